@@ -1,0 +1,160 @@
+//! Output as a terminal would show it.
+
+use std::borrow::Cow;
+
+use unicode_width::UnicodeWidthChar;
+
+const ESCAPE: u8 = 0x1b;
+const TAB_STOP: usize = 8;
+/// How far the cursor can be sent past the text, so that a short escape cannot claim much memory.
+const WIDEST_JUMP: usize = 256;
+
+/// One line of output, without its newline.
+#[derive(Debug, Clone, Copy)]
+pub struct Line<'a>(pub &'a [u8]);
+
+impl<'a> Line<'a> {
+    pub fn printed(self) -> &'a [u8] {
+        self.0.trim_ascii_end()
+    }
+
+    pub fn is_plain(self) -> bool {
+        !self.0.iter().any(u8::is_ascii_control)
+    }
+
+    pub fn shown(self) -> Cow<'a, [u8]> {
+        if self.is_plain() { Cow::Borrowed(self.printed()) } else { Cow::Owned(render(self.0)) }
+    }
+
+    /// The line without escape sequences, with its tabs kept.
+    pub fn uncoloured(self) -> Vec<u8> {
+        let mut text = Vec::with_capacity(self.0.len());
+        let mut rest = self.0;
+        while let Some(at) = memchr::memchr(ESCAPE, rest) {
+            text.extend(&rest[..at]);
+            rest = &rest[at + sequence_length(&rest[at..])..];
+        }
+        text.extend(rest);
+        text.truncate(text.trim_ascii_end().len());
+        text
+    }
+}
+
+pub fn split_lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    output.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+}
+
+/// All of `output` as it is shown.
+pub fn shown(output: &[u8]) -> Vec<u8> {
+    split_lines(output).map(|line| Line(line).shown()).collect::<Vec<_>>().join(&b'\n')
+}
+
+/// The length of the escape sequence that `rest` starts with.
+fn sequence_length(rest: &[u8]) -> usize {
+    let through = |from: usize, is_last: fn(&u8) -> bool| {
+        rest[from..].iter().position(is_last).map_or(rest.len(), |at| from + at + 1)
+    };
+    match rest.get(1) {
+        Some(b'[') => through(2, |byte| !(0x20..0x40).contains(byte)),
+        Some(b']' | b'P' | b'_' | b'^') => {
+            let end = through(2, |&byte| byte == 7 || byte == ESCAPE);
+            end + usize::from(rest[end - 1] == ESCAPE && rest.get(end) == Some(&b'\\'))
+        }
+        Some(0x20..0x7f) => through(1, |byte| !(0x20..0x30).contains(byte)),
+        _ => 1,
+    }
+}
+
+/// One column. It holds a range of `Row::text`, which is empty for the right half of a wide character.
+type Cell = (u32, u32);
+
+struct Row {
+    text: Vec<u8>,
+    cells: Vec<Cell>,
+    column: usize,
+}
+
+impl Row {
+    const BLANK: Cell = (0, 1);
+
+    fn put(&mut self, bytes: &[u8], width: usize) {
+        let start = self.text.len() as u32;
+        self.text.extend(bytes);
+        let end = self.text.len() as u32;
+        if width == 0
+            && let Some(base) = self.cells.iter_mut().take(self.column).rev().take(2).find(|cell| cell.1 == start)
+        {
+            base.1 = end;
+            return;
+        }
+        let width = width.max(1);
+        self.cells.resize(self.cells.len().max(self.column + width), Self::BLANK);
+        self.cells[self.column..self.column + width].fill((0, 0));
+        self.cells[self.column] = (start, end);
+        self.column += width;
+    }
+
+    fn control(&mut self, sequence: &[u8]) {
+        let [ESCAPE, b'[', digits @ .., action] = sequence else { return };
+        let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse::<usize>().ok()).unwrap_or(0);
+        let distance = number.clamp(1, WIDEST_JUMP);
+        match (action, number) {
+            (b'K', 0) => self.cells.truncate(self.column),
+            (b'K', 1) => self.cells.iter_mut().take(self.column + 1).for_each(|cell| *cell = Self::BLANK),
+            (b'K', _) => self.cells.clear(),
+            (b'G', _) => self.column = distance - 1,
+            (b'C', _) => self.column = (self.column + distance).min(self.cells.len() + WIDEST_JUMP),
+            (b'D', _) => self.column = self.column.saturating_sub(distance),
+            _ => {}
+        }
+    }
+}
+
+fn render(line: &[u8]) -> Vec<u8> {
+    let mut row = Row { text: vec![b' '], cells: Vec::new(), column: 0 };
+    let mut rest = line;
+    while let Some(&byte) = rest.first() {
+        let mut used = 1;
+        match byte {
+            ESCAPE => {
+                used = sequence_length(rest);
+                row.control(&rest[..used]);
+            }
+            b'\r' => row.column = 0,
+            8 => row.column = row.column.saturating_sub(1),
+            b'\t' => row.column += TAB_STOP - row.column % TAB_STOP,
+            0 | 7 => {}
+            _ => {
+                let character = rest[..rest.len().min(4)].utf8_chunks().next().and_then(|it| it.valid().chars().next());
+                used = character.map_or(1, char::len_utf8);
+                row.put(&rest[..used], character.and_then(UnicodeWidthChar::width).unwrap_or(1));
+            }
+        }
+        rest = &rest[used..];
+    }
+    let mut text: Vec<u8> =
+        row.cells.iter().flat_map(|&(start, end)| &row.text[start as usize..end as usize]).copied().collect();
+    text.truncate(text.trim_ascii_end().len());
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Line;
+
+    #[test]
+    fn applies_what_a_terminal_applies() {
+        for (printed, shown) in [
+            ("\x1b[1;31mred\x1b(B\x1b[m  \r", "red"),
+            ("bike\rp", "pike"),
+            ("long text\r\x1b[Kok", "ok"),
+            ("50%\x1b[2K\x1b[1Gdone", "done"),
+            ("ab\x08c\0", "ac"),
+            ("日本\te\u{301}\tx", "日本    e\u{301}       x"),
+            ("\x1b]8;;http://x\x1b\\link\x1b]8;;\x07", "link"),
+            ("cut\x1b[", "cut"),
+        ] {
+            assert_eq!(String::from_utf8_lossy(&Line(printed.as_bytes()).shown()), shown);
+        }
+    }
+}

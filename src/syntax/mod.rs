@@ -1,0 +1,40 @@
+//! Shell words, where a command ends, sessions and mock rules. Pure.
+
+pub mod escape;
+pub mod prompt;
+pub mod rules;
+pub mod scanner;
+pub mod script;
+pub mod session;
+pub mod wildcard;
+pub mod words;
+
+use crate::limits::NESTING;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SyntaxError {
+    #[error("text before the first prompt; start it with `#` to make it a comment, or move it out of the block")]
+    TextBeforePrompt,
+    #[error("the command is still incomplete at the end of its block: {0}")]
+    Incomplete(String),
+    #[error(
+        "a comment follows the trailing operator, so the next line could be output; \
+         if it continues the command, indent it or start it with `> `"
+    )]
+    CommentAfterOperator,
+    #[error("the script's first line looks like a prompt; if it is one, name it with `--prompt '{0}'`")]
+    LooksPrompted(String),
+    #[error("the command is nested more than {NESTING} levels deep, which is the limit")]
+    TooDeep,
+    #[error("the quote `{0}` is never closed")]
+    OpenQuote(char),
+    #[error("a mock rule is one command and its arguments; quote `{0}` if it is part of an argument")]
+    OperatorInRule(char),
+    #[error("a mock rule must start with the name of a command")]
+    RuleWithoutName,
+    #[error("this file has mocks format {0}, which needs a newer shimdoc")]
+    NewerFormat(String),
+}
+
+/// An error, and the index of its line in the text that was parsed.
+pub type Located = (usize, SyntaxError);
