@@ -1,0 +1,53 @@
+//! What can be wrong with a document that is valid Markdown.
+
+use std::path::PathBuf;
+
+use crate::document::DocumentError;
+use crate::settings::values::ValueError;
+use crate::syntax::SyntaxError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error(transparent)]
+    Document(#[from] DocumentError),
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error("unknown option `{name}`{hint}")]
+    UnknownOption { name: String, hint: String },
+    #[error("the option `{0}` applies to a whole document; put it in `<!-- shimdoc set ... -->`")]
+    OnlyInSet(String),
+    #[error("invalid value `{value}` for the option `{name}`: {cause}")]
+    InvalidOption { name: String, value: String, cause: ValueError },
+    #[error("a document can turn the sandbox on, but never off")]
+    SandboxOff,
+    #[error("`stream=` cannot be used on a terminal, which has only one stream")]
+    StreamOnTerminal,
+    #[error("`{0}` needs a code block after it")]
+    NoBlock(&'static str),
+    #[error("`{second}` cannot share a block with the `{first}` before it")]
+    Conflict { first: &'static str, second: &'static str },
+    #[error("expected `<!-- shimdoc {0} -->`")]
+    Usage(&'static str),
+    #[error("`{0}` needs a body, on the lines after its first")]
+    NoBody(&'static str),
+    #[error("`output` needs a command or script before it")]
+    NoCommand,
+    #[error("the command before `output` has expected output already")]
+    OutputTwice,
+    #[error("expected `PROMPT => ANSWER`")]
+    NotAnAnswer,
+    #[error("`{0}` is built into the shell, which would never call a mock or spy of it")]
+    Builtin(String),
+    #[error("`{0}` is not the name of a command")]
+    NotAName(String),
+    #[error("`mock {0}` takes a script; for rules that start with `$ `, leave the name out")]
+    RulesInScript(String),
+    #[error("`{name}` is not mocked or spied on here{hint}")]
+    NotMocked { name: String, hint: String },
+    #[error("unknown action `{name}`{hint}")]
+    UnknownAction { name: String, hint: String },
+    #[error("the action {} is not executable; run `chmod +x` on it", .0.display())]
+    ActionNotExecutable(PathBuf),
+    #[error("the region is never closed; add `</{0}>`")]
+    UnclosedRegion(String),
+}

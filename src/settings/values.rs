@@ -1,0 +1,208 @@
+//! The values that settings and directive options take.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use crate::expect::Mode;
+use crate::suggestion::did_you_mean;
+use crate::syntax::rules::is_command_name;
+
+pub const NETWORK_GROUP: &str = "@network";
+const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("expected {0}")]
+pub struct ValueError(pub String);
+
+fn expected(what: &str) -> ValueError {
+    ValueError(what.to_owned())
+}
+
+/// A value that is one of a few words.
+pub trait Choice: Copy + PartialEq + 'static {
+    const ALL: &[(&str, Self)];
+
+    fn names() -> Vec<&'static str> {
+        Self::ALL.iter().map(|(name, _)| *name).collect()
+    }
+
+    fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
+    }
+
+    fn parse(text: &str) -> Result<Self, ValueError> {
+        let found = Self::ALL.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let error = || ValueError(format!("one of {}{}", Self::names().join(", "), did_you_mean(text, Self::names())));
+        found.map(|(_, value)| *value).ok_or_else(error)
+    }
+}
+
+/// Declares an enum and its words. The first is the default.
+macro_rules! choice {
+    ($type:ident { $first:ident = $first_name:literal $(, $variant:ident = $name:literal)* $(,)? }) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+        pub enum $type { #[default] $first, $($variant),* }
+
+        impl Choice for $type {
+            const ALL: &[(&str, Self)] = &[($first_name, Self::$first), $(($name, Self::$variant)),*];
+        }
+    };
+}
+
+choice!(ShellKind { Bash = "bash", Sh = "sh", Dash = "dash", Zsh = "zsh" });
+choice!(GuardMode { Auto = "auto", On = "on", Off = "off" });
+choice!(Isolation { Net = "net", Fs = "fs" });
+choice!(Color { Auto = "auto", Always = "always", Never = "never" });
+choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github" });
+choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
+choice!(System { Linux = "linux", Macos = "macos" });
+
+impl Choice for Mode {
+    const ALL: &[(&str, Self)] = &[("head", Self::Head), ("exact", Self::Exact), ("prefix", Self::Prefix)];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ExitPolicy {
+    Code(u8),
+    Any,
+}
+
+impl Default for ExitPolicy {
+    fn default() -> Self {
+        Self::Code(0)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Workdir {
+    Here,
+    Document,
+    Temp,
+    Copy,
+    Path(PathBuf),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BinDir {
+    /// A relative directory is also looked for in a throwaway working directory.
+    pub written: PathBuf,
+    pub resolved: PathBuf,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Exclude {
+    pub base: PathBuf,
+    pub glob: String,
+}
+
+pub fn boolean(text: &str) -> Result<bool, ValueError> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" | "yes" | "on" => Ok(true),
+        "false" | "0" | "no" | "off" => Ok(false),
+        _ => Err(expected("true or false")),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, ValueError> {
+    let seconds = || text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = seconds().or_else(|| humantime::parse_duration(&text.to_ascii_lowercase()).ok());
+    let is_sane = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST_DURATION;
+    duration.filter(is_sane).ok_or_else(|| expected("a duration above zero and up to a year, such as 500ms, 30s or 2m"))
+}
+
+pub fn count(text: &str) -> Result<usize, ValueError> {
+    text.parse().ok().filter(|count| *count > 0).ok_or_else(|| expected("a whole number above zero"))
+}
+
+pub fn exit(text: &str) -> Result<ExitPolicy, ValueError> {
+    if text.eq_ignore_ascii_case("any") {
+        return Ok(ExitPolicy::Any);
+    }
+    text.parse().map(ExitPolicy::Code).map_err(|_| expected("a status from 0 to 255, or any"))
+}
+
+pub fn text(text: &str) -> Result<String, ValueError> {
+    if text.trim().is_empty() { Err(expected("some text")) } else { Ok(text.to_owned()) }
+}
+
+/// `path` without `.` and `..`, by its text alone.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match (component, result.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
+            _ => result.push(component),
+        }
+    }
+    result
+}
+
+pub fn path(text: &str, base: &Path) -> Result<PathBuf, ValueError> {
+    Ok(normalized(&base.join(self::text(text)?)))
+}
+
+pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
+    let resolved = path(text, base)?;
+    if resolved.to_string_lossy().contains(':') {
+        return Err(expected("a directory without a colon, which PATH cannot hold"));
+    }
+    Ok(BinDir { written: text.into(), resolved })
+}
+
+pub fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
+    Ok(match text.to_ascii_lowercase().as_str() {
+        "here" => Workdir::Here,
+        "doc" => Workdir::Document,
+        "temp" => Workdir::Temp,
+        "copy" => Workdir::Copy,
+        _ => Workdir::Path(path(text, base)?),
+    })
+}
+
+pub fn shard(text: &str) -> Result<Shard, ValueError> {
+    let numbers = text.split_once('/').and_then(|(index, total)| count(index).ok().zip(count(total).ok()));
+    let shard = numbers.filter(|(index, count)| index <= count).map(|(index, count)| Shard { index, count });
+    shard.ok_or_else(|| expected("I/N with I from 1 to N, such as 2/3"))
+}
+
+pub fn variable(text: &str) -> Result<(String, String), ValueError> {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+    };
+    let pair = text.split_once('=').filter(|(name, value)| is_name(name) && !value.contains('\0'));
+    pair.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or_else(|| expected("NAME=value"))
+}
+
+pub fn command(text: &str) -> Result<String, ValueError> {
+    let is_name = is_command_name(text) && !text.starts_with('@');
+    if is_name { Ok(text.to_owned()) } else { Err(expected("a command's name, without a directory or spaces")) }
+}
+
+pub fn command_or_group(text: &str) -> Result<String, ValueError> {
+    match text {
+        NETWORK_GROUP => Ok(text.to_owned()),
+        _ if text.starts_with('@') => Err(expected("a command's name, or @network")),
+        _ => command(text),
+    }
+}
+
+pub fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
+    globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))?;
+    Ok(Exclude {
+        base: normalized(base),
+        glob: text.strip_prefix("./").map_or_else(|| text.to_owned(), |rest| format!("/{rest}")),
+    })
+}
+
+pub fn report(text: &str, base: &Path) -> Result<(Format, PathBuf), ValueError> {
+    let (format, file) = text.split_once('=').ok_or_else(|| expected("FORMAT=FILE, such as junit=report.xml"))?;
+    Ok((Format::parse(format)?, path(file, base)?))
+}

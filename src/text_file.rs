@@ -1,0 +1,93 @@
+//! Reading and saving the user's text files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::limits::DOCUMENT_BYTES;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot save {}: {cause}", path.display())]
+    Save { path: PathBuf, cause: io::Error },
+    #[error("the file is larger than {} MiB, which is the limit", DOCUMENT_BYTES >> 20)]
+    TooLarge { path: PathBuf },
+    #[error("the file is not UTF-8 text; save it as UTF-8")]
+    NotText { path: PathBuf, line: usize },
+    #[error("the file's lines end in CR alone; save it with LF or CRLF line endings")]
+    OnlyCarriageReturns { path: PathBuf },
+}
+
+impl FileError {
+    pub fn diagnostic(&self) -> Diagnostic {
+        match self {
+            Self::Read { .. } | Self::Save { .. } => Diagnostic::new(self),
+            Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => Diagnostic::at(path, 1, self),
+            Self::NotText { path, line } => Diagnostic::at(path, *line, self),
+        }
+    }
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The first `limit + 1` bytes of a file.
+pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read(path: &Path) -> Result<String, FileError> {
+    let path = path.to_owned();
+    let bytes = match read_limited(&path, DOCUMENT_BYTES) {
+        Ok(bytes) if bytes.len() as u64 > DOCUMENT_BYTES => return Err(FileError::TooLarge { path }),
+        Ok(bytes) => bytes,
+        Err(cause) => return Err(FileError::Read { path, cause }),
+    };
+    let line_at = |bytes: &[u8], at: usize| 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count();
+    // No shell can take a NUL, and in a text file it means UTF-16.
+    if let Some(at) = memchr::memchr(0, &bytes) {
+        return Err(FileError::NotText { line: line_at(&bytes, at), path });
+    }
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\n') && text.contains('\r') => Err(FileError::OnlyCarriageReturns { path }),
+        Ok(text) => Ok(text),
+        Err(error) => {
+            Err(FileError::NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), path })
+        }
+    }
+}
+
+/// Replaces a file in one step, through any symlink, and keeps its mode and owner.
+pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
+    let replace = || {
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let old = fs::metadata(&target).ok();
+        if old.is_some() {
+            // Renaming would get round a file's own write protection.
+            nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK)?;
+        }
+        let mut builder = tempfile::Builder::new();
+        builder
+            .prefix(".shimdoc-")
+            .suffix(".tmp")
+            .permissions(fs::Permissions::from_mode(old.as_ref().map_or(0o666, |_| 0o600)));
+        let file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
+        file.as_file().write_all(text.as_bytes())?;
+        if let Some(old) = old {
+            // Only root can give a file away.
+            let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&target).map(drop).map_err(|error| error.error)
+    };
+    replace().map_err(|cause| FileError::Save { path: path.to_owned(), cause })
+}
