@@ -4,7 +4,6 @@ mod actions;
 mod discover;
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +11,7 @@ pub use actions::{CustomActions, JAVASCRIPT_DIRECTORY};
 pub use discover::{discover, is_markdown, walker};
 
 use crate::diagnostic::Diagnostic;
+use crate::executable::is_executable;
 use crate::settings::values::normalized;
 use crate::settings::{self, Settings};
 use crate::text_file;
@@ -61,10 +61,6 @@ pub fn recording_path(document: &Path) -> PathBuf {
 pub fn recording(document: &Path) -> Result<Option<Source>, Diagnostic> {
     let path = recording_path(document);
     path.symlink_metadata().is_ok().then(|| Source::read(&path)).transpose()
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 pub enum SharedMock {

@@ -1,6 +1,5 @@
 //! Mocks and spies: where they come from, and which names are mocked at each place.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::builder::Builder;
@@ -10,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::document::Directive;
 use crate::load::{SharedMock, Source};
 use crate::suggestion::did_you_mean;
-use crate::syntax::rules::{self, Rule};
+use crate::syntax::rules::{self, Double};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
 const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd command compgen complete compopt continue \
@@ -22,23 +21,14 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
 #[derive(Debug, Clone)]
 pub struct Mock {
     pub name: String,
-    pub body: MockBody,
+    pub body: Double,
     /// The directive's line, for a mock that is written in the document.
     pub line: Option<usize>,
     pub is_recording: bool,
 }
 
-#[derive(Debug, Clone)]
-pub enum MockBody {
-    Rules(Vec<Rule>),
-    Script(String),
-    Executable(PathBuf),
-    Spy,
-    Record,
-}
-
 impl Mock {
-    fn new(name: &str, body: MockBody, line: Option<usize>) -> Self {
+    fn new(name: &str, body: Double, line: Option<usize>) -> Self {
         Self { name: name.to_owned(), body, line, is_recording: false }
     }
 }
@@ -56,8 +46,8 @@ fn add_rules(text: &str, line: Option<usize>, mocks: &mut Vec<Mock>) -> Result<(
     for (index, rule) in rules::parse(text).map_err(|(index, error)| (index, error.into()))? {
         check_name(&rule.name).map_err(|error| (index, error))?;
         match mocks.iter_mut().rfind(|mock| mock.name == rule.name).map(|mock| &mut mock.body) {
-            Some(MockBody::Rules(rules)) => rules.push(rule),
-            _ => mocks.push(Mock::new(&rule.name.clone(), MockBody::Rules(vec![rule]), line)),
+            Some(Double::Rules(rules)) => rules.push(rule),
+            _ => mocks.push(Mock::new(&rule.name.clone(), Double::Rules(vec![rule]), line)),
         }
     }
     Ok(())
@@ -77,7 +67,7 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
             SharedMock::Executable(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 errors.extend(check_name(&name).err().map(|error| Diagnostic::at(path, 1, error)));
-                mocks.push(Mock::new(&name, MockBody::Executable(path.clone()), None));
+                mocks.push(Mock::new(&name, Double::Executable(path.clone()), None));
             }
         }
     }
@@ -94,7 +84,7 @@ impl Builder<'_> {
         let record = &self.plan.settings.record;
         replayed.retain(|mock| !record.contains(&mock.name));
         let replayed = replayed.into_iter().map(|mock| Mock { is_recording: true, ..mock });
-        let own = replayed.chain(record.iter().map(|name| Mock::new(name, MockBody::Record, None))).map(Arc::new);
+        let own = replayed.chain(record.iter().map(|name| Mock::new(name, Double::Record, None))).map(Arc::new);
         let mocks: Vec<_> = self.planner.shared_mocks.iter().cloned().chain(own).collect();
         if !mocks.is_empty() {
             self.install(1, mocks);
@@ -119,7 +109,7 @@ impl Builder<'_> {
             [name] if body.trim_start().starts_with("$ ") => return Err(PlanError::RulesInScript(name.clone())),
             [name] if has_body(directive) => {
                 check_name(name)?;
-                mocks.push(Mock::new(name, MockBody::Script(body.trim_start().to_owned()), line));
+                mocks.push(Mock::new(name, Double::Script(body.trim_start().to_owned()), line));
             }
             [_] => {}
             _ => return Err(PlanError::Usage("mock [NAME]")),
@@ -134,7 +124,7 @@ impl Builder<'_> {
     pub fn spy(&mut self, directive: &Directive) -> Result<(), PlanError> {
         let names = listed_names(directive, "spy NAME...")?;
         names.iter().try_for_each(|name| check_name(name))?;
-        self.install(directive.line, names.iter().map(|name| Arc::new(Mock::new(name, MockBody::Spy, None))).collect());
+        self.install(directive.line, names.iter().map(|name| Arc::new(Mock::new(name, Double::Spy, None))).collect());
         Ok(())
     }
 

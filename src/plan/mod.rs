@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use error::PlanError;
-pub use mocks::{Mock, MockBody};
+pub use mocks::Mock;
 pub use options::Options;
 pub use step::{Action, Answer, Expectation, Kind, Run, Slot, Step, Task};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::builder::{Builder, Pending, Previous};
 use super::{Action, Kind, PlanError, Regions, Task};
 use crate::document::{Region, Verb, action_name};
-use crate::load::is_executable;
+use crate::executable::is_executable;
 use crate::suggestion::did_you_mean;
 
 impl Builder<'_> {

@@ -11,6 +11,16 @@ const STDERR: &str = "2>";
 const NO_NEWLINE: &str = " (no-eol)";
 const WORKDIR: &str = "\\{workdir}";
 
+/// What answers a command's calls.
+#[derive(Debug, Clone)]
+pub enum Double {
+    Rules(Vec<Rule>),
+    Script(String),
+    Executable(std::path::PathBuf),
+    Spy,
+    Record,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rule {
     pub name: String,

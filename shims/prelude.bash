@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# What a document's bash reads first. The runner has set __shimdoc_pipe to the FIFO that it listens on.
+# The FIFO is opened anew each time, so no descriptor of it can reach a child or be closed by the document.
+: "${__shimdoc_pipe?}"
+
+# Reports the status of the command before it, and returns that status.
+__shimdoc() {
+  builtin set -- "$?" "${PIPESTATUS[*]}"
+  [[ -p $__shimdoc_pipe ]] || builtin exit 125
+  builtin printf '\0\1%s %s\0' "$1" "$2" >>"$__shimdoc_pipe"
+  builtin return "$1"
+}
+
+__shimdoc_answer() {
+  [[ -p $__shimdoc_pipe ]] || builtin exit 125
+  builtin printf '\0\2%s\0' "$1" >>"$__shimdoc_pipe"
+}
+
+# Runs the runner's own code, and returns the status that the document saw last.
+__shimdoc_aside() {
+  builtin eval "$1"
+  builtin return "$2"
+}
+
+readonly -f __shimdoc __shimdoc_answer __shimdoc_aside
+
+# On this error bash drops the whole command that it is in, loops and functions too, and reads the next.
+trap 'builtin shift 1 2' VTALRM

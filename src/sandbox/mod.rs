@@ -1,0 +1,47 @@
+//! What is allowed; the guard; isolation.
+
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod guard;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod isolation;
+pub mod policy;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+mod unsupported;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub use unsupported::{guard, isolation};
+
+use crate::shim::{Doubles, Permissions};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LayerError {
+    #[error("cannot use --sandbox-guard on: {0}; with `--sandbox-guard auto` the stubs work alone")]
+    Guard(String),
+    #[error(
+        "cannot use --isolate net: {0}; it needs Linux with user namespaces, so enable them \
+         (sysctl user.max_user_namespaces, kernel.apparmor_restrict_unprivileged_userns=0, or the container's \
+         seccomp profile), or leave the option out"
+    )]
+    Network(io::Error),
+    #[error("cannot use --isolate fs: {0}; it needs Linux 6.2 with Landlock turned on, or leave the option out")]
+    Files(String),
+    #[error("cannot keep {} writable: {cause}; create it before the run", path.display())]
+    Writable { path: PathBuf, cause: io::Error },
+}
+
+/// All that the guard judges a document's calls by.
+pub struct Jurisdiction {
+    /// The document's private directory, which holds its log.
+    pub root: PathBuf,
+    pub permissions: Arc<Permissions>,
+    pub doubles: Doubles,
+    /// The absolute directories of the original PATH.
+    pub path: Vec<PathBuf>,
+    pub shared_mocks: Vec<PathBuf>,
+    /// The document's shell and shimdoc itself.
+    pub own_programs: Vec<PathBuf>,
+}

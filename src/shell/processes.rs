@@ -1,0 +1,173 @@
+//! Finding and stopping what a document started.
+//!
+//! On Linux each shell is a subreaper, so a daemon stays among the descendants of its own document. When the shell
+//! ends they pass to shimdoc, which is one too. So every child of shimdoc that is no live shell is left over.
+
+use std::fs;
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::wait::{WaitPidFlag, waitpid};
+use nix::unistd::{Pid, getpid, getsid};
+
+/// How long a process has between TERM and KILL.
+const GRACE: Duration = Duration::from_secs(1);
+
+static SHELLS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static HAS_PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+
+/// The shells whose documents have not ended. Hold it while starting one, so that it is never taken for a stray.
+pub fn shells() -> MutexGuard<'static, Vec<Pid>> {
+    SHELLS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Clone, Copy)]
+struct Process {
+    pid: Pid,
+    state: char,
+}
+
+enum Table {
+    Proc,
+    /// Every process with its parent, from `ps`.
+    Listed(Vec<(Pid, Process)>),
+}
+
+fn pid_of(text: &str) -> Option<Pid> {
+    text.parse().ok().map(Pid::from_raw)
+}
+
+impl Table {
+    fn read() -> Self {
+        if *HAS_PROC {
+            return Self::Proc;
+        }
+        let listing =
+            std::process::Command::new("/bin/ps").args(["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="]).output();
+        let row = |line: &str| {
+            let mut fields = line.split_whitespace();
+            Some((
+                pid_of(fields.next()?)?,
+                Process { pid: pid_of(fields.next()?)?, state: fields.next()?.chars().next()? },
+            ))
+        };
+        Self::Listed(
+            String::from_utf8_lossy(&listing.map(|it| it.stdout).unwrap_or_default()).lines().filter_map(row).collect(),
+        )
+    }
+
+    fn children(&self, parent: Pid) -> Vec<Pid> {
+        match self {
+            Self::Listed(rows) => rows.iter().filter(|(owner, _)| *owner == parent).map(|(_, it)| it.pid).collect(),
+            Self::Proc => {
+                let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+                let lists = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+                lists.collect::<String>().split_whitespace().filter_map(pid_of).collect()
+            }
+        }
+    }
+
+    fn process(&self, pid: Pid) -> Option<Process> {
+        match self {
+            Self::Listed(rows) => rows.iter().map(|(_, process)| *process).find(|process| process.pid == pid),
+            Self::Proc => {
+                let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+                Some(Process { pid, state: char::from(*stat.get(memchr::memrchr(b')', &stat)? + 2)?) })
+            }
+        }
+    }
+
+    /// `roots` and all below them that still run.
+    fn trees(&self, mut roots: Vec<Pid>) -> Vec<Process> {
+        let mut found = Vec::new();
+        while let Some(pid) = roots.pop() {
+            roots.extend(self.children(pid));
+            found.extend(self.process(pid).filter(|process| process.state != 'Z'));
+        }
+        found
+    }
+}
+
+fn descendants(shell: Pid) -> Vec<Process> {
+    let table = Table::read();
+    table.trees(table.children(shell))
+}
+
+fn is_busy(process: &Process) -> bool {
+    matches!(process.state, 'R' | 'D' | 'U')
+}
+
+/// Looks again and again, because no portable call waits for processes that are not our children.
+fn watch(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + limit;
+    let mut pause = Duration::from_micros(200);
+    while !is_done() {
+        if Instant::now() >= deadline {
+            return false;
+        }
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(10));
+    }
+    true
+}
+
+/// Waits a moment for the shell and all below it to block, as a program does once it reads its input.
+pub fn await_rest(shell: Pid) {
+    watch(Duration::from_millis(200), || !Table::read().trees(vec![shell]).iter().any(is_busy));
+}
+
+/// Gives background jobs the time to reach the calls that they are about to make.
+pub fn let_jobs_settle(shell: Pid) {
+    if !watch(Duration::from_millis(100), || descendants(shell).is_empty()) {
+        watch(Duration::from_secs(2), || !descendants(shell).iter().any(is_busy));
+    }
+}
+
+/// TERM, then KILL, until `find` finds nothing.
+fn stop(find: impl Fn() -> Vec<Process>) {
+    let mut asked = Vec::new();
+    let ask = || {
+        let found = find();
+        for Process { pid, .. } in &found {
+            if !asked.contains(pid) {
+                asked.push(*pid);
+                let _ = kill(*pid, Signal::SIGTERM).and(kill(*pid, Signal::SIGCONT));
+            }
+        }
+        found.is_empty()
+    };
+    if !watch(GRACE, ask) {
+        watch(GRACE, || find().iter().filter(|process| kill(process.pid, Signal::SIGKILL).is_ok()).count() == 0);
+    }
+}
+
+pub fn stop_descendants(shell: Pid, spared: Option<Pid>) {
+    stop(|| descendants(shell).into_iter().filter(|process| Some(process.pid) != spared).collect());
+}
+
+fn strays() -> Vec<Process> {
+    let shells = shells();
+    let table = Table::read();
+    let own_session = getsid(None).ok();
+    let is_stray = |pid: &Pid| getsid(Some(*pid)).is_ok_and(|it| Some(it) != own_session && !shells.contains(&it));
+    let mut children = table.children(getpid());
+    children.retain(is_stray);
+    let found = table.trees(children.clone());
+    for child in children {
+        let _ = waitpid(child, Some(WaitPidFlag::WNOHANG));
+    }
+    found
+}
+
+/// Stops all that an ended shell left behind.
+pub fn sweep(shell: Pid) {
+    shells().retain(|live| *live != shell);
+    // Where there are no subreapers, the process group is all that leads to orphans.
+    let has_group = !*HAS_PROC && killpg(shell, Signal::SIGTERM).is_ok();
+    stop(strays);
+    if has_group && !watch(GRACE, || killpg(shell, None).is_err()) {
+        let _ = killpg(shell, Signal::SIGKILL);
+    }
+}

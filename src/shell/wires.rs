@@ -1,0 +1,176 @@
+//! Everything that connects the runner to one shell, and the loop that waits on all of it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+use super::End;
+use super::pipes::{Inlet, Outlet};
+use crate::interrupt::{self, Level};
+use crate::limits::OUTPUT_BYTES;
+
+pub enum Message {
+    /// A command's status, then that of each stage of its pipeline.
+    Statuses(Vec<u8>),
+    Answer(Vec<u8>),
+}
+
+/// A FIFO that a command can write to, apart from the shell's output.
+pub struct Tap {
+    pub path: PathBuf,
+    pub received: Vec<u8>,
+    pub(super) inlet: Inlet,
+    /// Keeps the FIFO from ending before its writer has opened it.
+    pub(super) placeholder: Option<File>,
+}
+
+impl Tap {
+    pub fn has_ended(&self) -> bool {
+        self.inlet.file.is_none()
+    }
+}
+
+pub struct Wires {
+    pub script: Outlet,
+    pub keyboard: Outlet,
+    pub reports: Inlet,
+    pub stdout: Inlet,
+    pub screen: Inlet,
+    pub taps: Vec<Tap>,
+    /// Ends when the shell does.
+    pub lifeline: PipeReader,
+    /// The user's own input, while it is passed on to `keyboard`.
+    pub relayed: Option<File>,
+    pub yields_to: Level,
+    pub output: Vec<u8>,
+    pub messages: VecDeque<Message>,
+    pub unparsed: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Reports,
+    Output,
+    Tap(usize),
+    Relayed,
+    Backlog,
+    Lifeline,
+    Interrupt,
+}
+
+impl Wires {
+    /// Moves bytes until `is_done` gives a value. `End::Exited` comes without the shell's status.
+    pub fn pump<T>(&mut self, deadline: Instant, mut is_done: impl FnMut(&mut Self) -> Option<T>) -> Result<T, End> {
+        let mut end = None;
+        loop {
+            let found = is_done(self);
+            self.script.flush();
+            self.keyboard.flush();
+            if self.output.len() > OUTPUT_BYTES {
+                return Err(End::TooMuchOutput);
+            }
+            if let Some(result) = found.map(Ok).or(end.map(Err)) {
+                return result;
+            }
+            for source in self.ready(deadline) {
+                end = self.serve(source).or(end);
+            }
+            end = end.or((Instant::now() >= deadline).then_some(End::TimedOut));
+        }
+    }
+
+    fn ready(&self, deadline: Instant) -> Vec<Source> {
+        fn descriptor(file: Option<&File>) -> Option<BorrowedFd<'_>> {
+            file.map(AsFd::as_fd)
+        }
+        let fixed = [
+            (Source::Reports, descriptor(self.reports.file.as_ref())),
+            (Source::Output, descriptor(self.stdout.file.as_ref())),
+            (Source::Output, descriptor(self.screen.file.as_ref())),
+            (Source::Relayed, descriptor(self.relayed.as_ref())),
+            (Source::Backlog, descriptor(self.script.backlog())),
+            (Source::Backlog, descriptor(self.keyboard.backlog())),
+            (Source::Lifeline, Some(self.lifeline.as_fd())),
+            (Source::Interrupt, interrupt::descriptor(self.yields_to)),
+        ];
+        let taps =
+            self.taps.iter().enumerate().map(|(index, tap)| (Source::Tap(index), descriptor(tap.inlet.file.as_ref())));
+        let watch = |(source, descriptor): (Source, Option<_>)| {
+            let flags = if matches!(source, Source::Backlog) { PollFlags::POLLOUT } else { PollFlags::POLLIN };
+            Some((source, PollFd::new(descriptor?, flags)))
+        };
+        let (mut sources, mut watched): (Vec<_>, Vec<_>) = fixed.into_iter().chain(taps).filter_map(watch).unzip();
+        let milliseconds = deadline.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000);
+        // After EINTR nothing is ready, and the caller comes back.
+        let _ = poll(&mut watched, PollTimeout::try_from(milliseconds).unwrap_or(PollTimeout::MAX));
+        let mut results = watched.iter();
+        sources.retain(|_| results.next().is_some_and(|it| it.any() != Some(false)));
+        sources
+    }
+
+    fn serve(&mut self, source: Source) -> Option<End> {
+        match source {
+            Source::Reports => self.read_reports(),
+            Source::Output => self.drain_output(),
+            Source::Tap(index) => self.drain_tap(index),
+            Source::Relayed => self.relay(),
+            Source::Backlog => {}
+            Source::Lifeline => {
+                self.read_reports();
+                return Some(End::Exited(0));
+            }
+            Source::Interrupt => return Some(End::Interrupted),
+        }
+        None
+    }
+
+    pub fn drain_output(&mut self) {
+        self.stdout.drain(&mut self.output);
+        self.screen.drain(&mut self.output);
+    }
+
+    /// A server may log without end, so a tap keeps only the newest part of too much.
+    pub fn drain_tap(&mut self, index: usize) {
+        let Tap { inlet, received, .. } = &mut self.taps[index];
+        inlet.drain(received);
+        if received.len() > OUTPUT_BYTES {
+            received.drain(..OUTPUT_BYTES / 2);
+        }
+    }
+
+    /// Each message stands between NULs, because bash may first flush text that it failed to write elsewhere.
+    fn read_reports(&mut self) {
+        self.reports.drain(&mut self.unparsed);
+        let complete = memchr::memrchr(0, &self.unparsed).unwrap_or(0);
+        for part in self.unparsed[..complete].split(|byte| *byte == 0) {
+            match part {
+                [1, text @ ..] => {
+                    let numbers = text
+                        .split(|byte| !byte.is_ascii_digit())
+                        .filter_map(|it| str::from_utf8(it).ok()?.parse::<u32>().ok());
+                    self.messages
+                        .push_back(Message::Statuses(numbers.map(|it| u8::try_from(it).unwrap_or(u8::MAX)).collect()));
+                }
+                [2, text @ ..] => self.messages.push_back(Message::Answer(text.to_vec())),
+                _ => {}
+            }
+        }
+        self.unparsed.drain(..complete);
+    }
+
+    fn relay(&mut self) {
+        let mut chunk = [0; 4096];
+        match self.relayed.as_mut().map(|input| input.read(&mut chunk)) {
+            Some(Ok(count @ 1..)) => self.keyboard.push(&chunk[..count]),
+            _ => {
+                self.relayed = None;
+                self.keyboard.push(b"\nexit\n");
+            }
+        }
+    }
+}
