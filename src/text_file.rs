@@ -91,3 +91,37 @@ pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
     };
     replace().map_err(|cause| FileError::Save { path: path.to_owned(), cause })
 }
+
+/// Opening a FIFO or a device could wait for ever.
+pub fn require_regular(path: &Path) -> io::Result<()> {
+    if path.metadata()?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let bytes = require_regular(path).and_then(|()| read_limited(path, limit))?;
+    let too_large = || io::Error::other(format!("it is larger than {} MiB, which is the limit", limit >> 20));
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.exists() {
+        require_regular(path)?;
+    }
+    fs::write(path, bytes)
+}
+
+pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write(path, text.as_bytes()))
+}
+
+/// Whether writing `path`, which need not exist, changes only what is under `directory`.
+pub fn stays_inside(path: &Path, directory: &Path) -> bool {
+    let Some(existing) = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()) else { return false };
+    let climbs = path.strip_prefix(existing).is_ok_and(|rest| rest.iter().any(|part| part == ".."));
+    !climbs
+        && existing
+            .canonicalize()
+            .ok()
+            .zip(directory.canonicalize().ok())
+            .is_some_and(|(real, top)| real.starts_with(top))
+}

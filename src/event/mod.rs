@@ -63,6 +63,8 @@ pub struct StepResult {
     pub duration: Duration,
     /// Kept after a failure, with `--verbose`, and where an action logged it.
     pub output: Vec<u8>,
+    /// The stream that `stream=` left out.
+    pub other_output: Vec<u8>,
     /// Whether output was left that no expected line covers.
     pub left_output_unchecked: bool,
     /// Set if new expected lines would make the step pass.
@@ -87,6 +89,7 @@ impl StepResult {
             status,
             duration: Duration::ZERO,
             output: Vec::new(),
+            other_output: Vec::new(),
             left_output_unchecked: false,
             revision: None,
         }

@@ -50,6 +50,7 @@ pub struct Summary {
     pub allowed_by_document: Vec<(Arc<Path>, Vec<String>)>,
     pub replayed: Vec<PathBuf>,
     pub recorded: Vec<(PathBuf, usize)>,
+    pub was_asked_to_record: bool,
     pub audited: Option<BTreeSet<String>>,
     pub was_interrupted: bool,
     pub allows_empty: bool,

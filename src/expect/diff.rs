@@ -130,3 +130,13 @@ pub fn excerpt(output: &[u8]) -> Vec<DiffLine> {
     tail.push(DiffLine::Omitted(Side::Both, count - RUN_LINES - RUN_LINES / 2));
     lines().take(RUN_LINES / 2).map(text).chain(tail.into_iter().rev()).collect()
 }
+
+/// `output` without its middle, if it is longer than any report would show.
+pub fn ends(output: &[u8]) -> Vec<u8> {
+    const KEPT: usize = 4 << 10;
+    if output.len() <= 4 * KEPT {
+        return output.to_vec();
+    }
+    let cut = format!("\n[{} bytes left out]\n", output.len() - 2 * KEPT);
+    [&output[..KEPT], cut.as_bytes(), &output[output.len() - KEPT..]].concat()
+}

@@ -9,7 +9,7 @@ pub mod screen;
 mod unordered;
 mod volatile;
 
-pub use diff::{Diff, DiffLine, Side, excerpt};
+pub use diff::{Diff, DiffLine, Side, ends, excerpt};
 pub use rewrite::Destination;
 
 use crate::syntax::prompt::Prompts;

@@ -43,6 +43,8 @@ pub struct Conventions {
     pub fresh_shells: bool,
     /// The directory that workspace actions must stay inside, instead of the working directory.
     pub workspace_boundary: Option<PathBuf>,
+    /// Bash code to run before the first command.
+    pub prelude: &'static str,
     /// What a command's first word stands for.
     pub command_paths: Option<PathBuf>,
     /// What JavaScript actions see as `action.configuration`.

@@ -1,5 +1,6 @@
 //! One thing to do, as data.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,8 @@ use std::sync::Arc;
 use super::{Mock, Options};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Body, Frame, Region};
+use crate::expect::screen::{Line, split_lines};
+use crate::expect::{Expected, Rules, Verdict};
 use crate::load::Source;
 use crate::settings::values::ExitPolicy;
 use crate::syntax::script::{self, Command};
@@ -128,6 +131,15 @@ impl Expectation {
     pub fn is_empty(&self) -> bool {
         self.output.is_empty() && self.status.is_none()
     }
+
+    /// The expected lines and status. A last line `[N]` is output if the command succeeded and printed it.
+    pub fn resolve(&self, output: &[u8], status: u8) -> (Cow<'_, str>, Option<u8>) {
+        let printed = |line: &String| split_lines(output).any(|it| *Line(it).shown() == *line.as_bytes());
+        match self.status.map(|number| format!("[{number}]")).filter(|line| status == 0 && printed(line)) {
+            Some(line) => (format!("{}{line}\n", self.output).into(), None),
+            None => (self.output.as_str().into(), self.status),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -136,7 +148,29 @@ pub struct Answer {
     pub text: String,
 }
 
+/// How a command's result compares with what its document says.
+pub struct Judgement {
+    /// The status that it should have had, if it had another.
+    pub wanted_status: Option<u8>,
+    pub verdict: Verdict,
+}
+
+impl Judgement {
+    pub fn passes(&self) -> bool {
+        self.wanted_status.is_none() && self.verdict != Verdict::Mismatch
+    }
+}
+
 impl Run {
+    pub fn judge(&self, rules: &Rules, output: &[u8], status: u8) -> Judgement {
+        let (verdict, written) = self.expectation.as_ref().map_or((Verdict::Whole, None), |expectation| {
+            let (text, written) = expectation.resolve(output, status);
+            (Expected { text: &text, commentary: &expectation.commentary, rules }.check(output), written)
+        });
+        let usual = if let ExitPolicy::Code(code) = self.exit { Some(code) } else { None };
+        Judgement { wanted_status: written.or(usual).filter(|wanted| *wanted != status), verdict }
+    }
+
     /// `commands` are numbered from 0 at `first_line`.
     pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
         let commands = commands.into_iter().map(|(index, command)| (first_line + index, command)).collect();

@@ -7,7 +7,7 @@ pub mod values;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use rc::{FILE_NAME as RC_FILE_NAME, read as read_rc, repository_root};
+pub use rc::{FILE_NAME as RC_FILE_NAME, find as find_rc, read as read_rc, repository_root};
 use table::{Repeat, SETTINGS, Setting};
 use values::{BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, Shard, ShellKind, ValueError, Workdir};
 
@@ -95,6 +95,7 @@ impl Origin {
     }
 }
 
+#[derive(Clone)]
 pub struct Assignment {
     pub setting: &'static Setting,
     pub value: String,

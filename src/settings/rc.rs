@@ -14,7 +14,7 @@ pub fn repository_root(directory: &Path) -> Option<&Path> {
 }
 
 /// The nearest rc file, relative to `directory`.
-fn find(directory: &Path) -> Option<PathBuf> {
+pub fn find(directory: &Path) -> Option<PathBuf> {
     let root = repository_root(directory);
     let mut relative = PathBuf::new();
     for ancestor in directory.ancestors() {

@@ -145,7 +145,7 @@ macro_rules! switch {
 const SELECTION: &str = "Selection";
 const SESSIONS: &str = "Sessions";
 const RUNNING: &str = "Running";
-const SANDBOX: &str = "Sandbox and mocks";
+pub const SANDBOX: &str = "Sandbox and mocks";
 const LINKS: &str = "Links";
 const WORKFLOW: &str = "Updating and debugging";
 const REPORTS: &str = "Reports";

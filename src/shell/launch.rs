@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use nix::errno::Errno;
 use nix::sys::wait::{WaitStatus, waitpid};
@@ -16,12 +16,11 @@ use nix::unistd::Pid;
 use super::language::{Family, quoted_path};
 use super::pipes::{self, Inlet, Outlet};
 use super::wires::Wires;
-use super::{Conversation, End, Shell, ShellError, spawn};
+use super::{ANSWER_TIMEOUT, Conversation, End, Shell, ShellError, spawn};
 use crate::interrupt::Level;
 use crate::syntax::words::single_quoted;
 
 const PRELUDE_VARIABLE: &str = "__SHIMDOC_PRELUDE";
-const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Launch {
     pub family: Family,
@@ -31,7 +30,7 @@ pub struct Launch {
     pub command: Command,
     pub environment: Vec<(OsString, OsString)>,
     pub directory: PathBuf,
-    /// An empty directory for the shell's FIFOs.
+    /// A private directory for the shell's FIFOs.
     pub private: PathBuf,
     pub has_terminal: bool,
     /// Code to run before the first command.
@@ -101,6 +100,7 @@ impl Launch {
             has_own_error_trap: false,
             unchecked_stream: None,
             fifos_made: 0,
+            is_swept: false,
             conversation: Conversation::default(),
         };
         // From here on, dropping the shell stops it.
@@ -116,7 +116,7 @@ impl Launch {
         let name = self.name;
         let mut shell = self.spawn().map_err(|cause| ShellError::Start { name, cause })?;
         shell.wires.script.push(format!("eval \"${PRELUDE_VARIABLE}\"\n").as_bytes());
-        let answer = shell.ask(b"__shimdoc_answer ready", Instant::now() + START_TIMEOUT);
+        let answer = shell.ask(b"__shimdoc_answer ready", Instant::now() + ANSWER_TIMEOUT);
         // Without a terminal, an interactive shell starts with complaints.
         let said = shell.take_output();
         match answer {

@@ -22,12 +22,13 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
+pub use crate::syntax::words::single_quoted;
 pub use background::TapId;
 pub use conversation::{Conversation, Cue};
 pub use keyboard::RawMode;
 pub use language::{Family, quoted_path};
 pub use launch::Launch;
-pub use wires::Tap;
+use wires::Tap;
 
 use crate::interrupt::Level;
 use crate::limits::OUTPUT_BYTES;
@@ -36,6 +37,8 @@ use wires::{Message, Wires};
 
 /// How long a shell has to come back from a command that was stopped.
 const RECOVERY: Duration = Duration::from_secs(2);
+/// How long a shell has for the runner's own code.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ShellError {
@@ -80,6 +83,8 @@ pub struct Outcome {
     pub output: Vec<u8>,
     /// The stream that the wiring left out.
     pub other_output: Vec<u8>,
+    /// The prompt that the conversation was waiting for.
+    pub awaited: Option<String>,
 }
 
 pub struct Shell {
@@ -97,6 +102,7 @@ pub struct Shell {
     has_own_error_trap: bool,
     unchecked_stream: Option<TapId>,
     fifos_made: usize,
+    is_swept: bool,
 }
 
 impl Shell {
@@ -128,9 +134,22 @@ impl Shell {
         })
     }
 
-    pub fn directory(&mut self, timeout: Duration) -> Result<PathBuf, End> {
-        let answer = self.ask(b"__shimdoc_answer \"${PWD-}\"", Instant::now() + timeout);
+    fn expand(&mut self, text: &[u8]) -> Result<PathBuf, End> {
+        let answer = self.ask(&[b"__shimdoc_answer \"", text, b"\""].concat(), Instant::now() + ANSWER_TIMEOUT);
         answer.map(|path| OsString::from_vec(path).into()).map_err(|end| self.recover(end))
+    }
+
+    pub fn directory(&mut self) -> Result<PathBuf, End> {
+        self.expand(b"${PWD-}")
+    }
+
+    pub fn home(&mut self) -> Result<PathBuf, End> {
+        self.expand(b"${HOME-}")
+    }
+
+    /// What the shell would run for `name`: a path, a name, or nothing.
+    pub fn locate(&mut self, name: &str) -> Result<PathBuf, End> {
+        self.expand(&[b"$(command -v -- ", &single_quoted(name.as_bytes())[..], b")"].concat())
     }
 
     pub fn run(&mut self, request: Request) -> Result<Outcome, ShellError> {
@@ -148,7 +167,8 @@ impl Shell {
         let output = if is_valid { output } else { language::without_eval_marks(&output) };
         let other_output =
             self.unchecked_stream.map(|tap| std::mem::take(&mut self.tap(tap).received)).unwrap_or_default();
-        Ok(Outcome { end: self.recover(end), output, other_output })
+        let awaited = self.conversation.awaited().map(str::to_owned);
+        Ok(Outcome { end: self.recover(end), output, other_output, awaited })
     }
 
     /// A syntax error in its script would end the shell, so whatever may be one is tried in `eval` first.
@@ -276,7 +296,7 @@ impl Shell {
         }
     }
 
-    /// Lets the shell exit, so that its EXIT traps run. Dropping it then stops what remains.
+    /// Lets the shell exit, so that its EXIT traps run.
     pub fn exit(&mut self, timeout: Duration) -> Outcome {
         let mut end = End::Exited(self.exit_status);
         if self.is_alive() {
@@ -289,13 +309,20 @@ impl Shell {
             };
             end = self.wires.pump(Instant::now() + timeout, close_script).unwrap_or_else(|end| end);
         }
-        Outcome { end, output: self.take_output(), other_output: Vec::new() }
+        Outcome { end, output: self.take_output(), other_output: Vec::new(), awaited: None }
+    }
+
+    /// Ends the shell and all that it started.
+    pub fn stop(&mut self) {
+        self.kill();
+        if !std::mem::replace(&mut self.is_swept, true) {
+            processes::sweep(self.pid);
+        }
     }
 }
 
 impl Drop for Shell {
     fn drop(&mut self) {
-        self.kill();
-        processes::sweep(self.pid);
+        self.stop();
     }
 }

@@ -170,6 +170,7 @@ impl<'a> Shims<'a> {
         for name in [MOCKS, STUBS, BINARY, log::FILE_NAME, log::LOSS_MARK] {
             let _ = fs::remove_file(self.root.join(name)).or_else(|_| fs::remove_dir_all(self.root.join(name)));
         }
+        fs::create_dir_all(&self.root)?;
         (self.log, self.stub_state) = (log::Reader::create(&self.root)?, None);
         self.lay_out()?;
         let doubles = self.doubles.lock().clone();

@@ -15,6 +15,8 @@ use crate::limits::NESTING;
 pub enum SyntaxError {
     #[error("text before the first prompt; start it with `#` to make it a comment, or move it out of the block")]
     TextBeforePrompt,
+    #[error("the block's first line must be a command that starts with `$ `")]
+    FirstLineIsNoCommand,
     #[error("the command is still incomplete at the end of its block: {0}")]
     Incomplete(String),
     #[error(

@@ -1,0 +1,151 @@
+//! From the command line to an exit status.
+
+pub mod batch;
+pub mod documents;
+mod init;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use batch::Batch;
+
+use crate::cli::{self, Invocation, Job, completions};
+use crate::diagnostic::Diagnostic;
+use crate::document::Flavour;
+use crate::load::{self, Project};
+use crate::plan::{Conventions, Dialect, Plan, Planner, Suite};
+use crate::report::{self, console, notes};
+use crate::settings::values::Format;
+use crate::settings::{self, Settings};
+use crate::shim::helper;
+use crate::{action, compat, interrupt};
+
+pub const BAD_INPUT: u8 = 2;
+
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    if arguments.get(1).is_some_and(|first| first == helper::FLAG) {
+        return helper::main(&arguments[2..]);
+    }
+    let status = compat::main(&arguments).unwrap_or_else(|| native(arguments));
+    interrupt::status().or(console::failed_write().map(|error| refuse(&[error]))).unwrap_or(status)
+}
+
+fn refuse(errors: &[Diagnostic]) -> u8 {
+    console::errors(errors);
+    BAD_INPUT
+}
+
+pub fn current_directory() -> Result<PathBuf, Diagnostic> {
+    std::env::current_dir().map_err(|cause| Diagnostic::new(format_args!("cannot find the current directory: {cause}")))
+}
+
+fn native(arguments: Vec<OsString>) -> u8 {
+    let invocation = match cli::parse(arguments) {
+        Ok(invocation) => invocation,
+        Err(error) => {
+            let print = if error.use_stderr() { console::err } else { console::out };
+            print(&error.render().ansi().to_string());
+            return if error.use_stderr() { BAD_INPUT } else { 0 };
+        }
+    };
+    match &invocation.job {
+        Job::Completions(shell) => console::out(&completions::script(shell)),
+        Job::Man => console::out(&completions::manual_page()),
+        _ => return current_directory().map_or_else(|error| refuse(&[error]), |here| repeat(&invocation, &here)),
+    }
+    0
+}
+
+/// Does the job once, or after every change.
+fn repeat(invocation: &Invocation, here: &Path) -> u8 {
+    let mut is_watching = false;
+    loop {
+        let mut errors = Vec::new();
+        let mut settings = Settings::defaults();
+        if invocation.job != Job::Init {
+            let mut assignments = settings::read_rc(here, &mut errors);
+            assignments.extend(settings::read_environment(&mut errors));
+            assignments.extend(invocation.assignments.iter().cloned());
+            settings.assign(&assignments, here, &mut errors);
+        }
+        console::set_color(settings.color);
+        is_watching |= settings.watch && errors.is_empty() && matches!(invocation.job, Job::Run | Job::Links);
+        let watched = is_watching.then(|| watched_paths(invocation, &settings, here));
+        let status = work(invocation, settings, here, errors).unwrap_or_else(|errors| refuse(&errors));
+        let Some(watched) = watched.filter(|_| !interrupt::happened()) else { return status };
+        if let Err(error) = interrupt::listen().map_err(Into::into).and_then(|()| watch::await_change(&watched)) {
+            return refuse(&[Diagnostic::new(error)]);
+        }
+        if interrupt::happened() {
+            return status;
+        }
+    }
+}
+
+fn watched_paths(invocation: &Invocation, settings: &Settings, here: &Path) -> Vec<PathBuf> {
+    let named =
+        [&invocation.paths, &settings.mocks, &settings.setup, &settings.teardown].into_iter().flatten().cloned();
+    let programs = settings.bin_dirs.iter().flat_map(|it| it.resolved.read_dir().into_iter().flatten().flatten());
+    let programs = programs.map(|entry| entry.path()).filter(|path| path.is_file());
+    named.chain(programs).chain(settings::find_rc(here)).chain([here.to_owned()]).collect()
+}
+
+fn work(
+    invocation: &Invocation,
+    mut settings: Settings,
+    here: &Path,
+    mut errors: Vec<Diagnostic>,
+) -> Result<u8, Vec<Diagnostic>> {
+    let job = &invocation.job;
+    if *job == Job::Links {
+        settings =
+            Settings { links: true, languages: Vec::new(), run_code_fences: false, run_code_blocks: false, ..settings };
+    }
+    let settings = Arc::new(settings);
+    let project = Project::load(here, &settings, &mut errors);
+    let mut paths = load::discover(&invocation.paths, &settings.excludes, here, &mut errors);
+    if let Some(shard) = settings.shard {
+        paths.sort();
+        paths = paths.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
+    }
+    let planner = Planner::new(Arc::clone(&settings), &project, Dialect::NATIVE, action::names(), &mut errors);
+    let adjust = if *job == Job::Links { documents::keep_only_links } else { |_: &mut _| {} };
+    let plans: Vec<_> = paths
+        .iter()
+        .filter_map(|path| documents::plan(&planner, path, Flavour::of(path), adjust, &mut errors))
+        .collect();
+    match job {
+        Job::Init => return init::write(&plans).map(|()| 0).map_err(|error| vec![error]),
+        _ if !errors.is_empty() => return Err(errors),
+        Job::List => {
+            plans.iter().for_each(|plan| console::out(&report::listing(plan)));
+            return Ok(0);
+        }
+        _ => {}
+    }
+    let suite = |plan: Plan| Suite {
+        settings: Arc::clone(&plan.settings),
+        conventions: Conventions::default(),
+        documents: vec![plan],
+    };
+    let batch = Batch {
+        settings: &settings,
+        project: &project,
+        suites: &plans.into_iter().map(suite).collect::<Vec<_>>(),
+        reporter: report::reporter(settings.format, settings.verbose),
+        replan: Some(&|source, old| documents::replan(&planner, source, old)),
+        prepare: &|| Ok(()),
+    };
+    let summary = batch.run()?;
+    if settings.format == Format::Junit {
+        // The format has no place for these.
+        notes::emptiness(&summary)
+            .map(str::to_owned)
+            .into_iter()
+            .chain(notes::audit_line(&summary))
+            .for_each(|line| console::err(&(line + "\n")));
+    }
+    Ok(summary.exit_status())
+}

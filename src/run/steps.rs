@@ -1,0 +1,201 @@
+//! Carries out one step.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::stage::{Attempt, Stage, problem_of};
+use crate::event::Problem;
+use crate::expect::{Expected, Verdict};
+use crate::limits::DOCUMENT_BYTES;
+use crate::plan::{Kind, Options, Plan, Run, Step, Task};
+use crate::settings::values::{ExitPolicy, Stream};
+use crate::shell::{Conversation, Cue, Request, Wiring};
+use crate::shim::{ShimError, Shims};
+use crate::syntax::script::Command;
+use crate::{executable, text_file};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+
+impl Stage<'_> {
+    pub fn perform(&mut self, step: &Step, plan: &Plan) -> Attempt {
+        self.line = step.line;
+        self.venue.shims.iter().for_each(|shims| shims.set_place(&step.file, step.line));
+        // A hook of the whole run may still need its mocks.
+        let skipped = if step.kind == Kind::Mock { None } else { self.skip_reason(&step.options) };
+        if skipped.is_some() {
+            return Attempt { skipped, ..Attempt::default() };
+        }
+        let done = match &step.task {
+            Task::Run(run) => return self.run(step, run),
+            Task::Region { action, region } => {
+                return self.retried(&step.options, |it| it.region(action, region, step, plan));
+            }
+            Task::Skip(reason) => return Attempt { skipped: Some(reason.clone()), ..Attempt::default() },
+            Task::Fail(message) => Err(Problem::broken(message)),
+            Task::WriteFile { path, content } => self.write_file(path, content),
+            Task::CheckFile { path, expected } => self.check_file(path, expected, &step.options),
+            Task::Calls { name, expected } => return self.check_calls(name, expected, &step.options),
+            Task::Mock(mocks) => {
+                let attempt =
+                    self.change_shims(|shims| mocks.iter().try_for_each(|it| shims.install(&it.name, it.body.clone())));
+                mocks.iter().for_each(|mock| self.ledger.open(mock));
+                return attempt;
+            }
+            Task::Unmock(names) => {
+                let attempt = self.change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name)));
+                names.iter().for_each(|name| self.ledger.close(name));
+                return attempt;
+            }
+        };
+        done.map_or_else(Attempt::from, |()| Attempt::default())
+    }
+
+    /// A mock that is missing would let the real command run, so a failure ends everything.
+    pub fn change_shims(&mut self, change: impl FnOnce(&mut Shims) -> Result<(), ShimError>) -> Attempt {
+        let mut problems = self.inspect();
+        if let Some(Err(error)) = self.venue.shims.as_mut().map(change) {
+            problems.push(Problem::broken(error));
+            self.is_safe = false;
+        }
+        self.shell.forget_command_paths();
+        Attempt { problems, ..Attempt::default() }
+    }
+
+    fn check_calls(&mut self, name: &str, expected: &str, options: &Options) -> Attempt {
+        self.shell.let_jobs_settle();
+        let mut problems = self.inspect();
+        problems.extend(self.ledger.check_calls(name, expected, &options.rules));
+        Attempt { problems, ..Attempt::default() }
+    }
+
+    fn resolve(&mut self, path: &Path) -> Result<PathBuf, Problem> {
+        if let Ok(inside) = path.strip_prefix("~") {
+            return Ok(self.shell.home().map_err(|end| problem_of(end, Duration::ZERO))?.join(inside));
+        }
+        Ok(self.shell.directory().map_err(|end| problem_of(end, Duration::ZERO))?.join(path))
+    }
+
+    fn write_file(&mut self, path: &Path, content: &str) -> Result<(), Problem> {
+        let target = self.resolve(path)?;
+        if self.venue.layers.confined_writes
+            && !self.venue.writable().iter().any(|it| text_file::stays_inside(&target, it))
+        {
+            return Err(Problem::Broken(format!(
+                "cannot write {}: --isolate fs keeps writes out of there",
+                path.display()
+            )));
+        }
+        executable::writing(|| text_file::write_with_parents(&target, content))
+            .map_err(|cause| Problem::Broken(format!("cannot write {}: {cause}", path.display())))
+    }
+
+    fn check_file(&mut self, path: &Path, expected: &str, options: &Options) -> Result<(), Problem> {
+        let bytes = text_file::read_regular(&self.resolve(path)?, DOCUMENT_BYTES)
+            .map_err(|cause| Problem::Wrong(format!("cannot read {}: {cause}", path.display())))?;
+        let expected = Expected::new(expected, &options.rules);
+        match expected.check(&bytes) {
+            Verdict::Mismatch => Err(Problem::Mismatch { subject: "the file", diff: expected.diff(&bytes) }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Tries again while `retry=` lasts, but never after a violation or a timeout.
+    fn retried(&mut self, options: &Options, mut once: impl FnMut(&mut Self) -> Attempt) -> Attempt {
+        let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
+        loop {
+            let mut attempt = once(self);
+            let left = options.retry.unwrap_or_default().saturating_sub(started.elapsed());
+            if attempt.problems.is_empty() || left.is_zero() || !attempt.problems.iter().all(Problem::is_about_result) {
+                return attempt;
+            }
+            if let Err(end) = self.shell.pause(pause.min(left)) {
+                attempt.problems.push(problem_of(end, options.timeout));
+                return attempt;
+            }
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// Runs `commands` until one fails. Returns the index of the last that ran too.
+    pub fn script<'c>(
+        &mut self,
+        commands: impl IntoIterator<Item = &'c Command>,
+        wiring: Wiring,
+        timeout: Duration,
+        stops_at_failure: bool,
+    ) -> (Attempt, usize) {
+        let (mut whole, mut last) = (Attempt::default(), 0);
+        for (index, command) in commands.into_iter().enumerate() {
+            let mut attempt = self.command(Request { command, wiring, stops_at_failure, timeout });
+            if index > 0 {
+                whole.output.append(&mut attempt.output);
+                whole.other_output.append(&mut attempt.other_output);
+                (attempt.output, attempt.other_output) = (whole.output, whole.other_output);
+            }
+            (whole, last) = (attempt, index);
+            if whole.output.len() > crate::limits::OUTPUT_BYTES && whole.problems.is_empty() {
+                whole.problems.push(Problem::OutputLimit);
+            }
+            if !whole.problems.is_empty() || stops_at_failure && whole.status != Some(0) {
+                break;
+            }
+        }
+        (whole, last)
+    }
+
+    fn run(&mut self, step: &Step, run: &Run) -> Attempt {
+        let cue =
+            |answer: &crate::plan::Answer| Cue { prompt: answer.prompt.clone(), answer: Some(answer.text.clone()) };
+        let cues = if run.answers.is_empty() {
+            self.shell.conversation.remaining()
+        } else {
+            run.answers.iter().map(cue).collect()
+        };
+        let mut attempt = self.retried(&step.options, |stage| {
+            stage.shell.conversation = Conversation::new(cues.clone());
+            stage.run_once(step, run)
+        });
+        if run.ends_block && step.options.tty {
+            let awaited =
+                self.shell.end_conversation().filter(|_| attempt.problems.iter().all(Problem::is_about_result));
+            attempt.problems.extend(awaited.map(Problem::Unanswered));
+        }
+        if self.regions.wants_output && step.kind.is_check() {
+            self.regions.last_output = Some(attempt.output.clone());
+        }
+        attempt
+    }
+
+    fn run_once(&mut self, step: &Step, run: &Run) -> Attempt {
+        let Options { rules, timeout, .. } = &*step.options;
+        let wiring = match step.options.stream {
+            _ if step.options.tty => Wiring::Terminal,
+            Stream::Merged => Wiring::Merged,
+            Stream::Stdout => Wiring::OnlyStdout,
+            Stream::Stderr => Wiring::OnlyStderr,
+        };
+        let is_script = step.kind != Kind::Command;
+        let commands = run.commands.iter().map(|(_, command)| command);
+        let (mut attempt, last) = self.script(commands, wiring, *timeout, is_script && run.exit != ExitPolicy::Any);
+        // After a violation, a wrong status or output is only its echo.
+        if let Some(status) =
+            attempt.status.or(run.commands.is_empty().then_some(0)).filter(|_| attempt.problems.is_empty())
+        {
+            let judgement = run.judge(rules, &attempt.output, status);
+            attempt.left_output_unchecked = judgement.passes() && judgement.verdict == Verdict::Partial;
+            attempt
+                .problems
+                .extend(judgement.wanted_status.map(|expected| Problem::Status { expected, actual: status }));
+            if let Some(expectation) = run.expectation.as_ref().filter(|_| judgement.verdict == Verdict::Mismatch) {
+                let (text, _) = expectation.resolve(&attempt.output, status);
+                let diff = Expected { text: &text, commentary: &expectation.commentary, rules }.diff(&attempt.output);
+                attempt.problems.push(Problem::Mismatch { subject: "the output", diff });
+            }
+        }
+        if is_script && attempt.problems.iter().any(Problem::stops_document) {
+            attempt.place = run.commands.get(last).map(|(line, command)| (*line, command.text.as_str().into()));
+        }
+        attempt
+    }
+}
