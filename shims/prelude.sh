@@ -29,6 +29,6 @@ __shimdoc_answer() {
 }
 
 __shimdoc_aside() {
-  eval "$1"
+  "$__shimdoc_builtin" eval "$1"
   return "$2"
 }

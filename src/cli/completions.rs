@@ -11,7 +11,21 @@ pub fn script(shell: &str) -> String {
     let mut bytes = Vec::new();
     clap_complete::generate(shell, &mut super::command_with_choices(), "shimdoc", &mut bytes);
     let script = String::from_utf8_lossy(&bytes).into_owned();
-    if shell == Shell::Bash { with_command_names(&script) } else { script }
+    match shell {
+        Shell::Bash => with_command_names(&script),
+        Shell::Fish => with_flags_everywhere(&script),
+        _ => script,
+    }
+}
+
+/// The generator's condition for a flag is false after a path, and while the flag still lacks its value.
+fn with_flags_everywhere(script: &str) -> String {
+    let line = |line: &str| match line.contains(" -l ") {
+        true if line.contains("__fish_shimdoc_using_subcommand") => String::new(),
+        true => line.replace(" -n \"__fish_shimdoc_needs_command\"", "") + "\n",
+        false => format!("{line}\n"),
+    };
+    script.lines().map(line).collect()
 }
 
 /// The generator has no way to complete command names in bash.

@@ -78,7 +78,7 @@ impl Builder<'_> {
             }
             Err((index, error)) => {
                 self.previous = Previous::NotRunning;
-                self.error(block.body.first_line + index, error);
+                self.error(block.body.first_line + index, PlanError::InvalidBlock(error));
             }
             Ok(()) => {
                 if let Some(Task::Run(run)) = self.plan.steps.get_mut(first).map(|step| &mut step.task) {

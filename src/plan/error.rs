@@ -12,6 +12,8 @@ pub enum PlanError {
     Document(#[from] DocumentError),
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
+    #[error("{0} (`<!-- shimdoc skip -->` before the block, or --skip-invalid, leaves it out)")]
+    InvalidBlock(SyntaxError),
     #[error("unknown option `{name}`{hint}")]
     UnknownOption { name: String, hint: String },
     #[error("the option `{0}` applies to a whole document; put it in `<!-- shimdoc set ... -->`")]

@@ -10,6 +10,8 @@ use crate::syntax::words::single_quoted;
 
 /// How every line of the runner's starts.
 const OWN_LINE: &[u8] = b"{ __shimdoc";
+/// After an error, dash drops the input that it has read ahead. This is at least as long as its buffer.
+const CUSHION: [u8; 8192] = [b' '; 8192];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
@@ -47,6 +49,11 @@ impl Family {
     /// The word that gets past a function of the same name.
     pub fn builtin(self) -> &'static str {
         if self == Self::Posix { "command" } else { "builtin" }
+    }
+
+    /// What must stand between a command and the runner's next line.
+    pub fn separator(self) -> &'static [u8] {
+        if self == Self::Posix { &CUSHION } else { b"" }
     }
 
     /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed through.
@@ -100,6 +107,7 @@ pub fn remove_own_lines(output: &mut Vec<u8>) {
     let is_own = |line: &[u8]| line.ends_with(b">/dev/null\n") || line.ends_with(b">/dev/null 2>&1\n");
     let lines = output.split_inclusive(|byte| *byte == b'\n');
     let kept = lines.map(|line| &line[..memmem::find(line, OWN_LINE).filter(|_| is_own(line)).unwrap_or(line.len())]);
+    let kept = kept.map(|line| line.strip_suffix(&CUSHION).unwrap_or(line));
     *output = kept.collect::<Vec<_>>().concat();
 }
 

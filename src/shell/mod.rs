@@ -198,6 +198,7 @@ impl Shell {
             self.wires.script.push(&language::replay_pipeline(&self.statuses[1..], self.statuses[0]));
         }
         code.push(b'\n');
+        code.extend(self.family.separator());
         code.extend(self.family.report_status());
         self.wires.script.push(&code);
         let status = self.await_status(request.wiring == Wiring::Terminal, deadline);
