@@ -1,0 +1,154 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_shimdoc_global_optspecs
+    string join \n compat= l/language= run-code-fences no-run-code-fences run-code-blocks no-run-code-blocks scripts no-scripts skip-invalid no-skip-invalid exclude= shard= allow-empty no-allow-empty prompt= match= exit= shell= workdir= env= clean-env no-clean-env bin-dir= setup= teardown= timeout= keep-going no-keep-going fail-fast no-fail-fast j/jobs= parallel no-parallel sandbox no-sandbox sandbox-allow= sandbox-deny= sandbox-guard= sandbox-audit isolate= isolate-write= mocks= record= links no-links online no-online update update-status review watch no-watch debug-shell no-debug-shell format= report= color= v/verbose no-verbose h/help V/version
+end
+
+function __fish_shimdoc_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_shimdoc_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_shimdoc_using_subcommand
+    set -l cmd (__fish_shimdoc_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c shimdoc -l compat -d 'Take the flags and rules of another tool' -r -f -a "docshtest\t''
+text-runner\t''"
+complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console' -r -f
+complete -c shimdoc -l exclude -d 'Leave out the documents that match, as a .gitignore line would' -r -f
+complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
+complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
+complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, prefix (default: head)' -r -f -a "head\t''
+exact\t''
+prefix\t''"
+complete -c shimdoc -l exit -d 'The status that commands must have, or any (default: 0)' -r -f
+complete -c shimdoc -l shell -d 'The shell that runs each document: bash, sh, dash, zsh (default: bash)' -r -f -a "bash\t''
+sh\t''
+dash\t''
+zsh\t''"
+complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions), doc, temp, copy or a path' -r -F
+complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
+complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH' -r -F
+complete -c shimdoc -l setup -d 'Run this script at the start of every document' -r -F
+complete -c shimdoc -l teardown -d 'Run this script at the end of every document, whatever happened' -r -F
+complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' -r -f
+complete -c shimdoc -s j -l jobs -d 'How many documents run at once, instead of one for each core' -r -f
+complete -c shimdoc -l sandbox-allow -d 'Allow these commands; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
+complete -c shimdoc -l sandbox-deny -d 'Refuse these commands or @network, whatever allows them; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
+complete -c shimdoc -l sandbox-guard -d 'Whether the sandbox also catches calls that bypass PATH, on Linux: auto, on, off (default: auto)' -r -f -a "auto\t''
+on\t''
+off\t''"
+complete -c shimdoc -l isolate -d 'Give each document a private network, or confine its writes, on Linux: net, fs' -r -f -a "net\t''
+fs\t''"
+complete -c shimdoc -l isolate-write -d 'Keep this directory writable; it implies --isolate fs' -r -F
+complete -c shimdoc -l mocks -d 'Share the executables and .mocks files of this directory among all documents' -r -F
+complete -c shimdoc -l record -d 'Run these commands for real, and save their calls as mocks beside each document' -r -f -a "(__fish_complete_command)"
+complete -c shimdoc -l format -d 'The report on standard output: pretty, dot, json, tap, junit, github (default: pretty)' -r -f -a "pretty\t''
+dot\t''
+json\t''
+tap\t''
+junit\t''
+github\t''"
+complete -c shimdoc -l report -d 'Write a report to a file as well' -r -f
+complete -c shimdoc -l color -d 'When to use colours: auto, always, never (default: auto)' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c shimdoc -l run-code-fences -d 'Run the fences that have no language'
+complete -c shimdoc -l no-run-code-fences -d 'Turn off --run-code-fences'
+complete -c shimdoc -l run-code-blocks -d 'Run indented code blocks'
+complete -c shimdoc -l no-run-code-blocks -d 'Turn off --run-code-blocks'
+complete -c shimdoc -l scripts -d 'Run selected blocks that have no prompt, as scripts'
+complete -c shimdoc -l no-scripts -d 'Turn off --scripts'
+complete -c shimdoc -l skip-invalid -d 'Skip a selected block that does not parse, and run the rest'
+complete -c shimdoc -l no-skip-invalid -d 'Turn off --skip-invalid'
+complete -c shimdoc -l allow-empty -d 'Exit with 0 instead of 4 when nothing ran'
+complete -c shimdoc -l no-allow-empty -d 'Turn off --allow-empty'
+complete -c shimdoc -l clean-env -d 'Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8'
+complete -c shimdoc -l no-clean-env -d 'Turn off --clean-env'
+complete -c shimdoc -l keep-going -d 'Go on with a document after a command failed'
+complete -c shimdoc -l no-keep-going -d 'Turn off --keep-going'
+complete -c shimdoc -l fail-fast -d 'Start no more documents once one has failed'
+complete -c shimdoc -l no-fail-fast -d 'Turn off --fail-fast'
+complete -c shimdoc -l parallel -d 'Run documents at once even if they share a working directory'
+complete -c shimdoc -l no-parallel -d 'Turn off --parallel'
+complete -c shimdoc -l sandbox -d 'Fail a document that calls a command that is neither mocked nor allowed'
+complete -c shimdoc -l no-sandbox -d 'Turn off --sandbox'
+complete -c shimdoc -l sandbox-audit -d 'Run the real commands, and print the ones that the sandbox would have to allow'
+complete -c shimdoc -l links -d 'Check links, images and anchors (default: true)'
+complete -c shimdoc -l no-links -d 'Turn off --links'
+complete -c shimdoc -l online -d 'Fetch external links too'
+complete -c shimdoc -l no-online -d 'Turn off --online'
+complete -c shimdoc -l update -d 'Rewrite the expected output of failing commands'
+complete -c shimdoc -l update-status -d 'Like --update, and write new exit statuses too'
+complete -c shimdoc -l review -d 'Like --update, but ask about each change'
+complete -c shimdoc -l watch -d 'Run again whenever a file changes'
+complete -c shimdoc -l no-watch -d 'Turn off --watch'
+complete -c shimdoc -l debug-shell -d 'Open the document\'s live shell at the first failure'
+complete -c shimdoc -l no-debug-shell -d 'Turn off --debug-shell'
+complete -c shimdoc -s v -l verbose -d 'Show every command with its output'
+complete -c shimdoc -l no-verbose -d 'Turn off --verbose'
+complete -c shimdoc -s h -l help -d 'Print help'
+complete -c shimdoc -s V -l version -d 'Print version'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "run" -d 'Run documents and check their links (the default)'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "list" -d 'Print each block and whether it would run'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "links" -d 'Check only links, images and anchors'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "init" -d 'Write a .shimdocrc that makes a first run safe'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "completions" -d 'Print the completions for a shell'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "man" -d 'Print the manual page'
+exact\t''
+prefix\t''"
+sh\t''
+dash\t''
+zsh\t''"
+on\t''
+off\t''"
+fs\t''"
+dot\t''
+json\t''
+tap\t''
+junit\t''
+github\t''"
+always\t''
+never\t''"
+exact\t''
+prefix\t''"
+sh\t''
+dash\t''
+zsh\t''"
+on\t''
+off\t''"
+fs\t''"
+dot\t''
+json\t''
+tap\t''
+junit\t''
+github\t''"
+always\t''
+never\t''"
+exact\t''
+prefix\t''"
+sh\t''
+dash\t''
+zsh\t''"
+on\t''
+off\t''"
+fs\t''"
+dot\t''
+json\t''
+tap\t''
+junit\t''
+github\t''"
+always\t''
+never\t''"

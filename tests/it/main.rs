@@ -1,0 +1,28 @@
+//! Tests over the real binary, a file for each area.
+#![allow(clippy::unwrap_used)]
+
+mod directives;
+mod docshtest;
+mod faults;
+mod generated;
+#[cfg(target_os = "linux")]
+mod guard;
+mod harness;
+#[cfg(target_os = "linux")]
+mod isolation;
+mod javascript;
+mod lifecycle;
+mod links;
+mod matching;
+mod mocks;
+mod recording;
+mod regions;
+mod reports;
+mod sandbox;
+mod selection;
+mod sessions;
+mod settings;
+mod shell;
+mod terminal;
+mod text_runner;
+mod update;

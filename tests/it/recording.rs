@@ -1,0 +1,84 @@
+//! `--record`, and replay.
+
+use crate::harness::{Project, console, needs};
+
+#[test]
+fn real_git_is_recorded_and_replayed_in_the_sandbox() {
+    needs!("git");
+    let session = "$ git init -q repo && mkdir -p repo && cd repo\n\
+                   $ git -c user.name=a -c user.email=a@b commit -q --allow-empty -m 'first one'\n\
+                   $ git log --format=%s\nfirst one\n$ test \"$(git rev-parse --show-toplevel)\" = \"$PWD\"\n\
+                   $ git switch nowhere\nfatal: ...\n[128]";
+    let project = Project::session(session);
+    project.run("--record git --workdir temp").passes().says("recorded 5 calls");
+    let project = project.fake("git", "");
+    project.run("--sandbox --workdir temp --match exact").passes().says("replayed doc.md.mocks");
+    assert!(!project.ran("git"));
+}
+
+/// Users keep these files, so this text must open in every later release.
+const FORMAT_1: &str = r"# shimdoc mocks, format 1
+
+$ tool 'a b' ...
+plain
+\$ prompt
+2> warning
+in \{workdir} (esc)
+\xff (esc) (no-eol)
+[3]
+";
+
+#[test]
+fn format_1_opens_and_a_newer_one_is_refused() {
+    let project = Project::session("$ tool 'a b' c\nplain\n\\$ prompt\nwarning\nin /.../work\n\\xff (esc)\n[3]");
+    for text in [FORMAT_1.to_owned(), format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))] {
+        project.write("doc.md.mocks", text);
+        project.run("--sandbox --match exact").passes();
+    }
+    project.file("doc.md.mocks", FORMAT_1.replace("format 1", "format 2")).run("").refuses("needs a newer shimdoc");
+}
+
+#[test]
+fn recording_again_keeps_the_other_commands() {
+    let project = Project::session("$ curl a; tool b");
+    project.run("--record curl,tool").passes();
+    project.write("doc.md", console("$ curl c; tool b"));
+    project.run("--sandbox").fails().says("--record curl");
+    project.run("--sandbox --record curl").passes();
+    let recording = project.read("doc.md.mocks");
+    assert!(recording.starts_with("# shimdoc mocks, format 1\n"), "{recording}");
+    assert!(recording.contains("$ tool b\nreal b\n") && recording.contains("curl c") && !recording.contains("curl a"));
+}
+
+#[test]
+fn answers_that_change_are_replayed_in_order() {
+    let project = Project::session("$ count; count; count\n1\n2\n3").fake("count", "echo >>n; wc -l <n | tr -d ' '");
+    project.run("--record count").passes();
+    project.run("--sandbox").passes();
+}
+
+#[test]
+fn secrets_stay_out() {
+    let project = Project::session(
+        "$ export DB_PASSWORD=$(echo hunter 22 | tr -d ' ')\n$ curl \"Bearer $API_TOKEN\" $DB_PASSWORD",
+    );
+    let project = project.env("API_TOKEN", "tok-12345");
+    project.run("--record curl").passes();
+    let recording = project.read("doc.md.mocks");
+    assert!(!recording.contains("tok-12345") && !recording.contains("hunter22"), "{recording}");
+    project.env("API_TOKEN", "another").run("--sandbox").passes();
+}
+
+#[test]
+fn temporary_paths_do_not_break_a_replay() {
+    let project = Project::session("$ tool --out=$PWD/a $(mktemp) ~/b");
+    project.run("--record tool --workdir temp --clean-env").passes();
+    project.run("--sandbox --workdir temp --clean-env").passes();
+}
+
+#[test]
+fn a_denied_command_is_not_recorded() {
+    let project = Project::session("$ curl");
+    project.run("--record curl --sandbox-deny curl").fails();
+    assert!(!project.ran("curl") && !project.exists("doc.md.mocks"));
+}

@@ -1,0 +1,75 @@
+//! What needs a person at a terminal: review, watch, the debug shell and the progress line.
+
+use crate::harness::terminal::Terminal;
+use crate::harness::{Project, console, directive};
+
+const QUESTION: &str = "[q]uit: ";
+const WATCHING: &str = "Watching for changes.";
+const CONTROL_C: &str = "\x03";
+
+#[test]
+fn review_writes_only_what_is_accepted() {
+    let project = Project::session("$ echo 1\nold\n$ echo 2\nold\n$ echo 3\nold\n$ echo 4\nold");
+    let mut terminal = Terminal::start(project.command("--review"));
+    for key in ["r", "xa", "s", "q"] {
+        terminal.expect("old").expect(QUESTION).send(key);
+    }
+    terminal.expect("1 updated").exits(1);
+    assert_eq!(project.read("doc.md"), console("$ echo 1\nold\n$ echo 2\n2\n$ echo 3\nold\n$ echo 4\nold"));
+}
+
+#[test]
+fn review_can_be_interrupted_and_needs_an_answer() {
+    let project = Project::session("$ echo 1\nold");
+    Terminal::start(project.command("--review")).expect(QUESTION).send(CONTROL_C).exits(130);
+    project.run("--review").fails();
+    assert!(project.read("doc.md").contains("old"));
+}
+
+#[test]
+fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
+    let project = Project::session("$ echo >>runs; false");
+    let mut terminal = Terminal::start(project.command("--watch --color never --report json=out.json"));
+    terminal.expect("failed:").expect(WATCHING);
+    // Time for a wrong second run to start.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert_eq!(project.read("runs"), "\n");
+    project.write("new.md", console("$ echo 'open"));
+    terminal.expect("new.md:2").expect(WATCHING);
+    project.write("new.md", console("$ true"));
+    terminal.expect("PASS new.md").expect(WATCHING).send(CONTROL_C).exits(130);
+}
+
+#[test]
+fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
+    let scaffolding = directive("mock\n$ aws\nmocked") + &directive("teardown\ntouch down");
+    let project = Project::document(&[&scaffolding, &console("$ v=41\n$ false")]);
+    let mut terminal = Terminal::start(project.command("--debug-shell --sandbox"));
+    terminal.expect("status 1").expect("debug$ ").send("echo $((v + 1)); aws\r").expect("42").expect("mocked");
+    terminal.expect("debug$ ").send("curl\r").expect("`curl` is not allowed");
+    terminal.expect("debug$ ").send("sh -c 'echo $((6 * 9)); exec sleep 600'\r").expect("54").send(CONTROL_C);
+    terminal.expect("debug$ ").send("exit\r").exits(1);
+    assert!(project.exists("down") && !project.ran("curl"));
+}
+
+#[test]
+fn the_progress_line_shows_the_slow_command_and_is_erased() {
+    let project = Project::session("$ true\n$ until test -e go; do sleep 0.05; done");
+    let mut terminal = Terminal::start(project.command(""));
+    terminal.expect("[0/1] doc.md:3").expect(" s: until test -e go");
+    project.write("go", "");
+    terminal.expect("\r\x1b[K").expect("PASS").exits(0);
+}
+
+#[test]
+fn a_terminal_gets_colours_unless_told_not_to() {
+    let is_coloured = |project: Project| Terminal::start(project.command("")).exits(0).screen().contains("\x1b[0m");
+    assert!(is_coloured(Project::session("$ true")));
+    assert!(!is_coloured(Project::session("$ true").env("NO_COLOR", "1")));
+}
+
+#[test]
+fn a_command_cannot_reach_the_users_terminal() {
+    let project = Project::session("$ read answer </dev/tty");
+    Terminal::start(project.command("")).expect("/dev/tty").exits(1);
+}
