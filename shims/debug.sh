@@ -8,7 +8,6 @@ __shimdoc_read() {
   fi
 }
 
-trap : INT
 while __shimdoc_read; do
   case $__shimdoc_line in exit | 'exit '*) break ;; esac
   if [ -t 0 ]; then
@@ -17,4 +16,4 @@ while __shimdoc_read; do
     eval "$__shimdoc_line" </dev/null || :
   fi
 done
-trap - INT
+__shimdoc_answer left

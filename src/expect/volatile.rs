@@ -23,14 +23,14 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&kinds.join("|").replace(r"\d", "[0-9]").replace(r"\w", "0-9A-Za-z_").replace(r"\b", r"(?-u:\b)")).ok()
 });
 
-fn masked(line: &str) -> Option<String> {
+fn masked(line: &str, keeps_units: bool) -> Option<String> {
     let mask = |found: &regex::Captures| {
         // A short run of digits is more likely a count than a hash or a time.
         let is_count = found[0].len() < 10 && found[0].bytes().all(|byte| byte.is_ascii_digit());
         if is_count {
             found[0].to_owned()
         } else {
-            format!("{ELLIPSIS}{}", found.get(1).map_or("", |unit| unit.as_str()))
+            format!("{ELLIPSIS}{}", found.get(1).filter(|_| keeps_units).map_or("", |unit| unit.as_str()))
         }
     };
     Some(VOLATILE.as_ref()?.replace_all(line, mask).into_owned())
@@ -39,6 +39,11 @@ fn masked(line: &str) -> Option<String> {
 /// The line with `...` for its volatile parts, if the two lines differ in nothing else.
 pub fn propose(expected: &str, actual: &[u8]) -> Option<String> {
     let actual = str::from_utf8(actual).ok().filter(|actual| actual.len() < 1000 && !actual.is_empty())?;
+    proposal(expected, actual, true).or_else(|| proposal(expected, actual, false))
+}
+
+fn proposal(expected: &str, actual: &str, keeps_units: bool) -> Option<String> {
+    let masked = |line| masked(line, keeps_units);
     let proposal = masked(expected).filter(|proposal| proposal != expected)?;
     let pieces: Vec<_> = proposal.split(ELLIPSIS).collect();
     let is_volatile = masked(actual).is_some_and(|mask| mask != actual && wildcard::matches(&pieces, mask.as_bytes()));
@@ -54,6 +59,7 @@ mod tests {
     fn proposes_dots_only_for_volatile_text() {
         for (expected, actual, proposal) in [
             ("took 31 ms", "took 2.5 ms", Some("took ... ms")),
+            ("took 900ms", "took 1.2s", Some("took ...")),
             ("at 2026-01-02T03:04:05Z ok", "at 2027-11-12T13:14:15Z ok", Some("at ... ok")),
             ("[main 1a2b3c4] x", "[main 9f8e7d6] x", Some("[main ...] x")),
             ("id 123e4567-e89b-12d3-a456-426614174000", "id 00000000-0000-4000-8000-00000000000a", Some("id ...")),

@@ -33,7 +33,8 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if fs::remove_dir_all(&self.0).is_ok() {
+        // An empty one goes even when no descriptor is left.
+        if fs::remove_dir_all(&self.0).or_else(|_| fs::remove_dir(&self.0)).is_ok() {
             return;
         }
         // Go's module cache, for one, takes the write permission off its directories.

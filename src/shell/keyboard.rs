@@ -8,6 +8,7 @@ use nix::sys::termios::{self, FlushArg, SetArg, Termios};
 
 use super::language::{self, quoted_path};
 use super::pipes::Outlet;
+use super::wires::Message;
 use super::{Conversation, Family, Shell, ShellError, Wiring};
 
 const DEBUG_PROMPT: &str = include_str!("../../shims/debug.sh");
@@ -70,14 +71,23 @@ impl Shell {
         let redirections = self.redirections(if on_terminal { Wiring::Terminal } else { Wiring::Piped })?;
         self.conversation = Conversation::default();
         self.wires.relayed = Some(io::stdin().as_fd().try_clone_to_owned()?.into());
-        self.wires.script.push(&language::redirected(DEBUG_PROMPT.as_bytes(), &redirections));
-        self.wires.script.push(&[b"\n", self.family.report_status()].concat());
+        let prompt = language::redirected(DEBUG_PROMPT.as_bytes(), &redirections);
+        let prompt = [&prompt[..], b"\n", self.family.separator(), self.family.report_status()].concat();
+        self.wires.script.push(&prompt);
         let raw_mode = on_terminal.then(RawMode::enter);
+        let mut has_left = false;
         let result = self.wires.pump(Instant::now() + UNLIMITED, |wires| {
-            let message = wires.messages.pop_front();
             wires.drain_output();
             let _ = screen.write_all(&std::mem::take(&mut wires.output)).and_then(|()| screen.flush());
-            message
+            while let Some(message) = wires.messages.pop_front() {
+                match message {
+                    Message::Answer(_) => has_left = true,
+                    Message::Statuses(_) if has_left => return Some(()),
+                    // Ctrl-C and some errors throw the shell out of the prompt's loop.
+                    Message::Statuses(_) => wires.script.push(&prompt),
+                }
+            }
+            None
         });
         drop(raw_mode);
         self.wires.relayed = None;

@@ -75,9 +75,7 @@ fn a_deleted_working_directory_is_named() {
 
 #[test]
 fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
-    let project = Project::document(&["<!-- shimdoc mock\n$ aws\n-->\n", &console("$ aws\n$ $FAKE/aws; curl; true")]);
-    project.run("--sandbox").fails();
-    let project = project.file("doc.md", console("$ curl; true"));
+    let project = Project::session("$ curl; true");
     for limit in 4..40 {
         let outcome = project.bash(&format!("ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"));
         let text = format!("{outcome}");

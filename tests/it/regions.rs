@@ -49,7 +49,7 @@ fn a_bad_region_is_refused() {
 fn each_check_passes_and_can_fail() {
     let file = |name: &str, text: &str| format!("_{name}_\n\n{}", fence("", text));
     let checks = [
-        ("shell/command-output", "one\nthree", "three\none"),
+        ("shell/command-output", &*fence("", "one\nthree"), &*fence("", "three\none")),
         ("workspace/existing-file", "d/f", "d/g"),
         ("workspace/existing-directory", "d", "d/f"),
         ("workspace/existing-file-with-content dir=d", &file("f", " ab "), &file("f", "")),

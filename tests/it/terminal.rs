@@ -1,7 +1,7 @@
 //! What needs a person at a terminal: review, watch, the debug shell and the progress line.
 
 use crate::harness::terminal::Terminal;
-use crate::harness::{Project, console, directive};
+use crate::harness::{Project, console, directive, needs};
 
 const QUESTION: &str = "[q]uit: ";
 const WATCHING: &str = "Watching for changes.";
@@ -44,12 +44,16 @@ fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
 fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
     let scaffolding = directive("mock\n$ aws\nmocked") + &directive("teardown\ntouch down");
     let project = Project::document(&[&scaffolding, &console("$ v=41\n$ false")]);
-    let mut terminal = Terminal::start(project.command("--debug-shell --sandbox"));
-    terminal.expect("status 1").expect("debug$ ").send("echo $((v + 1)); aws\r").expect("42").expect("mocked");
-    terminal.expect("debug$ ").send("curl\r").expect("`curl` is not allowed");
-    terminal.expect("debug$ ").send("sh -c 'echo $((6 * 9)); exec sleep 600'\r").expect("54").send(CONTROL_C);
-    terminal.expect("debug$ ").send("exit\r").exits(1);
-    assert!(project.exists("down") && !project.ran("curl"));
+    needs!("dash", "zsh");
+    for shell in ["bash", "dash", "zsh"] {
+        let mut terminal = Terminal::start(project.command(&format!("--debug-shell --sandbox --shell {shell}")));
+        terminal.expect("status 1").expect("debug$ ").send("echo $((v + 1)); aws\r").expect("42").expect("mocked");
+        terminal.expect("debug$ ").send("curl\r").expect("`curl` is not allowed");
+        terminal.expect("debug$ ").send("sh -c 'echo $((6 * 9)); exec sleep 600'\r").expect("54").send(CONTROL_C);
+        terminal.expect("debug$ ").send("fi\r").expect("debug$ ").send("echo $((v + 2))\r").expect("43");
+        terminal.expect("debug$ ").send("exit\r").exits(1);
+        assert!(std::fs::remove_file(project.path("down")).is_ok() && !project.ran("curl"));
+    }
 }
 
 #[test]
