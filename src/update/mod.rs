@@ -60,6 +60,8 @@ fn edit(step: &Step, output: &[u8], status: u8, temporary_paths: &[String]) -> O
         lines = rewrite.lines;
         slot.lines.end += rewrite.commentary_used;
     }
+    // An `output` directive without a body would mean the next block.
+    let needs_status = needs_status || lines.is_empty() && slot.frame.kind == FrameKind::Comment;
     lines.extend(needs_status.then(|| format!("[{status}]")));
     Some(Edit { slot, lines })
 }
