@@ -1,0 +1,49 @@
+//! The manual and the examples, run by shimdoc under its own sandbox.
+
+use std::path::Path;
+
+use shimdoc::sandbox::policy::{BASELINE, BRINGS, NETWORK};
+
+use crate::harness::{BINARY, Outcome, Project, REPOSITORY, needs, output};
+
+/// The repository's `.shimdocrc` has the other settings.
+fn run_in_repository(arguments: &[&str]) -> Outcome {
+    let project = Project::new().without_selection();
+    let mut command = project.program(BINARY);
+    output(command.current_dir(REPOSITORY).arg("--bin-dir").arg(Path::new(BINARY).parent().unwrap()).args(arguments))
+}
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(REPOSITORY).join("docs").join(name)).unwrap()
+}
+
+#[test]
+fn every_document_of_the_project_passes() {
+    needs!("python3", "curl", "node");
+    let report = run_in_repository(&["--format", "json"]).passes().json();
+    assert_eq!((&report["sandbox"]["stubs"], &report["unselected_sessions"]), (&true.into(), &0.into()));
+    let commands_in = |path: &str| {
+        let document = report["documents"].as_array().unwrap().iter().find(|it| it["path"] == path).unwrap();
+        let steps = document["steps"].as_array().unwrap();
+        steps.iter().filter(|step| step["kind"] == "command" && step["status"] == "passed").count()
+    };
+    assert!(commands_in("README.md") > 0 && commands_in("docs/test-doubles.md") > 0);
+    assert!(commands_in("examples/tutorial.md") >= 30);
+}
+
+#[test]
+fn the_sandbox_page_has_the_real_lists() {
+    let words = page("sandbox.md").replace('`', "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let brought = BRINGS.iter().map(|(name, others)| format!("| {name} | {others} |"));
+    for list in [BASELINE, NETWORK].map(str::to_owned).into_iter().chain(brought) {
+        assert!(words.contains(&list), "{list}");
+    }
+}
+
+#[test]
+fn the_page_of_actions_has_them_all() {
+    let page = page("actions.md");
+    for name in shimdoc::action::names() {
+        assert!(page.contains(&format!("`{name}`")), "{name}");
+    }
+}
