@@ -30,7 +30,7 @@ fn the_table_in_the_manual_is_true() {
         let command = row[0].split('`').nth(1).unwrap().replace("/usr/bin/hostname", installed.to_str().unwrap());
         for (flags, cell) in [("--sandbox --sandbox-guard off", row[1]), (GUARD, row[2])] {
             let project = Project::session(&format!("$ {command}")).script("script", "hostname").fake("tool", "");
-            let project = project.file("shebang", format!("#!{}\n", which::which("busybox").unwrap().display()));
+            let project = project.file("shebang", format!("#!{} --version\n", installed.display()));
             let outcome = project.mode("shebang", 0o755).run(&format!("{flags} --sandbox-allow busybox --exit any"));
             let is_caught = outcome.stdout.contains("is not allowed in the sandbox");
             assert_eq!(
