@@ -40,7 +40,7 @@ pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
         (0..=commentary.len()).any(|used| {
             let tail = patterns[gap + 1..].iter().chain(&commentary[..used]);
             let start = lines.len().checked_sub(patterns.len() - gap - 1 + used);
-            start.is_some_and(|start| start + patterns.len() - gap - 1 >= end && all_match(tail, &lines[start..]))
+            start.is_some_and(|start| start + patterns.len() - gap > end && all_match(tail, &lines[start..]))
         })
     };
     let is_whole = agrees && end + compared == lines.len() || last_gap.is_some_and(reaches_end);

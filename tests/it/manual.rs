@@ -4,13 +4,17 @@ use std::path::Path;
 
 use shimdoc::sandbox::policy::{BASELINE, BRINGS, NETWORK};
 
-use crate::harness::{BINARY, Outcome, Project, REPOSITORY, needs, output};
+use crate::harness::{BINARY, Project, REPOSITORY, needs, output};
 
-/// The repository's `.shimdocrc` has the other settings.
-fn run_in_repository(arguments: &[&str]) -> Outcome {
+/// The JSON report of a run that passed. The repository's `.shimdocrc` has the other settings.
+fn run_in_repository() -> serde_json::Value {
     let project = Project::new().without_selection();
     let mut command = project.program(BINARY);
-    output(command.current_dir(REPOSITORY).arg("--bin-dir").arg(Path::new(BINARY).parent().unwrap()).args(arguments))
+    // No fake tools: one example calls the real curl, on a loopback server of its own.
+    command.current_dir(REPOSITORY).env("PATH", std::env::var_os("PATH").unwrap());
+    command.arg("--bin-dir").arg(Path::new(BINARY).parent().unwrap());
+    output(command.arg("--report").arg(format!("json={}", project.path("report").display()))).passes();
+    serde_json::from_str(&project.read("report")).unwrap()
 }
 
 fn page(name: &str) -> String {
@@ -20,7 +24,7 @@ fn page(name: &str) -> String {
 #[test]
 fn every_document_of_the_project_passes() {
     needs!("python3", "curl", "node");
-    let report = run_in_repository(&["--format", "json"]).passes().json();
+    let report = run_in_repository();
     assert_eq!((&report["sandbox"]["stubs"], &report["unselected_sessions"]), (&true.into(), &0.into()));
     let commands_in = |path: &str| {
         let document = report["documents"].as_array().unwrap().iter().find(|it| it["path"] == path).unwrap();

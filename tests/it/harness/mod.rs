@@ -43,9 +43,9 @@ pub fn output(command: &mut Command) -> Outcome {
 pub fn has(what: &str, is_there: bool) -> bool {
     assert!(is_there || std::env::var_os("CI").is_none(), "no test may skip in CI, but this one needs {what}");
     if !is_there {
-        // Not through `eprintln`, which the test runner would swallow.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: it needs {what}").unwrap();
+        // Not through `eprintln`, which the test runner would swallow.
+        std::io::stderr().write_all(format!("skipped {test}: it needs {what}\n").as_bytes()).unwrap();
     }
     is_there
 }
