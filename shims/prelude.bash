@@ -3,11 +3,13 @@
 # The FIFO is opened anew each time, so no descriptor of it can reach a child or be closed by the document.
 : "${__shimdoc_pipe?}"
 
-# Reports the status of the command before it, and returns that status.
+# Reports the status of the command before it, and returns that status. A second argument keeps ended jobs.
 __shimdoc() {
-  builtin set -- "$?" "${PIPESTATUS[*]}"
+  builtin set -- "$?" "${PIPESTATUS[*]}" "${2-}"
   [[ -p $__shimdoc_pipe ]] || builtin exit 125
   builtin printf '\0\1%s %s\0' "$1" "$2" >>"$__shimdoc_pipe"
+  # With a script, bash keeps ended commands as jobs, and `%1` would be one. Listing them drops them, as a prompt does.
+  [[ $3 ]] || builtin jobs
   builtin return "$1"
 }
 

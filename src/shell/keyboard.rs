@@ -72,7 +72,7 @@ impl Shell {
         self.conversation = Conversation::default();
         self.wires.relayed = Some(io::stdin().as_fd().try_clone_to_owned()?.into());
         let prompt = language::redirected(DEBUG_PROMPT.as_bytes(), &redirections);
-        let prompt = [&prompt[..], b"\n", self.family.separator(), self.family.report_status()].concat();
+        let prompt = [&prompt[..], b"\n", self.family.separator(), self.family.report_status("")].concat();
         self.wires.script.push(&prompt);
         let raw_mode = on_terminal.then(RawMode::enter);
         let mut has_left = false;

@@ -58,8 +58,10 @@ impl Family {
 
     /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed through.
     /// Bash reads a FIFO a byte at a time, so it is short.
-    pub fn report_status(self) -> &'static [u8] {
+    pub fn report_status(self, command: &str) -> &'static [u8] {
         match self {
+            // However quick the job is, a `wait %1` that follows must find it.
+            Self::Bash if command.trim_end().ends_with('&') => b"{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n",
             Self::Bash => b"{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
             Self::Posix | Self::Zsh => b"{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
         }

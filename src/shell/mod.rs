@@ -199,7 +199,7 @@ impl Shell {
         }
         code.push(b'\n');
         code.extend(self.family.separator());
-        code.extend(self.family.report_status());
+        code.extend(self.family.report_status(text));
         self.wires.script.push(&code);
         let status = self.await_status(request.wiring == Wiring::Terminal, deadline);
         if traps_errors {

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::{Pid, getpid, getsid};
 
@@ -147,13 +147,17 @@ pub fn stop_descendants(shell: Pid, spared: Option<Pid>) {
     stop(|| descendants(shell).into_iter().filter(|process| Some(process.pid) != spared).collect());
 }
 
-fn strays() -> Vec<Process> {
+fn strays(ended: Pid) -> Vec<Process> {
     let shells = shells();
     let table = Table::read();
     let own_session = getsid(None).ok();
     let is_stray = |pid: &Pid| getsid(Some(*pid)).is_ok_and(|it| Some(it) != own_session && !shells.contains(&it));
     let mut children = table.children(getpid());
     children.retain(is_stray);
+    if let Table::Listed(rows) = &table {
+        // Where there are no subreapers, only the session leads to orphans. Each job has a process group of its own.
+        children.extend(rows.iter().map(|(_, it)| it.pid).filter(|pid| getsid(Some(*pid)) == Ok(ended)));
+    }
     let found = table.trees(children.clone());
     for child in children {
         let _ = waitpid(child, Some(WaitPidFlag::WNOHANG));
@@ -164,10 +168,5 @@ fn strays() -> Vec<Process> {
 /// Stops all that an ended shell left behind.
 pub fn sweep(shell: Pid) {
     shells().retain(|live| *live != shell);
-    // Where there are no subreapers, the process group is all that leads to orphans.
-    let has_group = !*HAS_PROC && killpg(shell, Signal::SIGTERM).is_ok();
-    stop(strays);
-    if has_group && !watch(GRACE, || killpg(shell, None).is_err()) {
-        let _ = killpg(shell, Signal::SIGKILL);
-    }
+    stop(|| strays(shell));
 }

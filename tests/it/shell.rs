@@ -22,6 +22,17 @@ fn special_parameters_are_those_of_the_previous_command() {
 }
 
 #[test]
+fn jobs_have_the_numbers_that_they_have_at_a_prompt() {
+    let start = "$ set -u\n$ env true\n$ jobs\n$ env true | cat\n$ sleep 60 &\n$ env true\n$ sleep 61 &";
+    passes(&format!("{start}\n$ jobs\n[1]- ... sleep 60 &\n[2]+ ... sleep 61 &\n$ kill -INT %1; wait %1\n[130]"));
+}
+
+#[test]
+fn a_job_that_ends_at_once_can_still_be_waited_for() {
+    passes("$ (exit 3) & sleep 0.1; true &\n$ wait %1\n[3]\n$ (exit 4) &\n$ sleep 0.1\n$ wait $!\n[4]");
+}
+
+#[test]
 fn the_runner_survives_what_a_document_does_to_its_shell() {
     for change in [
         "set -eu",
