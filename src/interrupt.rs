@@ -5,8 +5,10 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
+use std::time::Duration;
 
 use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
 /// The first signal stops the documents, and the second stops their teardown too.
@@ -59,9 +61,16 @@ pub fn descriptor(level: Level) -> Option<BorrowedFd<'static>> {
     PIPES.get().map(|pipes| pipes[level as usize].0.as_fd())
 }
 
+/// Returns false if a signal cut the pause short.
+pub fn pause(duration: Duration) -> bool {
+    let mut watched: Vec<_> =
+        descriptor(Level::First).map(|it| PollFd::new(it, PollFlags::POLLIN)).into_iter().collect();
+    let _ = poll(&mut watched, PollTimeout::try_from(duration).unwrap_or(PollTimeout::MAX));
+    !happened()
+}
+
 /// Waits until `input` can be read. Returns false if a signal came first.
 pub fn wait_for(input: BorrowedFd) -> bool {
-    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
     let watched = [input].into_iter().chain(descriptor(Level::First));
     let mut watched: Vec<_> = watched.map(|it| PollFd::new(it, PollFlags::POLLIN)).collect();
     while poll(&mut watched, PollTimeout::NONE) == Err(Errno::EINTR) {}

@@ -67,11 +67,13 @@ fn fetch(agent: &Agent, url: &str, gate: &RwLock<()>) -> Answer {
         let response = agent.get(&url).call().map_err(|error| error.to_string())?;
         let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()).and_then(retry_after);
         let wait = asked.unwrap_or(Duration::from_secs(1 << attempt));
-        if response.status() != 429 || attempt == RETRIES || wait > LONGEST_WAIT || interrupt::happened() {
+        if response.status() != 429 || attempt == RETRIES || wait > LONGEST_WAIT {
             return Ok(response.status().as_u16());
         }
         let (since, _closed) = (std::time::Instant::now(), gate.write());
-        thread::sleep(wait.saturating_sub(since.elapsed()));
+        if !interrupt::pause(wait.saturating_sub(since.elapsed())) {
+            return Ok(response.status().as_u16());
+        }
         attempt += 1;
     }
 }

@@ -9,6 +9,7 @@ use crate::document::{Block, Verb};
 use crate::settings::Settings;
 use crate::settings::values::{ExitPolicy, Stream};
 use crate::syntax::prompt::{self, Prompts};
+use crate::syntax::scanner::StatusRead;
 use crate::syntax::script::{self, Shape};
 use crate::syntax::session::{self, Exchange};
 use crate::syntax::{Located, SyntaxError};
@@ -129,7 +130,7 @@ impl Builder<'_> {
         let count = exchanges.len();
         for (index, Exchange { line, command, transcript }) in exchanges.into_iter().enumerate() {
             let line = block.body.first_line + line;
-            if command.reads_status && !transcript.output.is_empty() {
+            if command.status_read == Some(StatusRead::Previous) && !transcript.output.is_empty() {
                 self.excuse_previous_status();
             }
             let label = command.text.clone();

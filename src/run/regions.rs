@@ -137,7 +137,7 @@ impl Stage<'_> {
 
     /// Runs a command of the runner's own making. Its failure must not trip the document's `set -e`.
     pub fn own_command(&mut self, text: String, timeout: Duration) -> Attempt {
-        let command = Command { text: text + " && :", shape: Shape::Compound, reads_status: false };
+        let command = Command { text: text + " && :", shape: Shape::Compound, status_read: None };
         self.command(Request { command: &command, wiring: Wiring::Merged, stops_at_failure: false, timeout })
     }
 

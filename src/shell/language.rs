@@ -67,6 +67,15 @@ impl Family {
         }
     }
 
+    /// A trap that breaks out of all loops. Bash keeps it from functions and subshells, and zsh is made to do the same.
+    pub fn leave_on_failure(self) -> Option<&'static [u8]> {
+        match self {
+            Self::Bash => Some(b"builtin trap '{ builtin break 9999; } 2>/dev/null' ERR"),
+            Self::Zsh => Some(b"builtin trap '(( ${#funcstack} + ZSH_SUBSHELL )) || builtin break 9999' ERR"),
+            Self::Posix => None,
+        }
+    }
+
     pub fn evaluated(self, code: &[u8]) -> Vec<u8> {
         [self.builtin().as_bytes(), b" eval ", &single_quoted(code)].concat()
     }
@@ -94,12 +103,10 @@ pub fn redirected(code: &[u8], redirections: &[u8]) -> Vec<u8> {
     [b"{ ", code, b"\n} ", redirections].concat()
 }
 
-/// Bash code that leaves `code` at its first failing command, as `set -e` would, without ending the shell.
+/// Under [`Family::leave_on_failure`], this leaves `code` at its first failing command, without ending the shell.
 pub fn until_failure(code: &[u8]) -> Vec<u8> {
     [b"for __shimdoc_once in 1; do ", code, b"\ndone"].concat()
 }
-
-pub const LEAVE_ON_FAILURE: &[u8] = b"builtin trap '{ builtin break 9999; } 2>/dev/null' ERR";
 
 /// Removes the runner's lines, which `set -v` echoes.
 pub fn remove_own_lines(output: &mut Vec<u8>) {

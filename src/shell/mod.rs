@@ -180,15 +180,15 @@ impl Shell {
     }
 
     fn execute(&mut self, request: Request, parses: bool, redirections: &[u8], deadline: Instant) -> Result<u8, End> {
-        let Command { text, shape, reads_status } = request.command;
+        let Command { text, shape, status_read } = request.command;
         let mut code = text.as_bytes().to_vec();
         self.has_own_error_trap |= text.contains("trap") && text.contains("ERR");
-        let can_trap = self.family == Family::Bash && parses && !self.has_own_error_trap && !reads_status;
-        let traps_errors = request.stops_at_failure && *shape == Shape::Compound && can_trap;
+        let can_trap = parses && *shape == Shape::Compound && !self.has_own_error_trap && status_read.is_none();
+        let error_trap = self.family.leave_on_failure().filter(|_| request.stops_at_failure && can_trap);
         if !parses {
             code = [&self.family.evaluated(&code), &b" && :"[..]].concat();
-        } else if traps_errors {
-            self.aside(language::LEAVE_ON_FAILURE);
+        } else if let Some(trap) = error_trap {
+            self.aside(trap);
             code = language::until_failure(&code);
         }
         if !redirections.is_empty() {
@@ -202,7 +202,7 @@ impl Shell {
         code.extend(self.family.report_status(text));
         self.wires.script.push(&code);
         let status = self.await_status(request.wiring == Wiring::Terminal, deadline);
-        if traps_errors {
+        if error_trap.is_some() {
             self.aside(b"builtin trap - ERR");
         }
         status

@@ -1,6 +1,6 @@
 //! A block without prompts, as a list of commands.
 
-use super::scanner::Scanner;
+use super::scanner::{Scanner, StatusRead};
 use super::{Located, SyntaxError};
 
 /// A complete shell command, and what the scanner learned about it.
@@ -8,7 +8,7 @@ use super::{Located, SyntaxError};
 pub struct Command {
     pub text: String,
     pub shape: Shape,
-    pub reads_status: bool,
+    pub status_read: Option<StatusRead>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Command {
             () if scanner.is_plain() => Shape::Plain,
             () => Shape::Compound,
         };
-        Self { text, shape, reads_status: scanner.reads_status() }
+        Self { text, shape, status_read: scanner.status_read() }
     }
 }
 

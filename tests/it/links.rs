@@ -4,8 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
 use crate::harness::server::Server;
-use crate::harness::{Project, console};
+use crate::harness::{Project, console, spawn, wait_until};
 
 const TARGET: &str =
     "# Setup\n# Setup\n## Use `foo` *now*!\n## Über 🚀 uns\n<a name=\"Named\"></a> <p id=\"para\">x</p>\n";
@@ -83,6 +86,17 @@ fn a_busy_server_is_asked_again_and_a_silent_one_times_out() {
     linking_to(&server, &["/busy"]).run("links --online").passes();
     linking_to(&server, &["/always"]).run("links --online").fails().says("429");
     linking_to(&server, &["/silent"]).run("links --online --timeout 300ms").fails().says("timeout");
+}
+
+#[test]
+fn a_signal_ends_the_wait_for_a_busy_server() {
+    let server = Server::start(|_, _| "429 Too Many Requests\r\nRetry-After: 60".into());
+    let project = linking_to(&server, &["/a"]);
+    let child = spawn(&mut project.command("links --online"));
+    wait_until("the server is asked", || !server.requests().is_empty());
+    kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGINT).unwrap();
+    project.finish(child).exits(130);
+    assert_eq!(server.requests().len(), 1);
 }
 
 #[test]

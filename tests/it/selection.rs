@@ -1,6 +1,6 @@
 //! Which documents are found, and which of their blocks run.
 
-use crate::harness::{Project, console, directive, fence};
+use crate::harness::{Project, console, directive, fence, needs};
 
 const TOUCH: &str = "$ touch ran";
 
@@ -74,10 +74,17 @@ fn a_block_without_prompts_is_a_script_only_if_asked() {
 
 #[test]
 fn a_script_stops_inside_a_list_or_loop() {
-    for script in ["false; touch after", "for i in 1 2; do\n  false\n  touch after\ndone"] {
-        let project = Project::session(script);
-        project.run("--scripts").fails();
-        assert!(!project.exists("after"), "{script}");
+    needs!("zsh");
+    for flags in ["--scripts", "--scripts --shell zsh"] {
+        for script in ["false; touch after", "for i in 1 2; do\n  false\n  touch after\ndone"] {
+            let project = Project::session(script);
+            project.run(flags).fails().says("status 1");
+            assert!(!project.exists("after"), "{script} with {flags}");
+        }
+        for script in ["f() { false; true; }\nf; f", "(false; true); test $(false; echo a) = a", "false || true; true"]
+        {
+            Project::session(script).run(flags).passes();
+        }
     }
 }
 

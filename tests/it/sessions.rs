@@ -56,6 +56,9 @@ fn a_status_must_be_expected() {
         ("$ echo '[1]'; false\n\\[1]\n[1]", 0),
         ("$ false\n$ echo $?\n1", 0),
         ("$ false\n$ echo $?", 1),
+        ("$ false\n$ true; echo $?\n0", 1),
+        ("$ false\n$ test -e a || echo $?\n1", 1),
+        ("$ false\n$ if [ $? = 1 ]; then echo no; fi\nno", 0),
         ("$ false\n$ echo '$?'\n$?", 1),
     ] {
         Project::session(session).run("").exits(status);

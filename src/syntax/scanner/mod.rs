@@ -43,6 +43,15 @@ enum Position {
     Name,
 }
 
+/// Whose status the first `$?` of a command stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StatusRead {
+    /// That of the command before, as in `echo $?`.
+    Previous,
+    /// That of one of its own parts, as in `make; echo $?`.
+    Own,
+}
+
 #[derive(Debug)]
 struct HereDocument {
     delimiter: Vec<u8>,
@@ -63,7 +72,8 @@ pub struct Scanner {
     ends_in_comment: bool,
     has_words: bool,
     has_structure: bool,
-    reads_status: bool,
+    has_ended_a_command: bool,
+    status_read: Option<StatusRead>,
     stray: bool,
     too_deep: bool,
 }
@@ -127,8 +137,8 @@ impl Scanner {
         self.stray
     }
 
-    pub fn reads_status(&self) -> bool {
-        self.reads_status
+    pub fn status_read(&self) -> Option<StatusRead> {
+        self.status_read
     }
 
     pub fn is_too_deep(&self) -> bool {
@@ -147,13 +157,14 @@ impl Scanner {
         }
         if !self.continued && !self.in_quotes() {
             self.end_word();
+            self.has_ended_a_command |= self.position == Position::Argument && self.announced.is_empty();
             self.position = Position::Command;
             self.in_here_document = !self.announced.is_empty();
         }
     }
 
     fn here_document_line(&mut self, mut line: &[u8]) {
-        self.reads_status |= memchr::memmem::find(line, b"$?").is_some();
+        self.note_status(memchr::memmem::find(line, b"$?").is_some());
         let Some(here) = self.announced.front() else { return };
         while let (true, [b'\t', rest @ ..]) = (here.strips_tabs, line) {
             line = rest;
@@ -162,6 +173,11 @@ impl Scanner {
             self.announced.pop_front();
             self.in_here_document = !self.announced.is_empty();
         }
+    }
+
+    fn note_status(&mut self, is_read: bool) {
+        let read = if self.has_ended_a_command { StatusRead::Own } else { StatusRead::Previous };
+        self.status_read = self.status_read.or(is_read.then_some(read));
     }
 
     fn top(&self) -> Option<Open> {
@@ -213,14 +229,14 @@ impl Scanner {
             (Some(Open::EscapedQuote), _) => {}
             (_, [b'$', b'$', ..]) => return self.in_word(None, 2),
             (_, [b'$', b'?', ..]) => {
-                self.reads_status = true;
+                self.note_status(true);
                 return self.in_word(None, 2);
             }
             (Some(Open::Backtick), _) => {}
             (_, [b'$', b'(', b'(', ..]) => return self.in_word(Some(Open::Balanced), 2),
             (_, [b'$', b'(', ..]) => return self.substitution(),
             (_, [b'$', b'{', name @ ..]) => {
-                self.reads_status |= name.starts_with(b"?") || name.starts_with(b"PIPESTATUS");
+                self.note_status(name.starts_with(b"?") || name.starts_with(b"PIPESTATUS"));
                 return self.in_word(Some(Open::Parameter), 2);
             }
             (_, [b'`', ..]) => return self.in_word(Some(Open::Backtick), 1),
@@ -284,6 +300,8 @@ impl Scanner {
     fn operator(&mut self, rest: &[u8]) -> usize {
         let mut position = Position::Command;
         let mut length = 1;
+        let separates = matches!(rest, [b';' | b'&', ..] | [b'|', b'|', ..]) && !rest.starts_with(b"&>");
+        self.has_ended_a_command |= separates && self.position == Position::Argument && self.top() != Some(Open::Test);
         match (self.top(), rest) {
             (Some(Open::Array | Open::Substitution), [b')', ..]) => {
                 self.open.pop();
@@ -409,49 +427,4 @@ impl Scanner {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::Scanner;
-
-    #[test]
-    fn a_command_ends_on_its_last_line_and_no_sooner() {
-        for command in [
-            "echo a \\\nb",
-            "a |\n\nb",
-            "echo 'a\nb' \"c\n$(d\n)\"",
-            "cat <<-'A' <<B\n\tA\nx\nB",
-            "x=$(cat <<E\n)\nE\n)",
-            "case $x in\n(a|esac) fi=1;;\n*) if a; then b; fi\nesac",
-            "f()\n{\necho }\n}",
-            "function f {\n:\n}",
-            "for ((i = 0; i << 1; i++)) do\n:\ndone",
-            "for do in a; do\n:\ndone",
-            "a=(\nif # it's\n)",
-            "[[ a =~ (b|c) &&\nd ]]",
-            "echo $'a\\'\nb' ${x:-\n}",
-            "echo $((1 << 2)) <<< if a#'b\n' # it's",
-            "ls !(a|b) >| x 2>&1 &",
-        ] {
-            let mut scanner = Scanner::default();
-            let lines: Vec<_> = command.split('\n').collect();
-            for (index, line) in lines.iter().enumerate() {
-                scanner.feed(line);
-                assert_eq!(scanner.is_complete(), index + 1 == lines.len(), "{command:?} at line {index}");
-            }
-            assert!(!scanner.has_stray_closer(), "{command:?}");
-        }
-    }
-
-    #[test]
-    fn only_an_expansion_reads_the_status() {
-        assert!(Scanner::of("echo \"got $?\"").reads_status());
-        assert!(!Scanner::of("echo '$?' \\$? $$? # $?").reads_status());
-    }
-
-    #[test]
-    fn plain_commands_have_only_words() {
-        assert!(Scanner::of("echo 'a; b' \"$x\" # (").is_plain());
-        for command in ["fi", "a; b", "echo $(b)", "in", "echo 'a", "a >"] {
-            assert!(!Scanner::of(command).is_plain(), "{command}");
-        }
-    }
-}
+mod tests;
