@@ -15,6 +15,7 @@ use nix::unistd::Pid;
 
 use super::language::{Family, quoted_path};
 use super::pipes::{self, Inlet, Outlet};
+use super::vigil::Vigil;
 use super::wires::Wires;
 use super::{ANSWER_TIMEOUT, Conversation, End, Shell, ShellError, spawn};
 use crate::interrupt::Level;
@@ -86,6 +87,7 @@ impl Launch {
                 lifeline,
                 relayed: None,
                 yields_to: self.yields_to,
+                vigil: Vigil::begin(),
                 output: Vec::new(),
                 messages: Default::default(),
                 unparsed: Vec::new(),

@@ -10,6 +10,7 @@ mod launch;
 mod pipes;
 mod processes;
 mod spawn;
+mod vigil;
 mod wires;
 
 use std::ffi::OsString;

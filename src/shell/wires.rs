@@ -7,10 +7,11 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::{PollFd, PollFlags};
 
 use super::End;
 use super::pipes::{Inlet, Outlet};
+use super::vigil::Vigil;
 use crate::interrupt::{self, Level};
 use crate::limits::OUTPUT_BYTES;
 
@@ -47,6 +48,7 @@ pub struct Wires {
     /// The user's own input, while it is passed on to `keyboard`.
     pub relayed: Option<File>,
     pub yields_to: Level,
+    pub vigil: Vigil,
     pub output: Vec<u8>,
     pub messages: VecDeque<Message>,
     pub unparsed: Vec<u8>,
@@ -84,7 +86,7 @@ impl Wires {
         }
     }
 
-    fn ready(&self, deadline: Instant) -> Vec<Source> {
+    fn ready(&mut self, deadline: Instant) -> Vec<Source> {
         fn descriptor(file: Option<&File>) -> Option<BorrowedFd<'_>> {
             file.map(AsFd::as_fd)
         }
@@ -105,9 +107,8 @@ impl Wires {
             Some((source, PollFd::new(descriptor?, flags)))
         };
         let (mut sources, mut watched): (Vec<_>, Vec<_>) = fixed.into_iter().chain(taps).filter_map(watch).unzip();
-        let milliseconds = deadline.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000);
         // After EINTR nothing is ready, and the caller comes back.
-        let _ = poll(&mut watched, PollTimeout::try_from(milliseconds).unwrap_or(PollTimeout::MAX));
+        self.vigil.wait(&mut watched, deadline);
         let mut results = watched.iter();
         sources.retain(|_| results.next().is_some_and(|it| it.any() != Some(false)));
         sources
