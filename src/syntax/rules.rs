@@ -1,6 +1,7 @@
 //! Mock rules: a command's calls and answers, written as the session that they imitate.
 
 use super::prompt::Prompts;
+use super::scanner::Scanner;
 use super::session::{self, Exchange};
 use super::words::{self, Word};
 use super::{Located, SyntaxError, escape, wildcard};
@@ -129,7 +130,10 @@ impl OutputLine {
 impl Rule {
     /// The call that the rule answers, without the prompt.
     pub fn pattern(&self) -> String {
-        self.arguments.iter().fold(words::quote(self.name.as_bytes()), |line, word| line + " " + &word.quoted())
+        let name = Word::Pieces(vec![self.name.clone().into_bytes()]).quoted();
+        let is_reserved = !name.contains('\'') && !Scanner::of(&name).is_plain();
+        let name = if is_reserved { format!("'{name}'") } else { name };
+        self.arguments.iter().fold(name, |line, word| line + " " + &word.quoted())
     }
 
     /// Lines that [`parse`] reads back as this rule.

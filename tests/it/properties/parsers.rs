@@ -17,6 +17,13 @@ fn any_text_is_a_document_a_directive_a_session_or_an_error() {
 }
 
 #[test]
+fn what_the_fuzzer_found() {
+    for name in ["\rif ", "'done' a", "\\...x"] {
+        invariants::mock_rules(&format!("$ {name}"));
+    }
+}
+
+#[test]
 fn any_mismatch_has_a_diff_and_a_rewrite() {
     for_all(2000, (tricky_text(), tricky_bytes()), |(expected, output)| invariants::pattern(&expected, &output));
 }
