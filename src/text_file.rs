@@ -18,6 +18,8 @@ pub enum FileError {
     TooLarge { path: PathBuf },
     #[error("the file is not UTF-8 text; save it as UTF-8")]
     NotText { path: PathBuf, line: usize },
+    #[error("the file has a NUL byte; remove it, or if the file is UTF-16, save it as UTF-8")]
+    Nul { path: PathBuf, line: usize },
     #[error("the file's lines end in CR alone; save it with LF or CRLF line endings")]
     OnlyCarriageReturns { path: PathBuf },
 }
@@ -27,7 +29,7 @@ impl FileError {
         match self {
             Self::Read { .. } | Self::Save { .. } => Diagnostic::new(self),
             Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => Diagnostic::at(path, 1, self),
-            Self::NotText { path, line } => Diagnostic::at(path, *line, self),
+            Self::NotText { path, line } | Self::Nul { path, line } => Diagnostic::at(path, *line, self),
         }
     }
 }
@@ -52,16 +54,17 @@ pub fn read(path: &Path) -> Result<String, FileError> {
         Err(cause) => return Err(FileError::Read { path, cause }),
     };
     let line_at = |bytes: &[u8], at: usize| 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count();
-    // No shell can take a NUL, and in a text file it means UTF-16.
-    if let Some(at) = memchr::memchr(0, &bytes) {
-        return Err(FileError::NotText { line: line_at(&bytes, at), path });
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\n') && text.contains('\r') => Err(FileError::OnlyCarriageReturns { path }),
-        Ok(text) => Ok(text),
+    let text = match String::from_utf8(bytes) {
+        Ok(text) => text,
         Err(error) => {
-            Err(FileError::NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), path })
+            return Err(FileError::NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), path });
         }
+    };
+    match text.find('\0') {
+        // No shell can take one.
+        Some(at) => Err(FileError::Nul { line: line_at(text.as_bytes(), at), path }),
+        None if !text.contains('\n') && text.contains('\r') => Err(FileError::OnlyCarriageReturns { path }),
+        None => Ok(text),
     }
 }
 

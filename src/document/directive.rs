@@ -66,7 +66,7 @@ pub struct Comment<'a> {
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    let text = text.trim_start_matches([' ', '\t']);
+    let text = text.trim_start_matches(|it: char| it.is_whitespace() && it != '\n');
     text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()))
 }
 

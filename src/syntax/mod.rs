@@ -24,6 +24,8 @@ pub enum SyntaxError {
          if it continues the command, indent it or start it with `> `"
     )]
     CommentAfterOperator,
+    #[error("a blank follows the backslash, so the next line would not continue the command; remove it, or quote it")]
+    BlankAfterBackslash,
     #[error("the script's first line looks like a prompt; if it is one, name it with `--prompt '{0}'`")]
     LooksPrompted(String),
     #[error("the command is nested more than {NESTING} levels deep, which is the limit")]

@@ -53,6 +53,10 @@ pub fn take_command(first: &str, lines: &[&str], start: usize, context: Context)
     let mut next = start + 1;
     scanner.feed(first);
     while !scanner.is_too_deep() {
+        let looks_continued = |line: &&str| line.starts_with([' ', '\t', '>']) && !line.trim().is_empty();
+        if scanner.ends_in_escaped_blank() && lines.get(next).is_some_and(looks_continued) {
+            return Err((next - 1, SyntaxError::BlankAfterBackslash));
+        }
         if scanner.is_complete() {
             return Ok((Command::scanned(text, &scanner), next));
         }

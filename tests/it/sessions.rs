@@ -92,10 +92,20 @@ fn files_as_people_save_them_give_the_same_result() {
 }
 
 #[test]
+fn blanks_that_cannot_be_seen_are_named_or_harmless() {
+    Project::session("$ echo a \\ \n  b\na b").run("").refuses("doc.md:2: a blank follows the backslash");
+    Project::session("echo a \\\t\n  b").run("--scripts").refuses("doc.md:2: a blank follows the backslash");
+    Project::session("$ echo a\\ \na\n$ echo '\\ \n b'\n\\\n b").run("").passes();
+    Project::session("$ cat <<E\na\nE \na").run("").refuses("a line `E`, with no blanks around it");
+    Project::document(&["<!-- shimdoc\u{a0}run\u{a0}exit=1 -->\n", &console("$ false")]).run("").passes();
+}
+
+#[test]
 fn a_document_that_is_not_utf8_is_refused() {
     let utf16: Vec<_> = "\u{feff}# a\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     Project::new().file("doc.md", utf16).run("").refuses("doc.md:1: the file is not UTF-8");
     Project::new().file("doc.md", b"a\ncaf\xe9\n").run("").refuses("doc.md:2: the file is not UTF-8");
+    Project::document(&["a\n\0"]).run("").refuses("doc.md:2: the file has a NUL byte");
     Project::document(&["```console\r$ true\r```\r"]).run("").refuses("CR alone");
 }
 

@@ -56,6 +56,8 @@ pub enum StatusRead {
 struct HereDocument {
     delimiter: Vec<u8>,
     strips_tabs: bool,
+    /// Whether a line would have ended it, but for blanks.
+    was_padded: bool,
 }
 
 #[derive(Debug, Default)]
@@ -70,6 +72,7 @@ pub struct Scanner {
     needs_command: bool,
     continued: bool,
     ends_in_comment: bool,
+    ends_in_escaped_blank: bool,
     has_words: bool,
     has_structure: bool,
     has_ended_a_command: bool,
@@ -93,7 +96,9 @@ impl Scanner {
     /// What keeps the command from being complete.
     pub fn missing(&self) -> Option<String> {
         if let Some(here) = self.announced.front() {
-            return Some(format!("the here-document needs a line `{}`", String::from_utf8_lossy(&here.delimiter)));
+            let cause = if here.was_padded { ", with no blanks around it" } else { "" };
+            let delimiter = String::from_utf8_lossy(&here.delimiter);
+            return Some(format!("the here-document needs a line `{delimiter}`{cause}"));
         }
         let closer = match self.open.last() {
             None if self.continued => return Some("its last line ends in a backslash".to_owned()),
@@ -115,6 +120,11 @@ impl Scanner {
 
     pub fn ends_in_backslash(&self) -> bool {
         self.continued && self.open.is_empty()
+    }
+
+    /// Whether only blanks kept a backslash from continuing the last line.
+    pub fn ends_in_escaped_blank(&self) -> bool {
+        self.ends_in_escaped_blank
     }
 
     /// Whether the last line was like `a | # note`, and nothing but that operator keeps the command open.
@@ -147,6 +157,7 @@ impl Scanner {
 
     pub fn feed(&mut self, line: &str) {
         let mut rest = line.as_bytes();
+        self.ends_in_escaped_blank = false;
         if self.in_here_document {
             return self.here_document_line(rest);
         }
@@ -165,7 +176,8 @@ impl Scanner {
 
     fn here_document_line(&mut self, mut line: &[u8]) {
         self.note_status(memchr::memmem::find(line, b"$?").is_some());
-        let Some(here) = self.announced.front() else { return };
+        let Some(here) = self.announced.front_mut() else { return };
+        here.was_padded |= line.trim_ascii() == here.delimiter;
         while let (true, [b'\t', rest @ ..]) = (here.strips_tabs, line) {
             line = rest;
         }
@@ -225,7 +237,10 @@ impl Scanner {
             }
             (Some(Open::SingleQuote), _) => {}
             (_, [b'\\']) => self.continued = true,
-            (_, [b'\\', ..]) => return self.in_word(None, 2),
+            (_, [b'\\', after @ ..]) => {
+                self.ends_in_escaped_blank = !self.in_quotes() && after.trim_ascii_start().is_empty();
+                return self.in_word(None, 2);
+            }
             (Some(Open::EscapedQuote), _) => {}
             (_, [b'$', b'$', ..]) => return self.in_word(None, 2),
             (_, [b'$', b'?', ..]) => {
@@ -366,7 +381,7 @@ impl Scanner {
         }
         if rest.len() < before {
             self.needs_command = false;
-            self.announced.push_back(HereDocument { delimiter, strips_tabs });
+            self.announced.push_back(HereDocument { delimiter, strips_tabs, was_padded: false });
         }
         after.len() - rest.len()
     }
