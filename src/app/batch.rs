@@ -109,9 +109,10 @@ impl Batch<'_> {
         loop {
             match events.recv_timeout(progress::TICK) {
                 Ok(Event::Running { document, file, line, label }) => progress.start(document, file, line, label),
-                Ok(Event::Debugging(step)) => {
+                Ok(Event::Debugging { step, shown }) => {
                     progress.suspend();
                     console::err(&format!("\n{}\n{DEBUG_GREETING}", failure::render(&step)));
+                    drop(shown);
                 }
                 Ok(Event::Screen(bytes)) => console::err_bytes(&bytes),
                 Ok(Event::Finished { document, result }) => {

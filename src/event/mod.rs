@@ -6,6 +6,7 @@ mod summary;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 pub use problem::{Problem, Reason, Violation};
@@ -21,8 +22,12 @@ pub enum Event {
         line: usize,
         label: Arc<str>,
     },
-    /// The shell is about to be handed to the user, because of this step.
-    Debugging(Box<StepResult>),
+    /// The shell is about to be handed to the user, because of this step. That waits until `shown` is dropped, since
+    /// text would be garbled once the terminal is raw.
+    Debugging {
+        step: Box<StepResult>,
+        shown: Sender<()>,
+    },
     /// What that shell prints.
     Screen(Vec<u8>),
     Finished {

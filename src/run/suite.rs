@@ -1,7 +1,7 @@
 //! Plays the documents that share one shell, from its start to its end.
 
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::stage::{Attempt, Stage, problem_of};
@@ -120,7 +120,9 @@ impl<'a> Player<'a> {
         self.has_stopped |= !can_go_on || must_stop && !settings.keep_going && !will_be_updated;
         if settings.debug_shell && result.has_failed() && can_go_on && !self.has_debugged && !interrupt::happened() {
             self.has_debugged = true;
-            (self.context.emit)(Event::Debugging(Box::new(result.clone())));
+            let (shown, until_shown) = mpsc::channel();
+            (self.context.emit)(Event::Debugging { step: Box::new(result.clone()), shown });
+            let _ = until_shown.recv();
             if let Err(error) = stage.shell.interact(&mut Screen(self.context)) {
                 result.fail(Problem::broken(error));
             }

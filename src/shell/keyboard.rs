@@ -75,6 +75,7 @@ impl Shell {
         let prompt = [&prompt[..], b"\n", self.family.separator(), self.family.report_status("")].concat();
         self.wires.script.push(&prompt);
         let raw_mode = on_terminal.then(RawMode::enter);
+        self.wires.shows_on_raw_terminal = on_terminal;
         let mut has_left = false;
         let result = self.wires.pump(Instant::now() + UNLIMITED, |wires| {
             wires.drain_output();
@@ -90,7 +91,7 @@ impl Shell {
             None
         });
         drop(raw_mode);
-        self.wires.relayed = None;
+        (self.wires.relayed, self.wires.shows_on_raw_terminal) = (None, false);
         self.end_conversation();
         if let Err(end) = result {
             self.recover(end);

@@ -86,6 +86,7 @@ impl Launch {
                 taps: Vec::new(),
                 lifeline,
                 relayed: None,
+                shows_on_raw_terminal: false,
                 yields_to: self.yields_to,
                 vigil: Vigil::begin(),
                 output: Vec::new(),

@@ -47,6 +47,8 @@ pub struct Wires {
     pub lifeline: PipeReader,
     /// The user's own input, while it is passed on to `keyboard`.
     pub relayed: Option<File>,
+    /// Then what comes through the pipe needs the line ends that the shell's terminal gives the rest.
+    pub shows_on_raw_terminal: bool,
     pub yields_to: Level,
     pub vigil: Vigil,
     pub output: Vec<u8>,
@@ -131,7 +133,12 @@ impl Wires {
     }
 
     pub fn drain_output(&mut self) {
+        let start = self.output.len();
         self.stdout.drain(&mut self.output);
+        if self.shows_on_raw_terminal {
+            let piped = self.output.split_off(start);
+            self.output.extend(piped.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]));
+        }
         self.screen.drain(&mut self.output);
     }
 

@@ -52,6 +52,7 @@ fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
         terminal.expect("debug$ ").send("sh -c 'echo $((6 * 9)); exec sleep 600'\r").expect("54").send(CONTROL_C);
         terminal.expect("debug$ ").send("fi\r").expect("debug$ ").send("echo $((v + 2))\r").expect("43");
         terminal.expect("debug$ ").send("exit\r").exits(1);
+        assert!(!terminal.screen().replace("\r\n", "").contains('\n'), "{:?}", terminal.screen());
         assert!(std::fs::remove_file(project.path("down")).is_ok() && !project.ran("curl"));
     }
 }
