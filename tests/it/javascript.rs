@@ -22,6 +22,16 @@ fn every_style_of_action_passes_and_can_fail() {
 }
 
 #[test]
+fn typescript_runs_where_node_can_strip_it() {
+    needs!("node");
+    let project = with_action("check-it.ts", "export default (action: any): void => action.log('typed')");
+    match Project::session("$ node -e 'process.exit(process.features.typescript ? 0 : 1)'").run("").status {
+        0 => project.run("").passes().says("typed"),
+        _ => project.run("").fails().says("use Node 22.18 or later"),
+    };
+}
+
+#[test]
 fn only_nothing_is_a_pass() {
     needs!("node");
     for code in ["(a) => 1", "(a, done) => done(new Error('x'))", "(a, done) => {}", "(a) => process.exit(0)"] {

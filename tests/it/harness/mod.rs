@@ -60,6 +60,7 @@ macro_rules! needs {
 }
 
 /// Ends the test unless the kernel permits what these flags ask for.
+#[cfg(target_os = "linux")]
 macro_rules! needs_layer {
     ($flags:expr) => {
         if !crate::harness::has($flags, crate::harness::Project::session("$ true").run($flags).status != 2) {
@@ -68,7 +69,9 @@ macro_rules! needs_layer {
     };
 }
 
-pub(crate) use {needs, needs_layer};
+pub(crate) use needs;
+#[cfg(target_os = "linux")]
+pub(crate) use needs_layer;
 
 pub fn fence(language: &str, text: &str) -> String {
     format!("```{language}\n{}\n```\n", text.trim_start_matches('\n').trim_end_matches('\n'))
