@@ -5,6 +5,7 @@ import fs from "node:fs"
 import { createRequire } from "node:module"
 import net from "node:net"
 import path from "node:path"
+import { setTimeout as pause } from "node:timers/promises"
 import { pathToFileURL } from "node:url"
 import util from "node:util"
 
@@ -12,12 +13,15 @@ import util from "node:util"
  * @typedef {{edge: string, tag: string, content: string, attributes: Record<string, string>, line: number, isHtml: boolean}} RawNode
  * @typedef {{type: string, tag: string, content: string, attributes: Record<string, string>, location: object}} DocumentNode
  * @typedef {{name: string, range: [number, number], file: string, root: string, actionFiles: string[], workspace: string,
- *   directory: string, configuration: object, nodes?: RawNode[], anchors?: Record<string, string[]>, globals?: string}} Request
+ *   directory: string, configuration: object, nodes?: RawNode[], anchors?: Record<string, string[]>, globals?: string,
+ *   isLast?: boolean}} Request
  * @typedef {{error?: string, skipped?: boolean, name?: string, globals?: object, pid?: number}} Reply
  * @typedef {(action: any, done?: any) => any} Action
  */
 
 const SKIPPING = 254
+/** How long the end of a document waits for work that its actions left behind. */
+const SETTLING_MILLISECONDS = 100
 /** @type {Record<string, string>} */
 const TYPES = {
   b: "bold", br: "linebreak", i: "italic", img: "image", li: "list_item", ol: "ordered_list", p: "paragraph",
@@ -233,6 +237,11 @@ let anchors = {}
 
 /** @type {(request: Request, reply: Reply) => Promise<void>} */
 async function perform(request, reply) {
+  if (request.isLast) {
+    // The host's own pipes are resources too.
+    if (process.getActiveResourcesInfo().some((name) => name !== "PipeWrap")) await pause(SETTLING_MILLISECONDS)
+    return
+  }
   if (request.globals) {
     const module = await load(request.globals)
     reply.globals = (module.default ?? module).globals
@@ -296,7 +305,7 @@ function serve(bellPath, requestPath) {
     bell.unref()
     await new Promise((resolve, reject) => {
       fail = reject
-      if (lateErrors.length) return reject(lateErrors.shift())
+      if (lateErrors.length) return reject(new Mistake(`an earlier action threw after it had ended: ${described(lateErrors.shift())}`))
       // Rejections that nothing handles are reported before the next turn of the loop.
       perform(JSON.parse(fs.readFileSync(requestPath, "utf8")), reply).then(() => setImmediate(resolve), reject)
     }).catch((error) => (reply.error = described(error)))

@@ -90,7 +90,12 @@ fn read_session(text: &str, _: &Prompts) -> Option<Result<Vec<Exchange>, Located
         match (line.strip_prefix("$ "), exchanges.last_mut()) {
             (Some(text), _) => {
                 let transcript = Transcript { lines: index + 1..index + 1, ..Transcript::default() };
-                exchanges.push(Exchange { line: index, command: command(text), transcript });
+                exchanges.push(Exchange {
+                    line: index,
+                    command: command(text),
+                    written: Some(text.to_owned()),
+                    transcript,
+                });
             }
             (None, Some(Exchange { transcript, .. })) => {
                 transcript.output += &format!("{line}\n");

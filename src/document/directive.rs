@@ -59,6 +59,8 @@ pub struct Directive {
 pub struct Comment<'a> {
     pub text: &'a str,
     pub is_closed: bool,
+    /// What follows the closing mark on its line.
+    pub rest_of_line: &'a str,
     pub line: usize,
     /// The spaces before the comment, which its body's lines have too.
     pub indent: usize,
@@ -90,6 +92,14 @@ pub fn parse(comment: Comment) -> Result<Option<Directive>, DocumentError> {
     }
     let line = comment.line + comment.text[..comment.text.len() - text.len()].matches('\n').count();
     let (words, body) = rest.split_once('\n').unwrap_or((rest, ""));
+    // Comments do not nest, and what stands after the first `-->` would be dropped unseen.
+    let last_line = body.rsplit('\n').next().unwrap_or_default();
+    if last_line.contains("<!--") || body.lines().any(|line| line.trim_start().starts_with("<!--")) {
+        return Err(DocumentError::HoldsComment);
+    }
+    if !body.is_empty() && comment.rest_of_line.trim_start().starts_with(|first| first != '<') {
+        return Err(DocumentError::EndsEarly);
+    }
     let unindented = body.trim_end_matches([' ', '\t']).lines().map(|line| {
         let spaces = line.bytes().take(comment.indent).take_while(|byte| *byte == b' ').count();
         line[spaces..].to_owned() + "\n"

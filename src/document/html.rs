@@ -17,11 +17,14 @@ fn string(bytes: &[u8]) -> String {
 pub fn read(html: &str, mut line: usize, prefix: &str, reading: &mut Reading) {
     let comment = |reading: &mut Reading, start: usize, line: usize, text: &str, closer: &str| {
         let inner = text.strip_suffix(closer);
+        let end = html[start..].find(closer).map_or(html.len(), |at| start + at + closer.len());
+        let rest_of_line = html[end..].lines().next().unwrap_or_default();
         let indent = html[..start].bytes().rev().take_while(|byte| *byte == b' ').count();
         let prefix = format!("{prefix}{}", " ".repeat(indent));
         match directive::parse(Comment {
             text: inner.unwrap_or(text),
             is_closed: inner.is_some(),
+            rest_of_line,
             line,
             indent,
             prefix,

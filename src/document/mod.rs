@@ -23,6 +23,10 @@ pub enum DocumentError {
     TooDeep,
     #[error("the directive is never closed; inside an HTML element, put a blank line before it")]
     UnclosedDirective,
+    #[error("the directive ends at a `-->` that has text after it; in expected output, write `--\\x3e` and ` (esc)`")]
+    EndsEarly,
+    #[error("the directive holds another `<!--`, and ends with that comment; close it with `-->` before")]
+    HoldsComment,
     #[error("unknown directive `{verb}`{hint}")]
     UnknownVerb { verb: String, hint: String },
     #[error("this comment looks like a directive, but starts with `{0}`; did you mean `shimdoc`?")]

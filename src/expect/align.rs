@@ -12,9 +12,13 @@ use super::{Expected, Mode, matcher, output_lines, unordered};
 /// The largest table that is searched exhaustively. Larger ones are first cut at equal lines.
 const TABLE_CELLS: usize = 4_000_000;
 const CUTTING_TIME: Duration = Duration::from_secs(1);
-const ADD_OR_REMOVE: u32 = 12;
+/// Cheap, so that an expected line that has only moved down is kept, even where later output goes unchecked.
+const ADD: u32 = 1;
+const REMOVE: u32 = 28;
 /// Less than removing a line, so that a changed line is replaced and never just dropped.
-const REPLACE_UNLIKE: u32 = 11;
+const REPLACE_UNLIKE: u32 = 24;
+/// A blank line checks next to nothing, so the text after it is the better replacement.
+const REPLACE_WITH_BLANK: u32 = 27;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edit {
@@ -126,10 +130,13 @@ impl<'a> Alignment<'a> {
             return 0;
         }
         let (old, new) = (self.patterns[pattern].written.as_bytes(), self.lines[line].printed());
+        if new.is_empty() {
+            return REPLACE_WITH_BLANK;
+        }
         let alike = |pair: &(&u8, &u8)| pair.0 == pair.1;
         let shared = old.iter().zip(new).take_while(alike).count()
             + old.iter().rev().zip(new.iter().rev()).take_while(alike).count();
-        REPLACE_UNLIKE - (4 * shared / old.len().max(new.len()).max(1)).min(4) as u32
+        REPLACE_UNLIKE - 4 * (4 * shared / old.len().max(new.len()).max(1)).min(4) as u32
     }
 
     fn cheapest(&mut self, patterns: Range<usize>, lines: Range<usize>, open_ended: bool) {
@@ -139,12 +146,12 @@ impl<'a> Alignment<'a> {
         // The cost of finishing from each place, and the first move towards it.
         let best = |this: &Self, costs: &[u32], row: usize, column: usize| {
             let is_gap = row < rows && this.patterns[patterns.start + row].is_gap();
-            let toll = if is_gap || row == rows && open_ended { 0 } else { ADD_OR_REMOVE };
+            let (add, remove) = if is_gap || row == rows && open_ended { (0, 0) } else { (ADD, REMOVE) };
             let pair = (row < rows && column < columns && !is_gap).then(|| {
                 (this.pairing_cost(patterns.start + row, lines.start + column) + costs[at(row + 1, column + 1)], (1, 1))
             });
-            let across = (column < columns).then(|| (toll + costs[at(row, column + 1)], (0, 1)));
-            let down = (row < rows).then(|| (toll + costs[at(row + 1, column)], (1, 0)));
+            let across = (column < columns).then(|| (add + costs[at(row, column + 1)], (0, 1)));
+            let down = (row < rows).then(|| (remove + costs[at(row + 1, column)], (1, 0)));
             let moves = if is_gap { [across, down, None] } else { [pair, down, across] };
             moves.into_iter().flatten().min_by_key(|(cost, _)| *cost)
         };

@@ -15,7 +15,7 @@ pub struct Destination {
     pub in_comment: bool,
 }
 
-const COMMENT_ENDS: [&str; 4] = ["-->", "--!>", "*/", "?>"];
+const COMMENT_MARKS: [&str; 5] = ["<!--", "-->", "--!>", "*/", "?>"];
 
 pub fn rewrite(expected: &Expected, output: &[u8], destination: &Destination) -> Rewrite {
     let rules = expected.rules;
@@ -51,13 +51,13 @@ fn protect_end(lines: &mut [String]) {
 
 fn write_line(line: Line, rules: &Rules, destination: &Destination) -> String {
     let bytes = if rules.raw { line.0.into() } else { line.shown() };
-    let ends_comment = |text: &str| destination.in_comment && COMMENT_ENDS.iter().any(|end| text.contains(end));
+    let ends_comment = |text: &str| destination.in_comment && COMMENT_MARKS.iter().any(|mark| text.contains(mark));
     let is_safe =
         |text: &&str| !pattern::has_suffix(text) && !text.ends_with(char::is_whitespace) && !ends_comment(text);
     let Some(text) = escape::printable(&bytes).filter(is_safe) else {
         let mut escaped = escape::encode(&bytes);
         if destination.in_comment {
-            escaped = escaped.replace('>', "\\x3e").replace("*/", "*\\x2f");
+            escaped = escaped.replace('>', "\\x3e").replace("*/", "*\\x2f").replace("<!--", "\\x3c!--");
         }
         return protected(escaped + escape::SUFFIX, rules);
     };

@@ -72,6 +72,10 @@ fn raw_output_is_not_normalised() {
 fn a_rewrite_changes_the_least() {
     assert_eq!(rewritten(Mode::Head, "took ... ms\nv1\n", b"took 3 ms\nv2\nmore\n"), "took ... ms|v2");
     assert_eq!(rewritten(Mode::Head, "a\n...\nend 1\n", b"a\nb\nend 2\nc\n"), "a|...|end 2");
+    assert_eq!(rewritten(Mode::Head, "done\n", b"warning\nnote\ndone\nmore\n"), "warning|note|done");
+    assert_eq!(rewritten(Mode::Head, "Done: 2 files\n", b"warning\nDone: 3 files\n"), "warning|Done: 3 files");
+    assert_eq!(rewritten(Mode::Head, "old\n", b"\nnew\nmore\n"), "|new");
+    assert_eq!(rewritten(Mode::Exact, "a\nb...\n", b"bb\nc\n"), "b...|c");
     assert_eq!(rewritten(Mode::Exact, "a\nb\nc\n", b"a\nc\nd\n"), "a|c|d");
     assert_eq!(rewritten(Mode::Exact, "", b"$ x\n...\n\xff\n# a\n# b\n"), r"\$ x|\...|\xff (esc)|# a|\# b");
     assert_eq!(rewritten(Mode::Exact, "", b"in /tmp/run/a\n/tmp/run\n"), "in .../a|/...");

@@ -57,6 +57,7 @@ impl Builder<'_> {
         }
         let is_named = !pending.verbs.is_empty();
         if !is_named && !(self.planner.dialect.selects)(block, &self.plan.settings) {
+            self.warn_of_calls_in(block, pending.no_calls);
             return self.unselected(block);
         }
         let options = pending.options.take().map_or_else(|| Arc::clone(&self.options), Arc::new);
@@ -68,8 +69,14 @@ impl Builder<'_> {
             Some(parsed) => parsed.map(|exchanges| self.session(block, exchanges, &options)),
             None if is_named || self.plan.settings.scripts => self.script(block, &options),
             None => {
-                let cure = opening_line(block).and_then(|(_, line)| prompt::guess(line));
-                let cure = cure.map_or("--scripts would run it".to_owned(), |it| format!("try --prompt '{it}'"));
+                let is_indented = |line: &str| options.rules.prompts.strip(line.trim_start()).is_some();
+                let cure = match opening_line(block).and_then(|(_, line)| prompt::guess(line)) {
+                    _ if block.body.text.lines().any(is_indented) => {
+                        "the prompt is indented, so it reads as output".to_owned()
+                    }
+                    Some(prompt) => format!("try --prompt '{prompt}'"),
+                    None => "--scripts would run it".to_owned(),
+                };
                 return self.skip_block(block, format!("no prompt; {cure}"));
             }
         };
@@ -98,7 +105,7 @@ impl Builder<'_> {
             Verb::CheckFile => {
                 self.push_hidden(line, Kind::CheckFile, &label, Task::CheckFile { path, expected: text })
             }
-            _ => self.expect_output(&block.body).unwrap_or_else(|error| self.error(line, error)),
+            _ => self.expect_output(line, &block.body).unwrap_or_else(|error| self.error(line, error)),
         }
     }
 
@@ -109,11 +116,20 @@ impl Builder<'_> {
         self.push_hidden(block.line, Kind::Block, label, Task::Skip(reason));
     }
 
+    /// `output` takes the next block where it has no body, so people expect that of `calls` too.
+    fn warn_of_calls_in(&mut self, block: &Block, no_calls: Option<(usize, String)>) {
+        let first_word = block.body.text.split_whitespace().next();
+        if let Some((line, name)) = no_calls.filter(|(line, name)| block.line <= line + 2 && first_word == Some(name)) {
+            let text = format!("`calls` with no body means that `{name}` was never called; the next block is not read");
+            self.plan.warnings.push((line, text));
+        }
+    }
+
     fn unselected(&mut self, block: &Block) {
         let is_prompt = |line: &str| self.options.rules.prompts.strip(line).is_some_and(|command| !command.is_empty());
         let is_session = opening_line(block).is_some_and(|(_, line)| is_prompt(line));
         if is_session || block.language().is_some_and(|language| SHELL_LANGUAGES.contains(&language.as_str())) {
-            self.previous = Previous::NotRunning;
+            self.previous = Previous::Unselected;
         }
         let mut detail = "not selected".to_owned();
         if is_session {
@@ -128,12 +144,12 @@ impl Builder<'_> {
         exchanges.retain(|it| it.command.shape != Shape::Empty || !it.transcript.lines.is_empty());
         self.list(block.line, &description(block), true, counted(exchanges.len(), "command"));
         let count = exchanges.len();
-        for (index, Exchange { line, command, transcript }) in exchanges.into_iter().enumerate() {
+        for (index, Exchange { line, command, written, transcript }) in exchanges.into_iter().enumerate() {
             let line = block.body.first_line + line;
             if command.status_read == Some(StatusRead::Previous) && !transcript.output.is_empty() {
                 self.excuse_previous_status();
             }
-            let label = command.text.clone();
+            let label = written.unwrap_or_else(|| command.text.clone());
             let run = Run {
                 commands: vec![(line, command)],
                 exit: options.exit,

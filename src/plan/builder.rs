@@ -20,6 +20,8 @@ pub struct Pending {
     pub skip: Option<String>,
     pub answers: Vec<Answer>,
     pub path: PathBuf,
+    /// The line and name of a `calls` without a body.
+    pub no_calls: Option<(usize, String)>,
 }
 
 /// The command or script that an `output` directive would belong to.
@@ -27,6 +29,7 @@ pub struct Pending {
 pub enum Previous {
     Nothing,
     NotRunning,
+    Unselected,
     Step(usize),
 }
 

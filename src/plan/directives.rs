@@ -90,14 +90,23 @@ impl Builder<'_> {
         if !directive.words.is_empty() {
             return Err(PlanError::Usage("output"));
         }
-        if has_body(directive) { self.expect_output(&directive.body) } else { self.await_block(directive) }
+        if has_body(directive) {
+            self.expect_output(directive.line, &directive.body)
+        } else {
+            self.await_block(directive)
+        }
     }
 
     /// Makes `body` the expected output of the previous command or script.
-    pub fn expect_output(&mut self, body: &Body) -> Result<(), PlanError> {
+    pub fn expect_output(&mut self, line: usize, body: &Body) -> Result<(), PlanError> {
         let task = match self.previous {
             Previous::Nothing => return Err(PlanError::NoCommand),
             Previous::NotRunning => return Ok(()),
+            Previous::Unselected => {
+                let text = "this `output` is not checked, because nothing selects the block before it";
+                self.plan.warnings.push((line, text.to_owned()));
+                return Ok(());
+            }
             Previous::Step(index) => self.plan.steps.get_mut(index).map(|step| &mut step.task),
         };
         let Some(Task::Run(run)) = task else { return Ok(()) };

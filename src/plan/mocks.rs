@@ -141,6 +141,7 @@ impl Builder<'_> {
     pub fn calls(&mut self, directive: &Directive) -> Result<(), PlanError> {
         let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else { return Err(PlanError::Usage("calls NAME")) };
         self.require_mocked(&name)?;
+        self.pending.no_calls = (!has_body(directive)).then(|| (directive.line, name.clone()));
         let expected = dedented(&directive.body.text)
             .lines()
             .filter(|line| !line.trim().is_empty())

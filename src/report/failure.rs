@@ -199,9 +199,10 @@ impl Sheet {
             Problem::Status { expected: 0, actual } if step.kind == Kind::Command => {
                 self.note("help", &format!("if that is meant, end the expected output with the line [{actual}]"));
             }
-            Problem::Timeout(_) => {
-                self.note("help", "allow more time with --timeout or `timeout=`; start a server with `&`")
-            }
+            Problem::Timeout(_) => self.note(
+                "help",
+                "allow more time with --timeout or `timeout=`; start a server with `&`; answer a prompt with `input`",
+            ),
             Problem::ShellExited(_) => {
                 self.note("help", "`exit`, `exec` and a failure under `set -e` end the shell; put them in ( )")
             }

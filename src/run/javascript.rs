@@ -100,6 +100,13 @@ impl Stage<'_> {
         Ok(reply)
     }
 
+    /// What an action threw after it had ended, if no later region has met it. A host that is gone has nothing to say.
+    pub fn late_exception(&mut self) -> Option<Problem> {
+        self.regions.host.as_ref().filter(|_| self.shell.is_alive())?;
+        let reply = self.ask_host(START_TIMEOUT, |_| json!({"isLast": true})).ok()?;
+        reply["error"].as_str().map(|error| Problem::Wrong(error.to_owned()))
+    }
+
     /// The words that `textrun-shell.js` replaces.
     pub fn command_paths(&mut self, timeout: Duration) -> Result<Map<String, Value>, Problem> {
         let Some(file) = &self.suite.conventions.command_paths else { return Ok(Map::new()) };

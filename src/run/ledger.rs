@@ -128,7 +128,8 @@ impl Ledger {
 
     /// A rule's first line that can be pasted into a comment.
     fn rule_for(&self, call: &Call) -> String {
-        let arguments = call.arguments.iter().map(|argument| self.masks.word(argument, &["-->", "--!>"])).collect();
+        let arguments =
+            call.arguments.iter().map(|argument| self.masks.word(argument, &["<!--", "-->", "--!>"])).collect();
         Rule { name: call.name.clone(), arguments, output: Vec::new(), status: 0 }.pattern()
     }
 

@@ -109,6 +109,7 @@ impl Stage<'_> {
             Effect::StopServer => {
                 self.server()?;
                 self.regions.server = None;
+                self.let_jobs_reach_shims();
                 self.shell.stop_background(self.regions.host.as_ref().map(|host| host.pid));
                 Attempt { problems: self.inspect(), ..Attempt::default() }
             }

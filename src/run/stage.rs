@@ -10,7 +10,7 @@ use super::regions::RegionState;
 use super::venue::{self, Venue, VenueError};
 use super::{Context, environment};
 use crate::event::Problem;
-use crate::interrupt::Level;
+use crate::interrupt::{self, Level};
 use crate::plan::{Options, Plan, Suite};
 use crate::settings::values::{Choice, System};
 use crate::shell::{End, Request, Shell};
@@ -129,6 +129,13 @@ impl<'a> Stage<'a> {
         }
         self.shell.forget_command_paths();
         problems
+    }
+
+    /// A job that is stopped just before its call would hide that call.
+    pub fn let_jobs_reach_shims(&self) {
+        if self.venue.shims.is_some() && !interrupt::happened() {
+            self.shell.let_jobs_settle();
+        }
     }
 
     /// Why the steps with these options do not apply here.

@@ -78,6 +78,11 @@ impl Stage<'_> {
 
     fn write_file(&mut self, path: &Path, content: &str) -> Result<(), Problem> {
         let target = self.resolve(path)?;
+        let own_home = std::env::var_os("HOME").zip(path.strip_prefix("~").ok());
+        if own_home.is_some_and(|(home, inside)| target == Path::new(&home).join(inside)) {
+            let cure = "--clean-env gives the document a home of its own";
+            return Err(Problem::Broken(format!("will not write {}: that is your own home; {cure}", path.display())));
+        }
         if self.venue.layers.confined_writes
             && !self.venue.writable().iter().any(|it| text_file::stays_inside(&target, it))
         {

@@ -67,6 +67,9 @@ impl<'a> Player<'a> {
         }
         if has_begun {
             let ran_to_end = !self.has_stopped;
+            if let Some(problem) = self.stage.as_mut().filter(|_| ran_to_end).and_then(Stage::late_exception) {
+                result.fail(last_line(plan), END_LABEL, vec![problem]);
+            }
             self.tear_down(plan, document, &mut result);
             self.close(plan, is_last, &mut result);
             self.conclude(plan, ran_to_end, &mut result);
@@ -158,9 +161,7 @@ impl<'a> Player<'a> {
     /// Catches what background jobs and EXIT traps call after the last step.
     fn close(&mut self, plan: &Plan, is_last: bool, result: &mut DocumentResult) {
         let Some(stage) = &mut self.stage else { return };
-        if stage.venue.shims.is_some() && !interrupt::happened() {
-            stage.shell.let_jobs_settle();
-        }
+        stage.let_jobs_reach_shims();
         let mut problems = Vec::new();
         if is_last {
             stage.shell.yield_to(Level::Second);

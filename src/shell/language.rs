@@ -53,7 +53,12 @@ impl Family {
 
     /// What must stand between a command and the runner's next line.
     pub fn separator(self) -> &'static [u8] {
-        if self == Self::Posix { &CUSHION } else { b"" }
+        match self {
+            // After an `eval` of unfinished code, bash 5.2 knows no reserved word until it has read a line break.
+            Self::Bash => b"\n",
+            Self::Posix => &CUSHION,
+            Self::Zsh => b"",
+        }
     }
 
     /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed through.
@@ -114,10 +119,16 @@ pub fn remove_own_lines(output: &mut Vec<u8>) {
         return;
     }
     let is_own = |line: &[u8]| line.ends_with(b">/dev/null\n") || line.ends_with(b">/dev/null 2>&1\n");
-    let lines = output.split_inclusive(|byte| *byte == b'\n');
-    let kept = lines.map(|line| &line[..memmem::find(line, OWN_LINE).filter(|_| is_own(line)).unwrap_or(line.len())]);
-    let kept = kept.map(|line| line.strip_suffix(&CUSHION).unwrap_or(line));
-    *output = kept.collect::<Vec<_>>().concat();
+    let mut kept = Vec::new();
+    for line in output.split_inclusive(|byte| *byte == b'\n') {
+        let (text, own) = line.split_at(memmem::find(line, OWN_LINE).filter(|_| is_own(line)).unwrap_or(line.len()));
+        kept.extend(text.strip_suffix(&CUSHION).unwrap_or(text));
+        if own.ends_with(b"}&>/dev/null\n") {
+            // The separator before bash's status line.
+            kept.pop_if(|byte| *byte == b'\n');
+        }
+    }
+    *output = kept;
 }
 
 /// Words a syntax error that `eval` found as the prompt would have: without `eval: line 9:` and the echoed source.

@@ -3,6 +3,7 @@
 //! On Linux each shell is a subreaper, so a daemon stays among the descendants of its own document. When the shell
 //! ends they pass to shimdoc, which is one too. So every child of shimdoc that is no live shell is left over.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -14,6 +15,8 @@ use nix::unistd::{Pid, getpid, getsid};
 
 /// How long a process has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
+/// Enough for a short command to start and end.
+const MOMENT: Duration = Duration::from_millis(100);
 
 static SHELLS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 static HAS_PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
@@ -96,7 +99,9 @@ fn descendants(shell: Pid) -> Vec<Process> {
 }
 
 fn is_busy(process: &Process) -> bool {
-    matches!(process.state, 'R' | 'D' | 'U')
+    // One that waits for the guard is asleep, but about to run a program.
+    let awaits_guard = || fs::read(format!("/proc/{}/wchan", process.pid)).is_ok_and(|it| it.starts_with(b"seccomp"));
+    matches!(process.state, 'R' | 'D' | 'U') || awaits_guard()
 }
 
 /// Looks again and again, because no portable call waits for processes that are not our children.
@@ -120,25 +125,26 @@ pub fn await_rest(shell: Pid) {
 
 /// Gives background jobs the time to reach the calls that they are about to make.
 pub fn let_jobs_settle(shell: Pid) {
-    if !watch(Duration::from_millis(100), || descendants(shell).is_empty()) {
-        watch(Duration::from_secs(2), || !descendants(shell).iter().any(is_busy));
+    if !watch(MOMENT, || descendants(shell).is_empty()) {
+        // One look can miss both a child that ends and the parent that it wakes.
+        watch(Duration::from_secs(2), || (0..2).all(|_| !descendants(shell).iter().any(is_busy)));
     }
 }
 
-/// TERM, then KILL, until `find` finds nothing.
+/// TERM, then KILL, until `find` finds nothing. What a process starts after its TERM is its clean-up, and may be a stub
+/// that has yet to log its call. So that gets a TERM only once it has been left behind for a moment.
 fn stop(find: impl Fn() -> Vec<Process>) {
-    let mut asked = Vec::new();
-    let ask = || {
-        let found = find();
-        for Process { pid, .. } in &found {
-            if !asked.contains(pid) {
-                asked.push(*pid);
-                let _ = kill(*pid, Signal::SIGTERM).and(kill(*pid, Signal::SIGCONT));
-            }
-        }
-        found.is_empty()
-    };
-    if !watch(GRACE, ask) {
+    let deadline = Instant::now() + GRACE;
+    let left = || deadline.saturating_duration_since(Instant::now());
+    let mut found = find();
+    while !found.is_empty() && !left().is_zero() {
+        let asked: HashSet<_> = found.iter().map(|process| process.pid).collect();
+        found.iter().for_each(|Process { pid, .. }| _ = kill(*pid, Signal::SIGTERM).and(kill(*pid, Signal::SIGCONT)));
+        watch(left(), || !find().iter().any(|process| asked.contains(&process.pid)));
+        watch(left().min(MOMENT), || find().is_empty());
+        found = find();
+    }
+    if !found.is_empty() {
         watch(GRACE, || find().iter().filter(|process| kill(process.pid, Signal::SIGKILL).is_ok()).count() == 0);
     }
 }

@@ -12,6 +12,8 @@ pub struct Exchange {
     /// The index of the prompt's line.
     pub line: usize,
     pub command: Command,
+    /// The command as it is written, where that is not what runs.
+    pub written: Option<String>,
     pub transcript: Transcript,
 }
 
@@ -87,7 +89,7 @@ pub fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Located> {
         prompt = next_prompt(start);
         let end = prompt.map_or(lines.len(), |(at, _)| at);
         let transcript = Transcript::new(&lines[start..end], start, prompt.is_some());
-        exchanges.push(Exchange { line, command, transcript });
+        exchanges.push(Exchange { line, command, written: None, transcript });
     }
     Ok(exchanges)
 }

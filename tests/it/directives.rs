@@ -122,6 +122,9 @@ fn a_bad_directive_is_refused_with_its_line() {
         ("<!-- shimdoc skip -->", "needs a code block"),
         ("<!-- shimdoc setup -->", "needs a body"),
         ("<!-- shimdoc setup\ntrue", "never closed"),
+        ("<!-- shimdoc output\nerror\n  --> main.rs:1\n-->", "ends at a `-->`"),
+        ("<!-- shimdoc mock\n$ curl\n<p><!-- note -->\n</p>\n-->", "another `<!--`"),
+        ("<!-- shimdoc mock\n$ curl\n->\n\n<!-- shimdoc setup\ntrue\n-->", "another `<!--`"),
         ("<!-- shimdoc calls git -->", "not mocked"),
         ("<!-- shimdoc unmock git -->", "not mocked"),
         ("<!-- shimdoc mock cd\necho\n-->", "built into the shell"),
@@ -130,4 +133,23 @@ fn a_bad_directive_is_refused_with_its_line() {
         project.run("").refuses(message).complains("doc.md:4");
         assert!(!project.exists("ran"));
     }
+}
+
+#[test]
+fn what_looks_like_a_check_but_is_none_gives_a_warning() {
+    let (first, output) = (console("$ true"), directive("output\nwrong"));
+    let project = Project::document(&[&first, &fence("sh", "echo a"), &output]);
+    project.run("").passes().says("doc.md:7: this `output` is not checked");
+    let project = Project::document(&[&first, &directive("skip"), &fence("sh", "echo a"), &output]);
+    project.run("").passes().omits("warning");
+    let calls = [&directive("mock\n$ aws ...")[..], &first, &directive("calls aws"), &fence("text", "aws s3 ls")];
+    Project::document(&calls).run("").passes().says("means that `aws` was never called");
+}
+
+#[test]
+fn a_file_is_never_written_into_the_users_own_home() {
+    let project = Project::document(&[&directive("file ~/.toolrc"), &fence("", "a"), &console("$ cat ~/.toolrc\na")]);
+    project.run("--sandbox --workdir temp").fails().says("--clean-env");
+    assert!(!project.bash("ls -A ~").stdout.contains(".toolrc"));
+    project.run("--clean-env").passes();
 }

@@ -42,3 +42,11 @@ fn the_binary_can_be_linked_under_its_name_and_gains_the_sandbox() {
     let outcome = project.bash("ln -s $BINARY docshtest; ./docshtest -sandbox -run-code-fences doc.md");
     outcome.fails().complains("`curl` is not allowed").complains("doc.md:8");
 }
+
+#[test]
+fn a_failure_quotes_the_line_as_it_is_written() {
+    for line in ["cat <<E", "false; exit", "echo 'a"] {
+        let outcome = Project::session(&format!("$ {line}")).run(&format!("{MODE} doc.md"));
+        outcome.fails().complains(&format!("| $ {line}\n")).omits("__shimdoc");
+    }
+}

@@ -95,3 +95,11 @@ fn nested_documents_run_and_can_fail() {
     nested("false").run("").fails();
     nested("tool || true").run("--sandbox").violates("tool");
 }
+
+#[test]
+fn an_exception_after_the_last_action_has_ended_fails() {
+    needs!("node");
+    let project = with_action("check-it.js", "export default () => void setTimeout(() => { throw new Error('late') })");
+    project.run("").fails().says("late");
+    with_action("check-it.js", "export default () => void setInterval(() => {}, 10)").run("").passes();
+}

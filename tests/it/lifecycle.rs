@@ -121,3 +121,12 @@ fn many_documents_leak_no_descriptor() {
     let project = (0..80).fold(Project::new(), |project, n| project.file(&format!("{n}.md"), &document));
     project.bash("ulimit -n 64; $BINARY --sandbox --workdir temp -j 2").passes().says("80 passed");
 }
+
+#[test]
+fn what_a_job_does_on_term_is_left_to_run_and_is_sandboxed() {
+    let job = |on_term| format!("trap '{on_term}; exit' TERM; echo >up; while :; do sleep 0.01; done");
+    let project = Project::session("$ mkfifo up; sh job.sh & cat up").file("job.sh", job("sleep 0.05 && touch tidy"));
+    project.run("--workdir here").passes();
+    assert!(project.exists("tidy"));
+    Project::session("$ mkfifo up; sh job.sh & cat up").file("job.sh", job("curl")).run("--sandbox").violates("curl");
+}

@@ -141,3 +141,8 @@ fn init_makes_a_first_run_safe() {
     project.run("init").refuses("exists already");
     assert_eq!(project.read(".shimdocrc"), written);
 }
+
+#[test]
+fn an_indented_prompt_is_named() {
+    Project::session("  $ true").run("").exits(4).says("the prompt is indented");
+}

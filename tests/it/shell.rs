@@ -163,3 +163,8 @@ fn other_shells_run_sessions_stubs_and_mocks() {
         assert!(project.exists("alive"), "{shell}");
     }
 }
+
+#[test]
+fn an_unfinished_command_in_eval_does_not_end_the_shell() {
+    Project::session("$ f() { eval 'echo \"a'; }\n$ f\n[2]\n$ eval 'echo b \\'\n$ echo c\nc").run("").passes();
+}
