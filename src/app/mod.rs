@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use batch::Batch;
+use watch::Watch;
 
 use crate::cli::{self, Invocation, Job, completions};
 use crate::diagnostic::Diagnostic;
@@ -72,10 +73,10 @@ fn repeat(invocation: &Invocation, here: &Path) -> u8 {
         }
         console::set_color(settings.color);
         is_watching |= settings.watch && errors.is_empty() && matches!(invocation.job, Job::Run | Job::Links);
-        let watched = is_watching.then(|| watched_paths(invocation, &settings, here));
+        let watch = is_watching.then(|| Watch::before_run(watched_paths(invocation, &settings, here), settings.update));
         let status = work(invocation, settings, here, errors).unwrap_or_else(|errors| refuse(&errors));
-        let Some(watched) = watched.filter(|_| !interrupt::happened()) else { return status };
-        if let Err(error) = interrupt::listen().map_err(Into::into).and_then(|()| watch::await_change(&watched)) {
+        let Some(watch) = watch.filter(|_| !interrupt::happened()) else { return status };
+        if let Err(error) = interrupt::listen().map_err(Into::into).and_then(|()| watch.await_change()) {
             return refuse(&[Diagnostic::new(error)]);
         }
         if interrupt::happened() {

@@ -1,6 +1,6 @@
 //! Waits for a file to change. Watching starts after each run, so the run's own writes never count.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
@@ -27,7 +27,9 @@ pub enum WatchError {
 }
 
 /// Each file that is not ignored with what a change would alter, and each directory.
-fn snapshot(roots: &[PathBuf]) -> BTreeMap<PathBuf, Option<[i64; 3]>> {
+type Snapshot = BTreeMap<PathBuf, Option<[i64; 3]>>;
+
+fn snapshot(roots: &[PathBuf]) -> Snapshot {
     let own_streams = [nix::sys::stat::fstat(io::stdout()), nix::sys::stat::fstat(io::stderr())]
         .map(|it| it.ok().map(|it| it.st_ino));
     let matters = |path: &Path| {
@@ -44,34 +46,59 @@ fn snapshot(roots: &[PathBuf]) -> BTreeMap<PathBuf, Option<[i64; 3]>> {
     roots.iter().flat_map(walk).flatten().filter_map(|entry| state(entry.into_path())).collect()
 }
 
-/// Returns after a change under `roots`, or after a signal.
-pub fn await_change(roots: &[PathBuf]) -> Result<(), WatchError> {
-    let (mut woken, waker) = UnixStream::pair()?;
-    woken.set_read_timeout(Some(QUIET))?;
-    waker.set_nonblocking(true)?;
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        if !event.is_ok_and(|event| event.kind.is_access()) {
-            let _ = (&waker).write(b"!");
-        }
-    })?;
-    let before = snapshot(roots);
-    // An editor may replace a file, so it is watched through its directory.
-    let directory_of = |(path, state): (&PathBuf, &Option<_>)| {
-        let real = path.canonicalize().ok()?;
-        if state.is_some() { real.parent().map(Path::to_owned) } else { Some(real) }
-    };
-    for directory in before.iter().filter_map(directory_of).collect::<std::collections::BTreeSet<_>>() {
-        watcher
-            .watch(&directory, RecursiveMode::NonRecursive)
-            .or_else(|error| if directory.exists() { Err(error) } else { Ok(()) })?;
+pub struct Watch {
+    roots: Vec<PathBuf>,
+    /// As they were when the run began.
+    documents: Snapshot,
+}
+
+impl Watch {
+    pub fn before_run(roots: Vec<PathBuf>, run_updates_documents: bool) -> Self {
+        let mut documents = if run_updates_documents { Snapshot::new() } else { snapshot(&roots) };
+        documents.retain(|path, _| load::is_markdown(path));
+        Self { roots, documents }
     }
-    console::err("\nWatching for changes. Press Ctrl-C to stop.\n");
-    while interrupt::wait_for(woken.as_fd()) {
-        (0..MOST_BURSTS).map_while(|_| woken.read(&mut [0; 4096]).ok()).for_each(drop);
-        if snapshot(roots) != before {
-            console::err("\n");
-            break;
+
+    /// Nothing tells an editor's write from the run's own, and to run again for the latter would never end.
+    fn warn_of_stale_documents(&self, now: &Snapshot) {
+        let changed = self.documents.iter().filter(|(path, state)| now.get(*path).is_some_and(|it| it != *state));
+        let here = std::env::current_dir().unwrap_or_default();
+        let shown = changed.map(|(path, _)| path.strip_prefix(&here).or(path.strip_prefix(".")).unwrap_or(path));
+        for path in shown.collect::<BTreeSet<_>>() {
+            console::warn(&format!("{} changed during the run; save it again to test it as it is now", path.display()));
         }
     }
-    Ok(())
+
+    /// Returns after a change, or after a signal.
+    pub fn await_change(&self) -> Result<(), WatchError> {
+        let (mut woken, waker) = UnixStream::pair()?;
+        woken.set_read_timeout(Some(QUIET))?;
+        waker.set_nonblocking(true)?;
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                let _ = (&waker).write(b"!");
+            }
+        })?;
+        let before = snapshot(&self.roots);
+        // An editor may replace a file, so it is watched through its directory.
+        let directory_of = |(path, state): (&PathBuf, &Option<_>)| {
+            let real = path.canonicalize().ok()?;
+            if state.is_some() { real.parent().map(Path::to_owned) } else { Some(real) }
+        };
+        for directory in before.iter().filter_map(directory_of).collect::<BTreeSet<_>>() {
+            watcher
+                .watch(&directory, RecursiveMode::NonRecursive)
+                .or_else(|error| if directory.exists() { Err(error) } else { Ok(()) })?;
+        }
+        self.warn_of_stale_documents(&before);
+        console::err("\nWatching for changes. Press Ctrl-C to stop.\n");
+        while interrupt::wait_for(woken.as_fd()) {
+            (0..MOST_BURSTS).map_while(|_| woken.read(&mut [0; 4096]).ok()).for_each(drop);
+            if snapshot(&self.roots) != before {
+                console::err("\n");
+                break;
+            }
+        }
+        Ok(())
+    }
 }

@@ -41,6 +41,18 @@ fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
 }
 
 #[test]
+fn watch_names_a_document_that_changed_during_the_run() {
+    let project = Project::session("$ echo >>notes.md; echo >>new.md; echo >>log").file("notes.md", "").file("log", "");
+    let mut terminal = Terminal::start(project.command("--watch --color never"));
+    terminal.expect("1 passed").expect("notes.md changed during the run").expect(WATCHING).send(CONTROL_C).exits(130);
+    assert_eq!(terminal.screen().matches("during the run").count(), 1, "{}", terminal.screen());
+    let project = Project::session("$ echo new\nold");
+    let mut terminal = Terminal::start(project.command("--watch --update"));
+    terminal.expect("1 updated").expect(WATCHING).send(CONTROL_C).exits(130);
+    assert!(!terminal.screen().contains("during the run"), "{}", terminal.screen());
+}
+
+#[test]
 fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
     let scaffolding = directive("mock\n$ aws\nmocked") + &directive("teardown\ntouch down");
     let project = Project::document(&[&scaffolding, &console("$ v=41\n$ false")]);
