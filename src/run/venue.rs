@@ -28,6 +28,8 @@ pub enum VenueError {
     Shell(#[from] ShellError),
     #[error("cannot find the shell `{0}` on PATH; install it, or pick another with --shell")]
     NoShell(&'static str),
+    #[error("cannot start {0} under the guard: too many open files; raise `ulimit -n`, or lower --jobs")]
+    NoRoomForGuard(&'static str),
     #[error("cannot prepare the shell: {0}")]
     Prepare(#[from] io::Error),
 }
@@ -145,6 +147,12 @@ impl<'a> Venue<'a> {
             yields_to,
         };
         super::workspace::check_directory(&launch.directory)?;
-        Ok(launch.start()?)
+        launch.start().map_err(|error| match error {
+            // The kernel drops a listener that finds no free descriptor, and an exec without one fails in this way.
+            ShellError::Start { name, cause } if self.layers.guard && cause.raw_os_error() == Some(libc::ENOSYS) => {
+                VenueError::NoRoomForGuard(name)
+            }
+            error => error.into(),
+        })
     }
 }

@@ -76,7 +76,7 @@ fn a_deleted_working_directory_is_named() {
 #[test]
 fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
     let project = Project::session("$ curl; true");
-    for limit in 4..40 {
+    let reaches_the_stub = |limit: &u32| {
         let outcome = project.bash(&format!("ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"));
         let text = format!("{outcome}");
         assert!(
@@ -84,7 +84,11 @@ fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
             "{limit}: {text}"
         );
         assert!(!project.ran("curl") && project.names_in("../tmp").is_empty(), "{limit}: {text}");
-    }
+        text.contains("not allowed")
+    };
+    let enough: Vec<_> = (4..40).filter(reaches_the_stub).collect();
+    // With just enough, the guard and the start of the shell race for the last descriptor.
+    (0..40).for_each(|_| _ = reaches_the_stub(&enough[0]));
 }
 
 #[test]
