@@ -59,8 +59,8 @@ pub struct Directive {
 pub struct Comment<'a> {
     pub text: &'a str,
     pub is_closed: bool,
-    /// What follows the closing mark on its line.
-    pub rest_of_line: &'a str,
+    /// What follows the closing mark.
+    pub after: &'a str,
     pub line: usize,
     /// The spaces before the comment, which its body's lines have too.
     pub indent: usize,
@@ -97,7 +97,8 @@ pub fn parse(comment: Comment) -> Result<Option<Directive>, DocumentError> {
     if last_line.contains("<!--") || body.lines().any(|line| line.trim_start().starts_with("<!--")) {
         return Err(DocumentError::HoldsComment);
     }
-    if !body.is_empty() && comment.rest_of_line.trim_start().starts_with(|first| first != '<') {
+    let rest_of_line = || comment.after.lines().next().unwrap_or_default();
+    if !body.is_empty() && rest_of_line().trim_start().starts_with(|first| first != '<') {
         return Err(DocumentError::EndsEarly);
     }
     let unindented = body.trim_end_matches([' ', '\t']).lines().map(|line| {

@@ -15,16 +15,14 @@ fn string(bytes: &[u8]) -> String {
 
 /// Reads `html`, which starts on `line` after `prefix`.
 pub fn read(html: &str, mut line: usize, prefix: &str, reading: &mut Reading) {
-    let comment = |reading: &mut Reading, start: usize, line: usize, text: &str, closer: &str| {
+    let comment = |reading: &mut Reading, start: usize, line: usize, text: &str, closer: &str, after: &str| {
         let inner = text.strip_suffix(closer);
-        let end = html[start..].find(closer).map_or(html.len(), |at| start + at + closer.len());
-        let rest_of_line = html[end..].lines().next().unwrap_or_default();
         let indent = html[..start].bytes().rev().take_while(|byte| *byte == b' ').count();
         let prefix = format!("{prefix}{}", " ".repeat(indent));
         match directive::parse(Comment {
             text: inner.unwrap_or(text),
             is_closed: inner.is_some(),
-            rest_of_line,
+            after,
             line,
             indent,
             prefix,
@@ -35,7 +33,7 @@ pub fn read(html: &str, mut line: usize, prefix: &str, reading: &mut Reading) {
     };
     if let Some(text) = html.trim_start().strip_prefix("{/*") {
         let end = text.find("*/}").map_or(text.len(), |at| at + 3);
-        return comment(reading, html.len() - text.len() - 3, line, &text[..end], "*/}");
+        return comment(reading, html.len() - text.len() - 3, line, &text[..end], "*/}", &text[end..]);
     }
     let mut emitter = DefaultEmitter::<usize>::new_with_span();
     emitter.naively_switch_states(true);
@@ -56,7 +54,7 @@ pub fn read(html: &str, mut line: usize, prefix: &str, reading: &mut Reading) {
             Token::Comment(found) => {
                 let written = html.get(found.span.start..found.span.end).and_then(|it| it.strip_prefix("<!--"));
                 if let Some(text) = written {
-                    comment(reading, found.span.start, line_at(found.span.start), text, "-->");
+                    comment(reading, found.span.start, line_at(found.span.start), text, "-->", &html[found.span.end..]);
                 }
             }
             _ => {}
