@@ -1,5 +1,6 @@
 //! Small helpers for messages.
 
+use std::path::Path;
 use std::time::Duration;
 
 /// "1 command", "2 commands".
@@ -13,4 +14,9 @@ pub fn duration(duration: Duration) -> String {
         milliseconds if milliseconds % 1000 == 0 => format!("{} s", duration.as_secs()),
         _ => format!("{:.1} s", duration.as_secs_f64()),
     }
+}
+
+/// `path` without the current directory, where it lies inside that.
+pub fn from_here(path: &Path) -> &Path {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path)
 }

@@ -12,6 +12,7 @@ use notify::{RecursiveMode, Watcher};
 
 use crate::report::console;
 use crate::settings::RC_FILE_NAME;
+use crate::wording::from_here;
 use crate::{interrupt, load};
 
 /// Editors save in several steps.
@@ -62,8 +63,7 @@ impl Watch {
     /// Nothing tells an editor's write from the run's own, and to run again for the latter would never end.
     fn warn_of_stale_documents(&self, now: &Snapshot) {
         let changed = self.documents.iter().filter(|(path, state)| now.get(*path).is_some_and(|it| it != *state));
-        let here = std::env::current_dir().unwrap_or_default();
-        let shown = changed.map(|(path, _)| path.strip_prefix(&here).or(path.strip_prefix(".")).unwrap_or(path));
+        let shown = changed.map(|(path, _)| from_here(path.strip_prefix(".").unwrap_or(path)));
         for path in shown.collect::<BTreeSet<_>>() {
             console::warn(&format!("{} changed during the run; save it again to test it as it is now", path.display()));
         }

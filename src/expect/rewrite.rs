@@ -51,9 +51,9 @@ fn protect_end(lines: &mut [String]) {
 
 fn write_line(line: Line, rules: &Rules, destination: &Destination) -> String {
     let bytes = if rules.raw { line.0.into() } else { line.shown() };
-    let ends_comment = |text: &str| destination.in_comment && COMMENT_MARKS.iter().any(|mark| text.contains(mark));
+    let breaks_comment = |text: &str| destination.in_comment && COMMENT_MARKS.iter().any(|mark| text.contains(mark));
     let is_safe =
-        |text: &&str| !pattern::has_suffix(text) && !text.ends_with(char::is_whitespace) && !ends_comment(text);
+        |text: &&str| !pattern::has_suffix(text) && !text.ends_with(char::is_whitespace) && !breaks_comment(text);
     let Some(text) = escape::printable(&bytes).filter(is_safe) else {
         let mut escaped = escape::encode(&bytes);
         if destination.in_comment {

@@ -10,6 +10,7 @@ use crate::load::is_markdown;
 use crate::plan::Plan;
 use crate::suggestion::{did_you_mean, nearest};
 use crate::text_file;
+use crate::wording::from_here;
 
 /// GitHub puts this before every anchor, and takes links with or without it.
 const GITHUB_PREFIX: &str = "user-content-";
@@ -19,14 +20,9 @@ pub struct Files {
     anchors: HashMap<PathBuf, Result<BTreeSet<String>, String>>,
 }
 
-fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
-}
-
 fn read_anchors(path: &Path) -> Result<BTreeSet<String>, String> {
     let bytes = text_file::read_regular(path, DOCUMENT_BYTES)
-        .map_err(|cause| format!("cannot read {}: {cause}", shown(path)))?;
+        .map_err(|cause| format!("cannot read {}: {cause}", from_here(path).display()))?;
     let text = String::from_utf8_lossy(&bytes);
     let text = text_file::without_bom(&text);
     // Without blank lines, a page is one block of HTML to the Markdown parser.
@@ -72,10 +68,11 @@ impl Files {
             let with_extension =
                 || names().find(|other| Path::new(&**other).file_stem() == Path::new(&*name).file_stem());
             let found = twin.or_else(|| nearest(&name, names())).or_else(with_extension);
-            let hint = found.map(|found| format!("; did you mean `{}`?", shown(&directory.join(&*found))));
-            return Err(format!("{} does not exist{cause}{}", shown(part), hint.unwrap_or_default()));
+            let hint =
+                found.map(|found| format!("; did you mean `{}`?", from_here(&directory.join(&*found)).display()));
+            return Err(format!("{} does not exist{cause}{}", from_here(part).display(), hint.unwrap_or_default()));
         }
-        path.metadata().map(drop).map_err(|cause| format!("cannot read {}: {cause}", shown(path)))
+        path.metadata().map(drop).map_err(|cause| format!("cannot read {}: {cause}", from_here(path).display()))
     }
 
     pub fn check(&mut self, path: &Path, anchor: Option<&str>, document: &Path) -> Result<(), String> {
@@ -89,7 +86,7 @@ impl Files {
             return match readme.map(|name| path.join(name)).filter(|readme| readme.is_file()) {
                 Some(_) if anchor == "readme" => Ok(()),
                 Some(readme) => self.check_anchor(&readme, anchor),
-                None => Err(format!("{} has no README.md that could hold the anchor", shown(path))),
+                None => Err(format!("{} has no README.md that could hold the anchor", from_here(path).display())),
             };
         }
         let has_anchors = is_markdown(path)
@@ -100,7 +97,7 @@ impl Files {
             Some(line) => {
                 let bytes = text_file::read_regular(path, DOCUMENT_BYTES).unwrap_or_default();
                 let is_there = bytes.split_inclusive(|byte| *byte == b'\n').count() >= line;
-                is_there.then_some(()).ok_or_else(|| format!("{} has no line {line}", shown(path)))
+                is_there.then_some(()).ok_or_else(|| format!("{} has no line {line}", from_here(path).display()))
             }
             None => named,
         }
@@ -113,6 +110,6 @@ impl Files {
             return Ok(());
         }
         let hint = did_you_mean(&format!("#{anchor}"), anchors.iter().map(|known| format!("#{known}")));
-        Err(format!("{} has no anchor `#{anchor}`{hint}", shown(path)))
+        Err(format!("{} has no anchor `#{anchor}`{hint}", from_here(path).display()))
     }
 }

@@ -70,12 +70,12 @@ impl Builder<'_> {
             None if is_named || self.plan.settings.scripts => self.script(block, &options),
             None => {
                 let is_indented = |line: &str| options.rules.prompts.strip(line.trim_start()).is_some();
-                let cure = match opening_line(block).and_then(|(_, line)| prompt::guess(line)) {
-                    _ if block.body.text.lines().any(is_indented) => {
-                        "the prompt is indented, so it reads as output".to_owned()
-                    }
-                    Some(prompt) => format!("try --prompt '{prompt}'"),
-                    None => "--scripts would run it".to_owned(),
+                let cure = if block.body.text.lines().any(is_indented) {
+                    "the prompt is indented, so it reads as output".to_owned()
+                } else if let Some(prompt) = opening_line(block).and_then(|(_, line)| prompt::guess(line)) {
+                    format!("try --prompt '{prompt}'")
+                } else {
+                    "--scripts would run it".to_owned()
                 };
                 return self.skip_block(block, format!("no prompt; {cure}"));
             }
