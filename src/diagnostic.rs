@@ -11,10 +11,16 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(error: impl Display) -> Self {
-        Self { place: None, message: error.to_string() }
+        Self {
+            place: None,
+            message: error.to_string(),
+        }
     }
 
     pub fn at(path: &Path, line: usize, error: impl Display) -> Self {
-        Self { place: Some((path.to_owned(), line)), message: error.to_string() }
+        Self {
+            place: Some((path.to_owned(), line)),
+            message: error.to_string(),
+        }
     }
 }

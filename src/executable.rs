@@ -25,17 +25,28 @@ pub fn starting<T>(start: impl FnOnce() -> T) -> T {
 
 /// Writes a new program.
 pub fn create(path: &Path, text: &[u8]) -> io::Result<()> {
-    writing(|| OpenOptions::new().write(true).create_new(true).mode(0o700).open(path)?.write_all(text))
+    writing(|| {
+        OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(0o700)
+            .open(path)?
+            .write_all(text)
+    })
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// A shell passes over a program that it may not run, and would find the real command behind a shim.
 pub fn check_runnable(path: &Path) -> io::Result<()> {
     nix::unistd::access(path, nix::unistd::AccessFlags::X_OK).map_err(|_| {
         let place = std::env::temp_dir();
-        io::Error::other(format!("programs cannot run from {}; set TMPDIR to a place without noexec", place.display()))
+        io::Error::other(format!(
+            "programs cannot run from {}; set TMPDIR to a place without noexec",
+            place.display()
+        ))
     })
 }

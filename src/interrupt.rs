@@ -26,7 +26,10 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 extern "C" fn note(signal: i32) {
     let errno = Errno::last();
     let _ = SIGNAL.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
-    if let Some((_, pipe)) = PIPES.get().and_then(|pipes| pipes.get(COUNT.fetch_add(1, Ordering::SeqCst))) {
+    if let Some((_, pipe)) = PIPES
+        .get()
+        .and_then(|pipes| pipes.get(COUNT.fetch_add(1, Ordering::SeqCst)))
+    {
         let _ = nix::unistd::write(pipe, b"!");
     }
     errno.set();
@@ -36,7 +39,11 @@ pub fn listen() -> io::Result<()> {
     if PIPES.set([io::pipe()?, io::pipe()?]).is_err() {
         return Ok(());
     }
-    let action = SigAction::new(SigHandler::Handler(note), SaFlags::SA_RESTART, SigSet::empty());
+    let action = SigAction::new(
+        SigHandler::Handler(note),
+        SaFlags::SA_RESTART,
+        SigSet::empty(),
+    );
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         // SAFETY: the handler uses only atomics and write(2), which are safe in a signal handler.
         let old = unsafe { sigaction(signal, &action) }?;
@@ -50,7 +57,10 @@ pub fn listen() -> io::Result<()> {
 
 /// The exit status that the first signal calls for, if one came.
 pub fn status() -> Option<u8> {
-    u8::try_from(SIGNAL.load(Ordering::SeqCst)).ok().filter(|signal| *signal != 0).map(|signal| 128 + signal)
+    u8::try_from(SIGNAL.load(Ordering::SeqCst))
+        .ok()
+        .filter(|signal| *signal != 0)
+        .map(|signal| 128 + signal)
 }
 
 pub fn happened() -> bool {
@@ -63,16 +73,23 @@ pub fn descriptor(level: Level) -> Option<BorrowedFd<'static>> {
 
 /// Returns false if a signal cut the pause short.
 pub fn pause(duration: Duration) -> bool {
-    let mut watched: Vec<_> =
-        descriptor(Level::First).map(|it| PollFd::new(it, PollFlags::POLLIN)).into_iter().collect();
-    let _ = poll(&mut watched, PollTimeout::try_from(duration).unwrap_or(PollTimeout::MAX));
+    let mut watched: Vec<_> = descriptor(Level::First)
+        .map(|it| PollFd::new(it, PollFlags::POLLIN))
+        .into_iter()
+        .collect();
+    let _ = poll(
+        &mut watched,
+        PollTimeout::try_from(duration).unwrap_or(PollTimeout::MAX),
+    );
     !happened()
 }
 
 /// Waits until `input` can be read. Returns false if a signal came first.
 pub fn wait_for(input: BorrowedFd) -> bool {
     let watched = [input].into_iter().chain(descriptor(Level::First));
-    let mut watched: Vec<_> = watched.map(|it| PollFd::new(it, PollFlags::POLLIN)).collect();
+    let mut watched: Vec<_> = watched
+        .map(|it| PollFd::new(it, PollFlags::POLLIN))
+        .collect();
     while poll(&mut watched, PollTimeout::NONE) == Err(Errno::EINTR) {}
     !happened()
 }

@@ -7,8 +7,15 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     let tolerance = (length / 3).clamp(1, 4);
     candidates
         .into_iter()
-        .filter(|candidate| length < 200 && candidate.as_ref().chars().count().abs_diff(length) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()), candidate))
+        .filter(|candidate| {
+            length < 200 && candidate.as_ref().chars().count().abs_diff(length) <= tolerance
+        })
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= tolerance)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
@@ -16,7 +23,9 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
 
 /// The end of a message about an unknown name: a suggestion, or nothing.
 pub fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
-    nearest(name, candidates).map(|found| format!("; did you mean `{}`?", found.as_ref())).unwrap_or_default()
+    nearest(name, candidates)
+        .map(|found| format!("; did you mean `{}`?", found.as_ref()))
+        .unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -28,8 +28,12 @@ impl FileError {
     pub fn diagnostic(&self) -> Diagnostic {
         match self {
             Self::Read { .. } | Self::Save { .. } => Diagnostic::new(self),
-            Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => Diagnostic::at(path, 1, self),
-            Self::NotText { path, line } | Self::Nul { path, line } => Diagnostic::at(path, *line, self),
+            Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => {
+                Diagnostic::at(path, 1, self)
+            }
+            Self::NotText { path, line } | Self::Nul { path, line } => {
+                Diagnostic::at(path, *line, self)
+            }
         }
     }
 }
@@ -49,7 +53,9 @@ pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 pub fn read(path: &Path) -> Result<String, FileError> {
     let path = path.to_owned();
     let bytes = match read_limited(&path, DOCUMENT_BYTES) {
-        Ok(bytes) if bytes.len() as u64 > DOCUMENT_BYTES => return Err(FileError::TooLarge { path }),
+        Ok(bytes) if bytes.len() as u64 > DOCUMENT_BYTES => {
+            return Err(FileError::TooLarge { path });
+        }
         Ok(bytes) => bytes,
         Err(cause) => return Err(FileError::Read { path, cause }),
     };
@@ -57,13 +63,21 @@ pub fn read(path: &Path) -> Result<String, FileError> {
     let text = match String::from_utf8(bytes) {
         Ok(text) => text,
         Err(error) => {
-            return Err(FileError::NotText { line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()), path });
+            return Err(FileError::NotText {
+                line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()),
+                path,
+            });
         }
     };
     match text.find('\0') {
         // No shell can take one.
-        Some(at) => Err(FileError::Nul { line: line_at(text.as_bytes(), at), path }),
-        None if !text.contains('\n') && text.contains('\r') => Err(FileError::OnlyCarriageReturns { path }),
+        Some(at) => Err(FileError::Nul {
+            line: line_at(text.as_bytes(), at),
+            path,
+        }),
+        None if !text.contains('\n') && text.contains('\r') => {
+            Err(FileError::OnlyCarriageReturns { path })
+        }
         None => Ok(text),
     }
 }
@@ -81,7 +95,9 @@ pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
         builder
             .prefix(".shimdoc-")
             .suffix(".tmp")
-            .permissions(fs::Permissions::from_mode(old.as_ref().map_or(0o666, |_| 0o600)));
+            .permissions(fs::Permissions::from_mode(
+                old.as_ref().map_or(0o666, |_| 0o600),
+            ));
         let file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
         file.as_file().write_all(text.as_bytes())?;
         if let Some(old) = old {
@@ -92,18 +108,34 @@ pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
         file.as_file().sync_all()?;
         file.persist(&target).map(drop).map_err(|error| error.error)
     };
-    replace().map_err(|cause| FileError::Save { path: path.to_owned(), cause })
+    replace().map_err(|cause| FileError::Save {
+        path: path.to_owned(),
+        cause,
+    })
 }
 
 /// Opening a FIFO or a device could wait for ever.
 pub fn require_regular(path: &Path) -> io::Result<()> {
-    if path.metadata()?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+    if path.metadata()?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let bytes = require_regular(path).and_then(|()| read_limited(path, limit))?;
-    let too_large = || io::Error::other(format!("it is larger than {} MiB, which is the limit", limit >> 20));
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let too_large = || {
+        io::Error::other(format!(
+            "it is larger than {} MiB, which is the limit",
+            limit >> 20
+        ))
+    };
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -114,13 +146,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write(path, text.as_bytes()))
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| write(path, text.as_bytes()))
 }
 
 /// Whether writing `path`, which need not exist, changes only what is under `directory`.
 pub fn stays_inside(path: &Path, directory: &Path) -> bool {
-    let Some(existing) = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()) else { return false };
-    let climbs = path.strip_prefix(existing).is_ok_and(|rest| rest.iter().any(|part| part == ".."));
+    let Some(existing) = path
+        .ancestors()
+        .find(|ancestor| ancestor.symlink_metadata().is_ok())
+    else {
+        return false;
+    };
+    let climbs = path
+        .strip_prefix(existing)
+        .is_ok_and(|rest| rest.iter().any(|part| part == ".."));
     !climbs
         && existing
             .canonicalize()

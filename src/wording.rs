@@ -18,5 +18,6 @@ pub fn duration(duration: Duration) -> String {
 
 /// `path` without the current directory, where it lies inside that.
 pub fn from_here(path: &Path) -> &Path {
-    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path)
+    path.strip_prefix(std::env::current_dir().unwrap_or_default())
+        .unwrap_or(path)
 }

@@ -20,10 +20,21 @@ const FEWEST_ROUNDS: usize = 7;
 
 fn command(program: impl AsRef<Path>, arguments: &str, directory: &Path) -> Command {
     let mut command = Command::new(which::which(program.as_ref()).unwrap());
-    let path = format!("{}/bin:{}", directory.display(), std::env::var("PATH").unwrap());
-    command.args(arguments.split_whitespace()).current_dir(directory).stdin(Stdio::null());
+    let path = format!(
+        "{}/bin:{}",
+        directory.display(),
+        std::env::var("PATH").unwrap()
+    );
+    command
+        .args(arguments.split_whitespace())
+        .current_dir(directory)
+        .stdin(Stdio::null());
     // Cargo's library path would slow every exec down.
-    command.env_clear().env("PATH", path).env("HOME", directory).env("LANG", "C.UTF-8");
+    command
+        .env_clear()
+        .env("PATH", path)
+        .env("HOME", directory)
+        .env("LANG", "C.UTF-8");
     command
 }
 
@@ -35,7 +46,11 @@ fn seconds(commands: &mut [Command], status: i32) -> f64 {
     let started = Instant::now();
     for command in commands {
         let output = command.output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{command:?}: {output:?}");
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{command:?}: {output:?}"
+        );
     }
     started.elapsed().as_secs_f64()
 }
@@ -44,7 +59,10 @@ fn seconds(commands: &mut [Command], status: i32) -> f64 {
 fn race(contenders: &mut [Vec<Command>], status: i32) -> Vec<f64> {
     let (started, mut times) = (Instant::now(), vec![Vec::new(); contenders.len()]);
     while started.elapsed() < ROW_TIME || times[0].len() <= FEWEST_ROUNDS {
-        contenders.iter_mut().zip(&mut times).for_each(|(commands, times)| times.push(seconds(commands, status)));
+        contenders
+            .iter_mut()
+            .zip(&mut times)
+            .for_each(|(commands, times)| times.push(seconds(commands, status)));
     }
     let median = |mut times: Vec<f64>| {
         // The first round fills the caches.
@@ -59,7 +77,9 @@ fn compare(work: &Work) -> String {
     let directory = tempfile::tempdir().unwrap();
     let here = directory.path();
     work.write(here);
-    let bash = (0..work.documents).map(|number| command("bash", &format!("sh/{number}.sh"), here)).collect();
+    let bash = (0..work.documents)
+        .map(|number| command("bash", &format!("sh/{number}.sh"), here))
+        .collect();
     let mut contenders = vec![bash, vec![command(SHIMDOC, &shimdoc_arguments(work), here)]];
     let peers = [("cram", "--shell bash t"), ("scrut", "test t")].map(|(name, arguments)| {
         which::which(name).ok()?;
@@ -74,9 +94,23 @@ fn compare(work: &Work) -> String {
 
 /// In MiB. A process learns only the greatest peak among all its children, so a new one measures each.
 fn peak(arguments: &str, directory: &Path) -> f64 {
-    let output = command(std::env::current_exe().unwrap(), &format!("{PEAK_FLAG} {arguments}"), directory).output();
-    let unit = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
-    String::from_utf8(output.unwrap().stdout).unwrap().trim().parse::<f64>().unwrap() / unit
+    let output = command(
+        std::env::current_exe().unwrap(),
+        &format!("{PEAK_FLAG} {arguments}"),
+        directory,
+    )
+    .output();
+    let unit = if cfg!(target_os = "macos") {
+        1024.0 * 1024.0
+    } else {
+        1024.0
+    };
+    String::from_utf8(output.unwrap().stdout)
+        .unwrap()
+        .trim()
+        .parse::<f64>()
+        .unwrap()
+        / unit
 }
 
 fn scale(arguments: &str, status: i32, write: impl Fn(&Path, usize)) -> String {
@@ -85,16 +119,36 @@ fn scale(arguments: &str, status: i32, write: impl Fn(&Path, usize)) -> String {
         write(directory.path(), factor);
         directory
     });
-    let times = race(&mut directories.each_ref().map(|it| vec![command(SHIMDOC, arguments, it.path())]), status);
+    let times = race(
+        &mut directories
+            .each_ref()
+            .map(|it| vec![command(SHIMDOC, arguments, it.path())]),
+        status,
+    );
     let [small, large] = directories.each_ref().map(|it| peak(arguments, it.path()));
-    format!("{:.0} ms | {:.1}x | {small:.0} MiB | {:.1}x", times[0] * 1e3, times[1] / times[0], large / small)
+    format!(
+        "{:.0} ms | {:.1}x | {small:.0} MiB | {:.1}x",
+        times[0] * 1e3,
+        times[1] / times[0],
+        large / small
+    )
 }
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     if arguments.first().is_some_and(|first| first == PEAK_FLAG) {
-        Command::new(SHIMDOC).args(&arguments[1..]).stdout(Stdio::null()).status().unwrap();
-        return println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss());
+        Command::new(SHIMDOC)
+            .args(&arguments[1..])
+            .stdout(Stdio::null())
+            .status()
+            .unwrap();
+        return println!(
+            "{}",
+            getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss()
+        );
     }
     let row = |name: &str, cells: &dyn Fn() -> String| {
         if arguments.iter().all(|text| name.contains(text)) {
@@ -104,12 +158,27 @@ fn main() {
     println!("| Work | bash | shimdoc | cram | scrut |\n|---|---|---|---|---|");
     for (name, work) in [
         ("One `echo`", Work::builtins(1)),
-        ("One `echo`, `--sandbox`", Work::builtins(1).with("--sandbox")),
+        (
+            "One `echo`, `--sandbox`",
+            Work::builtins(1).with("--sandbox"),
+        ),
         ("1,000 builtins", Work::builtins(1000)),
-        ("200 external commands, `--sandbox`", Work::externals(200).with("--sandbox")),
-        ("100 documents of 5 builtins and 5 external commands", Work::mixed(10).in_documents(100)),
-        ("100 documents of 10 builtins", Work::builtins(10).in_documents(100)),
-        ("One command with 100,000 expected lines", Work::lines(100_000)),
+        (
+            "200 external commands, `--sandbox`",
+            Work::externals(200).with("--sandbox"),
+        ),
+        (
+            "100 documents of 5 builtins and 5 external commands",
+            Work::mixed(10).in_documents(100),
+        ),
+        (
+            "100 documents of 10 builtins",
+            Work::builtins(10).in_documents(100),
+        ),
+        (
+            "One command with 100,000 expected lines",
+            Work::lines(100_000),
+        ),
         ("100 mocked calls, `--sandbox`", Work::mocked(100)),
     ] {
         row(name, &|| compare(&work));
@@ -118,17 +187,37 @@ fn main() {
     type Sized = fn(usize) -> Work;
     let works: [(&str, i32, Sized); 7] = [
         ("Builtins: 1,000", 0, |factor| Work::builtins(1000 * factor)),
-        ("Builtins, a tenth failing: 1,000", 1, |factor| Work::builtins(1000 * factor).failing()),
-        ("External commands, `--sandbox`: 200", 0, |factor| Work::externals(200 * factor).with("--sandbox")),
-        ("Documents of 100 builtins: 100", 0, |factor| Work::builtins(100).in_documents(100 * factor)),
-        ("Expected lines: 100,000", 0, |factor| Work::lines(100_000 * factor)),
-        ("Expected lines, a tenth wrong: 100,000", 1, |factor| Work::lines(100_000 * factor).failing()),
-        ("Mocked calls, `--sandbox`: 100", 0, |factor| Work::mocked(100 * factor)),
+        ("Builtins, a tenth failing: 1,000", 1, |factor| {
+            Work::builtins(1000 * factor).failing()
+        }),
+        ("External commands, `--sandbox`: 200", 0, |factor| {
+            Work::externals(200 * factor).with("--sandbox")
+        }),
+        ("Documents of 100 builtins: 100", 0, |factor| {
+            Work::builtins(100).in_documents(100 * factor)
+        }),
+        ("Expected lines: 100,000", 0, |factor| {
+            Work::lines(100_000 * factor)
+        }),
+        ("Expected lines, a tenth wrong: 100,000", 1, |factor| {
+            Work::lines(100_000 * factor).failing()
+        }),
+        ("Mocked calls, `--sandbox`: 100", 0, |factor| {
+            Work::mocked(100 * factor)
+        }),
     ];
     for (name, status, sized) in works {
-        row(name, &|| scale(&shimdoc_arguments(&sized(1)), status, |directory, factor| sized(factor).write(directory)));
+        row(name, &|| {
+            scale(
+                &shimdoc_arguments(&sized(1)),
+                status,
+                |directory, factor| sized(factor).write(directory),
+            )
+        });
     }
     row("Documents of 10 links: 200", &|| {
-        scale("links", 0, |directory, factor| work::write_links(directory, 200 * factor))
+        scale("links", 0, |directory, factor| {
+            work::write_links(directory, 200 * factor)
+        })
     });
 }

@@ -32,7 +32,11 @@ pub struct Places<'a> {
 pub enum Effect {
     Done,
     Log(String),
-    Run { script: Vec<Command>, allows_error: bool, input: Option<Vec<Vec<String>>> },
+    Run {
+        script: Vec<Command>,
+        allows_error: bool,
+        input: Option<Vec<Vec<String>>>,
+    },
     ExpectOutput(String),
     StartServer(Vec<Command>),
     AwaitServer(Vec<String>),
@@ -55,7 +59,11 @@ pub enum ActionError {
     #[error("cannot read {path}: {cause}")]
     Read { path: String, cause: io::Error },
     #[error("cannot {action} {path}: {cause}")]
-    Change { action: &'static str, path: String, cause: io::Error },
+    Change {
+        action: &'static str,
+        path: String,
+        cause: io::Error,
+    },
     #[error("{0} is outside the working directory")]
     Outside(String),
     #[error("{path} is not {what}")]
@@ -65,14 +73,22 @@ pub enum ActionError {
     #[error("the file differs")]
     Differs(Diff),
     #[error("`{name}` is not {what}{hint}")]
-    Unknown { name: String, what: String, hint: String },
+    Unknown {
+        name: String,
+        what: String,
+        hint: String,
+    },
 }
 
 type Outcome = Result<Effect, ActionError>;
 type Action = fn(&Region, &Places) -> Outcome;
 
-const JAVASCRIPT: [&str; 4] =
-    ["javascript/runnable", "javascript/non-runnable", "action/name-full", "action/name-short"];
+const JAVASCRIPT: [&str; 4] = [
+    "javascript/runnable",
+    "javascript/non-runnable",
+    "action/name-full",
+    "action/name-short",
+];
 
 static ACTIONS: &[(&str, Action)] = &[
     ("test", |region, _| Ok(Effect::Log(region.text()))),
@@ -87,9 +103,15 @@ static ACTIONS: &[(&str, Action)] = &[
     ("workspace/append-file", workspace::append_file),
     ("workspace/additional-file-content", workspace::append_file),
     ("workspace/new-directory", workspace::new_directory),
-    ("workspace/existing-directory", workspace::existing_directory),
+    (
+        "workspace/existing-directory",
+        workspace::existing_directory,
+    ),
     ("workspace/existing-file", workspace::existing_file),
-    ("workspace/existing-file-with-content", workspace::existing_file_with_content),
+    (
+        "workspace/existing-file-with-content",
+        workspace::existing_file_with_content,
+    ),
     ("workspace/copy-file", workspace::copy_file),
     ("workspace/compare-files", workspace::compare_files),
     ("workspace/working-dir", workspace::working_dir),
@@ -102,13 +124,20 @@ static ACTIONS: &[(&str, Action)] = &[
     ("make/command", packages::make_command),
     ("npm/install", packages::npm_install),
     ("npm/exported-executable", packages::npm_exported_executable),
-    ("npm/installed-executable", packages::npm_installed_executable),
+    (
+        "npm/installed-executable",
+        packages::npm_installed_executable,
+    ),
     ("npm/script-name", packages::npm_script_name),
     ("npm/script-call", packages::npm_script_call),
 ];
 
 pub fn names() -> Vec<&'static str> {
-    ACTIONS.iter().map(|(name, _)| *name).chain(JAVASCRIPT).collect()
+    ACTIONS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(JAVASCRIPT)
+        .collect()
 }
 
 pub fn is_javascript(name: &str) -> bool {
@@ -124,7 +153,11 @@ pub fn perform(name: &str, region: &Region, places: &Places) -> Outcome {
 }
 
 fn non_empty(text: String, what: &'static str) -> Result<String, ActionError> {
-    if text.trim().is_empty() { Err(ActionError::Empty(what)) } else { Ok(text) }
+    if text.trim().is_empty() {
+        Err(ActionError::Empty(what))
+    } else {
+        Ok(text)
+    }
 }
 
 /// An attribute that may be left out, but not left empty.
@@ -144,30 +177,56 @@ fn one_of<S: AsRef<str>>(name: &str, known: &[S], what: &str) -> Outcome {
     if known.iter().any(|it| it.as_ref() == name) {
         return Ok(Effect::Done);
     }
-    Err(ActionError::Unknown { name: name.to_owned(), what: what.to_owned(), hint: did_you_mean(name, known) })
+    Err(ActionError::Unknown {
+        name: name.to_owned(),
+        what: what.to_owned(),
+        hint: did_you_mean(name, known),
+    })
 }
 
 impl Places<'_> {
     fn shown(&self, path: &Path) -> String {
-        let inside = path.strip_prefix(self.workspace).or_else(|_| path.strip_prefix(self.root));
-        inside.ok().filter(|it| *it != Path::new("")).unwrap_or(path).display().to_string()
+        let inside = path
+            .strip_prefix(self.workspace)
+            .or_else(|_| path.strip_prefix(self.root));
+        inside
+            .ok()
+            .filter(|it| *it != Path::new(""))
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 
     fn metadata(&self, path: &Path) -> Result<std::fs::Metadata, ActionError> {
-        path.metadata().map_err(|cause| ActionError::Read { path: self.shown(path), cause })
+        path.metadata().map_err(|cause| ActionError::Read {
+            path: self.shown(path),
+            cause,
+        })
     }
 
     fn require(&self, is_so: bool, path: &Path, what: &'static str) -> Outcome {
-        if is_so { Ok(Effect::Done) } else { Err(ActionError::IsNot { path: self.shown(path), what }) }
+        if is_so {
+            Ok(Effect::Done)
+        } else {
+            Err(ActionError::IsNot {
+                path: self.shown(path),
+                what,
+            })
+        }
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, ActionError> {
-        text_file::read_regular(path, DOCUMENT_BYTES)
-            .map_err(|cause| ActionError::Read { path: self.shown(path), cause })
+        text_file::read_regular(path, DOCUMENT_BYTES).map_err(|cause| ActionError::Read {
+            path: self.shown(path),
+            cause,
+        })
     }
 
     fn read_text(&self, path: &Path) -> Result<String, ActionError> {
-        Ok(text_file::without_bom(&String::from_utf8_lossy(&self.read(path)?)).replace("\r\n", "\n"))
+        Ok(
+            text_file::without_bom(&String::from_utf8_lossy(&self.read(path)?))
+                .replace("\r\n", "\n"),
+        )
     }
 }
 
@@ -178,9 +237,19 @@ fn difference(expected: &[u8], actual: &[u8]) -> Diff {
 /// Equal but for the blanks around the whole and around each line.
 fn same(expected: &[u8], actual: &[u8]) -> Outcome {
     let trimmed = |text: &[u8]| {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii();
-        text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).collect::<Vec<_>>().join(&b'\n')
+        let text = text
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(text)
+            .trim_ascii();
+        text.split(|byte| *byte == b'\n')
+            .map(<[u8]>::trim_ascii)
+            .collect::<Vec<_>>()
+            .join(&b'\n')
     };
     let (expected, actual) = (trimmed(expected), trimmed(actual));
-    if expected == actual { Ok(Effect::Done) } else { Err(ActionError::Differs(difference(&expected, &actual))) }
+    if expected == actual {
+        Ok(Effect::Done)
+    } else {
+        Err(ActionError::Differs(difference(&expected, &actual)))
+    }
 }

@@ -20,7 +20,8 @@ use crate::settings::Settings;
 use crate::settings::values::Format;
 use crate::update::{self, Replan};
 
-const DEBUG_GREETING: &str = "This is the document's shell, as the failure left it. `exit` goes on with the run.\n";
+const DEBUG_GREETING: &str =
+    "This is the document's shell, as the failure left it. `exit` goes on with the run.\n";
 
 pub struct Batch<'a> {
     pub settings: &'a Settings,
@@ -43,22 +44,43 @@ impl ReportFile<'_> {
     fn save(mut self, summary: &Summary) -> Result<(), Diagnostic> {
         let text = style::plain(&(self.text + &self.reporter.finish(summary)));
         let parent = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        parent.and_then(|()| std::fs::write(self.path, text)).map_err(|cause| report_error(self.path, cause))
+        parent
+            .and_then(|()| std::fs::write(self.path, text))
+            .map_err(|cause| report_error(self.path, cause))
     }
 }
 
 fn report_error(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(format_args!("cannot write the report {}: {cause}", path.display()))
+    Diagnostic::new(format_args!(
+        "cannot write the report {}: {cause}",
+        path.display()
+    ))
 }
 
 fn check_report_path(path: &Path, plans: &[&Plan]) -> Result<(), Diagnostic> {
     let real = path.canonicalize().ok();
-    if path.is_dir() || real.is_some() && plans.iter().any(|plan| plan.absolute_path.canonicalize().ok() == real) {
-        return Err(report_error(path, "it is a directory or one of the documents"));
+    if path.is_dir()
+        || real.is_some()
+            && plans
+                .iter()
+                .any(|plan| plan.absolute_path.canonicalize().ok() == real)
+    {
+        return Err(report_error(
+            path,
+            "it is a directory or one of the documents",
+        ));
     }
-    let existing = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(path);
-    let target = if existing == path { path.to_owned() } else { existing.join(".") };
-    nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK).map_err(|errno| report_error(path, errno.desc()))
+    let existing = path
+        .ancestors()
+        .find(|ancestor| ancestor.exists())
+        .unwrap_or(path);
+    let target = if existing == path {
+        path.to_owned()
+    } else {
+        existing.join(".")
+    };
+    nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK)
+        .map_err(|errno| report_error(path, errno.desc()))
 }
 
 impl Batch<'_> {
@@ -67,22 +89,42 @@ impl Batch<'_> {
         let plans: Vec<_> = suites.iter().flat_map(|suite| &suite.documents).collect();
         let shows_progress = settings.format == Format::Pretty && Progress::is_possible();
         let (sender, events) = mpsc::sync_channel(64);
-        let context = Context::new(self.project, settings, shows_progress, move |event| drop(sender.send(event)));
+        let context = Context::new(self.project, settings, shows_progress, move |event| {
+            drop(sender.send(event))
+        });
         let mut errors = context.preflight(suites);
-        errors.extend(settings.reports.iter().filter_map(|(_, path)| check_report_path(path, &plans).err()));
+        errors.extend(
+            settings
+                .reports
+                .iter()
+                .filter_map(|(_, path)| check_report_path(path, &plans).err()),
+        );
         if settings.review && settings.debug_shell {
-            errors.push(Diagnostic::new("--review and --debug-shell both read the keyboard; use one of them"));
+            errors.push(Diagnostic::new(
+                "--review and --debug-shell both read the keyboard; use one of them",
+            ));
         }
         if !errors.is_empty() {
             return Err(errors);
         }
-        let cannot_start = |cause| vec![Diagnostic::new(format_args!("cannot start the run: {cause}"))];
+        let cannot_start = |cause| {
+            vec![Diagnostic::new(format_args!(
+                "cannot start the run: {cause}"
+            ))]
+        };
         (self.prepare)().map_err(|error| vec![error])?;
         interrupt::listen().map_err(cannot_start)?;
-        let reporters =
-            settings.reports.iter().map(|(format, path)| (path, report::reporter(*format, settings.verbose)));
-        let mut files: Vec<_> =
-            reporters.map(|(path, reporter)| ReportFile { path, reporter, text: String::new() }).collect();
+        let reporters = settings
+            .reports
+            .iter()
+            .map(|(format, path)| (path, report::reporter(*format, settings.verbose)));
+        let mut files: Vec<_> = reporters
+            .map(|(path, reporter)| ReportFile {
+                path,
+                reporter,
+                text: String::new(),
+            })
+            .collect();
         let mut summary = initial_summary(settings, &plans);
         thread::scope(|scope| {
             let run = thread::Builder::new().spawn_scoped(scope, || context.run(suites));
@@ -99,16 +141,34 @@ impl Batch<'_> {
         }
         let ending = self.reporter.finish(&summary);
         self.reporter.print(&ending);
-        let errors: Vec<_> = files.into_iter().filter_map(|file| file.save(&summary).err()).collect();
-        if errors.is_empty() { Ok(summary) } else { Err(errors) }
+        let errors: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| file.save(&summary).err())
+            .collect();
+        if errors.is_empty() {
+            Ok(summary)
+        } else {
+            Err(errors)
+        }
     }
 
-    fn follow(&mut self, events: &Receiver<Event>, plans: &[&Plan], files: &mut [ReportFile], summary: &mut Summary) {
+    fn follow(
+        &mut self,
+        events: &Receiver<Event>,
+        plans: &[&Plan],
+        files: &mut [ReportFile],
+        summary: &mut Summary,
+    ) {
         let (mut progress, mut reviewer) = (Progress::new(plans.len()), Reviewer::default());
         let mut waiting: BTreeMap<usize, Box<DocumentResult>> = BTreeMap::new();
         loop {
             match events.recv_timeout(progress::TICK) {
-                Ok(Event::Running { document, file, line, label }) => progress.start(document, file, line, label),
+                Ok(Event::Running {
+                    document,
+                    file,
+                    line,
+                    label,
+                }) => progress.start(document, file, line, label),
                 Ok(Event::Debugging { step, shown }) => {
                     progress.suspend();
                     console::err(&format!("\n{}\n{DEBUG_GREETING}", failure::render(&step)));
@@ -124,16 +184,24 @@ impl Batch<'_> {
             }
             while let Some(mut result) = waiting.remove(&summary.documents) {
                 progress.clear();
-                if let Some(replan) = self.replan.filter(|_| self.settings.update && !interrupt::happened()) {
+                if let Some(replan) = self
+                    .replan
+                    .filter(|_| self.settings.update && !interrupt::happened())
+                {
                     update::update(plans[summary.documents], &mut result, replan, |step| {
                         !self.settings.review || reviewer.accepts(step)
                     });
-                    result.steps.iter_mut().for_each(|step| step.revision = None);
+                    result
+                        .steps
+                        .iter_mut()
+                        .for_each(|step| step.revision = None);
                 }
                 summary.add(&result);
                 let text = self.reporter.document(&result);
                 self.reporter.print(&text);
-                files.iter_mut().for_each(|file| file.text += &file.reporter.document(&result));
+                files
+                    .iter_mut()
+                    .for_each(|file| file.text += &file.reporter.document(&result));
             }
             progress.draw();
         }
@@ -150,6 +218,7 @@ fn initial_summary(settings: &Settings, plans: &[&Plan]) -> Summary {
     for (selector, count) in plans.iter().flat_map(|plan| &plan.unselected) {
         *summary.unselected.entry(selector.clone()).or_default() += count;
     }
-    summary.was_meant_to_run = !summary.unselected.is_empty() || plans.iter().any(|plan| plan.settings.has_selection());
+    summary.was_meant_to_run =
+        !summary.unselected.is_empty() || plans.iter().any(|plan| plan.settings.has_selection());
     summary
 }

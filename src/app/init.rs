@@ -25,22 +25,49 @@ SHIMDOC_BIN_DIR=
 ";
 
 pub fn write(plans: &[Plan]) -> Result<(), Diagnostic> {
-    let selectors: BTreeSet<_> = plans.iter().flat_map(|plan| plan.unselected.keys()).collect();
-    let is_plain = |name: &&str| name.chars().all(|it| it.is_alphanumeric() || "-_+.".contains(it));
+    let selectors: BTreeSet<_> = plans
+        .iter()
+        .flat_map(|plan| plan.unselected.keys())
+        .collect();
+    let is_plain = |name: &&str| {
+        name.chars()
+            .all(|it| it.is_alphanumeric() || "-_+.".contains(it))
+    };
+    let languages = selectors.iter().filter_map(|it| {
+        if let Selector::Language(name) = it {
+            Some(name.as_str())
+        } else {
+            None
+        }
+    });
     let languages =
-        selectors.iter().filter_map(|it| if let Selector::Language(name) = it { Some(name.as_str()) } else { None });
-    let languages = Some(languages.filter(is_plain).collect::<Vec<_>>().join(",")).filter(|it| !it.is_empty());
-    let mut text = "# Settings for shimdoc. `shimdoc --help` lists them all.\n\n# The blocks that run.\n".to_owned();
-    text += &format!("SHIMDOC_LANGUAGE={}\n", languages.as_deref().unwrap_or("console"));
-    for (selector, key) in [(Selector::BareFences, "RUN_CODE_FENCES"), (Selector::IndentedBlocks, "RUN_CODE_BLOCKS")] {
-        text.extend(selectors.contains(&selector).then(|| format!("SHIMDOC_{key}=true\n")));
+        Some(languages.filter(is_plain).collect::<Vec<_>>().join(",")).filter(|it| !it.is_empty());
+    let mut text =
+        "# Settings for shimdoc. `shimdoc --help` lists them all.\n\n# The blocks that run.\n"
+            .to_owned();
+    text += &format!(
+        "SHIMDOC_LANGUAGE={}\n",
+        languages.as_deref().unwrap_or("console")
+    );
+    for (selector, key) in [
+        (Selector::BareFences, "RUN_CODE_FENCES"),
+        (Selector::IndentedBlocks, "RUN_CODE_BLOCKS"),
+    ] {
+        text.extend(
+            selectors
+                .contains(&selector)
+                .then(|| format!("SHIMDOC_{key}=true\n")),
+        );
     }
     text += SAFE_SETTINGS;
-    let mut file =
-        OpenOptions::new().write(true).create_new(true).open(RC_FILE_NAME).map_err(|cause| match cause.kind() {
-            ErrorKind::AlreadyExists => {
-                Diagnostic::new(format_args!("{RC_FILE_NAME} exists already; edit it, or remove it first"))
-            }
+    let mut file = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .open(RC_FILE_NAME)
+        .map_err(|cause| match cause.kind() {
+            ErrorKind::AlreadyExists => Diagnostic::new(format_args!(
+                "{RC_FILE_NAME} exists already; edit it, or remove it first"
+            )),
             _ => Diagnostic::new(format_args!("cannot create {RC_FILE_NAME}: {cause}")),
         })?;
     file.write_all(text.as_bytes()).map_err(|cause| {

@@ -30,7 +30,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
         return helper::main(&arguments[2..]);
     }
     let status = compat::main(&arguments).unwrap_or_else(|| native(arguments));
-    interrupt::status().or(console::failed_write().map(|error| refuse(&[error]))).unwrap_or(status)
+    interrupt::status()
+        .or(console::failed_write().map(|error| refuse(&[error])))
+        .unwrap_or(status)
 }
 
 fn refuse(errors: &[Diagnostic]) -> u8 {
@@ -39,14 +41,20 @@ fn refuse(errors: &[Diagnostic]) -> u8 {
 }
 
 pub fn current_directory() -> Result<PathBuf, Diagnostic> {
-    std::env::current_dir().map_err(|cause| Diagnostic::new(format_args!("cannot find the current directory: {cause}")))
+    std::env::current_dir().map_err(|cause| {
+        Diagnostic::new(format_args!("cannot find the current directory: {cause}"))
+    })
 }
 
 fn native(arguments: Vec<OsString>) -> u8 {
     let invocation = match cli::parse(arguments) {
         Ok(invocation) => invocation,
         Err(error) => {
-            let print = if error.use_stderr() { console::err } else { console::out };
+            let print = if error.use_stderr() {
+                console::err
+            } else {
+                console::out
+            };
             print(&error.render().ansi().to_string());
             return if error.use_stderr() { BAD_INPUT } else { 0 };
         }
@@ -54,7 +62,10 @@ fn native(arguments: Vec<OsString>) -> u8 {
     match &invocation.job {
         Job::Completions(shell) => console::out(&completions::script(shell)),
         Job::Man => console::out(&completions::manual_page()),
-        _ => return current_directory().map_or_else(|error| refuse(&[error]), |here| repeat(&invocation, &here)),
+        _ => {
+            return current_directory()
+                .map_or_else(|error| refuse(&[error]), |here| repeat(&invocation, &here));
+        }
     }
     0
 }
@@ -72,11 +83,20 @@ fn repeat(invocation: &Invocation, here: &Path) -> u8 {
             settings.assign(&assignments, here, &mut errors);
         }
         console::set_color(settings.color);
-        is_watching |= settings.watch && errors.is_empty() && matches!(invocation.job, Job::Run | Job::Links);
-        let watch = is_watching.then(|| Watch::before_run(watched_paths(invocation, &settings, here), settings.update));
-        let status = work(invocation, settings, here, errors).unwrap_or_else(|errors| refuse(&errors));
-        let Some(watch) = watch.filter(|_| !interrupt::happened()) else { return status };
-        if let Err(error) = interrupt::listen().map_err(Into::into).and_then(|()| watch.await_change()) {
+        is_watching |=
+            settings.watch && errors.is_empty() && matches!(invocation.job, Job::Run | Job::Links);
+        let watch = is_watching.then(|| {
+            Watch::before_run(watched_paths(invocation, &settings, here), settings.update)
+        });
+        let status =
+            work(invocation, settings, here, errors).unwrap_or_else(|errors| refuse(&errors));
+        let Some(watch) = watch.filter(|_| !interrupt::happened()) else {
+            return status;
+        };
+        if let Err(error) = interrupt::listen()
+            .map_err(Into::into)
+            .and_then(|()| watch.await_change())
+        {
             return refuse(&[Diagnostic::new(error)]);
         }
         if interrupt::happened() {
@@ -86,11 +106,27 @@ fn repeat(invocation: &Invocation, here: &Path) -> u8 {
 }
 
 fn watched_paths(invocation: &Invocation, settings: &Settings, here: &Path) -> Vec<PathBuf> {
-    let named =
-        [&invocation.paths, &settings.mocks, &settings.setup, &settings.teardown].into_iter().flatten().cloned();
-    let programs = settings.bin_dirs.iter().flat_map(|it| it.resolved.read_dir().into_iter().flatten().flatten());
-    let programs = programs.map(|entry| entry.path()).filter(|path| path.is_file());
-    named.chain(programs).chain(settings::find_rc(here)).chain([here.to_owned()]).collect()
+    let named = [
+        &invocation.paths,
+        &settings.mocks,
+        &settings.setup,
+        &settings.teardown,
+    ]
+    .into_iter()
+    .flatten()
+    .cloned();
+    let programs = settings
+        .bin_dirs
+        .iter()
+        .flat_map(|it| it.resolved.read_dir().into_iter().flatten().flatten());
+    let programs = programs
+        .map(|entry| entry.path())
+        .filter(|path| path.is_file());
+    named
+        .chain(programs)
+        .chain(settings::find_rc(here))
+        .chain([here.to_owned()])
+        .collect()
 }
 
 fn work(
@@ -101,18 +137,37 @@ fn work(
 ) -> Result<u8, Vec<Diagnostic>> {
     let job = &invocation.job;
     if *job == Job::Links {
-        settings =
-            Settings { links: true, languages: Vec::new(), run_code_fences: false, run_code_blocks: false, ..settings };
+        settings = Settings {
+            links: true,
+            languages: Vec::new(),
+            run_code_fences: false,
+            run_code_blocks: false,
+            ..settings
+        };
     }
     let settings = Arc::new(settings);
     let project = Project::load(here, &settings, &mut errors);
     let mut paths = load::discover(&invocation.paths, &settings.excludes, here, &mut errors);
     if let Some(shard) = settings.shard {
         paths.sort();
-        paths = paths.into_iter().skip(shard.index - 1).step_by(shard.count).collect();
+        paths = paths
+            .into_iter()
+            .skip(shard.index - 1)
+            .step_by(shard.count)
+            .collect();
     }
-    let planner = Planner::new(Arc::clone(&settings), &project, Dialect::NATIVE, action::names(), &mut errors);
-    let adjust = if *job == Job::Links { documents::keep_only_links } else { |_: &mut _| {} };
+    let planner = Planner::new(
+        Arc::clone(&settings),
+        &project,
+        Dialect::NATIVE,
+        action::names(),
+        &mut errors,
+    );
+    let adjust = if *job == Job::Links {
+        documents::keep_only_links
+    } else {
+        |_: &mut _| {}
+    };
     let plans: Vec<_> = paths
         .iter()
         .filter_map(|path| documents::plan(&planner, path, Flavour::of(path), adjust, &mut errors))
@@ -121,7 +176,9 @@ fn work(
         Job::Init => return init::write(&plans).map(|()| 0).map_err(|error| vec![error]),
         _ if !errors.is_empty() => return Err(errors),
         Job::List => {
-            plans.iter().for_each(|plan| console::out(&report::listing(plan)));
+            plans
+                .iter()
+                .for_each(|plan| console::out(&report::listing(plan)));
             return Ok(0);
         }
         _ => {}

@@ -9,7 +9,12 @@ pub const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
 pub fn script(shell: &str) -> String {
     let shell = shell.parse().unwrap_or(Shell::Bash);
     let mut bytes = Vec::new();
-    clap_complete::generate(shell, &mut super::command_with_choices(), "shimdoc", &mut bytes);
+    clap_complete::generate(
+        shell,
+        &mut super::command_with_choices(),
+        "shimdoc",
+        &mut bytes,
+    );
     let script = String::from_utf8_lossy(&bytes).into_owned();
     match shell {
         Shell::Bash => with_command_names(&script),
@@ -30,8 +35,12 @@ fn with_flags_everywhere(script: &str) -> String {
 
 /// The generator has no way to complete command names in bash.
 fn with_command_names(script: &str) -> String {
-    let flags = SETTINGS.iter().filter(|setting| matches!(setting.takes, Takes::Commands));
-    let labels: Vec<_> = flags.map(|setting| format!("--{})", setting.name)).collect();
+    let flags = SETTINGS
+        .iter()
+        .filter(|setting| matches!(setting.takes, Takes::Commands));
+    let labels: Vec<_> = flags
+        .map(|setting| format!("--{})", setting.name))
+        .collect();
     let mut previous = "";
     let lines = script.lines().map(|line| {
         let follows_label = labels.iter().any(|label| label == previous.trim());

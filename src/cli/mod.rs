@@ -40,13 +40,20 @@ pub struct Invocation {
 }
 
 fn negation(setting: &Setting) -> Option<String> {
-    (matches!(setting.takes, Takes::Nothing) && !setting.command_line_only).then(|| format!("no-{}", setting.name))
+    (matches!(setting.takes, Takes::Nothing) && !setting.command_line_only)
+        .then(|| format!("no-{}", setting.name))
 }
 
 fn with_settings(mut command: Command) -> Command {
     for setting in SETTINGS {
-        let arg = Arg::new(setting.name).long(setting.name).short(setting.short).help(setting.description());
-        let arg = arg.help_heading(setting.group).visible_aliases(setting.alias).value_name(setting.value_name());
+        let arg = Arg::new(setting.name)
+            .long(setting.name)
+            .short(setting.short)
+            .help(setting.description());
+        let arg = arg
+            .help_heading(setting.group)
+            .visible_aliases(setting.alias)
+            .value_name(setting.value_name());
         let arg = arg.action(match (setting.takes, setting.repeat) {
             (Takes::Nothing, _) => ArgAction::SetTrue,
             (_, Repeat::No) => ArgAction::Set,
@@ -59,41 +66,79 @@ fn with_settings(mut command: Command) -> Command {
             Takes::Text(_) | Takes::OneOf(..) => ValueHint::Other,
         }));
         if let Some(name) = negation(setting) {
-            let arg = Arg::new(name.clone()).long(name).action(ArgAction::SetTrue).overrides_with(setting.name);
-            let arg = arg.help(format!("Turn off --{}", setting.name)).help_heading(setting.group);
+            let arg = Arg::new(name.clone())
+                .long(name)
+                .action(ArgAction::SetTrue)
+                .overrides_with(setting.name);
+            let arg = arg
+                .help(format!("Turn off --{}", setting.name))
+                .help_heading(setting.group);
             command = command.arg(arg.hide(setting.default.is_none()));
         }
     }
-    let paths = Arg::new("paths").value_name("PATH").action(ArgAction::Append).value_parser(value_parser!(PathBuf));
-    command.args_override_self(true).arg(paths.help("Markdown files, directories or globs (default: .)"))
+    let paths = Arg::new("paths")
+        .value_name("PATH")
+        .action(ArgAction::Append)
+        .value_parser(value_parser!(PathBuf));
+    command
+        .args_override_self(true)
+        .arg(paths.help("Markdown files, directories or globs (default: .)"))
 }
 
 pub fn command() -> Command {
-    let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(completions::SHELLS);
-    let compat = Arg::new(COMPAT_FLAG).long(COMPAT_FLAG).value_name("TOOL").value_parser(COMPAT_MODES);
-    with_settings(Command::new("shimdoc").arg(compat.help("Take the flags and rules of another tool")))
-        .version(env!("CARGO_PKG_VERSION"))
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .override_usage("shimdoc [COMMAND] [OPTIONS] [PATH]...")
-        .after_help(AFTER_HELP)
-        .max_term_width(120)
-        .disable_help_subcommand(true)
-        .subcommand(Command::new("run").about("Run documents and check their links (the default)").defer(with_settings))
-        .subcommand(Command::new("list").about("Print each block and whether it would run").defer(with_settings))
-        .subcommand(Command::new("links").about("Check only links, images and anchors").defer(with_settings))
-        .subcommand(Command::new("init").about("Write a .shimdocrc that makes a first run safe"))
-        .subcommand(Command::new("completions").about("Print the completions for a shell").arg(shell))
-        .subcommand(Command::new("man").about("Print the manual page"))
+    let shell = Arg::new("shell")
+        .value_name("SHELL")
+        .required(true)
+        .value_parser(completions::SHELLS);
+    let compat = Arg::new(COMPAT_FLAG)
+        .long(COMPAT_FLAG)
+        .value_name("TOOL")
+        .value_parser(COMPAT_MODES);
+    with_settings(
+        Command::new("shimdoc").arg(compat.help("Take the flags and rules of another tool")),
+    )
+    .version(env!("CARGO_PKG_VERSION"))
+    .about(env!("CARGO_PKG_DESCRIPTION"))
+    .override_usage("shimdoc [COMMAND] [OPTIONS] [PATH]...")
+    .after_help(AFTER_HELP)
+    .max_term_width(120)
+    .disable_help_subcommand(true)
+    .subcommand(
+        Command::new("run")
+            .about("Run documents and check their links (the default)")
+            .defer(with_settings),
+    )
+    .subcommand(
+        Command::new("list")
+            .about("Print each block and whether it would run")
+            .defer(with_settings),
+    )
+    .subcommand(
+        Command::new("links")
+            .about("Check only links, images and anchors")
+            .defer(with_settings),
+    )
+    .subcommand(Command::new("init").about("Write a .shimdocrc that makes a first run safe"))
+    .subcommand(
+        Command::new("completions")
+            .about("Print the completions for a shell")
+            .arg(shell),
+    )
+    .subcommand(Command::new("man").about("Print the manual page"))
 }
 
 /// The command with each setting's choices. Parsing leaves them out, so that all bad values are reported together.
 fn command_with_choices() -> Command {
     let add_choices = |command: Command| {
         command.mut_args(|arg| {
-            match SETTINGS.iter().find(|setting| arg.get_long() == Some(setting.name)).map(|it| it.takes) {
-                Some(Takes::OneOf(_, names)) => {
-                    arg.value_parser(PossibleValuesParser::new(names())).value_hint(ValueHint::Unknown)
-                }
+            match SETTINGS
+                .iter()
+                .find(|setting| arg.get_long() == Some(setting.name))
+                .map(|it| it.takes)
+            {
+                Some(Takes::OneOf(_, names)) => arg
+                    .value_parser(PossibleValuesParser::new(names()))
+                    .value_hint(ValueHint::Unknown),
                 _ => arg,
             }
         })
@@ -105,7 +150,11 @@ fn command_with_choices() -> Command {
 
 pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Invocation, clap::Error> {
     let matches = command().try_get_matches_from(arguments)?;
-    let mut invocation = Invocation { job: Job::Run, paths: Vec::new(), assignments: Vec::new() };
+    let mut invocation = Invocation {
+        job: Job::Run,
+        paths: Vec::new(),
+        assignments: Vec::new(),
+    };
     invocation.take(&matches);
     if let Some((name, inner)) = matches.subcommand() {
         invocation.job = match name {
@@ -113,7 +162,12 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Invocation
             "links" => Job::Links,
             "init" => Job::Init,
             "man" => Job::Man,
-            "completions" => Job::Completions(inner.get_one::<String>("shell").cloned().unwrap_or_default()),
+            "completions" => Job::Completions(
+                inner
+                    .get_one::<String>("shell")
+                    .cloned()
+                    .unwrap_or_default(),
+            ),
             _ => Job::Run,
         };
         if matches!(invocation.job, Job::Run | Job::List | Job::Links) {
@@ -125,7 +179,13 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Invocation
 
 impl Invocation {
     fn take(&mut self, matches: &ArgMatches) {
-        self.paths.extend(matches.get_many::<PathBuf>("paths").into_iter().flatten().cloned());
+        self.paths.extend(
+            matches
+                .get_many::<PathBuf>("paths")
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
         for setting in SETTINGS {
             let values = match setting.takes {
                 Takes::Nothing if matches.get_flag(setting.name) => vec!["true".to_owned()],
@@ -133,13 +193,19 @@ impl Invocation {
                     vec!["false".to_owned()]
                 }
                 Takes::Nothing => Vec::new(),
-                _ => matches.get_many::<String>(setting.name).into_iter().flatten().cloned().collect(),
+                _ => matches
+                    .get_many::<String>(setting.name)
+                    .into_iter()
+                    .flatten()
+                    .cloned()
+                    .collect(),
             };
-            self.assignments.extend(values.into_iter().map(|value| Assignment {
-                setting,
-                value,
-                origin: Origin::Flag,
-            }));
+            self.assignments
+                .extend(values.into_iter().map(|value| Assignment {
+                    setting,
+                    value,
+                    origin: Origin::Flag,
+                }));
         }
     }
 }

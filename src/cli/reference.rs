@@ -23,8 +23,19 @@ pub fn env_example() -> String {
     for group in groups() {
         text += &format!("\n# --- {} ---\n", group[0].group);
         for setting in group.iter().filter(|setting| !setting.command_line_only) {
-            let value = setting.default.unwrap_or(if setting.value_name().is_none() { "false" } else { "" });
-            text += &format!("\n# {}{}.\n#{}={value}\n", setting.description(), list_note(setting), setting.key());
+            let value = setting
+                .default
+                .unwrap_or(if setting.value_name().is_none() {
+                    "false"
+                } else {
+                    ""
+                });
+            text += &format!(
+                "\n# {}{}.\n#{}={value}\n",
+                setting.description(),
+                list_note(setting),
+                setting.key()
+            );
         }
     }
     text
@@ -34,14 +45,33 @@ pub fn env_example() -> String {
 pub fn flag_tables() -> String {
     let mut text = String::new();
     for group in groups() {
-        text += &format!("\n### {}\n\n| Flag | Setting | Meaning |\n|---|---|---|\n", group[0].group);
+        text += &format!(
+            "\n### {}\n\n| Flag | Setting | Meaning |\n|---|---|---|\n",
+            group[0].group
+        );
         for setting in group {
-            let short = setting.short.map(|short| format!("`-{short}`, ")).unwrap_or_default();
-            let value = setting.value_name().map(|name| format!(" {name}")).unwrap_or_default();
-            let alias = setting.alias.map(|alias| format!(", `--{alias}`")).unwrap_or_default();
-            let key = if setting.command_line_only { "none".to_owned() } else { format!("`{}`", setting.key()) };
+            let short = setting
+                .short
+                .map(|short| format!("`-{short}`, "))
+                .unwrap_or_default();
+            let value = setting
+                .value_name()
+                .map(|name| format!(" {name}"))
+                .unwrap_or_default();
+            let alias = setting
+                .alias
+                .map(|alias| format!(", `--{alias}`"))
+                .unwrap_or_default();
+            let key = if setting.command_line_only {
+                "none".to_owned()
+            } else {
+                format!("`{}`", setting.key())
+            };
             let meaning = setting.description() + list_note(setting);
-            text += &format!("| {short}`--{}{value}`{alias} | {key} | {meaning} |\n", setting.name);
+            text += &format!(
+                "| {short}`--{}{value}`{alias} | {key} | {meaning} |\n",
+                setting.name
+            );
         }
     }
     text

@@ -42,32 +42,56 @@ fn go_boolean(name: &str, value: Option<&str>) -> Result<bool, Diagnostic> {
     match value.unwrap_or("true") {
         "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
         "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
-        other => Err(Diagnostic::new(format_args!("invalid value `{other}` for -{name}: expected true or false"))),
+        other => Err(Diagnostic::new(format_args!(
+            "invalid value `{other}` for -{name}: expected true or false"
+        ))),
     }
 }
 
 /// By Go's rules: one dash equals two, and the first file ends the flags.
 fn parse(arguments: Vec<String>) -> Result<Arguments, Diagnostic> {
     let (mut parsed, mut rest) = (Arguments::default(), arguments.into_iter().peekable());
-    while let Some(word) = rest.next_if(|word| word.starts_with('-') && word != "-").filter(|word| word != "--") {
+    while let Some(word) = rest
+        .next_if(|word| word.starts_with('-') && word != "-")
+        .filter(|word| word != "--")
+    {
         let flag = word.strip_prefix("--").unwrap_or(&word[1..]);
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        let (name, value) = flag
+            .split_once('=')
+            .map_or((flag, None), |(name, value)| (name, Some(value)));
         match name {
-            "h" | "help" => return Ok(Arguments { wants_help: true, ..parsed }),
+            "h" | "help" => {
+                return Ok(Arguments {
+                    wants_help: true,
+                    ..parsed
+                });
+            }
             "run-code-fences" => parsed.bare_fences = go_boolean(name, value)?,
             "run-code-blocks" => parsed.indented_blocks = go_boolean(name, value)?,
             "run-highlighted-code-fences" => {
                 let missing = || Diagnostic::new(format_args!("-{name} needs a value"));
-                parsed.languages.push(value.map(str::to_owned).or_else(|| rest.next()).ok_or_else(missing)?);
+                parsed.languages.push(
+                    value
+                        .map(str::to_owned)
+                        .or_else(|| rest.next())
+                        .ok_or_else(missing)?,
+                );
             }
             _ => {
-                let hint = flags::similar(name).map(|it| format!("; did you mean `--{it}`?")).unwrap_or_default();
+                let hint = flags::similar(name)
+                    .map(|it| format!("; did you mean `--{it}`?"))
+                    .unwrap_or_default();
                 let unknown = || Err(Diagnostic::new(format_args!("unknown flag `{word}`{hint}")));
-                parsed.own.push(flags::assignment(name, value, &mut rest).unwrap_or_else(unknown)?);
+                parsed
+                    .own
+                    .push(flags::assignment(name, value, &mut rest).unwrap_or_else(unknown)?);
             }
         }
     }
-    Ok(Arguments { files: rest.map(Into::into).collect(), ..parsed })
+    Ok(Arguments {
+        files: rest.map(Into::into).collect(),
+        ..parsed
+    })
 }
 
 fn command(line: &str) -> Command {
@@ -75,9 +99,13 @@ fn command(line: &str) -> Command {
     let start = line.rfind([';', '&', '|']).map_or(0, |at| at + 1);
     match line[start..].split_whitespace().collect::<Vec<_>>()[..] {
         // Bash would only warn of a here-document that never ends.
-        _ if command.shape == Shape::Invalid && line.contains("<<") => Command::new(format!("{{ {line}")),
+        _ if command.shape == Shape::Invalid && line.contains("<<") => {
+            Command::new(format!("{{ {line}"))
+        }
         // There, `exit` ends its line and not the run.
-        ["exit"] | ["exit", "0"] if command.shape != Shape::Invalid && !line[..start].contains('#') => {
+        ["exit"] | ["exit", "0"]
+            if command.shape != Shape::Invalid && !line[..start].contains('#') =>
+        {
             Command::new(format!("{}({})", &line[..start], line[start..].trim()))
         }
         _ => command,
@@ -89,7 +117,10 @@ fn read_session(text: &str, _: &Prompts) -> Option<Result<Vec<Exchange>, Located
     for (index, line) in text.lines().enumerate() {
         match (line.strip_prefix("$ "), exchanges.last_mut()) {
             (Some(text), _) => {
-                let transcript = Transcript { lines: index + 1..index + 1, ..Transcript::default() };
+                let transcript = Transcript {
+                    lines: index + 1..index + 1,
+                    ..Transcript::default()
+                };
                 exchanges.push(Exchange {
                     line: index,
                     command: command(text),
@@ -116,8 +147,14 @@ impl Reporter for Report {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let empty = summary.is_empty().then(|| "warning: no command ran".to_owned());
-        empty.into_iter().chain(notes::audit_line(summary)).map(|line| line + "\n").collect()
+        let empty = summary
+            .is_empty()
+            .then(|| "warning: no command ran".to_owned());
+        empty
+            .into_iter()
+            .chain(notes::audit_line(summary))
+            .map(|line| line + "\n")
+            .collect()
     }
 
     fn print(&self, text: &str) {
@@ -127,8 +164,9 @@ impl Reporter for Report {
 
 pub fn main(arguments: Vec<String>) -> u8 {
     let start = || Ok((parse(arguments)?, app::current_directory()?));
-    let result =
-        start().map_err(|error| (app::BAD_INPUT, vec![error])).and_then(|(arguments, here)| run(arguments, &here));
+    let result = start()
+        .map_err(|error| (app::BAD_INPUT, vec![error]))
+        .and_then(|(arguments, here)| run(arguments, &here));
     result.unwrap_or_else(|(status, errors)| {
         console::errors(&errors);
         status
@@ -154,11 +192,25 @@ fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
         Some("") => arguments.bare_fences,
         Some(info) => arguments.languages.iter().any(|language| language == info),
     };
-    let dialect = Dialect { selects: &selects, read_session, regions: Regions::Ignored, ..Dialect::NATIVE };
+    let dialect = Dialect {
+        selects: &selects,
+        read_session,
+        regions: Regions::Ignored,
+        ..Dialect::NATIVE
+    };
     let project = Project::load(here, &settings, &mut errors);
-    let planner = Planner::new(Arc::clone(&settings), &project, dialect, Vec::new(), &mut errors);
+    let planner = Planner::new(
+        Arc::clone(&settings),
+        &project,
+        dialect,
+        Vec::new(),
+        &mut errors,
+    );
     // No tag has an attribute without a name, so no block is taken for part of a region.
-    let flavour = Flavour { mdx: false, region_marker: "" };
+    let flavour = Flavour {
+        mdx: false,
+        region_marker: "",
+    };
     let plans = arguments
         .files
         .iter()
@@ -169,7 +221,10 @@ fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
     }
     let suites = &[super::one_suite(
         &settings,
-        Conventions { prelude: "shopt -u expand_aliases", ..Conventions::default() },
+        Conventions {
+            prelude: "shopt -u expand_aliases",
+            ..Conventions::default()
+        },
         plans,
     )];
     let batch = Batch {
@@ -180,5 +235,8 @@ fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
         replan: None,
         prepare: &|| Ok(()),
     };
-    batch.run().map(|summary| summary.exit_status()).map_err(|errors| (app::BAD_INPUT, errors))
+    batch
+        .run()
+        .map(|summary| summary.exit_status())
+        .map_err(|errors| (app::BAD_INPUT, errors))
 }

@@ -9,24 +9,42 @@ use crate::settings::table::{SANDBOX, SETTINGS, Setting, Takes};
 use crate::settings::{self, Assignment, Origin, Settings};
 use crate::suggestion::nearest;
 
-const OTHERS: [&str; 9] =
-    ["bin-dir", "env", "clean-env", "timeout", "setup", "teardown", "keep-going", "report", "color"];
+const OTHERS: [&str; 9] = [
+    "bin-dir",
+    "env",
+    "clean-env",
+    "timeout",
+    "setup",
+    "teardown",
+    "keep-going",
+    "report",
+    "color",
+];
 /// Neither tool has a limit, so this one only ends a hang.
 const TIMEOUT: Duration = Duration::from_secs(600);
 
 fn shared() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS.iter().filter(|setting| setting.group == SANDBOX || OTHERS.contains(&setting.name))
+    SETTINGS
+        .iter()
+        .filter(|setting| setting.group == SANDBOX || OTHERS.contains(&setting.name))
 }
 
 pub fn help() -> String {
     let line = |setting: &Setting| {
         format!(
             "  {:<28}{}\n",
-            format!("--{} {}", setting.name, setting.value_name().unwrap_or_default()),
+            format!(
+                "--{} {}",
+                setting.name,
+                setting.value_name().unwrap_or_default()
+            ),
             setting.help
         )
     };
-    format!("\nFlags that shimdoc adds:\n{}", shared().map(line).collect::<String>())
+    format!(
+        "\nFlags that shimdoc adds:\n{}",
+        shared().map(line).collect::<String>()
+    )
 }
 
 pub fn similar(name: &str) -> Option<&'static str> {
@@ -40,7 +58,8 @@ pub fn assignment(
     rest: &mut dyn Iterator<Item = String>,
 ) -> Option<Result<Assignment, Diagnostic>> {
     let is_switch = |setting: &Setting| matches!(setting.takes, Takes::Nothing);
-    let setting = shared().find(|it| it.name == name || is_switch(it) && name.strip_prefix("no-") == Some(it.name))?;
+    let setting = shared()
+        .find(|it| it.name == name || is_switch(it) && name.strip_prefix("no-") == Some(it.name))?;
     let value = match value {
         _ if setting.name != name => Some("false".to_owned()),
         Some(value) => Some(value.to_owned()),
@@ -48,11 +67,24 @@ pub fn assignment(
         None => rest.next(),
     };
     let missing = || Diagnostic::new(format_args!("--{name} needs a value"));
-    Some(value.map(|value| Assignment { setting, value, origin: Origin::Flag }).ok_or_else(missing))
+    Some(
+        value
+            .map(|value| Assignment {
+                setting,
+                value,
+                origin: Origin::Flag,
+            })
+            .ok_or_else(missing),
+    )
 }
 
 /// `flags` on top of the rc file and the environment, or alone.
-pub fn settings(flags: Vec<Assignment>, here: &Path, is_alone: bool, errors: &mut Vec<Diagnostic>) -> Settings {
+pub fn settings(
+    flags: Vec<Assignment>,
+    here: &Path,
+    is_alone: bool,
+    errors: &mut Vec<Diagnostic>,
+) -> Settings {
     let mut assignments = Vec::new();
     if !is_alone {
         assignments.extend(settings::read_rc(here, errors));
@@ -60,7 +92,11 @@ pub fn settings(flags: Vec<Assignment>, here: &Path, is_alone: bool, errors: &mu
     }
     assignments.retain(|it| shared().any(|setting| setting.name == it.setting.name));
     assignments.extend(flags);
-    let mut settings = Settings { timeout: TIMEOUT, allow_empty: true, ..Settings::defaults() };
+    let mut settings = Settings {
+        timeout: TIMEOUT,
+        allow_empty: true,
+        ..Settings::defaults()
+    };
     settings.assign(&assignments, here, errors);
     console::set_color(settings.color);
     settings

@@ -15,16 +15,28 @@ use crate::settings::Settings;
 /// The exit status, if the arguments or the program's name ask for a mode.
 pub fn main(arguments: &[OsString]) -> Option<u8> {
     let (program, arguments) = arguments.split_first()?;
-    let mut arguments: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let mut arguments: Vec<_> = arguments
+        .iter()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
     let flag = format!("--{COMPAT_FLAG}");
-    let at = arguments.iter().take_while(|it| *it != "--").position(|it| it.split('=').next() == Some(&flag));
+    let at = arguments
+        .iter()
+        .take_while(|it| *it != "--")
+        .position(|it| it.split('=').next() == Some(&flag));
     let mode = match at.map(|at| (at, arguments.remove(at))) {
         Some((at, word)) if word == flag => (at < arguments.len()).then(|| arguments.remove(at))?,
         Some((_, word)) => word[flag.len() + 1..].to_owned(),
-        None => Path::new(program).file_name()?.to_string_lossy().into_owned(),
+        None => Path::new(program)
+            .file_name()?
+            .to_string_lossy()
+            .into_owned(),
     };
     let front_ends = [docshtest::main, text_runner::main];
-    COMPAT_MODES.iter().position(|known| *known == mode).map(|index| front_ends[index](arguments))
+    COMPAT_MODES
+        .iter()
+        .position(|known| *known == mode)
+        .map(|index| front_ends[index](arguments))
 }
 
 /// All documents in one shell, which therefore has what any of them asks for with `set`.
@@ -33,12 +45,19 @@ fn one_suite(settings: &Settings, conventions: Conventions, documents: Vec<Plan>
     for plan in &documents {
         shared.sandbox |= plan.settings.sandbox;
         shared.allow.extend_from_slice(&plan.allows);
-        shared.env.extend_from_slice(&plan.settings.env[settings.env.len()..]);
-        shared.bin_dirs.extend_from_slice(&plan.settings.bin_dirs[settings.bin_dirs.len()..]);
+        shared
+            .env
+            .extend_from_slice(&plan.settings.env[settings.env.len()..]);
+        shared
+            .bin_dirs
+            .extend_from_slice(&plan.settings.bin_dirs[settings.bin_dirs.len()..]);
     }
     Suite {
         settings: Arc::new(shared),
-        conventions: Conventions { stops_at_first_failure: true, ..conventions },
+        conventions: Conventions {
+            stops_at_first_failure: true,
+            ..conventions
+        },
         documents,
     }
 }

@@ -42,7 +42,10 @@ const VERBS: [(&str, Verb); 13] = [
 
 impl Verb {
     pub fn name(self) -> &'static str {
-        VERBS.iter().find(|(_, verb)| *verb == self).map_or("", |(name, _)| name)
+        VERBS
+            .iter()
+            .find(|(_, verb)| *verb == self)
+            .map_or("", |(name, _)| name)
     }
 }
 
@@ -77,35 +80,71 @@ pub fn parse(comment: Comment) -> Result<Option<Directive>, DocumentError> {
     let text = comment.text.trim_start();
     let (keyword, rest) = first_word(text);
     let (name, rest) = first_word(rest);
-    let verb = VERBS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, verb)| *verb);
+    let verb = VERBS
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, verb)| *verb);
     if !keyword.eq_ignore_ascii_case(KEYWORD) {
         let glued = keyword.strip_prefix(KEYWORD).and_then(|rest| rest.get(1..));
-        let is_slip =
-            verb.is_some() && nearest(keyword, [KEYWORD]).is_some() || VERBS.iter().any(|it| Some(it.0) == glued);
-        return if is_slip { Err(DocumentError::MisspelledDirective(keyword.to_owned())) } else { Ok(None) };
+        let is_slip = verb.is_some() && nearest(keyword, [KEYWORD]).is_some()
+            || VERBS.iter().any(|it| Some(it.0) == glued);
+        return if is_slip {
+            Err(DocumentError::MisspelledDirective(keyword.to_owned()))
+        } else {
+            Ok(None)
+        };
     }
-    let unknown =
-        || DocumentError::UnknownVerb { verb: name.to_owned(), hint: did_you_mean(name, VERBS.map(|it| it.0)) };
+    let unknown = || DocumentError::UnknownVerb {
+        verb: name.to_owned(),
+        hint: did_you_mean(name, VERBS.map(|it| it.0)),
+    };
     let verb = verb.ok_or_else(unknown)?;
     if !comment.is_closed {
         return Err(DocumentError::UnclosedDirective);
     }
-    let line = comment.line + comment.text[..comment.text.len() - text.len()].matches('\n').count();
+    let line = comment.line
+        + comment.text[..comment.text.len() - text.len()]
+            .matches('\n')
+            .count();
     let (words, body) = rest.split_once('\n').unwrap_or((rest, ""));
     // Comments do not nest, and what stands after the first `-->` would be dropped unseen.
     let last_line = body.rsplit('\n').next().unwrap_or_default();
-    if last_line.contains("<!--") || body.lines().any(|line| line.trim_start().starts_with("<!--")) {
+    if last_line.contains("<!--")
+        || body
+            .lines()
+            .any(|line| line.trim_start().starts_with("<!--"))
+    {
         return Err(DocumentError::HoldsComment);
     }
     let rest_of_line = || comment.after.lines().next().unwrap_or_default();
-    if !body.is_empty() && rest_of_line().trim_start().starts_with(|first| first != '<') {
+    if !body.is_empty()
+        && rest_of_line()
+            .trim_start()
+            .starts_with(|first| first != '<')
+    {
         return Err(DocumentError::EndsEarly);
     }
     let unindented = body.trim_end_matches([' ', '\t']).lines().map(|line| {
-        let spaces = line.bytes().take(comment.indent).take_while(|byte| *byte == b' ').count();
+        let spaces = line
+            .bytes()
+            .take(comment.indent)
+            .take_while(|byte| *byte == b' ')
+            .count();
         line[spaces..].to_owned() + "\n"
     });
-    let frame = Arc::new(Frame { prefix: comment.prefix, kind: FrameKind::Comment });
-    let body = Body { text: unindented.collect(), first_line: line + 1, frame };
-    Ok(Some(Directive { line, verb, words: words.trim().to_owned(), body }))
+    let frame = Arc::new(Frame {
+        prefix: comment.prefix,
+        kind: FrameKind::Comment,
+    });
+    let body = Body {
+        text: unindented.collect(),
+        first_line: line + 1,
+        frame,
+    };
+    Ok(Some(Directive {
+        line,
+        verb,
+        words: words.trim().to_owned(),
+        body,
+    }))
 }

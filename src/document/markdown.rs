@@ -32,7 +32,10 @@ impl Reading {
     pub fn text(&mut self, text: &str, line: usize) {
         match self.nodes.last_mut() {
             Some(last) if last.is_text() => last.content.push_str(text),
-            _ => self.nodes.push(Node { content: text.to_owned(), ..Node::new(Edge::Leaf, "", line) }),
+            _ => self.nodes.push(Node {
+                content: text.to_owned(),
+                ..Node::new(Edge::Leaf, "", line)
+            }),
         }
     }
 
@@ -59,38 +62,61 @@ impl Source<'_> {
     fn prefix(&self, offset: usize) -> String {
         let before = self.text.get(..offset).unwrap_or_default();
         let before = before.rsplit('\n').next().unwrap_or_default();
-        let prefix: String = before.chars().map(|it| if it == '>' || it == '\t' { it } else { ' ' }).collect();
+        let prefix: String = before
+            .chars()
+            .map(|it| if it == '>' || it == '\t' { it } else { ' ' })
+            .collect();
         // A quote mark takes one following space for its own.
-        if prefix.ends_with('>') { prefix + " " } else { prefix }
+        if prefix.ends_with('>') {
+            prefix + " "
+        } else {
+            prefix
+        }
     }
 
     /// An event's text as the author wrote it, before any dialect was rewritten.
     fn original<'b>(&'b self, text: &'b str, range: &Range<usize>) -> &'b str {
-        self.text.get(range.clone()).filter(|written| written.len() == text.len()).unwrap_or(text)
+        self.text
+            .get(range.clone())
+            .filter(|written| written.len() == text.len())
+            .unwrap_or(text)
     }
 }
 
 pub fn read(whole: &str, mdx: bool) -> Reading {
     let (skipped, text) = whole.split_at(dialects::content_start(whole));
     let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let source = Source { text, first_line: 1 + skipped.matches('\n').count(), newlines };
+    let source = Source {
+        text,
+        first_line: 1 + skipped.matches('\n').count(),
+        newlines,
+    };
     let mut undefined_references = Vec::new();
     let note_undefined = |link: BrokenLink| {
-        let follows_word = text[..link.span.start].ends_with(|last: char| last.is_alphanumeric() || last == ']');
+        let follows_word =
+            text[..link.span.start].ends_with(|last: char| last.is_alphanumeric() || last == ']');
         if link.link_type == LinkType::Reference && !follows_word {
             undefined_references.push((source.line(link.span.start), link.reference.to_string()));
         }
         None
     };
     let commonmark = dialects::to_commonmark(text, mdx);
-    let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
-    let events = Parser::new_with_broken_link_callback(&commonmark, options, Some(note_undefined)).into_offset_iter();
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
+    let events = Parser::new_with_broken_link_callback(&commonmark, options, Some(note_undefined))
+        .into_offset_iter();
     let reading = walk(events, &source);
     undefined_references.dedup();
-    Reading { undefined_references, ..reading }
+    Reading {
+        undefined_references,
+        ..reading
+    }
 }
 
-fn walk<'a>(mut events: impl Iterator<Item = (Event<'a>, Range<usize>)>, source: &Source) -> Reading {
+fn walk<'a>(
+    mut events: impl Iterator<Item = (Event<'a>, Range<usize>)>,
+    source: &Source,
+) -> Reading {
     let mut reading = Reading::default();
     let mut open: Vec<Node> = Vec::new();
     while let Some((event, range)) = events.next() {
@@ -101,14 +127,23 @@ fn walk<'a>(mut events: impl Iterator<Item = (Event<'a>, Range<usize>)>, source:
                 reading.nodes.push(Node::new(Edge::Open, "pre", line));
                 reading.text(&text, line);
                 reading.mark(Mark::Block(block(kind, text, start, &range, source)));
-                reading.nodes.push(Node::new(Edge::Close, "pre", source.line(range.end.saturating_sub(1))));
+                reading.nodes.push(Node::new(
+                    Edge::Close,
+                    "pre",
+                    source.line(range.end.saturating_sub(1)),
+                ));
             }
             Event::Start(Tag::HtmlBlock) => {
                 let (text, start) = raw_text(&mut events, source);
                 let mut prefix = source.prefix(start.unwrap_or(range.start));
                 // The block's own indentation is part of its text, and comes back with each comment.
                 let indent = text.len() - text.trim_start_matches(' ').len();
-                prefix.truncate(prefix.len().saturating_sub(indent).max(prefix.trim_end_matches(' ').len()));
+                prefix.truncate(
+                    prefix
+                        .len()
+                        .saturating_sub(indent)
+                        .max(prefix.trim_end_matches(' ').len()),
+                );
                 html::read(&text, line, &prefix, &mut reading);
             }
             Event::Start(_) if open.len() >= NESTING => {
@@ -124,9 +159,12 @@ fn walk<'a>(mut events: impl Iterator<Item = (Event<'a>, Range<usize>)>, source:
             Event::End(_) => reading.nodes.extend(open.pop()),
             Event::Text(text) => reading.text(&text, line),
             Event::Code(text) => reading.enclosed("code", &text, line),
-            Event::InlineHtml(text) => {
-                html::read(&source.original(&text, &range).replace("\r\n", "\n"), line, "", &mut reading)
-            }
+            Event::InlineHtml(text) => html::read(
+                &source.original(&text, &range).replace("\r\n", "\n"),
+                line,
+                "",
+                &mut reading,
+            ),
             Event::SoftBreak => reading.nodes.push(Node::new(Edge::Leaf, "softbreak", line)),
             Event::HardBreak => reading.nodes.push(Node::new(Edge::Leaf, "br", line)),
             Event::Rule => reading.nodes.push(Node::new(Edge::Leaf, "hr", line)),
@@ -161,27 +199,65 @@ fn raw_text<'a>(
     (text, start)
 }
 
-fn block(kind: CodeBlockKind, text: String, start: Option<usize>, range: &Range<usize>, source: &Source) -> Block {
+fn block(
+    kind: CodeBlockKind,
+    text: String,
+    start: Option<usize>,
+    range: &Range<usize>,
+    source: &Source,
+) -> Block {
     let line = source.line(range.start);
     let (info, first_line, frame) = match kind {
-        CodeBlockKind::Indented => {
-            (None, line, Frame { prefix: source.prefix(start.unwrap_or(range.start)), kind: FrameKind::Indented })
-        }
+        CodeBlockKind::Indented => (
+            None,
+            line,
+            Frame {
+                prefix: source.prefix(start.unwrap_or(range.start)),
+                kind: FrameKind::Indented,
+            },
+        ),
         CodeBlockKind::Fenced(info) => {
             let after_body = line + 1 + memchr::memchr_iter(b'\n', text.as_bytes()).count();
-            let closing_line = Some(after_body).filter(|it| *it == source.line(range.end.saturating_sub(1)));
-            let kind = FrameKind::Fence { opening_line: line, closing_line };
-            (Some(info.trim().to_owned()), line + 1, Frame { prefix: source.prefix(range.start), kind })
+            let closing_line =
+                Some(after_body).filter(|it| *it == source.line(range.end.saturating_sub(1)));
+            let kind = FrameKind::Fence {
+                opening_line: line,
+                closing_line,
+            };
+            (
+                Some(info.trim().to_owned()),
+                line + 1,
+                Frame {
+                    prefix: source.prefix(range.start),
+                    kind,
+                },
+            )
         }
     };
-    Block { line, info, body: Body { text, first_line, frame: Arc::new(frame) } }
+    Block {
+        line,
+        info,
+        body: Body {
+            text,
+            first_line,
+            frame: Arc::new(frame),
+        },
+    }
 }
 
 fn opening(tag: Tag, in_table_head: bool, line: usize) -> Node {
     let mut attributes = Vec::new();
     let name = match tag {
-        Tag::Link { link_type, dest_url, .. } => {
-            let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+        Tag::Link {
+            link_type,
+            dest_url,
+            ..
+        } => {
+            let scheme = if link_type == LinkType::Email {
+                "mailto:"
+            } else {
+                ""
+            };
             attributes.push(("href".to_owned(), format!("{scheme}{dest_url}")));
             "a"
         }
@@ -205,5 +281,8 @@ fn opening(tag: Tag, in_table_head: bool, line: usize) -> Node {
         Tag::Strikethrough => "s",
         _ => "div",
     };
-    Node { attributes, ..Node::new(Edge::Open, name, line) }
+    Node {
+        attributes,
+        ..Node::new(Edge::Open, name, line)
+    }
 }

@@ -23,9 +23,13 @@ pub enum DocumentError {
     TooDeep,
     #[error("the directive is never closed; inside an HTML element, put a blank line before it")]
     UnclosedDirective,
-    #[error("the directive ends at a `-->` that has text after it; in expected output, write `--\\x3e` and ` (esc)`")]
+    #[error(
+        "the directive ends at a `-->` that has text after it; in expected output, write `--\\x3e` and ` (esc)`"
+    )]
     EndsEarly,
-    #[error("the directive holds another `<!--`, and ends with that comment; close it with `-->` before")]
+    #[error(
+        "the directive holds another `<!--`, and ends with that comment; close it with `-->` before"
+    )]
     HoldsComment,
     #[error("unknown directive `{verb}`{hint}")]
     UnknownVerb { verb: String, hint: String },
@@ -66,7 +70,11 @@ pub struct Block {
 impl Block {
     /// The first word of the info string, in lower case.
     pub fn language(&self) -> Option<String> {
-        let word = self.info.as_ref()?.split([' ', '\t', ',', '{', '}']).find(|word| !word.is_empty())?;
+        let word = self
+            .info
+            .as_ref()?
+            .split([' ', '\t', ',', '{', '}'])
+            .find(|word| !word.is_empty())?;
         Some(word.trim_start_matches('.').to_lowercase())
     }
 }
@@ -89,7 +97,10 @@ pub struct Frame {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FrameKind {
-    Fence { opening_line: usize, closing_line: Option<usize> },
+    Fence {
+        opening_line: usize,
+        closing_line: Option<usize>,
+    },
     Indented,
     Comment,
 }
@@ -111,7 +122,12 @@ pub struct Flavour<'a> {
 
 impl Flavour<'_> {
     pub fn of(path: &std::path::Path) -> Self {
-        Self { mdx: path.extension().is_some_and(|it| it.eq_ignore_ascii_case("mdx")), region_marker: "type" }
+        Self {
+            mdx: path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("mdx")),
+            region_marker: "type",
+        }
     }
 }
 

@@ -30,11 +30,21 @@ pub enum Origin {
 
 impl Node {
     pub fn new(edge: Edge, tag: impl Into<Cow<'static, str>>, line: usize) -> Self {
-        Self { edge, tag: tag.into(), content: String::new(), attributes: Vec::new(), line, origin: Origin::Markdown }
+        Self {
+            edge,
+            tag: tag.into(),
+            content: String::new(),
+            attributes: Vec::new(),
+            line,
+            origin: Origin::Markdown,
+        }
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.attributes
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn is_text(&self) -> bool {
@@ -56,6 +66,10 @@ impl Node {
     /// The node's text as a region reads it: trimmed, unless it is inline code.
     pub fn piece(&self, previous: Option<&Node>) -> &str {
         let is_inline_code = previous.is_some_and(|node| node.opens("code") && !node.is_html());
-        if is_inline_code { &self.content } else { self.content.trim() }
+        if is_inline_code {
+            &self.content
+        } else {
+            self.content.trim()
+        }
     }
 }

@@ -11,14 +11,33 @@ use crate::limits::NESTING;
 
 /// Tags on which HTML gives `type` a meaning of its own.
 const OWN_TYPE: [&str; 14] = [
-    "area", "button", "embed", "input", "li", "link", "menu", "object", "ol", "param", "script", "source", "style",
-    "ul",
+    "area", "button", "embed", "input", "li", "link", "menu", "object", "ol", "param", "script",
+    "source", "style", "ul",
 ];
-const MEDIA_TYPES: [&str; 8] = ["application", "audio", "font", "image", "message", "model", "text", "video"];
+const MEDIA_TYPES: [&str; 8] = [
+    "application",
+    "audio",
+    "font",
+    "image",
+    "message",
+    "model",
+    "text",
+    "video",
+];
 
 pub fn build(reading: Reading, marker: &str) -> Document {
-    let Reading { nodes, marks, undefined_references, errors } = reading;
-    let mut document = Document { nodes: Arc::new(nodes), undefined_references, errors, ..Document::default() };
+    let Reading {
+        nodes,
+        marks,
+        undefined_references,
+        errors,
+    } = reading;
+    let mut document = Document {
+        nodes: Arc::new(nodes),
+        undefined_references,
+        errors,
+        ..Document::default()
+    };
     let nodes = Arc::clone(&document.nodes);
     let closers = pair_tags(&nodes, &mut document);
     let mut marks = marks.into_iter().peekable();
@@ -30,15 +49,29 @@ pub fn build(reading: Reading, marker: &str) -> Document {
             match mark {
                 Mark::Directive(directive) => document.items.push(Item::Directive(directive)),
                 // A region's blocks belong to its action.
-                Mark::Block(block) if region_ends.is_empty() => document.items.push(Item::Block(block)),
+                Mark::Block(block) if region_ends.is_empty() => {
+                    document.items.push(Item::Block(block))
+                }
                 Mark::Block(_) => {}
             }
         }
-        let Some(node) = nodes.get(index).filter(|node| node.edge != Edge::Close && !node.is_text()) else { continue };
+        let Some(node) = nodes
+            .get(index)
+            .filter(|node| node.edge != Edge::Close && !node.is_text())
+        else {
+            continue;
+        };
         document.links.extend(link(node));
-        document.anchors.extend(node.attribute("id").into_iter().chain(node.attribute("name")).map(str::to_owned));
+        document.anchors.extend(
+            node.attribute("id")
+                .into_iter()
+                .chain(node.attribute("name"))
+                .map(str::to_owned),
+        );
         if node.is_heading() {
-            let text = heading_text(&nodes[index + 1..closers.get(&index).map_or(index + 1, |closer| *closer)]);
+            let text = heading_text(
+                &nodes[index + 1..closers.get(&index).map_or(index + 1, |closer| *closer)],
+            );
             slugger.add(&text, &mut document.anchors);
             document.items.push(Item::Heading(text));
         }
@@ -47,7 +80,11 @@ pub fn build(reading: Reading, marker: &str) -> Document {
                 document.errors.push((node.line, DocumentError::TooDeep));
                 break;
             }
-            let closer = if node.edge == Edge::Leaf { Some(index) } else { closers.get(&index).copied() };
+            let closer = if node.edge == Edge::Leaf {
+                Some(index)
+            } else {
+                closers.get(&index).copied()
+            };
             let region = Region::new(written, Arc::clone(&nodes), index, closer);
             if !region.may_be_component() {
                 region_ends.push(region.end());
@@ -62,13 +99,19 @@ pub fn build(reading: Reading, marker: &str) -> Document {
 fn pair_tags(nodes: &[Node], document: &mut Document) -> HashMap<usize, usize> {
     let mut open: HashMap<(&str, bool), Vec<usize>> = HashMap::new();
     let mut closers = HashMap::new();
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.is_html() || node.is_heading()) {
+    for (index, node) in nodes
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| node.is_html() || node.is_heading())
+    {
         let stack = open.entry((&node.tag, node.is_html())).or_default();
         match node.edge {
             Edge::Open => stack.push(index),
             Edge::Close => match stack.pop() {
                 Some(opener) => drop(closers.insert(opener, index)),
-                None => document.stray_closers.push((node.line, node.tag.to_string())),
+                None => document
+                    .stray_closers
+                    .push((node.line, node.tag.to_string())),
             },
             Edge::Leaf => {}
         }
@@ -93,8 +136,12 @@ fn heading_text(nodes: &[Node]) -> String {
 fn link(node: &Node) -> Option<Link> {
     let is_image = node.tag == "img";
     let destination = match &*node.tag {
-        "a" => node.attribute("href").filter(|href| !href.is_empty() || !node.is_html())?,
-        "img" if node.attribute("src").is_none() && node.attribute("srcset").is_some() => return None,
+        "a" => node
+            .attribute("href")
+            .filter(|href| !href.is_empty() || !node.is_html())?,
+        "img" if node.attribute("src").is_none() && node.attribute("srcset").is_some() => {
+            return None;
+        }
         "img" => node.attribute("src").unwrap_or_default(),
         _ => return None,
     };
@@ -108,8 +155,13 @@ fn link(node: &Node) -> Option<Link> {
 }
 
 fn region_type<'a>(node: &'a Node, marker: &str) -> Option<&'a str> {
-    let written = node.attribute(marker).map(str::trim).filter(|it| node.is_html() && !it.is_empty())?;
-    let is_media =
-        node.attribute("href").is_some() && written.split_once('/').is_some_and(|it| MEDIA_TYPES.contains(&it.0));
+    let written = node
+        .attribute(marker)
+        .map(str::trim)
+        .filter(|it| node.is_html() && !it.is_empty())?;
+    let is_media = node.attribute("href").is_some()
+        && written
+            .split_once('/')
+            .is_some_and(|it| MEDIA_TYPES.contains(&it.0));
     (marker != "type" || !(OWN_TYPE.contains(&&*node.tag) || is_media)).then_some(written)
 }

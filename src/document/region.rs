@@ -29,33 +29,57 @@ pub fn action_name(written: &str) -> String {
     let mut spaced = String::new();
     for (index, &character) in characters.iter().enumerate() {
         let before = index.checked_sub(1).map(|before| characters[before]);
-        let ends_acronym = characters.get(index + 1).is_some_and(|next| next.is_lowercase());
-        if character.is_uppercase() && before.is_some_and(|before| !before.is_uppercase() || ends_acronym) {
+        let ends_acronym = characters
+            .get(index + 1)
+            .is_some_and(|next| next.is_lowercase());
+        if character.is_uppercase()
+            && before.is_some_and(|before| !before.is_uppercase() || ends_acronym)
+        {
             spaced.push(' ');
         }
-        spaced.extend(if character.is_alphanumeric() { character } else { ' ' }.to_lowercase());
+        spaced.extend(
+            if character.is_alphanumeric() {
+                character
+            } else {
+                ' '
+            }
+            .to_lowercase(),
+        );
     }
     plugin.to_owned() + &spaced.split_whitespace().collect::<Vec<_>>().join("-")
 }
 
 fn text_of(nodes: &[Node]) -> String {
-    let pieces = nodes.iter().enumerate().map(|(index, node)| node.piece(index.checked_sub(1).map(|it| &nodes[it])));
-    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
+    let pieces = nodes
+        .iter()
+        .enumerate()
+        .map(|(index, node)| node.piece(index.checked_sub(1).map(|it| &nodes[it])));
+    pieces
+        .filter(|piece| !piece.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The outermost elements with one of `tags`, each with its own tags.
 fn elements<'a>(nodes: &'a [Node], tags: &[&str]) -> Vec<&'a [Node]> {
     let mut found = Vec::new();
     let mut rest = nodes;
-    while let Some(start) = rest.iter().position(|node| node.edge == Edge::Open && tags.contains(&&*node.tag)) {
+    while let Some(start) = rest
+        .iter()
+        .position(|node| node.edge == Edge::Open && tags.contains(&&*node.tag))
+    {
         rest = &rest[start..];
         let mut depth = 0;
         let closes = |node: &Node| {
-            depth +=
-                i32::from(node.opens(&rest[0].tag)) - i32::from(node.edge == Edge::Close && node.tag == rest[0].tag);
+            depth += i32::from(node.opens(&rest[0].tag))
+                - i32::from(node.edge == Edge::Close && node.tag == rest[0].tag);
             depth == 0
         };
-        let (element, after) = rest.split_at(rest.iter().position(closes).map_or(rest.len(), |end| end + 1));
+        let (element, after) = rest.split_at(
+            rest.iter()
+                .position(closes)
+                .map_or(rest.len(), |end| end + 1),
+        );
         found.push(element);
         rest = after;
     }
@@ -64,17 +88,35 @@ fn elements<'a>(nodes: &'a [Node], tags: &[&str]) -> Vec<&'a [Node]> {
 
 fn only(mut found: Vec<String>, part: &'static str) -> Result<String, PartError> {
     let count = found.len();
-    found.pop().filter(|_| count == 1).ok_or(PartError { part, count })
+    found
+        .pop()
+        .filter(|_| count == 1)
+        .ok_or(PartError { part, count })
 }
 
 impl Region {
-    pub(super) fn new(written: &str, document: Arc<Vec<Node>>, start: usize, closer: Option<usize>) -> Self {
+    pub(super) fn new(
+        written: &str,
+        document: Arc<Vec<Node>>,
+        start: usize,
+        closer: Option<usize>,
+    ) -> Self {
         let first_closer = || {
-            let closes = |node: &Node| node.edge == Edge::Close && node.is_html() && node.tag == document[start].tag;
-            document[start..].iter().position(closes).map_or(document.len() - 1, |at| start + at)
+            let closes = |node: &Node| {
+                node.edge == Edge::Close && node.is_html() && node.tag == document[start].tag
+            };
+            document[start..]
+                .iter()
+                .position(closes)
+                .map_or(document.len() - 1, |at| start + at)
         };
         let range = start..closer.unwrap_or_else(first_closer) + 1;
-        Self { written: written.to_owned(), is_closed: closer.is_some(), document, range }
+        Self {
+            written: written.to_owned(),
+            is_closed: closer.is_some(),
+            document,
+            range,
+        }
     }
 
     pub(super) fn end(&self) -> usize {
@@ -104,7 +146,10 @@ impl Region {
     }
 
     fn texts(&self, tags: &[&str]) -> Vec<String> {
-        elements(self.nodes(), tags).into_iter().map(text_of).collect()
+        elements(self.nodes(), tags)
+            .into_iter()
+            .map(text_of)
+            .collect()
     }
 
     pub fn codes(&self) -> Vec<String> {
@@ -122,7 +167,13 @@ impl Region {
     /// The code that is not in a table.
     pub fn code_outside_tables(&self) -> Result<String, PartError> {
         let parts = elements(self.nodes(), &["pre", "code", "table"]).into_iter();
-        only(parts.filter(|part| part[0].tag != "table").map(text_of).collect(), "piece of code")
+        only(
+            parts
+                .filter(|part| part[0].tag != "table")
+                .map(text_of)
+                .collect(),
+            "piece of code",
+        )
     }
 
     pub fn emphasized(&self) -> Result<String, PartError> {
@@ -130,14 +181,31 @@ impl Region {
     }
 
     pub fn link_target(&self) -> Result<Option<String>, PartError> {
-        let links = self.nodes().iter().filter(|node| node.opens("a")).filter_map(|node| node.attribute("href"));
+        let links = self
+            .nodes()
+            .iter()
+            .filter(|node| node.opens("a"))
+            .filter_map(|node| node.attribute("href"));
         let links: Vec<_> = links.map(str::to_owned).collect();
-        if links.is_empty() { Ok(None) } else { only(links, "link").map(Some) }
+        if links.is_empty() {
+            Ok(None)
+        } else {
+            only(links, "link").map(Some)
+        }
     }
 
     /// The cells of each table row that is not a header.
     pub fn rows(&self) -> Vec<Vec<String>> {
-        let cells = |row| elements(row, &["td"]).into_iter().map(text_of).collect::<Vec<_>>();
-        elements(self.nodes(), &["tr"]).into_iter().map(cells).filter(|row| !row.is_empty()).collect()
+        let cells = |row| {
+            elements(row, &["td"])
+                .into_iter()
+                .map(text_of)
+                .collect::<Vec<_>>()
+        };
+        elements(self.nodes(), &["tr"])
+            .into_iter()
+            .map(cells)
+            .filter(|row| !row.is_empty())
+            .collect()
     }
 }

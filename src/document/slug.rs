@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static DROPPED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]").ok());
+static DROPPED: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]").ok());
 
 #[derive(Default)]
 pub struct Slugger {
@@ -24,8 +25,14 @@ impl Slugger {
         self.repeats.insert(unique.clone(), 0);
         anchors.push(unique);
         // Site generators let a heading name its own anchor, as in `## Title {#name}`.
-        let own = heading.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{'));
-        anchors.extend(own.and_then(|(_, name)| name.trim_matches([' ', ':']).strip_prefix('#')).map(str::to_owned));
+        let own = heading
+            .trim_end()
+            .strip_suffix('}')
+            .and_then(|rest| rest.rsplit_once('{'));
+        anchors.extend(
+            own.and_then(|(_, name)| name.trim_matches([' ', ':']).strip_prefix('#'))
+                .map(str::to_owned),
+        );
     }
 }
 

@@ -103,12 +103,22 @@ impl StepResult {
     pub fn of(step: &Step, status: Status) -> Self {
         Self {
             heading: step.heading.clone(),
-            ..Self::new(&step.file, step.line, step.kind, Arc::clone(&step.label), status)
+            ..Self::new(
+                &step.file,
+                step.line,
+                step.kind,
+                Arc::clone(&step.label),
+                status,
+            )
         }
     }
 
     pub fn problems(&self) -> &[Problem] {
-        if let Status::Failed(problems) = &self.status { problems } else { &[] }
+        if let Status::Failed(problems) = &self.status {
+            problems
+        } else {
+            &[]
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -182,6 +192,12 @@ impl DocumentResult {
 
     /// Reports what went wrong outside any step.
     pub fn fail(&mut self, line: usize, label: &str, problems: Vec<Problem>) {
-        self.steps.push(StepResult::new(&self.path, line, Kind::Document, label.into(), Status::Failed(problems)));
+        self.steps.push(StepResult::new(
+            &self.path,
+            line,
+            Kind::Document,
+            label.into(),
+            Status::Failed(problems),
+        ));
     }
 }

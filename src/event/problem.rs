@@ -70,6 +70,9 @@ impl Problem {
 
     /// Whether the command ran to its end, and only its result is not as expected.
     pub fn is_about_result(&self) -> bool {
-        matches!(self, Self::Mismatch { .. } | Self::Status { .. } | Self::Wrong(_))
+        matches!(
+            self,
+            Self::Mismatch { .. } | Self::Status { .. } | Self::Wrong(_)
+        )
     }
 }

@@ -62,12 +62,16 @@ impl Summary {
         for step in &document.steps {
             self.counts.add(&step.status);
             let is_skipped = matches!(step.status, Status::Skipped(_));
-            self.ran += usize::from(step.kind.runs_something() && !is_skipped && step.status != Status::NotRun);
+            self.ran += usize::from(
+                step.kind.runs_something() && !is_skipped && step.status != Status::NotRun,
+            );
             self.was_meant_to_run |= step.kind.runs_something() || step.kind == Kind::Block;
             self.unfetched_links += usize::from(step.kind == Kind::Link && is_skipped);
             self.left_output_unchecked += usize::from(step.left_output_unchecked);
             self.revisable += usize::from(
-                step.has_failed() && step.revision.is_some() && step.problems().iter().all(|it| !it.stops_document()),
+                step.has_failed()
+                    && step.revision.is_some()
+                    && step.problems().iter().all(|it| !it.stops_document()),
             );
         }
         if let Some(layers) = &document.layers {
@@ -75,14 +79,21 @@ impl Summary {
                 Some((_, count)) => *count += 1,
                 None => self.layers.push((layers.clone(), 1)),
             }
-            self.sandboxed_by_document.extend(document.turned_sandbox_on.then(|| Arc::clone(&document.path)));
+            self.sandboxed_by_document.extend(
+                document
+                    .turned_sandbox_on
+                    .then(|| Arc::clone(&document.path)),
+            );
             if layers.stubs && !document.allows.is_empty() {
-                self.allowed_by_document.push((Arc::clone(&document.path), document.allows.clone()));
+                self.allowed_by_document
+                    .push((Arc::clone(&document.path), document.allows.clone()));
             }
         }
         self.replayed.extend(document.replayed.clone());
         self.recorded.extend(document.recorded.clone());
-        self.audited.iter_mut().for_each(|names| names.extend(document.audited.iter().cloned()));
+        self.audited
+            .iter_mut()
+            .for_each(|names| names.extend(document.audited.iter().cloned()));
     }
 
     /// Whether the run proves nothing. Good links do not hide that no command ran.

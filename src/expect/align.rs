@@ -44,7 +44,13 @@ impl<'a> Alignment<'a> {
         let end = matcher::match_head(&patterns, &lines).unwrap_or(patterns.len().min(lines.len()));
         let commentary_used = matcher::compared_commentary(&commentary, &lines[end..]);
         patterns.extend(commentary.into_iter().take(commentary_used));
-        let mut alignment = Self { patterns, lines, edits: Vec::new(), commentary_used, raw: rules.raw };
+        let mut alignment = Self {
+            patterns,
+            lines,
+            edits: Vec::new(),
+            commentary_used,
+            raw: rules.raw,
+        };
         if rules.unordered {
             alignment.in_any_order(rules.mode);
         } else {
@@ -62,21 +68,41 @@ impl<'a> Alignment<'a> {
     }
 
     fn in_any_order(&mut self, mode: Mode) {
-        let gaps = self.patterns.iter().filter(|pattern| pattern.is_gap()).count();
+        let gaps = self
+            .patterns
+            .iter()
+            .filter(|pattern| pattern.is_gap())
+            .count();
         let lines = unordered::in_scope(&self.lines, self.patterns.len(), gaps > 0, mode);
         let owners = unordered::pair(&self.patterns, lines);
         let mut kept: Vec<_> = self.patterns.iter().map(Pattern::is_gap).collect();
-        owners.iter().flatten().for_each(|&pattern| kept[pattern] = true);
+        owners
+            .iter()
+            .flatten()
+            .for_each(|&pattern| kept[pattern] = true);
         let lost = kept.iter().filter(|kept| !**kept).count();
-        self.edits
-            .extend(kept.iter().enumerate().map(|(at, kept)| if *kept { Edit::Keep(at) } else { Edit::Remove(at) }));
+        self.edits.extend(kept.iter().enumerate().map(|(at, kept)| {
+            if *kept {
+                Edit::Keep(at)
+            } else {
+                Edit::Remove(at)
+            }
+        }));
         let unowned = (0..owners.len()).filter(|line| owners[*line].is_none());
-        unowned.take(if gaps > 0 { lost } else { usize::MAX }).for_each(|line| self.add(line..line + 1));
+        unowned
+            .take(if gaps > 0 { lost } else { usize::MAX })
+            .for_each(|line| self.add(line..line + 1));
     }
 
     fn in_order(&mut self, open_ended: bool) {
-        let fits = |(pattern, line): &(&Pattern, &Line)| !pattern.is_gap() && pattern.matches(**line);
-        let head = self.patterns.iter().zip(&self.lines).take_while(fits).count();
+        let fits =
+            |(pattern, line): &(&Pattern, &Line)| !pattern.is_gap() && pattern.matches(**line);
+        let head = self
+            .patterns
+            .iter()
+            .zip(&self.lines)
+            .take_while(fits)
+            .count();
         self.edits.extend((0..head).map(Edit::Keep));
         let (mut pattern, mut line) = (head, head);
         if (self.patterns.len() - head).saturating_mul(self.lines.len() - head) > TABLE_CELLS {
@@ -86,22 +112,44 @@ impl<'a> Alignment<'a> {
                 (pattern, line) = (old + length, new + length);
             }
         }
-        self.stretch(pattern..self.patterns.len(), line..self.lines.len(), open_ended);
+        self.stretch(
+            pattern..self.patterns.len(),
+            line..self.lines.len(),
+            open_ended,
+        );
     }
 
     fn equal_runs(&self, from: usize) -> Vec<(usize, usize, usize)> {
         if self.lines.len() > TABLE_CELLS {
             return Vec::new();
         }
-        let old: Vec<_> = self.patterns[from..].iter().map(|pattern| pattern.written.as_bytes().into()).collect();
-        let new: Vec<_> =
-            self.lines[from..].iter().map(|line| if self.raw { line.0.into() } else { line.shown() }).collect();
+        let old: Vec<_> = self.patterns[from..]
+            .iter()
+            .map(|pattern| pattern.written.as_bytes().into())
+            .collect();
+        let new: Vec<_> = self.lines[from..]
+            .iter()
+            .map(|line| {
+                if self.raw {
+                    line.0.into()
+                } else {
+                    line.shown()
+                }
+            })
+            .collect();
         let deadline = Some(Instant::now() + CUTTING_TIME);
-        let operations = similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline);
-        let equal = operations.into_iter().filter_map(|operation| match operation {
-            DiffOp::Equal { old_index, new_index, len } => Some((from + old_index, from + new_index, len)),
-            _ => None,
-        });
+        let operations =
+            similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline);
+        let equal = operations
+            .into_iter()
+            .filter_map(|operation| match operation {
+                DiffOp::Equal {
+                    old_index,
+                    new_index,
+                    len,
+                } => Some((from + old_index, from + new_index, len)),
+                _ => None,
+            });
         equal.collect()
     }
 
@@ -129,13 +177,21 @@ impl<'a> Alignment<'a> {
         if self.patterns[pattern].matches(self.lines[line]) {
             return 0;
         }
-        let (old, new) = (self.patterns[pattern].written.as_bytes(), self.lines[line].printed());
+        let (old, new) = (
+            self.patterns[pattern].written.as_bytes(),
+            self.lines[line].printed(),
+        );
         if new.is_empty() {
             return REPLACE_WITH_BLANK;
         }
         let alike = |pair: &(&u8, &u8)| pair.0 == pair.1;
         let shared = old.iter().zip(new).take_while(alike).count()
-            + old.iter().rev().zip(new.iter().rev()).take_while(alike).count();
+            + old
+                .iter()
+                .rev()
+                .zip(new.iter().rev())
+                .take_while(alike)
+                .count();
         REPLACE_UNLIKE - 4 * (4 * shared / old.len().max(new.len()).max(1)).min(4) as u32
     }
 
@@ -146,18 +202,31 @@ impl<'a> Alignment<'a> {
         // The cost of finishing from each place, and the first move towards it.
         let best = |this: &Self, costs: &[u32], row: usize, column: usize| {
             let is_gap = row < rows && this.patterns[patterns.start + row].is_gap();
-            let (add, remove) = if is_gap || row == rows && open_ended { (0, 0) } else { (ADD, REMOVE) };
+            let (add, remove) = if is_gap || row == rows && open_ended {
+                (0, 0)
+            } else {
+                (ADD, REMOVE)
+            };
             let pair = (row < rows && column < columns && !is_gap).then(|| {
-                (this.pairing_cost(patterns.start + row, lines.start + column) + costs[at(row + 1, column + 1)], (1, 1))
+                (
+                    this.pairing_cost(patterns.start + row, lines.start + column)
+                        + costs[at(row + 1, column + 1)],
+                    (1, 1),
+                )
             });
             let across = (column < columns).then(|| (add + costs[at(row, column + 1)], (0, 1)));
             let down = (row < rows).then(|| (remove + costs[at(row + 1, column)], (1, 0)));
-            let moves = if is_gap { [across, down, None] } else { [pair, down, across] };
+            let moves = if is_gap {
+                [across, down, None]
+            } else {
+                [pair, down, across]
+            };
             moves.into_iter().flatten().min_by_key(|(cost, _)| *cost)
         };
         for row in (0..=rows).rev() {
             for column in (0..=columns).rev() {
-                costs[at(row, column)] = best(self, &costs, row, column).map_or(0, |(cost, _)| cost);
+                costs[at(row, column)] =
+                    best(self, &costs, row, column).map_or(0, |(cost, _)| cost);
             }
         }
         let (mut row, mut column) = (0, 0);

@@ -40,7 +40,13 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, unordered: false, raw: false, ellipsis: None, prompts: Prompts::default() }
+        Self {
+            mode,
+            unordered: false,
+            raw: false,
+            ellipsis: None,
+            prompts: Prompts::default(),
+        }
     }
 
     fn ellipses(&self) -> impl Iterator<Item = &str> {
@@ -75,7 +81,11 @@ pub struct Rewrite {
 
 impl<'a> Expected<'a> {
     pub fn new(text: &'a str, rules: &'a Rules) -> Self {
-        Self { text, commentary: "", rules }
+        Self {
+            text,
+            commentary: "",
+            rules,
+        }
     }
 
     pub fn check(&self, output: &[u8]) -> Verdict {
@@ -93,8 +103,14 @@ impl<'a> Expected<'a> {
     }
 
     fn patterns(&self, text: &'a str) -> Vec<Pattern<'a>> {
-        let mut patterns: Vec<_> = text.lines().map(|line| Pattern::new(line, self.rules)).collect();
-        while patterns.last().is_some_and(|last| last.written.trim().is_empty()) {
+        let mut patterns: Vec<_> = text
+            .lines()
+            .map(|line| Pattern::new(line, self.rules))
+            .collect();
+        while patterns
+            .last()
+            .is_some_and(|last| last.written.trim().is_empty())
+        {
             patterns.pop();
         }
         patterns

@@ -23,7 +23,11 @@ impl<'a> Line<'a> {
     }
 
     pub fn shown(self) -> Cow<'a, [u8]> {
-        if self.is_plain() { Cow::Borrowed(self.printed()) } else { Cow::Owned(render(self.0)) }
+        if self.is_plain() {
+            Cow::Borrowed(self.printed())
+        } else {
+            Cow::Owned(render(self.0))
+        }
     }
 
     /// The line without escape sequences, with its tabs kept.
@@ -41,18 +45,26 @@ impl<'a> Line<'a> {
 }
 
 pub fn split_lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    output.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+    output
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
 }
 
 /// All of `output` as it is shown.
 pub fn shown(output: &[u8]) -> Vec<u8> {
-    split_lines(output).map(|line| Line(line).shown()).collect::<Vec<_>>().join(&b'\n')
+    split_lines(output)
+        .map(|line| Line(line).shown())
+        .collect::<Vec<_>>()
+        .join(&b'\n')
 }
 
 /// The length of the escape sequence that `rest` starts with.
 fn sequence_length(rest: &[u8]) -> usize {
     let through = |from: usize, is_last: fn(&u8) -> bool| {
-        rest[from..].iter().position(is_last).map_or(rest.len(), |at| from + at + 1)
+        rest[from..]
+            .iter()
+            .position(is_last)
+            .map_or(rest.len(), |at| from + at + 1)
     };
     match rest.get(1) {
         Some(b'[') => through(2, |byte| !(0x20..0x40).contains(byte)),
@@ -82,25 +94,41 @@ impl Row {
         self.text.extend(bytes);
         let end = self.text.len() as u32;
         if width == 0
-            && let Some(base) = self.cells.iter_mut().take(self.column).rev().take(2).find(|cell| cell.1 == start)
+            && let Some(base) = self
+                .cells
+                .iter_mut()
+                .take(self.column)
+                .rev()
+                .take(2)
+                .find(|cell| cell.1 == start)
         {
             base.1 = end;
             return;
         }
         let width = width.max(1);
-        self.cells.resize(self.cells.len().max(self.column + width), Self::BLANK);
+        self.cells
+            .resize(self.cells.len().max(self.column + width), Self::BLANK);
         self.cells[self.column..self.column + width].fill((0, 0));
         self.cells[self.column] = (start, end);
         self.column += width;
     }
 
     fn control(&mut self, sequence: &[u8]) {
-        let [ESCAPE, b'[', digits @ .., action] = sequence else { return };
-        let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse::<usize>().ok()).unwrap_or(0);
+        let [ESCAPE, b'[', digits @ .., action] = sequence else {
+            return;
+        };
+        let number = str::from_utf8(digits)
+            .ok()
+            .and_then(|digits| digits.parse::<usize>().ok())
+            .unwrap_or(0);
         let distance = number.clamp(1, WIDEST_JUMP);
         match (action, number) {
             (b'K', 0) => self.cells.truncate(self.column),
-            (b'K', 1) => self.cells.iter_mut().take(self.column + 1).for_each(|cell| *cell = Self::BLANK),
+            (b'K', 1) => self
+                .cells
+                .iter_mut()
+                .take(self.column + 1)
+                .for_each(|cell| *cell = Self::BLANK),
             (b'K', _) => self.cells.clear(),
             (b'G', _) => self.column = distance - 1,
             (b'C', _) => self.column = (self.column + distance).min(self.cells.len() + WIDEST_JUMP),
@@ -111,7 +139,11 @@ impl Row {
 }
 
 fn render(line: &[u8]) -> Vec<u8> {
-    let mut row = Row { text: vec![b' '], cells: Vec::new(), column: 0 };
+    let mut row = Row {
+        text: vec![b' '],
+        cells: Vec::new(),
+        column: 0,
+    };
     let mut rest = line;
     while let Some(&byte) = rest.first() {
         let mut used = 1;
@@ -125,15 +157,25 @@ fn render(line: &[u8]) -> Vec<u8> {
             b'\t' => row.column += TAB_STOP - row.column % TAB_STOP,
             0 | 7 => {}
             _ => {
-                let character = rest[..rest.len().min(4)].utf8_chunks().next().and_then(|it| it.valid().chars().next());
+                let character = rest[..rest.len().min(4)]
+                    .utf8_chunks()
+                    .next()
+                    .and_then(|it| it.valid().chars().next());
                 used = character.map_or(1, char::len_utf8);
-                row.put(&rest[..used], character.and_then(UnicodeWidthChar::width).unwrap_or(1));
+                row.put(
+                    &rest[..used],
+                    character.and_then(UnicodeWidthChar::width).unwrap_or(1),
+                );
             }
         }
         rest = &rest[used..];
     }
-    let mut text: Vec<u8> =
-        row.cells.iter().flat_map(|&(start, end)| &row.text[start as usize..end as usize]).copied().collect();
+    let mut text: Vec<u8> = row
+        .cells
+        .iter()
+        .flat_map(|&(start, end)| &row.text[start as usize..end as usize])
+        .copied()
+        .collect();
     text.truncate(text.trim_ascii_end().len());
     text
 }
@@ -154,7 +196,10 @@ mod tests {
             ("\x1b]8;;http://x\x1b\\link\x1b]8;;\x07", "link"),
             ("cut\x1b[", "cut"),
         ] {
-            assert_eq!(String::from_utf8_lossy(&Line(printed.as_bytes()).shown()), shown);
+            assert_eq!(
+                String::from_utf8_lossy(&Line(printed.as_bytes()).shown()),
+                shown
+            );
         }
     }
 }

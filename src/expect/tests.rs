@@ -6,8 +6,14 @@ fn check(mode: Mode, text: &str, output: &str) -> Verdict {
 }
 
 fn rewritten(mode: Mode, text: &str, output: &[u8]) -> String {
-    let destination = Destination { temporary_paths: vec!["/tmp/run".into()], in_comment: false };
-    Expected::new(text, &Rules::new(mode)).rewrite(output, &destination).lines.join("|")
+    let destination = Destination {
+        temporary_paths: vec!["/tmp/run".into()],
+        in_comment: false,
+    };
+    Expected::new(text, &Rules::new(mode))
+        .rewrite(output, &destination)
+        .lines
+        .join("|")
 }
 
 #[test]
@@ -38,14 +44,25 @@ fn patterns_match_whole_lines() {
         (r"\n", "n", Mismatch),
         ("a\tb", "\x1b[1ma\x1b[m\tb", Whole),
     ] {
-        assert_eq!(check(Mode::Exact, text, output), verdict, "{text:?} against {output:?}");
+        assert_eq!(
+            check(Mode::Exact, text, output),
+            verdict,
+            "{text:?} against {output:?}"
+        );
     }
 }
 
 #[test]
 fn commentary_is_compared_only_with_comment_lines() {
     let rules = Rules::new(Mode::Head);
-    let check = |commentary, output: &str| Expected { text: "a\n", commentary, rules: &rules }.check(output.as_bytes());
+    let check = |commentary, output: &str| {
+        Expected {
+            text: "a\n",
+            commentary,
+            rules: &rules,
+        }
+        .check(output.as_bytes())
+    };
     assert_eq!(check("# x\n# next\n", "a\n# x\n"), Whole);
     assert_eq!(check("\n# x\n", "a\n\n# y\n"), Mismatch);
     assert_eq!(check("# x\n", "a\nb\n"), Partial);
@@ -53,7 +70,10 @@ fn commentary_is_compared_only_with_comment_lines() {
 
 #[test]
 fn unordered_lines_are_paired_one_to_one() {
-    let rules = Rules { unordered: true, ..Rules::new(Mode::Exact) };
+    let rules = Rules {
+        unordered: true,
+        ..Rules::new(Mode::Exact)
+    };
     let check = |text, output: &str| Expected::new(text, &rules).check(output.as_bytes());
     assert_eq!(check("a...\n...b", "ab\nac\n"), Whole);
     assert_eq!(check("a\na", "a\nb\n"), Mismatch);
@@ -62,34 +82,71 @@ fn unordered_lines_are_paired_one_to_one() {
 
 #[test]
 fn raw_output_is_not_normalised() {
-    let rules = Rules { raw: true, ..Rules::new(Mode::Exact) };
+    let rules = Rules {
+        raw: true,
+        ..Rules::new(Mode::Exact)
+    };
     for output in ["a \n", "a\r\n", "a\n\n", "\x1b[1ma\n"] {
-        assert_eq!(Expected::new("a\n", &rules).check(output.as_bytes()), Mismatch, "{output:?}");
+        assert_eq!(
+            Expected::new("a\n", &rules).check(output.as_bytes()),
+            Mismatch,
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 fn a_rewrite_changes_the_least() {
-    assert_eq!(rewritten(Mode::Head, "took ... ms\nv1\n", b"took 3 ms\nv2\nmore\n"), "took ... ms|v2");
-    assert_eq!(rewritten(Mode::Head, "a\n...\nend 1\n", b"a\nb\nend 2\nc\n"), "a|...|end 2");
-    assert_eq!(rewritten(Mode::Head, "done\n", b"warning\nnote\ndone\nmore\n"), "warning|note|done");
-    assert_eq!(rewritten(Mode::Head, "Done: 2 files\n", b"warning\nDone: 3 files\n"), "warning|Done: 3 files");
+    assert_eq!(
+        rewritten(Mode::Head, "took ... ms\nv1\n", b"took 3 ms\nv2\nmore\n"),
+        "took ... ms|v2"
+    );
+    assert_eq!(
+        rewritten(Mode::Head, "a\n...\nend 1\n", b"a\nb\nend 2\nc\n"),
+        "a|...|end 2"
+    );
+    assert_eq!(
+        rewritten(Mode::Head, "done\n", b"warning\nnote\ndone\nmore\n"),
+        "warning|note|done"
+    );
+    assert_eq!(
+        rewritten(Mode::Head, "Done: 2 files\n", b"warning\nDone: 3 files\n"),
+        "warning|Done: 3 files"
+    );
     assert_eq!(rewritten(Mode::Head, "old\n", b"\nnew\nmore\n"), "|new");
     assert_eq!(rewritten(Mode::Exact, "a\nb...\n", b"bb\nc\n"), "b...|c");
     assert_eq!(rewritten(Mode::Exact, "a\nb\nc\n", b"a\nc\nd\n"), "a|c|d");
-    assert_eq!(rewritten(Mode::Exact, "", b"$ x\n...\n\xff\n# a\n# b\n"), r"\$ x|\...|\xff (esc)|# a|\# b");
-    assert_eq!(rewritten(Mode::Exact, "", b"in /tmp/run/a\n/tmp/run\n"), "in .../a|/...");
+    assert_eq!(
+        rewritten(Mode::Exact, "", b"$ x\n...\n\xff\n# a\n# b\n"),
+        r"\$ x|\...|\xff (esc)|# a|\# b"
+    );
+    assert_eq!(
+        rewritten(Mode::Exact, "", b"in /tmp/run/a\n/tmp/run\n"),
+        "in .../a|/..."
+    );
 }
 
 #[test]
 fn a_diff_hides_what_agrees() {
     let numbers = |changed: &str| {
-        (0..5000).map(|n| if n == 50 { format!("{changed}\n") } else { format!("{n}\n") }).collect::<String>()
+        (0..5000)
+            .map(|n| {
+                if n == 50 {
+                    format!("{changed}\n")
+                } else {
+                    format!("{n}\n")
+                }
+            })
+            .collect::<String>()
     };
-    let diff = Expected::new(&numbers("old"), &Rules::new(Mode::Exact)).diff(numbers("new").as_bytes());
+    let diff =
+        Expected::new(&numbers("old"), &Rules::new(Mode::Exact)).diff(numbers("new").as_bytes());
     assert_eq!(diff.lines.len(), 8);
     assert_eq!(
         diff.lines[3..5],
-        [DiffLine::Text(Side::Expected, "old".into()), DiffLine::Text(Side::Actual, "new".into())]
+        [
+            DiffLine::Text(Side::Expected, "old".into()),
+            DiffLine::Text(Side::Actual, "new".into())
+        ]
     );
 }

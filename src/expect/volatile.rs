@@ -20,7 +20,14 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"\b(?:\d+[hm])*\d+(?:\.\d+)?( ?(?:ns|us|µs|ms|s|secs?|seconds?|min|minutes?))\b",
         r"\b[0-9a-f]{7,128}\b",
     ];
-    Regex::new(&kinds.join("|").replace(r"\d", "[0-9]").replace(r"\w", "0-9A-Za-z_").replace(r"\b", r"(?-u:\b)")).ok()
+    Regex::new(
+        &kinds
+            .join("|")
+            .replace(r"\d", "[0-9]")
+            .replace(r"\w", "0-9A-Za-z_")
+            .replace(r"\b", r"(?-u:\b)"),
+    )
+    .ok()
 });
 
 fn masked(line: &str, keeps_units: bool) -> Option<String> {
@@ -30,7 +37,13 @@ fn masked(line: &str, keeps_units: bool) -> Option<String> {
         if is_count {
             found[0].to_owned()
         } else {
-            format!("{ELLIPSIS}{}", found.get(1).filter(|_| keeps_units).map_or("", |unit| unit.as_str()))
+            format!(
+                "{ELLIPSIS}{}",
+                found
+                    .get(1)
+                    .filter(|_| keeps_units)
+                    .map_or("", |unit| unit.as_str())
+            )
         }
     };
     Some(VOLATILE.as_ref()?.replace_all(line, mask).into_owned())
@@ -38,7 +51,9 @@ fn masked(line: &str, keeps_units: bool) -> Option<String> {
 
 /// The line with `...` for its volatile parts, if the two lines differ in nothing else.
 pub fn propose(expected: &str, actual: &[u8]) -> Option<String> {
-    let actual = str::from_utf8(actual).ok().filter(|actual| actual.len() < 1000 && !actual.is_empty())?;
+    let actual = str::from_utf8(actual)
+        .ok()
+        .filter(|actual| actual.len() < 1000 && !actual.is_empty())?;
     proposal(expected, actual, true).or_else(|| proposal(expected, actual, false))
 }
 
@@ -46,7 +61,8 @@ fn proposal(expected: &str, actual: &str, keeps_units: bool) -> Option<String> {
     let masked = |line| masked(line, keeps_units);
     let proposal = masked(expected).filter(|proposal| proposal != expected)?;
     let pieces: Vec<_> = proposal.split(ELLIPSIS).collect();
-    let is_volatile = masked(actual).is_some_and(|mask| mask != actual && wildcard::matches(&pieces, mask.as_bytes()));
+    let is_volatile = masked(actual)
+        .is_some_and(|mask| mask != actual && wildcard::matches(&pieces, mask.as_bytes()));
     let only_volatile = expected.contains(ELLIPSIS) || masked(actual).as_ref() == Some(&proposal);
     (is_volatile && only_volatile).then_some(proposal)
 }
@@ -60,11 +76,23 @@ mod tests {
         for (expected, actual, proposal) in [
             ("took 31 ms", "took 2.5 ms", Some("took ... ms")),
             ("took 900ms", "took 1.2s", Some("took ...")),
-            ("at 2026-01-02T03:04:05Z ok", "at 2027-11-12T13:14:15Z ok", Some("at ... ok")),
+            (
+                "at 2026-01-02T03:04:05Z ok",
+                "at 2027-11-12T13:14:15Z ok",
+                Some("at ... ok"),
+            ),
             ("[main 1a2b3c4] x", "[main 9f8e7d6] x", Some("[main ...] x")),
-            ("id 123e4567-e89b-12d3-a456-426614174000", "id 00000000-0000-4000-8000-00000000000a", Some("id ...")),
+            (
+                "id 123e4567-e89b-12d3-a456-426614174000",
+                "id 00000000-0000-4000-8000-00000000000a",
+                Some("id ..."),
+            ),
             ("in /tmp/tmp.a1/f", "in /tmp/tmp.b2/f", Some("in .../f")),
-            ("on Fri Dec 25 18:42:45 UTC 2026", "on Sat Jan  2 08:00:00 UTC 2027", Some("on ...")),
+            (
+                "on Fri Dec 25 18:42:45 UTC 2026",
+                "on Sat Jan  2 08:00:00 UTC 2027",
+                Some("on ..."),
+            ),
             ("3 files in 1s", "4 files in 2s", None),
             ("1234567 rows", "1234568 rows", None),
         ] {

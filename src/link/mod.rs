@@ -22,13 +22,24 @@ pub struct Checker {
 
 impl Checker {
     /// With a time limit for each request, this fetches every external link of `plans`, once.
-    pub fn new<'a>(plans: impl Iterator<Item = &'a Plan> + Clone, online: Option<Duration>) -> Self {
-        let urls = plans.clone().flat_map(|plan| &plan.links).filter_map(|check| match &check.target {
-            Target::Remote { url, .. } => Some(url.as_str()),
-            _ => None,
-        });
-        let fetched = online.map(|timeout| online::fetch_all(urls.collect(), timeout)).unwrap_or_default();
-        Self { files: local::Files::new(plans), fetched }
+    pub fn new<'a>(
+        plans: impl Iterator<Item = &'a Plan> + Clone,
+        online: Option<Duration>,
+    ) -> Self {
+        let urls = plans
+            .clone()
+            .flat_map(|plan| &plan.links)
+            .filter_map(|check| match &check.target {
+                Target::Remote { url, .. } => Some(url.as_str()),
+                _ => None,
+            });
+        let fetched = online
+            .map(|timeout| online::fetch_all(urls.collect(), timeout))
+            .unwrap_or_default();
+        Self {
+            files: local::Files::new(plans),
+            fetched,
+        }
     }
 
     /// Nothing, for a link that no setting would check.
@@ -40,7 +51,10 @@ impl Checker {
                 .files
                 .check(path, anchor.as_deref(), &plan.absolute_path)
                 .map_or_else(Verdict::Broken, |()| Verdict::Good),
-            Target::Remote { url, only_404_fails } => match self.fetched.get(url) {
+            Target::Remote {
+                url,
+                only_404_fails,
+            } => match self.fetched.get(url) {
                 None => Verdict::Unchecked("an external link; --online would fetch it".to_owned()),
                 Some(Ok(..400)) => Verdict::Good,
                 Some(answer) => {
@@ -48,7 +62,11 @@ impl Checker {
                         |cause| format!("cannot fetch it: {cause}"),
                         |status| format!("the server answered {status}"),
                     );
-                    if *only_404_fails && *answer != Ok(404) { Verdict::Unchecked(why) } else { Verdict::Broken(why) }
+                    if *only_404_fails && *answer != Ok(404) {
+                        Verdict::Unchecked(why)
+                    } else {
+                        Verdict::Broken(why)
+                    }
                 }
             },
         })

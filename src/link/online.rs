@@ -26,8 +26,8 @@ fn host(url: &str) -> &str {
 // The other provider needs far more of a C toolchain to build, and checking links sends no secrets.
 #[allow(deprecated)]
 pub fn fetch_all(urls: BTreeSet<&str>, timeout: Duration) -> HashMap<String, Answer> {
-    let tls =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let agent: Agent = Agent::config_builder()
         .tls_config(tls.build())
         .timeout_global(Some(timeout.min(LONGEST_REQUEST)))
@@ -36,21 +36,32 @@ pub fn fetch_all(urls: BTreeSet<&str>, timeout: Duration) -> HashMap<String, Ans
         .build()
         .into();
     let mut hosts: HashMap<&str, (Vec<&str>, RwLock<()>)> = HashMap::new();
-    urls.iter().for_each(|url| hosts.entry(host(url)).or_default().0.push(url));
-    let lanes = hosts
-        .values()
-        .flat_map(|(urls, gate)| urls.chunks(urls.len().div_ceil(REQUESTS_TO_ONE_HOST)).map(move |lane| (lane, gate)));
+    urls.iter()
+        .for_each(|url| hosts.entry(host(url)).or_default().0.push(url));
+    let lanes = hosts.values().flat_map(|(urls, gate)| {
+        urls.chunks(urls.len().div_ceil(REQUESTS_TO_ONE_HOST))
+            .map(move |lane| (lane, gate))
+    });
     let (lanes, answers) = (Mutex::new(lanes), Mutex::new(HashMap::new()));
     let work = || {
-        while let Some((lane, gate)) = { lanes.lock().map(|mut lanes| lanes.next()).unwrap_or_default() } {
+        while let Some((lane, gate)) = {
+            lanes
+                .lock()
+                .map(|mut lanes| lanes.next())
+                .unwrap_or_default()
+        } {
             for url in lane.iter().take_while(|_| !interrupt::happened()) {
                 let answer = fetch(&agent, url, gate);
-                answers.lock().unwrap_or_else(PoisonError::into_inner).insert((*url).to_owned(), answer);
+                answers
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert((*url).to_owned(), answer);
             }
         }
     };
     thread::scope(|scope| {
-        (1..REQUESTS_AT_ONCE.min(urls.len())).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+        (1..REQUESTS_AT_ONCE.min(urls.len()))
+            .for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });
     answers.into_inner().unwrap_or_else(PoisonError::into_inner)
@@ -58,14 +69,22 @@ pub fn fetch_all(urls: BTreeSet<&str>, timeout: Duration) -> HashMap<String, Ans
 
 /// Whoever is told to wait holds the host's `gate`, so that the other requests to it wait too.
 fn fetch(agent: &Agent, url: &str, gate: &RwLock<()>) -> Answer {
-    const ESCAPED: &percent_encoding::AsciiSet =
-        &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+    const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'`');
     let url = percent_encoding::utf8_percent_encode(url, ESCAPED).to_string();
     let mut attempt = 0;
     loop {
         drop(gate.read());
         let response = agent.get(&url).call().map_err(|error| error.to_string())?;
-        let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()).and_then(retry_after);
+        let asked = response
+            .headers()
+            .get("retry-after")
+            .and_then(|value| value.to_str().ok())
+            .and_then(retry_after);
         let wait = asked.unwrap_or(Duration::from_secs(1 << attempt));
         if response.status() != 429 || attempt == RETRIES || wait > LONGEST_WAIT {
             return Ok(response.status().as_u16());
@@ -79,7 +98,15 @@ fn fetch(agent: &Agent, url: &str, gate: &RwLock<()>) -> Answer {
 }
 
 fn retry_after(value: &str) -> Option<Duration> {
-    let until_date =
-        || httpdate::parse_http_date(value).ok().map(|date| date.duration_since(SystemTime::now()).unwrap_or_default());
-    value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
+    let until_date = || {
+        httpdate::parse_http_date(value)
+            .ok()
+            .map(|date| date.duration_since(SystemTime::now()).unwrap_or_default())
+    };
+    value
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }

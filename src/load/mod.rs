@@ -25,7 +25,10 @@ pub enum LoadError {
     #[error("cannot search for documents: {0}")]
     Search(#[from] ignore::Error),
     #[error("cannot read the glob `{glob}`: {cause}")]
-    Glob { glob: String, cause: globset::ErrorKind },
+    Glob {
+        glob: String,
+        cause: globset::ErrorKind,
+    },
     #[error("no document matches `{0}`")]
     NoMatch(String),
     #[error("{} is not executable, so it cannot be a mock; run `chmod +x` on it", .0.display())]
@@ -43,7 +46,10 @@ pub struct Source {
 impl Source {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         text_file::read(path)
-            .map(|text| Self { path: path.into(), text: Arc::new(text) })
+            .map(|text| Self {
+                path: path.into(),
+                text: Arc::new(text),
+            })
             .map_err(|error| error.diagnostic())
     }
 
@@ -60,7 +66,10 @@ pub fn recording_path(document: &Path) -> PathBuf {
 /// The recording beside a document, if it has one.
 pub fn recording(document: &Path) -> Result<Option<Source>, Diagnostic> {
     let path = recording_path(document);
-    path.symlink_metadata().is_ok().then(|| Source::read(&path)).transpose()
+    path.symlink_metadata()
+        .is_ok()
+        .then(|| Source::read(&path))
+        .transpose()
 }
 
 pub enum SharedMock {
@@ -83,28 +92,54 @@ pub struct Project {
 
 impl Project {
     pub fn load(directory: &Path, settings: &Settings, errors: &mut Vec<Diagnostic>) -> Self {
-        let root = settings::repository_root(directory).unwrap_or(directory).to_owned();
-        let mut project = Self { directory: directory.to_owned(), root, ..Self::default() };
-        project.setup = settings.setup.iter().filter_map(|path| project.read(path, errors)).collect();
-        project.teardown = settings.teardown.iter().filter_map(|path| project.read(path, errors)).collect();
+        let root = settings::repository_root(directory)
+            .unwrap_or(directory)
+            .to_owned();
+        let mut project = Self {
+            directory: directory.to_owned(),
+            root,
+            ..Self::default()
+        };
+        project.setup = settings
+            .setup
+            .iter()
+            .filter_map(|path| project.read(path, errors))
+            .collect();
+        project.teardown = settings
+            .teardown
+            .iter()
+            .filter_map(|path| project.read(path, errors))
+            .collect();
         for mocks in &settings.mocks {
             if let Err(cause) = project.add_mocks(mocks, errors) {
-                errors.push(Diagnostic::new(LoadError::Read { path: mocks.clone(), cause }));
+                errors.push(Diagnostic::new(LoadError::Read {
+                    path: mocks.clone(),
+                    cause,
+                }));
             }
         }
         project
     }
 
     fn read(&self, path: &Path, errors: &mut Vec<Diagnostic>) -> Option<Source> {
-        Source::read(path.strip_prefix(&self.directory).unwrap_or(path)).map_err(|error| errors.push(error)).ok()
+        Source::read(path.strip_prefix(&self.directory).unwrap_or(path))
+            .map_err(|error| errors.push(error))
+            .ok()
     }
 
     fn add_mocks(&mut self, directory: &Path, errors: &mut Vec<Diagnostic>) -> io::Result<()> {
-        let mut paths = directory.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let mut paths = directory
+            .read_dir()?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<io::Result<Vec<_>>>()?;
         paths.sort();
         for path in paths.into_iter().filter(|path| path.is_file()) {
-            if path.extension().is_some_and(|extension| extension == RULES_EXTENSION) {
-                self.mocks.extend(self.read(&path, errors).map(SharedMock::Rules));
+            if path
+                .extension()
+                .is_some_and(|extension| extension == RULES_EXTENSION)
+            {
+                self.mocks
+                    .extend(self.read(&path, errors).map(SharedMock::Rules));
             } else if is_executable(&path) {
                 self.mocks.push(SharedMock::Executable(path));
             } else if text_file::read_limited(&path, 1)? == b"#!" {
@@ -121,6 +156,7 @@ impl Project {
 
     /// Read on first use, because most runs have no regions.
     pub fn actions(&self) -> &CustomActions {
-        self.actions.get_or_init(|| CustomActions::find(&self.directory, &self.root))
+        self.actions
+            .get_or_init(|| CustomActions::find(&self.directory, &self.root))
     }
 }

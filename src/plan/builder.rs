@@ -63,7 +63,8 @@ impl<'a> Builder<'a> {
             turns_sandbox_on: false,
             warnings: Vec::new(),
         };
-        let (scaffolding, pending, previous) = (Arc::clone(&options), Pending::default(), Previous::Nothing);
+        let (scaffolding, pending, previous) =
+            (Arc::clone(&options), Pending::default(), Previous::Nothing);
         Self {
             planner,
             plan,
@@ -78,7 +79,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build(mut self, document: Document, errors: &mut Vec<Diagnostic>) -> Plan {
-        document.errors.into_iter().for_each(|(line, error)| self.error(line, error));
+        document
+            .errors
+            .into_iter()
+            .for_each(|(line, error)| self.error(line, error));
         for item in &document.items {
             match item {
                 Item::Directive(directive) if directive.verb == Verb::Set => self.set(directive),
@@ -99,40 +103,82 @@ impl<'a> Builder<'a> {
         if let Some(&(verb, line)) = self.pending.verbs.first() {
             self.error(line, PlanError::NoBlock(verb.name()));
         }
-        self.plan.teardown.extend(self.planner.teardown.iter().cloned());
+        self.plan
+            .teardown
+            .extend(self.planner.teardown.iter().cloned());
         self.plan.steps.shrink_to_fit();
         self.plan.anchors = document.anchors;
         if self.plan.settings.links {
-            let resolve =
-                |link| (self.planner.dialect.resolve_link)(link, &self.plan.absolute_path, self.planner.project);
-            self.plan.links =
-                document.links.iter().map(|link| LinkCheck { target: resolve(link), link: link.clone() }).collect();
-            let warning = |(line, label)| (line, format!("the link reference `[{label}]` is not defined"));
-            self.plan.warnings.extend(document.undefined_references.into_iter().map(warning));
+            let resolve = |link| {
+                (self.planner.dialect.resolve_link)(
+                    link,
+                    &self.plan.absolute_path,
+                    self.planner.project,
+                )
+            };
+            self.plan.links = document
+                .links
+                .iter()
+                .map(|link| LinkCheck {
+                    target: resolve(link),
+                    link: link.clone(),
+                })
+                .collect();
+            let warning = |(line, label)| {
+                (
+                    line,
+                    format!("the link reference `[{label}]` is not defined"),
+                )
+            };
+            self.plan
+                .warnings
+                .extend(document.undefined_references.into_iter().map(warning));
         }
-        if self.plan.settings.workdir.is_none() && self.plan.steps.iter().any(|step| step.kind == Kind::Region) {
+        if self.plan.settings.workdir.is_none()
+            && self.plan.steps.iter().any(|step| step.kind == Kind::Region)
+        {
             Arc::make_mut(&mut self.plan.settings).workdir = Some(Workdir::Temp);
         }
-        self.errors.sort_by(|left, right| left.place.cmp(&right.place));
+        self.errors
+            .sort_by(|left, right| left.place.cmp(&right.place));
         errors.append(&mut self.errors);
         self.plan
     }
 
     fn set(&mut self, directive: &Directive) {
-        let base = self.plan.absolute_path.parent().unwrap_or(Path::new("/")).to_owned();
+        let base = self
+            .plan
+            .absolute_path
+            .parent()
+            .unwrap_or(Path::new("/"))
+            .to_owned();
         let settings = Arc::make_mut(&mut self.plan.settings);
-        let text = format!("{} {}", directive.words, directive.body.text.replace('\n', " "));
+        let text = format!(
+            "{} {}",
+            directive.words,
+            directive.body.text.replace('\n', " ")
+        );
         let errors = Arc::make_mut(&mut self.options).apply(&text, Some((settings, &base)));
         self.plan.allows = settings.allow[self.planner.settings.allow.len()..].to_vec();
         self.plan.turns_sandbox_on = settings.sandbox && !self.planner.settings.sandbox;
-        errors.into_iter().for_each(|error| self.error(directive.line, error));
+        errors
+            .into_iter()
+            .for_each(|error| self.error(directive.line, error));
     }
 
     pub fn error(&mut self, line: usize, error: impl Into<PlanError>) {
-        self.errors.push(Diagnostic::at(&self.plan.source.path, line, error.into()));
+        self.errors
+            .push(Diagnostic::at(&self.plan.source.path, line, error.into()));
     }
 
-    pub fn step(&self, line: usize, kind: Kind, label: &str, options: &Arc<Options>, task: Task) -> Step {
+    pub fn step(
+        &self,
+        line: usize,
+        kind: Kind,
+        label: &str,
+        options: &Arc<Options>,
+        task: Task,
+    ) -> Step {
         let file = Arc::clone(&self.plan.source.path);
         Step {
             file,
@@ -147,10 +193,17 @@ impl<'a> Builder<'a> {
 
     /// Adds a step that the options for sessions do not apply to.
     pub fn push_hidden(&mut self, line: usize, kind: Kind, label: &str, task: Task) {
-        self.plan.steps.push(self.step(line, kind, label, &self.scaffolding, task));
+        self.plan
+            .steps
+            .push(self.step(line, kind, label, &self.scaffolding, task));
     }
 
     pub fn list(&mut self, line: usize, what: &str, runs: bool, detail: impl Into<String>) {
-        self.plan.listing.push(Listed { line, what: what.to_owned(), runs, detail: detail.into() });
+        self.plan.listing.push(Listed {
+            line,
+            what: what.to_owned(),
+            runs,
+            detail: detail.into(),
+        });
     }
 }

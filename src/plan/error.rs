@@ -19,7 +19,11 @@ pub enum PlanError {
     #[error("the option `{0}` applies to a whole document; put it in `<!-- shimdoc set ... -->`")]
     OnlyInSet(String),
     #[error("invalid value `{value}` for the option `{name}`: {cause}")]
-    InvalidOption { name: String, value: String, cause: ValueError },
+    InvalidOption {
+        name: String,
+        value: String,
+        cause: ValueError,
+    },
     #[error("a document can turn the sandbox on, but never off")]
     SandboxOff,
     #[error("`stream=` cannot be used on a terminal, which has only one stream")]
@@ -27,7 +31,10 @@ pub enum PlanError {
     #[error("`{0}` needs a code block after it")]
     NoBlock(&'static str),
     #[error("`{second}` cannot share a block with the `{first}` before it")]
-    Conflict { first: &'static str, second: &'static str },
+    Conflict {
+        first: &'static str,
+        second: &'static str,
+    },
     #[error("expected `<!-- shimdoc {0} -->`")]
     Usage(&'static str),
     #[error("`{0}` needs a body, on the lines after its first")]

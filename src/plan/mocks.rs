@@ -29,25 +29,44 @@ pub struct Mock {
 
 impl Mock {
     fn new(name: &str, body: Double, line: Option<usize>) -> Self {
-        Self { name: name.to_owned(), body, line, is_recording: false }
+        Self {
+            name: name.to_owned(),
+            body,
+            line,
+            is_recording: false,
+        }
     }
 }
 
 pub fn check_name(name: &str) -> Result<(), PlanError> {
     match () {
-        () if BUILTINS.split(' ').any(|builtin| builtin == name) => Err(PlanError::Builtin(name.to_owned())),
+        () if BUILTINS.split(' ').any(|builtin| builtin == name) => {
+            Err(PlanError::Builtin(name.to_owned()))
+        }
         () if !rules::is_command_name(name) => Err(PlanError::NotAName(name.to_owned())),
         () => Ok(()),
     }
 }
 
 /// Adds the rules of `text` to `mocks`, one mock for each command.
-fn add_rules(text: &str, line: Option<usize>, mocks: &mut Vec<Mock>) -> Result<(), (usize, PlanError)> {
+fn add_rules(
+    text: &str,
+    line: Option<usize>,
+    mocks: &mut Vec<Mock>,
+) -> Result<(), (usize, PlanError)> {
     for (index, rule) in rules::parse(text).map_err(|(index, error)| (index, error.into()))? {
         check_name(&rule.name).map_err(|error| (index, error))?;
-        match mocks.iter_mut().rfind(|mock| mock.name == rule.name).map(|mock| &mut mock.body) {
+        match mocks
+            .iter_mut()
+            .rfind(|mock| mock.name == rule.name)
+            .map(|mock| &mut mock.body)
+        {
             Some(Double::Rules(rules)) => rules.push(rule),
-            _ => mocks.push(Mock::new(&rule.name.clone(), Double::Rules(vec![rule]), line)),
+            _ => mocks.push(Mock::new(
+                &rule.name.clone(),
+                Double::Rules(vec![rule]),
+                line,
+            )),
         }
     }
     Ok(())
@@ -66,7 +85,11 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
             SharedMock::Rules(source) => add_file(source, &mut mocks, errors),
             SharedMock::Executable(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
-                errors.extend(check_name(&name).err().map(|error| Diagnostic::at(path, 1, error)));
+                errors.extend(
+                    check_name(&name)
+                        .err()
+                        .map(|error| Diagnostic::at(path, 1, error)),
+                );
                 mocks.push(Mock::new(&name, Double::Executable(path.clone()), None));
             }
         }
@@ -83,16 +106,32 @@ impl Builder<'_> {
         }
         let record = &self.plan.settings.record;
         replayed.retain(|mock| !record.contains(&mock.name));
-        let replayed = replayed.into_iter().map(|mock| Mock { is_recording: true, ..mock });
-        let own = replayed.chain(record.iter().map(|name| Mock::new(name, Double::Record, None))).map(Arc::new);
-        let mocks: Vec<_> = self.planner.shared_mocks.iter().cloned().chain(own).collect();
+        let replayed = replayed.into_iter().map(|mock| Mock {
+            is_recording: true,
+            ..mock
+        });
+        let own = replayed
+            .chain(
+                record
+                    .iter()
+                    .map(|name| Mock::new(name, Double::Record, None)),
+            )
+            .map(Arc::new);
+        let mocks: Vec<_> = self
+            .planner
+            .shared_mocks
+            .iter()
+            .cloned()
+            .chain(own)
+            .collect();
         if !mocks.is_empty() {
             self.install(1, mocks);
         }
     }
 
     fn install(&mut self, line: usize, mocks: Vec<Arc<Mock>>) {
-        self.mocked.extend(mocks.iter().map(|mock| mock.name.clone()));
+        self.mocked
+            .extend(mocks.iter().map(|mock| mock.name.clone()));
         self.push_hidden(line, Kind::Mock, "mock", Task::Mock(mocks));
     }
 
@@ -106,10 +145,16 @@ impl Builder<'_> {
                     return Ok(());
                 }
             }
-            [name] if body.trim_start().starts_with("$ ") => return Err(PlanError::RulesInScript(name.clone())),
+            [name] if body.trim_start().starts_with("$ ") => {
+                return Err(PlanError::RulesInScript(name.clone()));
+            }
             [name] if has_body(directive) => {
                 check_name(name)?;
-                mocks.push(Mock::new(name, Double::Script(body.trim_start().to_owned()), line));
+                mocks.push(Mock::new(
+                    name,
+                    Double::Script(body.trim_start().to_owned()),
+                    line,
+                ));
             }
             [_] => {}
             _ => return Err(PlanError::Usage("mock [NAME]")),
@@ -124,7 +169,13 @@ impl Builder<'_> {
     pub fn spy(&mut self, directive: &Directive) -> Result<(), PlanError> {
         let names = listed_names(directive, "spy NAME...")?;
         names.iter().try_for_each(|name| check_name(name))?;
-        self.install(directive.line, names.iter().map(|name| Arc::new(Mock::new(name, Double::Spy, None))).collect());
+        self.install(
+            directive.line,
+            names
+                .iter()
+                .map(|name| Arc::new(Mock::new(name, Double::Spy, None)))
+                .collect(),
+        );
         Ok(())
     }
 
@@ -139,7 +190,9 @@ impl Builder<'_> {
     }
 
     pub fn calls(&mut self, directive: &Directive) -> Result<(), PlanError> {
-        let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else { return Err(PlanError::Usage("calls NAME")) };
+        let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else {
+            return Err(PlanError::Usage("calls NAME"));
+        };
         self.require_mocked(&name)?;
         self.pending.no_calls = (!has_body(directive)).then(|| (directive.line, name.clone()));
         let expected = dedented(&directive.body.text)
@@ -147,19 +200,35 @@ impl Builder<'_> {
             .filter(|line| !line.trim().is_empty())
             .map(|it| format!("{it}\n"))
             .collect();
-        self.push_hidden(directive.line, Kind::Calls, &format!("calls {name}"), Task::Calls { name, expected });
+        self.push_hidden(
+            directive.line,
+            Kind::Calls,
+            &format!("calls {name}"),
+            Task::Calls { name, expected },
+        );
         Ok(())
     }
 
     fn require_mocked(&self, name: &str) -> Result<(), PlanError> {
-        let error = || PlanError::NotMocked { name: name.to_owned(), hint: did_you_mean(name, &self.mocked) };
+        let error = || PlanError::NotMocked {
+            name: name.to_owned(),
+            hint: did_you_mean(name, &self.mocked),
+        };
         self.mocked.get(name).map(drop).ok_or_else(error)
     }
 }
 
 fn listed_names(directive: &Directive, usage: &'static str) -> Result<Vec<String>, PlanError> {
     let names = names(directive)?;
-    let names: Vec<_> =
-        names.iter().flat_map(|word| word.split(',')).filter(|it| !it.is_empty()).map(str::to_owned).collect();
-    if names.is_empty() || has_body(directive) { Err(PlanError::Usage(usage)) } else { Ok(names) }
+    let names: Vec<_> = names
+        .iter()
+        .flat_map(|word| word.split(','))
+        .filter(|it| !it.is_empty())
+        .map(str::to_owned)
+        .collect();
+    if names.is_empty() || has_body(directive) {
+        Err(PlanError::Usage(usage))
+    } else {
+        Ok(names)
+    }
 }

@@ -74,7 +74,9 @@ pub struct Plan {
 impl Plan {
     /// Whether there is anything for a shell to do. Scaffolding alone is no reason to start one.
     pub fn has_checks(&self) -> bool {
-        self.steps.iter().any(|step| step.kind.is_check() && !matches!(step.task, Task::Skip(_)))
+        self.steps
+            .iter()
+            .any(|step| step.kind.is_check() && !matches!(step.task, Task::Skip(_)))
     }
 }
 
@@ -88,7 +90,9 @@ pub enum Selector {
 impl Selector {
     pub fn flag(&self) -> String {
         match self {
-            Self::Language(language) => format!("-l {}", crate::syntax::words::quote(language.as_bytes())),
+            Self::Language(language) => {
+                format!("-l {}", crate::syntax::words::quote(language.as_bytes()))
+            }
             Self::BareFences => "--run-code-fences".to_owned(),
             Self::IndentedBlocks => "--run-code-blocks".to_owned(),
         }
@@ -155,13 +159,34 @@ impl<'a> Planner<'a> {
         let mut hooks = |sources: &[Source], kind| -> Vec<Step> {
             sources
                 .iter()
-                .filter_map(|it| Step::hook(it, kind, &options).map_err(|error| errors.push(error)).ok())
+                .filter_map(|it| {
+                    Step::hook(it, kind, &options)
+                        .map_err(|error| errors.push(error))
+                        .ok()
+                })
                 .collect()
         };
-        let (setup, teardown) = (hooks(&project.setup, Kind::Setup), hooks(&project.teardown, Kind::Teardown));
-        errors.extend(settings.record.iter().filter_map(|name| mocks::check_name(name).err()).map(Diagnostic::new));
+        let (setup, teardown) = (
+            hooks(&project.setup, Kind::Setup),
+            hooks(&project.teardown, Kind::Teardown),
+        );
+        errors.extend(
+            settings
+                .record
+                .iter()
+                .filter_map(|name| mocks::check_name(name).err())
+                .map(Diagnostic::new),
+        );
         let shared_mocks = mocks::shared(&project.mocks, errors);
-        Self { settings, project, dialect, builtin_actions, shared_mocks, setup, teardown }
+        Self {
+            settings,
+            project,
+            dialect,
+            builtin_actions,
+            shared_mocks,
+            setup,
+            teardown,
+        }
     }
 
     pub fn plan(

@@ -52,7 +52,10 @@ impl Kind {
 
     /// Scaffolding is no check, and is reported only when it fails.
     pub fn is_check(self) -> bool {
-        !matches!(self, Self::File | Self::Setup | Self::Teardown | Self::Mock | Self::Document)
+        !matches!(
+            self,
+            Self::File | Self::Setup | Self::Teardown | Self::Mock | Self::Document
+        )
     }
 
     pub fn runs_something(self) -> bool {
@@ -123,9 +126,22 @@ pub struct Slot {
 
 impl Expectation {
     pub fn new(transcript: Transcript, body: &Body) -> Self {
-        let Transcript { output, status, commentary, lines } = transcript;
+        let Transcript {
+            output,
+            status,
+            commentary,
+            lines,
+        } = transcript;
         let lines = body.first_line + lines.start..body.first_line + lines.end;
-        Self { output, commentary, status, slot: Slot { lines, frame: Arc::clone(&body.frame) } }
+        Self {
+            output,
+            commentary,
+            status,
+            slot: Slot {
+                lines,
+                frame: Arc::clone(&body.frame),
+            },
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -134,8 +150,13 @@ impl Expectation {
 
     /// The expected lines and status. A last line `[N]` is output if the command succeeded and printed it.
     pub fn resolve(&self, output: &[u8], status: u8) -> (Cow<'_, str>, Option<u8>) {
-        let printed = |line: &String| split_lines(output).any(|it| *Line(it).shown() == *line.as_bytes());
-        match self.status.map(|number| format!("[{number}]")).filter(|line| status == 0 && printed(line)) {
+        let printed =
+            |line: &String| split_lines(output).any(|it| *Line(it).shown() == *line.as_bytes());
+        match self
+            .status
+            .map(|number| format!("[{number}]"))
+            .filter(|line| status == 0 && printed(line))
+        {
             Some(line) => (format!("{}{line}\n", self.output).into(), None),
             None => (self.output.as_str().into(), self.status),
         }
@@ -163,26 +184,53 @@ impl Judgement {
 
 impl Run {
     pub fn judge(&self, rules: &Rules, output: &[u8], status: u8) -> Judgement {
-        let (verdict, written) = self.expectation.as_ref().map_or((Verdict::Whole, None), |expectation| {
-            let (text, written) = expectation.resolve(output, status);
-            (Expected { text: &text, commentary: &expectation.commentary, rules }.check(output), written)
-        });
-        let usual = if let ExitPolicy::Code(code) = self.exit { Some(code) } else { None };
-        Judgement { wanted_status: written.or(usual).filter(|wanted| *wanted != status), verdict }
+        let (verdict, written) =
+            self.expectation
+                .as_ref()
+                .map_or((Verdict::Whole, None), |expectation| {
+                    let (text, written) = expectation.resolve(output, status);
+                    (
+                        Expected {
+                            text: &text,
+                            commentary: &expectation.commentary,
+                            rules,
+                        }
+                        .check(output),
+                        written,
+                    )
+                });
+        let usual = if let ExitPolicy::Code(code) = self.exit {
+            Some(code)
+        } else {
+            None
+        };
+        Judgement {
+            wanted_status: written.or(usual).filter(|wanted| *wanted != status),
+            verdict,
+        }
     }
 
     /// `commands` are numbered from 0 at `first_line`.
     pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
-        let commands = commands.into_iter().map(|(index, command)| (first_line + index, command)).collect();
-        Self { commands, exit, expectation: None, answers: Vec::new(), ends_block: true }
+        let commands = commands
+            .into_iter()
+            .map(|(index, command)| (first_line + index, command))
+            .collect();
+        Self {
+            commands,
+            exit,
+            expectation: None,
+            answers: Vec::new(),
+            ends_block: true,
+        }
     }
 }
 
 impl Step {
     /// A whole file as a setup or teardown script.
     pub fn hook(source: &Source, kind: Kind, options: &Options) -> Result<Self, Diagnostic> {
-        let commands =
-            script::parse(source.content()).map_err(|(index, error)| Diagnostic::at(&source.path, index + 1, error))?;
+        let commands = script::parse(source.content())
+            .map_err(|(index, error)| Diagnostic::at(&source.path, index + 1, error))?;
         Ok(Self {
             file: Arc::clone(&source.path),
             line: 1,

@@ -21,12 +21,19 @@ pub fn set_color(color: Color) {
 }
 
 fn adapted(text: &str, choice: ColorChoice) -> String {
-    if choice == ColorChoice::Never && text.contains('\x1b') { style::plain(text) } else { text.to_owned() }
+    if choice == ColorChoice::Never && text.contains('\x1b') {
+        style::plain(text)
+    } else {
+        text.to_owned()
+    }
 }
 
 /// A reader that has left, as `head` does, changes nothing: the run goes on, and cleans up.
 fn out_bytes(bytes: &[u8]) {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+    match io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+    {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(FAILED_WRITE.set(error)),
         _ => {}
     }
@@ -47,12 +54,19 @@ pub fn err(text: &str) {
 }
 
 pub fn warn(text: &str) {
-    err(&format!("{} {}\n", paint(WARNING, "warning:"), visible(text)));
+    err(&format!(
+        "{} {}\n",
+        paint(WARNING, "warning:"),
+        visible(text)
+    ));
 }
 
 pub fn errors(errors: &[Diagnostic]) {
     for Diagnostic { place, message } in errors {
-        let place = place.as_ref().map(|(path, line)| format!("{}:{line}: ", style::path(path))).unwrap_or_default();
+        let place = place
+            .as_ref()
+            .map(|(path, line)| format!("{}:{line}: ", style::path(path)))
+            .unwrap_or_default();
         err(&format!(
             "{} {place}{}\n",
             paint(FAILURE, "error:"),
@@ -63,5 +77,7 @@ pub fn errors(errors: &[Diagnostic]) {
 
 /// Set once something could not be written to standard output.
 pub fn failed_write() -> Option<Diagnostic> {
-    FAILED_WRITE.get().map(|cause| Diagnostic::new(format_args!("cannot write to standard output: {cause}")))
+    FAILED_WRITE
+        .get()
+        .map(|cause| Diagnostic::new(format_args!("cannot write to standard output: {cause}")))
 }

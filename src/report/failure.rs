@@ -1,6 +1,8 @@
 //! A failed step, worded like a compiler's diagnostic.
 
-use super::style::{self, ACTUAL, EXPECTED, FAILURE, FAINT, GUTTER, STRONG, headline, paint, visible};
+use super::style::{
+    self, ACTUAL, EXPECTED, FAILURE, FAINT, GUTTER, STRONG, headline, paint, visible,
+};
 use crate::event::{Problem, Reason, StepResult, Violation};
 use crate::expect::screen::{Line, split_lines};
 use crate::expect::{Diff, DiffLine, Side, excerpt};
@@ -16,22 +18,38 @@ const LONGEST_RULE: usize = 2000;
 pub fn title(problem: &Problem) -> String {
     let text = match problem {
         Problem::Mismatch { subject, .. } => format!("{subject} is not as the document says"),
-        Problem::Status { expected: 0, actual } => format!("the command failed with status {actual}"),
-        Problem::Status { expected, actual } => format!("the command ended with status {actual}, not {expected}"),
+        Problem::Status {
+            expected: 0,
+            actual,
+        } => format!("the command failed with status {actual}"),
+        Problem::Status { expected, actual } => {
+            format!("the command ended with status {actual}, not {expected}")
+        }
         Problem::Timeout(limit) => format!("timed out after {}", duration(*limit)),
-        Problem::OutputLimit => format!("the command printed more than {} MiB, which is the limit", OUTPUT_BYTES >> 20),
+        Problem::OutputLimit => format!(
+            "the command printed more than {} MiB, which is the limit",
+            OUTPUT_BYTES >> 20
+        ),
         Problem::ShellExited(status) => format!("the shell itself exited, with status {status}"),
         Problem::Violation(violation) => match violation.reason {
             Reason::NotAllowed => format!("`{}` is not allowed in the sandbox", violation.name),
-            Reason::NotInstalled => format!("`{}` is not allowed in the sandbox, and not installed", violation.name),
+            Reason::NotInstalled => format!(
+                "`{}` is not allowed in the sandbox, and not installed",
+                violation.name
+            ),
             Reason::Denied => format!("`{}` is denied in the sandbox", violation.name),
-            Reason::BypassedMock => format!("`{}` is mocked, but the call went around the mock", violation.name),
+            Reason::BypassedMock => format!(
+                "`{}` is mocked, but the call went around the mock",
+                violation.name
+            ),
         },
         Problem::Unmatched { .. } => "no rule of the mock matches a call".to_owned(),
         Problem::Unanswered(prompt) if prompt.is_empty() => "an answer was never read".to_owned(),
         Problem::Unanswered(prompt) => format!("the prompt `{prompt}` never came"),
         Problem::Interrupted => "interrupted".to_owned(),
-        Problem::Wrong(message) | Problem::Broken(message) => message.lines().next().unwrap_or_default().to_owned(),
+        Problem::Wrong(message) | Problem::Broken(message) => {
+            message.lines().next().unwrap_or_default().to_owned()
+        }
     };
     headline(&text)
 }
@@ -48,16 +66,27 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(line: usize) -> Self {
-        Self { text: String::new(), width: line.to_string().len().max(2) }
+        Self {
+            text: String::new(),
+            width: line.to_string().len().max(2),
+        }
     }
 
     fn row(&mut self, number: &str, mark: &str, text: &str) {
         let gutter = paint(GUTTER, format_args!("{number:>0$} {mark}", self.width));
-        self.text += &if text.is_empty() { format!("{gutter}\n") } else { format!("{gutter} {text}\n") };
+        self.text += &if text.is_empty() {
+            format!("{gutter}\n")
+        } else {
+            format!("{gutter} {text}\n")
+        };
     }
 
     fn note(&mut self, label: &str, text: &str) {
-        self.row("", "=", &format!("{} {text}", paint(STRONG, format_args!("{label}:"))));
+        self.row(
+            "",
+            "=",
+            &format!("{} {text}", paint(STRONG, format_args!("{label}:"))),
+        );
     }
 
     pub fn source(&mut self, step: &StepResult) {
@@ -76,9 +105,11 @@ impl Sheet {
         for line in excerpt(output) {
             match line {
                 DiffLine::Text(_, text) => self.row("", "|", &visible(text)),
-                DiffLine::Omitted(_, count) => {
-                    self.row("", "|", &paint(FAINT, format_args!("… {}", counted(count, "more line"))))
-                }
+                DiffLine::Omitted(_, count) => self.row(
+                    "",
+                    "|",
+                    &paint(FAINT, format_args!("… {}", counted(count, "more line"))),
+                ),
             }
         }
     }
@@ -94,7 +125,10 @@ impl Sheet {
                 Side::Expected => (Side::Actual, Some(index + 1), index.checked_sub(1)),
                 _ => (Side::Expected, index.checked_sub(1), Some(index + 1)),
             };
-            match at.filter(|_| is_on(at, other) && !is_on(away, side)).map(|at| &diff.lines[at]) {
+            match at
+                .filter(|_| is_on(at, other) && !is_on(away, side))
+                .map(|at| &diff.lines[at])
+            {
                 Some(DiffLine::Text(_, text)) => Some(shown(text)),
                 _ => None,
             }
@@ -107,7 +141,10 @@ impl Sheet {
                 Side::Actual => ('+', ACTUAL),
             };
             let text = match line {
-                DiffLine::Omitted(_, count) => paint(FAINT, format_args!("{mark} … {}", counted(*count, "more line"))),
+                DiffLine::Omitted(_, count) => paint(
+                    FAINT,
+                    format_args!("{mark} … {}", counted(*count, "more line")),
+                ),
                 DiffLine::Text(_, text) => {
                     let text = shown(text);
                     let [start, middle, end] = twin(index, *side)
@@ -124,18 +161,37 @@ impl Sheet {
             self.row("", "|", &text);
         }
         self.row("", "|", "");
-        self.note("note", &format!("{} is in the document, {} is what came", paint(EXPECTED, "-"), paint(ACTUAL, "+")));
-        diff.defects.iter().for_each(|defect| self.note("note", &headline(defect)));
+        self.note(
+            "note",
+            &format!(
+                "{} is in the document, {} is what came",
+                paint(EXPECTED, "-"),
+                paint(ACTUAL, "+")
+            ),
+        );
+        diff.defects
+            .iter()
+            .for_each(|defect| self.note("note", &headline(defect)));
         for proposal in diff.proposals.iter().take(5) {
-            self.note("help", &format!("this part changes from run to run; write: {}", visible(proposal)));
+            self.note(
+                "help",
+                &format!(
+                    "this part changes from run to run; write: {}",
+                    visible(proposal)
+                ),
+            );
         }
     }
 
     fn call(&mut self, call: &str, caller: &Option<String>, path: Option<&String>) {
         self.note("call", &headline(call));
-        let by = caller.as_ref().map(|caller| format!("called by `{}`", visible(caller)));
-        let how: Vec<_> =
-            by.into_iter().chain(path.map(|path| format!("reached as {}, not through PATH", visible(path)))).collect();
+        let by = caller
+            .as_ref()
+            .map(|caller| format!("called by `{}`", visible(caller)));
+        let how: Vec<_> = by
+            .into_iter()
+            .chain(path.map(|path| format!("reached as {}, not through PATH", visible(path))))
+            .collect();
         if !how.is_empty() {
             self.note("note", &how.join(", "));
         }
@@ -143,17 +199,39 @@ impl Sheet {
 
     /// Not indented, because Markdown would take an indented paste for a code block.
     fn mock(&mut self, name: &str, rule: &str) {
-        let rule = if rule.len() > LONGEST_RULE { format!("{name} ...") } else { rule.to_owned() };
-        self.note("help", "mock it, by putting this before the block, with the output after the `$` line:");
+        let rule = if rule.len() > LONGEST_RULE {
+            format!("{name} ...")
+        } else {
+            rule.to_owned()
+        };
+        self.note(
+            "help",
+            "mock it, by putting this before the block, with the output after the `$` line:",
+        );
         self.text += &format!("\n<!-- shimdoc mock\n$ {}\n-->\n\n", visible(rule));
     }
 
-    fn violation(&mut self, Violation { name, call, caller, path, reason, rule, similar_mock }: &Violation) {
+    fn violation(
+        &mut self,
+        Violation {
+            name,
+            call,
+            caller,
+            path,
+            reason,
+            rule,
+            similar_mock,
+        }: &Violation,
+    ) {
         self.call(call, caller, path.as_ref());
         if let Some(similar) = similar_mock {
             self.note(
                 "help",
-                &format!("there is a mock of `{}`; is that a slip for `{}`?", visible(similar), visible(name)),
+                &format!(
+                    "there is a mock of `{}`; is that a slip for `{}`?",
+                    visible(similar),
+                    visible(name)
+                ),
             );
         }
         let word = crate::syntax::words::quote(name.as_bytes());
@@ -171,13 +249,24 @@ impl Sheet {
         match reason {
             Reason::Denied => self.note(
                 "help",
-                &format!("or take `{word}` out of --sandbox-deny, which wins over --sandbox-allow {word}"),
+                &format!(
+                    "or take `{word}` out of --sandbox-deny, which wins over --sandbox-allow {word}"
+                ),
             ),
             Reason::NotInstalled => {
-                self.note("help", &format!("or install it and let it run, with --sandbox-allow {word}"));
-                self.note("help", "if it is the program under test, name its directory with --bin-dir DIR");
+                self.note(
+                    "help",
+                    &format!("or install it and let it run, with --sandbox-allow {word}"),
+                );
+                self.note(
+                    "help",
+                    "if it is the program under test, name its directory with --bin-dir DIR",
+                );
             }
-            _ => self.note("help", &format!("or let it run, with --sandbox-allow {word}")),
+            _ => self.note(
+                "help",
+                &format!("or let it run, with --sandbox-allow {word}"),
+            ),
         }
     }
 
@@ -227,23 +316,46 @@ fn shown(line: &[u8]) -> String {
 /// `text` cut into the start that `twin` has too, what differs, and the end that both have.
 fn parts<'a>(text: &'a str, twin: &str) -> [&'a str; 3] {
     let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-        pairs.take_while(|(left, right)| left == right).map(|it| it.0.len_utf8()).sum()
+        pairs
+            .take_while(|(left, right)| left == right)
+            .map(|it| it.0.len_utf8())
+            .sum()
     };
     let start: usize = shared(&mut text.chars().zip(twin.chars()));
-    let end = text.len() - shared(&mut text[start..].chars().rev().zip(twin[start..].chars().rev()));
+    let end =
+        text.len() - shared(&mut text[start..].chars().rev().zip(twin[start..].chars().rev()));
     [&text[..start], &text[start..end], &text[end..]]
 }
 
 pub fn render(step: &StepResult) -> String {
     let mut sheet = Sheet::new(step.line);
-    let [first, others @ ..] = step.problems() else { return sheet.text };
-    sheet.text += &format!("{} {}\n", paint(FAILURE, "error:"), paint(STRONG, title(first)));
-    let heading = step.heading.as_ref().map(|heading| format!(", under \"{}\"", headline(heading))).unwrap_or_default();
-    sheet.text += &format!("{}{} {}{heading}\n", " ".repeat(sheet.width), paint(GUTTER, "-->"), place(step));
+    let [first, others @ ..] = step.problems() else {
+        return sheet.text;
+    };
+    sheet.text += &format!(
+        "{} {}\n",
+        paint(FAILURE, "error:"),
+        paint(STRONG, title(first))
+    );
+    let heading = step
+        .heading
+        .as_ref()
+        .map(|heading| format!(", under \"{}\"", headline(heading)))
+        .unwrap_or_default();
+    sheet.text += &format!(
+        "{}{} {}{heading}\n",
+        " ".repeat(sheet.width),
+        paint(GUTTER, "-->"),
+        place(step)
+    );
     sheet.row("", "|", "");
     sheet.source(step);
-    let tells_all =
-        |it: &Problem| matches!(it, Problem::Mismatch { .. } | Problem::Violation(_) | Problem::Unmatched { .. });
+    let tells_all = |it: &Problem| {
+        matches!(
+            it,
+            Problem::Mismatch { .. } | Problem::Violation(_) | Problem::Unmatched { .. }
+        )
+    };
     if !step.problems().iter().any(tells_all) {
         sheet.output(&step.output);
     }
@@ -251,7 +363,10 @@ pub fn render(step: &StepResult) -> String {
         sheet.row("", "|", &paint(FAINT, "on the other stream:"));
         sheet.output(&step.other_output);
     }
-    if !matches!(first, Problem::Mismatch { .. } | Problem::Wrong(_) | Problem::Broken(_)) {
+    if !matches!(
+        first,
+        Problem::Mismatch { .. } | Problem::Wrong(_) | Problem::Broken(_)
+    ) {
         sheet.row("", "|", "");
     }
     sheet.problem(first, step);

@@ -14,7 +14,13 @@ pub struct Json {
 }
 
 fn counts(counts: Counts) -> Value {
-    let Counts { passed, failed, skipped, not_run, updated } = counts;
+    let Counts {
+        passed,
+        failed,
+        skipped,
+        not_run,
+        updated,
+    } = counts;
     json!({"passed": passed, "failed": failed, "skipped": skipped, "not_run": not_run, "updated": updated})
 }
 
@@ -28,18 +34,32 @@ fn layers(layers: &Layers) -> Value {
 fn problem(problem: &Problem) -> Value {
     let (kind, details) = match problem {
         Problem::Mismatch { .. } => ("mismatch", json!({})),
-        Problem::Status { expected, actual } => ("status", json!({"expected": expected, "actual": actual})),
+        Problem::Status { expected, actual } => {
+            ("status", json!({"expected": expected, "actual": actual}))
+        }
         Problem::Timeout(_) => ("timeout", json!({})),
         Problem::OutputLimit => ("output_limit", json!({})),
         Problem::ShellExited(_) => ("shell_exited", json!({})),
-        Problem::Violation(it) => ("violation", json!({"name": it.name, "call": it.call, "caller": it.caller})),
-        Problem::Unmatched { call, caller, .. } => ("unmatched_call", json!({"call": call, "caller": caller})),
+        Problem::Violation(it) => (
+            "violation",
+            json!({"name": it.name, "call": it.call, "caller": it.caller}),
+        ),
+        Problem::Unmatched { call, caller, .. } => {
+            ("unmatched_call", json!({"call": call, "caller": caller}))
+        }
         Problem::Unanswered(_) => ("unanswered", json!({})),
         Problem::Interrupted => ("interrupted", json!({})),
         Problem::Wrong(_) | Problem::Broken(_) => ("other", json!({})),
     };
-    let fixed = [("kind".to_owned(), kind.into()), ("message".to_owned(), failure::title(problem).into())];
-    fixed.into_iter().chain(details.as_object().cloned().unwrap_or_default()).collect::<Map<_, _>>().into()
+    let fixed = [
+        ("kind".to_owned(), kind.into()),
+        ("message".to_owned(), failure::title(problem).into()),
+    ];
+    fixed
+        .into_iter()
+        .chain(details.as_object().cloned().unwrap_or_default())
+        .collect::<Map<_, _>>()
+        .into()
 }
 
 fn step(step: &StepResult) -> Value {
@@ -64,7 +84,8 @@ fn step(step: &StepResult) -> Value {
 
 impl Json {
     fn opening(&mut self) -> Option<String> {
-        (!std::mem::replace(&mut self.has_started, true)).then(|| format!("{{\"version\":{VERSION},\"documents\":[\n"))
+        (!std::mem::replace(&mut self.has_started, true))
+            .then(|| format!("{{\"version\":{VERSION},\"documents\":[\n"))
     }
 }
 
@@ -82,8 +103,9 @@ impl Reporter for Json {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let everywhere =
-            |is_on: fn(&Layers) -> bool| !summary.layers.is_empty() && summary.layers.iter().all(|(it, _)| is_on(it));
+        let everywhere = |is_on: fn(&Layers) -> bool| {
+            !summary.layers.is_empty() && summary.layers.iter().all(|(it, _)| is_on(it))
+        };
         let common = Layers {
             stubs: everywhere(|it| it.stubs),
             audit: everywhere(|it| it.audit),
@@ -102,6 +124,10 @@ impl Reporter for Json {
             "left_output_unchecked": summary.left_output_unchecked,
             "duration_ms": summary.duration.as_millis() as u64,
         });
-        format!("{}\n],{}\n", self.opening().unwrap_or_default(), &rest.to_string()[1..])
+        format!(
+            "{}\n],{}\n",
+            self.opening().unwrap_or_default(),
+            &rest.to_string()[1..]
+        )
     }
 }

@@ -11,13 +11,18 @@ pub struct Junit {
 
 /// For text that has been made visible, and so has no character that XML forbids.
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 fn figures(counts: Counts, seconds: f64) -> String {
     let (failures, skipped) = (counts.failed, counts.skipped + counts.not_run);
     let tests = counts.passed + failures + skipped;
-    format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#)
+    format!(
+        r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#
+    )
 }
 
 impl Reporter for Junit {
@@ -26,11 +31,17 @@ impl Reporter for Junit {
             return String::new();
         }
         let path = escaped(&style::path(&document.path));
-        self.suites +=
-            &format!("  <testsuite name=\"{path}\" {}>\n", figures(document.counts(), document.duration.as_secs_f64()));
+        self.suites += &format!(
+            "  <testsuite name=\"{path}\" {}>\n",
+            figures(document.counts(), document.duration.as_secs_f64())
+        );
         for step in &document.steps {
             let (name, file) = (
-                escaped(&format!("{} {}", failure::place(step), headline(&step.label))),
+                escaped(&format!(
+                    "{} {}",
+                    failure::place(step),
+                    headline(&step.label)
+                )),
                 escaped(&style::path(&step.file)),
             );
             let (line, seconds) = (step.line, step.duration.as_secs_f64());
@@ -40,7 +51,10 @@ impl Reporter for Junit {
             self.suites += &match &step.status {
                 Status::Passed | Status::Updated => "/>\n".to_owned(),
                 Status::Skipped(reason) => {
-                    format!("><skipped message=\"{}\"/></testcase>\n", escaped(&headline(reason)))
+                    format!(
+                        "><skipped message=\"{}\"/></testcase>\n",
+                        escaped(&headline(reason))
+                    )
                 }
                 Status::NotRun => "><skipped message=\"not run\"/></testcase>\n".to_owned(),
                 Status::Failed(problems) => {

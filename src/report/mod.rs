@@ -27,7 +27,10 @@ pub trait Reporter {
 }
 
 pub fn reporter(format: Format, is_verbose: bool) -> Box<dyn Reporter> {
-    let pretty = pretty::Pretty { is_verbose, needs_gap: false };
+    let pretty = pretty::Pretty {
+        is_verbose,
+        needs_gap: false,
+    };
     match format {
         Format::Pretty => Box::new(pretty),
         Format::Dot => Box::<pretty::Dot>::default(),
@@ -41,9 +44,16 @@ pub fn reporter(format: Format, is_verbose: bool) -> Box<dyn Reporter> {
 /// What `shimdoc list` prints for a document.
 pub fn listing(plan: &Plan) -> String {
     let line = |listed: &crate::plan::Listed| {
-        let verdict = if listed.runs { style::paint(style::SUCCESS, "runs: ") } else { String::new() };
-        let (path, what, detail) =
-            (style::path(&plan.source.path), style::headline(&listed.what), style::headline(&listed.detail));
+        let verdict = if listed.runs {
+            style::paint(style::SUCCESS, "runs: ")
+        } else {
+            String::new()
+        };
+        let (path, what, detail) = (
+            style::path(&plan.source.path),
+            style::headline(&listed.what),
+            style::headline(&listed.detail),
+        );
         format!("{path}:{}: [{what}] {verdict}{detail}\n", listed.line)
     };
     plan.listing.iter().map(line).collect()

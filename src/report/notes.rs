@@ -6,12 +6,25 @@ use crate::settings::table::key_of;
 use crate::wording::{counted, duration};
 
 pub fn counts(counts: Counts) -> String {
-    let Counts { passed, failed, skipped, not_run, updated } = counts;
-    let others = [(failed, "failed"), (skipped, "skipped"), (not_run, "not run"), (updated, "updated")];
+    let Counts {
+        passed,
+        failed,
+        skipped,
+        not_run,
+        updated,
+    } = counts;
+    let others = [
+        (failed, "failed"),
+        (skipped, "skipped"),
+        (not_run, "not run"),
+        (updated, "updated"),
+    ];
     others
         .iter()
         .filter(|(count, _)| *count > 0)
-        .fold(format!("{passed} passed"), |text, (count, word)| format!("{text}, {count} {word}"))
+        .fold(format!("{passed} passed"), |text, (count, word)| {
+            format!("{text}, {count} {word}")
+        })
 }
 
 fn layers(layers: &Layers) -> String {
@@ -22,10 +35,24 @@ fn layers(layers: &Layers) -> String {
         (layers.private_network, "private network"),
         (layers.confined_writes, "confined writes"),
     ];
-    let names: Vec<_> = named.iter().filter(|(is_on, _)| *is_on).map(|(_, name)| *name).collect();
-    let mut text = if names.is_empty() { return "off".to_owned() } else { names.join(", ") };
+    let names: Vec<_> = named
+        .iter()
+        .filter(|(is_on, _)| *is_on)
+        .map(|(_, name)| *name)
+        .collect();
+    let mut text = if names.is_empty() {
+        return "off".to_owned();
+    } else {
+        names.join(", ")
+    };
     if layers.stubs && !layers.guard {
-        text += &format!("; no guard ({})", layers.guard_obstacle.as_deref().unwrap_or("it was turned off"));
+        text += &format!(
+            "; no guard ({})",
+            layers
+                .guard_obstacle
+                .as_deref()
+                .unwrap_or("it was turned off")
+        );
     }
     if !layers.private_network {
         text += "; the network was open";
@@ -49,24 +76,40 @@ pub fn emptiness(summary: &Summary) -> Option<&'static str> {
 pub fn lines(summary: &Summary) -> Vec<String> {
     let mut notes = Vec::new();
     for (set, count) in &summary.layers {
-        let scope =
-            if summary.layers.len() > 1 { format!(" in {}", counted(*count, "document")) } else { String::new() };
+        let scope = if summary.layers.len() > 1 {
+            format!(" in {}", counted(*count, "document"))
+        } else {
+            String::new()
+        };
         notes.push(format!("sandbox{scope}: {}", layers(set)));
     }
     notes.extend(
-        summary.sandboxed_by_document.iter().map(|path| format!("note: {} turns the sandbox on", style::path(path))),
+        summary
+            .sandboxed_by_document
+            .iter()
+            .map(|path| format!("note: {} turns the sandbox on", style::path(path))),
     );
     let allows = |(path, names): &(std::sync::Arc<std::path::Path>, Vec<String>)| {
-        format!("note: {} allows {}", style::path(path), visible(names.join(", ")))
+        format!(
+            "note: {} allows {}",
+            style::path(path),
+            visible(names.join(", "))
+        )
     };
     notes.extend(summary.allowed_by_document.iter().map(allows));
-    notes.extend(summary.replayed.iter().map(|path| format!("note: replayed {}", style::path(path))));
     notes.extend(
         summary
-            .recorded
+            .replayed
             .iter()
-            .map(|(path, count)| format!("note: recorded {} in {}", counted(*count, "call"), style::path(path))),
+            .map(|path| format!("note: replayed {}", style::path(path))),
     );
+    notes.extend(summary.recorded.iter().map(|(path, count)| {
+        format!(
+            "note: recorded {} in {}",
+            counted(*count, "call"),
+            style::path(path)
+        )
+    }));
     if summary.was_asked_to_record && summary.recorded.is_empty() {
         notes.push("note: nothing was recorded".to_owned());
     }
@@ -96,10 +139,17 @@ pub fn lines(summary: &Summary) -> Vec<String> {
         );
     }
     if let Some(line) = audit_line(summary) {
-        notes.extend(["note: to run these documents in the sandbox, put this in .shimdocrc:".to_owned(), line]);
+        notes.extend([
+            "note: to run these documents in the sandbox, put this in .shimdocrc:".to_owned(),
+            line,
+        ]);
     }
     if let Some(cause) = emptiness(summary) {
-        let cure = if summary.unselected.is_empty() { "`shimdoc list` shows each block, and " } else { "" };
+        let cure = if summary.unselected.is_empty() {
+            "`shimdoc list` shows each block, and "
+        } else {
+            ""
+        };
         notes.push(format!("error: {cause}; {cure}--allow-empty accepts that"));
     }
     notes
@@ -113,5 +163,10 @@ pub fn conclusion(summary: &Summary) -> String {
         _ => (WARNING, "empty:"),
     };
     let documents = counted(summary.documents, "document");
-    format!("{} {} ({documents}, {})\n", paint(colour, word), counts(summary.counts), duration(summary.duration))
+    format!(
+        "{} {} ({documents}, {})\n",
+        paint(colour, word),
+        counts(summary.counts),
+        duration(summary.duration)
+    )
 }

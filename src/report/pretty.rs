@@ -9,17 +9,30 @@ use crate::wording::duration;
 
 pub fn warnings(document: &DocumentResult) -> String {
     let warning = |(line, text): &(usize, String)| {
-        format!("{} {}:{line}: {}\n", paint(WARNING, "warning:"), style::path(&document.path), headline(text))
+        format!(
+            "{} {}:{line}: {}\n",
+            paint(WARNING, "warning:"),
+            style::path(&document.path),
+            headline(text)
+        )
     };
     document.warnings.iter().map(warning).collect()
 }
 
 pub fn failures(document: &DocumentResult) -> String {
-    document.steps.iter().filter(|step| step.has_failed()).map(|step| format!("\n{}", failure::render(step))).collect()
+    document
+        .steps
+        .iter()
+        .filter(|step| step.has_failed())
+        .map(|step| format!("\n{}", failure::render(step)))
+        .collect()
 }
 
 pub fn ending(summary: &Summary) -> String {
-    notes::lines(summary).iter().fold(String::new(), |text, line| text + line + "\n") + &notes::conclusion(summary)
+    notes::lines(summary)
+        .iter()
+        .fold(String::new(), |text, line| text + line + "\n")
+        + &notes::conclusion(summary)
 }
 
 pub fn dots(document: &DocumentResult) -> String {
@@ -42,17 +55,31 @@ impl Pretty {
     fn details(&self, document: &DocumentResult) -> String {
         let (mut text, mut previous) = (String::new(), None);
         for step in &document.steps {
-            let is_repeat = previous.replace(&step.status) == Some(&step.status) && step.kind == Kind::Command;
+            let is_repeat =
+                previous.replace(&step.status) == Some(&step.status) && step.kind == Kind::Command;
             match &step.status {
-                Status::Skipped(_) if !self.is_verbose && (step.kind == Kind::Link || is_repeat) => {}
+                Status::Skipped(_)
+                    if !self.is_verbose && (step.kind == Kind::Link || is_repeat) => {}
                 Status::Skipped(reason) => {
-                    text += &format!("     {} {}: {}\n", paint(WARNING, "skipped"), place(step), headline(reason))
+                    text += &format!(
+                        "     {} {}: {}\n",
+                        paint(WARNING, "skipped"),
+                        place(step),
+                        headline(reason)
+                    )
                 }
                 Status::Updated => {
-                    text += &format!("     {} {}: {}\n", paint(WARNING, "updated"), place(step), headline(&step.label))
+                    text += &format!(
+                        "     {} {}: {}\n",
+                        paint(WARNING, "updated"),
+                        place(step),
+                        headline(&step.label)
+                    )
                 }
                 Status::NotRun => {}
-                _ if self.is_verbose && step.kind != Kind::Link || !step.has_failed() && !step.output.is_empty() => {
+                _ if self.is_verbose && step.kind != Kind::Link
+                    || !step.has_failed() && !step.output.is_empty() =>
+                {
                     let mut sheet = Sheet::new(9999);
                     sheet.source(step);
                     sheet.whole_output(&step.output);
@@ -77,8 +104,19 @@ impl Reporter for Pretty {
             () if counts.passed > 0 => paint(SUCCESS, "PASS"),
             () => paint(WARNING, "SKIP"),
         };
-        let gap = if std::mem::replace(&mut self.needs_gap, counts.failed > 0) { "\n" } else { "" };
-        let figures = paint(FAINT, format_args!("({}, {})", notes::counts(counts), duration(document.duration)));
+        let gap = if std::mem::replace(&mut self.needs_gap, counts.failed > 0) {
+            "\n"
+        } else {
+            ""
+        };
+        let figures = paint(
+            FAINT,
+            format_args!(
+                "({}, {})",
+                notes::counts(counts),
+                duration(document.duration)
+            ),
+        );
         format!(
             "{gap}{word} {} {figures}\n{}{}{}",
             style::path(&document.path),
@@ -115,35 +153,72 @@ pub struct Github(pub Pretty);
 /// The runner reads `::name::` at the start of a line, and its older `##[name]` anywhere.
 fn inert(text: &str) -> String {
     let line = |line: &str| {
-        if style::plain(line).trim_start().starts_with("::") { format!("| {line}") } else { line.to_owned() }
+        if style::plain(line).trim_start().starts_with("::") {
+            format!("| {line}")
+        } else {
+            line.to_owned()
+        }
     };
-    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "##\\[")
+    text.split_inclusive('\n')
+        .map(line)
+        .collect::<String>()
+        .replace("##[", "##\\[")
 }
 
-fn annotation(level: &str, place: Option<(&std::path::Path, usize)>, title: &str, message: &str) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "##\\[");
+fn annotation(
+    level: &str,
+    place: Option<(&std::path::Path, usize)>,
+    title: &str,
+    message: &str,
+) -> String {
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+            .replace("##[", "##\\[")
+    };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place = place
         .map(|(file, line)| format!("file={},line={line},", property(&file.to_string_lossy())))
         .unwrap_or_default();
-    format!("::{level} {place}title={}::{}\n", property(title), data(style::plain(message).trim_end()))
+    format!(
+        "::{level} {place}title={}::{}\n",
+        property(title),
+        data(style::plain(message).trim_end())
+    )
 }
 
 impl Reporter for Github {
     fn document(&mut self, document: &DocumentResult) -> String {
         let mut text = inert(&self.0.document(document));
         for step in document.steps.iter().filter(|step| step.has_failed()) {
-            let title = step.problems().first().map(failure::title).unwrap_or_default();
-            text += &annotation("error", Some((&step.file, step.line)), &title, &failure::render(step));
+            let title = step
+                .problems()
+                .first()
+                .map(failure::title)
+                .unwrap_or_default();
+            text += &annotation(
+                "error",
+                Some((&step.file, step.line)),
+                &title,
+                &failure::render(step),
+            );
         }
         for (line, warning) in &document.warnings {
-            text += &annotation("warning", Some((&document.path, *line)), "shimdoc", &headline(warning));
+            text += &annotation(
+                "warning",
+                Some((&document.path, *line)),
+                "shimdoc",
+                &headline(warning),
+            );
         }
         text
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
         inert(&self.0.finish(summary))
-            + &notes::emptiness(summary).map(|cause| annotation("error", None, "shimdoc", cause)).unwrap_or_default()
+            + &notes::emptiness(summary)
+                .map(|cause| annotation("error", None, "shimdoc", cause))
+                .unwrap_or_default()
     }
 }

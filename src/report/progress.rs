@@ -36,11 +36,25 @@ impl Progress {
     }
 
     pub fn new(total: usize) -> Self {
-        Self { running: BTreeMap::new(), finished: 0, total, drawn: Instant::now(), is_shown: false }
+        Self {
+            running: BTreeMap::new(),
+            finished: 0,
+            total,
+            drawn: Instant::now(),
+            is_shown: false,
+        }
     }
 
     pub fn start(&mut self, document: usize, file: Arc<Path>, line: usize, label: Arc<str>) {
-        self.running.insert(document, Running { file, line, label, since: Instant::now() });
+        self.running.insert(
+            document,
+            Running {
+                file,
+                line,
+                label,
+                since: Instant::now(),
+            },
+        );
     }
 
     pub fn finish(&mut self, document: usize) {
@@ -61,15 +75,33 @@ impl Progress {
     }
 
     pub fn draw(&mut self) {
-        let Some(slowest) = self.running.values().min_by_key(|it| it.since).filter(|_| self.drawn.elapsed() >= TICK)
+        let Some(slowest) = self
+            .running
+            .values()
+            .min_by_key(|it| it.since)
+            .filter(|_| self.drawn.elapsed() >= TICK)
         else {
             return;
         };
-        let mut text = format!("[{}/{}] {}:{}", self.finished, self.total, style::path(&slowest.file), slowest.line);
+        let mut text = format!(
+            "[{}/{}] {}:{}",
+            self.finished,
+            self.total,
+            style::path(&slowest.file),
+            slowest.line
+        );
         if slowest.since.elapsed() >= SLOW {
-            text += &format!(" {:.1} s: {}", slowest.since.elapsed().as_secs_f64(), headline(&slowest.label));
+            text += &format!(
+                " {:.1} s: {}",
+                slowest.since.elapsed().as_secs_f64(),
+                headline(&slowest.label)
+            );
         }
-        for other in self.running.values().filter(|other| !std::ptr::eq(*other, slowest)) {
+        for other in self
+            .running
+            .values()
+            .filter(|other| !std::ptr::eq(*other, slowest))
+        {
             text += &format!(" | {}", style::path(&other.file));
         }
         // A line that wraps could not be erased.
@@ -78,8 +110,13 @@ impl Progress {
             room = room.saturating_sub(character.width().unwrap_or(1));
             room > 0
         };
-        let _ =
-            io::stderr().write_all(format!("\r{}\x1b[K", text.chars().take_while(fits).collect::<String>()).as_bytes());
+        let _ = io::stderr().write_all(
+            format!(
+                "\r{}\x1b[K",
+                text.chars().take_while(fits).collect::<String>()
+            )
+            .as_bytes(),
+        );
         (self.drawn, self.is_shown) = (Instant::now(), true);
     }
 }

@@ -20,7 +20,8 @@ pub struct Reviewer {
 /// Unbuffered, so that waiting for the descriptor is waiting for the next byte.
 fn next_byte() -> Option<u8> {
     let mut byte = [0];
-    let is_read = interrupt::wait_for(io::stdin().as_fd()) && nix::unistd::read(io::stdin(), &mut byte) == Ok(1);
+    let is_read = interrupt::wait_for(io::stdin().as_fd())
+        && nix::unistd::read(io::stdin(), &mut byte) == Ok(1);
     is_read.then_some(byte[0])
 }
 
@@ -40,7 +41,10 @@ impl Reviewer {
         }
         console::err(&format!("\n{}\n", failure::render(step)));
         let raw_mode = RawMode::enter();
-        console::err(&paint(STRONG, "Write this change? [a]ccept, [r]eject, [s]kip, [q]uit: "));
+        console::err(&paint(
+            STRONG,
+            "Write this change? [a]ccept, [r]eject, [s]kip, [q]uit: ",
+        ));
         let word = loop {
             match next_answer() {
                 Some(b'a' | b'y') => break "accepted",

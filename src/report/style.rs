@@ -41,7 +41,10 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
                 _ => write!(text, "{character}"),
             };
         }
-        chunk.invalid().iter().for_each(|byte| text += &format!("\\x{byte:02x}"));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| text += &format!("\\x{byte:02x}"));
     }
     text
 }
@@ -53,14 +56,28 @@ pub fn path(path: &Path) -> String {
 /// The first line of `text`, cut to a readable length.
 pub fn headline(text: &str) -> String {
     const LONGEST: usize = 200;
-    let line: String = text.lines().next().unwrap_or_default().chars().take(LONGEST).collect();
-    visible(&line) + if line.len() < text.trim_end().len() { " …" } else { "" }
+    let line: String = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(LONGEST)
+        .collect();
+    visible(&line)
+        + if line.len() < text.trim_end().len() {
+            " …"
+        } else {
+            ""
+        }
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn nothing_stays_invisible() {
-        assert_eq!(super::visible(b"a\tb\x1b[1m\xff \xc2\xa0\xc3\xa9\n"), r"a\tb\x1b[1m\xff \u{a0}é\n");
+        assert_eq!(
+            super::visible(b"a\tb\x1b[1m\xff \xc2\xa0\xc3\xa9\n"),
+            r"a\tb\x1b[1m\xff \u{a0}é\n"
+        );
     }
 }

@@ -11,7 +11,10 @@ pub struct Tap {
 }
 
 fn comment(text: &str) -> String {
-    plain(text).lines().map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
+    plain(text)
+        .lines()
+        .map(|line| format!("# {line}").trim_end().to_owned() + "\n")
+        .collect()
 }
 
 /// An unescaped `# TODO` in a command would turn its failure into a pass.
@@ -21,7 +24,12 @@ fn escaped(text: &str) -> String {
 
 impl Tap {
     fn opening(&mut self) -> String {
-        if std::mem::replace(&mut self.has_started, true) { "" } else { "TAP version 13\n" }.to_owned()
+        if std::mem::replace(&mut self.has_started, true) {
+            ""
+        } else {
+            "TAP version 13\n"
+        }
+        .to_owned()
     }
 }
 
@@ -33,12 +41,18 @@ impl Reporter for Tap {
             let line = format!(
                 "ok {} - {}",
                 self.count,
-                escaped(&format!("{} {}", failure::place(step), headline(&step.label)))
+                escaped(&format!(
+                    "{} {}",
+                    failure::place(step),
+                    headline(&step.label)
+                ))
             );
             text += &match &step.status {
                 Status::Passed | Status::Updated => format!("{line}\n"),
                 Status::Failed(_) => format!("not {line}\n{}", comment(&failure::render(step))),
-                Status::Skipped(reason) => format!("{line} # SKIP {}\n", escaped(&headline(reason))),
+                Status::Skipped(reason) => {
+                    format!("{line} # SKIP {}\n", escaped(&headline(reason)))
+                }
                 Status::NotRun => format!("{line} # SKIP not run\n"),
             };
         }
@@ -47,7 +61,10 @@ impl Reporter for Tap {
 
     fn finish(&mut self, summary: &Summary) -> String {
         let cause = notes::emptiness(summary).or(summary.was_interrupted.then_some("interrupted"));
-        let last = cause.map_or_else(|| format!("1..{}\n", self.count), |cause| format!("Bail out! {cause}\n"));
+        let last = cause.map_or_else(
+            || format!("1..{}\n", self.count),
+            |cause| format!("Bail out! {cause}\n"),
+        );
         self.opening() + &comment(&pretty::ending(summary)) + &last
     }
 }

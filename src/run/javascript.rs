@@ -31,7 +31,9 @@ pub struct Host {
 }
 
 pub fn find_node() -> Option<PathBuf> {
-    std::env::var_os(NODE_VARIABLE).map(PathBuf::from).or_else(|| environment::find_program("node"))
+    std::env::var_os(NODE_VARIABLE)
+        .map(PathBuf::from)
+        .or_else(|| environment::find_program("node"))
 }
 
 pub fn needs_node(what: &str) -> String {
@@ -58,8 +60,13 @@ impl Stage<'_> {
     /// Node by a path that the guard lets through, without allowing `node` to the document.
     pub fn node(&self) -> Option<PathBuf> {
         let node = find_node()?;
-        let Some(shims) = &self.venue.shims else { return Some(node) };
-        shims.tool_path("node").and_then(|link| std::os::unix::fs::symlink(node, &link).map(|()| link)).ok()
+        let Some(shims) = &self.venue.shims else {
+            return Some(node);
+        };
+        shims
+            .tool_path("node")
+            .and_then(|link| std::os::unix::fs::symlink(node, &link).map(|()| link))
+            .ok()
     }
 
     fn request_file(&self) -> PathBuf {
@@ -67,31 +74,62 @@ impl Stage<'_> {
     }
 
     fn start_host(&mut self) -> Result<Host, Problem> {
-        let node = self.node().ok_or_else(|| Problem::Broken(needs_node("this region")))?;
+        let node = self
+            .node()
+            .ok_or_else(|| Problem::Broken(needs_node("this region")))?;
         let script = self.venue.workspace.private.0.join("host.mjs");
         fs::write(&script, HOST_SCRIPT).map_err(host_failure)?;
-        let ((bell_path, bell), replies) =
-            (self.shell.new_fifo().map_err(host_failure)?, self.shell.new_tap().map_err(host_failure)?);
-        let words = [&node, &script, &bell_path, &self.request_file()].map(|path| word(path)).join(" ");
+        let ((bell_path, bell), replies) = (
+            self.shell.new_fifo().map_err(host_failure)?,
+            self.shell.new_tap().map_err(host_failure)?,
+        );
+        let words = [&node, &script, &bell_path, &self.request_file()]
+            .map(|path| word(path))
+            .join(" ");
         let command = format!("( {words} & ) 3>{}", word(&self.shell.tap(replies).path));
-        self.own_command(command, START_TIMEOUT).requiring_success().problems.into_iter().next().map_or(Ok(()), Err)?;
-        let pid = self.await_reply(replies, START_TIMEOUT)?["pid"].as_i64().unwrap_or_default() as i32;
-        Ok(Host { pid, bell, replies, document: None })
+        self.own_command(command, START_TIMEOUT)
+            .requiring_success()
+            .problems
+            .into_iter()
+            .next()
+            .map_or(Ok(()), Err)?;
+        let pid = self.await_reply(replies, START_TIMEOUT)?["pid"]
+            .as_i64()
+            .unwrap_or_default() as i32;
+        Ok(Host {
+            pid,
+            bell,
+            replies,
+            document: None,
+        })
     }
 
     fn await_reply(&mut self, replies: TapId, timeout: Duration) -> Result<Value, Problem> {
-        let has_line = self.shell.await_tap(replies, timeout, |bytes| bytes.ends_with(b"\n"));
+        let has_line = self
+            .shell
+            .await_tap(replies, timeout, |bytes| bytes.ends_with(b"\n"));
         if !has_line.map_err(|end| problem_of(end, timeout))? {
-            let said = String::from_utf8_lossy(self.shell.background_output().trim_ascii()).into_owned();
-            return Err(Problem::Broken(format!("Node ended before the action did\n{said}")));
+            let said =
+                String::from_utf8_lossy(self.shell.background_output().trim_ascii()).into_owned();
+            return Err(Problem::Broken(format!(
+                "Node ended before the action did\n{said}"
+            )));
         }
         serde_json::from_slice(&std::mem::take(&mut self.shell.tap(replies).received))
             .map_err(|error| host_failure(error.into()))
     }
 
     /// After a failure here the host is forgotten, and the next request starts another.
-    fn ask_host(&mut self, timeout: Duration, request: impl FnOnce(&mut Host) -> Value) -> Result<Value, Problem> {
-        let mut host = self.regions.host.take().map_or_else(|| self.start_host(), Ok)?;
+    fn ask_host(
+        &mut self,
+        timeout: Duration,
+        request: impl FnOnce(&mut Host) -> Value,
+    ) -> Result<Value, Problem> {
+        let mut host = self
+            .regions
+            .host
+            .take()
+            .map_or_else(|| self.start_host(), Ok)?;
         fs::write(self.request_file(), request(&mut host).to_string())
             .and_then(|()| host.bell.write_all(b"\n"))
             .map_err(host_failure)?;
@@ -102,23 +140,42 @@ impl Stage<'_> {
 
     /// What an action threw after it had ended, if no later region has met it. A host that is gone has nothing to say.
     pub fn late_exception(&mut self) -> Option<Problem> {
-        self.regions.host.as_ref().filter(|_| self.shell.is_alive())?;
-        let reply = self.ask_host(START_TIMEOUT, |_| json!({"isLast": true})).ok()?;
-        reply["error"].as_str().map(|error| Problem::Wrong(error.to_owned()))
+        self.regions
+            .host
+            .as_ref()
+            .filter(|_| self.shell.is_alive())?;
+        let reply = self
+            .ask_host(START_TIMEOUT, |_| json!({"isLast": true}))
+            .ok()?;
+        reply["error"]
+            .as_str()
+            .map(|error| Problem::Wrong(error.to_owned()))
     }
 
     /// The words that `textrun-shell.js` replaces.
     pub fn command_paths(&mut self, timeout: Duration) -> Result<Map<String, Value>, Problem> {
-        let Some(file) = &self.suite.conventions.command_paths else { return Ok(Map::new()) };
+        let Some(file) = &self.suite.conventions.command_paths else {
+            return Ok(Map::new());
+        };
         let reply = self.ask_host(timeout, |_| json!({"globals": file.to_string_lossy()}))?;
         match reply["error"].as_str() {
-            Some(error) => Err(Problem::Broken(format!("cannot load {}: {error}", file.display()))),
+            Some(error) => Err(Problem::Broken(format!(
+                "cannot load {}: {error}",
+                file.display()
+            ))),
             None => Ok(reply["globals"].as_object().cloned().unwrap_or_default()),
         }
     }
 
-    pub fn javascript_region(&mut self, region: &Region, step: &Step, plan: &Plan) -> Result<Attempt, Problem> {
-        let (project, text) = (self.context.project, |path: &Path| Value::from(path.to_string_lossy()));
+    pub fn javascript_region(
+        &mut self,
+        region: &Region,
+        step: &Step,
+        plan: &Plan,
+    ) -> Result<Attempt, Problem> {
+        let (project, text) = (self.context.project, |path: &Path| {
+            Value::from(path.to_string_lossy())
+        });
         let actions = project.actions();
         let mut request = json!({
             "name": action_name(&region.written),
@@ -133,8 +190,12 @@ impl Stage<'_> {
         let suite = self.suite;
         let reply = self.ask_host(step.options.timeout, |host| {
             if host.document.is_none() {
-                let anchors =
-                    suite.documents.iter().map(|it| (it.source.path.to_string_lossy().into_owned(), json!(it.anchors)));
+                let anchors = suite.documents.iter().map(|it| {
+                    (
+                        it.source.path.to_string_lossy().into_owned(),
+                        json!(it.anchors),
+                    )
+                });
                 request["anchors"] = anchors.collect::<Map<_, _>>().into();
             }
             if !host
@@ -152,11 +213,17 @@ impl Stage<'_> {
             is_log: true,
             ..Attempt::default()
         };
-        let reply = reply.map_err(|problem| attempt.problems.push(problem)).unwrap_or_default();
+        let reply = reply
+            .map_err(|problem| attempt.problems.push(problem))
+            .unwrap_or_default();
         attempt.place = reply["name"].as_str().map(|name| (step.line, name.into()));
         attempt.skipped = (reply["skipped"] == true).then(|| "the action skipped it".to_owned());
         if attempt.problems.is_empty() {
-            attempt.problems.extend(reply["error"].as_str().map(|error| Problem::Wrong(error.to_owned())));
+            attempt.problems.extend(
+                reply["error"]
+                    .as_str()
+                    .map(|error| Problem::Wrong(error.to_owned())),
+            );
         }
         Ok(attempt)
     }

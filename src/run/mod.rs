@@ -62,31 +62,47 @@ impl<'a> Context<'a> {
     pub fn run(self, suites: &[Suite]) {
         let plans = || suites.iter().flat_map(|suite| &suite.documents);
         // Links come first, because commands may change the files that they point to.
-        let mut checker = Checker::new(plans(), self.settings.online.then_some(self.settings.timeout));
-        let links = Mutex::new(plans().map(|plan| check_links(&mut checker, plan)).collect::<Vec<_>>());
+        let mut checker = Checker::new(
+            plans(),
+            self.settings.online.then_some(self.settings.timeout),
+        );
+        let links = Mutex::new(
+            plans()
+                .map(|plan| check_links(&mut checker, plan))
+                .collect::<Vec<_>>(),
+        );
         drop(checker);
-        let firsts: Vec<_> =
-            suites.iter().scan(0, |next, suite| Some(std::mem::replace(next, *next + suite.documents.len()))).collect();
+        let firsts: Vec<_> = suites
+            .iter()
+            .scan(0, |next, suite| {
+                Some(std::mem::replace(next, *next + suite.documents.len()))
+            })
+            .collect();
         let (lanes, jobs) = self.lanes(suites);
         let (next_lane, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
         let play = |index: usize| {
             let suite = &suites[index];
-            let mut player =
-                suite::Player::new(&self, suite, self.settings.fail_fast && has_failed.load(Ordering::SeqCst));
+            let mut player = suite::Player::new(
+                &self,
+                suite,
+                self.settings.fail_fast && has_failed.load(Ordering::SeqCst),
+            );
             for (offset, plan) in suite.documents.iter().enumerate() {
                 let document = firsts[index] + offset;
                 let mut result = player.play(plan, document, offset + 1 == suite.documents.len());
-                result
-                    .steps
-                    .extend(std::mem::take(&mut links.lock().unwrap_or_else(PoisonError::into_inner)[document]));
+                result.steps.extend(std::mem::take(
+                    &mut links.lock().unwrap_or_else(PoisonError::into_inner)[document],
+                ));
                 has_failed.fetch_or(
-                    result
-                        .steps
-                        .iter()
-                        .any(|step| step.has_failed() && !(self.settings.update && step.revision.is_some())),
+                    result.steps.iter().any(|step| {
+                        step.has_failed() && !(self.settings.update && step.revision.is_some())
+                    }),
                     Ordering::SeqCst,
                 );
-                (self.emit)(Event::Finished { document, result: Box::new(result) });
+                (self.emit)(Event::Finished {
+                    document,
+                    result: Box::new(result),
+                });
             }
         };
         let work = || {
@@ -96,7 +112,8 @@ impl<'a> Context<'a> {
         };
         thread::scope(|scope| {
             // With fewer threads than asked for, the run only takes longer.
-            (1..jobs.min(lanes.len())).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+            (1..jobs.min(lanes.len()))
+                .for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
             work();
         });
     }
@@ -104,17 +121,30 @@ impl<'a> Context<'a> {
     /// Lists of suites that must run in order because they share a directory, and how many lists may run at once.
     fn lanes(&self, suites: &[Suite]) -> (Vec<Vec<usize>>, usize) {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let jobs =
-            if self.settings.debug_shell || suites.len() < 2 { 1 } else { self.settings.jobs.unwrap_or_else(cores) };
+        let jobs = if self.settings.debug_shell || suites.len() < 2 {
+            1
+        } else {
+            self.settings.jobs.unwrap_or_else(cores)
+        };
         let (mut lanes, mut by_directory) = (Vec::<Vec<usize>>::new(), HashMap::new());
         for (index, suite) in suites.iter().enumerate() {
-            let plan =
-                suite.documents.iter().find(|plan| plan.has_checks()).filter(|_| jobs > 1 && !self.settings.parallel);
+            let plan = suite
+                .documents
+                .iter()
+                .find(|plan| plan.has_checks())
+                .filter(|_| jobs > 1 && !self.settings.parallel);
             let directory = plan.and_then(|plan| {
-                workspace::lasting_directory(&suite.settings, &self.project.directory, &plan.absolute_path)
+                workspace::lasting_directory(
+                    &suite.settings,
+                    &self.project.directory,
+                    &plan.absolute_path,
+                )
             });
-            let lane = directory
-                .map_or(lanes.len(), |it| *by_directory.entry(it.canonicalize().unwrap_or(it)).or_insert(lanes.len()));
+            let lane = directory.map_or(lanes.len(), |it| {
+                *by_directory
+                    .entry(it.canonicalize().unwrap_or(it))
+                    .or_insert(lanes.len())
+            });
             lanes.resize_with(lanes.len().max(lane + 1), Vec::new);
             lanes[lane].push(index);
         }
@@ -128,7 +158,9 @@ fn check_links(checker: &mut Checker, plan: &Plan) -> Vec<StepResult> {
         let status = match checker.check(&check.target, plan)? {
             Verdict::Good => Status::Passed,
             Verdict::Unchecked(why) => Status::Skipped(why),
-            Verdict::Broken(why) => Status::Failed(vec![Problem::Wrong(format!("broken {what}: {why}"))]),
+            Verdict::Broken(why) => {
+                Status::Failed(vec![Problem::Wrong(format!("broken {what}: {why}"))])
+            }
         };
         Some(StepResult::new(
             &plan.source.path,

@@ -15,14 +15,19 @@ fn check_temporary_directory(runs_shims: bool) -> Result<(), Diagnostic> {
     nix::unistd::access(&directory.join("."), access)
         .map_err(|errno| Diagnostic::new(WorkspaceError::Temporary(errno.into())))?;
     if runs_shims && directory.to_string_lossy().contains(':') {
-        return Err(Diagnostic::new("TMPDIR has a colon, which PATH cannot hold; set it to another place"));
+        return Err(Diagnostic::new(
+            "TMPDIR has a colon, which PATH cannot hold; set it to another place",
+        ));
     }
     Ok(())
 }
 
 fn needs_node(step: &Step) -> bool {
     match &step.task {
-        Task::Region { action: Action::Builtin(name), .. } => action::is_javascript(name),
+        Task::Region {
+            action: Action::Builtin(name),
+            ..
+        } => action::is_javascript(name),
         Task::Region { action, .. } => matches!(action, Action::JavaScript),
         _ => false,
     }
@@ -30,8 +35,13 @@ fn needs_node(step: &Step) -> bool {
 
 pub fn check(context: &Context, suites: &[Suite]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    let running: Vec<_> = suites.iter().filter(|suite| suite.documents.iter().any(|plan| plan.has_checks())).collect();
-    let Some(first) = running.first() else { return errors };
+    let running: Vec<_> = suites
+        .iter()
+        .filter(|suite| suite.documents.iter().any(|plan| plan.has_checks()))
+        .collect();
+    let Some(first) = running.first() else {
+        return errors;
+    };
     let mut shells = Vec::new();
     for suite in &running {
         let settings = &suite.settings;
@@ -41,10 +51,21 @@ pub fn check(context: &Context, suites: &[Suite]) -> Vec<Diagnostic> {
         }
         errors.extend(venue::layers(settings, context).err().map(Diagnostic::new));
         for plan in &suite.documents {
-            let directory = workspace::lasting_directory(settings, &context.project.directory, &plan.absolute_path);
-            errors.extend(directory.and_then(|it| workspace::check_directory(&it).err()).map(Diagnostic::new));
-            if let Some(step) =
-                plan.steps.iter().find(|step| needs_node(step)).filter(|_| javascript::find_node().is_none())
+            let directory = workspace::lasting_directory(
+                settings,
+                &context.project.directory,
+                &plan.absolute_path,
+            );
+            errors.extend(
+                directory
+                    .and_then(|it| workspace::check_directory(&it).err())
+                    .map(Diagnostic::new),
+            );
+            if let Some(step) = plan
+                .steps
+                .iter()
+                .find(|step| needs_node(step))
+                .filter(|_| javascript::find_node().is_none())
             {
                 let name = step.label.split(' ').next().unwrap_or_default();
                 errors.push(Diagnostic::at(
@@ -56,14 +77,21 @@ pub fn check(context: &Context, suites: &[Suite]) -> Vec<Diagnostic> {
         }
     }
     errors.extend(
-        check_temporary_directory(running.iter().any(|it| it.settings.has_stubs() || venue::has_mocks(it))).err(),
+        check_temporary_directory(
+            running
+                .iter()
+                .any(|it| it.settings.has_stubs() || venue::has_mocks(it)),
+        )
+        .err(),
     );
     if first.settings.isolate_net {
         errors.extend(isolation::probe_network().err().map(Diagnostic::new));
     }
     if first.settings.isolate_fs {
         errors.extend(
-            isolation::confine_writes(&mut Command::new(""), &first.settings.isolate_write).err().map(Diagnostic::new),
+            isolation::confine_writes(&mut Command::new(""), &first.settings.isolate_write)
+                .err()
+                .map(Diagnostic::new),
         );
     }
     let mut seen = Vec::new();

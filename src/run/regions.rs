@@ -33,7 +33,13 @@ pub struct RegionState {
 
 impl RegionState {
     pub fn new(directory: PathBuf) -> Self {
-        Self { directory, wants_output: false, last_output: None, host: None, server: None }
+        Self {
+            directory,
+            wants_output: false,
+            last_output: None,
+            host: None,
+            server: None,
+        }
     }
 }
 
@@ -41,23 +47,46 @@ impl RegionState {
 pub fn word(path: &Path) -> String {
     let bytes = path.as_os_str().as_bytes();
     String::from_utf8(single_quoted(bytes)).unwrap_or_else(|_| {
-        format!("\"$(printf '{}')\"", bytes.iter().map(|byte| format!("\\{byte:03o}")).collect::<String>())
+        format!(
+            "\"$(printf '{}')\"",
+            bytes
+                .iter()
+                .map(|byte| format!("\\{byte:03o}"))
+                .collect::<String>()
+        )
     })
 }
 
 fn chained(script: &[Command]) -> String {
-    script.iter().map(|command| format!("{{ {}\n}}", command.text)).collect::<Vec<_>>().join(" && ")
+    script
+        .iter()
+        .map(|command| format!("{{ {}\n}}", command.text))
+        .collect::<Vec<_>>()
+        .join(" && ")
 }
 
 pub fn attributes(pairs: &[(String, String)]) -> Map<String, Value> {
-    pairs.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
+    pairs
+        .iter()
+        .map(|(name, value)| (name.clone(), value.as_str().into()))
+        .collect()
 }
 
 impl Stage<'_> {
-    pub fn region(&mut self, action: &Action, region: &Region, step: &Step, plan: &Plan) -> Attempt {
+    pub fn region(
+        &mut self,
+        action: &Action,
+        region: &Region,
+        step: &Step,
+        plan: &Plan,
+    ) -> Attempt {
         let (conventions, top) = (&self.suite.conventions, &self.venue.workspace.directory);
         let places = Places {
-            workspace: if conventions.fresh_shells { top } else { &self.regions.directory },
+            workspace: if conventions.fresh_shells {
+                top
+            } else {
+                &self.regions.directory
+            },
             boundary: conventions.workspace_boundary.as_ref().unwrap_or(top),
             slash_is_workspace: conventions.fresh_shells,
             root: &self.context.project.root,
@@ -69,8 +98,14 @@ impl Stage<'_> {
             Action::Executable(program) => return self.custom_action(program, region, step),
         };
         match effect {
-            Ok(effect) => self.apply(effect, region, step, plan).unwrap_or_else(Attempt::from),
-            Err(ActionError::Differs(diff)) => Problem::Mismatch { subject: "the file", diff }.into(),
+            Ok(effect) => self
+                .apply(effect, region, step, plan)
+                .unwrap_or_else(Attempt::from),
+            Err(ActionError::Differs(diff)) => Problem::Mismatch {
+                subject: "the file",
+                diff,
+            }
+            .into(),
             Err(
                 error @ (ActionError::Read { .. }
                 | ActionError::IsNot { .. }
@@ -81,28 +116,47 @@ impl Stage<'_> {
         }
     }
 
-    fn apply(&mut self, effect: Effect, region: &Region, step: &Step, plan: &Plan) -> Result<Attempt, Problem> {
+    fn apply(
+        &mut self,
+        effect: Effect,
+        region: &Region,
+        step: &Step,
+        plan: &Plan,
+    ) -> Result<Attempt, Problem> {
         let timeout = step.options.timeout;
         Ok(match effect {
             Effect::Done => Attempt::default(),
-            Effect::Log(text) => Attempt { output: text.into(), is_log: true, ..Attempt::default() },
-            Effect::Run { script, allows_error, input } => self.run_region(script, allows_error, input, step)?,
+            Effect::Log(text) => Attempt {
+                output: text.into(),
+                is_log: true,
+                ..Attempt::default()
+            },
+            Effect::Run {
+                script,
+                allows_error,
+                input,
+            } => self.run_region(script, allows_error, input, step)?,
             Effect::ExpectOutput(text) => {
-                let output = self
-                    .regions
-                    .last_output
-                    .as_ref()
-                    .ok_or_else(|| Problem::Wrong("no command has run before this region".into()))?;
-                action::shell::compare_output(&text, output)
-                    .map_err(|diff| Problem::Mismatch { subject: "the output", diff })?;
+                let output = self.regions.last_output.as_ref().ok_or_else(|| {
+                    Problem::Wrong("no command has run before this region".into())
+                })?;
+                action::shell::compare_output(&text, output).map_err(|diff| Problem::Mismatch {
+                    subject: "the output",
+                    diff,
+                })?;
                 Attempt::default()
             }
             Effect::StartServer(script) => {
-                let (script, tap) =
-                    (self.as_conventional(script, timeout)?, self.shell.new_tap().map_err(Problem::broken)?);
+                let (script, tap) = (
+                    self.as_conventional(script, timeout)?,
+                    self.shell.new_tap().map_err(Problem::broken)?,
+                );
                 self.regions.server = Some(tap);
                 let log = word(&self.shell.tap(tap).path);
-                let attempt = self.own_command(format!("( {{ {}; }} & ) >{log} 2>&1", chained(&script)), timeout);
+                let attempt = self.own_command(
+                    format!("( {{ {}; }} & ) >{log} 2>&1", chained(&script)),
+                    timeout,
+                );
                 attempt.requiring_success()
             }
             Effect::AwaitServer(lines) => self.await_server(&lines, timeout)?,
@@ -110,8 +164,12 @@ impl Stage<'_> {
                 self.server()?;
                 self.regions.server = None;
                 self.let_jobs_reach_shims();
-                self.shell.stop_background(self.regions.host.as_ref().map(|host| host.pid));
-                Attempt { problems: self.inspect(), ..Attempt::default() }
+                self.shell
+                    .stop_background(self.regions.host.as_ref().map(|host| host.pid));
+                Attempt {
+                    problems: self.inspect(),
+                    ..Attempt::default()
+                }
             }
             Effect::Enter(directory) => {
                 let command = format!("cd -- {}", word(&directory));
@@ -129,35 +187,65 @@ impl Stage<'_> {
                     .map(|node| format!("{}={} ", javascript::NODE_VARIABLE, word(&node)))
                     .unwrap_or_default();
                 let program = word(&std::env::current_exe().map_err(Problem::broken)?);
-                let command =
-                    format!("( cd -- {} && {node}{program} --compat text-runner --nested )", word(&directory));
-                Attempt { is_log: true, ..self.own_command(command, timeout).requiring_success() }
+                let command = format!(
+                    "( cd -- {} && {node}{program} --compat text-runner --nested )",
+                    word(&directory)
+                );
+                Attempt {
+                    is_log: true,
+                    ..self.own_command(command, timeout).requiring_success()
+                }
             }
         })
     }
 
     /// Runs a command of the runner's own making. Its failure must not trip the document's `set -e`.
     pub fn own_command(&mut self, text: String, timeout: Duration) -> Attempt {
-        let command = Command { text: text + " && :", shape: Shape::Compound, status_read: None };
-        self.command(Request { command: &command, wiring: Wiring::Merged, stops_at_failure: false, timeout })
+        let command = Command {
+            text: text + " && :",
+            shape: Shape::Compound,
+            status_read: None,
+        };
+        self.command(Request {
+            command: &command,
+            wiring: Wiring::Merged,
+            stops_at_failure: false,
+            timeout,
+        })
     }
 
-    fn as_conventional(&mut self, mut script: Vec<Command>, timeout: Duration) -> Result<Vec<Command>, Problem> {
+    fn as_conventional(
+        &mut self,
+        mut script: Vec<Command>,
+        timeout: Duration,
+    ) -> Result<Vec<Command>, Problem> {
         if !self.suite.conventions.fresh_shells {
             return Ok(script);
         }
         let paths = self.command_paths(timeout)?;
         for command in &mut script {
-            let end = command.text.find(char::is_whitespace).unwrap_or(command.text.len());
+            let end = command
+                .text
+                .find(char::is_whitespace)
+                .unwrap_or(command.text.len());
             if let Some(path) = paths.get(&command.text[..end]).and_then(Value::as_str) {
                 command.text.replace_range(
                     ..end,
-                    &if Path::new(path).exists() { word(path.as_ref()) } else { path.to_owned() },
+                    &if Path::new(path).exists() {
+                        word(path.as_ref())
+                    } else {
+                        path.to_owned()
+                    },
                 );
             }
         }
-        let (top, text) = (word(&self.venue.workspace.directory), word(chained(&script).as_ref()));
-        Ok(vec![Command::new(format!("( cd -- {top} && exec /bin/sh -c {text} sh )"))])
+        let (top, text) = (
+            word(&self.venue.workspace.directory),
+            word(chained(&script).as_ref()),
+        );
+        Ok(vec![Command::new(format!(
+            "( cd -- {top} && exec /bin/sh -c {text} sh )"
+        ))])
     }
 
     fn run_region(
@@ -175,7 +263,8 @@ impl Stage<'_> {
             None if options.tty => Wiring::Terminal,
             None => Wiring::Merged,
         };
-        self.shell.conversation = Conversation::new(cues(input.as_deref().unwrap_or_default(), is_fresh));
+        self.shell.conversation =
+            Conversation::new(cues(input.as_deref().unwrap_or_default(), is_fresh));
         let (mut attempt, _) = self.script(&script, wiring, options.timeout, true);
         let awaited = self.shell.end_conversation();
         if let Some(actual) = attempt.status.filter(|_| attempt.problems.is_empty()) {
@@ -189,11 +278,16 @@ impl Stage<'_> {
             attempt.problems.extend(awaited.map(Problem::Unanswered));
         }
         self.regions.last_output = Some(attempt.output.clone());
-        Ok(Attempt { is_log: is_fresh, ..attempt })
+        Ok(Attempt {
+            is_log: is_fresh,
+            ..attempt
+        })
     }
 
     fn server(&self) -> Result<TapId, Problem> {
-        self.regions.server.ok_or_else(|| Problem::Wrong("no `shell/server` region has started a server".into()))
+        self.regions
+            .server
+            .ok_or_else(|| Problem::Wrong("no `shell/server` region has started a server".into()))
     }
 
     fn await_server(&mut self, lines: &[String], timeout: Duration) -> Result<Attempt, Problem> {
@@ -210,11 +304,24 @@ impl Stage<'_> {
             searched = memchr::memrchr(b'\n', output).unwrap_or(0);
             missing.is_empty()
         });
-        let mut attempt =
-            Attempt { problems: self.inspect(), output: self.shell.tap(tap).received.clone(), ..Attempt::default() };
-        attempt.problems.extend(result.err().map(|end| problem_of(end, timeout)));
-        let how = if result.is_ok() { "ended without printing" } else { "did not print" };
-        attempt.problems.extend(missing.first().map(|line| Problem::Broken(format!("the server {how} `{line}`"))));
+        let mut attempt = Attempt {
+            problems: self.inspect(),
+            output: self.shell.tap(tap).received.clone(),
+            ..Attempt::default()
+        };
+        attempt
+            .problems
+            .extend(result.err().map(|end| problem_of(end, timeout)));
+        let how = if result.is_ok() {
+            "ended without printing"
+        } else {
+            "did not print"
+        };
+        attempt.problems.extend(
+            missing
+                .first()
+                .map(|line| Problem::Broken(format!("the server {how} `{line}`"))),
+        );
         Ok(attempt)
     }
 
@@ -229,20 +336,29 @@ impl Stage<'_> {
         });
         let file = self.venue.workspace.private.0.join("region.json");
         if let Err(cause) = std::fs::write(&file, format!("{description}\n")) {
-            return Problem::Broken(format!("cannot hand the region to its action: {cause}")).into();
+            return Problem::Broken(format!("cannot hand the region to its action: {cause}"))
+                .into();
         }
-        let command = format!("( cd -- {} && exec {} ) <{}", word(&self.regions.directory), word(program), word(&file));
+        let command = format!(
+            "( cd -- {} && exec {} ) <{}",
+            word(&self.regions.directory),
+            word(program),
+            word(&file)
+        );
         let mut attempt = self.own_command(command, step.options.timeout);
         let said = || String::from_utf8_lossy(attempt.output.trim_ascii()).into_owned();
         match attempt.status.filter(|_| attempt.problems.is_empty()) {
             None | Some(0) => {}
             Some(SKIP_STATUS) => {
-                attempt.skipped =
-                    Some(Some(said()).filter(|it| !it.is_empty()).unwrap_or("the action skipped it".into()))
+                attempt.skipped = Some(
+                    Some(said())
+                        .filter(|it| !it.is_empty())
+                        .unwrap_or("the action skipped it".into()),
+                )
             }
-            Some(status) if said().is_empty() => {
-                attempt.problems.push(Problem::Wrong(format!("the action failed with status {status}")))
-            }
+            Some(status) if said().is_empty() => attempt.problems.push(Problem::Wrong(format!(
+                "the action failed with status {status}"
+            ))),
             Some(_) => return Problem::Wrong(said()).into(),
         }
         attempt
@@ -252,7 +368,10 @@ impl Stage<'_> {
 impl Attempt {
     pub fn requiring_success(mut self) -> Self {
         if let Some(actual @ 1..) = self.status.filter(|_| self.problems.is_empty()) {
-            self.problems.push(Problem::Status { expected: 0, actual });
+            self.problems.push(Problem::Status {
+                expected: 0,
+                actual,
+            });
         }
         self
     }
@@ -261,10 +380,26 @@ impl Attempt {
 /// Each row ends in an answer, after any prompt. Text-Runner types a row's answer first, and then waits for its prompt.
 fn cues(rows: &[Vec<String>], types_first: bool) -> Vec<Cue> {
     let cue = |row: &Vec<String>| {
-        let prompt = row.first().filter(|_| row.len() > 1).cloned().unwrap_or_default();
+        let prompt = row
+            .first()
+            .filter(|_| row.len() > 1)
+            .cloned()
+            .unwrap_or_default();
         match types_first {
-            true => vec![Cue { prompt: String::new(), answer: row.last().cloned() }, Cue { prompt, answer: None }],
-            false => vec![Cue { prompt, answer: row.last().cloned() }],
+            true => vec![
+                Cue {
+                    prompt: String::new(),
+                    answer: row.last().cloned(),
+                },
+                Cue {
+                    prompt,
+                    answer: None,
+                },
+            ],
+            false => vec![Cue {
+                prompt,
+                answer: row.last().cloned(),
+            }],
         }
     };
     rows.iter().flat_map(cue).collect()

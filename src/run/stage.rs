@@ -52,7 +52,10 @@ pub struct Attempt {
 
 impl From<Problem> for Attempt {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem], ..Self::default() }
+        Self {
+            problems: vec![problem],
+            ..Self::default()
+        }
     }
 }
 
@@ -66,7 +69,11 @@ pub fn problem_of(end: End, timeout: Duration) -> Problem {
 }
 
 impl<'a> Stage<'a> {
-    pub fn open(context: &'a Context<'a>, suite: &'a Suite, first: &Plan) -> Result<Self, VenueError> {
+    pub fn open(
+        context: &'a Context<'a>,
+        suite: &'a Suite,
+        first: &Plan,
+    ) -> Result<Self, VenueError> {
         let mut venue = Venue::create(context, suite, first)?;
         let mut shell = venue.start_shell(&first.absolute_path, Level::First)?;
         if !suite.conventions.prelude.is_empty() {
@@ -74,7 +81,11 @@ impl<'a> Stage<'a> {
         }
         Ok(Self {
             shell,
-            ledger: venue.shims.as_ref().map(|_| Ledger::new(&venue)).unwrap_or_default(),
+            ledger: venue
+                .shims
+                .as_ref()
+                .map(|_| Ledger::new(&venue))
+                .unwrap_or_default(),
             regions: RegionState::new(venue.workspace.directory.clone()),
             venue,
             context,
@@ -105,10 +116,16 @@ impl<'a> Stage<'a> {
             End::Status(status) => attempt.status = Some(status),
             end => attempt.problems.push(problem_of(end, request.timeout)),
         }
-        attempt.problems.extend(outcome.awaited.filter(|_| outcome.end == End::TimedOut).map(Problem::Unanswered));
-        if self.venue.layers.stubs && environment::changes_path(&request.command.text, &attempt.output) {
-            let warning =
-                "PATH is readonly under the sandbox, so it did not change; use --bin-dir DIR to add a directory";
+        attempt.problems.extend(
+            outcome
+                .awaited
+                .filter(|_| outcome.end == End::TimedOut)
+                .map(Problem::Unanswered),
+        );
+        if self.venue.layers.stubs
+            && environment::changes_path(&request.command.text, &attempt.output)
+        {
+            let warning = "PATH is readonly under the sandbox, so it did not change; use --bin-dir DIR to add a directory";
             self.ledger.warn(self.line, warning.to_owned());
         }
         attempt
@@ -116,10 +133,17 @@ impl<'a> Stage<'a> {
 
     /// Reads the call log, and makes sure that the next command meets whole shims.
     pub fn inspect(&mut self) -> Vec<Problem> {
-        let Some(shims) = &mut self.venue.shims else { return Vec::new() };
+        let Some(shims) = &mut self.venue.shims else {
+            return Vec::new();
+        };
         let mut problems = Vec::new();
-        let checked = shims.new_calls().map(|calls| problems = self.ledger.enter(calls, shims, self.line));
-        match checked.and_then(|()| shims.verify()).and_then(|()| Ok(shims.refresh_stubs()?)) {
+        let checked = shims
+            .new_calls()
+            .map(|calls| problems = self.ledger.enter(calls, shims, self.line));
+        match checked
+            .and_then(|()| shims.verify())
+            .and_then(|()| Ok(shims.refresh_stubs()?))
+        {
             Ok(false) => return problems,
             Ok(true) => {}
             Err(damage) => {
@@ -155,15 +179,18 @@ impl<'a> Stage<'a> {
                 .map(|name| format!("requires `{name}`, which is not installed")),
             false => Some(format!("only for {}", systems.join(" and "))),
         };
-        self.skip_reasons.insert(Arc::as_ptr(options), reason.clone());
+        self.skip_reasons
+            .insert(Arc::as_ptr(options), reason.clone());
         reason
     }
 
     fn has_command(&mut self, name: &str) -> bool {
         match self.shell.locate(name) {
-            Ok(path) if path.parent().is_some_and(shim::is_stub_directory) => {
-                environment::find_in(name, self.venue.bin_dirs.iter().chain(&self.venue.path).cloned()).is_some()
-            }
+            Ok(path) if path.parent().is_some_and(shim::is_stub_directory) => environment::find_in(
+                name,
+                self.venue.bin_dirs.iter().chain(&self.venue.path).cloned(),
+            )
+            .is_some(),
             Ok(path) => path != PathBuf::new(),
             // The step will fail and say why, which a skip would hide.
             Err(_) => true,

@@ -20,30 +20,51 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 impl Stage<'_> {
     pub fn perform(&mut self, step: &Step, plan: &Plan) -> Attempt {
         self.line = step.line;
-        self.venue.shims.iter().for_each(|shims| shims.set_place(&step.file, step.line));
+        self.venue
+            .shims
+            .iter()
+            .for_each(|shims| shims.set_place(&step.file, step.line));
         // A hook of the whole run may still need its mocks.
-        let skipped = if step.kind == Kind::Mock { None } else { self.skip_reason(&step.options) };
+        let skipped = if step.kind == Kind::Mock {
+            None
+        } else {
+            self.skip_reason(&step.options)
+        };
         if skipped.is_some() {
-            return Attempt { skipped, ..Attempt::default() };
+            return Attempt {
+                skipped,
+                ..Attempt::default()
+            };
         }
         let done = match &step.task {
             Task::Run(run) => return self.run(step, run),
             Task::Region { action, region } => {
                 return self.retried(&step.options, |it| it.region(action, region, step, plan));
             }
-            Task::Skip(reason) => return Attempt { skipped: Some(reason.clone()), ..Attempt::default() },
+            Task::Skip(reason) => {
+                return Attempt {
+                    skipped: Some(reason.clone()),
+                    ..Attempt::default()
+                };
+            }
             Task::Fail(message) => Err(Problem::broken(message)),
             Task::WriteFile { path, content } => self.write_file(path, content),
             Task::CheckFile { path, expected } => self.check_file(path, expected, &step.options),
-            Task::Calls { name, expected } => return self.check_calls(name, expected, &step.options),
+            Task::Calls { name, expected } => {
+                return self.check_calls(name, expected, &step.options);
+            }
             Task::Mock(mocks) => {
-                let attempt =
-                    self.change_shims(|shims| mocks.iter().try_for_each(|it| shims.install(&it.name, it.body.clone())));
+                let attempt = self.change_shims(|shims| {
+                    mocks
+                        .iter()
+                        .try_for_each(|it| shims.install(&it.name, it.body.clone()))
+                });
                 mocks.iter().for_each(|mock| self.ledger.open(mock));
                 return attempt;
             }
             Task::Unmock(names) => {
-                let attempt = self.change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name)));
+                let attempt =
+                    self.change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name)));
                 names.iter().for_each(|name| self.ledger.close(name));
                 return attempt;
             }
@@ -52,28 +73,45 @@ impl Stage<'_> {
     }
 
     /// A mock that is missing would let the real command run, so a failure ends everything.
-    pub fn change_shims(&mut self, change: impl FnOnce(&mut Shims) -> Result<(), ShimError>) -> Attempt {
+    pub fn change_shims(
+        &mut self,
+        change: impl FnOnce(&mut Shims) -> Result<(), ShimError>,
+    ) -> Attempt {
         let mut problems = self.inspect();
         if let Some(Err(error)) = self.venue.shims.as_mut().map(change) {
             problems.push(Problem::broken(error));
             self.is_safe = false;
         }
         self.shell.forget_command_paths();
-        Attempt { problems, ..Attempt::default() }
+        Attempt {
+            problems,
+            ..Attempt::default()
+        }
     }
 
     fn check_calls(&mut self, name: &str, expected: &str, options: &Options) -> Attempt {
         self.shell.let_jobs_settle();
         let mut problems = self.inspect();
         problems.extend(self.ledger.check_calls(name, expected, &options.rules));
-        Attempt { problems, ..Attempt::default() }
+        Attempt {
+            problems,
+            ..Attempt::default()
+        }
     }
 
     fn resolve(&mut self, path: &Path) -> Result<PathBuf, Problem> {
         if let Ok(inside) = path.strip_prefix("~") {
-            return Ok(self.shell.home().map_err(|end| problem_of(end, Duration::ZERO))?.join(inside));
+            return Ok(self
+                .shell
+                .home()
+                .map_err(|end| problem_of(end, Duration::ZERO))?
+                .join(inside));
         }
-        Ok(self.shell.directory().map_err(|end| problem_of(end, Duration::ZERO))?.join(path))
+        Ok(self
+            .shell
+            .directory()
+            .map_err(|end| problem_of(end, Duration::ZERO))?
+            .join(path))
     }
 
     fn write_file(&mut self, path: &Path, content: &str) -> Result<(), Problem> {
@@ -81,10 +119,17 @@ impl Stage<'_> {
         let own_home = std::env::var_os("HOME").zip(path.strip_prefix("~").ok());
         if own_home.is_some_and(|(home, inside)| target == Path::new(&home).join(inside)) {
             let cure = "--clean-env gives the document a home of its own";
-            return Err(Problem::Broken(format!("will not write {}: that is your own home; {cure}", path.display())));
+            return Err(Problem::Broken(format!(
+                "will not write {}: that is your own home; {cure}",
+                path.display()
+            )));
         }
         if self.venue.layers.confined_writes
-            && !self.venue.writable().iter().any(|it| text_file::stays_inside(&target, it))
+            && !self
+                .venue
+                .writable()
+                .iter()
+                .any(|it| text_file::stays_inside(&target, it))
         {
             return Err(Problem::Broken(format!(
                 "cannot write {}: --isolate fs keeps writes out of there",
@@ -95,23 +140,41 @@ impl Stage<'_> {
             .map_err(|cause| Problem::Broken(format!("cannot write {}: {cause}", path.display())))
     }
 
-    fn check_file(&mut self, path: &Path, expected: &str, options: &Options) -> Result<(), Problem> {
+    fn check_file(
+        &mut self,
+        path: &Path,
+        expected: &str,
+        options: &Options,
+    ) -> Result<(), Problem> {
         let bytes = text_file::read_regular(&self.resolve(path)?, DOCUMENT_BYTES)
             .map_err(|cause| Problem::Wrong(format!("cannot read {}: {cause}", path.display())))?;
         let expected = Expected::new(expected, &options.rules);
         match expected.check(&bytes) {
-            Verdict::Mismatch => Err(Problem::Mismatch { subject: "the file", diff: expected.diff(&bytes) }),
+            Verdict::Mismatch => Err(Problem::Mismatch {
+                subject: "the file",
+                diff: expected.diff(&bytes),
+            }),
             _ => Ok(()),
         }
     }
 
     /// Tries again while `retry=` lasts, but never after a violation or a timeout.
-    fn retried(&mut self, options: &Options, mut once: impl FnMut(&mut Self) -> Attempt) -> Attempt {
+    fn retried(
+        &mut self,
+        options: &Options,
+        mut once: impl FnMut(&mut Self) -> Attempt,
+    ) -> Attempt {
         let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
         loop {
             let mut attempt = once(self);
-            let left = options.retry.unwrap_or_default().saturating_sub(started.elapsed());
-            if attempt.problems.is_empty() || left.is_zero() || !attempt.problems.iter().all(Problem::is_about_result) {
+            let left = options
+                .retry
+                .unwrap_or_default()
+                .saturating_sub(started.elapsed());
+            if attempt.problems.is_empty()
+                || left.is_zero()
+                || !attempt.problems.iter().all(Problem::is_about_result)
+            {
                 return attempt;
             }
             if let Err(end) = self.shell.pause(pause.min(left)) {
@@ -132,7 +195,12 @@ impl Stage<'_> {
     ) -> (Attempt, usize) {
         let (mut whole, mut last) = (Attempt::default(), 0);
         for (index, command) in commands.into_iter().enumerate() {
-            let mut attempt = self.command(Request { command, wiring, stops_at_failure, timeout });
+            let mut attempt = self.command(Request {
+                command,
+                wiring,
+                stops_at_failure,
+                timeout,
+            });
             if index > 0 {
                 whole.output.append(&mut attempt.output);
                 whole.other_output.append(&mut attempt.other_output);
@@ -150,8 +218,10 @@ impl Stage<'_> {
     }
 
     fn run(&mut self, step: &Step, run: &Run) -> Attempt {
-        let cue =
-            |answer: &crate::plan::Answer| Cue { prompt: answer.prompt.clone(), answer: Some(answer.text.clone()) };
+        let cue = |answer: &crate::plan::Answer| Cue {
+            prompt: answer.prompt.clone(),
+            answer: Some(answer.text.clone()),
+        };
         let cues = if run.answers.is_empty() {
             self.shell.conversation.remaining()
         } else {
@@ -162,8 +232,10 @@ impl Stage<'_> {
             stage.run_once(step, run)
         });
         if run.ends_block && step.options.tty {
-            let awaited =
-                self.shell.end_conversation().filter(|_| attempt.problems.iter().all(Problem::is_about_result));
+            let awaited = self
+                .shell
+                .end_conversation()
+                .filter(|_| attempt.problems.iter().all(Problem::is_about_result));
             attempt.problems.extend(awaited.map(Problem::Unanswered));
         }
         if self.regions.wants_output && step.kind.is_check() {
@@ -182,24 +254,50 @@ impl Stage<'_> {
         };
         let is_script = step.kind != Kind::Command;
         let commands = run.commands.iter().map(|(_, command)| command);
-        let (mut attempt, last) = self.script(commands, wiring, *timeout, is_script && run.exit != ExitPolicy::Any);
+        let (mut attempt, last) = self.script(
+            commands,
+            wiring,
+            *timeout,
+            is_script && run.exit != ExitPolicy::Any,
+        );
         // After a violation, a wrong status or output is only its echo.
-        if let Some(status) =
-            attempt.status.or(run.commands.is_empty().then_some(0)).filter(|_| attempt.problems.is_empty())
+        if let Some(status) = attempt
+            .status
+            .or(run.commands.is_empty().then_some(0))
+            .filter(|_| attempt.problems.is_empty())
         {
             let judgement = run.judge(rules, &attempt.output, status);
-            attempt.left_output_unchecked = judgement.passes() && judgement.verdict == Verdict::Partial;
+            attempt.left_output_unchecked =
+                judgement.passes() && judgement.verdict == Verdict::Partial;
             attempt
                 .problems
-                .extend(judgement.wanted_status.map(|expected| Problem::Status { expected, actual: status }));
-            if let Some(expectation) = run.expectation.as_ref().filter(|_| judgement.verdict == Verdict::Mismatch) {
+                .extend(judgement.wanted_status.map(|expected| Problem::Status {
+                    expected,
+                    actual: status,
+                }));
+            if let Some(expectation) = run
+                .expectation
+                .as_ref()
+                .filter(|_| judgement.verdict == Verdict::Mismatch)
+            {
                 let (text, _) = expectation.resolve(&attempt.output, status);
-                let diff = Expected { text: &text, commentary: &expectation.commentary, rules }.diff(&attempt.output);
-                attempt.problems.push(Problem::Mismatch { subject: "the output", diff });
+                let diff = Expected {
+                    text: &text,
+                    commentary: &expectation.commentary,
+                    rules,
+                }
+                .diff(&attempt.output);
+                attempt.problems.push(Problem::Mismatch {
+                    subject: "the output",
+                    diff,
+                });
             }
         }
         if is_script && attempt.problems.iter().any(Problem::stops_document) {
-            attempt.place = run.commands.get(last).map(|(line, command)| (*line, command.text.as_str().into()));
+            attempt.place = run
+                .commands
+                .get(last)
+                .map(|(line, command)| (*line, command.text.as_str().into()));
         }
         attempt
     }

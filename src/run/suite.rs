@@ -37,17 +37,30 @@ impl Write for Screen<'_> {
 }
 
 fn untouched(step: &Step) -> Option<StepResult> {
-    let status = if let Task::Skip(reason) = &step.task { Status::Skipped(reason.clone()) } else { Status::NotRun };
+    let status = if let Task::Skip(reason) = &step.task {
+        Status::Skipped(reason.clone())
+    } else {
+        Status::NotRun
+    };
     step.kind.is_check().then(|| StepResult::of(step, status))
 }
 
 fn last_line(plan: &Plan) -> usize {
-    plan.steps.iter().rfind(|step| step.file == plan.source.path).map_or(1, |step| step.line)
+    plan.steps
+        .iter()
+        .rfind(|step| step.file == plan.source.path)
+        .map_or(1, |step| step.line)
 }
 
 impl<'a> Player<'a> {
     pub fn new(context: &'a Context<'a>, suite: &'a Suite, has_stopped: bool) -> Self {
-        Self { context, suite, stage: None, has_stopped, has_debugged: false }
+        Self {
+            context,
+            suite,
+            stage: None,
+            has_stopped,
+            has_debugged: false,
+        }
     }
 
     /// `document` is the plan's number in the run.
@@ -61,13 +74,21 @@ impl<'a> Player<'a> {
         let has_begun = plan.has_checks() && !self.has_stopped;
         for (index, step) in plan.steps.iter().enumerate() {
             self.has_stopped |= interrupt::happened();
-            let done =
-                if has_begun && !self.has_stopped { self.step(step, index, plan, document) } else { untouched(step) };
+            let done = if has_begun && !self.has_stopped {
+                self.step(step, index, plan, document)
+            } else {
+                untouched(step)
+            };
             result.steps.extend(done);
         }
         if has_begun {
             let ran_to_end = !self.has_stopped;
-            if let Some(problem) = self.stage.as_mut().filter(|_| ran_to_end).and_then(Stage::late_exception) {
+            if let Some(problem) = self
+                .stage
+                .as_mut()
+                .filter(|_| ran_to_end)
+                .and_then(Stage::late_exception)
+            {
                 result.fail(last_line(plan), END_LABEL, vec![problem]);
             }
             self.tear_down(plan, document, &mut result);
@@ -79,8 +100,9 @@ impl<'a> Player<'a> {
         if is_last {
             self.stage = None;
         }
-        self.has_stopped |=
-            result.has_failed() && self.suite.conventions.stops_at_first_failure && !plan.settings.keep_going;
+        self.has_stopped |= result.has_failed()
+            && self.suite.conventions.stops_at_first_failure
+            && !plan.settings.keep_going;
         result.duration = started.elapsed();
         result
     }
@@ -88,21 +110,39 @@ impl<'a> Player<'a> {
     fn enter(&mut self, plan: &'a Plan, result: &mut DocumentResult) {
         match &mut self.stage {
             Some(stage) => {
-                stage.shell.aside(&environment::exports(&environment::document_variables(&plan.absolute_path)))
+                stage
+                    .shell
+                    .aside(&environment::exports(&environment::document_variables(
+                        &plan.absolute_path,
+                    )))
             }
             None => match Stage::open(self.context, self.suite, plan) {
                 Ok(mut stage) => {
-                    stage.regions.wants_output =
-                        self.suite.documents.iter().flat_map(|it| &it.steps).any(|it| it.kind == Kind::Region);
+                    stage.regions.wants_output = self
+                        .suite
+                        .documents
+                        .iter()
+                        .flat_map(|it| &it.steps)
+                        .any(|it| it.kind == Kind::Region);
                     self.stage = Some(stage);
                 }
-                Err(error) => result.fail(1, "(at the start of the document)", vec![Problem::broken(error)]),
+                Err(error) => result.fail(
+                    1,
+                    "(at the start of the document)",
+                    vec![Problem::broken(error)],
+                ),
             },
         }
         self.has_stopped |= self.stage.is_none() || interrupt::happened();
     }
 
-    fn step(&mut self, step: &Step, index: usize, plan: &Plan, document: usize) -> Option<StepResult> {
+    fn step(
+        &mut self,
+        step: &Step,
+        index: usize,
+        plan: &Plan,
+        document: usize,
+    ) -> Option<StepResult> {
         let (stage, settings) = (self.stage.as_mut()?, &self.suite.settings);
         if self.context.wants_progress {
             (self.context.emit)(Event::Running {
@@ -117,14 +157,24 @@ impl<'a> Player<'a> {
         let mut result = conclusion(step, index, attempt, settings.verbose);
         result.duration = started.elapsed();
         let can_go_on = stage.is_safe && stage.shell.is_alive();
-        let must_stop =
-            result.problems().iter().any(|it| it.stops_document() || self.suite.conventions.stops_at_first_failure);
+        let must_stop = result
+            .problems()
+            .iter()
+            .any(|it| it.stops_document() || self.suite.conventions.stops_at_first_failure);
         let will_be_updated = settings.update_status && result.revision.is_some();
         self.has_stopped |= !can_go_on || must_stop && !settings.keep_going && !will_be_updated;
-        if settings.debug_shell && result.has_failed() && can_go_on && !self.has_debugged && !interrupt::happened() {
+        if settings.debug_shell
+            && result.has_failed()
+            && can_go_on
+            && !self.has_debugged
+            && !interrupt::happened()
+        {
             self.has_debugged = true;
             let (shown, until_shown) = mpsc::channel();
-            (self.context.emit)(Event::Debugging { step: Box::new(result.clone()), shown });
+            (self.context.emit)(Event::Debugging {
+                step: Box::new(result.clone()),
+                shown,
+            });
             let _ = until_shown.recv();
             if let Err(error) = stage.shell.interact(&mut Screen(self.context)) {
                 result.fail(Problem::broken(error));
@@ -140,9 +190,9 @@ impl<'a> Player<'a> {
         for step in &plan.teardown {
             let Some(stage) = &mut self.stage else { return };
             let ready = match () {
-                () if !stage.is_safe => {
-                    Err(Problem::Broken("it did not run, because the shims are beyond repair".into()))
-                }
+                () if !stage.is_safe => Err(Problem::Broken(
+                    "it did not run, because the shims are beyond repair".into(),
+                )),
                 () if stage.shell.is_alive() => Ok(()),
                 () => stage
                     .venue
@@ -165,7 +215,10 @@ impl<'a> Player<'a> {
         let mut problems = Vec::new();
         if is_last {
             stage.shell.yield_to(Level::Second);
-            let timeout = plan.steps.last().map_or(plan.settings.timeout, |step| step.options.timeout);
+            let timeout = plan
+                .steps
+                .last()
+                .map_or(plan.settings.timeout, |step| step.options.timeout);
             if stage.is_safe {
                 let end = stage.shell.exit(timeout).end;
                 problems.extend((!matches!(end, End::Exited(_))).then(|| problem_of(end, timeout)));
@@ -176,8 +229,13 @@ impl<'a> Player<'a> {
         }
         if stage.is_safe {
             problems.extend(stage.inspect());
-            let is_cut =
-                is_last && !result.has_failed() && stage.venue.shims.as_ref().is_some_and(|it| it.has_broken_call());
+            let is_cut = is_last
+                && !result.has_failed()
+                && stage
+                    .venue
+                    .shims
+                    .as_ref()
+                    .is_some_and(|it| it.has_broken_call());
             problems.extend(is_cut.then(|| Problem::broken(ShimError::LostCall)));
         }
         if !problems.is_empty() {
@@ -199,17 +257,30 @@ impl<'a> Player<'a> {
         result.audited = std::mem::take(&mut stage.ledger.audited);
         result.layers = Some(stage.venue.layers.clone());
         (result.allows, result.turned_sandbox_on) = (plan.allows.clone(), plan.turns_sandbox_on);
-        let replays =
-            |step: &Step| matches!(&step.task, Task::Mock(mocks) if mocks.iter().any(|mock| mock.is_recording));
-        result.replayed =
-            plan.recording.as_ref().filter(|_| plan.steps.iter().any(replays)).map(|it| it.path.to_path_buf());
-        result.temporary_paths =
-            stage.venue.workspace.temporary_paths().iter().map(|it| it.to_string_lossy().into_owned()).collect();
+        let replays = |step: &Step| matches!(&step.task, Task::Mock(mocks) if mocks.iter().any(|mock| mock.is_recording));
+        result.replayed = plan
+            .recording
+            .as_ref()
+            .filter(|_| plan.steps.iter().any(replays))
+            .map(|it| it.path.to_path_buf());
+        result.temporary_paths = stage
+            .venue
+            .workspace
+            .temporary_paths()
+            .iter()
+            .map(|it| it.to_string_lossy().into_owned())
+            .collect();
         // Mocks belong to their document, even where the shell goes on to another.
-        let names: Vec<_> =
-            stage.venue.shims.iter().flat_map(|it| it.doubles.lock().keys().cloned().collect::<Vec<_>>()).collect();
+        let names: Vec<_> = stage
+            .venue
+            .shims
+            .iter()
+            .flat_map(|it| it.doubles.lock().keys().cloned().collect::<Vec<_>>())
+            .collect();
         if stage.shell.is_alive() && !names.is_empty() {
-            let problems = stage.change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name))).problems;
+            let problems = stage
+                .change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name)))
+                .problems;
             if !problems.is_empty() {
                 result.fail(last_line(plan), END_LABEL, problems);
             }
@@ -218,10 +289,23 @@ impl<'a> Player<'a> {
 }
 
 fn conclusion(step: &Step, index: usize, attempt: Attempt, is_verbose: bool) -> StepResult {
-    let Attempt { problems, mut output, other_output, status, left_output_unchecked, place, skipped, is_log } = attempt;
+    let Attempt {
+        problems,
+        mut output,
+        other_output,
+        status,
+        left_output_unchecked,
+        place,
+        skipped,
+        is_log,
+    } = attempt;
     let has_slot = matches!(&step.task, Task::Run(run) if run.expectation.is_some());
-    let is_revisable = has_slot && !problems.is_empty() && problems.iter().all(Problem::is_about_result);
-    let revision = status.filter(|_| is_revisable).map(|status| Revision { step: index, status });
+    let is_revisable =
+        has_slot && !problems.is_empty() && problems.iter().all(Problem::is_about_result);
+    let revision = status.filter(|_| is_revisable).map(|status| Revision {
+        step: index,
+        status,
+    });
     let keeps_output = !problems.is_empty() || is_verbose || is_log;
     if !keeps_output {
         output = Vec::new();
@@ -229,11 +313,23 @@ fn conclusion(step: &Step, index: usize, attempt: Attempt, is_verbose: bool) -> 
         // Reports show only its two ends.
         output = crate::expect::ends(&output);
     }
-    let status =
-        if problems.is_empty() { skipped.map_or(Status::Passed, Status::Skipped) } else { Status::Failed(problems) };
-    let other_output = if keeps_output { crate::expect::ends(&other_output) } else { Vec::new() };
-    let mut result =
-        StepResult { output, other_output, left_output_unchecked, revision, ..StepResult::of(step, status) };
+    let status = if problems.is_empty() {
+        skipped.map_or(Status::Passed, Status::Skipped)
+    } else {
+        Status::Failed(problems)
+    };
+    let other_output = if keeps_output {
+        crate::expect::ends(&other_output)
+    } else {
+        Vec::new()
+    };
+    let mut result = StepResult {
+        output,
+        other_output,
+        left_output_unchecked,
+        revision,
+        ..StepResult::of(step, status)
+    };
     if let Some(place) = place {
         (result.line, result.label) = place;
     }

@@ -28,7 +28,9 @@ pub enum VenueError {
     Shell(#[from] ShellError),
     #[error("cannot find the shell `{0}` on PATH; install it, or pick another with --shell")]
     NoShell(&'static str),
-    #[error("cannot start {0} under the guard: too many open files; raise `ulimit -n`, or lower --jobs")]
+    #[error(
+        "cannot start {0} under the guard: too many open files; raise `ulimit -n`, or lower --jobs"
+    )]
     NoRoomForGuard(&'static str),
     #[error("cannot prepare the shell: {0}")]
     Prepare(#[from] io::Error),
@@ -52,7 +54,9 @@ pub fn find_shell(kind: ShellKind) -> Result<PathBuf, VenueError> {
 
 pub fn layers(settings: &Settings, context: &Context) -> Result<Layers, LayerError> {
     let wants_guard = settings.has_stubs() && settings.guard != GuardMode::Off;
-    let guard_obstacle = wants_guard.then(|| context.guard.get_or_init(guard::probe).clone().err()).flatten();
+    let guard_obstacle = wants_guard
+        .then(|| context.guard.get_or_init(guard::probe).clone().err())
+        .flatten();
     if let (GuardMode::On, Some(obstacle)) = (settings.guard, &guard_obstacle) {
         return Err(LayerError::Guard(obstacle.clone()));
     }
@@ -67,34 +71,78 @@ pub fn layers(settings: &Settings, context: &Context) -> Result<Layers, LayerErr
 }
 
 pub fn has_mocks(suite: &Suite) -> bool {
-    suite.documents.iter().flat_map(|plan| &plan.steps).any(|step| matches!(step.task, Task::Mock(_)))
+    suite
+        .documents
+        .iter()
+        .flat_map(|plan| &plan.steps)
+        .any(|step| matches!(step.task, Task::Mock(_)))
 }
 
 impl<'a> Venue<'a> {
-    pub fn create(context: &'a Context, suite: &'a Suite, first: &Plan) -> Result<Self, VenueError> {
+    pub fn create(
+        context: &'a Context,
+        suite: &'a Suite,
+        first: &Plan,
+    ) -> Result<Self, VenueError> {
         let (settings, here) = (&*suite.settings, &context.project.directory);
         let workspace = Workspace::create(settings, here, &first.absolute_path)?;
         let bin_dirs = environment::bin_dirs(settings, here, &workspace);
         let path = environment::absolute_entries(&environment::original_path(settings));
         let shims = (settings.has_stubs() || has_mocks(suite)).then(|| {
-            let allows: Vec<_> = suite.documents.iter().flat_map(|plan| plan.allows.iter().cloned()).collect();
-            let permissions = policy::permissions(settings, &allows, bin_dirs.clone(), workspace.directory.clone());
-            Shims::create(&workspace.private.0, permissions, path.clone(), &context.stubs)
+            let allows: Vec<_> = suite
+                .documents
+                .iter()
+                .flat_map(|plan| plan.allows.iter().cloned())
+                .collect();
+            let permissions = policy::permissions(
+                settings,
+                &allows,
+                bin_dirs.clone(),
+                workspace.directory.clone(),
+            );
+            Shims::create(
+                &workspace.private.0,
+                permissions,
+                path.clone(),
+                &context.stubs,
+            )
         });
         let needs_terminal = |step: &Step| match &step.task {
-            Task::Region { action: Action::Builtin(action::shell::WITH_INPUT), .. } => !suite.conventions.fresh_shells,
+            Task::Region {
+                action: Action::Builtin(action::shell::WITH_INPUT),
+                ..
+            } => !suite.conventions.fresh_shells,
             _ => step.options.tty,
         };
-        let has_terminal =
-            settings.debug_shell || suite.documents.iter().flat_map(|plan| &plan.steps).any(needs_terminal);
+        let has_terminal = settings.debug_shell
+            || suite
+                .documents
+                .iter()
+                .flat_map(|plan| &plan.steps)
+                .any(needs_terminal);
         let (layers, shims) = (layers(settings, context)?, shims.transpose()?);
-        Ok(Self { settings, layers, bin_dirs, path, shims, workspace, has_terminal, shells_started: 0 })
+        Ok(Self {
+            settings,
+            layers,
+            bin_dirs,
+            path,
+            shims,
+            workspace,
+            has_terminal,
+            shells_started: 0,
+        })
     }
 
     /// Where `--isolate fs` lets the document write.
     pub fn writable(&self) -> Vec<PathBuf> {
-        let own = self.workspace.temporary_paths().into_iter().chain([self.workspace.directory.clone()]);
-        own.chain(self.settings.isolate_write.iter().cloned()).filter(|path| path.exists()).collect()
+        let own = self
+            .workspace
+            .temporary_paths()
+            .into_iter()
+            .chain([self.workspace.directory.clone()]);
+        own.chain(self.settings.isolate_write.iter().cloned())
+            .filter(|path| path.exists())
+            .collect()
     }
 
     fn confined(&self, program: &Path) -> Result<Command, VenueError> {
@@ -132,9 +180,16 @@ impl<'a> Venue<'a> {
             std::fs::create_dir_all(&private)?;
         }
         self.shells_started += 1;
-        let mut environment =
-            environment::variables(self.settings, &self.workspace, &self.bin_dirs, self.shims.as_ref());
-        environment.extend(environment::document_variables(document).map(|(name, value)| (name.into(), value.into())));
+        let mut environment = environment::variables(
+            self.settings,
+            &self.workspace,
+            &self.bin_dirs,
+            self.shims.as_ref(),
+        );
+        environment.extend(
+            environment::document_variables(document)
+                .map(|(name, value)| (name.into(), value.into())),
+        );
         let launch = Launch {
             family,
             name: self.settings.shell.name(),
@@ -143,13 +198,19 @@ impl<'a> Venue<'a> {
             directory: self.workspace.directory.clone(),
             private,
             has_terminal: self.has_terminal,
-            prelude: self.shims.as_ref().map(|shims| environment::prelude(shims, family)).unwrap_or_default(),
+            prelude: self
+                .shims
+                .as_ref()
+                .map(|shims| environment::prelude(shims, family))
+                .unwrap_or_default(),
             yields_to,
         };
         super::workspace::check_directory(&launch.directory)?;
         launch.start().map_err(|error| match error {
             // The kernel drops a listener that finds no free descriptor, and an exec without one fails in this way.
-            ShellError::Start { name, cause } if self.layers.guard && cause.raw_os_error() == Some(libc::ENOSYS) => {
+            ShellError::Start { name, cause }
+                if self.layers.guard && cause.raw_os_error() == Some(libc::ENOSYS) =>
+            {
                 VenueError::NoRoomForGuard(name)
             }
             error => error.into(),

@@ -34,7 +34,10 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // An empty one goes even when no descriptor is left.
-        if fs::remove_dir_all(&self.0).or_else(|_| fs::remove_dir(&self.0)).is_ok() {
+        if fs::remove_dir_all(&self.0)
+            .or_else(|_| fs::remove_dir(&self.0))
+            .is_ok()
+        {
             return;
         }
         // Go's module cache, for one, takes the write permission off its directories.
@@ -42,7 +45,14 @@ impl Drop for Scratch {
         while let Some(directory) = directories.pop() {
             if directory.symlink_metadata().is_ok_and(|it| it.is_dir()) {
                 let _ = fs::set_permissions(&directory, fs::Permissions::from_mode(0o700));
-                directories.extend(directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+                directories.extend(
+                    directory
+                        .read_dir()
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .map(|entry| entry.path()),
+                );
             }
         }
         let _ = fs::remove_dir_all(&self.0);
@@ -69,16 +79,36 @@ pub fn lasting_directory(settings: &Settings, here: &Path, document: &Path) -> O
 }
 
 pub fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
-    path.join(".").metadata().map(drop).map_err(|cause| WorkspaceError::Directory { path: path.to_owned(), cause })
+    path.join(".")
+        .metadata()
+        .map(drop)
+        .map_err(|cause| WorkspaceError::Directory {
+            path: path.to_owned(),
+            cause,
+        })
 }
 
 impl Workspace {
-    pub fn create(settings: &Settings, here: &Path, document: &Path) -> Result<Self, WorkspaceError> {
+    pub fn create(
+        settings: &Settings,
+        here: &Path,
+        document: &Path,
+    ) -> Result<Self, WorkspaceError> {
         let private = Scratch::new(PRIVATE_PREFIX)?;
-        let fresh = (settings.clean_env || settings.isolate_fs).then(|| Scratch::new(PREFIX)).transpose()?;
-        fresh.iter().flat_map(|it| [it.0.join("home"), it.0.join("tmp")]).try_for_each(fs::create_dir)?;
+        let fresh = (settings.clean_env || settings.isolate_fs)
+            .then(|| Scratch::new(PREFIX))
+            .transpose()?;
+        fresh
+            .iter()
+            .flat_map(|it| [it.0.join("home"), it.0.join("tmp")])
+            .try_for_each(fs::create_dir)?;
         if let Some(directory) = lasting_directory(settings, here, document) {
-            return check_directory(&directory).map(|()| Self { directory, private, throwaway: None, fresh });
+            return check_directory(&directory).map(|()| Self {
+                directory,
+                private,
+                throwaway: None,
+                fresh,
+            });
         }
         let throwaway = Scratch::new(PREFIX)?;
         let mut directory = throwaway.0.clone();
@@ -87,7 +117,12 @@ impl Workspace {
             directory.push(here.file_name().unwrap_or("copy".as_ref()));
             copy(here, &directory)?;
         }
-        Ok(Self { directory, private, throwaway: Some(throwaway), fresh })
+        Ok(Self {
+            directory,
+            private,
+            throwaway: Some(throwaway),
+            fresh,
+        })
     }
 
     pub fn home(&self) -> Option<PathBuf> {
@@ -100,8 +135,17 @@ impl Workspace {
 
     /// The paths that will be different next time, each before any that it starts with.
     pub fn temporary_paths(&self) -> Vec<PathBuf> {
-        let own = self.throwaway.iter().chain(&self.fresh).chain([&self.private]).map(|scratch| scratch.0.clone());
-        self.home().into_iter().chain(self.tmp()).chain(own).collect()
+        let own = self
+            .throwaway
+            .iter()
+            .chain(&self.fresh)
+            .chain([&self.private])
+            .map(|scratch| scratch.0.clone());
+        self.home()
+            .into_iter()
+            .chain(self.tmp())
+            .chain(own)
+            .collect()
     }
 }
 
@@ -109,16 +153,26 @@ fn copy(from: &Path, to: &Path) -> Result<(), WorkspaceError> {
     let temporary = std::env::temp_dir().canonicalize()?;
     let is_ours = move |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        path.parent() == Some(&temporary) && (name.starts_with(PREFIX) || name.starts_with(PRIVATE_PREFIX))
+        path.parent() == Some(&temporary)
+            && (name.starts_with(PREFIX) || name.starts_with(PRIVATE_PREFIX))
     };
     let mut walker = load::walker(from);
-    walker.hidden(false).filter_entry(move |entry| entry.file_name() != ".git" && !is_ours(entry.path()));
+    walker
+        .hidden(false)
+        .filter_entry(move |entry| entry.file_name() != ".git" && !is_ours(entry.path()));
     for entry in walker.build().take_while(|_| !interrupt::happened()) {
-        let failed = |path: &Path, cause| WorkspaceError::Copy { path: path.to_owned(), cause };
-        let path = entry.map_err(|error| failed(from, io::Error::other(error)))?.into_path();
+        let failed = |path: &Path, cause| WorkspaceError::Copy {
+            path: path.to_owned(),
+            cause,
+        };
+        let path = entry
+            .map_err(|error| failed(from, io::Error::other(error)))?
+            .into_path();
         match copy_entry(&path, from, to) {
             // Another document may be at work in the original.
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(failed(&path, cause)),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                return Err(failed(&path, cause));
+            }
             _ => {}
         }
     }
@@ -126,7 +180,10 @@ fn copy(from: &Path, to: &Path) -> Result<(), WorkspaceError> {
 }
 
 fn copy_entry(path: &Path, from: &Path, to: &Path) -> io::Result<()> {
-    let moved = |path: &Path| path.strip_prefix(from).map_or_else(|_| path.to_owned(), |inside| to.join(inside));
+    let moved = |path: &Path| {
+        path.strip_prefix(from)
+            .map_or_else(|_| path.to_owned(), |inside| to.join(inside))
+    };
     let (metadata, target) = (path.symlink_metadata()?, moved(path));
     match () {
         () if metadata.is_dir() => fs::create_dir(target),

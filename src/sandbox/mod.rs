@@ -1,18 +1,30 @@
 //! What is allowed; the guard; isolation.
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 pub mod guard;
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
 pub mod isolation;
 pub mod policy;
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 mod unsupported;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
 pub use unsupported::{guard, isolation};
 
 use crate::shim::{Doubles, Permissions};
@@ -27,7 +39,9 @@ pub enum LayerError {
          seccomp profile), or leave the option out"
     )]
     Network(io::Error),
-    #[error("cannot use --isolate fs: {0}; it needs Linux 6.2 with Landlock turned on, or leave the option out")]
+    #[error(
+        "cannot use --isolate fs: {0}; it needs Linux 6.2 with Landlock turned on, or leave the option out"
+    )]
     Files(String),
     #[error("cannot keep {} writable: {cause}; create it before the run", path.display())]
     Writable { path: PathBuf, cause: io::Error },

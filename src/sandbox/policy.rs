@@ -26,11 +26,16 @@ pub const BRINGS: [(&str, &str); 5] = [
 ];
 
 fn expanded(names: &[String]) -> impl Iterator<Item = &str> {
-    names.iter().flat_map(|name| if name == NETWORK_GROUP { NETWORK } else { name }.split(' '))
+    names
+        .iter()
+        .flat_map(|name| if name == NETWORK_GROUP { NETWORK } else { name }.split(' '))
 }
 
 pub fn brought_by(name: &str) -> impl Iterator<Item = &'static str> {
-    BRINGS.iter().filter(move |(bringer, _)| *bringer == name).flat_map(|(_, others)| others.split(' '))
+    BRINGS
+        .iter()
+        .filter(move |(bringer, _)| *bringer == name)
+        .flat_map(|(_, others)| others.split(' '))
 }
 
 /// An audit must find what the settings allow too, so it counts only `allowed_by_document`.
@@ -43,15 +48,25 @@ pub fn permissions(
     let (enforcement, named) = match (settings.audit, settings.sandbox) {
         (true, _) => (Enforcement::Audit, allowed_by_document),
         (false, true) => (Enforcement::Refuse, &settings.allow[..]),
-        (false, false) => return Permissions { workdir, ..Permissions::default() },
+        (false, false) => {
+            return Permissions {
+                workdir,
+                ..Permissions::default()
+            };
+        }
     };
     let denied: BTreeSet<_> = expanded(&settings.deny).map(str::to_owned).collect();
     let is_permitted = |name: &&str| !denied.contains(*name);
     let named = || expanded(named).filter(is_permitted);
-    let allowed =
-        BASELINE.split(' ').chain(named()).chain(named().flat_map(|name| brought_by(name).map(|it| -> &str { it })));
+    let allowed = BASELINE
+        .split(' ')
+        .chain(named())
+        .chain(named().flat_map(|name| brought_by(name).map(|it| -> &str { it })));
     let allowed: BTreeSet<_> = allowed.filter(is_permitted).map(str::to_owned).collect();
-    let protected = NETWORK.split(' ').filter(|name| !allowed.contains(*name)).map(str::to_owned);
+    let protected = NETWORK
+        .split(' ')
+        .filter(|name| !allowed.contains(*name))
+        .map(str::to_owned);
     Permissions {
         enforcement,
         protected: protected.chain(denied.clone()).collect(),

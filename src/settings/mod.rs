@@ -9,7 +9,9 @@ use std::time::Duration;
 
 pub use rc::{FILE_NAME as RC_FILE_NAME, find as find_rc, read as read_rc, repository_root};
 use table::{Repeat, SETTINGS, Setting};
-use values::{BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, Shard, ShellKind, ValueError, Workdir};
+use values::{
+    BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, Shard, ShellKind, ValueError, Workdir,
+};
 
 use crate::diagnostic::Diagnostic;
 use crate::expect::Mode;
@@ -67,7 +69,11 @@ pub struct Settings {
 #[derive(Debug, thiserror::Error)]
 pub enum SettingError {
     #[error("invalid value `{value}` for {name}: {cause}")]
-    Invalid { name: String, value: String, cause: ValueError },
+    Invalid {
+        name: String,
+        value: String,
+        cause: ValueError,
+    },
     #[error("unknown setting `{key}`{hint}")]
     Unknown { key: String, hint: String },
     #[error("`{key}` cannot be a setting; pass `--{flag}` on the command line")]
@@ -103,16 +109,26 @@ pub struct Assignment {
 }
 
 fn by_key(key: &str) -> Result<&'static Setting, SettingError> {
-    match SETTINGS.iter().find(|setting| setting.key().eq_ignore_ascii_case(key)) {
-        Some(setting) if setting.command_line_only => {
-            Err(SettingError::CommandLineOnly { key: key.to_owned(), flag: setting.name })
-        }
+    match SETTINGS
+        .iter()
+        .find(|setting| setting.key().eq_ignore_ascii_case(key))
+    {
+        Some(setting) if setting.command_line_only => Err(SettingError::CommandLineOnly {
+            key: key.to_owned(),
+            flag: setting.name,
+        }),
         Some(setting) => Ok(setting),
         None => {
             let name = key.strip_prefix(table::KEY_PREFIX).unwrap_or(key);
-            let found = nearest(&name.replace('_', "-"), SETTINGS.iter().map(|setting| setting.name));
+            let found = nearest(
+                &name.replace('_', "-"),
+                SETTINGS.iter().map(|setting| setting.name),
+            );
             let hint = found.map(|name| did_you_mean(&table::key_of(name), [table::key_of(name)]));
-            Err(SettingError::Unknown { key: key.to_owned(), hint: hint.unwrap_or_default() })
+            Err(SettingError::Unknown {
+                key: key.to_owned(),
+                hint: hint.unwrap_or_default(),
+            })
         }
     }
 }
@@ -121,15 +137,20 @@ fn by_key(key: &str) -> Result<&'static Setting, SettingError> {
 pub fn read_environment(errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let mut assignments = Vec::new();
     for (key, value) in std::env::vars_os() {
-        let Some(key) = key.to_str().filter(|key| key.starts_with(table::KEY_PREFIX) && !value.is_empty()) else {
+        let Some(key) = key
+            .to_str()
+            .filter(|key| key.starts_with(table::KEY_PREFIX) && !value.is_empty())
+        else {
             continue;
         };
         match by_key(key) {
-            Ok(setting) => assignments.extend(value.to_string_lossy().lines().map(|line| Assignment {
-                setting,
-                value: line.to_owned(),
-                origin: Origin::Environment,
-            })),
+            Ok(setting) => {
+                assignments.extend(value.to_string_lossy().lines().map(|line| Assignment {
+                    setting,
+                    value: line.to_owned(),
+                    origin: Origin::Environment,
+                }))
+            }
             // Others use the prefix too, as in SHIMDOC_VERSION, so only a likely slip is an error.
             Err(SettingError::Unknown { hint, .. }) if hint.is_empty() => {}
             Err(error) => errors.push(Diagnostic::new(error)),
@@ -150,26 +171,55 @@ impl Settings {
     }
 
     /// Applies `assignments`, which come in rising precedence. Relative paths start at `directory` or at the rc file.
-    pub fn assign(&mut self, assignments: &[Assignment], directory: &Path, errors: &mut Vec<Diagnostic>) {
-        for Assignment { setting, value, origin } in assignments {
-            let last = assignments.iter().rfind(|other| other.setting.name == setting.name);
-            let is_outranked =
-                last.is_some_and(|last| std::mem::discriminant(&last.origin) != std::mem::discriminant(origin));
+    pub fn assign(
+        &mut self,
+        assignments: &[Assignment],
+        directory: &Path,
+        errors: &mut Vec<Diagnostic>,
+    ) {
+        for Assignment {
+            setting,
+            value,
+            origin,
+        } in assignments
+        {
+            let last = assignments
+                .iter()
+                .rfind(|other| other.setting.name == setting.name);
+            let is_outranked = last.is_some_and(|last| {
+                std::mem::discriminant(&last.origin) != std::mem::discriminant(origin)
+            });
             // A list that is replaced is still checked.
             let mut discarded = Self::default();
-            let target = if is_outranked && setting.repeat == Repeat::Replaces { &mut discarded } else { &mut *self };
+            let target = if is_outranked && setting.repeat == Repeat::Replaces {
+                &mut discarded
+            } else {
+                &mut *self
+            };
             let base = match origin {
                 Origin::Rc { file, .. } => directory.join(file.parent().unwrap_or(file)),
                 _ => directory.to_owned(),
             };
             for item in setting.items(value, *origin == Origin::Flag) {
                 if let Err(cause) = (setting.apply)(target, item, &base) {
-                    let name = if *origin == Origin::Flag { format!("--{}", setting.name) } else { setting.key() };
-                    errors.push(origin.diagnostic(SettingError::Invalid { name, value: item.to_owned(), cause }));
+                    let name = if *origin == Origin::Flag {
+                        format!("--{}", setting.name)
+                    } else {
+                        setting.key()
+                    };
+                    errors.push(origin.diagnostic(SettingError::Invalid {
+                        name,
+                        value: item.to_owned(),
+                        cause,
+                    }));
                 }
             }
         }
-        let flagged = |name: &str| assignments.iter().any(|it| it.origin == Origin::Flag && it.setting.name == name);
+        let flagged = |name: &str| {
+            assignments
+                .iter()
+                .any(|it| it.origin == Origin::Flag && it.setting.name == name)
+        };
         if (flagged("sandbox-allow") || flagged("sandbox-deny")) && !flagged("sandbox") {
             self.sandbox = true;
         }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::Settings;
-use super::values::{self, Choice, Color, Format, GuardMode, Isolation, ShellKind, ValueError, boolean};
+use super::values::{
+    self, Choice, Color, Format, GuardMode, Isolation, ShellKind, ValueError, boolean,
+};
 use crate::expect::Mode;
 
 pub const KEY_PREFIX: &str = "SHIMDOC_";
@@ -74,7 +76,9 @@ impl Setting {
         if let Takes::OneOf(_, names) = self.takes {
             text += &format!(": {}", names().join(", "));
         }
-        self.default.iter().fold(text, |text, default| format!("{text} (default: {default})"))
+        self.default
+            .iter()
+            .fold(text, |text, default| format!("{text} (default: {default})"))
     }
 
     pub fn items<'a>(&self, value: &'a str, is_flag: bool) -> Vec<&'a str> {
@@ -86,32 +90,58 @@ impl Setting {
             braces += i32::from(character == '{') - i32::from(character == '}');
             character == ',' && braces == 0
         };
-        let items: Vec<_> = value.split(separates).map(str::trim).filter(|item| !item.is_empty()).collect();
+        let items: Vec<_> = value
+            .split(separates)
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
+            .collect();
         if items.is_empty() { vec![value] } else { items }
     }
 
     const fn short(self, short: char) -> Self {
-        Self { short: Some(short), ..self }
+        Self {
+            short: Some(short),
+            ..self
+        }
     }
 
     const fn alias(self, alias: &'static str) -> Self {
-        Self { alias: Some(alias), ..self }
+        Self {
+            alias: Some(alias),
+            ..self
+        }
     }
 
     const fn list(self, repeat: Repeat, commas: Commas) -> Self {
-        Self { repeat, commas, ..self }
+        Self {
+            repeat,
+            commas,
+            ..self
+        }
     }
 
     const fn default(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
+        Self {
+            default: Some(default),
+            ..self
+        }
     }
 
     const fn command_line_only(self) -> Self {
-        Self { command_line_only: true, ..self }
+        Self {
+            command_line_only: true,
+            ..self
+        }
     }
 }
 
-const fn setting(group: &'static str, name: &'static str, takes: Takes, help: &'static str, apply: Apply) -> Setting {
+const fn setting(
+    group: &'static str,
+    name: &'static str,
+    takes: Takes,
+    help: &'static str,
+    apply: Apply,
+) -> Setting {
     let (repeat, commas) = (Repeat::No, Commas::Never);
     Setting {
         group,
@@ -138,7 +168,9 @@ fn add<T>(list: &mut Vec<T>, value: Result<T, ValueError>) -> Result<(), ValueEr
 
 macro_rules! switch {
     ($group:ident, $name:literal, $field:ident, $help:literal) => {
-        setting($group, $name, Takes::Nothing, $help, |all, value, _| set(&mut all.$field, boolean(value)))
+        setting($group, $name, Takes::Nothing, $help, |all, value, _| {
+            set(&mut all.$field, boolean(value))
+        })
     };
 }
 

@@ -27,12 +27,23 @@ pub trait Choice: Copy + PartialEq + 'static {
     }
 
     fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
+        Self::ALL
+            .iter()
+            .find(|(_, value)| *value == self)
+            .map_or("", |(name, _)| name)
     }
 
     fn parse(text: &str) -> Result<Self, ValueError> {
-        let found = Self::ALL.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-        let error = || ValueError(format!("one of {}{}", Self::names().join(", "), did_you_mean(text, Self::names())));
+        let found = Self::ALL
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let error = || {
+            ValueError(format!(
+                "one of {}{}",
+                Self::names().join(", "),
+                did_you_mean(text, Self::names())
+            ))
+        };
         found.map(|(_, value)| *value).ok_or_else(error)
     }
 }
@@ -58,7 +69,11 @@ choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
 choice!(System { Linux = "linux", Macos = "macos" });
 
 impl Choice for Mode {
-    const ALL: &[(&str, Self)] = &[("head", Self::Head), ("exact", Self::Exact), ("prefix", Self::Prefix)];
+    const ALL: &[(&str, Self)] = &[
+        ("head", Self::Head),
+        ("exact", Self::Exact),
+        ("prefix", Self::Prefix),
+    ];
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,25 +125,40 @@ pub fn boolean(text: &str) -> Result<bool, ValueError> {
 }
 
 pub fn duration(text: &str) -> Result<Duration, ValueError> {
-    let seconds = || text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let seconds = || {
+        text.parse()
+            .ok()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    };
     let duration = seconds().or_else(|| humantime::parse_duration(&text.to_ascii_lowercase()).ok());
     let is_sane = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST_DURATION;
-    duration.filter(is_sane).ok_or_else(|| expected("a duration above zero and up to a year, such as 500ms, 30s or 2m"))
+    duration
+        .filter(is_sane)
+        .ok_or_else(|| expected("a duration above zero and up to a year, such as 500ms, 30s or 2m"))
 }
 
 pub fn count(text: &str) -> Result<usize, ValueError> {
-    text.parse().ok().filter(|count| *count > 0).ok_or_else(|| expected("a whole number above zero"))
+    text.parse()
+        .ok()
+        .filter(|count| *count > 0)
+        .ok_or_else(|| expected("a whole number above zero"))
 }
 
 pub fn exit(text: &str) -> Result<ExitPolicy, ValueError> {
     if text.eq_ignore_ascii_case("any") {
         return Ok(ExitPolicy::Any);
     }
-    text.parse().map(ExitPolicy::Code).map_err(|_| expected("a status from 0 to 255, or any"))
+    text.parse()
+        .map(ExitPolicy::Code)
+        .map_err(|_| expected("a status from 0 to 255, or any"))
 }
 
 pub fn text(text: &str) -> Result<String, ValueError> {
-    if text.trim().is_empty() { Err(expected("some text")) } else { Ok(text.to_owned()) }
+    if text.trim().is_empty() {
+        Err(expected("some text"))
+    } else {
+        Ok(text.to_owned())
+    }
 }
 
 /// `path` without `.` and `..`, by its text alone.
@@ -151,9 +181,14 @@ pub fn path(text: &str, base: &Path) -> Result<PathBuf, ValueError> {
 pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
     let resolved = path(text, base)?;
     if resolved.to_string_lossy().contains(':') {
-        return Err(expected("a directory without a colon, which PATH cannot hold"));
+        return Err(expected(
+            "a directory without a colon, which PATH cannot hold",
+        ));
     }
-    Ok(BinDir { written: text.into(), resolved })
+    Ok(BinDir {
+        written: text.into(),
+        resolved,
+    })
 }
 
 pub fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
@@ -167,23 +202,36 @@ pub fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
 }
 
 pub fn shard(text: &str) -> Result<Shard, ValueError> {
-    let numbers = text.split_once('/').and_then(|(index, total)| count(index).ok().zip(count(total).ok()));
-    let shard = numbers.filter(|(index, count)| index <= count).map(|(index, count)| Shard { index, count });
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, total)| count(index).ok().zip(count(total).ok()));
+    let shard = numbers
+        .filter(|(index, count)| index <= count)
+        .map(|(index, count)| Shard { index, count });
     shard.ok_or_else(|| expected("I/N with I from 1 to N, such as 2/3"))
 }
 
 pub fn variable(text: &str) -> Result<(String, String), ValueError> {
     let is_name = |name: &str| {
         name.starts_with(|first: char| !first.is_ascii_digit())
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || it == '_')
     };
-    let pair = text.split_once('=').filter(|(name, value)| is_name(name) && !value.contains('\0'));
-    pair.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or_else(|| expected("NAME=value"))
+    let pair = text
+        .split_once('=')
+        .filter(|(name, value)| is_name(name) && !value.contains('\0'));
+    pair.map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or_else(|| expected("NAME=value"))
 }
 
 pub fn command(text: &str) -> Result<String, ValueError> {
     let is_name = is_command_name(text) && !text.starts_with('@');
-    if is_name { Ok(text.to_owned()) } else { Err(expected("a command's name, without a directory or spaces")) }
+    if is_name {
+        Ok(text.to_owned())
+    } else {
+        Err(expected("a command's name, without a directory or spaces"))
+    }
 }
 
 pub fn command_or_group(text: &str) -> Result<String, ValueError> {
@@ -198,11 +246,15 @@ pub fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
     globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))?;
     Ok(Exclude {
         base: normalized(base),
-        glob: text.strip_prefix("./").map_or_else(|| text.to_owned(), |rest| format!("/{rest}")),
+        glob: text
+            .strip_prefix("./")
+            .map_or_else(|| text.to_owned(), |rest| format!("/{rest}")),
     })
 }
 
 pub fn report(text: &str, base: &Path) -> Result<(Format, PathBuf), ValueError> {
-    let (format, file) = text.split_once('=').ok_or_else(|| expected("FORMAT=FILE, such as junit=report.xml"))?;
+    let (format, file) = text
+        .split_once('=')
+        .ok_or_else(|| expected("FORMAT=FILE, such as junit=report.xml"))?;
     Ok((Format::parse(format)?, path(file, base)?))
 }

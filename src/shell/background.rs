@@ -23,7 +23,12 @@ impl Shell {
     pub fn new_tap(&mut self) -> io::Result<TapId> {
         let (path, placeholder) = self.new_fifo()?;
         let inlet = Inlet::new(Some(pipes::reading_end(&path)?));
-        self.wires.taps.push(Tap { path, received: Vec::new(), inlet, placeholder: Some(placeholder) });
+        self.wires.taps.push(Tap {
+            path,
+            received: Vec::new(),
+            inlet,
+            placeholder: Some(placeholder),
+        });
         Ok(TapId(self.wires.taps.len() - 1))
     }
 
@@ -42,7 +47,11 @@ impl Shell {
         self.wires.taps[tap.0].placeholder = None;
         let result = self.wires.pump(Instant::now() + timeout, |wires| {
             let tap = &wires.taps[tap.0];
-            if is_enough(&tap.received) { Some(true) } else { tap.has_ended().then_some(false) }
+            if is_enough(&tap.received) {
+                Some(true)
+            } else {
+                tap.has_ended().then_some(false)
+            }
         });
         result.map_err(|end| self.recover(end))
     }

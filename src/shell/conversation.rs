@@ -25,7 +25,10 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn new(cues: impl IntoIterator<Item = Cue>) -> Self {
-        Self { cues: cues.into_iter().collect(), cursor: 0 }
+        Self {
+            cues: cues.into_iter().collect(),
+            cursor: 0,
+        }
     }
 
     pub fn awaited(&self) -> Option<&str> {
@@ -45,9 +48,12 @@ impl Conversation {
         let prompt = self.cues.front()?.prompt.as_bytes();
         let unread = output.get(self.cursor..).unwrap_or_default();
         let plainly = memmem::find(unread, prompt).map(|at| at + prompt.len());
-        let Some(end) = plainly.or_else(|| memmem::find(&Line(unread).uncoloured(), prompt).map(|_| unread.len()))
+        let Some(end) = plainly
+            .or_else(|| memmem::find(&Line(unread).uncoloured(), prompt).map(|_| unread.len()))
         else {
-            self.cursor = self.cursor.max(output.len().saturating_sub(OVERLAP + prompt.len()));
+            self.cursor = self
+                .cursor
+                .max(output.len().saturating_sub(OVERLAP + prompt.len()));
             return None;
         };
         self.cursor += end;

@@ -22,7 +22,9 @@ impl RawMode {
         let before = termios::tcgetattr(io::stdin()).ok()?;
         let mut raw = before.clone();
         termios::cfmakeraw(&mut raw);
-        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &raw).ok().map(|()| Self(before))
+        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &raw)
+            .ok()
+            .map(|()| Self(before))
     }
 }
 
@@ -39,11 +41,21 @@ impl Shell {
             Wiring::OnlyStdout | Wiring::OnlyStderr => {
                 let tap = self.unchecked_stream.map_or_else(|| self.new_tap(), Ok)?;
                 self.unchecked_stream = Some(tap);
-                [if wiring == Wiring::OnlyStdout { &b"2>>"[..] } else { b">>" }, &quoted_path(&self.tap(tap).path)]
-                    .concat()
+                [
+                    if wiring == Wiring::OnlyStdout {
+                        &b"2>>"[..]
+                    } else {
+                        b">>"
+                    },
+                    &quoted_path(&self.tap(tap).path),
+                ]
+                .concat()
             }
             Wiring::Terminal => {
-                let terminal = self.terminal.as_ref().ok_or_else(|| io::Error::other("the shell has no terminal"))?;
+                let terminal = self
+                    .terminal
+                    .as_ref()
+                    .ok_or_else(|| io::Error::other("the shell has no terminal"))?;
                 self.wires.keyboard = Outlet::new(Some(terminal.master.try_clone()?));
                 return Ok([b"0<>", &quoted_path(&terminal.path)[..], b" >&0 2>&0"].concat());
             }
@@ -54,7 +66,11 @@ impl Shell {
             }
         };
         // The input of zsh is its script.
-        Ok(if self.family == Family::Zsh { [&words[..], b" </dev/null"].concat() } else { words })
+        Ok(if self.family == Family::Zsh {
+            [&words[..], b" </dev/null"].concat()
+        } else {
+            words
+        })
     }
 
     /// Forgets the answers of a block, and returns the prompt that never came.
@@ -62,24 +78,38 @@ impl Shell {
         if let Some(terminal) = &self.terminal {
             let _ = termios::tcflush(&terminal.slave, FlushArg::TCIFLUSH);
         }
-        std::mem::take(&mut self.conversation).awaited().map(str::to_owned)
+        std::mem::take(&mut self.conversation)
+            .awaited()
+            .map(str::to_owned)
     }
 
     /// Hands the shell to the user until they leave it.
     pub fn interact(&mut self, screen: &mut dyn Write) -> Result<(), ShellError> {
         let on_terminal = io::stdin().is_terminal() && self.terminal.is_some();
-        let redirections = self.redirections(if on_terminal { Wiring::Terminal } else { Wiring::Piped })?;
+        let redirections = self.redirections(if on_terminal {
+            Wiring::Terminal
+        } else {
+            Wiring::Piped
+        })?;
         self.conversation = Conversation::default();
         self.wires.relayed = Some(io::stdin().as_fd().try_clone_to_owned()?.into());
         let prompt = language::redirected(DEBUG_PROMPT.as_bytes(), &redirections);
-        let prompt = [&prompt[..], b"\n", self.family.separator(), self.family.report_status("")].concat();
+        let prompt = [
+            &prompt[..],
+            b"\n",
+            self.family.separator(),
+            self.family.report_status(""),
+        ]
+        .concat();
         self.wires.script.push(&prompt);
         let raw_mode = on_terminal.then(RawMode::enter);
         self.wires.shows_on_raw_terminal = on_terminal;
         let mut has_left = false;
         let result = self.wires.pump(Instant::now() + UNLIMITED, |wires| {
             wires.drain_output();
-            let _ = screen.write_all(&std::mem::take(&mut wires.output)).and_then(|()| screen.flush());
+            let _ = screen
+                .write_all(&std::mem::take(&mut wires.output))
+                .and_then(|()| screen.flush());
             while let Some(message) = wires.messages.pop_front() {
                 match message {
                     Message::Answer(_) => has_left = true,

@@ -28,7 +28,17 @@ impl Family {
     /// An interactive shell survives errors and words them as at a prompt. Only zsh cannot be one with a script.
     pub fn arguments(self, script: &str) -> Vec<&str> {
         match self {
-            Self::Bash => vec!["--norc", "--noprofile", "--noediting", "+m", "+H", "+o", "history", "-i", script],
+            Self::Bash => vec![
+                "--norc",
+                "--noprofile",
+                "--noediting",
+                "+m",
+                "+H",
+                "+o",
+                "history",
+                "-i",
+                script,
+            ],
             Self::Posix => vec!["+m", "-i", script],
             Self::Zsh => vec!["-f", "+m", "+Z", "-i", "-s"],
         }
@@ -43,12 +53,20 @@ impl Family {
 
     /// The signal that makes the shell drop its command and read the next.
     pub fn abort_signal(self) -> Signal {
-        if self == Self::Bash { Signal::SIGVTALRM } else { Signal::SIGINT }
+        if self == Self::Bash {
+            Signal::SIGVTALRM
+        } else {
+            Signal::SIGINT
+        }
     }
 
     /// The word that gets past a function of the same name.
     pub fn builtin(self) -> &'static str {
-        if self == Self::Posix { "command" } else { "builtin" }
+        if self == Self::Posix {
+            "command"
+        } else {
+            "builtin"
+        }
     }
 
     /// What must stand between a command and the runner's next line.
@@ -66,7 +84,9 @@ impl Family {
     pub fn report_status(self, command: &str) -> &'static [u8] {
         match self {
             // However quick the job is, a `wait %1` that follows must find it.
-            Self::Bash if command.trim_end().ends_with('&') => b"{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n",
+            Self::Bash if command.trim_end().ends_with('&') => {
+                b"{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n"
+            }
             Self::Bash => b"{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
             Self::Posix | Self::Zsh => b"{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
         }
@@ -76,7 +96,9 @@ impl Family {
     pub fn leave_on_failure(self) -> Option<&'static [u8]> {
         match self {
             Self::Bash => Some(b"builtin trap '{ builtin break 9999; } 2>/dev/null' ERR"),
-            Self::Zsh => Some(b"builtin trap '(( ${#funcstack} + ZSH_SUBSHELL )) || builtin break 9999' ERR"),
+            Self::Zsh => {
+                Some(b"builtin trap '(( ${#funcstack} + ZSH_SUBSHELL )) || builtin break 9999' ERR")
+            }
             Self::Posix => None,
         }
     }
@@ -88,7 +110,11 @@ impl Family {
     /// Answers `yes` if `command` parses, without running it.
     pub fn syntax_check(self, command: &str) -> Vec<u8> {
         let never_run = format!("case a in b) {{ {command}\n}};; esac");
-        [&self.evaluated(never_run.as_bytes()), &b" && __shimdoc_answer yes || __shimdoc_answer no"[..]].concat()
+        [
+            &self.evaluated(never_run.as_bytes()),
+            &b" && __shimdoc_answer yes || __shimdoc_answer no"[..],
+        ]
+        .concat()
     }
 }
 
@@ -100,8 +126,16 @@ pub fn aside(code: &[u8], status: u8) -> Vec<u8> {
 
 /// A pipeline that sets PIPESTATUS, which the runner's own lines overwrite.
 pub fn replay_pipeline(statuses: &[u8], status: u8) -> Vec<u8> {
-    let stages: Vec<_> = statuses.iter().map(|status| format!("__shimdoc_aside : {status}")).collect();
-    format!("{{ {}{}; }} &>/dev/null\n", stages.join(" | "), if status == 0 { "" } else { " && :" }).into_bytes()
+    let stages: Vec<_> = statuses
+        .iter()
+        .map(|status| format!("__shimdoc_aside : {status}"))
+        .collect();
+    format!(
+        "{{ {}{}; }} &>/dev/null\n",
+        stages.join(" | "),
+        if status == 0 { "" } else { " && :" }
+    )
+    .into_bytes()
 }
 
 pub fn redirected(code: &[u8], redirections: &[u8]) -> Vec<u8> {
@@ -118,10 +152,15 @@ pub fn remove_own_lines(output: &mut Vec<u8>) {
     if memmem::find(output, OWN_LINE).is_none() {
         return;
     }
-    let is_own = |line: &[u8]| line.ends_with(b">/dev/null\n") || line.ends_with(b">/dev/null 2>&1\n");
+    let is_own =
+        |line: &[u8]| line.ends_with(b">/dev/null\n") || line.ends_with(b">/dev/null 2>&1\n");
     let mut kept = Vec::new();
     for line in output.split_inclusive(|byte| *byte == b'\n') {
-        let (text, own) = line.split_at(memmem::find(line, OWN_LINE).filter(|_| is_own(line)).unwrap_or(line.len()));
+        let (text, own) = line.split_at(
+            memmem::find(line, OWN_LINE)
+                .filter(|_| is_own(line))
+                .unwrap_or(line.len()),
+        );
         kept.extend(text.strip_suffix(&CUSHION).unwrap_or(text));
         if own.ends_with(b"}&>/dev/null\n") {
             // The separator before bash's status line.

@@ -61,15 +61,29 @@ impl Launch {
 
     fn spawn(mut self) -> io::Result<Shell> {
         let script = self.private.join(self.name);
-        let (script_end, reports) = (pipes::fifo(&script)?, pipes::fifo(&self.private.join("reports"))?);
+        let (script_end, reports) = (
+            pipes::fifo(&script)?,
+            pipes::fifo(&self.private.join("reports"))?,
+        );
         let (output, output_writer) = io::pipe()?;
         let (lifeline, lifeline_writer) = io::pipe()?;
         let output = pipes::non_blocking(output)?;
-        let stdin = if self.family == Family::Zsh { std::fs::File::open(&script)?.into() } else { Stdio::null() };
+        let stdin = if self.family == Family::Zsh {
+            std::fs::File::open(&script)?.into()
+        } else {
+            Stdio::null()
+        };
         let prelude = self.whole_prelude();
-        self.command.arg0(self.name).args(self.family.arguments(self.name)).current_dir(&self.private);
+        self.command
+            .arg0(self.name)
+            .args(self.family.arguments(self.name))
+            .current_dir(&self.private);
         // An interactive shell would run the file that ENV names, and read and cut short the user's history.
-        self.command.env_clear().envs(self.environment).env_remove("ENV").env("HISTFILE", "/dev/null");
+        self.command
+            .env_clear()
+            .envs(self.environment)
+            .env_remove("ENV")
+            .env("HISTFILE", "/dev/null");
         self.command
             .env(PRELUDE_VARIABLE, prelude)
             .stdin(stdin)
@@ -111,23 +125,40 @@ impl Launch {
             let _ends_with_the_shell = lifeline_writer;
             exit_status(pid)
         })?);
-        shell.wires.screen = Inlet::new(shell.terminal.as_ref().map(|it| it.master.try_clone()).transpose()?);
+        shell.wires.screen = Inlet::new(
+            shell
+                .terminal
+                .as_ref()
+                .map(|it| it.master.try_clone())
+                .transpose()?,
+        );
         Ok(shell)
     }
 
     pub fn start(self) -> Result<Shell, ShellError> {
         let name = self.name;
-        let mut shell = self.spawn().map_err(|cause| ShellError::Start { name, cause })?;
-        shell.wires.script.push(format!("eval \"${PRELUDE_VARIABLE}\"\n").as_bytes());
+        let mut shell = self
+            .spawn()
+            .map_err(|cause| ShellError::Start { name, cause })?;
+        shell
+            .wires
+            .script
+            .push(format!("eval \"${PRELUDE_VARIABLE}\"\n").as_bytes());
         let answer = shell.ask(b"__shimdoc_answer ready", Instant::now() + ANSWER_TIMEOUT);
         // Without a terminal, an interactive shell starts with complaints.
         let said = shell.take_output();
         match answer {
             Ok(_) | Err(End::Interrupted) => Ok(shell),
             Err(_) => {
-                let last_words =
-                    String::from_utf8_lossy(&said).lines().last().unwrap_or("it did not answer").to_owned();
-                Err(ShellError::Start { name, cause: io::Error::other(last_words) })
+                let last_words = String::from_utf8_lossy(&said)
+                    .lines()
+                    .last()
+                    .unwrap_or("it did not answer")
+                    .to_owned();
+                Err(ShellError::Start {
+                    name,
+                    cause: io::Error::other(last_words),
+                })
             }
         }
     }

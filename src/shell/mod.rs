@@ -44,7 +44,10 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Debug, thiserror::Error)]
 pub enum ShellError {
     #[error("cannot start {name}: {cause}")]
-    Start { name: &'static str, cause: io::Error },
+    Start {
+        name: &'static str,
+        cause: io::Error,
+    },
     #[error("cannot connect the command to its input or output: {0}")]
     Connect(#[from] io::Error),
 }
@@ -117,7 +120,9 @@ impl Shell {
 
     /// Runs `code` unseen before the next command.
     pub fn aside(&mut self, code: &[u8]) {
-        self.wires.script.push(&language::aside(code, self.statuses[0]));
+        self.wires
+            .script
+            .push(&language::aside(code, self.statuses[0]));
     }
 
     pub fn forget_command_paths(&mut self) {
@@ -136,8 +141,13 @@ impl Shell {
     }
 
     fn expand(&mut self, text: &[u8]) -> Result<PathBuf, End> {
-        let answer = self.ask(&[b"__shimdoc_answer \"", text, b"\""].concat(), Instant::now() + ANSWER_TIMEOUT);
-        answer.map(|path| OsString::from_vec(path).into()).map_err(|end| self.recover(end))
+        let answer = self.ask(
+            &[b"__shimdoc_answer \"", text, b"\""].concat(),
+            Instant::now() + ANSWER_TIMEOUT,
+        );
+        answer
+            .map(|path| OsString::from_vec(path).into())
+            .map_err(|end| self.recover(end))
     }
 
     pub fn directory(&mut self) -> Result<PathBuf, End> {
@@ -150,7 +160,14 @@ impl Shell {
 
     /// What the shell would run for `name`: a path, a name, or nothing.
     pub fn locate(&mut self, name: &str) -> Result<PathBuf, End> {
-        self.expand(&[b"$(command -v -- ", &single_quoted(name.as_bytes())[..], b")"].concat())
+        self.expand(
+            &[
+                b"$(command -v -- ",
+                &single_quoted(name.as_bytes())[..],
+                b")",
+            ]
+            .concat(),
+        )
     }
 
     pub fn run(&mut self, request: Request) -> Result<Outcome, ShellError> {
@@ -165,27 +182,56 @@ impl Shell {
             end = statuses.map_or_else(|end| end, End::Status);
         }
         let output = self.take_output();
-        let output = if is_valid { output } else { language::without_eval_marks(&output) };
-        let other_output =
-            self.unchecked_stream.map(|tap| std::mem::take(&mut self.tap(tap).received)).unwrap_or_default();
+        let output = if is_valid {
+            output
+        } else {
+            language::without_eval_marks(&output)
+        };
+        let other_output = self
+            .unchecked_stream
+            .map(|tap| std::mem::take(&mut self.tap(tap).received))
+            .unwrap_or_default();
         let awaited = self.conversation.awaited().map(str::to_owned);
-        Ok(Outcome { end: self.recover(end), output, other_output, awaited })
+        Ok(Outcome {
+            end: self.recover(end),
+            output,
+            other_output,
+            awaited,
+        })
     }
 
     /// A syntax error in its script would end the shell, so whatever may be one is tried in `eval` first.
     fn parses(&mut self, command: &Command, deadline: Instant) -> Result<bool, End> {
         match command.shape {
-            Shape::Compound => Ok(self.ask(&self.family.syntax_check(&command.text), deadline)? == b"yes"),
+            Shape::Compound => {
+                Ok(self.ask(&self.family.syntax_check(&command.text), deadline)? == b"yes")
+            }
             shape => Ok(shape != Shape::Invalid),
         }
     }
 
-    fn execute(&mut self, request: Request, parses: bool, redirections: &[u8], deadline: Instant) -> Result<u8, End> {
-        let Command { text, shape, status_read } = request.command;
+    fn execute(
+        &mut self,
+        request: Request,
+        parses: bool,
+        redirections: &[u8],
+        deadline: Instant,
+    ) -> Result<u8, End> {
+        let Command {
+            text,
+            shape,
+            status_read,
+        } = request.command;
         let mut code = text.as_bytes().to_vec();
         self.has_own_error_trap |= text.contains("trap") && text.contains("ERR");
-        let can_trap = parses && *shape == Shape::Compound && !self.has_own_error_trap && status_read.is_none();
-        let error_trap = self.family.leave_on_failure().filter(|_| request.stops_at_failure && can_trap);
+        let can_trap = parses
+            && *shape == Shape::Compound
+            && !self.has_own_error_trap
+            && status_read.is_none();
+        let error_trap = self
+            .family
+            .leave_on_failure()
+            .filter(|_| request.stops_at_failure && can_trap);
         if !parses {
             code = [&self.family.evaluated(&code), &b" && :"[..]].concat();
         } else if let Some(trap) = error_trap {
@@ -196,7 +242,10 @@ impl Shell {
             code = language::redirected(&code, redirections);
         }
         if self.statuses.len() > 2 && text.contains("PIPESTATUS") {
-            self.wires.script.push(&language::replay_pipeline(&self.statuses[1..], self.statuses[0]));
+            self.wires.script.push(&language::replay_pipeline(
+                &self.statuses[1..],
+                self.statuses[0],
+            ));
         }
         code.push(b'\n');
         code.extend(self.family.separator());
@@ -233,7 +282,11 @@ impl Shell {
         })?;
         self.statuses = statuses;
         self.wires.drain_output();
-        if self.wires.output.len() > OUTPUT_BYTES { Err(End::TooMuchOutput) } else { Ok(self.statuses[0]) }
+        if self.wires.output.len() > OUTPUT_BYTES {
+            Err(End::TooMuchOutput)
+        } else {
+            Ok(self.statuses[0])
+        }
     }
 
     fn take_output(&mut self) -> Vec<u8> {
@@ -278,7 +331,11 @@ impl Shell {
     }
 
     fn kill(&mut self) {
-        if self.waiter.as_ref().is_some_and(|waiter| !waiter.is_finished()) {
+        if self
+            .waiter
+            .as_ref()
+            .is_some_and(|waiter| !waiter.is_finished())
+        {
             let _ = kill(self.pid, Signal::SIGKILL);
         }
         self.reap();
@@ -309,9 +366,17 @@ impl Shell {
                 }
                 None
             };
-            end = self.wires.pump(Instant::now() + timeout, close_script).unwrap_or_else(|end| end);
+            end = self
+                .wires
+                .pump(Instant::now() + timeout, close_script)
+                .unwrap_or_else(|end| end);
         }
-        Outcome { end, output: self.take_output(), other_output: Vec::new(), awaited: None }
+        Outcome {
+            end,
+            output: self.take_output(),
+            other_output: Vec::new(),
+            awaited: None,
+        }
     }
 
     /// Ends the shell and all that it started.

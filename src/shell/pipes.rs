@@ -16,11 +16,18 @@ const DRAIN_BYTES: usize = 1 << 20;
 /// Makes a FIFO and opens both of its ends, so that nobody waits for the other side.
 pub fn fifo(path: &Path) -> io::Result<File> {
     nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
-    OpenOptions::new().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path)
+    OpenOptions::new()
+        .read(true)
+        .write(true)
+        .custom_flags(libc::O_NONBLOCK)
+        .open(path)
 }
 
 pub fn reading_end(fifo: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(fifo)
+    OpenOptions::new()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK)
+        .open(fifo)
 }
 
 pub fn non_blocking(descriptor: impl Into<OwnedFd>) -> io::Result<File> {
@@ -37,7 +44,10 @@ pub struct Inlet {
 
 impl Inlet {
     pub fn new(file: Option<File>) -> Self {
-        Self { chunk: vec![0; if file.is_some() { CHUNK } else { 0 }], file }
+        Self {
+            chunk: vec![0; if file.is_some() { CHUNK } else { 0 }],
+            file,
+        }
     }
 
     /// Appends what has arrived.
@@ -64,7 +74,10 @@ pub struct Outlet {
 
 impl Outlet {
     pub fn new(file: Option<File>) -> Self {
-        Self { file, ..Self::default() }
+        Self {
+            file,
+            ..Self::default()
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -77,10 +90,13 @@ impl Outlet {
     }
 
     pub fn flush(&mut self) {
-        let Some(mut file) = self.backlog() else { return };
+        let Some(mut file) = self.backlog() else {
+            return;
+        };
         match file.write(&self.pending[self.written..]) {
             Ok(count) => self.written += count,
-            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            Err(error)
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             Err(_) => self.written = self.pending.len(),
         }
         if self.written == self.pending.len() {

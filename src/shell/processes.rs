@@ -19,7 +19,8 @@ const GRACE: Duration = Duration::from_secs(1);
 const MOMENT: Duration = Duration::from_millis(100);
 
 static SHELLS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
-static HAS_PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+static HAS_PROC: LazyLock<bool> =
+    LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
 
 /// The shells whose documents have not ended. Hold it while starting one, so that it is never taken for a stray.
 pub fn shells() -> MutexGuard<'static, Vec<Pid>> {
@@ -47,37 +48,62 @@ impl Table {
         if *HAS_PROC {
             return Self::Proc;
         }
-        let listing =
-            std::process::Command::new("/bin/ps").args(["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="]).output();
+        let listing = std::process::Command::new("/bin/ps")
+            .args(["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="])
+            .output();
         let row = |line: &str| {
             let mut fields = line.split_whitespace();
             Some((
                 pid_of(fields.next()?)?,
-                Process { pid: pid_of(fields.next()?)?, state: fields.next()?.chars().next()? },
+                Process {
+                    pid: pid_of(fields.next()?)?,
+                    state: fields.next()?.chars().next()?,
+                },
             ))
         };
         Self::Listed(
-            String::from_utf8_lossy(&listing.map(|it| it.stdout).unwrap_or_default()).lines().filter_map(row).collect(),
+            String::from_utf8_lossy(&listing.map(|it| it.stdout).unwrap_or_default())
+                .lines()
+                .filter_map(row)
+                .collect(),
         )
     }
 
     fn children(&self, parent: Pid) -> Vec<Pid> {
         match self {
-            Self::Listed(rows) => rows.iter().filter(|(owner, _)| *owner == parent).map(|(_, it)| it.pid).collect(),
+            Self::Listed(rows) => rows
+                .iter()
+                .filter(|(owner, _)| *owner == parent)
+                .map(|(_, it)| it.pid)
+                .collect(),
             Self::Proc => {
-                let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-                let lists = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
-                lists.collect::<String>().split_whitespace().filter_map(pid_of).collect()
+                let threads = fs::read_dir(format!("/proc/{parent}/task"))
+                    .into_iter()
+                    .flatten()
+                    .flatten();
+                let lists = threads
+                    .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+                lists
+                    .collect::<String>()
+                    .split_whitespace()
+                    .filter_map(pid_of)
+                    .collect()
             }
         }
     }
 
     fn process(&self, pid: Pid) -> Option<Process> {
         match self {
-            Self::Listed(rows) => rows.iter().map(|(_, process)| *process).find(|process| process.pid == pid),
+            Self::Listed(rows) => rows
+                .iter()
+                .map(|(_, process)| *process)
+                .find(|process| process.pid == pid),
             Self::Proc => {
                 let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-                Some(Process { pid, state: char::from(*stat.get(memchr::memrchr(b')', &stat)? + 2)?) })
+                Some(Process {
+                    pid,
+                    state: char::from(*stat.get(memchr::memrchr(b')', &stat)? + 2)?),
+                })
             }
         }
     }
@@ -100,7 +126,9 @@ fn descendants(shell: Pid) -> Vec<Process> {
 
 fn is_busy(process: &Process) -> bool {
     // One that waits for the guard is asleep, but about to run a program.
-    let awaits_guard = || fs::read(format!("/proc/{}/wchan", process.pid)).is_ok_and(|it| it.starts_with(b"seccomp"));
+    let awaits_guard = || {
+        fs::read(format!("/proc/{}/wchan", process.pid)).is_ok_and(|it| it.starts_with(b"seccomp"))
+    };
     matches!(process.state, 'R' | 'D' | 'U') || awaits_guard()
 }
 
@@ -120,14 +148,18 @@ fn watch(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
 
 /// Waits a moment for the shell and all below it to block, as a program does once it reads its input.
 pub fn await_rest(shell: Pid) {
-    watch(Duration::from_millis(200), || !Table::read().trees(vec![shell]).iter().any(is_busy));
+    watch(Duration::from_millis(200), || {
+        !Table::read().trees(vec![shell]).iter().any(is_busy)
+    });
 }
 
 /// Gives background jobs the time to reach the calls that they are about to make.
 pub fn let_jobs_settle(shell: Pid) {
     if !watch(MOMENT, || descendants(shell).is_empty()) {
         // One look can miss both a child that ends and the parent that it wakes.
-        watch(Duration::from_secs(2), || (0..2).all(|_| !descendants(shell).iter().any(is_busy)));
+        watch(Duration::from_secs(2), || {
+            (0..2).all(|_| !descendants(shell).iter().any(is_busy))
+        });
     }
 }
 
@@ -139,30 +171,51 @@ fn stop(find: impl Fn() -> Vec<Process>) {
     let mut found = find();
     while !found.is_empty() && !left().is_zero() {
         let asked: HashSet<_> = found.iter().map(|process| process.pid).collect();
-        found.iter().for_each(|Process { pid, .. }| _ = kill(*pid, Signal::SIGTERM).and(kill(*pid, Signal::SIGCONT)));
-        watch(left(), || !find().iter().any(|process| asked.contains(&process.pid)));
+        found.iter().for_each(|Process { pid, .. }| {
+            _ = kill(*pid, Signal::SIGTERM).and(kill(*pid, Signal::SIGCONT))
+        });
+        watch(left(), || {
+            !find().iter().any(|process| asked.contains(&process.pid))
+        });
         watch(left().min(MOMENT), || find().is_empty());
         found = find();
     }
     if !found.is_empty() {
-        watch(GRACE, || find().iter().filter(|process| kill(process.pid, Signal::SIGKILL).is_ok()).count() == 0);
+        watch(GRACE, || {
+            find()
+                .iter()
+                .filter(|process| kill(process.pid, Signal::SIGKILL).is_ok())
+                .count()
+                == 0
+        });
     }
 }
 
 pub fn stop_descendants(shell: Pid, spared: Option<Pid>) {
-    stop(|| descendants(shell).into_iter().filter(|process| Some(process.pid) != spared).collect());
+    stop(|| {
+        descendants(shell)
+            .into_iter()
+            .filter(|process| Some(process.pid) != spared)
+            .collect()
+    });
 }
 
 fn strays(ended: Pid) -> Vec<Process> {
     let shells = shells();
     let table = Table::read();
     let own_session = getsid(None).ok();
-    let is_stray = |pid: &Pid| getsid(Some(*pid)).is_ok_and(|it| Some(it) != own_session && !shells.contains(&it));
+    let is_stray = |pid: &Pid| {
+        getsid(Some(*pid)).is_ok_and(|it| Some(it) != own_session && !shells.contains(&it))
+    };
     let mut children = table.children(getpid());
     children.retain(is_stray);
     if let Table::Listed(rows) = &table {
         // Where there are no subreapers, only the session leads to orphans. Each job has a process group of its own.
-        children.extend(rows.iter().map(|(_, it)| it.pid).filter(|pid| getsid(Some(*pid)) == Ok(ended)));
+        children.extend(
+            rows.iter()
+                .map(|(_, it)| it.pid)
+                .filter(|pid| getsid(Some(*pid)) == Ok(ended)),
+        );
     }
     let found = table.trees(children.clone());
     for child in children {

@@ -11,7 +11,8 @@ const LONGEST_AWAKE: Duration = Duration::from_micros(250);
 /// So many short waits in a row make the next one likely to be short too.
 const STREAK: usize = 8;
 
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 static VIGILS: AtomicUsize = AtomicUsize::new(0);
 
 /// Each live shell has one.
@@ -29,16 +30,26 @@ impl Vigil {
     pub fn wait(&mut self, watched: &mut [PollFd], deadline: Instant) {
         let started = Instant::now();
         // Without a core to itself, the runner would only keep its shell from running.
-        let stays_awake = self.short_waits >= STREAK && 2 * VIGILS.load(Ordering::Relaxed) <= *CORES;
+        let stays_awake =
+            self.short_waits >= STREAK && 2 * VIGILS.load(Ordering::Relaxed) <= *CORES;
         loop {
             let is_awake = stays_awake && started.elapsed() < LONGEST_AWAKE;
-            let left = if is_awake { Duration::ZERO } else { deadline.saturating_duration_since(Instant::now()) };
-            let timeout = PollTimeout::try_from(left.as_micros().div_ceil(1000)).unwrap_or(PollTimeout::MAX);
+            let left = if is_awake {
+                Duration::ZERO
+            } else {
+                deadline.saturating_duration_since(Instant::now())
+            };
+            let timeout =
+                PollTimeout::try_from(left.as_micros().div_ceil(1000)).unwrap_or(PollTimeout::MAX);
             if poll(watched, timeout) != Ok(0) || !is_awake {
                 break;
             }
         }
-        self.short_waits = if started.elapsed() < LONGEST_AWAKE { self.short_waits.saturating_add(1) } else { 0 };
+        self.short_waits = if started.elapsed() < LONGEST_AWAKE {
+            self.short_waits.saturating_add(1)
+        } else {
+            0
+        };
     }
 }
 

@@ -69,7 +69,11 @@ enum Source {
 
 impl Wires {
     /// Moves bytes until `is_done` gives a value. `End::Exited` comes without the shell's status.
-    pub fn pump<T>(&mut self, deadline: Instant, mut is_done: impl FnMut(&mut Self) -> Option<T>) -> Result<T, End> {
+    pub fn pump<T>(
+        &mut self,
+        deadline: Instant,
+        mut is_done: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Result<T, End> {
         let mut end = None;
         loop {
             let found = is_done(self);
@@ -102,13 +106,21 @@ impl Wires {
             (Source::Lifeline, Some(self.lifeline.as_fd())),
             (Source::Interrupt, interrupt::descriptor(self.yields_to)),
         ];
-        let taps =
-            self.taps.iter().enumerate().map(|(index, tap)| (Source::Tap(index), descriptor(tap.inlet.file.as_ref())));
+        let taps = self
+            .taps
+            .iter()
+            .enumerate()
+            .map(|(index, tap)| (Source::Tap(index), descriptor(tap.inlet.file.as_ref())));
         let watch = |(source, descriptor): (Source, Option<_>)| {
-            let flags = if matches!(source, Source::Backlog) { PollFlags::POLLOUT } else { PollFlags::POLLIN };
+            let flags = if matches!(source, Source::Backlog) {
+                PollFlags::POLLOUT
+            } else {
+                PollFlags::POLLIN
+            };
             Some((source, PollFd::new(descriptor?, flags)))
         };
-        let (mut sources, mut watched): (Vec<_>, Vec<_>) = fixed.into_iter().chain(taps).filter_map(watch).unzip();
+        let (mut sources, mut watched): (Vec<_>, Vec<_>) =
+            fixed.into_iter().chain(taps).filter_map(watch).unzip();
         // After EINTR nothing is ready, and the caller comes back.
         self.vigil.wait(&mut watched, deadline);
         let mut results = watched.iter();
@@ -137,14 +149,21 @@ impl Wires {
         self.stdout.drain(&mut self.output);
         if self.shows_on_raw_terminal {
             let piped = self.output.split_off(start);
-            self.output.extend(piped.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]));
+            self.output.extend(
+                piped
+                    .split(|byte| *byte == b'\n')
+                    .collect::<Vec<_>>()
+                    .join(&b"\r\n"[..]),
+            );
         }
         self.screen.drain(&mut self.output);
     }
 
     /// A server may log without end, so a tap keeps only the newest part of too much.
     pub fn drain_tap(&mut self, index: usize) {
-        let Tap { inlet, received, .. } = &mut self.taps[index];
+        let Tap {
+            inlet, received, ..
+        } = &mut self.taps[index];
         inlet.drain(received);
         if received.len() > OUTPUT_BYTES {
             received.drain(..OUTPUT_BYTES / 2);
@@ -161,8 +180,11 @@ impl Wires {
                     let numbers = text
                         .split(|byte| !byte.is_ascii_digit())
                         .filter_map(|it| str::from_utf8(it).ok()?.parse::<u32>().ok());
-                    self.messages
-                        .push_back(Message::Statuses(numbers.map(|it| u8::try_from(it).unwrap_or(u8::MAX)).collect()));
+                    self.messages.push_back(Message::Statuses(
+                        numbers
+                            .map(|it| u8::try_from(it).unwrap_or(u8::MAX))
+                            .collect(),
+                    ));
                 }
                 [2, text @ ..] => self.messages.push_back(Message::Answer(text.to_vec())),
                 _ => {}

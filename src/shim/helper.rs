@@ -27,13 +27,31 @@ struct Shim<'a> {
 
 /// `arguments` are the role, the document's directory, the command's name, the role's file, and the call's own.
 pub fn main(arguments: &[OsString]) -> u8 {
-    let [role, root, name, data, arguments @ ..] = arguments else { return REFUSED };
-    let arguments = arguments.iter().map(|argument| argument.clone().into_vec()).collect();
-    let call = Call { name: name.to_string_lossy().into_owned(), arguments, caller: None, path: None };
-    let (shim, data) = (Shim { root: Path::new(root), call }, Path::new(data));
+    let [role, root, name, data, arguments @ ..] = arguments else {
+        return REFUSED;
+    };
+    let arguments = arguments
+        .iter()
+        .map(|argument| argument.clone().into_vec())
+        .collect();
+    let call = Call {
+        name: name.to_string_lossy().into_owned(),
+        arguments,
+        caller: None,
+        path: None,
+    };
+    let (shim, data) = (
+        Shim {
+            root: Path::new(root),
+            call,
+        },
+        Path::new(data),
+    );
     let result = match role.to_str().unwrap_or_default() {
         "rules" => shim.log(&Fate::Seen).and_then(|()| shim.answer(data)),
-        "program" => shim.log(&Fate::Seen).map(|()| shim.become_program(Some(data.to_owned()))),
+        "program" => shim
+            .log(&Fate::Seen)
+            .map(|()| shim.become_program(Some(data.to_owned()))),
         "spy" => shim.log(&Fate::Seen).and_then(|()| shim.stub()),
         "record" => shim.record(),
         "missing" => shim.missing(),
@@ -52,33 +70,59 @@ impl Shim<'_> {
 
     fn refuse(&self, fate: &Fate, why: &str) -> io::Result<u8> {
         let caller = caller::name(nix::unistd::getppid().as_raw());
-        log::append(self.root, fate, &Call { caller, ..self.call.clone() })?;
+        log::append(
+            self.root,
+            fate,
+            &Call {
+                caller,
+                ..self.call.clone()
+            },
+        )?;
         Ok(self.complain(why))
     }
 
     fn complain(&self, what: &str) -> u8 {
         let place = fs::read_to_string(self.root.join(PLACE)).unwrap_or_default();
-        let _ =
-            writeln!(io::stderr(), "shimdoc: `{}` {what} at {}", self.call.name, place.lines().next().unwrap_or("?"));
+        let _ = writeln!(
+            io::stderr(),
+            "shimdoc: `{}` {what} at {}",
+            self.call.name,
+            place.lines().next().unwrap_or("?")
+        );
         REFUSED
     }
 
     fn find(&self, directories: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
-        directories.into_iter().map(|directory| directory.join(&self.call.name)).find(|path| is_executable(path))
+        directories
+            .into_iter()
+            .map(|directory| directory.join(&self.call.name))
+            .find(|path| is_executable(path))
     }
 
     /// The command that the call would have reached without this document's shims.
     fn real(&self) -> Option<PathBuf> {
         let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
         self.find(
-            std::env::split_paths(&path).filter(|it| !it.starts_with(self.root)).map(|it| Path::new(".").join(it)),
+            std::env::split_paths(&path)
+                .filter(|it| !it.starts_with(self.root))
+                .map(|it| Path::new(".").join(it)),
         )
     }
 
     fn command(&self, program: &Path) -> Command {
-        let mut command =
-            Command::new(program.strip_prefix(".").ok().filter(|it| it.components().count() > 1).unwrap_or(program));
-        command.args(self.call.arguments.iter().map(|argument| OsStr::from_bytes(argument)));
+        let mut command = Command::new(
+            program
+                .strip_prefix(".")
+                .ok()
+                .filter(|it| it.components().count() > 1)
+                .unwrap_or(program),
+        );
+        command.args(
+            self.call
+                .arguments
+                .iter()
+                .map(|argument| OsStr::from_bytes(argument)),
+        );
         command
     }
 
@@ -88,7 +132,10 @@ impl Shim<'_> {
             let _ = writeln!(io::stderr(), "{}: command not found", self.call.name);
             return NOT_FOUND;
         };
-        self.complain(&format!("could not be started ({})", self.command(&program).exec()))
+        self.complain(&format!(
+            "could not be started ({})",
+            self.command(&program).exec()
+        ))
     }
 
     fn stub(&self) -> io::Result<u8> {
@@ -97,12 +144,16 @@ impl Shim<'_> {
             return Ok(self.become_program(self.real()));
         }
         // The command that builds the program under test may go on to call it.
-        if let Some(program) = self.find(permissions.bin_dirs.clone()).filter(|_| !permissions.protected.contains(name))
+        if let Some(program) = self
+            .find(permissions.bin_dirs.clone())
+            .filter(|_| !permissions.protected.contains(name))
         {
             return Ok(self.become_program(Some(program)));
         }
         if permissions.lets_audit_run(name) {
-            return self.log(&Fate::Audited).map(|()| self.become_program(self.real()));
+            return self
+                .log(&Fate::Audited)
+                .map(|()| self.become_program(self.real()));
         }
         self.refuse(&Fate::Refused, "is not allowed by the sandbox")
     }
@@ -119,21 +170,38 @@ impl Shim<'_> {
     }
 
     fn answer(&self, file: &Path) -> io::Result<u8> {
-        let rules = rules::parse(&fs::read_to_string(file)?).map_err(|(_, error)| io::Error::other(error))?;
-        let Some((line, first)) = rules.iter().find(|(_, rule)| words::matches(&rule.arguments, &self.call.arguments))
+        let rules = rules::parse(&fs::read_to_string(file)?)
+            .map_err(|(_, error)| io::Error::other(error))?;
+        let Some((line, first)) = rules
+            .iter()
+            .find(|(_, rule)| words::matches(&rule.arguments, &self.call.arguments))
         else {
             return self.refuse(&Fate::Unmatched, "is mocked, but no rule matches this call");
         };
-        let sequence: Vec<_> =
-            rules.iter().map(|(_, rule)| rule).filter(|it| it.arguments == first.arguments).collect();
-        let turn = if sequence.len() > 1 { take_turn(&file.with_added_extension(line.to_string()))? } else { 0 };
+        let sequence: Vec<_> = rules
+            .iter()
+            .map(|(_, rule)| rule)
+            .filter(|it| it.arguments == first.arguments)
+            .collect();
+        let turn = if sequence.len() > 1 {
+            take_turn(&file.with_added_extension(line.to_string()))?
+        } else {
+            0
+        };
         self.play(sequence[turn.min(sequence.len() - 1)])
     }
 
     fn play(&self, rule: &Rule) -> io::Result<u8> {
         let has_workdir = rule.output.iter().any(|line| line.pieces.len() > 1);
-        let workdir = if has_workdir { Permissions::load(self.root)?.workdir } else { PathBuf::new() };
-        for run in rule.output.chunk_by(|left, right| left.to_stderr == right.to_stderr) {
+        let workdir = if has_workdir {
+            Permissions::load(self.root)?.workdir
+        } else {
+            PathBuf::new()
+        };
+        for run in rule
+            .output
+            .chunk_by(|left, right| left.to_stderr == right.to_stderr)
+        {
             let mut bytes = Vec::new();
             for line in run {
                 bytes.extend(line.pieces.join(workdir.as_os_str().as_bytes()));
@@ -146,14 +214,19 @@ impl Shim<'_> {
     }
 
     fn record(&self) -> io::Result<u8> {
-        if Permissions::load(self.root)?.denied.contains(&self.call.name) {
+        if Permissions::load(self.root)?
+            .denied
+            .contains(&self.call.name)
+        {
             return self.stub();
         }
         if std::env::var_os(RECORDING_MARK).is_some_and(|root| root == self.root) {
             return Ok(self.become_program(self.real()));
         }
         self.log(&Fate::Seen)?;
-        let Some(program) = self.real() else { return Ok(self.become_program(None)) };
+        let Some(program) = self.real() else {
+            return Ok(self.become_program(None));
+        };
         let mut command = self.command(&program);
         command.env(RECORDING_MARK, self.root);
         let mut transcript = tee::run(command)?;

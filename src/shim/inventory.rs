@@ -16,14 +16,18 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        path.metadata().ok().map(|it| Self { inode: it.ino(), changed: (it.ctime(), it.ctime_nsec()) })
+        path.metadata().ok().map(|it| Self {
+            inode: it.ino(),
+            changed: (it.ctime(), it.ctime_nsec()),
+        })
     }
 
     /// Whether another change right now could leave the stamp as it is, because file times are coarse.
     fn is_fresh(self) -> bool {
         let (seconds, nanoseconds) = self.changed;
         let tick = Duration::from_millis(if nanoseconds == 0 { 2000 } else { 20 });
-        let changed = SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32);
+        let changed =
+            SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32);
         changed.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
     }
 }
@@ -50,7 +54,10 @@ impl Inventory {
     pub fn list(&self, directory: &Path) -> std::io::Result<Arc<Listing>> {
         let stamp = Stamp::of(directory);
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(listing) = known.get(directory).filter(|it| it.is_settled && it.stamp == stamp) {
+        if let Some(listing) = known
+            .get(directory)
+            .filter(|it| it.is_settled && it.stamp == stamp)
+        {
             return Ok(Arc::clone(listing));
         }
         let is_settled = !stamp.is_some_and(Stamp::is_fresh);
@@ -59,7 +66,10 @@ impl Inventory {
             Ok(entries) => {
                 for entry in entries {
                     let entry = entry?;
-                    names.extend((!entry.file_type().is_ok_and(|kind| kind.is_dir())).then(|| entry.file_name()));
+                    names.extend(
+                        (!entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                            .then(|| entry.file_name()),
+                    );
                 }
             }
             // Nothing can be run from a directory that is missing or closed.
@@ -67,16 +77,27 @@ impl Inventory {
                 if !directory.join(".").is_dir()
                     || nix::unistd::access(directory, nix::unistd::AccessFlags::X_OK).is_err() => {}
             Err(error) => {
-                return Err(std::io::Error::new(error.kind(), format!("cannot list {}: {error}", directory.display())));
+                return Err(std::io::Error::new(
+                    error.kind(),
+                    format!("cannot list {}: {error}", directory.display()),
+                ));
             }
         }
         let digest = names.iter().map(digest).fold(0, u64::wrapping_add);
-        let listing = Arc::new(Listing { names, digest, stamp, is_settled });
+        let listing = Arc::new(Listing {
+            names,
+            digest,
+            stamp,
+            is_settled,
+        });
         known.insert(directory.to_owned(), Arc::clone(&listing));
         Ok(listing)
     }
 
     pub fn forget(&self, directories: &[PathBuf]) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|directory, _| !directories.contains(directory));
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|directory, _| !directories.contains(directory));
     }
 }

@@ -46,42 +46,85 @@ pub struct Transcript {
 
 impl Transcript {
     fn encode(&self) -> Vec<u8> {
-        let output = self.output.iter().map(|(to_stderr, bytes)| [&[u8::from(*to_stderr)], &bytes[..]].concat());
-        fields::encode([vec![self.status], fields::encode(&self.secrets)].into_iter().chain(output))
+        let output = self
+            .output
+            .iter()
+            .map(|(to_stderr, bytes)| [&[u8::from(*to_stderr)], &bytes[..]].concat());
+        fields::encode(
+            [vec![self.status], fields::encode(&self.secrets)]
+                .into_iter()
+                .chain(output),
+        )
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
         let (fields, _) = fields::decode(bytes)?;
-        let [&[status], secrets, ref output @ ..] = fields[..] else { return None };
-        let output =
-            output.iter().filter_map(|chunk| chunk.split_first()).map(|(it, bytes)| (*it == 1, bytes.to_vec()));
-        let secrets = fields::decode(secrets)?.0.into_iter().map(<[u8]>::to_vec).collect();
-        Some(Self { status, output: output.collect(), secrets })
+        let [&[status], secrets, ref output @ ..] = fields[..] else {
+            return None;
+        };
+        let output = output
+            .iter()
+            .filter_map(|chunk| chunk.split_first())
+            .map(|(it, bytes)| (*it == 1, bytes.to_vec()));
+        let secrets = fields::decode(secrets)?
+            .0
+            .into_iter()
+            .map(<[u8]>::to_vec)
+            .collect();
+        Some(Self {
+            status,
+            output: output.collect(),
+            secrets,
+        })
     }
 }
 
-const SIMPLE_FATES: [Fate; 6] =
-    [Fate::Seen, Fate::Unmatched, Fate::Refused, Fate::NotInstalled, Fate::Audited, Fate::Unchecked];
+const SIMPLE_FATES: [Fate; 6] = [
+    Fate::Seen,
+    Fate::Unmatched,
+    Fate::Refused,
+    Fate::NotInstalled,
+    Fate::Audited,
+    Fate::Unchecked,
+];
 
 fn encode(fate: &Fate, call: &Call) -> Vec<u8> {
     let fate = match fate {
         Fate::Recorded(transcript) => transcript.encode(),
-        simple => vec![SIMPLE_FATES.iter().take_while(|known| *known != simple).count() as u8],
+        simple => vec![
+            SIMPLE_FATES
+                .iter()
+                .take_while(|known| *known != simple)
+                .count() as u8,
+        ],
     };
-    let optional = [&call.caller, &call.path].map(|field| field.as_deref().unwrap_or_default().as_bytes());
-    let fixed = [&fate[..], call.name.as_bytes()].into_iter().chain(optional);
+    let optional =
+        [&call.caller, &call.path].map(|field| field.as_deref().unwrap_or_default().as_bytes());
+    let fixed = [&fate[..], call.name.as_bytes()]
+        .into_iter()
+        .chain(optional);
     fields::encode(fixed.chain(call.arguments.iter().map(Vec::as_slice)))
 }
 
 fn decode(fields: &[&[u8]]) -> Option<(Fate, Call)> {
-    let [fate, name, caller, path, arguments @ ..] = fields else { return None };
+    let [fate, name, caller, path, arguments @ ..] = fields else {
+        return None;
+    };
     let fate = match fate {
         [index] => SIMPLE_FATES.get(usize::from(*index))?.clone(),
         transcript => Fate::Recorded(Transcript::decode(transcript)?),
     };
     let optional = |field: &[u8]| (!field.is_empty()).then(|| text(field));
     let arguments = arguments.iter().map(|argument| argument.to_vec()).collect();
-    Some((fate, Call { name: text(name), arguments, caller: optional(caller), path: optional(path) }))
+    Some((
+        fate,
+        Call {
+            name: text(name),
+            arguments,
+            caller: optional(caller),
+            path: optional(path),
+        },
+    ))
 }
 
 /// Logs a call whole, or else leaves a mark that fails the document.
@@ -101,14 +144,23 @@ pub struct Reader {
 
 impl Reader {
     pub fn create(root: &Path) -> io::Result<Self> {
-        let file = OpenOptions::new().read(true).append(true).create(true).open(root.join(FILE_NAME))?;
-        Ok(Self { file, unparsed: Vec::new() })
+        let file = OpenOptions::new()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(root.join(FILE_NAME))?;
+        Ok(Self {
+            file,
+            unparsed: Vec::new(),
+        })
     }
 
     /// The calls that were logged since the last time.
     pub fn read(&mut self) -> io::Result<Vec<(Fate, Call)>> {
         // Through `take`, an empty log costs one system call.
-        (&self.file).take(u64::MAX).read_to_end(&mut self.unparsed)?;
+        (&self.file)
+            .take(u64::MAX)
+            .read_to_end(&mut self.unparsed)?;
         let (mut calls, mut rest) = (Vec::new(), &self.unparsed[..]);
         while let Some((fields, after)) = fields::decode(rest) {
             calls.push(decode(&fields).ok_or(io::ErrorKind::InvalidData)?);

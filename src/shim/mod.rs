@@ -42,7 +42,9 @@ pub enum ShimError {
     Prepare(#[from] io::Error),
     #[error("{0} was removed or changed, so a call may have gone unseen")]
     Damaged(&'static str),
-    #[error("a shim could not log or answer a call, so that call is unchecked; is the temporary directory full?")]
+    #[error(
+        "a shim could not log or answer a call, so that call is unchecked; is the temporary directory full?"
+    )]
     LostCall,
 }
 
@@ -66,8 +68,10 @@ pub fn private_directory(prefix: &str) -> io::Result<tempfile::TempDir> {
 }
 
 fn is_own(directory: &Path, names: &[&str]) -> bool {
-    let is_private =
-        |root: &Path| root.file_name().is_some_and(|it| it.as_bytes().starts_with(PRIVATE_PREFIX.as_bytes()));
+    let is_private = |root: &Path| {
+        root.file_name()
+            .is_some_and(|it| it.as_bytes().starts_with(PRIVATE_PREFIX.as_bytes()))
+    };
     names.iter().any(|name| directory.ends_with(name)) && directory.parent().is_some_and(is_private)
 }
 
@@ -138,8 +142,12 @@ impl<'a> Shims<'a> {
 
     /// Gives a stub to whatever was installed meanwhile. Returns whether the stubs changed.
     pub fn refresh_stubs(&mut self) -> io::Result<bool> {
-        let Some(link) = self.stubs_directory() else { return Ok(false) };
-        let (state, directory) = self.cache.find(&self.permissions, &self.path, self.stub_state)?;
+        let Some(link) = self.stubs_directory() else {
+            return Ok(false);
+        };
+        let (state, directory) = self
+            .cache
+            .find(&self.permissions, &self.path, self.stub_state)?;
         if let Some(directory) = &directory {
             // A background job may be looking a command up, so the link is never missing.
             symlink(directory, link.with_extension("new"))?;
@@ -152,13 +160,23 @@ impl<'a> Shims<'a> {
     pub fn verify(&self) -> Result<(), ShimError> {
         let log_links = self.log.file.metadata().map(|it| it.nlink());
         match () {
-            () if !log_links.is_ok_and(|count| count > 0) => Err(ShimError::Damaged("the call log")),
+            () if !log_links.is_ok_and(|count| count > 0) => {
+                Err(ShimError::Damaged("the call log"))
+            }
             () if self.root.join(log::LOSS_MARK).exists() => Err(ShimError::LostCall),
             () if !is_executable(&self.binary()) => Err(ShimError::Damaged("the shimdoc binary")),
-            () if self.stubs_directory().is_some_and(|it| !stubs::is_intact(&it)) => {
+            () if self
+                .stubs_directory()
+                .is_some_and(|it| !stubs::is_intact(&it)) =>
+            {
                 Err(ShimError::Damaged("the directory of stubs"))
             }
-            () if !self.doubles.lock().keys().all(|name| is_executable(&self.mocks_directory().join(name))) => {
+            () if !self
+                .doubles
+                .lock()
+                .keys()
+                .all(|name| is_executable(&self.mocks_directory().join(name))) =>
+            {
                 Err(ShimError::Damaged("a mock"))
             }
             () => Ok(()),
@@ -168,19 +186,24 @@ impl<'a> Shims<'a> {
     /// Makes everything anew, so that teardown is sandboxed too.
     pub fn repair(&mut self) -> Result<(), ShimError> {
         for name in [MOCKS, STUBS, BINARY, log::FILE_NAME, log::LOSS_MARK] {
-            let _ = fs::remove_file(self.root.join(name)).or_else(|_| fs::remove_dir_all(self.root.join(name)));
+            let _ = fs::remove_file(self.root.join(name))
+                .or_else(|_| fs::remove_dir_all(self.root.join(name)));
         }
         fs::create_dir_all(&self.root)?;
         (self.log, self.stub_state) = (log::Reader::create(&self.root)?, None);
         self.lay_out()?;
         let doubles = self.doubles.lock().clone();
-        doubles.into_iter().try_for_each(|(name, double)| self.install(&name, double))?;
+        doubles
+            .into_iter()
+            .try_for_each(|(name, double)| self.install(&name, double))?;
         self.verify()
     }
 
     /// Tells the shims which block to name. They read only the first line.
     pub fn set_place(&self, file: &Path, line: usize) {
-        let _ = self.place.write_all_at(format!("{}:{line}\n", file.display()).as_bytes(), 0);
+        let _ = self
+            .place
+            .write_all_at(format!("{}:{line}\n", file.display()).as_bytes(), 0);
     }
 
     /// A path for `name` that the guard lets through.
@@ -201,7 +224,14 @@ impl<'a> Shims<'a> {
                 ("rules", file)
             }
             Double::Script(body) => {
-                let (file, opening) = (self.tool_path(name)?, if body.starts_with("#!") { "" } else { "#!/bin/sh\n" });
+                let (file, opening) = (
+                    self.tool_path(name)?,
+                    if body.starts_with("#!") {
+                        ""
+                    } else {
+                        "#!/bin/sh\n"
+                    },
+                );
                 executable::create(&file, format!("{opening}{body}").as_bytes())?;
                 ("program", file)
             }
@@ -218,7 +248,14 @@ impl<'a> Shims<'a> {
             "DATA" => single_quoted(data.as_os_str().as_bytes()),
             _ => word.into(),
         };
-        executable::create(&draft, &TEMPLATE.split(' ').map(filled).collect::<Vec<_>>().join(&b' '))?;
+        executable::create(
+            &draft,
+            &TEMPLATE
+                .split(' ')
+                .map(filled)
+                .collect::<Vec<_>>()
+                .join(&b' '),
+        )?;
         executable::check_runnable(&draft)?;
         fs::rename(draft, self.mocks_directory().join(name))?;
         self.doubles.lock().insert(name.to_owned(), double);
@@ -233,7 +270,9 @@ impl<'a> Shims<'a> {
     }
 
     pub fn new_calls(&mut self) -> Result<Vec<(log::Fate, log::Call)>, ShimError> {
-        self.log.read().map_err(|_| ShimError::Damaged("the call log"))
+        self.log
+            .read()
+            .map_err(|_| ShimError::Damaged("the call log"))
     }
 
     pub fn has_broken_call(&self) -> bool {
@@ -245,8 +284,14 @@ impl Drop for Shims<'_> {
     /// Each throwaway working directory has its own, which no later document will ask for.
     fn drop(&mut self) {
         let is_temporary = |directory: &&PathBuf| directory.starts_with(&self.permissions.workdir);
-        self.cache
-            .inventory
-            .forget(&self.permissions.bin_dirs.iter().filter(is_temporary).cloned().collect::<Vec<_>>());
+        self.cache.inventory.forget(
+            &self
+                .permissions
+                .bin_dirs
+                .iter()
+                .filter(is_temporary)
+                .cloned()
+                .collect::<Vec<_>>(),
+        );
     }
 }

@@ -40,7 +40,11 @@ impl Permissions {
             fields::encode(&self.allowed),
             fields::encode(&self.denied),
             fields::encode(&self.protected),
-            fields::encode(self.bin_dirs.iter().map(|directory| directory.as_os_str().as_bytes())),
+            fields::encode(
+                self.bin_dirs
+                    .iter()
+                    .map(|directory| directory.as_os_str().as_bytes()),
+            ),
             self.workdir.as_os_str().as_bytes().to_vec(),
         ]);
         std::fs::write(root.join(FILE_NAME), record)
@@ -51,13 +55,22 @@ impl Permissions {
     }
 
     fn decode(record: &[u8]) -> Option<Self> {
-        let [&[enforcement], allowed, denied, protected, bin_dirs, workdir] = fields::decode(record)?.0[..] else {
+        let [
+            &[enforcement],
+            allowed,
+            denied,
+            protected,
+            bin_dirs,
+            workdir,
+        ] = fields::decode(record)?.0[..]
+        else {
             return None;
         };
         let names = |list| Some(fields::decode(list)?.0.into_iter().map(text).collect());
         let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
         Some(Self {
-            enforcement: *[Enforcement::Off, Enforcement::Refuse, Enforcement::Audit].get(usize::from(enforcement))?,
+            enforcement: *[Enforcement::Off, Enforcement::Refuse, Enforcement::Audit]
+                .get(usize::from(enforcement))?,
             allowed: names(allowed)?,
             denied: names(denied)?,
             protected: names(protected)?,

@@ -32,7 +32,9 @@ fn seal() -> SystemTime {
 /// Whether `bin` is as it was built. All its entries are links to the one script beside it.
 pub fn is_intact(bin: &Path) -> bool {
     let is_sealed = |path: &Path| {
-        path.metadata().is_ok_and(|it| it.modified().is_ok_and(|time| time == seal()) && it.mode() & 0o500 == 0o500)
+        path.metadata().is_ok_and(|it| {
+            it.modified().is_ok_and(|time| time == seal()) && it.mode() & 0o500 == 0o500
+        })
     };
     is_sealed(bin) && is_sealed(&bin.join("../stub"))
 }
@@ -47,14 +49,32 @@ pub struct StubCache {
 
 /// The user's cache, if only they can write to it.
 fn cache_directory() -> Option<PathBuf> {
-    let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let home = || absolute("HOME").filter(|home| home.is_dir()).map(|home| home.join(".cache"));
+    let absolute = |name| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    let home = || {
+        absolute("HOME")
+            .filter(|home| home.is_dir())
+            .map(|home| home.join(".cache"))
+    };
     let directory = absolute("XDG_CACHE_HOME").or_else(home)?.join("shimdoc");
-    let is_own = |path: &Path| path.metadata().is_ok_and(|it| it.uid() == nix::unistd::geteuid().as_raw());
+    let is_own = |path: &Path| {
+        path.metadata()
+            .is_ok_and(|it| it.uid() == nix::unistd::geteuid().as_raw())
+    };
     // Under sudo, HOME may be another user's.
     is_own(directory.ancestors().find(|ancestor| ancestor.exists())?).then_some(())?;
-    DirBuilder::new().recursive(true).mode(0o700).create(&directory).ok()?;
-    directory.metadata().is_ok_and(|it| it.mode() & 0o022 == 0).then_some(directory)
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&directory)
+        .ok()?;
+    directory
+        .metadata()
+        .is_ok_and(|it| it.mode() & 0o022 == 0)
+        .then_some(directory)
 }
 
 impl StubCache {
@@ -65,7 +85,11 @@ impl StubCache {
         path: &[PathBuf],
         known: Option<u64>,
     ) -> io::Result<(u64, Option<PathBuf>)> {
-        let list = |all: &[PathBuf]| all.iter().map(|it| self.inventory.list(it)).collect::<io::Result<Vec<_>>>();
+        let list = |all: &[PathBuf]| {
+            all.iter()
+                .map(|it| self.inventory.list(it))
+                .collect::<io::Result<Vec<_>>>()
+        };
         let (installed, built) = (list(path)?, list(&permissions.bin_dirs)?);
         let digests = |listings: &[std::sync::Arc<super::inventory::Listing>]| {
             digest(listings.iter().map(|it| it.digest).collect::<Vec<_>>())
@@ -74,19 +98,51 @@ impl StubCache {
         if known == Some(state) {
             return Ok((state, None));
         }
-        let all_names = || installed.iter().flat_map(|listing| &listing.names).map(AsRef::<OsStr>::as_ref);
-        let built: BTreeSet<&OsStr> = built.iter().flat_map(|listing| &listing.names).map(AsRef::as_ref).collect();
-        let is_program =
-            |name: &&OsStr| permissions.bin_dirs.iter().any(|it| executable::is_executable(&it.join(name)));
-        let shadowed: BTreeSet<_> = all_names().filter(|name| built.contains(name)).filter(is_program).collect();
-        let key = digest((SCRIPT, digests(&installed), &shadowed, &permissions.allowed, &permissions.protected));
+        let all_names = || {
+            installed
+                .iter()
+                .flat_map(|listing| &listing.names)
+                .map(AsRef::<OsStr>::as_ref)
+        };
+        let built: BTreeSet<&OsStr> = built
+            .iter()
+            .flat_map(|listing| &listing.names)
+            .map(AsRef::as_ref)
+            .collect();
+        let is_program = |name: &&OsStr| {
+            permissions
+                .bin_dirs
+                .iter()
+                .any(|it| executable::is_executable(&it.join(name)))
+        };
+        let shadowed: BTreeSet<_> = all_names()
+            .filter(|name| built.contains(name))
+            .filter(is_program)
+            .collect();
+        let key = digest((
+            SCRIPT,
+            digests(&installed),
+            &shadowed,
+            &permissions.allowed,
+            &permissions.protected,
+        ));
         let names = || {
-            let is_allowed = |name: &&OsStr| name.to_str().is_some_and(|name| permissions.allowed.contains(name));
+            let is_allowed = |name: &&OsStr| {
+                name.to_str()
+                    .is_some_and(|name| permissions.allowed.contains(name))
+            };
             let stubbed = all_names().filter(|name| !is_allowed(name) && !shadowed.contains(name));
-            stubbed.chain(permissions.protected.iter().map(OsStr::new)).collect()
+            stubbed
+                .chain(permissions.protected.iter().map(OsStr::new))
+                .collect()
         };
         let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(Ok(bin)) = self.home.get_or_init(cache_directory).as_ref().map(|home| obtain(home, key, &names)) {
+        if let Some(Ok(bin)) = self
+            .home
+            .get_or_init(cache_directory)
+            .as_ref()
+            .map(|home| obtain(home, key, &names))
+        {
             return Ok((state, Some(bin)));
         }
         let spare = match &mut *spare {
@@ -97,7 +153,11 @@ impl StubCache {
     }
 }
 
-fn obtain<'a>(home: &Path, key: u64, names: &dyn Fn() -> BTreeSet<&'a OsStr>) -> io::Result<PathBuf> {
+fn obtain<'a>(
+    home: &Path,
+    key: u64,
+    names: &dyn Fn() -> BTreeSet<&'a OsStr>,
+) -> io::Result<PathBuf> {
     for generation in 0..GENERATIONS {
         let top = home.join(format!("{PREFIX}{key:016x}-{generation}"));
         match top.metadata().and_then(|it| it.modified()) {
@@ -126,7 +186,9 @@ fn build(home: &Path, top: &Path, names: BTreeSet<&OsStr>) -> io::Result<()> {
             result => result?,
         }
     }
-    [script, bin].iter().try_for_each(|path| File::open(path)?.set_modified(seal()))?;
+    [script, bin]
+        .iter()
+        .try_for_each(|path| File::open(path)?.set_modified(seal()))?;
     prune(home);
     // Another run may have been quicker.
     fs::rename(draft.path(), top).or_else(|error| if top.exists() { Ok(()) } else { Err(error) })
@@ -134,7 +196,11 @@ fn build(home: &Path, top: &Path, names: BTreeSet<&OsStr>) -> io::Result<()> {
 
 fn prune(home: &Path) {
     for entry in home.read_dir().into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|used| used.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|it| it.modified())
+            .ok()
+            .and_then(|used| used.elapsed().ok());
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && age > Some(DAY * KEPT_DAYS) {
             let _ = fs::remove_dir_all(entry.path());
         }

@@ -11,16 +11,24 @@ use crate::limits::OUTPUT_BYTES;
 const PATIENCE_MILLISECONDS: u8 = 50;
 
 pub fn pass_on(to_stderr: bool, bytes: &[u8]) -> io::Result<()> {
-    if to_stderr { io::stderr().write_all(bytes) } else { io::stdout().write_all(bytes).and(io::stdout().flush()) }
+    if to_stderr {
+        io::stderr().write_all(bytes)
+    } else {
+        io::stdout().write_all(bytes).and(io::stdout().flush())
+    }
 }
 
 pub fn run(mut command: Command) -> io::Result<Transcript> {
     let ((stdout, stdout_writer), (stderr, stderr_writer)) = (order::pipe()?, order::pipe()?);
     let mut pipes = [Some(stdout), Some(stderr)];
     let watcher = order::Watcher::new(&pipes)?;
-    let mut child = command.stdout(stdout_writer).stderr(stderr_writer).spawn()?;
+    let mut child = command
+        .stdout(stdout_writer)
+        .stderr(stderr_writer)
+        .spawn()?;
     drop(command);
-    let (mut transcript, mut room, mut chunk) = (Transcript::default(), OUTPUT_BYTES, vec![0; 1 << 16]);
+    let (mut transcript, mut room, mut chunk) =
+        (Transcript::default(), OUTPUT_BYTES, vec![0; 1 << 16]);
     let mut has_ended = false;
     while pipes.iter().any(Option::is_some) {
         let ready = watcher.ready(&pipes);
@@ -47,7 +55,10 @@ pub fn run(mut command: Command) -> io::Result<Transcript> {
         }
     }
     let status = child.wait()?;
-    transcript.status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8;
+    transcript.status = status
+        .code()
+        .or(status.signal().map(|signal| 128 + signal))
+        .unwrap_or(1) as u8;
     Ok(transcript)
 }
 
@@ -71,7 +82,10 @@ mod order {
         pub fn new(pipes: &[Option<PipeReader>]) -> io::Result<Self> {
             let epoll = Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?;
             for (stream, pipe) in pipes.iter().flatten().enumerate() {
-                epoll.add(pipe, EpollEvent::new(EpollFlags::EPOLLIN | EpollFlags::EPOLLET, stream as u64))?;
+                epoll.add(
+                    pipe,
+                    EpollEvent::new(EpollFlags::EPOLLIN | EpollFlags::EPOLLET, stream as u64),
+                )?;
             }
             Ok(Self(epoll))
         }
@@ -80,7 +94,15 @@ mod order {
         pub fn ready(&self, _: &[Option<PipeReader>]) -> Vec<(usize, bool)> {
             let mut events = [EpollEvent::empty(); 2];
             let count = self.0.wait(&mut events, PATIENCE_MILLISECONDS).unwrap_or(0);
-            events[..count].iter().map(|it| (it.data() as usize, it.events().contains(EpollFlags::EPOLLHUP))).collect()
+            events[..count]
+                .iter()
+                .map(|it| {
+                    (
+                        it.data() as usize,
+                        it.events().contains(EpollFlags::EPOLLHUP),
+                    )
+                })
+                .collect()
         }
     }
 }
@@ -105,11 +127,20 @@ mod order {
         }
 
         pub fn ready(&self, pipes: &[Option<PipeReader>]) -> Vec<(usize, bool)> {
-            let open = pipes.iter().enumerate().filter_map(|(stream, pipe)| Some((stream, pipe.as_ref()?.as_fd())));
-            let (streams, mut watched): (Vec<_>, Vec<_>) =
-                open.map(|(stream, pipe)| (stream, PollFd::new(pipe, PollFlags::POLLIN))).unzip();
+            let open = pipes
+                .iter()
+                .enumerate()
+                .filter_map(|(stream, pipe)| Some((stream, pipe.as_ref()?.as_fd())));
+            let (streams, mut watched): (Vec<_>, Vec<_>) = open
+                .map(|(stream, pipe)| (stream, PollFd::new(pipe, PollFlags::POLLIN)))
+                .unzip();
             let _ = poll(&mut watched, PATIENCE_MILLISECONDS);
-            streams.into_iter().zip(watched).filter(|(_, it)| it.any() == Some(true)).map(|it| (it.0, false)).collect()
+            streams
+                .into_iter()
+                .zip(watched)
+                .filter(|(_, it)| it.any() == Some(true))
+                .map(|it| (it.0, false))
+                .collect()
         }
     }
 }

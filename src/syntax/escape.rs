@@ -7,8 +7,13 @@ pub const SUFFIX: &str = " (esc)";
 /// Decodes the escape at the start of `rest` (which follows a backslash) into `out`. Returns the bytes used.
 pub fn decode_one(rest: &[u8], out: &mut Vec<u8>) -> usize {
     let number = |skip: usize, radix: u32, most: usize| {
-        let digits = rest[skip..].iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-        digits.fold((0u32, 0), |(value, count), digit| (value * radix + digit, count + 1))
+        let digits = rest[skip..]
+            .iter()
+            .take(most)
+            .map_while(|&byte| char::from(byte).to_digit(radix));
+        digits.fold((0u32, 0), |(value, count), digit| {
+            (value * radix + digit, count + 1)
+        })
     };
     let (byte, used) = match rest.first() {
         Some(b'n') => (b'\n', 1),
@@ -57,7 +62,9 @@ pub fn encode(bytes: &[u8]) -> String {
                 '\n' => out.push_str("\\n"),
                 '\t' => out.push_str("\\t"),
                 '\r' => out.push_str("\\r"),
-                _ if character.is_control() => out.push_str(&hex(character.encode_utf8(&mut [0; 4]).as_bytes())),
+                _ if character.is_control() => {
+                    out.push_str(&hex(character.encode_utf8(&mut [0; 4]).as_bytes()))
+                }
                 _ => out.push(character),
             }
         }
@@ -75,7 +82,9 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// The text itself, if it can stand in a file without escapes.
 pub fn printable(bytes: &[u8]) -> Option<&str> {
-    str::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control))
+    str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains(char::is_control))
 }
 
 #[cfg(test)]

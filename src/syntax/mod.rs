@@ -13,7 +13,9 @@ use crate::limits::NESTING;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
-    #[error("text before the first prompt; start it with `#` to make it a comment, or move it out of the block")]
+    #[error(
+        "text before the first prompt; start it with `#` to make it a comment, or move it out of the block"
+    )]
     TextBeforePrompt,
     #[error("the block's first line must be a command that starts with `$ `")]
     FirstLineIsNoCommand,
@@ -24,15 +26,21 @@ pub enum SyntaxError {
          if it continues the command, indent it or start it with `> `"
     )]
     CommentAfterOperator,
-    #[error("a blank follows the backslash, so the next line would not continue the command; remove it, or quote it")]
+    #[error(
+        "a blank follows the backslash, so the next line would not continue the command; remove it, or quote it"
+    )]
     BlankAfterBackslash,
-    #[error("the script's first line looks like a prompt; if it is one, name it with `--prompt '{0}'`")]
+    #[error(
+        "the script's first line looks like a prompt; if it is one, name it with `--prompt '{0}'`"
+    )]
     LooksPrompted(String),
     #[error("the command is nested more than {NESTING} levels deep, which is the limit")]
     TooDeep,
     #[error("the quote `{0}` is never closed")]
     OpenQuote(char),
-    #[error("a mock rule is one command and its arguments; quote `{0}` if it is part of an argument")]
+    #[error(
+        "a mock rule is one command and its arguments; quote `{0}` if it is part of an argument"
+    )]
     OperatorInRule(char),
     #[error("a mock rule must start with the name of a command")]
     RuleWithoutName,

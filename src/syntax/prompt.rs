@@ -16,7 +16,12 @@ impl Prompts {
     pub fn new(prompts: &[String]) -> Self {
         match prompts {
             [] => Self::default(),
-            _ => Self(prompts.iter().map(|prompt| prompt.trim_end().to_owned()).collect()),
+            _ => Self(
+                prompts
+                    .iter()
+                    .map(|prompt| prompt.trim_end().to_owned())
+                    .collect(),
+            ),
         }
     }
 
@@ -40,13 +45,20 @@ fn strip_one<'a>(prompt: &str, line: &'a str) -> Option<&'a str> {
     let (head, last) = prompt.rsplit_once(ELLIPSIS)?;
     let mut pieces = head.split(ELLIPSIS);
     let rest = line.strip_prefix(pieces.next()?)?;
-    let rest = pieces.try_fold(rest, |rest, piece| rest.split_once(piece).map(|(_, after)| after))?;
-    rest.match_indices(last).find_map(|(at, _)| after_prompt(&rest[at + last.len()..]))
+    let rest = pieces.try_fold(rest, |rest, piece| {
+        rest.split_once(piece).map(|(_, after)| after)
+    })?;
+    rest.match_indices(last)
+        .find_map(|(at, _)| after_prompt(&rest[at + last.len()..]))
 }
 
 /// Editors strip the space from an empty prompt, and web pages paste it as a no-break space.
 fn after_prompt(rest: &str) -> Option<&str> {
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\t', '\u{a0}']) }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix([' ', '\t', '\u{a0}'])
+    }
 }
 
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
@@ -54,10 +66,15 @@ pub fn guess(line: &str) -> Option<String> {
     let mut words = line.split_whitespace();
     let mut first = words.next()?;
     let mut decorated = first.contains([':', '@']);
-    if first.starts_with('(') && first.ends_with(')') || first.starts_with('[') && first.contains('@') {
+    if first.starts_with('(') && first.ends_with(')')
+        || first.starts_with('[') && first.contains('@')
+    {
         (first, decorated) = (words.next()?, true);
     }
-    let sign = first.chars().next_back().filter(|sign| "$%>#❯➜".contains(*sign))?;
+    let sign = first
+        .chars()
+        .next_back()
+        .filter(|sign| "$%>#❯➜".contains(*sign))?;
     match first.chars().count() {
         _ if decorated && !first.contains('=') => Some(format!("{ELLIPSIS}{sign}")),
         1 if sign != '#' => Some(first.to_owned()),
@@ -87,7 +104,12 @@ mod tests {
 
     #[test]
     fn guesses_pasted_prompts() {
-        for (line, prompt) in [("> ls", ">"), ("% ls", "%"), ("host:~$ ls", "...$"), ("[me@box ~]# ls", "...#")] {
+        for (line, prompt) in [
+            ("> ls", ">"),
+            ("% ls", "%"),
+            ("host:~$ ls", "...$"),
+            ("[me@box ~]# ls", "...#"),
+        ] {
             assert_eq!(guess(line).as_deref(), Some(prompt));
         }
         for line in ["# note", "echo a > b", "PS1=a:$ sh", "[ -f x ]"] {

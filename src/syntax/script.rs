@@ -35,7 +35,11 @@ impl Command {
             () if scanner.is_plain() => Shape::Plain,
             () => Shape::Compound,
         };
-        Self { text, shape, status_read: scanner.status_read() }
+        Self {
+            text,
+            shape,
+            status_read: scanner.status_read(),
+        }
     }
 }
 
@@ -47,13 +51,19 @@ pub enum Context {
 }
 
 /// Reads the command that starts with `first`, the text of `lines[start]`. Returns it and the next line's index.
-pub fn take_command(first: &str, lines: &[&str], start: usize, context: Context) -> Result<(Command, usize), Located> {
+pub fn take_command(
+    first: &str,
+    lines: &[&str],
+    start: usize,
+    context: Context,
+) -> Result<(Command, usize), Located> {
     let mut scanner = Scanner::default();
     let mut text = first.to_owned();
     let mut next = start + 1;
     scanner.feed(first);
     while !scanner.is_too_deep() {
-        let looks_continued = |line: &&str| line.starts_with([' ', '\t', '>']) && !line.trim().is_empty();
+        let looks_continued =
+            |line: &&str| line.starts_with([' ', '\t', '>']) && !line.trim().is_empty();
         if scanner.ends_in_escaped_blank() && lines.get(next).is_some_and(looks_continued) {
             return Err((next - 1, SyntaxError::BlankAfterBackslash));
         }
@@ -61,11 +71,21 @@ pub fn take_command(first: &str, lines: &[&str], start: usize, context: Context)
             return Ok((Command::scanned(text, &scanner), next));
         }
         let Some(&(mut line)) = lines.get(next) else {
-            return Err((start, SyntaxError::Incomplete(scanner.missing().unwrap_or_default())));
+            return Err((
+                start,
+                SyntaxError::Incomplete(scanner.missing().unwrap_or_default()),
+            ));
         };
         if context == Context::Session {
-            let prompted = if line == ">" { Some("") } else { line.strip_prefix("> ") };
-            if scanner.has_comment_after_operator() && prompted.is_none() && !line.starts_with([' ', '\t']) {
+            let prompted = if line == ">" {
+                Some("")
+            } else {
+                line.strip_prefix("> ")
+            };
+            if scanner.has_comment_after_operator()
+                && prompted.is_none()
+                && !line.starts_with([' ', '\t'])
+            {
                 return Err((next - 1, SyntaxError::CommentAfterOperator));
             }
             line = prompted.unwrap_or(line);
@@ -86,12 +106,17 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Command)>, Located> {
 /// Like [`parse`], for a script whose commands may each start with `$ `.
 pub fn parse_maybe_prompted(text: &str) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| match line.trim_start().strip_prefix('$') {
-        Some(command) if command.is_empty() || command.starts_with([' ', '\t']) => (command.trim(), Context::Session),
+        Some(command) if command.is_empty() || command.starts_with([' ', '\t']) => {
+            (command.trim(), Context::Session)
+        }
         _ => (line.trim_start(), Context::Script),
     })
 }
 
-fn parse_with(text: &str, start_of: fn(&str) -> (&str, Context)) -> Result<Vec<(usize, Command)>, Located> {
+fn parse_with(
+    text: &str,
+    start_of: fn(&str) -> (&str, Context),
+) -> Result<Vec<(usize, Command)>, Located> {
     let lines: Vec<_> = text.lines().collect();
     let mut commands = Vec::new();
     let mut index = 0;

@@ -11,7 +11,8 @@ pub fn matches<P: AsRef<[u8]>>(pieces: &[P], text: &[u8]) -> bool {
             .and_then(|rest| {
                 // The leftmost place of each piece leaves the most room for the others.
                 middle.iter().try_fold(rest, |rest, piece| {
-                    memchr::memmem::find(rest, piece.as_ref()).map(|at| &rest[at + piece.as_ref().len()..])
+                    memchr::memmem::find(rest, piece.as_ref())
+                        .map(|at| &rest[at + piece.as_ref().len()..])
                 })
             })
             .is_some(),

@@ -24,19 +24,30 @@ impl Word {
     pub fn text(&self) -> String {
         match self {
             Self::AnyArguments => ELLIPSIS.to_owned(),
-            Self::Pieces(pieces) => String::from_utf8_lossy(&pieces.join(ELLIPSIS.as_bytes())).into_owned(),
+            Self::Pieces(pieces) => {
+                String::from_utf8_lossy(&pieces.join(ELLIPSIS.as_bytes())).into_owned()
+            }
         }
     }
 
     /// Text that [`split`] reads back as this word.
     pub fn quoted(&self) -> String {
-        let Self::Pieces(pieces) = self else { return ELLIPSIS.to_owned() };
+        let Self::Pieces(pieces) = self else {
+            return ELLIPSIS.to_owned();
+        };
         let joined = pieces.join(ELLIPSIS.as_bytes());
         if wildcard::split(&joined, ELLIPSIS.as_bytes()) == *pieces {
-            return if joined == ELLIPSIS.as_bytes() { format!("'{ELLIPSIS}'") } else { quote(&joined) };
+            return if joined == ELLIPSIS.as_bytes() {
+                format!("'{ELLIPSIS}'")
+            } else {
+                quote(&joined)
+            };
         }
         // Some dots are literal, and only escapes can say which.
-        let escaped: Vec<_> = pieces.iter().map(|piece| escape_quoted(piece).replace('.', "\\x2e")).collect();
+        let escaped: Vec<_> = pieces
+            .iter()
+            .map(|piece| escape_quoted(piece).replace('.', "\\x2e"))
+            .collect();
         format!("$'{}'", escaped.join(ELLIPSIS))
     }
 }
@@ -108,9 +119,12 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
             (Quote::None, [b'$', b'\'', ..]) => (quote, used) = (Quote::Escaped, 2),
             (Quote::None, [b'\'', ..]) => quote = Quote::Single,
             (Quote::None, [b'"', ..]) => quote = Quote::Double,
-            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::Double, [b'"', ..]) => quote = Quote::None,
+            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::Double, [b'"', ..]) => {
+                quote = Quote::None
+            }
             (Quote::None | Quote::Double, [b'\\', b'\n', ..]) => used = 2,
-            (Quote::None, [b'\\', byte, ..]) | (Quote::Double, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
+            (Quote::None, [b'\\', byte, ..])
+            | (Quote::Double, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
                 piece.push(*byte);
                 used = 2;
             }
@@ -128,7 +142,8 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
 
 /// One argument on one line, quoted only where needed.
 pub fn quote(argument: &[u8]) -> String {
-    let is_safe = |character: char| character.is_alphanumeric() || "_-+=.,:/@%^".contains(character);
+    let is_safe =
+        |character: char| character.is_alphanumeric() || "_-+=.,:/@%^".contains(character);
     match escape::printable(argument) {
         Some(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
         Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
@@ -142,12 +157,23 @@ fn escape_quoted(bytes: &[u8]) -> String {
 
 /// A command and its arguments on one line.
 pub fn call_line(name: &str, arguments: &[Vec<u8>]) -> String {
-    arguments.iter().fold(quote(name.as_bytes()), |line, argument| line + " " + &quote(argument))
+    arguments
+        .iter()
+        .fold(quote(name.as_bytes()), |line, argument| {
+            line + " " + &quote(argument)
+        })
 }
 
 /// Any bytes but NUL as one word for any POSIX shell.
 pub fn single_quoted(bytes: &[u8]) -> Vec<u8> {
-    [b"'", wildcard::split(bytes, b"'").join(br"'\''".as_slice()).as_slice(), b"'"].concat()
+    [
+        b"'",
+        wildcard::split(bytes, b"'")
+            .join(br"'\''".as_slice())
+            .as_slice(),
+        b"'",
+    ]
+    .concat()
 }
 
 #[cfg(test)]
@@ -155,13 +181,19 @@ mod tests {
     use super::*;
 
     fn accepts(pattern: &str, arguments: &[&str]) -> bool {
-        let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_bytes().to_vec()).collect();
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|argument| argument.as_bytes().to_vec())
+            .collect();
         matches(&split(pattern, b"").unwrap(), &arguments)
     }
 
     #[test]
     fn splits_as_a_shell_does() {
-        assert!(accepts(r#"a\ b "c \"d\" \n" '' $'e\tf' # note"#, &["a b", "c \"d\" \\n", "", "e\tf"]));
+        assert!(accepts(
+            r#"a\ b "c \"d\" \n" '' $'e\tf' # note"#,
+            &["a b", "c \"d\" \\n", "", "e\tf"]
+        ));
         assert!(accepts("a \\\n  b", &["a", "b"]));
         assert_eq!(split("'a", b""), Err(SyntaxError::OpenQuote('\'')));
         assert_eq!(split("a | b", b"|"), Err(SyntaxError::OperatorInRule('|')));
@@ -179,8 +211,21 @@ mod tests {
 
     #[test]
     fn quoted_words_read_back() {
-        for pieces in [&["..."][..], &["", ""], &["a.", "b"], &["it's\n"], &[""], &["#x"], &["main...dev"]] {
-            let word = Word::Pieces(pieces.iter().map(|piece| piece.as_bytes().to_vec()).collect());
+        for pieces in [
+            &["..."][..],
+            &["", ""],
+            &["a.", "b"],
+            &["it's\n"],
+            &[""],
+            &["#x"],
+            &["main...dev"],
+        ] {
+            let word = Word::Pieces(
+                pieces
+                    .iter()
+                    .map(|piece| piece.as_bytes().to_vec())
+                    .collect(),
+            );
             assert_eq!(split(&word.quoted(), b"|").unwrap(), [word]);
         }
     }

@@ -18,19 +18,39 @@ pub struct Edit {
 fn fence(line: &str) -> Option<(usize, &str)> {
     let start = line.find(['`', '~'])?;
     let rest = &line[start..];
-    Some((start, &rest[..rest.len() - rest.trim_start_matches(&rest[..1]).len()]))
+    Some((
+        start,
+        &rest[..rest.len() - rest.trim_start_matches(&rest[..1]).len()],
+    ))
 }
 
 /// How long each fence must become, by its line, so that no new line closes it.
 fn longer_fences(old: &[&str], edits: &[&Edit]) -> BTreeMap<usize, usize> {
     let mut lengths = BTreeMap::new();
     for Edit { slot, lines } in edits {
-        let FrameKind::Fence { opening_line, closing_line } = slot.frame.kind else { continue };
-        let Some((_, marks)) = old.get(opening_line - 1).and_then(|line| fence(line)) else { continue };
-        let run = |line: &String| line.trim_start().len() - line.trim_start().trim_start_matches(&marks[..1]).len();
+        let FrameKind::Fence {
+            opening_line,
+            closing_line,
+        } = slot.frame.kind
+        else {
+            continue;
+        };
+        let Some((_, marks)) = old.get(opening_line - 1).and_then(|line| fence(line)) else {
+            continue;
+        };
+        let run = |line: &String| {
+            line.trim_start().len() - line.trim_start().trim_start_matches(&marks[..1]).len()
+        };
         let needed = lines.iter().map(run).max().unwrap_or(0) + 1;
-        for line in [opening_line].into_iter().chain(closing_line).filter(|_| needed > marks.len()) {
-            lengths.entry(line).and_modify(|length: &mut usize| *length = needed.max(*length)).or_insert(needed);
+        for line in [opening_line]
+            .into_iter()
+            .chain(closing_line)
+            .filter(|_| needed > marks.len())
+        {
+            lengths
+                .entry(line)
+                .and_modify(|length: &mut usize| *length = needed.max(*length))
+                .or_insert(needed);
         }
     }
     lengths
@@ -39,7 +59,10 @@ fn longer_fences(old: &[&str], edits: &[&Edit]) -> BTreeMap<usize, usize> {
 pub fn apply(source: &str, edits: &[&Edit]) -> String {
     let old: Vec<_> = source.split_inclusive('\n').collect();
     let fences = longer_fences(&old, edits);
-    let edits: BTreeMap<_, _> = edits.iter().map(|edit| (edit.slot.lines.start, edit)).collect();
+    let edits: BTreeMap<_, _> = edits
+        .iter()
+        .map(|edit| (edit.slot.lines.start, edit))
+        .collect();
     let (mut text, mut ending, mut replaced_until) = (String::with_capacity(source.len()), "\n", 0);
     for number in 1..=old.len() + 1 {
         if let Some(Edit { slot, lines }) = edits.get(&number) {
@@ -48,11 +71,18 @@ pub fn apply(source: &str, edits: &[&Edit]) -> String {
                 .get(slot.lines.end.saturating_sub(2))
                 .filter(|_| slot.frame.kind == FrameKind::Comment && !slot.lines.is_empty());
             let closer = last.and_then(|last| {
-                Some(last[COMMENT_ENDS.iter().find_map(|end| last.find(end))?..].trim_end_matches(['\r', '\n']))
+                Some(
+                    last[COMMENT_ENDS.iter().find_map(|end| last.find(end))?..]
+                        .trim_end_matches(['\r', '\n']),
+                )
             });
             for line in lines.iter().map(String::as_str).chain(closer) {
                 text += if text.ends_with('\n') { "" } else { ending };
-                text += if line.is_empty() { slot.frame.prefix.trim_end() } else { &slot.frame.prefix };
+                text += if line.is_empty() {
+                    slot.frame.prefix.trim_end()
+                } else {
+                    &slot.frame.prefix
+                };
                 text += line;
                 text += ending;
             }
@@ -61,11 +91,17 @@ pub fn apply(source: &str, edits: &[&Edit]) -> String {
                 text.truncate(text.strip_suffix(ending).map_or(text.len(), str::len));
             }
         }
-        let Some(line) = old.get(number - 1).filter(|_| number >= replaced_until) else { continue };
+        let Some(line) = old.get(number - 1).filter(|_| number >= replaced_until) else {
+            continue;
+        };
         match fences.get(&number).zip(fence(line)) {
             Some((length, (start, marks))) => {
-                text +=
-                    &[&line[..start], &marks[..1].repeat(length.saturating_sub(marks.len())), &line[start..]].concat()
+                text += &[
+                    &line[..start],
+                    &marks[..1].repeat(length.saturating_sub(marks.len())),
+                    &line[start..],
+                ]
+                .concat()
             }
             None => text += line,
         }

@@ -19,7 +19,9 @@ use crate::text_file::{self, FileError};
 pub enum UpdateError {
     #[error("not updated: {} changed during the run", .0.display())]
     Changed(PathBuf),
-    #[error("not updated: the new output would not read back as it is here; edit the document by hand")]
+    #[error(
+        "not updated: the new output would not read back as it is here; edit the document by hand"
+    )]
     Unwritable,
     #[error("not updated: {0}")]
     Save(#[from] FileError),
@@ -36,7 +38,11 @@ struct Change {
 }
 
 fn run_of(step: &Step) -> Option<&Run> {
-    if let Task::Run(run) = &step.task { Some(run) } else { None }
+    if let Task::Run(run) = &step.task {
+        Some(run)
+    } else {
+        None
+    }
 }
 
 fn edit(step: &Step, output: &[u8], status: u8, temporary_paths: &[String]) -> Option<Edit> {
@@ -49,14 +55,29 @@ fn edit(step: &Step, output: &[u8], status: u8, temporary_paths: &[String]) -> O
         ExitPolicy::Any => written.is_some() && status != 0,
     };
     // After a status line, no commentary counts as output.
-    let alone = Expected { text: &text, commentary: if needs_status { "" } else { &expectation.commentary }, rules };
-    let (mut lines, mut slot): (Vec<_>, Slot) = (text.lines().map(str::to_owned).collect(), expectation.slot.clone());
+    let alone = Expected {
+        text: &text,
+        commentary: if needs_status {
+            ""
+        } else {
+            &expectation.commentary
+        },
+        rules,
+    };
+    let (mut lines, mut slot): (Vec<_>, Slot) = (
+        text.lines().map(str::to_owned).collect(),
+        expectation.slot.clone(),
+    );
     if alone.check(output) == Verdict::Mismatch {
         let destination = Destination {
             temporary_paths: temporary_paths.to_vec(),
             in_comment: slot.frame.kind == FrameKind::Comment,
         };
-        let rewrite = Expected { commentary: &expectation.commentary, ..alone }.rewrite(output, &destination);
+        let rewrite = Expected {
+            commentary: &expectation.commentary,
+            ..alone
+        }
+        .rewrite(output, &destination);
         lines = rewrite.lines;
         slot.lines.end += rewrite.commentary_used;
     }
@@ -67,25 +88,63 @@ fn edit(step: &Step, output: &[u8], status: u8, temporary_paths: &[String]) -> O
 }
 
 /// The new text, if it has the same steps as the old and the changed ones pass.
-fn revised(plan: &Plan, results: &[StepResult], changes: &[&Change], replan: Replan) -> Option<Arc<String>> {
-    let text = Arc::new(edit::apply(&plan.source.text, &changes.iter().map(|change| &change.edit).collect::<Vec<_>>()));
-    let new = replan(Source { path: Arc::clone(&plan.source.path), text: Arc::clone(&text) }, plan)?;
+fn revised(
+    plan: &Plan,
+    results: &[StepResult],
+    changes: &[&Change],
+    replan: Replan,
+) -> Option<Arc<String>> {
+    let text = Arc::new(edit::apply(
+        &plan.source.text,
+        &changes
+            .iter()
+            .map(|change| &change.edit)
+            .collect::<Vec<_>>(),
+    ));
+    let new = replan(
+        Source {
+            path: Arc::clone(&plan.source.path),
+            text: Arc::clone(&text),
+        },
+        plan,
+    )?;
     let outline = |plan: &Plan| {
-        let steps = plan.steps.iter().chain(&plan.teardown).map(|step| (step.kind, Arc::clone(&step.label)));
-        (steps.collect::<Vec<_>>(), plan.listing.len(), plan.anchors.clone(), plan.links.len())
+        let steps = plan
+            .steps
+            .iter()
+            .chain(&plan.teardown)
+            .map(|step| (step.kind, Arc::clone(&step.label)));
+        (
+            steps.collect::<Vec<_>>(),
+            plan.listing.len(),
+            plan.anchors.clone(),
+            plan.links.len(),
+        )
     };
-    let passes = |Change { result, revision, .. }: &&Change| {
+    let passes = |Change {
+                      result, revision, ..
+                  }: &&Change| {
         let step = &new.steps[revision.step];
-        run_of(step)
-            .is_some_and(|run| run.judge(&step.options.rules, &results[*result].output, revision.status).passes())
+        run_of(step).is_some_and(|run| {
+            run.judge(
+                &step.options.rules,
+                &results[*result].output,
+                revision.status,
+            )
+            .passes()
+        })
     };
-    (text.len() as u64 <= crate::limits::DOCUMENT_BYTES && outline(&new) == outline(plan) && changes.iter().all(passes))
-        .then_some(text)
+    (text.len() as u64 <= crate::limits::DOCUMENT_BYTES
+        && outline(&new) == outline(plan)
+        && changes.iter().all(passes))
+    .then_some(text)
 }
 
 fn save(plan: &Plan, text: &str) -> Result<(), UpdateError> {
     match text_file::read(&plan.source.path) {
-        Ok(current) if current == *plan.source.text => Ok(text_file::save(&plan.source.path, text)?),
+        Ok(current) if current == *plan.source.text => {
+            Ok(text_file::save(&plan.source.path, text)?)
+        }
         _ => Err(UpdateError::Changed(plan.source.path.to_path_buf())),
     }
 }
@@ -97,13 +156,31 @@ pub fn update(
     replan: Replan,
     mut accepts: impl FnMut(&StepResult) -> bool,
 ) {
-    let is_permitted = |problem: &Problem| plan.settings.update_status || !matches!(problem, Problem::Status { .. });
-    let change = |(index, result): (usize, &StepResult)| {
-        let revision = result.revision.filter(|_| result.problems().iter().all(is_permitted))?;
-        let edit = edit(plan.steps.get(revision.step)?, &result.output, revision.status, &document.temporary_paths)?;
-        accepts(result).then_some(Change { result: index, revision, edit })
+    let is_permitted = |problem: &Problem| {
+        plan.settings.update_status || !matches!(problem, Problem::Status { .. })
     };
-    let all: Vec<_> = document.steps.iter().enumerate().filter_map(change).collect();
+    let change = |(index, result): (usize, &StepResult)| {
+        let revision = result
+            .revision
+            .filter(|_| result.problems().iter().all(is_permitted))?;
+        let edit = edit(
+            plan.steps.get(revision.step)?,
+            &result.output,
+            revision.status,
+            &document.temporary_paths,
+        )?;
+        accepts(result).then_some(Change {
+            result: index,
+            revision,
+            edit,
+        })
+    };
+    let all: Vec<_> = document
+        .steps
+        .iter()
+        .enumerate()
+        .filter_map(change)
+        .collect();
     if all.is_empty() {
         return;
     }
@@ -112,13 +189,19 @@ pub fn update(
         changes.retain(|change| revised(plan, &document.steps, &[change], replan).is_some());
         revised(plan, &document.steps, &changes, replan).filter(|_| !changes.is_empty())
     });
-    let saved = text.ok_or(UpdateError::Unwritable).and_then(|text| save(plan, &text));
+    let saved = text
+        .ok_or(UpdateError::Unwritable)
+        .and_then(|text| save(plan, &text));
     for change in &all {
         let step = &mut document.steps[change.result];
         step.revision = None;
         match &saved {
             Err(error) => step.fail(Problem::broken(error)),
-            Ok(()) if changes.binary_search_by_key(&change.result, |it| it.result).is_ok() => {
+            Ok(())
+                if changes
+                    .binary_search_by_key(&change.result, |it| it.result)
+                    .is_ok() =>
+            {
                 step.status = Status::Updated
             }
             Ok(()) => step.fail(Problem::broken(UpdateError::Unwritable)),

@@ -6,22 +6,37 @@ const OLD_RECORDING: &str = "# shimdoc mocks, format 1\n$ tool old\n";
 
 /// Runs `code` with a private file system on `directory`, or gives nothing where that is not permitted.
 fn on_tmpfs(project: &Project, options: &str, directory: &str, code: &str) -> Option<Outcome> {
-    project
-        .write("../fault.sh", format!("mkdir -p {directory}; mount -t tmpfs -o {options} none {directory} && {code}"));
-    has("mount namespaces", project.bash("unshare -rm true").status == 0)
-        .then(|| project.bash("unshare -rm bash ../fault.sh"))
+    project.write(
+        "../fault.sh",
+        format!("mkdir -p {directory}; mount -t tmpfs -o {options} none {directory} && {code}"),
+    );
+    has(
+        "mount namespaces",
+        project.bash("unshare -rm true").status == 0,
+    )
+    .then(|| project.bash("unshare -rm bash ../fault.sh"))
 }
 
 #[test]
 fn a_full_disk_leaves_the_document_and_the_recording_whole() {
-    for (session, flags) in [("$ seq 9999\nold", "--update --match exact"), ("$ tool $(seq 9999)", "--record tool")] {
+    for (session, flags) in [
+        ("$ seq 9999\nold", "--update --match exact"),
+        ("$ tool $(seq 9999)", "--record tool"),
+    ] {
         let project = Project::session(session).file("doc.md.mocks", OLD_RECORDING);
-        let code = format!("cp doc.md* disk; $BINARY {flags} disk; status=$?; cp -R disk after; exit $status");
-        let Some(outcome) = on_tmpfs(&project, "size=16k", "disk", &code) else { return };
+        let code = format!(
+            "cp doc.md* disk; $BINARY {flags} disk; status=$?; cp -R disk after; exit $status"
+        );
+        let Some(outcome) = on_tmpfs(&project, "size=16k", "disk", &code) else {
+            return;
+        };
         outcome.fails().says("cannot save").says("No space left");
         assert_eq!(project.names_in("after"), ["doc.md", "doc.md.mocks"]);
         assert_eq!(
-            [project.read("after/doc.md"), project.read("after/doc.md.mocks")],
+            [
+                project.read("after/doc.md"),
+                project.read("after/doc.md.mocks")
+            ],
             [&console(session), OLD_RECORDING]
         );
     }
@@ -30,7 +45,9 @@ fn a_full_disk_leaves_the_document_and_the_recording_whole() {
 #[test]
 fn a_violation_that_cannot_be_logged_is_no_pass() {
     let project = Project::session("$ cat /dev/zero >$TMPDIR/fill; tool $(seq 9999); true");
-    let Some(outcome) = on_tmpfs(&project, "size=256k", "../tmp", "$BINARY --sandbox") else { return };
+    let Some(outcome) = on_tmpfs(&project, "size=256k", "../tmp", "$BINARY --sandbox") else {
+        return;
+    };
     outcome.fails().says("is the temporary directory full?");
 }
 
@@ -39,28 +56,48 @@ fn death_during_a_save_leaves_the_old_document() {
     let project = Project::session("$ seq 99999\nold");
     // The kernel kills a process at the write that passes this size.
     let outcome = project.bash("ulimit -f 8; exec $BINARY --update --match exact");
-    assert_eq!((outcome.status, project.read("doc.md")), (-libc::SIGXFSZ, console("$ seq 99999\nold")));
-    project.run("--update --match exact").passes().says("1 document");
+    assert_eq!(
+        (outcome.status, project.read("doc.md")),
+        (-libc::SIGXFSZ, console("$ seq 99999\nold"))
+    );
+    project
+        .run("--update --match exact")
+        .passes()
+        .says("1 document");
 }
 
 #[test]
 fn a_write_protected_document_is_not_replaced() {
-    let project = Project::session("$ echo new\nold").mode("doc.md", 0o444).unprivileged();
+    let project = Project::session("$ echo new\nold")
+        .mode("doc.md", 0o444)
+        .unprivileged();
     project.run("--update").fails().says("Permission denied");
 }
 
 #[test]
 fn an_unusable_temporary_directory_is_named() {
-    Project::session("$ true").env("TMPDIR", "/nonexistent").run("").refuses("set TMPDIR");
-    Project::session("$ true").mode("../tmp", 0o500).unprivileged().run("").refuses("set TMPDIR");
+    Project::session("$ true")
+        .env("TMPDIR", "/nonexistent")
+        .run("")
+        .refuses("set TMPDIR");
+    Project::session("$ true")
+        .mode("../tmp", 0o500)
+        .unprivileged()
+        .run("")
+        .refuses("set TMPDIR");
 }
 
 #[test]
 fn shims_that_cannot_be_executed_expose_nothing() {
     let mocked = "<!-- shimdoc mock\n$ tool\n-->\n";
-    for (mock, command) in [(mocked, "$BINARY"), ("", "HOME= $BINARY --sandbox --sandbox-guard off")] {
+    for (mock, command) in [
+        (mocked, "$BINARY"),
+        ("", "HOME= $BINARY --sandbox --sandbox-guard off"),
+    ] {
         let project = Project::document(&[mock, &console("$ tool")]);
-        let Some(outcome) = on_tmpfs(&project, "noexec", "../tmp", command) else { return };
+        let Some(outcome) = on_tmpfs(&project, "noexec", "../tmp", command) else {
+            return;
+        };
         outcome.fails().says("noexec");
         assert!(!project.ran("tool"));
     }
@@ -68,22 +105,33 @@ fn shims_that_cannot_be_executed_expose_nothing() {
 
 #[test]
 fn a_deleted_working_directory_is_named() {
-    Project::new().bash("rmdir $PWD; $BINARY").refuses("cannot find the current directory");
+    Project::new()
+        .bash("rmdir $PWD; $BINARY")
+        .refuses("cannot find the current directory");
     let project = Project::session("$ rmdir $PWD").file("z.md", console("$ true"));
-    project.bash("mkdir gone; $BINARY --workdir gone").fails().says("as the working directory");
+    project
+        .bash("mkdir gone; $BINARY --workdir gone")
+        .fails()
+        .says("as the working directory");
 }
 
 #[test]
 fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
     let project = Project::session("$ curl; true");
     let reaches_the_stub = |limit: &u32| {
-        let outcome = project.bash(&format!("ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"));
+        let outcome = project.bash(&format!(
+            "ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"
+        ));
         let text = format!("{outcome}");
         assert!(
-            matches!(outcome.status, 1 | 2) && (text.contains("open files") || text.contains("not allowed")),
+            matches!(outcome.status, 1 | 2)
+                && (text.contains("open files") || text.contains("not allowed")),
             "{limit}: {text}"
         );
-        assert!(!project.ran("curl") && project.names_in("../tmp").is_empty(), "{limit}: {text}");
+        assert!(
+            !project.ran("curl") && project.names_in("../tmp").is_empty(),
+            "{limit}: {text}"
+        );
         text.contains("not allowed")
     };
     let enough: Vec<_> = (4..40).filter(reaches_the_stub).collect();
@@ -94,6 +142,12 @@ fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_report_that_cannot_be_written_is_an_error() {
-    Project::session("$ true").bash("$BINARY >/dev/full").exits(2).complains("cannot write to standard output");
-    Project::session("$ true").run("--report json=/dev/full").exits(2).complains("No space left");
+    Project::session("$ true")
+        .bash("$BINARY >/dev/full")
+        .exits(2)
+        .complains("cannot write to standard output");
+    Project::session("$ true")
+        .run("--report json=/dev/full")
+        .exits(2)
+        .complains("No space left");
 }

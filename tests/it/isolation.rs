@@ -7,10 +7,21 @@ use crate::harness::{Project, console, directive, has, needs, needs_layer};
 fn a_private_network_hides_the_hosts_loopback() {
     needs_layer!("--isolate net");
     let server = Server::start(|_, _| "200 OK".into());
-    let session = format!("$ printf 'GET /seen HTTP/1.0\\n\\n' 3<>/dev/tcp/127.0.0.1/{} >&3", server.port);
+    let session = format!(
+        "$ printf 'GET /seen HTTP/1.0\\n\\n' 3<>/dev/tcp/127.0.0.1/{} >&3",
+        server.port
+    );
     Project::session(&session).run("").passes();
-    for project in [Project::session(&session), Project::session(&session).unprivileged()] {
-        project.run("--isolate net").fails().says("Connection refused").says("private network").omits("was open");
+    for project in [
+        Project::session(&session),
+        Project::session(&session).unprivileged(),
+    ] {
+        project
+            .run("--isolate net")
+            .fails()
+            .says("Connection refused")
+            .says("private network")
+            .omits("was open");
     }
 }
 
@@ -20,9 +31,13 @@ fn parallel_documents_can_share_a_port() {
     needs!("python3");
     let program = "import socket, sys\nserver = socket.create_server(('127.0.0.1', 8000))\n\
                    socket.create_connection(('127.0.0.1', 8000))\nopen('meet', sys.argv[1]).close()\n";
-    let project = Project::session("$ python3 listen.py r").file("b.md", console("$ python3 listen.py w"));
+    let project =
+        Project::session("$ python3 listen.py r").file("b.md", console("$ python3 listen.py w"));
     project.bash("mkfifo meet").passes();
-    project.file("listen.py", program).run("--isolate net --parallel -j 2").passes();
+    project
+        .file("listen.py", program)
+        .run("--isolate net --parallel -j 2")
+        .passes();
 }
 
 #[test]
@@ -39,12 +54,30 @@ fn writes_are_confined() {
     let inside = "$ mkdir a; touch a/f $TMPDIR/t; mv a/f .; echo >/dev/null\n";
     for escape in ["touch ~/new", "echo >~/kept", "mv ~/kept .", "rm ~/kept"] {
         let project = Project::session(&format!("{inside}$ {escape}")).file("../home/kept", "text");
-        project.run("--isolate fs").fails().says("1 passed").says("Permission denied");
-        assert_eq!((project.names_in("../home"), project.read("../home/kept")), (vec!["kept".into()], "text".into()));
+        project
+            .run("--isolate fs")
+            .fails()
+            .says("1 passed")
+            .says("Permission denied");
+        assert_eq!(
+            (project.names_in("../home"), project.read("../home/kept")),
+            (vec!["kept".into()], "text".into())
+        );
     }
-    Project::session("$ touch ~/new").run("--isolate-write ../home").passes().says("confined writes");
-    Project::session("$ true").run("--isolate-write missing").refuses("missing");
-    Project::document(&[&directive("file ~/new"), &console("text"), &console("$ true")]).run("--isolate fs").fails();
+    Project::session("$ touch ~/new")
+        .run("--isolate-write ../home")
+        .passes()
+        .says("confined writes");
+    Project::session("$ true")
+        .run("--isolate-write missing")
+        .refuses("missing");
+    Project::document(&[
+        &directive("file ~/new"),
+        &console("text"),
+        &console("$ true"),
+    ])
+    .run("--isolate fs")
+    .fails();
 }
 
 #[test]
@@ -55,15 +88,26 @@ fn all_layers_work_together() {
     let session = console("$ aws; aws\none\ntwo\n$ tool || true\n$ $FAKE/curl || true");
     let project = Project::document(&[&mock, &directive("run tty"), &session]).unprivileged();
     let outcome = project.run(&format!("{ALL} --keep-going"));
-    outcome.violates("tool").violates("curl").says("1 passed").says("stubs, guard, private network, confined writes");
+    outcome
+        .violates("tool")
+        .violates("curl")
+        .says("1 passed")
+        .says("stubs, guard, private network, confined writes");
 }
 
 #[test]
 fn a_layer_that_is_unavailable_is_refused() {
     let project = Project::session("$ touch ran");
-    if has("user namespaces", project.bash("unshare -r true").status == 0) {
+    if has(
+        "user namespaces",
+        project.bash("unshare -r true").status == 0,
+    ) {
         let limit = "echo 0 >/proc/sys/user/max_net_namespaces";
-        project.bash(&format!("unshare -r sh -c '{limit}; $BINARY --isolate net'")).refuses("cannot use --isolate net");
+        project
+            .bash(&format!(
+                "unshare -r sh -c '{limit}; $BINARY --isolate net'"
+            ))
+            .refuses("cannot use --isolate net");
         assert!(!project.exists("ran"));
     }
 }

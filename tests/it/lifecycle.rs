@@ -7,12 +7,31 @@ use crate::harness::{Project, console, directive, is_running, spawn, wait_until}
 
 #[test]
 fn a_timeout_stops_the_command_and_teardown_keeps_the_state() {
-    for command in ["sleep 600", "while :; do :; done", "sh -c 'trap \"\" TERM; sleep 600'"] {
-        let setup =
-            [directive("teardown\necho $v >down"), console("$ v=kept"), directive("run timeout=500ms")].concat();
-        let project = Project::document(&[&setup, &console(&format!("$ {command}; touch after\n$ true"))]);
-        project.run("").fails().says("timed out after 500 ms").says("1 not run");
-        assert_eq!((project.read("down").as_str(), project.exists("after")), ("kept\n", false), "{command}");
+    for command in [
+        "sleep 600",
+        "while :; do :; done",
+        "sh -c 'trap \"\" TERM; sleep 600'",
+    ] {
+        let setup = [
+            directive("teardown\necho $v >down"),
+            console("$ v=kept"),
+            directive("run timeout=500ms"),
+        ]
+        .concat();
+        let project = Project::document(&[
+            &setup,
+            &console(&format!("$ {command}; touch after\n$ true")),
+        ]);
+        project
+            .run("")
+            .fails()
+            .says("timed out after 500 ms")
+            .says("1 not run");
+        assert_eq!(
+            (project.read("down").as_str(), project.exists("after")),
+            ("kept\n", false),
+            "{command}"
+        );
     }
 }
 
@@ -32,7 +51,9 @@ fn exit_traps_fire() {
 
 #[test]
 fn background_jobs_return_at_once_and_are_stopped_at_the_end() {
-    let project = Project::session("$ sleep 600 & echo $! >plain\n$ (trap '' TERM; exec sleep 600) & echo $! >deaf");
+    let project = Project::session(
+        "$ sleep 600 & echo $! >plain\n$ (trap '' TERM; exec sleep 600) & echo $! >deaf",
+    );
     project.run("").passes();
     assert!(!is_running(&project.read("plain")) && !is_running(&project.read("deaf")));
 }
@@ -41,7 +62,9 @@ fn background_jobs_return_at_once_and_are_stopped_at_the_end() {
 #[cfg(target_os = "linux")]
 fn a_daemon_that_left_its_group_is_stopped() {
     for flags in ["", "--sandbox"] {
-        let project = Project::session("$ mkfifo up; (setsid sh -c 'echo $$ >up; exec sleep 600' &); cat up >pid");
+        let project = Project::session(
+            "$ mkfifo up; (setsid sh -c 'echo $$ >up; exec sleep 600' &); cat up >pid",
+        );
         project.run(flags).passes();
         assert!(!is_running(&project.read("pid")));
     }
@@ -51,31 +74,47 @@ fn a_daemon_that_left_its_group_is_stopped() {
 fn a_signal_stops_children_runs_teardown_and_cleans_up() {
     for (signal, status) in [(Signal::SIGINT, 130), (Signal::SIGTERM, 143)] {
         let session = console("$ sh -c 'echo $$ >new; mv new pid; exec sleep 600'\n$ touch after");
-        let project =
-            Project::document(&[&directive("teardown\ntouch down"), &session]).file("z.md", console("$ touch after"));
+        let project = Project::document(&[&directive("teardown\ntouch down"), &session])
+            .file("z.md", console("$ touch after"));
         let child = spawn(&mut project.command("--sandbox"));
         wait_until("the command runs", || project.exists("pid"));
         kill(Pid::from_raw(child.id().cast_signed()), signal).unwrap();
         project.finish(child).exits(status).says("interrupted");
-        assert!(project.exists("down") && !project.exists("after") && !is_running(&project.read("pid")));
+        assert!(
+            project.exists("down") && !project.exists("after") && !is_running(&project.read("pid"))
+        );
     }
 }
 
 #[test]
 fn each_kind_of_working_directory() {
-    for (workdir, made) in [("here", Some("")), ("doc", Some("docs/")), ("other", Some("other/")), ("temp", None)] {
-        let project = Project::new().file("docs/a.md", console("$ touch made")).file("other/keep", "");
+    for (workdir, made) in [
+        ("here", Some("")),
+        ("doc", Some("docs/")),
+        ("other", Some("other/")),
+        ("temp", None),
+    ] {
+        let project = Project::new()
+            .file("docs/a.md", console("$ touch made"))
+            .file("other/keep", "");
         project.run(&format!("--workdir {workdir}")).passes();
-        let found = ["", "docs/", "other/"].into_iter().find(|directory| project.exists(&format!("{directory}made")));
+        let found = ["", "docs/", "other/"]
+            .into_iter()
+            .find(|directory| project.exists(&format!("{directory}made")));
         assert_eq!(found, made);
     }
-    Project::session("$ true").run("--workdir missing").refuses("missing");
+    Project::session("$ true")
+        .run("--workdir missing")
+        .refuses("missing");
 }
 
 #[test]
 fn a_copy_leaves_out_ignored_files_and_cannot_change_the_original() {
     let project = Project::session("$ ls\ndata\ndoc.md\nlink\n$ echo new >link\n$ cat data\nnew");
-    let project = project.file(".gitignore", "big").file("big", "").file("data", "old");
+    let project = project
+        .file(".gitignore", "big")
+        .file("big", "")
+        .file("data", "old");
     std::os::unix::fs::symlink(project.path("data"), project.path("link")).unwrap();
     project.run("--workdir copy --match exact").passes();
     assert_eq!(project.read("data"), "old");
@@ -83,7 +122,10 @@ fn a_copy_leaves_out_ignored_files_and_cannot_change_the_original() {
 
 #[test]
 fn a_throwaway_directory_goes_even_if_it_is_write_protected() {
-    Project::session("$ mkdir -p a/b; touch a/b/c; chmod 0 a/b a").unprivileged().run("--workdir temp").passes();
+    Project::session("$ mkdir -p a/b; touch a/b/c; chmod 0 a/b a")
+        .unprivileged()
+        .run("--workdir temp")
+        .passes();
 }
 
 /// Neither document can end unless the other runs at the same time, and the second ends first.
@@ -97,14 +139,20 @@ fn rendezvous() -> Project {
 fn documents_with_their_own_directory_run_at_once_and_report_in_order() {
     for flags in ["-j 2 --workdir temp", "-j 2 --parallel"] {
         let outcome = rendezvous().run(flags);
-        assert!(outcome.passes().stdout.starts_with("PASS a.md"), "{outcome}");
+        assert!(
+            outcome.passes().stdout.starts_with("PASS a.md"),
+            "{outcome}"
+        );
     }
 }
 
 #[test]
 fn documents_that_share_a_directory_run_in_order() {
     for flags in ["-j 2", "-j 1 --workdir temp"] {
-        rendezvous().run(&format!("{flags} --timeout 500ms")).fails().says("2 failed");
+        rendezvous()
+            .run(&format!("{flags} --timeout 500ms"))
+            .fails()
+            .says("2 failed");
     }
 }
 
@@ -117,16 +165,31 @@ fn fail_fast_starts_no_more_documents() {
 
 #[test]
 fn many_documents_leak_no_descriptor() {
-    let document = [directive("mock\n$ curl"), directive("run tty"), console("$ curl")].concat();
-    let project = (0..80).fold(Project::new(), |project, n| project.file(&format!("{n}.md"), &document));
-    project.bash("ulimit -n 64; $BINARY --sandbox --workdir temp -j 2").passes().says("80 passed");
+    let document = [
+        directive("mock\n$ curl"),
+        directive("run tty"),
+        console("$ curl"),
+    ]
+    .concat();
+    let project = (0..80).fold(Project::new(), |project, n| {
+        project.file(&format!("{n}.md"), &document)
+    });
+    project
+        .bash("ulimit -n 64; $BINARY --sandbox --workdir temp -j 2")
+        .passes()
+        .says("80 passed");
 }
 
 #[test]
 fn what_a_job_does_on_term_is_left_to_run_and_is_sandboxed() {
-    let job = |on_term| format!("trap '{on_term}; exit' TERM; echo >up; while :; do sleep 0.01; done");
-    let project = Project::session("$ mkfifo up; sh job.sh & cat up").file("job.sh", job("sleep 0.05 && touch tidy"));
+    let job =
+        |on_term| format!("trap '{on_term}; exit' TERM; echo >up; while :; do sleep 0.01; done");
+    let project = Project::session("$ mkfifo up; sh job.sh & cat up")
+        .file("job.sh", job("sleep 0.05 && touch tidy"));
     project.run("--workdir here").passes();
     assert!(project.exists("tidy"));
-    Project::session("$ mkfifo up; sh job.sh & cat up").file("job.sh", job("curl")).run("--sandbox").violates("curl");
+    Project::session("$ mkfifo up; sh job.sh & cat up")
+        .file("job.sh", job("curl"))
+        .run("--sandbox")
+        .violates("curl");
 }

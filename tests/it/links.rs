@@ -10,40 +10,72 @@ use nix::unistd::Pid;
 use crate::harness::server::Server;
 use crate::harness::{Project, console, spawn, wait_until};
 
-const TARGET: &str =
-    "# Setup\n# Setup\n## Use `foo` *now*!\n## Über 🚀 uns\n<a name=\"Named\"></a> <p id=\"para\">x</p>\n";
+const TARGET: &str = "# Setup\n# Setup\n## Use `foo` *now*!\n## Über 🚀 uns\n<a name=\"Named\"></a> <p id=\"para\">x</p>\n";
 
 fn linking(text: &str) -> Project {
-    Project::document(&[text, "\n"]).file("sub/Other page.md", TARGET).file("sub/a.png", "").file(".git/HEAD", "")
+    Project::document(&[text, "\n"])
+        .file("sub/Other page.md", TARGET)
+        .file("sub/a.png", "")
+        .file(".git/HEAD", "")
 }
 
 #[test]
 fn anchors_follow_github_even_outside_the_run() {
-    for anchor in ["setup", "setup-1", "use-foo-now", "über--uns", "%C3%BCber--uns", "Named", "para"] {
-        linking(&format!("[a](sub/Other%20page.md#{anchor})")).run("links doc.md").passes().says("1 passed");
+    for anchor in [
+        "setup",
+        "setup-1",
+        "use-foo-now",
+        "über--uns",
+        "%C3%BCber--uns",
+        "Named",
+        "para",
+    ] {
+        linking(&format!("[a](sub/Other%20page.md#{anchor})"))
+            .run("links doc.md")
+            .passes()
+            .says("1 passed");
     }
     for anchor in ["setup-2", "usefoonow", "missing"] {
-        linking(&format!("[a](sub/Other%20page.md#{anchor})")).run("links doc.md").fails();
+        linking(&format!("[a](sub/Other%20page.md#{anchor})"))
+            .run("links doc.md")
+            .fails();
     }
 }
 
 #[test]
 fn every_kind_of_link_is_checked() {
-    for link in ["[a](PATH)", "![a](PATH?raw=1)", "[a][r]\n\n[r]: PATH", "<a href='/PATH'>a</a>", "<img src=PATH>"] {
-        linking(&link.replace("PATH", "sub/a.png")).run("links").passes().says("1 passed");
+    for link in [
+        "[a](PATH)",
+        "![a](PATH?raw=1)",
+        "[a][r]\n\n[r]: PATH",
+        "<a href='/PATH'>a</a>",
+        "<img src=PATH>",
+    ] {
+        linking(&link.replace("PATH", "sub/a.png"))
+            .run("links")
+            .passes()
+            .says("1 passed");
         linking(&link.replace("PATH", "sub/b.png"))
             .run("links")
             .fails()
             .says("doc.md:1")
             .says("did you mean `sub/a.png`");
     }
-    linking("`[a](missing)` <!-- [a](missing) -->").run("links").exits(4);
+    linking("`[a](missing)` <!-- [a](missing) -->")
+        .run("links")
+        .exits(4);
 }
 
 #[test]
 fn a_slip_is_explained() {
-    linking("[a](Sub/a.png)").run("links").fails().says("in this letter case");
-    linking("# Install\n[a](#instal)").run("links").fails().says("did you mean `#install`");
+    linking("[a](Sub/a.png)")
+        .run("links")
+        .fails()
+        .says("in this letter case");
+    linking("# Install\n[a](#instal)")
+        .run("links")
+        .fails()
+        .says("did you mean `#install`");
 }
 
 #[test]
@@ -56,7 +88,10 @@ fn links_and_commands_can_be_checked_apart() {
 }
 
 fn linking_to(server: &Server, paths: &[&str]) -> Project {
-    Project::document(&[&paths.iter().map(|path| format!("<{}>\n", server.url(path))).collect::<String>()])
+    Project::document(&[&paths
+        .iter()
+        .map(|path| format!("<{}>\n", server.url(path)))
+        .collect::<String>()])
 }
 
 #[test]
@@ -68,10 +103,24 @@ fn external_links_are_fetched_only_if_asked_and_only_once() {
         _ => "200 OK".into(),
     });
     let project = linking_to(&server, &["/a", "/a#x", "/a", "/moved", "/gone", "/loop"]);
-    project.run("links").exits(4).says("6 external links not checked");
+    project
+        .run("links")
+        .exits(4)
+        .says("6 external links not checked");
     assert!(server.requests().is_empty());
-    project.run("links --online").fails().says("4 passed, 2 failed").says("answered 404");
-    assert_eq!(server.requests().iter().filter(|path| *path == "/a").count(), 1);
+    project
+        .run("links --online")
+        .fails()
+        .says("4 passed, 2 failed")
+        .says("answered 404");
+    assert_eq!(
+        server
+            .requests()
+            .iter()
+            .filter(|path| *path == "/a")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -83,9 +132,17 @@ fn a_busy_server_is_asked_again_and_a_silent_one_times_out() {
         ("/busy", 2..) => "200 OK".into(),
         _ => "429 Too Many Requests\r\nRetry-After: 0".into(),
     });
-    linking_to(&server, &["/busy"]).run("links --online").passes();
-    linking_to(&server, &["/always"]).run("links --online").fails().says("429");
-    linking_to(&server, &["/silent"]).run("links --online --timeout 300ms").fails().says("timeout");
+    linking_to(&server, &["/busy"])
+        .run("links --online")
+        .passes();
+    linking_to(&server, &["/always"])
+        .run("links --online")
+        .fails()
+        .says("429");
+    linking_to(&server, &["/silent"])
+        .run("links --online --timeout 300ms")
+        .fails()
+        .says("timeout");
 }
 
 #[test]
@@ -110,6 +167,11 @@ fn one_host_gets_few_requests_at_once() {
         "200 OK".into()
     });
     let paths: Vec<_> = (0..30).map(|n| format!("/{n}")).collect();
-    linking_to(&server, &paths.iter().map(String::as_str).collect::<Vec<_>>()).run("links --online").passes();
+    linking_to(
+        &server,
+        &paths.iter().map(String::as_str).collect::<Vec<_>>(),
+    )
+    .run("links --online")
+    .passes();
     assert!(most.load(Ordering::SeqCst) <= 4);
 }

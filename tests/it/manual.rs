@@ -11,9 +11,18 @@ fn run_in_repository() -> serde_json::Value {
     let project = Project::new().without_selection();
     let mut command = project.program(BINARY);
     // No fake tools: one example calls the real curl, on a loopback server of its own.
-    command.current_dir(REPOSITORY).env("PATH", std::env::var_os("PATH").unwrap());
-    command.arg("--bin-dir").arg(Path::new(BINARY).parent().unwrap());
-    output(command.arg("--report").arg(format!("json={}", project.path("report").display()))).passes();
+    command
+        .current_dir(REPOSITORY)
+        .env("PATH", std::env::var_os("PATH").unwrap());
+    command
+        .arg("--bin-dir")
+        .arg(Path::new(BINARY).parent().unwrap());
+    output(
+        command
+            .arg("--report")
+            .arg(format!("json={}", project.path("report").display())),
+    )
+    .passes();
     serde_json::from_str(&project.read("report")).unwrap()
 }
 
@@ -25,11 +34,22 @@ fn page(name: &str) -> String {
 fn every_document_of_the_project_passes() {
     needs!("python3", "curl", "node");
     let report = run_in_repository();
-    assert_eq!((&report["sandbox"]["stubs"], &report["unselected_sessions"]), (&true.into(), &0.into()));
+    assert_eq!(
+        (&report["sandbox"]["stubs"], &report["unselected_sessions"]),
+        (&true.into(), &0.into())
+    );
     let commands_in = |path: &str| {
-        let document = report["documents"].as_array().unwrap().iter().find(|it| it["path"] == path).unwrap();
+        let document = report["documents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["path"] == path)
+            .unwrap();
         let steps = document["steps"].as_array().unwrap();
-        steps.iter().filter(|step| step["kind"] == "command" && step["status"] == "passed").count()
+        steps
+            .iter()
+            .filter(|step| step["kind"] == "command" && step["status"] == "passed")
+            .count()
     };
     assert!(commands_in("README.md") > 0 && commands_in("docs/test-doubles.md") > 0);
     assert!(commands_in("examples/tutorial.md") >= 30);
@@ -37,9 +57,19 @@ fn every_document_of_the_project_passes() {
 
 #[test]
 fn the_sandbox_page_has_the_real_lists() {
-    let words = page("sandbox.md").replace('`', "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let brought = BRINGS.iter().map(|(name, others)| format!("| {name} | {others} |"));
-    for list in [BASELINE, NETWORK].map(str::to_owned).into_iter().chain(brought) {
+    let words = page("sandbox.md")
+        .replace('`', "")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let brought = BRINGS
+        .iter()
+        .map(|(name, others)| format!("| {name} | {others} |"));
+    for list in [BASELINE, NETWORK]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(brought)
+    {
         assert!(words.contains(&list), "{list}");
     }
 }

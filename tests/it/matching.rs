@@ -4,12 +4,17 @@ use crate::harness::{Project, console, directive};
 
 #[track_caller]
 fn check(options: &str, session: &str, status: i32) {
-    Project::document(&[&directive(&format!("run {options}")), &console(session)]).run("").exits(status);
+    Project::document(&[&directive(&format!("run {options}")), &console(session)])
+        .run("")
+        .exits(status);
 }
 
 #[test]
 fn head_counts_what_it_leaves_unchecked() {
-    Project::session("$ seq 3\n1").run("").passes().says("1 command left output unchecked");
+    Project::session("$ seq 3\n1")
+        .run("")
+        .passes()
+        .says("1 command left output unchecked");
     check("match=exact", "$ seq 3\n1", 1);
     check("", "$ echo hello\nhel", 1);
     check("match=prefix", "$ echo hello\nhel", 0);
@@ -28,7 +33,11 @@ fn patterns_match_and_can_fail() {
         ("start\n\\...", 1),
         (" start\n...", 1),
     ] {
-        check("match=exact", &format!("$ printf 'start\\nid 42\\n'\n{expected}"), status);
+        check(
+            "match=exact",
+            &format!("$ printf 'start\\nid 42\\n'\n{expected}"),
+            status,
+        );
     }
     check("ellipsis=[snip]", "$ seq 9\n1\n[snip]\n9", 0);
 }
@@ -45,7 +54,11 @@ fn output_matches_as_a_terminal_shows_it() {
         (r"a\0b", "ab"),
     ] {
         check("match=exact", &format!("$ printf '{printed}'\n{shown}"), 0);
-        check("match=exact raw", &format!("$ printf '{printed}'\n{shown}"), 1);
+        check(
+            "match=exact raw",
+            &format!("$ printf '{printed}'\n{shown}"),
+            1,
+        );
     }
 }
 
@@ -65,7 +78,11 @@ fn unordered_lines_must_all_be_there() {
 
 #[test]
 fn many_wildcards_do_not_explode() {
-    let session = format!("$ yes a | head -500\n{}b\n$ printf %0500d 0\n{}1", "...\na\n".repeat(40), "...0".repeat(40));
+    let session = format!(
+        "$ yes a | head -500\n{}b\n$ printf %0500d 0\n{}1",
+        "...\na\n".repeat(40),
+        "...0".repeat(40)
+    );
     Project::session(&session).run("").fails().says("2 failed");
 }
 
@@ -81,7 +98,10 @@ fn a_failure_reads_like_a_diagnostic() {
 #[test]
 fn long_output_is_cut_and_invisible_characters_show() {
     let outcome = Project::session("$ seq 100000\nx").run("--match exact");
-    assert!(outcome.fails().says("more lines").stdout.len() < 5000, "{outcome}");
+    assert!(
+        outcome.fails().says("more lines").stdout.len() < 5000,
+        "{outcome}"
+    );
     let outcome = Project::session("$ printf 'a\\302\\240b\\377\\n'\na b").run("");
     outcome.fails().says("\\xff").omits("\u{a0}");
 }
@@ -91,11 +111,20 @@ fn what_changes_from_run_to_run_gets_a_proposal() {
     for (old, new) in [
         ("2020-01-02T03:04:05Z", "2026-11-12T13:14:15Z"),
         ("12ms", "1.4s"),
-        ("123e4567-e89b-12d3-a456-426614174000", "00000000-e89b-42d3-a456-4266141740ff"),
+        (
+            "123e4567-e89b-12d3-a456-426614174000",
+            "00000000-e89b-42d3-a456-4266141740ff",
+        ),
         ("9fceb02d", "a1b2c3d4"),
         ("/tmp/tmp.Ab12Cd", "/tmp/tmp.Zy98Xw"),
     ] {
-        Project::session(&format!("$ echo at {new} ok\nat {old} ok")).run("").fails().says("write: at ... ok");
+        Project::session(&format!("$ echo at {new} ok\nat {old} ok"))
+            .run("")
+            .fails()
+            .says("write: at ... ok");
     }
-    Project::session("$ echo 3 files\n2 files").run("").fails().omits("write:");
+    Project::session("$ echo 3 files\n2 files")
+        .run("")
+        .fails()
+        .omits("write:");
 }

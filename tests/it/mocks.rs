@@ -20,7 +20,9 @@ fn every_child_process_sees_a_mock_with_or_without_the_sandbox() {
 
 #[test]
 fn a_mock_goes_back_to_the_front_of_path() {
-    mocked("$ curl\nmocked", "$ PATH=$FAKE:$PATH\n$ curl\nmocked").run("").passes();
+    mocked("$ curl\nmocked", "$ PATH=$FAKE:$PATH\n$ curl\nmocked")
+        .run("")
+        .passes();
 }
 
 #[test]
@@ -32,16 +34,29 @@ fn the_first_matching_rule_answers() {
 
 #[test]
 fn equal_rules_answer_in_sequence_and_the_last_repeats() {
-    mocked("$ aws\none\n$ aws x\nother\n$ aws\ntwo", "$ aws; aws x; aws; aws\none\nother\ntwo\ntwo").run("").passes();
+    mocked(
+        "$ aws\none\n$ aws x\nother\n$ aws\ntwo",
+        "$ aws; aws x; aws; aws\none\nother\ntwo\ntwo",
+    )
+    .run("")
+    .passes();
 }
 
 #[test]
 fn concurrent_calls_get_each_answer_once_and_are_logged_whole() {
     let rules: String = (1..=30).map(|n| format!("$ aws ...\n{n}\n")).collect();
-    let session =
-        "$ long=$(printf %020000d 0)\n$ for n in $(seq 30); do aws $long end & done | sort -n | diff - <(seq 30)";
-    let calls = directive(&format!("calls aws\n{}", "aws 0{20000} end (re)\n".repeat(30).trim_end()));
-    Project::document(&[&directive(&format!("mock\n{rules}")), &console(session), &calls]).run("--sandbox").passes();
+    let session = "$ long=$(printf %020000d 0)\n$ for n in $(seq 30); do aws $long end & done | sort -n | diff - <(seq 30)";
+    let calls = directive(&format!(
+        "calls aws\n{}",
+        "aws 0{20000} end (re)\n".repeat(30).trim_end()
+    ));
+    Project::document(&[
+        &directive(&format!("mock\n{rules}")),
+        &console(session),
+        &calls,
+    ])
+    .run("--sandbox")
+    .passes();
 }
 
 #[test]
@@ -49,20 +64,36 @@ fn arguments_and_output_are_bytes() {
     let call = r"tool '' $'a\nb' $'\xff' '$(touch ran)'";
     let rules = format!("mock\n$ {call}\n\\xff\\x00 (esc) (no-eol)");
     let session = console(&format!("$ {call} | od -An -tx1 | tr -d ' '\nff00"));
-    let project = Project::document(&[&directive(&rules), &session, &directive(&format!("calls tool\n{call}"))]);
+    let project = Project::document(&[
+        &directive(&rules),
+        &session,
+        &directive(&format!("calls tool\n{call}")),
+    ]);
     project.run("").passes();
     assert!(!project.exists("ran"));
 }
 
 #[test]
 fn a_rule_leaves_stdin_alone() {
-    mocked("$ tool ...", "$ seq 2 | while read n; do tool $n; echo $n; done\n1\n2").run("").passes();
+    mocked(
+        "$ tool ...",
+        "$ seq 2 | while read n; do tool $n; echo $n; done\n1\n2",
+    )
+    .run("")
+    .passes();
 }
 
 #[test]
 fn an_unmatched_call_fails_beside_the_nearest_rule() {
-    let project = mocked("$ aws ec2 run\n$ aws s3 ls bucket", "$ aws s3 ls buckt 2>/dev/null || true");
-    project.run("").fails().says("call: aws s3 ls buckt").says("rule: aws s3 ls bucket");
+    let project = mocked(
+        "$ aws ec2 run\n$ aws s3 ls bucket",
+        "$ aws s3 ls buckt 2>/dev/null || true",
+    );
+    project
+        .run("")
+        .fails()
+        .says("call: aws s3 ls buckt")
+        .says("rule: aws s3 ls bucket");
     assert!(!project.ran("aws"));
 }
 
@@ -78,9 +109,20 @@ fn the_mock_that_a_violation_shows_can_be_pasted() {
 
 #[test]
 fn a_script_mock_gets_arguments_and_stdin_and_is_sandboxed() {
-    let first = [directive("mock tool\necho \"$1 $(cat)\""), console("$ echo in | tool arg\narg in")].concat();
-    let second = [directive("mock tool\n#!/usr/bin/env bash\n[[ $1 ]] && curl"), console("$ tool x || true")].concat();
-    Project::document(&[&first, &second]).run("--sandbox").violates("curl").says("1 passed");
+    let first = [
+        directive("mock tool\necho \"$1 $(cat)\""),
+        console("$ echo in | tool arg\narg in"),
+    ]
+    .concat();
+    let second = [
+        directive("mock tool\n#!/usr/bin/env bash\n[[ $1 ]] && curl"),
+        console("$ tool x || true"),
+    ]
+    .concat();
+    Project::document(&[&first, &second])
+        .run("--sandbox")
+        .violates("curl")
+        .says("1 passed");
 }
 
 #[test]
@@ -100,9 +142,13 @@ fn unmock_puts_back_what_was_there() {
 
 #[test]
 fn a_mock_replaces_a_command_that_the_shell_has_remembered() {
-    Project::document(&[&console("$ tool\nreal"), &directive("mock\n$ tool\nmocked"), &console("$ tool\nmocked")])
-        .run("")
-        .passes();
+    Project::document(&[
+        &console("$ tool\nreal"),
+        &directive("mock\n$ tool\nmocked"),
+        &console("$ tool\nmocked"),
+    ])
+    .run("")
+    .passes();
 }
 
 #[test]
@@ -119,11 +165,18 @@ fn a_spy_logs_and_runs_but_allows_nothing() {
 
 #[test]
 fn calls_must_match_exactly() {
-    for (body, status) in
-        [("\ntool a\ntool b", 0), ("\n...\ntool b", 0), ("\ntool a", 1), ("\ntool b\ntool a", 1), ("", 1)]
-    {
-        let parts =
-            [directive("mock\n$ tool ..."), console("$ tool a; tool b &"), directive(&format!("calls tool{body}"))];
+    for (body, status) in [
+        ("\ntool a\ntool b", 0),
+        ("\n...\ntool b", 0),
+        ("\ntool a", 1),
+        ("\ntool b\ntool a", 1),
+        ("", 1),
+    ] {
+        let parts = [
+            directive("mock\n$ tool ..."),
+            console("$ tool a; tool b &"),
+            directive(&format!("calls tool{body}")),
+        ];
         Project::document(&[&parts.concat()]).run("").exits(status);
     }
 }
@@ -139,8 +192,14 @@ fn calls_count_from_the_latest_mock() {
 
 #[test]
 fn a_mock_that_is_never_called_is_pointed_out() {
-    mocked("$ tool", "$ true").run("").passes().says("the mock of `tool` was never called");
-    mocked("$ crul", "$ curl").run("--sandbox").violates("curl").says("there is a mock of `crul`");
+    mocked("$ tool", "$ true")
+        .run("")
+        .passes()
+        .says("the mock of `tool` was never called");
+    mocked("$ crul", "$ curl")
+        .run("--sandbox")
+        .violates("curl")
+        .says("there is a mock of `crul`");
 }
 
 #[test]
@@ -164,15 +223,29 @@ fn parallel_documents_keep_their_mocks_apart() {
             directive(&format!("calls tool\ntool {n}")),
         ]
     };
-    let project = (0..12).fold(Project::new(), |project, n| project.file(&format!("{n}.md"), document(n).concat()));
-    project.run("--sandbox --parallel -j 6").passes().says("24 passed");
+    let project = (0..12).fold(Project::new(), |project, n| {
+        project.file(&format!("{n}.md"), document(n).concat())
+    });
+    project
+        .run("--sandbox --parallel -j 6")
+        .passes()
+        .says("24 passed");
 }
 
 #[test]
 fn a_directory_shares_mocks_and_each_document_starts_them_anew() {
     let session = console("$ aws; aws; tool\none\ntwo\nshared");
-    let project = Project::document(&[&session]).file("b.md", &session).script("mocks/tool", "echo shared");
-    let project = project.file("mocks/a.mocks", "$ aws\none\n$ aws\ntwo\n").file("up.sh", "tool");
-    project.run("--sandbox --mocks mocks --setup up.sh").passes();
-    project.mode("mocks/tool", 0o644).run("--mocks mocks").refuses("chmod +x");
+    let project = Project::document(&[&session])
+        .file("b.md", &session)
+        .script("mocks/tool", "echo shared");
+    let project = project
+        .file("mocks/a.mocks", "$ aws\none\n$ aws\ntwo\n")
+        .file("up.sh", "tool");
+    project
+        .run("--sandbox --mocks mocks --setup up.sh")
+        .passes();
+    project
+        .mode("mocks/tool", 0o644)
+        .run("--mocks mocks")
+        .refuses("chmod +x");
 }

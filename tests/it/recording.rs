@@ -10,9 +10,15 @@ fn real_git_is_recorded_and_replayed_in_the_sandbox() {
                    $ git log --format=%s\nfirst one\n$ test \"$(git rev-parse --show-toplevel)\" = \"$PWD\"\n\
                    $ git switch nowhere\nfatal: ...\n[128]";
     let project = Project::session(session);
-    project.run("--record git --workdir temp").passes().says("recorded 5 calls");
+    project
+        .run("--record git --workdir temp")
+        .passes()
+        .says("recorded 5 calls");
     let project = project.fake("git", "");
-    project.run("--sandbox --workdir temp --match exact").passes().says("replayed doc.md.mocks");
+    project
+        .run("--sandbox --workdir temp --match exact")
+        .passes()
+        .says("replayed doc.md.mocks");
     assert!(!project.ran("git"));
 }
 
@@ -30,12 +36,20 @@ in \{workdir} (esc)
 
 #[test]
 fn format_1_opens_and_a_newer_one_is_refused() {
-    let project = Project::session("$ tool 'a b' c\nplain\n\\$ prompt\nwarning\nin /.../work\n\\xff (esc)\n[3]");
-    for text in [FORMAT_1.to_owned(), format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))] {
+    let project = Project::session(
+        "$ tool 'a b' c\nplain\n\\$ prompt\nwarning\nin /.../work\n\\xff (esc)\n[3]",
+    );
+    for text in [
+        FORMAT_1.to_owned(),
+        format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n")),
+    ] {
         project.write("doc.md.mocks", text);
         project.run("--sandbox --match exact").passes();
     }
-    project.file("doc.md.mocks", FORMAT_1.replace("format 1", "format 2")).run("").refuses("needs a newer shimdoc");
+    project
+        .file("doc.md.mocks", FORMAT_1.replace("format 1", "format 2"))
+        .run("")
+        .refuses("needs a newer shimdoc");
 }
 
 #[test]
@@ -46,13 +60,21 @@ fn recording_again_keeps_the_other_commands() {
     project.run("--sandbox").fails().says("--record curl");
     project.run("--sandbox --record curl").passes();
     let recording = project.read("doc.md.mocks");
-    assert!(recording.starts_with("# shimdoc mocks, format 1\n"), "{recording}");
-    assert!(recording.contains("$ tool b\nreal b\n") && recording.contains("curl c") && !recording.contains("curl a"));
+    assert!(
+        recording.starts_with("# shimdoc mocks, format 1\n"),
+        "{recording}"
+    );
+    assert!(
+        recording.contains("$ tool b\nreal b\n")
+            && recording.contains("curl c")
+            && !recording.contains("curl a")
+    );
 }
 
 #[test]
 fn answers_that_change_are_replayed_in_order() {
-    let project = Project::session("$ count; count; count\n1\n2\n3").fake("count", "echo >>n; wc -l <n | tr -d ' '");
+    let project = Project::session("$ count; count; count\n1\n2\n3")
+        .fake("count", "echo >>n; wc -l <n | tr -d ' '");
     project.run("--record count").passes();
     project.run("--sandbox").passes();
 }
@@ -65,14 +87,22 @@ fn secrets_stay_out() {
     let project = project.env("API_TOKEN", "tok-12345");
     project.run("--record curl").passes();
     let recording = project.read("doc.md.mocks");
-    assert!(!recording.contains("tok-12345") && !recording.contains("hunter22"), "{recording}");
-    project.env("API_TOKEN", "another").run("--sandbox").passes();
+    assert!(
+        !recording.contains("tok-12345") && !recording.contains("hunter22"),
+        "{recording}"
+    );
+    project
+        .env("API_TOKEN", "another")
+        .run("--sandbox")
+        .passes();
 }
 
 #[test]
 fn temporary_paths_do_not_break_a_replay() {
     let project = Project::session("$ tool --out=$PWD/a $(mktemp) ~/b");
-    project.run("--record tool --workdir temp --clean-env").passes();
+    project
+        .run("--record tool --workdir temp --clean-env")
+        .passes();
     project.run("--sandbox --workdir temp --clean-env").passes();
 }
 

@@ -14,50 +14,87 @@ pub fn command(text: &str) -> String {
 
 #[test]
 fn regions_need_no_selection_and_run_in_a_throwaway_directory() {
-    let project = Project::document(&["<PRE Type='shell/command'>\ntouch made &amp;&amp; echo a\n</PRE>\n\n"])
-        .without_selection();
+    let project = Project::document(&[
+        "<PRE Type='shell/command'>\ntouch made &amp;&amp; echo a\n</PRE>\n\n",
+    ])
+    .without_selection();
     project.run("").passes().says("1 passed");
     assert!(!project.exists("made"));
 }
 
 #[test]
 fn regions_share_the_shell_the_mocks_and_the_sandbox() {
-    let parts =
-        [directive("mock\n$ curl 1\nhi"), console("$ v=1"), command("$ curl $v"), region("shell/commandOutput", "hi")];
-    Project::document(&[&parts.concat(), &command("tool || true")]).run("--sandbox").violates("tool").says("3 passed");
+    let parts = [
+        directive("mock\n$ curl 1\nhi"),
+        console("$ v=1"),
+        command("$ curl $v"),
+        region("shell/commandOutput", "hi"),
+    ];
+    Project::document(&[&parts.concat(), &command("tool || true")])
+        .run("--sandbox")
+        .violates("tool")
+        .says("3 passed");
 }
 
 #[test]
 fn a_command_stops_at_its_first_failure() {
-    Project::document(&[&command("# note\nfalse\ntrue")]).run("").fails();
-    Project::document(&[&region("shell/command allow-error", "false")]).run("").passes();
+    Project::document(&[&command("# note\nfalse\ntrue")])
+        .run("")
+        .fails();
+    Project::document(&[&region("shell/command allow-error", "false")])
+        .run("")
+        .passes();
 }
 
 #[test]
 fn html_has_its_own_uses_for_type() {
     let html = "<input type=\"checkbox\"> <ol type=\"a\"></ol> <script type=\"text/x\"></script> `<a type=\"x\">`\n\n";
-    Project::document(&[html, &console("$ true")]).run("").passes().says("1 passed");
+    Project::document(&[html, &console("$ true")])
+        .run("")
+        .passes()
+        .says("1 passed");
 }
 
 #[test]
 fn a_bad_region_is_refused() {
-    Project::document(&[&region("shell/comand", "ls")]).run("").refuses("doc.md:1").complains("`shell/command`");
-    Project::document(&["<a type=\"shell/command\">\n\nls\n"]).run("").refuses("never closed");
+    Project::document(&[&region("shell/comand", "ls")])
+        .run("")
+        .refuses("doc.md:1")
+        .complains("`shell/command`");
+    Project::document(&["<a type=\"shell/command\">\n\nls\n"])
+        .run("")
+        .refuses("never closed");
 }
 
 #[test]
 fn each_check_passes_and_can_fail() {
     let file = |name: &str, text: &str| format!("_{name}_\n\n{}", fence("", text));
     let checks = [
-        ("shell/command-output", &*fence("", "one\nthree"), &*fence("", "three\none")),
+        (
+            "shell/command-output",
+            &*fence("", "one\nthree"),
+            &*fence("", "three\none"),
+        ),
         ("workspace/existing-file", "d/f", "d/g"),
         ("workspace/existing-directory", "d", "d/f"),
-        ("workspace/existing-file-with-content dir=d", &file("f", " ab "), &file("f", "")),
-        ("workspace/existing-file-with-content filename=d/f partial-match", "b", "c"),
+        (
+            "workspace/existing-file-with-content dir=d",
+            &file("f", " ab "),
+            &file("f", ""),
+        ),
+        (
+            "workspace/existing-file-with-content filename=d/f partial-match",
+            "b",
+            "c",
+        ),
         ("workspace/working-dir", "d", "e"),
         ("repo/existing-file", "Makefile", "node_modules"),
         ("repo/executable", "run", "Makefile"),
-        ("repo/existing-file-content", &file("note", "text"), &file("note", "other")),
+        (
+            "repo/existing-file-content",
+            &file("note", "text"),
+            &file("note", "other"),
+        ),
         ("make/target", "build", "V"),
         ("make/command", "$ make build X=1", "$ make biuld"),
         ("npm/install", "npm i app", "npm i apple"),
@@ -66,12 +103,22 @@ fn each_check_passes_and_can_fail() {
         ("npm/script-name", "test", "tset"),
         ("npm/script-call", "npm run test", "npm run tset"),
     ];
-    let project = Project::new().file("Makefile", "V := 1\nbuild: a\n").file("note", "text\r\n").script("run", "");
-    let project = project.file("package.json", r#"{"name": "app", "bin": {"cli": ""}, "scripts": {"test": ""}}"#);
+    let project = Project::new()
+        .file("Makefile", "V := 1\nbuild: a\n")
+        .file("note", "text\r\n")
+        .script("run", "");
+    let project = project.file(
+        "package.json",
+        r#"{"name": "app", "bin": {"cli": ""}, "scripts": {"test": ""}}"#,
+    );
     let project = project.file("node_modules/.bin/lint", "");
     let before = command("mkdir d; echo ab >d/f; printf 'one\\ntwo\\nthree\\n'");
     for (tag, good, bad) in checks {
-        for (content, counts) in [(good, "ok: 2 passed"), (bad, "failed: 1 passed, 1 failed"), ("", "1 failed")] {
+        for (content, counts) in [
+            (good, "ok: 2 passed"),
+            (bad, "failed: 1 passed, 1 failed"),
+            ("", "1 failed"),
+        ] {
             project.write("doc.md", before.clone() + &region(tag, content));
             project.run("").says(counts);
         }
@@ -81,7 +128,10 @@ fn each_check_passes_and_can_fail() {
 #[test]
 fn workspace_actions_make_files() {
     let project = Project::document(&[
-        &region("workspace/new-file dir=a", &format!("Create **f**:\n\n{}", fence("", "one"))),
+        &region(
+            "workspace/new-file dir=a",
+            &format!("Create **f**:\n\n{}", fence("", "one")),
+        ),
         &region("workspace/append-file filename=a/f", "two"),
         &region("workspace/empty-file", "b/empty"),
         &region("workspace/new-directory", "c/d"),
@@ -89,17 +139,32 @@ fn workspace_actions_make_files() {
         &region("workspace/compare-files have=a/f want=c/d/g", ""),
         &region("workspace/compare-files have=a/f want=b/empty", ""),
     ]);
-    project.run("--workdir here").fails().says("6 passed, 1 failed");
-    assert_eq!((project.read("c/d/g"), project.read("b/empty")), ("onetwo".into(), String::new()));
+    project
+        .run("--workdir here")
+        .fails()
+        .says("6 passed, 1 failed");
+    assert_eq!(
+        (project.read("c/d/g"), project.read("b/empty")),
+        ("onetwo".into(), String::new())
+    );
 }
 
 #[test]
 fn workspace_actions_stay_inside() {
     for name in ["../home/f", "link/f", "dangling", "HOME/f"] {
         let project = Project::new();
-        let write = region("workspace/empty-file", &name.replace("HOME", project.root.join("home").to_str().unwrap()));
-        project.write("doc.md", command("ln -s ~ link; ln -s ~/f dangling") + &write);
-        project.run("--workdir here").fails().says("outside the working directory");
+        let write = region(
+            "workspace/empty-file",
+            &name.replace("HOME", project.root.join("home").to_str().unwrap()),
+        );
+        project.write(
+            "doc.md",
+            command("ln -s ~ link; ln -s ~/f dangling") + &write,
+        );
+        project
+            .run("--workdir here")
+            .fails()
+            .says("outside the working directory");
         assert!(!project.exists("../home/f"));
     }
 }
@@ -107,7 +172,13 @@ fn workspace_actions_stay_inside() {
 #[test]
 fn a_server_is_started_awaited_and_stopped() {
     let project = Project::document(&[
-        &region("shell/server", &fence("", "sh -c 'echo $$ >pid; echo listening on 80; exec sleep 600'")),
+        &region(
+            "shell/server",
+            &fence(
+                "",
+                "sh -c 'echo $$ >pid; echo listening on 80; exec sleep 600'",
+            ),
+        ),
         &region("shell/server-output", &fence("", "listening")),
         &region("shell/stop-server", "touch never"),
         &console("$ ! kill -0 $(cat pid) 2>/dev/null"),
@@ -118,15 +189,30 @@ fn a_server_is_started_awaited_and_stopped() {
 
 #[test]
 fn a_server_that_ends_is_not_waited_for() {
-    let parts = [region("shell/server", "echo crashed"), region("shell/server-output", &fence("", "listening"))];
-    Project::document(&[&parts.concat()]).run("").fails().says("ended without printing `listening`").says("crashed");
-    Project::document(&[&region("shell/stop-server", "")]).run("").fails();
+    let parts = [
+        region("shell/server", "echo crashed"),
+        region("shell/server-output", &fence("", "listening")),
+    ];
+    Project::document(&[&parts.concat()])
+        .run("")
+        .fails()
+        .says("ended without printing `listening`")
+        .says("crashed");
+    Project::document(&[&region("shell/stop-server", "")])
+        .run("")
+        .fails();
 }
 
 #[test]
 fn a_table_answers_prompts() {
-    let content = fence("", "read -p 'Name? ' name") + "\n| Prompt | Answer |\n|---|---|\n| Name? | Ada |";
-    Project::document(&[&region("shell/command-with-input", &content), &console("$ echo $name\nAda")]).run("").passes();
+    let content =
+        fence("", "read -p 'Name? ' name") + "\n| Prompt | Answer |\n|---|---|\n| Name? | Ada |";
+    Project::document(&[
+        &region("shell/command-with-input", &content),
+        &console("$ echo $name\nAda"),
+    ])
+    .run("")
+    .passes();
 }
 
 #[test]
@@ -137,10 +223,16 @@ fn a_custom_action_reads_json_and_answers_with_its_status() {
     let expected = serde_json::json!({
         "type": "my-check", "text": "say a", "attributes": {"type": "myCheck", "lang": "x"}, "code": ["a"], "file": "doc.md", "line": 2,
     });
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&project.read("seen")).unwrap(), expected);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&project.read("seen")).unwrap(),
+        expected
+    );
     let project = project.script(".shimdoc/actions/my-check", "echo it is wrong; exit 1");
     project.run("").fails().says("error: it is wrong");
     let project = project.script(".shimdoc/actions/my-check", "exit 254");
     project.run("--allow-empty").passes().says("1 skipped");
-    project.script(".shimdoc/actions/my-check", "curl || true").run("--sandbox").violates("curl");
+    project
+        .script(".shimdoc/actions/my-check", "curl || true")
+        .run("--sandbox")
+        .violates("curl");
 }

@@ -8,17 +8,26 @@ use crate::harness::{Project, console, directive, needs, spawn};
 fn mixed() -> Project {
     let hostile = r"$ printf ']]><a&\0\033\377\357\277\277\n::error::x\n ::stop-commands::y\n##[error]z\nok 9\nBail out!\n'; false # TODO";
     let session = console(&format!("$ true\n{hostile}\nother\n$ true"));
-    Project::new().file("a&<b>,:.md", [directive("skip \"why\""), console("$ false"), session].concat())
+    Project::new().file(
+        "a&<b>,:.md",
+        [directive("skip \"why\""), console("$ false"), session].concat(),
+    )
 }
 
 #[test]
 fn json_has_the_documented_fields() {
     let report = mixed().run("--format json").fails().json();
     assert_eq!(report["version"], 1);
-    assert_eq!(report["summary"], json!({"passed": 1, "failed": 1, "skipped": 1, "not_run": 1, "updated": 0}));
+    assert_eq!(
+        report["summary"],
+        json!({"passed": 1, "failed": 1, "skipped": 1, "not_run": 1, "updated": 0})
+    );
     assert_eq!(report["documents"][0]["path"], "a&<b>,:.md");
     let steps = report["documents"][0]["steps"].as_array().unwrap();
-    assert_eq!(steps.iter().map(|it| &it["status"]).collect::<Vec<_>>(), ["skipped", "passed", "failed", "not_run"]);
+    assert_eq!(
+        steps.iter().map(|it| &it["status"]).collect::<Vec<_>>(),
+        ["skipped", "passed", "failed", "not_run"]
+    );
     assert_eq!(
         [&steps[1]["line"], &steps[1]["kind"], &steps[1]["command"]],
         [&json!(6), &json!("command"), &json!("true")]
@@ -30,45 +39,75 @@ fn prove_reads_the_tap() {
     needs!("prove");
     let project = mixed();
     project.run("--report tap=out.tap").fails();
-    project.bash("prove --exec cat out.tap").fails().says("Tests: 4 Failed: 1").omits("Parse errors");
+    project
+        .bash("prove --exec cat out.tap")
+        .fails()
+        .says("Tests: 4 Failed: 1")
+        .omits("Parse errors");
     let project = Project::session("$ true");
-    project.bash("prove --exec \"$BINARY --format tap\" doc.md").passes();
+    project
+        .bash("prove --exec \"$BINARY --format tap\" doc.md")
+        .passes();
 }
 
 #[test]
 fn junit_is_well_formed() {
     needs!("xmllint");
     let project = mixed();
-    project.run("--report junit=new/out.xml --color always").fails();
+    project
+        .run("--report junit=new/out.xml --color always")
+        .fails();
     let counts = "concat(count(//testcase), count(//failure), count(//skipped), //testsuite/@name)";
-    project.bash(&format!("xmllint --xpath '{counts}' new/out.xml")).passes().says("412a&<b>,:.md");
+    project
+        .bash(&format!("xmllint --xpath '{counts}' new/out.xml"))
+        .passes()
+        .says("412a&<b>,:.md");
 }
 
 #[test]
 fn output_cannot_act_as_a_workflow_command() {
     let outcome = mixed().run("--format github -v");
-    let commands: Vec<_> =
-        outcome.fails().omits("##[").stdout.lines().filter(|it| it.trim().starts_with("::")).collect();
+    let commands: Vec<_> = outcome
+        .fails()
+        .omits("##[")
+        .stdout
+        .lines()
+        .filter(|it| it.trim().starts_with("::"))
+        .collect();
     assert_eq!(commands.len(), 1, "{outcome}");
-    assert!(commands[0].starts_with("::error file=a&<b>%2C%3A.md,line=7,"), "{outcome}");
+    assert!(
+        commands[0].starts_with("::error file=a&<b>%2C%3A.md,line=7,"),
+        "{outcome}"
+    );
 }
 
 #[test]
 fn dots_are_one_for_each_step() {
-    mixed().run("--format dot").fails().says("s.F-\n").says("1 passed, 1 failed, 1 skipped, 1 not run");
+    mixed()
+        .run("--format dot")
+        .fails()
+        .says("s.F-\n")
+        .says("1 passed, 1 failed, 1 skipped, 1 not run");
 }
 
 #[test]
 fn verbose_shows_what_passed() {
     let project = Project::session("$ expr 40 + 2");
     project.run("").passes().omits("expr");
-    project.run("-v").passes().says("$ expr 40 + 2").says("| 42");
+    project
+        .run("-v")
+        .passes()
+        .says("$ expr 40 + 2")
+        .says("| 42");
 }
 
 #[test]
 fn a_pipe_gets_colours_only_if_asked() {
     mixed().run("").omits("\x1b");
-    mixed().env("NO_COLOR", "1").run("--color always").says("\x1b[");
+    mixed()
+        .env("NO_COLOR", "1")
+        .run("--color always")
+        .says("\x1b[");
 }
 
 #[test]

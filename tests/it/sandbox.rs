@@ -10,8 +10,14 @@ const STUBS: &str = "--sandbox --sandbox-guard off";
 fn a_violation_names_the_call_the_block_and_both_cures() {
     let project = Project::document(&["# Fetch\n", &console("$ curl -s 'a b'\n$ true")]);
     let outcome = project.run(STUBS);
-    outcome.violates("curl").says("doc.md:3, under \"Fetch\"").says("call: curl -s 'a b'").says("1 not run");
-    outcome.says("--sandbox-allow curl").says("\n<!-- shimdoc mock\n$ curl -s 'a b'\n-->\n");
+    outcome
+        .violates("curl")
+        .says("doc.md:3, under \"Fetch\"")
+        .says("call: curl -s 'a b'")
+        .says("1 not run");
+    outcome
+        .says("--sandbox-allow curl")
+        .says("\n<!-- shimdoc mock\n$ curl -s 'a b'\n-->\n");
     assert!(!project.ran("curl"));
 }
 
@@ -41,67 +47,114 @@ fn no_call_can_be_swallowed() {
 #[test]
 fn hooks_are_sandboxed() {
     for hook in ["setup", "teardown"] {
-        Project::document(&[&directive(&format!("{hook}\ntool || true")), &console("$ true")])
-            .run(STUBS)
-            .violates("tool");
+        Project::document(&[
+            &directive(&format!("{hook}\ntool || true")),
+            &console("$ true"),
+        ])
+        .run(STUBS)
+        .violates("tool");
     }
 }
 
 #[test]
 fn missing_commands_fail_alike_on_every_machine() {
-    Project::session("$ gsutil ls || true").run(&format!("{STUBS} --shell sh")).violates("gsutil");
-    Project::session("$ bash -c 'no-such-tool || true'").run(STUBS).violates("no-such-tool").says("--bin-dir");
+    Project::session("$ gsutil ls || true")
+        .run(&format!("{STUBS} --shell sh"))
+        .violates("gsutil");
+    Project::session("$ bash -c 'no-such-tool || true'")
+        .run(STUBS)
+        .violates("no-such-tool")
+        .says("--bin-dir");
 }
 
 #[test]
 fn the_baseline_and_the_projects_own_programs_run() {
-    let project =
-        Project::session("$ seq 3 | sort -r | head -1\n3\n$ ./script\nown\n$ tool\nbuilt\n$ echo $PAGER\ncat");
-    project.script("script", "echo own").script("bin/tool", "echo built").run("--sandbox --bin-dir bin").passes();
+    let project = Project::session(
+        "$ seq 3 | sort -r | head -1\n3\n$ ./script\nown\n$ tool\nbuilt\n$ echo $PAGER\ncat",
+    );
+    project
+        .script("script", "echo own")
+        .script("bin/tool", "echo built")
+        .run("--sandbox --bin-dir bin")
+        .passes();
     for name in ["rm", "git", "python3", "perl"] {
-        Project::session(&format!("$ {name} --version")).run(STUBS).violates(name);
+        Project::session(&format!("$ {name} --version"))
+            .run(STUBS)
+            .violates(name);
     }
 }
 
 #[test]
 fn a_bin_dir_cannot_supply_a_network_tool() {
-    Project::session("$ curl").script("bin/curl", "true").run(&format!("{STUBS} --bin-dir bin")).violates("curl");
+    Project::session("$ curl")
+        .script("bin/curl", "true")
+        .run(&format!("{STUBS} --bin-dir bin"))
+        .violates("curl");
 }
 
 #[test]
 fn allow_lists_add_up_and_do_not_pass_on() {
     let project = Project::document(&[&directive("set allow=aws"), &console("$ curl; aws; tool")]);
     let project = project.file(".shimdocrc", "SHIMDOC_SANDBOX_ALLOW=curl");
-    project.run("--sandbox-allow tool").passes().says("doc.md allows aws");
-    Project::session("$ outer").fake("outer", "curl || true").run("--sandbox-allow outer").violates("curl");
-    Project::session("$ npm").fake("npm", "node").fake("node", "true").run("--sandbox-allow npm").passes();
+    project
+        .run("--sandbox-allow tool")
+        .passes()
+        .says("doc.md allows aws");
+    Project::session("$ outer")
+        .fake("outer", "curl || true")
+        .run("--sandbox-allow outer")
+        .violates("curl");
+    Project::session("$ npm")
+        .fake("npm", "node")
+        .fake("node", "true")
+        .run("--sandbox-allow npm")
+        .passes();
 }
 
 #[test]
 fn deny_always_wins() {
     let project = Project::document(&[&directive("set allow=curl"), &console("$ curl")]);
-    project.run("--sandbox-allow curl --sandbox-deny @network").fails().says("`curl` is denied");
+    project
+        .run("--sandbox-allow curl --sandbox-deny @network")
+        .fails()
+        .says("`curl` is denied");
     assert!(!project.ran("curl"));
-    Project::session("$ cat doc.md").run("--sandbox-deny cat").fails().says("`cat` is denied");
+    Project::session("$ cat doc.md")
+        .run("--sandbox-deny cat")
+        .fails()
+        .says("`cat` is denied");
 }
 
 #[test]
 fn a_document_can_turn_the_sandbox_on() {
     let project = Project::document(&[&directive("set sandbox"), &console("$ tool")]);
-    project.run("--no-sandbox").violates("tool").says("doc.md turns the sandbox on");
+    project
+        .run("--no-sandbox")
+        .violates("tool")
+        .says("doc.md turns the sandbox on");
 }
 
 #[test]
 fn path_cannot_be_changed() {
-    for change in ["PATH=$FAKE:$PATH", "export PATH=$FAKE", ". venv/bin/activate"] {
-        let project = Project::session(&format!("$ {change}\n$ tool")).file("venv/bin/activate", "PATH=$FAKE:$PATH");
-        project.run(&format!("{STUBS} --exit any")).violates("tool").says("--bin-dir");
+    for change in [
+        "PATH=$FAKE:$PATH",
+        "export PATH=$FAKE",
+        ". venv/bin/activate",
+    ] {
+        let project = Project::session(&format!("$ {change}\n$ tool"))
+            .file("venv/bin/activate", "PATH=$FAKE:$PATH");
+        project
+            .run(&format!("{STUBS} --exit any"))
+            .violates("tool")
+            .says("--bin-dir");
     }
 }
 
 #[test]
 fn relative_entries_of_path_are_dropped() {
-    let project = Project::session("$ here").script("here", "touch ran").env("PATH", ".::/usr/bin:/bin");
+    let project = Project::session("$ here")
+        .script("here", "touch ran")
+        .env("PATH", ".::/usr/bin:/bin");
     project.run(STUBS).violates("here");
     assert!(!project.exists("ran"));
 }
@@ -123,8 +176,13 @@ fn damaged_shims_never_expose_the_real_command() {
         "rm $(command -v tool)",
         "echo >$(command -v tool)",
     ] {
-        let project = Project::document(&[&directive("teardown\ntool"), &console(&format!("$ {damage}\n$ tool"))]);
-        project.run(&format!("{STUBS} --sandbox-allow rm --keep-going")).fails();
+        let project = Project::document(&[
+            &directive("teardown\ntool"),
+            &console(&format!("$ {damage}\n$ tool")),
+        ]);
+        project
+            .run(&format!("{STUBS} --sandbox-allow rm --keep-going"))
+            .fails();
         project.write("doc.md", console("$ tool"));
         project.run(STUBS).violates("tool");
         assert!(!project.ran("tool"), "{damage}");
@@ -135,27 +193,52 @@ fn damaged_shims_never_expose_the_real_command() {
 fn the_cache_is_private_and_safe_when_runs_race() {
     let project = Project::session("$ tool");
     let children: Vec<_> = (0..6).map(|_| spawn(&mut project.command(STUBS))).collect();
-    children.into_iter().for_each(|child| _ = crate::harness::Outcome::of(child).violates("tool"));
-    assert_eq!(project.path("../home/.cache/shimdoc").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    children
+        .into_iter()
+        .for_each(|child| _ = crate::harness::Outcome::of(child).violates("tool"));
+    assert_eq!(
+        project
+            .path("../home/.cache/shimdoc")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o700
+    );
     assert_eq!(project.names_in("../home/.cache/shimdoc").len(), 1);
 }
 
 #[test]
 fn no_cache_is_needed() {
-    Project::session("$ tool").env("HOME", "/nonexistent").run(STUBS).violates("tool");
-    Project::session("$ tool").mode("../home", 0o500).unprivileged().run(STUBS).violates("tool");
+    Project::session("$ tool")
+        .env("HOME", "/nonexistent")
+        .run(STUBS)
+        .violates("tool");
+    Project::session("$ tool")
+        .mode("../home", 0o500)
+        .unprivileged()
+        .run(STUBS)
+        .violates("tool");
 }
 
 #[test]
 fn a_violation_belongs_to_its_own_document() {
     let project = Project::session("$ tool").file("good.md", console("$ true"));
-    project.run(&format!("{STUBS} --parallel")).violates("tool").says("PASS good.md");
+    project
+        .run(&format!("{STUBS} --parallel"))
+        .violates("tool")
+        .says("PASS good.md");
 }
 
 #[test]
 fn odd_names_stay_text() {
-    let project =
-        Project::new().file("it's $(touch ran).md", console("$ 'o$dd;name' '$(touch ran)'")).fake("o$dd;name", "");
+    let project = Project::new()
+        .file(
+            "it's $(touch ran).md",
+            console("$ 'o$dd;name' '$(touch ran)'"),
+        )
+        .fake("o$dd;name", "");
     let odd = project.path("../t m'p$");
     std::fs::create_dir(&odd).unwrap();
     let project = project.env("TMPDIR", odd.to_str().unwrap());
@@ -166,7 +249,10 @@ fn odd_names_stay_text() {
 #[test]
 fn an_audit_prints_what_to_allow() {
     let project = Project::session("$ tool a\nreal a\n$ sh -c curl; cat </dev/null");
-    project.run("--sandbox-audit").passes().says("\nSHIMDOC_SANDBOX_ALLOW=curl,tool\n");
+    project
+        .run("--sandbox-audit")
+        .passes()
+        .says("\nSHIMDOC_SANDBOX_ALLOW=curl,tool\n");
     let project = Project::session("$ curl");
     project.run("--sandbox-audit --sandbox-deny curl").fails();
     assert!(!project.ran("curl"));

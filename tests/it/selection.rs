@@ -6,22 +6,36 @@ const TOUCH: &str = "$ touch ran";
 
 #[test]
 fn nothing_runs_until_it_is_selected() {
-    let project = Project::document(&[&console(TOUCH), "[a good link](doc.md)\n"]).without_selection();
-    project.run("").exits(4).says("1 session not selected; -l console would run it");
+    let project =
+        Project::document(&[&console(TOUCH), "[a good link](doc.md)\n"]).without_selection();
+    project
+        .run("")
+        .exits(4)
+        .says("1 session not selected; -l console would run it");
     project.run("--allow-empty").passes();
     assert!(!project.exists("ran"));
 }
 
 #[test]
 fn a_selection_that_matches_nothing_is_no_pass() {
-    Project::document(&["[a good link](doc.md)\n"]).run("-l consol").exits(4).says("no command ran");
-    Project::new().run("").exits(4).says("no documents were found");
+    Project::document(&["[a good link](doc.md)\n"])
+        .run("-l consol")
+        .exits(4)
+        .says("no command ran");
+    Project::new()
+        .run("")
+        .exits(4)
+        .says("no documents were found");
     Project::session("$ # only a comment\n$").run("").exits(4);
 }
 
 #[test]
 fn each_flag_selects_its_own_kind_of_block() {
-    let parts = [&fence("Bash title=x", "$ touch bash"), &fence("", "$ touch bare"), "\n    $ touch indented\n"];
+    let parts = [
+        &fence("Bash title=x", "$ touch bash"),
+        &fence("", "$ touch bare"),
+        "\n    $ touch indented\n",
+    ];
     for (flag, file) in [
         ("-l sh,BASH", "bash"),
         ("--run-highlighted-code-fences bash", "bash"),
@@ -30,7 +44,14 @@ fn each_flag_selects_its_own_kind_of_block() {
     ] {
         let project = Project::document(&parts);
         project.run(flag).passes().says("1 passed");
-        assert_eq!(project.names_in("").into_iter().filter(|it| it != "doc.md").collect::<Vec<_>>(), [file]);
+        assert_eq!(
+            project
+                .names_in("")
+                .into_iter()
+                .filter(|it| it != "doc.md")
+                .collect::<Vec<_>>(),
+            [file]
+        );
     }
 }
 
@@ -45,7 +66,11 @@ fn blocks_count_in_every_container() {
         "=== \"Tab\"\n    ```console\n    $ echo a\n    b\n    ```\n",
         "```console\n$ echo a\nb\n",
     ] {
-        Project::document(&[document]).run("").fails().says("- b").says("+ a");
+        Project::document(&[document])
+            .run("")
+            .fails()
+            .says("- b")
+            .says("+ a");
     }
 }
 
@@ -76,13 +101,19 @@ fn a_block_without_prompts_is_a_script_only_if_asked() {
 fn a_script_stops_inside_a_list_or_loop() {
     needs!("zsh");
     for flags in ["--scripts", "--scripts --shell zsh"] {
-        for script in ["false; touch after", "for i in 1 2; do\n  false\n  touch after\ndone"] {
+        for script in [
+            "false; touch after",
+            "for i in 1 2; do\n  false\n  touch after\ndone",
+        ] {
             let project = Project::session(script);
             project.run(flags).fails().says("status 1");
             assert!(!project.exists("after"), "{script} with {flags}");
         }
-        for script in ["f() { false; true; }\nf; f", "(false; true); test $(false; echo a) = a", "false || true; true"]
-        {
+        for script in [
+            "f() { false; true; }\nf; f",
+            "(false; true); test $(false; echo a) = a",
+            "false || true; true",
+        ] {
             Project::session(script).run(flags).passes();
         }
     }
@@ -91,23 +122,40 @@ fn a_script_stops_inside_a_list_or_loop() {
 #[test]
 fn a_script_that_looks_prompted_is_refused() {
     for prompt in [">", "%", "host:~$"] {
-        Project::session(&format!("{prompt} ls\nfile")).run("--scripts").refuses("doc.md:2");
+        Project::session(&format!("{prompt} ls\nfile"))
+            .run("--scripts")
+            .refuses("doc.md:2");
     }
 }
 
 #[test]
 fn an_invalid_block_stops_everything_unless_it_may_be_skipped() {
-    let project = Project::document(&[&console(TOUCH), &console("$ echo 'open")]).file("z.md", console("x\n$ true"));
-    project.run("").refuses("doc.md:5").complains("z.md:2").complains("--skip-invalid");
+    let project = Project::document(&[&console(TOUCH), &console("$ echo 'open")])
+        .file("z.md", console("x\n$ true"));
+    project
+        .run("")
+        .refuses("doc.md:5")
+        .complains("z.md:2")
+        .complains("--skip-invalid");
     assert!(!project.exists("ran"));
-    project.run("--skip-invalid").passes().says("1 passed, 2 skipped");
+    project
+        .run("--skip-invalid")
+        .passes()
+        .says("1 passed, 2 skipped");
 }
 
 #[test]
 fn directories_honour_gitignore_and_excludes() {
     let (good, bad) = (console("$ true"), console("$ false"));
-    let project = Project::new().file(".gitignore", "ignored/\n").file("ignored/a.md", &bad).file("old/b.md", &bad);
-    let project = project.file("a.markdown", &good).file("sub/B.MD", &good).file("c.mdx", &good).file("d.txt", &bad);
+    let project = Project::new()
+        .file(".gitignore", "ignored/\n")
+        .file("ignored/a.md", &bad)
+        .file("old/b.md", &bad);
+    let project = project
+        .file("a.markdown", &good)
+        .file("sub/B.MD", &good)
+        .file("c.mdx", &good)
+        .file("d.txt", &bad);
     project.run("--exclude old").passes().says("3 passed");
     project.run("'sub/*' ./sub/B.MD").passes().says("1 passed");
     project.run("ignored/a.md").fails();
@@ -117,7 +165,9 @@ fn directories_honour_gitignore_and_excludes() {
 
 #[test]
 fn shards_cover_every_document_once() {
-    let add = |project: Project, n| project.file(&format!("{n}.md"), console(&format!("$ echo {n} >>log")));
+    let add = |project: Project, n| {
+        project.file(&format!("{n}.md"), console(&format!("$ echo {n} >>log")))
+    };
     let project = (1..=7).fold(Project::new(), add);
     (1..=3).for_each(|share| _ = project.run(&format!("--shard {share}/3")).passes());
     assert_eq!(project.bash("sort log | tr -d '\n'").stdout, "1234567");
@@ -126,8 +176,18 @@ fn shards_cover_every_document_once() {
 
 #[test]
 fn list_runs_nothing() {
-    let project = Project::document(&[&console(TOUCH), &directive("skip slow"), &console(TOUCH), &fence("sh", TOUCH)]);
-    project.run("list").passes().says("doc.md:1").says("skipped: slow").says("-l sh would run");
+    let project = Project::document(&[
+        &console(TOUCH),
+        &directive("skip slow"),
+        &console(TOUCH),
+        &fence("sh", TOUCH),
+    ]);
+    project
+        .run("list")
+        .passes()
+        .says("doc.md:1")
+        .says("skipped: slow")
+        .says("-l sh would run");
     assert!(!project.exists("ran"));
 }
 
@@ -144,5 +204,8 @@ fn init_makes_a_first_run_safe() {
 
 #[test]
 fn an_indented_prompt_is_named() {
-    Project::session("  $ true").run("").exits(4).says("the prompt is indented");
+    Project::session("  $ true")
+        .run("")
+        .exits(4)
+        .says("the prompt is indented");
 }

@@ -24,48 +24,79 @@ fn a_switch_can_be_turned_off() {
 
 #[test]
 fn the_rc_file_is_found_above_and_its_paths_start_there() {
-    let project =
-        Project::new().file(".git/HEAD", "").file(".shimdocrc", "SHIMDOC_BIN_DIR=bin").script("bin/app", "echo hi");
-    let project = project.file("docs/a.md", console("$ app\nhi\n$ echo ${SHIMDOC_BIN_DIR-private}\nprivate"));
+    let project = Project::new()
+        .file(".git/HEAD", "")
+        .file(".shimdocrc", "SHIMDOC_BIN_DIR=bin")
+        .script("bin/app", "echo hi");
+    let project = project.file(
+        "docs/a.md",
+        console("$ app\nhi\n$ echo ${SHIMDOC_BIN_DIR-private}\nprivate"),
+    );
     output(project.command("").current_dir(project.path("docs"))).passes();
 }
 
 #[test]
 fn the_search_ends_at_the_repository() {
-    partly_checked().file(".git/HEAD", "").file("../.shimdocrc", "SHIMDOC_MATCH=exact").run("").passes();
+    partly_checked()
+        .file(".git/HEAD", "")
+        .file("../.shimdocrc", "SHIMDOC_MATCH=exact")
+        .run("")
+        .passes();
 }
 
 #[test]
 fn the_rc_file_is_never_executed() {
-    let project = Project::session("$ echo \"$A\"\n$(touch ran)").file(".shimdocrc", "SHIMDOC_ENV=A=$(touch ran)");
+    let project = Project::session("$ echo \"$A\"\n$(touch ran)")
+        .file(".shimdocrc", "SHIMDOC_ENV=A=$(touch ran)");
     project.run("").passes();
     assert!(!project.exists("ran"));
 }
 
 #[test]
 fn the_rc_file_reads_as_people_save_it() {
-    for text in ["\u{feff}SHIMDOC_MATCH=exact\r\n", "\n# note\nexport SHIMDOC_MATCH = \"Exact\"  # why\n\n"] {
+    for text in [
+        "\u{feff}SHIMDOC_MATCH=exact\r\n",
+        "\n# note\nexport SHIMDOC_MATCH = \"Exact\"  # why\n\n",
+    ] {
         partly_checked().file(".shimdocrc", text).run("").fails();
     }
 }
 
 #[test]
 fn all_errors_come_at_once() {
-    let project = Project::session("$ echo 'open").file(".shimdocrc", "SHIMDOC_SANDBX=true\nSHIMDOC_JOBS=0\nwords\n");
+    let project = Project::session("$ echo 'open")
+        .file(".shimdocrc", "SHIMDOC_SANDBX=true\nSHIMDOC_JOBS=0\nwords\n");
     let outcome = project.run("--match exakt --timeout soon");
-    outcome.refuses(".shimdocrc:1").complains("SHIMDOC_SANDBOX").complains(".shimdocrc:2").complains(".shimdocrc:3");
-    outcome.complains("`exact`").complains("`soon`").complains("doc.md:2");
+    outcome
+        .refuses(".shimdocrc:1")
+        .complains("SHIMDOC_SANDBOX")
+        .complains(".shimdocrc:2")
+        .complains(".shimdocrc:3");
+    outcome
+        .complains("`exact`")
+        .complains("`soon`")
+        .complains("doc.md:2");
 }
 
 #[test]
 fn a_misspelled_flag_or_variable_is_refused() {
     partly_checked().run("--sandbx").refuses("--sandbox");
-    partly_checked().env("SHIMDOC_SANDBX", "true").run("").refuses("SHIMDOC_SANDBOX");
+    partly_checked()
+        .env("SHIMDOC_SANDBX", "true")
+        .run("")
+        .refuses("SHIMDOC_SANDBOX");
 }
 
 #[test]
 fn what_acts_on_the_world_is_only_a_flag() {
-    for line in ["SHIMDOC_UPDATE=true", "SHIMDOC_RECORD=curl", "SHIMDOC_SANDBOX_AUDIT=true"] {
-        partly_checked().file(".shimdocrc", line).run("").refuses("command line");
+    for line in [
+        "SHIMDOC_UPDATE=true",
+        "SHIMDOC_RECORD=curl",
+        "SHIMDOC_SANDBOX_AUDIT=true",
+    ] {
+        partly_checked()
+            .file(".shimdocrc", line)
+            .run("")
+            .refuses("command line");
     }
 }

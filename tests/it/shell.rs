@@ -9,10 +9,12 @@ fn passes(session: &str) {
 
 #[test]
 fn state_carries_through_a_document_and_no_further() {
-    let first = console("$ mkdir d; cd d; v=1; f() { echo f; }; alias a='echo a'; set -f\n$ sleep 60 &\n$ false\n[1]");
+    let first = console(
+        "$ mkdir d; cd d; v=1; f() { echo f; }; alias a='echo a'; set -f\n$ sleep 60 &\n$ false\n[1]",
+    );
     let second = console("$ echo $? ${PWD##*/} $v *; f\n1 d 1 *\nf\n$ a\na\n$ kill $!");
-    let project =
-        Project::document(&[&first, &second]).file("z.md", console("$ echo ${v-unset} ${PWD##*/}\nunset work"));
+    let project = Project::document(&[&first, &second])
+        .file("z.md", console("$ echo ${v-unset} ${PWD##*/}\nunset work"));
     project.run("").passes().says("7 passed");
 }
 
@@ -23,13 +25,18 @@ fn special_parameters_are_those_of_the_previous_command() {
 
 #[test]
 fn jobs_have_the_numbers_that_they_have_at_a_prompt() {
-    let start = "$ set -u\n$ env true\n$ jobs\n$ env true | cat\n$ sleep 60 &\n$ env true\n$ sleep 61 &";
-    passes(&format!("{start}\n$ jobs\n[1]- ... sleep 60 &\n[2]+ ... sleep 61 &\n$ kill -INT %1; wait %1\n[130]"));
+    let start =
+        "$ set -u\n$ env true\n$ jobs\n$ env true | cat\n$ sleep 60 &\n$ env true\n$ sleep 61 &";
+    passes(&format!(
+        "{start}\n$ jobs\n[1]- ... sleep 60 &\n[2]+ ... sleep 61 &\n$ kill -INT %1; wait %1\n[130]"
+    ));
 }
 
 #[test]
 fn a_job_that_ends_at_once_can_still_be_waited_for() {
-    passes("$ (exit 3) & sleep 0.1; true &\n$ wait %1\n[3]\n$ (exit 4) &\n$ sleep 0.1\n$ wait $!\n[4]");
+    passes(
+        "$ (exit 3) & sleep 0.1; true &\n$ wait %1\n[3]\n$ (exit 4) &\n$ sleep 0.1\n$ wait $!\n[4]",
+    );
 }
 
 #[test]
@@ -47,7 +54,10 @@ fn the_runner_survives_what_a_document_does_to_its_shell() {
         "umask 777",
     ] {
         let project = Project::session(&format!("$ {change}\n$ echo a\na\n$ echo b\nwrong"));
-        project.run("--match exact").fails().says("2 passed, 1 failed");
+        project
+            .run("--match exact")
+            .fails()
+            .says("2 passed, 1 failed");
     }
 }
 
@@ -66,13 +76,19 @@ fn redirecting_the_shell_hides_no_status() {
 #[test]
 fn errexit_acts_as_at_a_prompt() {
     passes("$ set -e\n$ false && true\n[1]\n$ echo alive\nalive");
-    Project::session("$ set -e\n$ false\n[1]\n$ true").run("").fails().says("the shell itself exited");
+    Project::session("$ set -e\n$ false\n[1]\n$ true")
+        .run("")
+        .fails()
+        .says("the shell itself exited");
 }
 
 #[test]
 fn an_early_exit_fails_the_rest() {
     for command in ["exit 0", "exec true", "kill -KILL $$"] {
-        Project::session(&format!("$ {command}\n$ true")).run("").fails().says("1 not run");
+        Project::session(&format!("$ {command}\n$ true"))
+            .run("")
+            .fails()
+            .says("1 not run");
     }
 }
 
@@ -84,7 +100,9 @@ fn a_command_cannot_read_the_next_one() {
 #[test]
 #[cfg(target_os = "linux")]
 fn children_inherit_no_descriptor_of_the_runners() {
-    Project::session("$ ls /proc/self/fd\n0\n1\n2\n3").run("--sandbox --match exact").passes();
+    Project::session("$ ls /proc/self/fd\n0\n1\n2\n3")
+        .run("--sandbox --match exact")
+        .passes();
 }
 
 #[test]
@@ -92,7 +110,9 @@ fn errors_read_as_at_a_prompt() {
     passes(
         "$ no-such-command\nbash: no-such-command: command not found\n[127]\n$ cd nowhere\nbash: cd: nowhere: ...\n[1]",
     );
-    let project = Project::session("$ echo a; fi\nbash: syntax error near unexpected token `fi'\n$ echo alive\nalive");
+    let project = Project::session(
+        "$ echo a; fi\nbash: syntax error near unexpected token `fi'\n$ echo alive\nalive",
+    );
     project.run("--exit any --match exact").passes();
 }
 
@@ -106,12 +126,18 @@ fn no_rc_file_is_read_and_no_history_is_written() {
 #[test]
 fn the_environment_is_the_callers_with_additions() {
     let session = "$ echo $OUTER $ADDED $TESTFILE ${TESTDIR##*/}\nouter a=b doc.md sub";
-    Project::new().file("sub/doc.md", console(session)).env("OUTER", "outer").run("--env ADDED=a=b").passes();
+    Project::new()
+        .file("sub/doc.md", console(session))
+        .env("OUTER", "outer")
+        .run("--env ADDED=a=b")
+        .passes();
 }
 
 #[test]
 fn a_clean_environment_keeps_only_path() {
-    let project = Project::session("$ echo ${OUTER-gone} $TZ $LC_ALL\ngone UTC C.UTF-8\n$ touch ~/a $TMPDIR/b\n$ tool");
+    let project = Project::session(
+        "$ echo ${OUTER-gone} $TZ $LC_ALL\ngone UTC C.UTF-8\n$ touch ~/a $TMPDIR/b\n$ tool",
+    );
     let project = project.env("OUTER", "outer");
     project.run("--clean-env").passes();
     assert!(project.names_in("../home").is_empty());
@@ -119,52 +145,86 @@ fn a_clean_environment_keeps_only_path() {
 
 #[test]
 fn path_is_untouched_without_sandbox_or_mocks() {
-    Project::session("$ echo $PATH\n.:/usr/bin::/bin").env("PATH", ".:/usr/bin::/bin").run("").passes();
+    Project::session("$ echo $PATH\n.:/usr/bin::/bin")
+        .env("PATH", ".:/usr/bin::/bin")
+        .run("")
+        .passes();
 }
 
 #[test]
 fn a_bin_dir_may_be_built_by_the_document() {
-    let project = Project::session("$ mkdir out; cp source out/app\n$ app\nbuilt").script("source", "echo built");
-    project.run("--bin-dir out --workdir copy --sandbox").passes();
+    let project = Project::session("$ mkdir out; cp source out/app\n$ app\nbuilt")
+        .script("source", "echo built");
+    project
+        .run("--bin-dir out --workdir copy --sandbox")
+        .passes();
     project.run("--bin-dir out --sandbox").passes();
 }
 
 #[test]
 fn huge_commands_and_output_pass_through() {
     let word = "x".repeat(300_000);
-    passes(&format!("$ echo {word}\n{word}\n$ seq 200000\n1\n...\n200000"));
+    passes(&format!(
+        "$ echo {word}\n{word}\n$ seq 200000\n1\n...\n200000"
+    ));
 }
 
 #[test]
 fn every_shell_survives_its_errors() {
     needs!("dash", "zsh");
-    let errors =
-        ["echo ${unset?}", ". ./missing", "exec 3<missing", "readonly r=1; r=2", "echo $((1 / 0))", "echo a; fi"];
-    let session: String = errors.iter().map(|error| format!("$ {error}\n$ echo alive\nalive\n")).collect();
+    let errors = [
+        "echo ${unset?}",
+        ". ./missing",
+        "exec 3<missing",
+        "readonly r=1; r=2",
+        "echo $((1 / 0))",
+        "echo a; fi",
+    ];
+    let session: String = errors
+        .iter()
+        .map(|error| format!("$ {error}\n$ echo alive\nalive\n"))
+        .collect();
     for shell in ["bash", "dash", "zsh"] {
-        Project::session(&session).run(&format!("--shell {shell} --exit any --timeout 20s")).passes();
+        Project::session(&session)
+            .run(&format!("--shell {shell} --exit any --timeout 20s"))
+            .passes();
     }
-    Project::session("$ set -v\n$ true\ntrue").run("--shell dash --match exact").passes();
+    Project::session("$ set -v\n$ true\ntrue")
+        .run("--shell dash --match exact")
+        .passes();
 }
 
 #[test]
 fn other_shells_run_sessions_stubs_and_mocks() {
     needs!("dash", "zsh");
-    let session =
-        console("$ v=1; cd /\n$ false\n[1]\n$ echo $? $v $PWD\n1 1 /\n$ sh -c 'aws s3'\nmocked\n$ cat <<E\n$v\nE\n1");
+    let session = console(
+        "$ v=1; cd /\n$ false\n[1]\n$ echo $? $v $PWD\n1 1 /\n$ sh -c 'aws s3'\nmocked\n$ cat <<E\n$v\nE\n1",
+    );
     let mock = directive("mock\n$ aws s3\nmocked");
     for shell in ["sh", "dash", "zsh"] {
         let flags = format!("--shell {shell} --sandbox --match exact");
-        Project::document(&[&mock, &session, &directive("calls aws\naws s3")]).run(&flags).passes().says("6 passed");
-        Project::session("$ curl x 2>/dev/null || true").run(&flags).violates("curl");
-        Project::session("$ PATH=$FAKE\n$ tool").run(&format!("{flags} --exit any --match head")).violates("tool");
+        Project::document(&[&mock, &session, &directive("calls aws\naws s3")])
+            .run(&flags)
+            .passes()
+            .says("6 passed");
+        Project::session("$ curl x 2>/dev/null || true")
+            .run(&flags)
+            .violates("curl");
+        Project::session("$ PATH=$FAKE\n$ tool")
+            .run(&format!("{flags} --exit any --match head"))
+            .violates("tool");
         let project = Project::session("$ sleep 600\n$ echo a; fi\n$ touch alive");
-        project.run(&format!("{flags} --timeout 2s --keep-going")).fails().says("timed out");
+        project
+            .run(&format!("{flags} --timeout 2s --keep-going"))
+            .fails()
+            .says("timed out");
         assert!(project.exists("alive"), "{shell}");
     }
 }
 
 #[test]
 fn an_unfinished_command_in_eval_does_not_end_the_shell() {
-    Project::session("$ f() { eval 'echo \"a'; }\n$ f\n[2]\n$ eval 'echo b \\'\n$ echo c\nc").run("").passes();
+    Project::session("$ f() { eval 'echo \"a'; }\n$ f\n[2]\n$ eval 'echo b \\'\n$ echo c\nc")
+        .run("")
+        .passes();
 }

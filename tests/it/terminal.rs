@@ -15,13 +15,19 @@ fn review_writes_only_what_is_accepted() {
         terminal.expect("old").expect(QUESTION).send(key);
     }
     terminal.expect("1 updated").exits(1);
-    assert_eq!(project.read("doc.md"), console("$ echo 1\nold\n$ echo 2\n2\n$ echo 3\nold\n$ echo 4\nold"));
+    assert_eq!(
+        project.read("doc.md"),
+        console("$ echo 1\nold\n$ echo 2\n2\n$ echo 3\nold\n$ echo 4\nold")
+    );
 }
 
 #[test]
 fn review_can_be_interrupted_and_needs_an_answer() {
     let project = Project::session("$ echo 1\nold");
-    Terminal::start(project.command("--review")).expect(QUESTION).send(CONTROL_C).exits(130);
+    Terminal::start(project.command("--review"))
+        .expect(QUESTION)
+        .send(CONTROL_C)
+        .exits(130);
     project.run("--review").fails();
     assert!(project.read("doc.md").contains("old"));
 }
@@ -29,7 +35,8 @@ fn review_can_be_interrupted_and_needs_an_answer() {
 #[test]
 fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
     let project = Project::session("$ echo >>runs; false");
-    let mut terminal = Terminal::start(project.command("--watch --color never --report json=out.json"));
+    let mut terminal =
+        Terminal::start(project.command("--watch --color never --report json=out.json"));
     terminal.expect("failed:").expect(WATCHING);
     // Time for a wrong second run to start.
     std::thread::sleep(std::time::Duration::from_millis(300));
@@ -37,19 +44,43 @@ fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
     project.write("new.md", console("$ echo 'open"));
     terminal.expect("new.md:2").expect(WATCHING);
     project.write("new.md", console("$ true"));
-    terminal.expect("PASS new.md").expect(WATCHING).send(CONTROL_C).exits(130);
+    terminal
+        .expect("PASS new.md")
+        .expect(WATCHING)
+        .send(CONTROL_C)
+        .exits(130);
 }
 
 #[test]
 fn watch_names_a_document_that_changed_during_the_run() {
-    let project = Project::session("$ echo >>notes.md; echo >>new.md; echo >>log").file("notes.md", "").file("log", "");
+    let project = Project::session("$ echo >>notes.md; echo >>new.md; echo >>log")
+        .file("notes.md", "")
+        .file("log", "");
     let mut terminal = Terminal::start(project.command("--watch --color never"));
-    terminal.expect("1 passed").expect("notes.md changed during the run").expect(WATCHING).send(CONTROL_C).exits(130);
-    assert_eq!(terminal.screen().matches("during the run").count(), 1, "{}", terminal.screen());
+    terminal
+        .expect("1 passed")
+        .expect("notes.md changed during the run")
+        .expect(WATCHING)
+        .send(CONTROL_C)
+        .exits(130);
+    assert_eq!(
+        terminal.screen().matches("during the run").count(),
+        1,
+        "{}",
+        terminal.screen()
+    );
     let project = Project::session("$ echo new\nold");
     let mut terminal = Terminal::start(project.command("--watch --update"));
-    terminal.expect("1 updated").expect(WATCHING).send(CONTROL_C).exits(130);
-    assert!(!terminal.screen().contains("during the run"), "{}", terminal.screen());
+    terminal
+        .expect("1 updated")
+        .expect(WATCHING)
+        .send(CONTROL_C)
+        .exits(130);
+    assert!(
+        !terminal.screen().contains("during the run"),
+        "{}",
+        terminal.screen()
+    );
 }
 
 #[test]
@@ -58,13 +89,35 @@ fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
     let project = Project::document(&[&scaffolding, &console("$ v=41\n$ false")]);
     needs!("dash", "zsh");
     for shell in ["bash", "dash", "zsh"] {
-        let mut terminal = Terminal::start(project.command(&format!("--debug-shell --sandbox --shell {shell}")));
-        terminal.expect("status 1").expect("debug$ ").send("echo $((v + 1)); aws\r").expect("42").expect("mocked");
-        terminal.expect("debug$ ").send("curl\r").expect("`curl` is not allowed");
-        terminal.expect("debug$ ").send("sh -c 'echo $((6 * 9)); exec sleep 600'\r").expect("54").send(CONTROL_C);
-        terminal.expect("debug$ ").send("fi\r").expect("debug$ ").send("echo $((v + 2))\r").expect("43");
+        let mut terminal =
+            Terminal::start(project.command(&format!("--debug-shell --sandbox --shell {shell}")));
+        terminal
+            .expect("status 1")
+            .expect("debug$ ")
+            .send("echo $((v + 1)); aws\r")
+            .expect("42")
+            .expect("mocked");
+        terminal
+            .expect("debug$ ")
+            .send("curl\r")
+            .expect("`curl` is not allowed");
+        terminal
+            .expect("debug$ ")
+            .send("sh -c 'echo $((6 * 9)); exec sleep 600'\r")
+            .expect("54")
+            .send(CONTROL_C);
+        terminal
+            .expect("debug$ ")
+            .send("fi\r")
+            .expect("debug$ ")
+            .send("echo $((v + 2))\r")
+            .expect("43");
         terminal.expect("debug$ ").send("exit\r").exits(1);
-        assert!(!terminal.screen().replace("\r\n", "").contains('\n'), "{:?}", terminal.screen());
+        assert!(
+            !terminal.screen().replace("\r\n", "").contains('\n'),
+            "{:?}",
+            terminal.screen()
+        );
         assert!(std::fs::remove_file(project.path("down")).is_ok() && !project.ran("curl"));
     }
 }
@@ -73,20 +126,31 @@ fn the_debug_shell_has_the_documents_state_mocks_and_sandbox() {
 fn the_progress_line_shows_the_slow_command_and_is_erased() {
     let project = Project::session("$ true\n$ until test -e go; do sleep 0.05; done");
     let mut terminal = Terminal::start(project.command(""));
-    terminal.expect("[0/1] doc.md:3").expect(" s: until test -e go");
+    terminal
+        .expect("[0/1] doc.md:3")
+        .expect(" s: until test -e go");
     project.write("go", "");
     terminal.expect("\r\x1b[K").expect("PASS").exits(0);
 }
 
 #[test]
 fn a_terminal_gets_colours_unless_told_not_to() {
-    let is_coloured = |project: Project| Terminal::start(project.command("")).exits(0).screen().contains("\x1b[0m");
+    let is_coloured = |project: Project| {
+        Terminal::start(project.command(""))
+            .exits(0)
+            .screen()
+            .contains("\x1b[0m")
+    };
     assert!(is_coloured(Project::session("$ true")));
-    assert!(!is_coloured(Project::session("$ true").env("NO_COLOR", "1")));
+    assert!(!is_coloured(
+        Project::session("$ true").env("NO_COLOR", "1")
+    ));
 }
 
 #[test]
 fn a_command_cannot_reach_the_users_terminal() {
     let project = Project::session("$ read answer </dev/tty");
-    Terminal::start(project.command("")).expect("/dev/tty").exits(1);
+    Terminal::start(project.command(""))
+        .expect("/dev/tty")
+        .exits(1);
 }

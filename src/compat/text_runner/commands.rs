@@ -55,9 +55,20 @@ const DEFAULT_CONFIG: &str = r#"{
 "#;
 
 fn create(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    let write = || OpenOptions::new().write(true).create_new(true).open(path)?.write_all(text.as_bytes());
-    let result = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write());
-    result.map_err(|cause| Diagnostic::new(format_args!("cannot create {}: {cause}", path.display())))?;
+    let write = || {
+        OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .open(path)?
+            .write_all(text.as_bytes())
+    };
+    let result = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| write());
+    result.map_err(|cause| {
+        Diagnostic::new(format_args!("cannot create {}: {cause}", path.display()))
+    })?;
     console::out(&format!("Created {}\n", style::path(path)));
     Ok(())
 }
@@ -65,22 +76,40 @@ fn create(path: &Path, text: &str) -> Result<(), Diagnostic> {
 pub fn setup() -> Result<(), Diagnostic> {
     let backups = (0..).map(|number| format!("{}.{number}.bak", config::FILE_NAME));
     let mut free = backups.filter(|backup| !Path::new(backup).exists());
-    if let Some(backup) = free.next().filter(|backup| fs::rename(config::FILE_NAME, backup).is_ok()) {
-        console::out(&format!("Moved the old {} to {backup}\n", config::FILE_NAME));
+    if let Some(backup) = free
+        .next()
+        .filter(|backup| fs::rename(config::FILE_NAME, backup).is_ok())
+    {
+        console::out(&format!(
+            "Moved the old {} to {backup}\n",
+            config::FILE_NAME
+        ));
     }
     create(config::FILE_NAME.as_ref(), DEFAULT_CONFIG)
 }
 
 pub fn scaffold(arguments: &Arguments) -> Result<(), Diagnostic> {
-    let name = arguments.operand.as_deref().filter(|name| !name.contains('/') && !action_name(name).is_empty());
-    let name = name.ok_or_else(|| Diagnostic::new("expected `scaffold NAME`, with a name that has no slash"))?;
-    let (extension, annotation) = if arguments.has("ts") { ("ts", ": any") } else { ("js", "") };
+    let name = arguments
+        .operand
+        .as_deref()
+        .filter(|name| !name.contains('/') && !action_name(name).is_empty());
+    let name = name.ok_or_else(|| {
+        Diagnostic::new("expected `scaffold NAME`, with a name that has no slash")
+    })?;
+    let (extension, annotation) = if arguments.has("ts") {
+        ("ts", ": any")
+    } else {
+        ("js", "")
+    };
     let text = format!(
         "// Runs for each <a type=\"{}\">. Throw to fail, or return action.SKIPPING to skip.\n\
          export default function (action{annotation}) {{\n  action.log(action.region.text())\n}}\n",
         action_name(name)
     );
-    create(&Path::new(JAVASCRIPT_DIRECTORY).join(format!("{name}.{extension}")), &text)
+    create(
+        &Path::new(JAVASCRIPT_DIRECTORY).join(format!("{name}.{extension}")),
+        &text,
+    )
 }
 
 fn defined_actions(project: &Project) -> Result<BTreeSet<String>, Diagnostic> {
@@ -100,9 +129,15 @@ fn defined_actions(project: &Project) -> Result<BTreeSet<String>, Diagnostic> {
             .args(&actions.javascript_files)
             .stderr(Stdio::inherit())
             .output()?;
-        if output.status.success() { Ok(output.stdout) } else { Err(io::Error::other("Node could not load them")) }
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(io::Error::other("Node could not load them"))
+        }
     };
-    let listed = list().map_err(|cause| Diagnostic::new(format_args!("cannot list the custom actions: {cause}")))?;
+    let listed = list().map_err(|cause| {
+        Diagnostic::new(format_args!("cannot list the custom actions: {cause}"))
+    })?;
     names.extend(String::from_utf8_lossy(&listed).lines().map(str::to_owned));
     Ok(names)
 }
@@ -116,8 +151,14 @@ fn regions(document: &Document) -> impl Iterator<Item = (usize, String)> {
 
 pub fn unused(project: &Project, documents: &[(&Path, Document)]) -> Result<(), Diagnostic> {
     let mut names = defined_actions(project)?;
-    documents.iter().flat_map(|(_, document)| regions(document)).for_each(|(_, name)| _ = names.remove(&name));
-    let list: String = names.iter().map(|name| format!("- {}\n", style::visible(name))).collect();
+    documents
+        .iter()
+        .flat_map(|(_, document)| regions(document))
+        .for_each(|(_, name)| _ = names.remove(&name));
+    let list: String = names
+        .iter()
+        .map(|name| format!("- {}\n", style::visible(name)))
+        .collect();
     console::out(&if list.is_empty() {
         "Every custom action is used.\n".to_owned()
     } else {
@@ -127,17 +168,36 @@ pub fn unused(project: &Project, documents: &[(&Path, Document)]) -> Result<(), 
 }
 
 pub fn debug(arguments: &Arguments, documents: &[(&Path, Document)]) -> Result<(), Diagnostic> {
-    let missing = || Diagnostic::new(format_args!("`debug` needs one of --{}", config::DEBUG_SWITCHES.join(", --")));
-    let switch = config::DEBUG_SWITCHES.into_iter().find(|switch| arguments.has(switch)).ok_or_else(missing)?;
+    let missing = || {
+        Diagnostic::new(format_args!(
+            "`debug` needs one of --{}",
+            config::DEBUG_SWITCHES.join(", --")
+        ))
+    };
+    let switch = config::DEBUG_SWITCHES
+        .into_iter()
+        .find(|switch| arguments.has(switch))
+        .ok_or_else(missing)?;
     for (path, document) in documents {
         let at = |(line, text): (usize, String)| format!(":{line}: {text}");
-        let links = document.links.iter().filter(|link| link.is_image == (switch == "images"));
+        let links = document
+            .links
+            .iter()
+            .filter(|link| link.is_image == (switch == "images"));
         let rows: Vec<_> = match switch {
             "activities" => regions(document).map(at).collect(),
             "ast" => document
                 .nodes
                 .iter()
-                .map(|it| at((it.line, format!("{:?} {} {:?} {:?}", it.edge, it.tag, it.attributes, it.content))))
+                .map(|it| {
+                    at((
+                        it.line,
+                        format!(
+                            "{:?} {} {:?} {:?}",
+                            it.edge, it.tag, it.attributes, it.content
+                        ),
+                    ))
+                })
                 .collect(),
             "link-targets" => document
                 .anchors
@@ -146,9 +206,13 @@ pub fn debug(arguments: &Arguments, documents: &[(&Path, Document)]) -> Result<(
                 .collect::<BTreeSet<_>>()
                 .into_iter()
                 .collect(),
-            _ => links.map(|link| at((link.line, link.destination.clone()))).collect(),
+            _ => links
+                .map(|link| at((link.line, link.destination.clone())))
+                .collect(),
         };
-        rows.iter().for_each(|row| console::out(&format!("{}{}\n", style::path(path), style::visible(row))));
+        rows.iter().for_each(|row| {
+            console::out(&format!("{}{}\n", style::path(path), style::visible(row)))
+        });
     }
     Ok(())
 }

@@ -15,7 +15,10 @@ pub enum WorkspaceError {
 }
 
 pub fn create(path: &Path) -> Result<(), WorkspaceError> {
-    fs::create_dir_all(path).map_err(|cause| WorkspaceError::Prepare { path: path.to_owned(), cause })
+    fs::create_dir_all(path).map_err(|cause| WorkspaceError::Prepare {
+        path: path.to_owned(),
+        cause,
+    })
 }
 
 fn objection(path: &Path, root: &Path) -> io::Result<Option<&'static str>> {
@@ -24,8 +27,12 @@ fn objection(path: &Path, root: &Path) -> io::Result<Option<&'static str>> {
         () if root.starts_with(&real) => Some("it is the project or contains it"),
         () if real.read_dir()?.next().is_none() => None,
         () if path.is_symlink() => Some("it is a symlink"),
-        () if real.iter().any(|part| part == ".git") => Some("it is part of a repository's own files"),
-        () if !real.starts_with(&root) && real.join(".git").exists() => Some("it is another repository"),
+        () if real.iter().any(|part| part == ".git") => {
+            Some("it is part of a repository's own files")
+        }
+        () if !real.starts_with(&root) && real.join(".git").exists() => {
+            Some("it is another repository")
+        }
         () => match git_index::tracks_anything_in(&real) {
             Some(true) => Some("it holds files that git tracks"),
             Some(false) => None,
@@ -35,12 +42,24 @@ fn objection(path: &Path, root: &Path) -> io::Result<Option<&'static str>> {
 }
 
 pub fn empty(path: &Path, root: &Path) -> Result<(), WorkspaceError> {
-    let failed = |cause| WorkspaceError::Prepare { path: path.to_owned(), cause };
+    let failed = |cause| WorkspaceError::Prepare {
+        path: path.to_owned(),
+        cause,
+    };
     if let Some(why) = objection(path, root).map_err(failed)? {
-        return Err(WorkspaceError::Precious { path: path.to_owned(), why });
+        return Err(WorkspaceError::Precious {
+            path: path.to_owned(),
+            why,
+        });
     }
     let remove = |entry: fs::DirEntry| {
-        if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) }
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())
+        } else {
+            fs::remove_file(entry.path())
+        }
     };
-    path.read_dir().and_then(|mut entries| entries.try_for_each(|entry| remove(entry?))).map_err(failed)
+    path.read_dir()
+        .and_then(|mut entries| entries.try_for_each(|entry| remove(entry?)))
+        .map_err(failed)
 }

@@ -17,8 +17,17 @@ const MOST_ARGUMENTS: usize = 1000;
 
 impl Exec {
     fn read(&self, address: usize, buffer: &mut [u8]) -> Option<()> {
-        let remote = [RemoteIoVec { base: address, len: buffer.len() }];
-        process_vm_readv(Pid::from_raw(self.pid), &mut [IoSliceMut::new(buffer)], &remote).ok().map(drop)
+        let remote = [RemoteIoVec {
+            base: address,
+            len: buffer.len(),
+        }];
+        process_vm_readv(
+            Pid::from_raw(self.pid),
+            &mut [IoSliceMut::new(buffer)],
+            &remote,
+        )
+        .ok()
+        .map(drop)
     }
 
     fn text(&self, address: usize) -> Option<Vec<u8>> {
@@ -40,24 +49,41 @@ impl Exec {
     pub fn program(&self) -> Option<PathBuf> {
         let written = PathBuf::from(OsString::from_vec(self.text(self.path)?));
         let process = PathBuf::from(format!("/proc/{}", self.pid));
-        let own = |prefix: &str, within: &str| Some(process.join(within).join(written.strip_prefix(prefix).ok()?));
+        let own = |prefix: &str, within: &str| {
+            Some(
+                process
+                    .join(within)
+                    .join(written.strip_prefix(prefix).ok()?),
+            )
+        };
         if let Some(path) = own("/proc/self", "").or_else(|| own("/dev/fd", "fd")) {
             // A program that starts itself again was judged the first time, under the name that it was called by.
-            return Some(if path.ends_with("exe") { PathBuf::new() } else { path });
+            return Some(if path.ends_with("exe") {
+                PathBuf::new()
+            } else {
+                path
+            });
         }
         let start = match self.directory {
             _ if written.is_absolute() => return Some(written),
             libc::AT_FDCWD => process.join("cwd").read_link().ok()?,
             descriptor => process.join(format!("fd/{descriptor}")).read_link().ok()?,
         };
-        Some(if written == Path::new("") { start } else { start.join(written).components().collect() })
+        Some(if written == Path::new("") {
+            start
+        } else {
+            start.join(written).components().collect()
+        })
     }
 
     /// Without the program's name.
     pub fn arguments(&self) -> Vec<Vec<u8>> {
         let argument = |index: usize| {
             let mut pointer = [0; size_of::<usize>()];
-            self.read(self.arguments.checked_add(index * pointer.len())?, &mut pointer)?;
+            self.read(
+                self.arguments.checked_add(index * pointer.len())?,
+                &mut pointer,
+            )?;
             self.text(Some(usize::from_ne_bytes(pointer)).filter(|address| *address != 0)?)
         };
         (0..MOST_ARGUMENTS).map_while(argument).skip(1).collect()

@@ -18,16 +18,31 @@ const ARCHITECTURE: u32 = 0xc000_00b7;
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 const fn instruction(code: u32, k: u32, jt: u8, jf: u8) -> libc::sock_filter {
-    libc::sock_filter { code: code as u16, jt, jf, k }
+    libc::sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    }
 }
 
 const LOAD: u32 = libc::BPF_LD | libc::BPF_W | libc::BPF_ABS;
 const JUMP_IF_EQUAL: u32 = libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K;
 
 static FILTER: [libc::sock_filter; 7] = [
-    instruction(LOAD, std::mem::offset_of!(libc::seccomp_data, arch) as u32, 0, 0),
+    instruction(
+        LOAD,
+        std::mem::offset_of!(libc::seccomp_data, arch) as u32,
+        0,
+        0,
+    ),
     instruction(JUMP_IF_EQUAL, ARCHITECTURE, 0, 3),
-    instruction(LOAD, std::mem::offset_of!(libc::seccomp_data, nr) as u32, 0, 0),
+    instruction(
+        LOAD,
+        std::mem::offset_of!(libc::seccomp_data, nr) as u32,
+        0,
+        0,
+    ),
     instruction(JUMP_IF_EQUAL, libc::SYS_execve as u32, 2, 0),
     instruction(JUMP_IF_EQUAL, libc::SYS_execveat as u32, 1, 0),
     instruction(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0),
@@ -50,18 +65,31 @@ impl Listener {
     /// Filters the calling thread and all that it starts. It allocates nothing.
     pub fn install() -> nix::Result<Self> {
         nix::sys::prctl::set_no_new_privs()?;
-        let program = libc::sock_fprog { len: FILTER.len() as u16, filter: FILTER.as_ptr().cast_mut() };
+        let program = libc::sock_fprog {
+            len: FILTER.len() as u16,
+            filter: FILTER.as_ptr().cast_mut(),
+        };
         let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
             | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
             | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
         // SAFETY: the kernel only reads the program, which outlives the call.
-        let descriptor =
-            Errno::result(unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) })?;
+        let descriptor = Errno::result(unsafe {
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &program,
+            )
+        })?;
         // SAFETY: the call returned a new descriptor, which nothing else owns.
         let listener = Self(unsafe { OwnedFd::from_raw_fd(descriptor as i32) });
         // SAFETY: this request takes its flags by value.
         Errno::result(unsafe {
-            libc::ioctl(listener.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+            libc::ioctl(
+                listener.0.as_raw_fd(),
+                libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+                SYNC_WAKE_UP,
+            )
         })?;
         Ok(listener)
     }
@@ -70,9 +98,16 @@ impl Listener {
     pub fn receive(socket: &UnixStream) -> Option<Self> {
         let (mut byte, mut space) = ([0], nix::cmsg_space!(i32));
         let mut data = [IoSliceMut::new(&mut byte)];
-        let message =
-            recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC).ok()?;
-        let ControlMessageOwned::ScmRights(descriptors) = message.cmsgs().ok()?.next()? else { return None };
+        let message = recvmsg::<()>(
+            socket.as_raw_fd(),
+            &mut data,
+            Some(&mut space),
+            MsgFlags::MSG_CMSG_CLOEXEC,
+        )
+        .ok()?;
+        let ControlMessageOwned::ScmRights(descriptors) = message.cmsgs().ok()?.next()? else {
+            return None;
+        };
         // SAFETY: the kernel has just made this descriptor for us.
         Some(Self(unsafe { OwnedFd::from_raw_fd(*descriptors.first()?) }))
     }
@@ -81,19 +116,31 @@ impl Listener {
     pub fn next(&self) -> Option<Exec> {
         loop {
             let mut watched = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
-            if poll(&mut watched, PollTimeout::NONE).is_ok() && !watched[0].revents()?.contains(PollFlags::POLLIN) {
+            if poll(&mut watched, PollTimeout::NONE).is_ok()
+                && !watched[0].revents()?.contains(PollFlags::POLLIN)
+            {
                 return None;
             }
             // SAFETY: the structure is plain numbers, and the kernel demands that they are zero.
             let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
             let is_ready = watched[0].any() == Some(true);
             // SAFETY: the request writes one seccomp_notif. It fails if the caller was interrupted meanwhile.
-            if is_ready && unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut request) } == 0
+            if is_ready
+                && unsafe {
+                    libc::ioctl(
+                        self.0.as_raw_fd(),
+                        libc::SECCOMP_IOCTL_NOTIF_RECV,
+                        &mut request,
+                    )
+                } == 0
             {
                 let [first, second, third, ..] = request.data.args;
                 let is_at = i64::from(request.data.nr) == libc::SYS_execveat;
-                let (directory, path, arguments) =
-                    if is_at { (first as i32, second, third) } else { (libc::AT_FDCWD, first, second) };
+                let (directory, path, arguments) = if is_at {
+                    (first as i32, second, third)
+                } else {
+                    (libc::AT_FDCWD, first, second)
+                };
                 return Some(Exec {
                     id: request.id,
                     pid: request.pid as i32,
@@ -107,11 +154,25 @@ impl Listener {
 
     /// A refusal is EPERM, because on EACCES `execvp` would try the next copy on PATH.
     pub fn answer(&self, exec: &Exec, may_go_on: bool) {
-        let (error, flags) =
-            if may_go_on { (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32) } else { (-libc::EPERM, 0) };
-        let response = libc::seccomp_notif_resp { id: exec.id, val: 0, error, flags };
+        let (error, flags) = if may_go_on {
+            (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)
+        } else {
+            (-libc::EPERM, 0)
+        };
+        let response = libc::seccomp_notif_resp {
+            id: exec.id,
+            val: 0,
+            error,
+            flags,
+        };
         // SAFETY: the request reads one seccomp_notif_resp. It fails only if the caller has been killed.
-        unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
+        unsafe {
+            libc::ioctl(
+                self.0.as_raw_fd(),
+                libc::SECCOMP_IOCTL_NOTIF_SEND,
+                &response,
+            )
+        };
     }
 }
 
@@ -127,9 +188,13 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
     rights.header.cmsg_len = (size_of::<libc::cmsghdr>() + size_of::<i32>()) as _;
     (rights.header.cmsg_level, rights.header.cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
     rights.descriptor = listener.0.as_raw_fd();
-    let mut data = libc::iovec { iov_base: c"!".as_ptr().cast_mut().cast(), iov_len: 1 };
+    let mut data = libc::iovec {
+        iov_base: c"!".as_ptr().cast_mut().cast(),
+        iov_len: 1,
+    };
     (message.msg_iov, message.msg_iovlen) = (&raw mut data, 1);
-    (message.msg_control, message.msg_controllen) = ((&raw mut rights).cast(), size_of::<Rights>() as _);
+    (message.msg_control, message.msg_controllen) =
+        ((&raw mut rights).cast(), size_of::<Rights>() as _);
     // SAFETY: all that the message points to outlives the call, and is only read.
     Ok(Errno::result(unsafe { libc::sendmsg(socket.as_raw_fd(), &message, 0) }).map(drop)?)
 }

@@ -96,24 +96,44 @@ impl Scanner {
     /// What keeps the command from being complete.
     pub fn missing(&self) -> Option<String> {
         if let Some(here) = self.announced.front() {
-            let cause = if here.was_padded { ", with no blanks around it" } else { "" };
+            let cause = if here.was_padded {
+                ", with no blanks around it"
+            } else {
+                ""
+            };
             let delimiter = String::from_utf8_lossy(&here.delimiter);
-            return Some(format!("the here-document needs a line `{delimiter}`{cause}"));
+            return Some(format!(
+                "the here-document needs a line `{delimiter}`{cause}"
+            ));
         }
         let closer = match self.open.last() {
             None if self.continued => return Some("its last line ends in a backslash".to_owned()),
-            None => return self.needs_command.then(|| "another command must follow".to_owned()),
+            None => {
+                return self
+                    .needs_command
+                    .then(|| "another command must follow".to_owned());
+            }
             Some(Open::SingleQuote | Open::EscapedQuote) => "'",
             Some(Open::DoubleQuote) => "\"",
             Some(Open::Backtick) => return Some("a backtick is never closed".to_owned()),
             Some(Open::Parameter | Open::Group) => "}",
-            Some(Open::Balanced | Open::ArithmeticCommand | Open::Array | Open::Substitution | Open::Subshell) => ")",
+            Some(
+                Open::Balanced
+                | Open::ArithmeticCommand
+                | Open::Array
+                | Open::Substitution
+                | Open::Subshell,
+            ) => ")",
             Some(Open::Test) => "]]",
             Some(Open::If) => "fi",
             Some(Open::LoopHead | Open::LoopBody) => "done",
-            Some(Open::CaseSubject | Open::CaseIn | Open::CasePatternStart | Open::CasePattern | Open::CaseBody) => {
-                "esac"
-            }
+            Some(
+                Open::CaseSubject
+                | Open::CaseIn
+                | Open::CasePatternStart
+                | Open::CasePattern
+                | Open::CaseBody,
+            ) => "esac",
         };
         Some(format!("a closing `{closer}` is missing"))
     }
@@ -129,7 +149,10 @@ impl Scanner {
 
     /// Whether the last line was like `a | # note`, and nothing but that operator keeps the command open.
     pub fn has_comment_after_operator(&self) -> bool {
-        self.needs_command && self.ends_in_comment && self.open.is_empty() && self.announced.is_empty()
+        self.needs_command
+            && self.ends_in_comment
+            && self.open.is_empty()
+            && self.announced.is_empty()
     }
 
     /// Whether there is nothing but blanks and comments.
@@ -168,7 +191,8 @@ impl Scanner {
         }
         if !self.continued && !self.in_quotes() {
             self.end_word();
-            self.has_ended_a_command |= self.position == Position::Argument && self.announced.is_empty();
+            self.has_ended_a_command |=
+                self.position == Position::Argument && self.announced.is_empty();
             self.position = Position::Command;
             self.in_here_document = !self.announced.is_empty();
         }
@@ -176,7 +200,9 @@ impl Scanner {
 
     fn here_document_line(&mut self, mut line: &[u8]) {
         self.note_status(memchr::memmem::find(line, b"$?").is_some());
-        let Some(here) = self.announced.front_mut() else { return };
+        let Some(here) = self.announced.front_mut() else {
+            return;
+        };
         here.was_padded |= line.trim_ascii() == here.delimiter;
         while let (true, [b'\t', rest @ ..]) = (here.strips_tabs, line) {
             line = rest;
@@ -188,7 +214,11 @@ impl Scanner {
     }
 
     fn note_status(&mut self, is_read: bool) {
-        let read = if self.has_ended_a_command { StatusRead::Own } else { StatusRead::Previous };
+        let read = if self.has_ended_a_command {
+            StatusRead::Own
+        } else {
+            StatusRead::Previous
+        };
         self.status_read = self.status_read.or(is_read.then_some(read));
     }
 
@@ -197,10 +227,21 @@ impl Scanner {
     }
 
     fn in_quotes(&self) -> bool {
-        use Open::{ArithmeticCommand, Backtick, Balanced, DoubleQuote, EscapedQuote, Parameter, SingleQuote};
+        use Open::{
+            ArithmeticCommand, Backtick, Balanced, DoubleQuote, EscapedQuote, Parameter,
+            SingleQuote,
+        };
         matches!(
             self.top(),
-            Some(SingleQuote | EscapedQuote | DoubleQuote | Backtick | Parameter | Balanced | ArithmeticCommand)
+            Some(
+                SingleQuote
+                    | EscapedQuote
+                    | DoubleQuote
+                    | Backtick
+                    | Parameter
+                    | Balanced
+                    | ArithmeticCommand
+            )
         )
     }
 
@@ -238,7 +279,8 @@ impl Scanner {
             (Some(Open::SingleQuote), _) => {}
             (_, [b'\\']) => self.continued = true,
             (_, [b'\\', after @ ..]) => {
-                self.ends_in_escaped_blank = !self.in_quotes() && after.trim_ascii_start().is_empty();
+                self.ends_in_escaped_blank =
+                    !self.in_quotes() && after.trim_ascii_start().is_empty();
                 return self.in_word(None, 2);
             }
             (Some(Open::EscapedQuote), _) => {}
@@ -259,7 +301,9 @@ impl Scanner {
             (_, [b'$', b'\'', ..]) => return self.in_word(Some(Open::EscapedQuote), 2),
             (_, [b'\'', ..]) => return self.in_word(Some(Open::SingleQuote), 1),
             (_, [b'"', ..]) => return self.in_word(Some(Open::DoubleQuote), 1),
-            (Some(Open::Balanced | Open::ArithmeticCommand), [b'(', ..]) => self.push(Open::Balanced),
+            (Some(Open::Balanced | Open::ArithmeticCommand), [b'(', ..]) => {
+                self.push(Open::Balanced)
+            }
             (Some(Open::Balanced | Open::ArithmeticCommand | Open::Parameter), _) => {}
             _ => return self.unquoted(rest),
         }
@@ -315,8 +359,10 @@ impl Scanner {
     fn operator(&mut self, rest: &[u8]) -> usize {
         let mut position = Position::Command;
         let mut length = 1;
-        let separates = matches!(rest, [b';' | b'&', ..] | [b'|', b'|', ..]) && !rest.starts_with(b"&>");
-        self.has_ended_a_command |= separates && self.position == Position::Argument && self.top() != Some(Open::Test);
+        let separates =
+            matches!(rest, [b';' | b'&', ..] | [b'|', b'|', ..]) && !rest.starts_with(b"&>");
+        self.has_ended_a_command |=
+            separates && self.position == Position::Argument && self.top() != Some(Open::Test);
         match (self.top(), rest) {
             (Some(Open::Array | Open::Substitution), [b')', ..]) => {
                 self.open.pop();
@@ -324,8 +370,12 @@ impl Scanner {
                 position = Position::Argument;
             }
             (Some(Open::Test | Open::Array), _) => {}
-            (Some(Open::CasePatternStart | Open::CasePattern), [b')', ..]) => self.replace(Open::CaseBody),
-            (Some(Open::CasePatternStart | Open::CasePattern), _) => self.replace(Open::CasePattern),
+            (Some(Open::CasePatternStart | Open::CasePattern), [b')', ..]) => {
+                self.replace(Open::CaseBody)
+            }
+            (Some(Open::CasePatternStart | Open::CasePattern), _) => {
+                self.replace(Open::CasePattern)
+            }
             (Some(Open::CaseBody), [b';', b';' | b'&', after @ ..]) => {
                 self.replace(Open::CasePatternStart);
                 length = 2 + usize::from(after.starts_with(b"&"));
@@ -340,10 +390,14 @@ impl Scanner {
             }
             (_, [b'(', ..]) => self.push(Open::Subshell),
             (_, [b')', ..]) => self.close(&[Open::Subshell]),
-            (_, [b'&', b'&', ..] | [b'|', b'|' | b'&', ..]) => (self.needs_command, length) = (true, 2),
+            (_, [b'&', b'&', ..] | [b'|', b'|' | b'&', ..]) => {
+                (self.needs_command, length) = (true, 2)
+            }
             (_, [b'|', ..]) => self.needs_command = true,
             (_, [b'<', b'<', b'<', ..]) => (position, length) = (Position::Argument, 3),
-            (_, [b'<', b'<', after @ ..]) => (position, length) = (Position::Argument, 2 + self.announce(after)),
+            (_, [b'<', b'<', after @ ..]) => {
+                (position, length) = (Position::Argument, 2 + self.announce(after))
+            }
             (_, [b'>', b'|' | b'&', ..] | [b'<', b'&', ..] | [b'&', b'>', ..]) => {
                 (position, length) = (Position::Argument, 2);
             }
@@ -369,7 +423,9 @@ impl Scanner {
                     delimiter.push(*byte);
                     tail
                 }
-                (_, [byte @ (b'\'' | b'"'), tail @ ..]) if quote.is_none_or(|open| open == *byte) => {
+                (_, [byte @ (b'\'' | b'"'), tail @ ..])
+                    if quote.is_none_or(|open| open == *byte) =>
+                {
                     quote = quote.xor(Some(*byte));
                     tail
                 }
@@ -381,7 +437,11 @@ impl Scanner {
         }
         if rest.len() < before {
             self.needs_command = false;
-            self.announced.push_back(HereDocument { delimiter, strips_tabs, was_padded: false });
+            self.announced.push_back(HereDocument {
+                delimiter,
+                strips_tabs,
+                was_padded: false,
+            });
         }
         after.len() - rest.len()
     }

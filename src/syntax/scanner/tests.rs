@@ -23,7 +23,11 @@ fn a_command_ends_on_its_last_line_and_no_sooner() {
         let lines: Vec<_> = command.split('\n').collect();
         for (index, line) in lines.iter().enumerate() {
             scanner.feed(line);
-            assert_eq!(scanner.is_complete(), index + 1 == lines.len(), "{command:?} at line {index}");
+            assert_eq!(
+                scanner.is_complete(),
+                index + 1 == lines.len(),
+                "{command:?} at line {index}"
+            );
         }
         assert!(!scanner.has_stray_closer(), "{command:?}");
     }

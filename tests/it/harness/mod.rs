@@ -32,7 +32,13 @@ pub fn forking<T>(start: impl FnOnce() -> T) -> T {
 }
 
 pub fn spawn(command: &mut Command) -> Child {
-    forking(|| command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    forking(|| {
+        command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    })
 }
 
 pub fn output(command: &mut Command) -> Outcome {
@@ -41,11 +47,16 @@ pub fn output(command: &mut Command) -> Outcome {
 
 /// Whether the test can go on. It says so if it cannot, and in CI that is a failure.
 pub fn has(what: &str, is_there: bool) -> bool {
-    assert!(is_there || std::env::var_os("CI").is_none(), "no test may skip in CI, but this one needs {what}");
+    assert!(
+        is_there || std::env::var_os("CI").is_none(),
+        "no test may skip in CI, but this one needs {what}"
+    );
     if !is_there {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Not through `eprintln`, which the test runner would swallow.
-        std::io::stderr().write_all(format!("skipped {test}: it needs {what}\n").as_bytes()).unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped {test}: it needs {what}\n").as_bytes())
+            .unwrap();
     }
     is_there
 }
@@ -63,7 +74,13 @@ macro_rules! needs {
 #[cfg(target_os = "linux")]
 macro_rules! needs_layer {
     ($flags:expr) => {
-        if !crate::harness::has($flags, crate::harness::Project::session("$ true").run($flags).status != 2) {
+        if !crate::harness::has(
+            $flags,
+            crate::harness::Project::session("$ true")
+                .run($flags)
+                .status
+                != 2,
+        ) {
             return;
         }
     };
@@ -74,7 +91,10 @@ pub(crate) use needs;
 pub(crate) use needs_layer;
 
 pub fn fence(language: &str, text: &str) -> String {
-    format!("```{language}\n{}\n```\n", text.trim_start_matches('\n').trim_end_matches('\n'))
+    format!(
+        "```{language}\n{}\n```\n",
+        text.trim_start_matches('\n').trim_end_matches('\n')
+    )
 }
 
 pub fn console(session: &str) -> String {
@@ -82,7 +102,10 @@ pub fn console(session: &str) -> String {
 }
 
 pub fn directive(text: &str) -> String {
-    format!("<!-- shimdoc {text}{}-->\n", if text.contains('\n') { '\n' } else { ' ' })
+    format!(
+        "<!-- shimdoc {text}{}-->\n",
+        if text.contains('\n') { '\n' } else { ' ' }
+    )
 }
 
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
@@ -94,7 +117,11 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 }
 
 pub fn is_running(pid: &str) -> bool {
-    nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid.trim().parse().unwrap()), None).is_ok()
+    nix::sys::signal::kill(
+        nix::unistd::Pid::from_raw(pid.trim().parse().unwrap()),
+        None,
+    )
+    .is_ok()
 }
 
 /// `work` is the current directory. Beside it are `home`, `tmp`, and `fake`, which is first on PATH.
@@ -111,10 +138,22 @@ impl Project {
     pub fn new() -> Self {
         let directory = tempfile::tempdir().unwrap();
         let root = directory.path().canonicalize().unwrap();
-        ["work", "home", "tmp", "fake"].iter().for_each(|name| fs::create_dir(root.join(name)).unwrap());
+        ["work", "home", "tmp", "fake"]
+            .iter()
+            .for_each(|name| fs::create_dir(root.join(name)).unwrap());
         let variables = vec![("SHIMDOC_LANGUAGE".to_owned(), "console".to_owned())];
-        let project = Self { root, binary: BINARY.into(), user: None, variables, _directory: directory };
-        ["curl", "aws", "tool"].into_iter().fold(project, |project, name| project.fake(name, "echo \"real $*\""))
+        let project = Self {
+            root,
+            binary: BINARY.into(),
+            user: None,
+            variables,
+            _directory: directory,
+        };
+        ["curl", "aws", "tool"]
+            .into_iter()
+            .fold(project, |project, name| {
+                project.fake(name, "echo \"real $*\"")
+            })
     }
 
     /// A project whose `doc.md` has these parts, with nothing between them.
@@ -157,13 +196,17 @@ impl Project {
     }
 
     pub fn script(self, path: &str, body: &str) -> Self {
-        self.file(path, format!("#!/bin/sh\n{body}\n")).mode(path, 0o755)
+        self.file(path, format!("#!/bin/sh\n{body}\n"))
+            .mode(path, 0o755)
     }
 
     /// A program on PATH that leaves a trace for `ran`. `$FAKE` is its directory.
     pub fn fake(self, name: &str, body: &str) -> Self {
         let trace = self.root.join(format!("ran-{name}"));
-        self.script(&format!("../fake/{name}"), &format!("echo >>'{}'\n{body}", trace.display()))
+        self.script(
+            &format!("../fake/{name}"),
+            &format!("echo >>'{}'\n{body}", trace.display()),
+        )
     }
 
     pub fn ran(&self, fake: &str) -> bool {
@@ -180,7 +223,9 @@ impl Project {
 
     pub fn names_in(&self, directory: &str) -> Vec<String> {
         let entries = self.path(directory).read_dir().unwrap();
-        let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> = entries
+            .map(|it| it.unwrap().file_name().to_string_lossy().into_owned())
+            .collect();
         names.sort();
         names
     }
@@ -190,7 +235,12 @@ impl Project {
         if nix::unistd::geteuid().is_root() {
             self.write("../shimdoc", fs::read(BINARY).unwrap());
             self = self.mode("../shimdoc", 0o755);
-            output(Command::new("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(&self.root)).passes();
+            output(
+                Command::new("chown")
+                    .args(["-R", &format!("{NOBODY}:{NOBODY}")])
+                    .arg(&self.root),
+            )
+            .passes();
             (self.binary, self.user) = (self.root.join("shimdoc"), Some(NOBODY));
         }
         self
@@ -199,10 +249,23 @@ impl Project {
     /// Any program, in the project's directory and environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let (mut command, fake) = (Command::new(program.as_ref()), self.root.join("fake"));
-        command.env_clear().current_dir(self.path("")).stdin(Stdio::null());
-        command.env("PATH", format!("{}:{}", fake.display(), std::env::var("PATH").unwrap())).env("FAKE", fake);
-        command.env("HOME", self.root.join("home")).env("TMPDIR", self.root.join("tmp")).env("LANG", "C.UTF-8");
-        command.env("BINARY", &self.binary).envs(self.variables.clone());
+        command
+            .env_clear()
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
+        command
+            .env(
+                "PATH",
+                format!("{}:{}", fake.display(), std::env::var("PATH").unwrap()),
+            )
+            .env("FAKE", fake);
+        command
+            .env("HOME", self.root.join("home"))
+            .env("TMPDIR", self.root.join("tmp"))
+            .env("LANG", "C.UTF-8");
+        command
+            .env("BINARY", &self.binary)
+            .envs(self.variables.clone());
         if let Some(user) = self.user {
             command.uid(user).gid(user);
         }
@@ -211,14 +274,23 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(&self.binary);
-        command.args(words::split(arguments, b"").unwrap().iter().map(words::Word::text));
+        command.args(
+            words::split(arguments, b"")
+                .unwrap()
+                .iter()
+                .map(words::Word::text),
+        );
         command
     }
 
     #[track_caller]
     pub fn finish(&self, child: Child) -> Outcome {
         let outcome = Outcome::of(child);
-        assert_eq!(self.names_in("../tmp"), [""; 0], "temporary files were left\n{outcome}");
+        assert_eq!(
+            self.names_in("../tmp"),
+            [""; 0],
+            "temporary files were left\n{outcome}"
+        );
         outcome
     }
 

@@ -14,16 +14,29 @@ pub struct Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "status {}\n--- stdout\n{:.9000}--- stderr\n{:.9000}", self.status, self.stdout, self.stderr)
+        write!(
+            formatter,
+            "status {}\n--- stdout\n{:.9000}--- stderr\n{:.9000}",
+            self.status, self.stdout, self.stderr
+        )
     }
 }
 
 impl Outcome {
     pub fn of(child: Child) -> Self {
         let output = child.wait_with_output().unwrap();
-        let status = output.status.code().or(output.status.signal().map(|signal| -signal)).unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        let outcome = Self { status, stdout, stderr };
+        let status = output
+            .status
+            .code()
+            .or(output.status.signal().map(|signal| -signal))
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let outcome = Self {
+            status,
+            stdout,
+            stderr,
+        };
         assert!(!outcome.stderr.contains("panicked at"), "{outcome}");
         outcome
     }
@@ -53,25 +66,35 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(self.stdout.contains(text), "expected {text:?} on stdout\n{self}");
+        assert!(
+            self.stdout.contains(text),
+            "expected {text:?} on stdout\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn complains(&self, text: &str) -> &Self {
-        assert!(self.stderr.contains(text), "expected {text:?} on stderr\n{self}");
+        assert!(
+            self.stderr.contains(text),
+            "expected {text:?} on stderr\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn omits(&self, text: &str) -> &Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "did not expect {text:?}\n{self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "did not expect {text:?}\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn violates(&self, command: &str) -> &Self {
-        self.fails().says(&format!("`{command}` is not allowed in the sandbox"))
+        self.fails()
+            .says(&format!("`{command}` is not allowed in the sandbox"))
     }
 
     #[track_caller]

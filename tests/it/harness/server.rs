@@ -14,7 +14,10 @@ impl Server {
     /// `answer` gets a path and how often it was asked for before. It gives the status and any headers.
     pub fn start(answer: impl Fn(&str, usize) -> String + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { port: listener.local_addr().unwrap().port(), requests: Arc::default() };
+        let server = Self {
+            port: listener.local_addr().unwrap().port(),
+            requests: Arc::default(),
+        };
         let shared = Arc::new((Arc::clone(&server.requests), answer));
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
@@ -22,13 +25,18 @@ impl Server {
                 thread::spawn(move || {
                     let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                    let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return };
+                    let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else {
+                        return;
+                    };
                     let mut requests = shared.0.lock().unwrap();
                     let before = requests.iter().filter(|it| *it == path).count();
                     requests.push(path.to_owned());
                     drop(requests);
                     let status = shared.1(path, before);
-                    let _ = write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+                    let _ = write!(
+                        stream,
+                        "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                    );
                 });
             }
         });

@@ -27,7 +27,12 @@ impl Terminal {
         forking(|| {
             let mut process = PtyProcess::new(command).unwrap();
             process.set_kill_timeout(Some(1000));
-            let mut terminal = Self { master: process.get_file_handle().unwrap(), process, screen: vec![], cursor: 0 };
+            let mut terminal = Self {
+                master: process.get_file_handle().unwrap(),
+                process,
+                screen: vec![],
+                cursor: 0,
+            };
             terminal.read();
             terminal
         })
@@ -37,7 +42,10 @@ impl Terminal {
     fn read(&mut self) -> bool {
         let mut chunk = [0; 4096];
         let limit = u16::try_from(PATIENCE.as_millis()).unwrap_or(u16::MAX);
-        let ready = poll(&mut [PollFd::new(self.master.as_fd(), PollFlags::POLLIN)], limit);
+        let ready = poll(
+            &mut [PollFd::new(self.master.as_fd(), PollFlags::POLLIN)],
+            limit,
+        );
         assert_ne!(ready, Ok(0), "nothing more came after:\n{}", self.screen());
         let count = self.master.read(&mut chunk).unwrap_or(0);
         self.screen.extend(&chunk[..count]);
@@ -56,7 +64,11 @@ impl Terminal {
                 self.cursor += at + text.len();
                 return self;
             }
-            assert!(self.read() && started.elapsed() < PATIENCE, "expected {text:?} in:\n{}", self.screen());
+            assert!(
+                self.read() && started.elapsed() < PATIENCE,
+                "expected {text:?} in:\n{}",
+                self.screen()
+            );
         }
     }
 
@@ -69,7 +81,11 @@ impl Terminal {
     pub fn exits(&mut self, expected: i32) -> &mut Self {
         while self.read() {}
         let status = self.process.wait().unwrap();
-        assert!(matches!(status, WaitStatus::Exited(_, it) if it == expected), "{status:?} after:\n{}", self.screen());
+        assert!(
+            matches!(status, WaitStatus::Exited(_, it) if it == expected),
+            "{status:?} after:\n{}",
+            self.screen()
+        );
         self
     }
 }

@@ -14,23 +14,45 @@ use shimdoc::syntax::{rules, session};
 
 /// Every step and every error has a place in the document.
 pub fn document(text: &str) {
-    let settings = Settings { languages: vec!["console".into()], run_code_blocks: true, ..Settings::defaults() };
+    let settings = Settings {
+        languages: vec!["console".into()],
+        run_code_blocks: true,
+        ..Settings::defaults()
+    };
     let project = Project::default();
     for path in ["doc.md", "doc.mdx"].map(Path::new) {
         let (mut errors, actions) = (Vec::new(), shimdoc::action::names());
-        let planner = Planner::new(Arc::new(settings.clone()), &project, Dialect::NATIVE, actions, &mut errors);
-        let source = Source { path: path.into(), text: Arc::new(text.to_owned()) };
+        let planner = Planner::new(
+            Arc::new(settings.clone()),
+            &project,
+            Dialect::NATIVE,
+            actions,
+            &mut errors,
+        );
+        let source = Source {
+            path: path.into(),
+            text: Arc::new(text.to_owned()),
+        };
         let document = Document::parse(source.content(), Flavour::of(path));
         let plan = planner.plan(source, document, None, &mut errors);
-        let steps = plan.steps.iter().chain(&plan.teardown).map(|step| step.line);
-        let mut lines = steps.chain(errors.iter().map(|error| error.place.as_ref().map_or(0, |(_, line)| *line)));
+        let steps = plan
+            .steps
+            .iter()
+            .chain(&plan.teardown)
+            .map(|step| step.line);
+        let mut lines = steps.chain(
+            errors
+                .iter()
+                .map(|error| error.place.as_ref().map_or(0, |(_, line)| *line)),
+        );
         let last = text.split(['\n', '\r']).count();
         assert!(lines.all(|line| (1..=last).contains(&line)), "{errors:?}");
     }
 }
 
 pub fn directive(text: &str) {
-    let verbs = "set run skip output file check-file setup teardown mock unmock spy calls input".split(' ');
+    let verbs =
+        "set run skip output file check-file setup teardown mock unmock spy calls input".split(' ');
     let verb = verbs.cycle().nth(text.len() % 13).unwrap_or_default();
     let block = "```console\n$ a\n```\n";
     document(&format!("{block}<!-- shimdoc {verb} {text} -->\n{block}"));
@@ -43,14 +65,19 @@ pub fn session(text: &str) {
     for exchange in session::parse(text, &prompts).unwrap_or_default() {
         assert!(exchange.line >= taken && prompts.strip(lines[exchange.line]).is_some());
         assert!(Scanner::of(&exchange.command.text).is_complete());
-        assert_eq!(exchange.line + exchange.command.text.split('\n').count(), exchange.transcript.lines.start);
+        assert_eq!(
+            exchange.line + exchange.command.text.split('\n').count(),
+            exchange.transcript.lines.start
+        );
         taken = exchange.transcript.lines.end;
     }
 }
 
 /// Rules that are written out read back the same.
 pub fn mock_rules(text: &str) {
-    let parsed = |text: &str| rules::parse(text).map(|all| all.into_iter().map(|(_, rule)| rule).collect::<Vec<_>>());
+    let parsed = |text: &str| {
+        rules::parse(text).map(|all| all.into_iter().map(|(_, rule)| rule).collect::<Vec<_>>())
+    };
     if let Ok(rules) = parsed(text) {
         let written: String = rules.iter().map(rules::Rule::render).collect();
         assert_eq!(parsed(&written), Ok(rules), "{written:?}");
@@ -65,13 +92,25 @@ pub fn pattern(expected: &str, output: &[u8]) {
         (Mode::Exact, true, false),
         (Mode::Exact, false, true),
     ] {
-        let rules = Rules { unordered, raw, ..Rules::new(mode) };
+        let rules = Rules {
+            unordered,
+            raw,
+            ..Rules::new(mode)
+        };
         let old = Expected::new(expected, &rules);
         if old.check(output) == Verdict::Mismatch {
             assert!(!old.diff(output).lines.is_empty(), "{rules:?}");
-            let new: String =
-                old.rewrite(output, &Destination::default()).lines.iter().flat_map(|it| [it, "\n"]).collect();
-            assert_ne!(Expected::new(&new, &rules).check(output), Verdict::Mismatch, "{new:?} {rules:?}");
+            let new: String = old
+                .rewrite(output, &Destination::default())
+                .lines
+                .iter()
+                .flat_map(|it| [it, "\n"])
+                .collect();
+            assert_ne!(
+                Expected::new(&new, &rules).check(output),
+                Verdict::Mismatch,
+                "{new:?} {rules:?}"
+            );
         }
     }
 }

@@ -13,7 +13,12 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 #[track_caller]
 fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let config = Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let run = TestRunner::new(config).run(&strategy, |value| {
         test(value);
         Ok(())

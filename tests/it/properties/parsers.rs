@@ -25,21 +25,41 @@ fn what_the_fuzzer_found() {
 
 #[test]
 fn any_mismatch_has_a_diff_and_a_rewrite() {
-    for_all(2000, (tricky_text(), tricky_bytes()), |(expected, output)| invariants::pattern(&expected, &output));
+    for_all(
+        2000,
+        (tricky_text(), tricky_bytes()),
+        |(expected, output)| invariants::pattern(&expected, &output),
+    );
 }
 
 #[test]
 fn a_recorded_call_reads_back_byte_for_byte() {
     let argument = tricky_bytes().prop_map(|bytes| Word::Pieces(vec![bytes]));
-    let line = (any::<bool>(), tricky_bytes(), any::<bool>()).prop_map(|(to_stderr, bytes, newline)| OutputLine {
-        to_stderr,
-        pieces: vec![bytes],
-        newline,
-    });
-    let parts = (prop::collection::vec(argument, 0..3), prop::collection::vec(line, 0..4), 0..3u8);
+    let line =
+        (any::<bool>(), tricky_bytes(), any::<bool>()).prop_map(|(to_stderr, bytes, newline)| {
+            OutputLine {
+                to_stderr,
+                pieces: vec![bytes],
+                newline,
+            }
+        });
+    let parts = (
+        prop::collection::vec(argument, 0..3),
+        prop::collection::vec(line, 0..4),
+        0..3u8,
+    );
     for_all(2000, parts, |(arguments, output, status)| {
-        let rule = Rule { name: "tool".into(), arguments, output, status };
-        let read: Vec<_> = rules::parse(&rule.render().repeat(2)).unwrap().into_iter().map(|(_, it)| it).collect();
+        let rule = Rule {
+            name: "tool".into(),
+            arguments,
+            output,
+            status,
+        };
+        let read: Vec<_> = rules::parse(&rule.render().repeat(2))
+            .unwrap()
+            .into_iter()
+            .map(|(_, it)| it)
+            .collect();
         assert_eq!(read, [rule.clone(), rule]);
     });
 }

@@ -29,11 +29,18 @@ const COMPOUNDS: [&str; 20] = [
 ];
 
 fn command() -> impl Strategy<Value = String> {
-    let call = prop::collection::vec(select(&WORDS[..]), 0..3).prop_map(|words| format!("echo {}", words.join(" ")));
-    prop_oneof![2 => call, 1 => select(&SIMPLE[..]).prop_map(str::to_owned)].prop_recursive(3, 8, 2, |inner| {
-        (select(&COMPOUNDS[..]), inner.clone(), inner)
-            .prop_map(|(form, first, others)| form.replacen('@', &first, 1).replace('@', &others))
-    })
+    let call = prop::collection::vec(select(&WORDS[..]), 0..3)
+        .prop_map(|words| format!("echo {}", words.join(" ")));
+    prop_oneof![2 => call, 1 => select(&SIMPLE[..]).prop_map(str::to_owned)].prop_recursive(
+        3,
+        8,
+        2,
+        |inner| {
+            (select(&COMPOUNDS[..]), inner.clone(), inner).prop_map(|(form, first, others)| {
+                form.replacen('@', &first, 1).replace('@', &others)
+            })
+        },
+    )
 }
 
 #[test]
@@ -54,11 +61,19 @@ fn a_command_is_complete_just_when_bash_can_parse_it() {
             scanner.feed(line);
             so_far += line;
             // At the end of its input, bash takes a last backslash for text.
-            assert_eq!(scanner.is_complete(), parses(&so_far) && !line.ends_with('\\'), "{so_far:?}");
+            assert_eq!(
+                scanner.is_complete(),
+                parses(&so_far) && !line.ends_with('\\'),
+                "{so_far:?}"
+            );
             assert!(!scanner.has_stray_closer(), "{so_far:?}");
             so_far.push('\n');
             compared.set(compared.get() + 1);
         }
     });
-    assert!(compared.get() > 500, "only {} lines were compared", compared.get());
+    assert!(
+        compared.get() > 500,
+        "only {} lines were compared",
+        compared.get()
+    );
 }
