@@ -57,6 +57,12 @@ impl Outcome {
         self.exits(1)
     }
 
+    /// A failed test: status 1, and this cause in the report.
+    #[track_caller]
+    pub fn fails_with(&self, cause: &str) -> &Self {
+        self.exits(1).says(cause)
+    }
+
     /// Bad input: status 2, this message on stderr, and no report.
     #[track_caller]
     pub fn refuses(&self, message: &str) -> &Self {
@@ -93,8 +99,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn violates(&self, command: &str) -> &Self {
-        self.fails()
-            .says(&format!("`{command}` is not allowed in the sandbox"))
+        self.fails_with(&format!("`{command}` is not allowed in the sandbox"))
     }
 
     #[track_caller]
