@@ -243,7 +243,7 @@ impl Builder<'_> {
         {
             let line = block.body.first_line + line;
             if command.status_read == Some(StatusRead::Previous) && !transcript.output.is_empty() {
-                self.excuse_previous_status();
+                self.excuse_previous_status(options);
             }
             let label = written.unwrap_or_else(|| command.text.clone());
             let run = Run {
@@ -260,8 +260,8 @@ impl Builder<'_> {
         }
     }
 
-    /// The next command shows the status, so that is where it is checked.
-    pub fn excuse_previous_status(&mut self) {
+    /// The next command shows the status, so that is where it is checked, unless it may be skipped on its own.
+    fn excuse_previous_status(&mut self, reader: &Options) {
         if let Some(step) = self
             .plan
             .steps
@@ -269,6 +269,8 @@ impl Builder<'_> {
             .filter(|step| step.kind == Kind::Command)
             && let Task::Run(run) = &mut step.task
             && run.exit == ExitPolicy::Code(0)
+            && reader.requires == step.options.requires
+            && reader.systems == step.options.systems
             && step.options.rules.mode != crate::expect::Mode::Verbatim
         {
             run.exit = ExitPolicy::Any;

@@ -153,11 +153,7 @@ impl<'a> Builder<'a> {
             .unwrap_or(Path::new("/"))
             .to_owned();
         let settings = Arc::make_mut(&mut self.plan.settings);
-        let text = format!(
-            "{} {}",
-            directive.words,
-            directive.body.text.replace('\n', " ")
-        );
+        let text = format!("{}\n{}", directive.words, directive.body.text);
         let errors = Arc::make_mut(&mut self.options).apply(&text, Some((settings, &base)));
         self.plan.allows = settings.allow[self.planner.settings.allow.len()..].to_vec();
         self.plan.turns_sandbox_on = settings.sandbox && !self.planner.settings.sandbox;

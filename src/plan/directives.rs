@@ -79,11 +79,7 @@ impl Builder<'_> {
             .options
             .get_or_insert_with(|| (*self.options).clone());
         let errors = options.apply(
-            &format!(
-                "{} {}",
-                directive.words,
-                directive.body.text.replace('\n', " ")
-            ),
+            &format!("{}\n{}", directive.words, directive.body.text),
             None,
         );
         errors

@@ -8,8 +8,9 @@ use crate::expect::{Mode, Rules};
 use crate::settings::Settings;
 use crate::settings::values::{self, Choice, ExitPolicy, ShellKind, Stream, System, ValueError};
 use crate::suggestion::did_you_mean;
+use crate::syntax::SyntaxError;
 use crate::syntax::prompt::Prompts;
-use crate::syntax::words;
+use crate::syntax::words::{self, Word};
 
 const BLOCK_OPTIONS: [&str; 12] = [
     "match",
@@ -46,6 +47,24 @@ fn list<T>(
     parse: impl Fn(&str) -> Result<T, ValueError>,
 ) -> Result<Vec<T>, ValueError> {
     value.split(',').map(|item| parse(item.trim())).collect()
+}
+
+/// The words of all lines. A `#` comment ends with its line, and a quote may go on over several.
+fn split_lines(text: &str) -> Result<Vec<Word>, SyntaxError> {
+    let mut all = Vec::new();
+    let mut open = String::new();
+    for line in text.lines() {
+        open.push_str(line);
+        match words::split(&open, b"") {
+            Ok(words) => {
+                all.extend(words);
+                open.clear();
+            }
+            Err(_) => open.push(' '),
+        }
+    }
+    all.extend(words::split(&open, b"")?);
+    Ok(all)
 }
 
 impl Options {
@@ -87,13 +106,13 @@ impl Options {
         text: &str,
         mut document: Option<(&mut Settings, &Path)>,
     ) -> Vec<PlanError> {
-        let words = match words::split(text, b"") {
+        let words = match split_lines(text) {
             Ok(words) => words,
             Err(error) => return vec![error.into()],
         };
         let mut errors = Vec::new();
         let (mut prompts, mut languages) = (Vec::new(), Vec::new());
-        for word in words.iter().map(words::Word::text) {
+        for word in words.iter().map(Word::text) {
             let (name, value) = word
                 .split_once('=')
                 .map_or((word.as_str(), None), |(name, value)| (name, Some(value)));

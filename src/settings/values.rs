@@ -174,8 +174,20 @@ pub fn normalized(path: &Path) -> PathBuf {
     result
 }
 
+/// No shell reads an rc file, a directive or `--flag=~/x`, so `~` is expanded here.
+fn with_home(text: &str) -> Result<PathBuf, ValueError> {
+    let path = PathBuf::from(self::text(text)?);
+    let Ok(inside) = path.strip_prefix("~") else {
+        return Ok(path);
+    };
+    match std::env::home_dir() {
+        Some(home) if home.is_absolute() => Ok(home.join(inside)),
+        _ => Err(expected("a path without `~`, because HOME is not known")),
+    }
+}
+
 pub fn path(text: &str, base: &Path) -> Result<PathBuf, ValueError> {
-    Ok(normalized(&base.join(self::text(text)?)))
+    Ok(normalized(&base.join(with_home(text)?)))
 }
 
 pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
@@ -186,7 +198,7 @@ pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
         ));
     }
     Ok(BinDir {
-        written: text.into(),
+        written: with_home(text)?,
         resolved,
     })
 }

@@ -285,3 +285,24 @@ fn a_file_is_never_written_into_the_users_own_home() {
     assert!(!project.bash("ls -A ~").stdout.contains(".toolrc"));
     project.run("--clean-env").passes();
 }
+
+#[test]
+fn a_comment_among_options_ends_with_its_line() {
+    let set = directive("set # for CI\ntimeout=10s # it's enough\n# and\nsandbox");
+    let project = Project::document(&[&set, &console("$ tool")]);
+    project.run("").violates("tool");
+    assert!(!project.ran("tool"));
+
+    let run = directive("run timeout=10s # enough\nmatch=exact");
+    Project::document(&[&run, &console("$ seq 2\n1")])
+        .run("")
+        .fails_with("the output");
+}
+
+#[test]
+fn a_status_is_not_excused_by_a_reader_that_may_be_skipped() {
+    let skipped = directive("run requires=no-such-tool");
+    Project::document(&[&console("$ false"), &skipped, &console("$ echo $?\n1")])
+        .run("")
+        .fails_with("status");
+}

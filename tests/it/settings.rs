@@ -100,3 +100,20 @@ fn what_acts_on_the_world_is_only_a_flag() {
             .refuses("command line");
     }
 }
+
+#[test]
+fn a_tilde_is_the_home_directory_wherever_a_path_is_set() {
+    let project = || Project::new().script("../home/bin/app", "echo hi");
+    let session = console("$ app\nhi");
+    let from_rc = project().file(".shimdocrc", "SHIMDOC_BIN_DIR=~/bin");
+    from_rc
+        .file("doc.md", &session)
+        .run("--workdir temp")
+        .passes();
+    project()
+        .file("doc.md", &session)
+        .run("--bin-dir=~/bin")
+        .passes();
+    let set = format!("<!-- shimdoc set bin-dir=~/bin workdir=~ -->\n{session}");
+    project().file("doc.md", set).run("").passes();
+}
