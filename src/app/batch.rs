@@ -1,13 +1,13 @@
 //! Runs planned documents, and feeds what happens to the updater and the reports.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Instant;
 
 use crate::diagnostic::Diagnostic;
-use crate::event::{DocumentResult, Event, Summary};
+use crate::event::{DocumentResult, Event, Problem, Summary};
 use crate::interrupt;
 use crate::load::Project;
 use crate::plan::{Plan, Suite};
@@ -28,6 +28,8 @@ pub struct Batch<'a> {
     pub project: &'a Project,
     pub suites: &'a [Suite],
     pub reporter: Box<dyn Reporter>,
+    /// Hidden directories and files with documents that were left out.
+    pub hidden: Vec<PathBuf>,
     /// Needed for `--update`.
     pub replan: Option<Replan<'a>>,
     /// Called once nothing else stands in the way of the run.
@@ -126,6 +128,7 @@ impl Batch<'_> {
             })
             .collect();
         let mut summary = initial_summary(settings, &plans);
+        summary.hidden = std::mem::take(&mut self.hidden);
         thread::scope(|scope| {
             let run = thread::Builder::new().spawn_scoped(scope, || context.run(suites));
             run.map(|_| self.follow(&events, &plans, &mut files, &mut summary))
@@ -191,10 +194,21 @@ impl Batch<'_> {
                     update::update(plans[summary.documents], &mut result, replan, |step| {
                         !self.settings.review || reviewer.accepts(step)
                     });
-                    result
-                        .steps
-                        .iter_mut()
-                        .for_each(|step| step.revision = None);
+                    for step in &mut result.steps {
+                        let has_new_status = step
+                            .problems()
+                            .iter()
+                            .any(|problem| matches!(problem, Problem::Status { .. }));
+                        let was_passed_over = step.revision.take().is_some()
+                            && has_new_status
+                            && !self.settings.update_status;
+                        if was_passed_over {
+                            summary.unwritten_statuses += 1;
+                            if self.settings.review {
+                                reviewer.passes_over(step);
+                            }
+                        }
+                    }
                 }
                 summary.add(&result);
                 let text = self.reporter.document(&result);

@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod documents;
 mod init;
+pub mod stale_reports;
 mod watch;
 
 use std::ffi::OsString;
@@ -15,7 +16,7 @@ use watch::Watch;
 use crate::cli::{self, Invocation, Job, completions};
 use crate::diagnostic::Diagnostic;
 use crate::document::Flavour;
-use crate::load::{self, Project};
+use crate::load::{self, Discovery, Project};
 use crate::plan::{Conventions, Dialect, Plan, Planner, Suite};
 use crate::report::{self, console, notes};
 use crate::settings::values::Format;
@@ -47,9 +48,12 @@ pub fn current_directory() -> Result<PathBuf, Diagnostic> {
 }
 
 fn native(arguments: Vec<OsString>) -> u8 {
-    let invocation = match cli::parse(arguments) {
+    let invocation = match cli::parse(arguments.clone()) {
         Ok(invocation) => invocation,
         Err(error) => {
+            if error.use_stderr() {
+                stale_reports::remove_after_bad_arguments(&arguments);
+            }
             let print = if error.use_stderr() {
                 console::err
             } else {
@@ -83,6 +87,9 @@ fn repeat(invocation: &Invocation, here: &Path) -> u8 {
             settings.assign(&assignments, here, &mut errors);
         }
         console::set_color(settings.color);
+        if matches!(invocation.job, Job::Run | Job::Links) {
+            stale_reports::remove(&settings);
+        }
         is_watching |=
             settings.watch && errors.is_empty() && matches!(invocation.job, Job::Run | Job::Links);
         let watch = is_watching.then(|| {
@@ -147,7 +154,8 @@ fn work(
     }
     let settings = Arc::new(settings);
     let project = Project::load(here, &settings, &mut errors);
-    let mut paths = load::discover(&invocation.paths, &settings.excludes, here, &mut errors);
+    let Discovery { mut paths, hidden } =
+        load::discover(&invocation.paths, &settings.excludes, here, &mut errors);
     if let Some(shard) = settings.shard {
         paths.sort();
         paths = paths
@@ -179,6 +187,9 @@ fn work(
             plans
                 .iter()
                 .for_each(|plan| console::out(&report::listing(plan)));
+            if let Some(note) = notes::hidden_documents(&hidden) {
+                console::err(&format!("{note}\n"));
+            }
             return Ok(0);
         }
         _ => {}
@@ -193,6 +204,7 @@ fn work(
         project: &project,
         suites: &plans.into_iter().map(suite).collect::<Vec<_>>(),
         reporter: report::reporter(settings.format, settings.verbose),
+        hidden,
         replan: Some(&|source, old| documents::replan(&planner, source, old)),
         prepare: &|| Ok(()),
     };

@@ -163,7 +163,8 @@ impl Reporter for Report {
 }
 
 pub fn main(arguments: Vec<String>) -> u8 {
-    let start = || Ok((parse(arguments)?, app::current_directory()?));
+    let parsed = parse(arguments.clone()).inspect_err(|_| super::remove_stale_reports(&arguments));
+    let start = || Ok((parsed?, app::current_directory()?));
     let result = start()
         .map_err(|error| (app::BAD_INPUT, vec![error]))
         .and_then(|(arguments, here)| run(arguments, &here));
@@ -184,6 +185,7 @@ fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
         links: false,
         ..flags::settings(arguments.own, here, false, &mut errors)
     });
+    app::stale_reports::remove(&settings);
     if !errors.is_empty() {
         return Err((app::BAD_INPUT, errors));
     }
@@ -222,16 +224,18 @@ fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
     let suites = &[super::one_suite(
         &settings,
         Conventions {
-            prelude: "shopt -u expand_aliases",
+            prelude: r#"[ -z "${BASH_VERSION-}" ] || shopt -u expand_aliases"#,
             ..Conventions::default()
         },
         plans,
-    )];
+    )
+    .map_err(|error| (FAILURE, vec![error]))?];
     let batch = Batch {
         settings: &settings,
         project: &project,
         suites,
         reporter: Box::new(Report),
+        hidden: Vec::new(),
         replan: None,
         prepare: &|| Ok(()),
     };

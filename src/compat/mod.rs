@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::cli::{COMPAT_FLAG, COMPAT_MODES};
+use crate::diagnostic::Diagnostic;
 use crate::plan::{Conventions, Plan, Suite};
 use crate::settings::Settings;
 
@@ -39,9 +40,37 @@ pub fn main(arguments: &[OsString]) -> Option<u8> {
         .map(|index| front_ends[index](arguments))
 }
 
+fn remove_stale_reports(arguments: &[String]) {
+    let arguments: Vec<_> = arguments.iter().map(OsString::from).collect();
+    crate::app::stale_reports::remove_after_bad_arguments(&arguments);
+}
+
 /// All documents in one shell, which therefore has what any of them asks for with `set`.
-fn one_suite(settings: &Settings, conventions: Conventions, documents: Vec<Plan>) -> Suite {
+fn one_suite(
+    settings: &Settings,
+    conventions: Conventions,
+    documents: Vec<Plan>,
+) -> Result<Suite, Diagnostic> {
     let mut shared = settings.clone();
+    let mut running = documents.iter().filter(|plan| plan.has_checks());
+    if let Some(first) = running.next() {
+        shared.workdir = first.settings.workdir.clone();
+        shared.shell = first.settings.shell;
+    }
+    for plan in running {
+        let own = &plan.settings;
+        let option = if own.workdir != settings.workdir && own.workdir != shared.workdir {
+            "workdir"
+        } else if own.shell != settings.shell && own.shell != shared.shell {
+            "shell"
+        } else {
+            continue;
+        };
+        return Err(Diagnostic::new(format_args!(
+            "{} sets `{option}`, but the documents of this run share one shell; set it in the first of them, or run this one alone",
+            plan.source.path.display()
+        )));
+    }
     for plan in &documents {
         shared.sandbox |= plan.settings.sandbox;
         shared.allow.extend_from_slice(&plan.allows);
@@ -52,12 +81,12 @@ fn one_suite(settings: &Settings, conventions: Conventions, documents: Vec<Plan>
             .bin_dirs
             .extend_from_slice(&plan.settings.bin_dirs[settings.bin_dirs.len()..]);
     }
-    Suite {
+    Ok(Suite {
         settings: Arc::new(shared),
         conventions: Conventions {
             stops_at_first_failure: true,
             ..conventions
         },
         documents,
-    }
+    })
 }

@@ -44,6 +44,10 @@ pub struct Summary {
     pub unfetched_links: usize,
     /// Failures that `--update` would mend.
     pub revisable: usize,
+    /// Failures that `--update` left alone, because their exit status differs.
+    pub unwritten_statuses: usize,
+    /// Hidden directories and files with documents that were left out.
+    pub hidden: Vec<PathBuf>,
     /// Each set of layers, and how many documents ran under it.
     pub layers: Vec<(Layers, usize)>,
     pub sandboxed_by_document: Vec<Arc<Path>>,

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use globset::GlobBuilder;
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder};
 
 use super::LoadError;
 use crate::diagnostic::Diagnostic;
@@ -36,55 +37,78 @@ pub fn walker(directory: &Path) -> WalkBuilder {
     walker
 }
 
+#[derive(Debug, Default)]
+pub struct Discovery {
+    pub paths: Vec<PathBuf>,
+    /// Hidden directories and files with documents that a search passed over.
+    pub hidden: Vec<PathBuf>,
+}
+
 /// The documents that `paths` name, each once. `directory` is the current one.
 pub fn discover(
     paths: &[PathBuf],
     excludes: &[Exclude],
     directory: &Path,
     errors: &mut Vec<Diagnostic>,
-) -> Vec<PathBuf> {
-    let mut found = Vec::new();
+) -> Discovery {
+    let excludes: Vec<_> = excludes.iter().filter_map(matcher).collect();
+    let is_included = |path: &Path| !is_excluded(&normalized(&directory.join(path)), &excludes);
+    let mut found = Discovery::default();
     let here = [PathBuf::from(".")];
     for path in if paths.is_empty() { &here } else { paths } {
         let result = match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => search(path, &is_markdown),
-            Ok(_) => Ok(vec![path.clone()]),
-            Err(_) if path.to_string_lossy().contains(GLOB_CHARACTERS) => expand(path),
+            Ok(metadata) if metadata.is_dir() => search(path, &is_markdown, &is_included),
+            Ok(_) => Ok(Discovery {
+                paths: vec![path.clone()],
+                hidden: Vec::new(),
+            }),
+            Err(_) if path.to_string_lossy().contains(GLOB_CHARACTERS) => {
+                expand(path, &is_included)
+            }
             Err(cause) => Err(LoadError::Read {
                 path: path.clone(),
                 cause,
             }),
         };
-        found.extend(
-            result
-                .map_err(|error| errors.push(Diagnostic::new(error)))
-                .unwrap_or_default(),
-        );
+        match result {
+            Ok(more) => {
+                found.paths.extend(more.paths.into_iter().map(without_dot));
+                found
+                    .hidden
+                    .extend(more.hidden.into_iter().map(without_dot));
+            }
+            Err(error) => errors.push(Diagnostic::new(error)),
+        }
     }
-    let excludes: Vec<_> = excludes.iter().filter_map(matcher).collect();
-    let is_excluded = |path: &Path| {
-        let path = normalized(&directory.join(path));
-        excludes.iter().any(|exclude| {
-            let relative = path
-                .strip_prefix(exclude.path())
-                .or_else(|_| path.strip_prefix("/"))
-                .unwrap_or(&path);
-            exclude
-                .matched_path_or_any_parents(relative, false)
-                .is_ignore()
-        })
-    };
     let mut seen = HashSet::new();
-    found.retain(|path| {
-        !is_excluded(path)
+    found.paths.retain(|path| {
+        is_included(path)
             && path
                 .metadata()
                 .map_or(true, |file| seen.insert((file.dev(), file.ino())))
     });
+    found.hidden.sort();
+    found.hidden.dedup();
     found
-        .into_iter()
-        .map(|path| path.strip_prefix(".").map(Path::to_owned).unwrap_or(path))
-        .collect()
+        .hidden
+        .retain(|hidden| !found.paths.iter().any(|path| path.starts_with(hidden)));
+    found
+}
+
+fn without_dot(path: PathBuf) -> PathBuf {
+    path.strip_prefix(".").map(Path::to_owned).unwrap_or(path)
+}
+
+fn is_excluded(path: &Path, excludes: &[Gitignore]) -> bool {
+    excludes.iter().any(|exclude| {
+        let relative = path
+            .strip_prefix(exclude.path())
+            .or_else(|_| path.strip_prefix("/"))
+            .unwrap_or(path);
+        exclude
+            .matched_path_or_any_parents(relative, false)
+            .is_ignore()
+    })
 }
 
 fn matcher(exclude: &Exclude) -> Option<Gitignore> {
@@ -95,12 +119,40 @@ fn matcher(exclude: &Exclude) -> Option<Gitignore> {
         .ok()
 }
 
-fn search(directory: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, LoadError> {
+type Test<'a> = &'a dyn Fn(&Path) -> bool;
+
+fn is_foreign(entry: &DirEntry) -> bool {
+    entry.file_name() == "node_modules" || entry.file_name() == ".git"
+}
+
+fn search(directory: &Path, wanted: Test, is_included: Test) -> Result<Discovery, LoadError> {
+    let (sender, passed_over) = mpsc::channel();
+    let mut visible = walker(directory);
+    visible.hidden(false).filter_entry(move |entry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if is_hidden && !is_foreign(entry) {
+            let _ = sender.send(entry.path().to_owned());
+        }
+        !is_hidden && !is_foreign(entry)
+    });
+    let mut paths = documents(&visible, wanted)?;
+    let hidden: Vec<_> = passed_over
+        .try_iter()
+        .filter(|path| has_document(path, &|path| wanted(path) && is_included(path)))
+        .collect();
+    if !hidden.is_empty() {
+        // A line such as `!.github` in an ignore file makes a hidden directory count, which only the walker knows.
+        paths = documents(
+            walker(directory).filter_entry(|entry| !is_foreign(entry)),
+            wanted,
+        )?;
+    }
+    Ok(Discovery { paths, hidden })
+}
+
+fn documents(walker: &WalkBuilder, wanted: Test) -> Result<Vec<PathBuf>, LoadError> {
     let mut found = Vec::new();
-    for entry in walker(directory)
-        .filter_entry(|entry| entry.file_name() != "node_modules")
-        .build()
-    {
+    for entry in walker.build() {
         let path = entry?.into_path();
         if wanted(&path) && path.is_file() {
             found.push(path);
@@ -109,7 +161,21 @@ fn search(directory: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBu
     Ok(found)
 }
 
-fn expand(pattern: &Path) -> Result<Vec<PathBuf>, LoadError> {
+/// Gives up on a large tree, which is a cache or an environment, and not worth the wait.
+fn has_document(hidden: &Path, wanted: Test) -> bool {
+    const MOST_ENTRIES: usize = 1000;
+    if !hidden.is_dir() || hidden.is_symlink() {
+        return wanted(hidden) && hidden.is_file();
+    }
+    let mut walker = walker(hidden);
+    walker
+        .hidden(false)
+        .filter_entry(|entry| !is_foreign(entry));
+    let mut entries = walker.build().flatten().take(MOST_ENTRIES);
+    entries.any(|entry| wanted(entry.path()) && entry.path().is_file())
+}
+
+fn expand(pattern: &Path, is_included: Test) -> Result<Discovery, LoadError> {
     let text = Path::new(".")
         .join(pattern.strip_prefix(".").unwrap_or(pattern))
         .to_string_lossy()
@@ -131,11 +197,11 @@ fn expand(pattern: &Path) -> Result<Vec<PathBuf>, LoadError> {
     let wanted =
         |path: &Path| is_markdown(path) && path.ancestors().any(|part| glob.is_match(part));
     let found = if base.is_dir() {
-        search(&base, &wanted)?
+        search(&base, &wanted, is_included)?
     } else {
-        Vec::new()
+        Discovery::default()
     };
-    if found.is_empty() {
+    if found.paths.is_empty() {
         Err(LoadError::NoMatch(written))
     } else {
         Ok(found)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use actions::{CustomActions, JAVASCRIPT_DIRECTORY};
-pub use discover::{discover, is_markdown, walker};
+pub use discover::{Discovery, discover, is_markdown, walker};
 
 use crate::diagnostic::Diagnostic;
 use crate::executable::is_executable;

@@ -11,6 +11,7 @@ use crate::plan::Kind;
 use crate::wording::{counted, duration};
 
 const COMMAND_LINES: usize = 8;
+const END_LINES: usize = 10;
 const MESSAGE_LINES: usize = 40;
 /// A longer rule is of no use on a screen.
 const LONGEST_RULE: usize = 2000;
@@ -111,6 +112,33 @@ impl Sheet {
                     &paint(FAINT, format_args!("… {}", counted(count, "more line"))),
                 ),
             }
+        }
+    }
+
+    /// A command that fails says why at the end, which a diff may leave out.
+    fn end_of_output(&mut self, output: &[u8], diff: &Diff) {
+        let lines = excerpt(output);
+        let end = &lines[lines.len().saturating_sub(END_LINES)..];
+        let is_in_diff = |text: &Vec<u8>| {
+            diff.lines
+                .contains(&DiffLine::Text(Side::Actual, text.clone()))
+                || diff
+                    .lines
+                    .contains(&DiffLine::Text(Side::Both, text.clone()))
+        };
+        let end: Vec<_> = end
+            .iter()
+            .filter_map(|line| match line {
+                DiffLine::Text(_, text) => Some(text),
+                DiffLine::Omitted(..) => None,
+            })
+            .collect();
+        if end.iter().all(|text| is_in_diff(text)) {
+            return;
+        }
+        self.row("", "|", &paint(FAINT, "the output ends with:"));
+        for text in end {
+            self.row("", "|", &visible(text));
         }
     }
 
@@ -358,6 +386,19 @@ pub fn render(step: &StepResult) -> String {
     };
     if !step.problems().iter().any(tells_all) {
         sheet.output(&step.output);
+    }
+    let ended_badly = step.problems().iter().any(|problem| {
+        matches!(
+            problem,
+            Problem::Status { .. } | Problem::Timeout(_) | Problem::ShellExited(_)
+        )
+    });
+    for problem in step.problems() {
+        if let Problem::Mismatch { diff, .. } = problem
+            && ended_badly
+        {
+            sheet.end_of_output(&step.output, diff);
+        }
     }
     if !step.other_output.trim_ascii().is_empty() {
         sheet.row("", "|", &paint(FAINT, "on the other stream:"));

@@ -1,8 +1,10 @@
 //! JUnit XML, with a suite for each document.
 
+use std::collections::{HashMap, HashSet};
+
 use super::style::{self, headline, plain};
-use super::{Reporter, failure};
-use crate::event::{Counts, DocumentResult, Status, Summary};
+use super::{Reporter, failure, notes};
+use crate::event::{Counts, DocumentResult, Status, StepResult, Summary};
 
 #[derive(Default)]
 pub struct Junit {
@@ -25,6 +27,29 @@ fn figures(counts: Counts, seconds: f64) -> String {
     )
 }
 
+/// Dashboards follow a test by its name, so a name is unique in its document and has no line number.
+#[derive(Default)]
+struct Names {
+    taken: HashSet<String>,
+    repeats: HashMap<String, usize>,
+}
+
+impl Names {
+    fn of(&mut self, step: &StepResult) -> String {
+        let plain = match &step.heading {
+            Some(heading) => format!("{}: {}", headline(heading), headline(&step.label)),
+            None => headline(&step.label),
+        };
+        let mut name = plain.clone();
+        while !self.taken.insert(name.clone()) {
+            let repeat = self.repeats.entry(plain.clone()).or_insert(1);
+            *repeat += 1;
+            name = format!("{plain} ({repeat})");
+        }
+        name
+    }
+}
+
 impl Reporter for Junit {
     fn document(&mut self, document: &DocumentResult) -> String {
         if document.steps.is_empty() {
@@ -35,15 +60,9 @@ impl Reporter for Junit {
             "  <testsuite name=\"{path}\" {}>\n",
             figures(document.counts(), document.duration.as_secs_f64())
         );
+        let mut names = Names::default();
         for step in &document.steps {
-            let (name, file) = (
-                escaped(&format!(
-                    "{} {}",
-                    failure::place(step),
-                    headline(&step.label)
-                )),
-                escaped(&style::path(&step.file)),
-            );
+            let (name, file) = (escaped(&names.of(step)), escaped(&style::path(&step.file)));
             let (line, seconds) = (step.line, step.duration.as_secs_f64());
             self.suites += &format!(
                 r#"    <testcase name="{name}" classname="{path}" file="{file}" line="{line}" time="{seconds:.3}""#
@@ -71,7 +90,23 @@ impl Reporter for Junit {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let figures = figures(summary.counts, summary.duration.as_secs_f64());
+        let mut counts = summary.counts;
+        // Without a failing test, a dashboard would show such a run as green.
+        if let Some(cause) = notes::run_failure(summary) {
+            counts.failed += 1;
+            let own = figures(
+                Counts {
+                    failed: 1,
+                    ..Counts::default()
+                },
+                0.0,
+            );
+            self.suites += &format!(
+                "  <testsuite name=\"shimdoc\" {own}>\n    <testcase name=\"the run\" classname=\"shimdoc\" \
+                 time=\"0.000\"><failure message=\"{cause}\"/></testcase>\n  </testsuite>\n"
+            );
+        }
+        let figures = figures(counts, summary.duration.as_secs_f64());
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"shimdoc\" {figures}>\n{}</testsuites>\n",
             self.suites

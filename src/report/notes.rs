@@ -1,5 +1,7 @@
 //! The end of a report: what was in force, what went unchecked, and the counts.
 
+use std::path::PathBuf;
+
 use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
 use crate::event::{Counts, Layers, Summary};
 use crate::settings::table::key_of;
@@ -73,6 +75,31 @@ pub fn emptiness(summary: &Summary) -> Option<&'static str> {
     })
 }
 
+pub fn hidden_documents(hidden: &[PathBuf]) -> Option<String> {
+    const MOST_NAMES: usize = 5;
+    if hidden.is_empty() {
+        return None;
+    }
+    let shown = hidden.iter().take(MOST_NAMES);
+    let mut names: Vec<_> = shown.map(|path| style::path(path)).collect();
+    if hidden.len() > MOST_NAMES {
+        names.push(format!("{} more", hidden.len() - MOST_NAMES));
+    }
+    Some(format!(
+        "note: hidden documents were left out ({}); name the path to read them",
+        names.join(", ")
+    ))
+}
+
+/// What fails the run although no step may have failed.
+pub fn run_failure(summary: &Summary) -> Option<&'static str> {
+    if summary.was_interrupted {
+        Some("interrupted")
+    } else {
+        emptiness(summary)
+    }
+}
+
 pub fn lines(summary: &Summary) -> Vec<String> {
     let mut notes = Vec::new();
     for (set, count) in &summary.layers {
@@ -121,6 +148,7 @@ pub fn lines(summary: &Summary) -> Vec<String> {
             if *count == 1 { "it" } else { "them" }
         ));
     }
+    notes.extend(hidden_documents(&summary.hidden));
     if summary.left_output_unchecked > 0 {
         notes.push(format!(
             "note: {} left output unchecked; --match exact checks it all",
@@ -137,6 +165,12 @@ pub fn lines(summary: &Summary) -> Vec<String> {
         notes.push(
             "help: if the new output is right, --update writes it, and --review asks about each change".to_owned(),
         );
+    }
+    if summary.unwritten_statuses > 0 {
+        notes.push(format!(
+            "help: {} not updated, because the exit status differs; --update-status writes that too",
+            counted(summary.unwritten_statuses, "command")
+        ));
     }
     if let Some(line) = audit_line(summary) {
         notes.extend([

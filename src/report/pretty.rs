@@ -1,10 +1,13 @@
 //! The reports for people: `pretty`, `dot`, and `github`, which adds annotations.
 
+use std::path::{Path, PathBuf};
+
 use super::failure::{self, Sheet, place};
 use super::style::{self, FAILURE, FAINT, SUCCESS, WARNING, headline, paint};
 use super::{Reporter, notes};
 use crate::event::{DocumentResult, Status, StepResult, Summary};
 use crate::plan::Kind;
+use crate::settings::repository_root;
 use crate::wording::duration;
 
 pub fn warnings(document: &DocumentResult) -> String {
@@ -165,12 +168,18 @@ fn inert(text: &str) -> String {
         .replace("##[", "##\\[")
 }
 
-fn annotation(
-    level: &str,
-    place: Option<(&std::path::Path, usize)>,
-    title: &str,
-    message: &str,
-) -> String {
+/// GitHub looks for an annotation's file from the root of the repository.
+fn from_repository_root(file: &Path) -> PathBuf {
+    let directory = std::env::current_dir().unwrap_or_default();
+    let Some(root) = repository_root(&directory) else {
+        return file.to_owned();
+    };
+    let absolute = directory.join(file);
+    let real = absolute.canonicalize().unwrap_or(absolute);
+    real.strip_prefix(root).unwrap_or(file).to_owned()
+}
+
+fn annotation(level: &str, place: Option<(&Path, usize)>, title: &str, message: &str) -> String {
     let data = |text: &str| {
         text.replace('%', "%25")
             .replace('\r', "%0D")
@@ -179,7 +188,12 @@ fn annotation(
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place = place
-        .map(|(file, line)| format!("file={},line={line},", property(&file.to_string_lossy())))
+        .map(|(file, line)| {
+            format!(
+                "file={},line={line},",
+                property(&from_repository_root(file).to_string_lossy())
+            )
+        })
         .unwrap_or_default();
     format!(
         "::{level} {place}title={}::{}\n",

@@ -35,6 +35,16 @@ fn next_answer() -> Option<u8> {
 }
 
 impl Reviewer {
+    /// Says why a failure whose exit status differs is not offered.
+    pub fn passes_over(&self, step: &StepResult) {
+        if !self.has_quit {
+            console::err(&format!(
+                "\n{}: not offered, because the exit status differs; add --update-status to review that too\n",
+                failure::place(step)
+            ));
+        }
+    }
+
     pub fn accepts(&mut self, step: &StepResult) -> bool {
         if self.has_quit || interrupt::happened() {
             return false;

@@ -60,7 +60,7 @@ impl Reporter for Tap {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let cause = notes::emptiness(summary).or(summary.was_interrupted.then_some("interrupted"));
+        let cause = notes::run_failure(summary);
         let last = cause.map_or_else(
             || format!("1..{}\n", self.count),
             |cause| format!("Bail out! {cause}\n"),

@@ -90,3 +90,18 @@ fn a_failure_quotes_the_line_as_it_is_written() {
             .omits("__shimdoc");
     }
 }
+
+#[test]
+fn the_first_document_may_set_the_directory_and_the_shell() {
+    let session = console("$ echo \"${BASH_VERSION:-other}\" >seen");
+    let project = Project::document(&[&directive("set workdir=sub shell=dash"), &session])
+        .file("plain.md", console("$ touch ran"))
+        .file("sub/.keep", "");
+    project
+        .run(&format!("{MODE} plain.md doc.md"))
+        .exits(1)
+        .complains("doc.md sets `workdir`");
+    assert!(!project.exists("ran"));
+    project.run(&format!("{MODE} doc.md")).passes();
+    assert_eq!(project.read("sub/seen"), "other\n");
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Project, console, directive, needs, spawn};
+use crate::harness::{Project, console, directive, needs, spawn, wait_until};
 
 /// One step of each status. The failure prints what would break each format.
 fn mixed() -> Project {
@@ -124,4 +124,104 @@ fn a_closed_pipe_changes_nothing() {
     drop(child.stdout.take());
     project.finish(child).fails();
     assert!(project.exists("ran"));
+}
+
+#[test]
+fn a_refused_run_leaves_no_report_of_an_earlier_run() {
+    let files = ["r.json", "r.xml", "r.tap", "r.txt"];
+    let reports =
+        "--report json=r.json --report=junit=r.xml --report tap=r.tap --report pretty=r.txt";
+    let project = Project::session("$ true").file("bad.md", console("stray\n$ true"));
+    for refused in [
+        "bad.md",
+        "missing.md",
+        "--timeout soon",
+        "--no-such-flag",
+        "--compat docshtest --no-such-flag",
+        "--compat docshtest missing.md",
+        "--compat text-runner --config=missing",
+    ] {
+        project.run(&format!("{reports} doc.md")).passes();
+        assert!(files.iter().all(|file| project.exists(file)));
+        project
+            .run(&format!("{reports} {refused}"))
+            .complains("error");
+        assert!(!files.iter().any(|file| project.exists(file)), "{refused}");
+    }
+}
+
+#[test]
+fn a_killed_run_leaves_no_report_of_an_earlier_run() {
+    let project = Project::session("$ true").file("slow.md", console("$ touch started; sleep 5"));
+    project.run("--report json=r.json doc.md").passes();
+    let mut child = spawn(&mut project.command("--report json=r.json slow.md"));
+    wait_until("the command starts", || project.exists("started"));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(!project.exists("r.json"));
+}
+
+#[test]
+fn a_refused_run_removes_nothing_but_reports() {
+    let project = Project::session("$ true");
+    project
+        .run("--report json=doc.md --no-such-flag")
+        .refuses("--no-such-flag");
+    project.run("--report json=r.json").passes();
+    project.run("list --report json=r.json").passes();
+    assert_eq!(project.names_in(""), ["doc.md", "r.json"]);
+}
+
+#[test]
+fn junit_is_not_green_when_nothing_ran() {
+    Project::document(&["Only prose.\n"])
+        .run("--format junit")
+        .exits(4)
+        .says(r#"<failure message="nothing was checked"/>"#);
+}
+
+#[test]
+fn junit_names_are_unique_and_have_no_line() {
+    let project = Project::document(&["# Guide\n", &console("$ true\n$ true\n$ true")]);
+    project
+        .run("--format junit")
+        .passes()
+        .says(r#"name="Guide: true" "#)
+        .says(r#"name="Guide: true (2)" "#)
+        .says(r#"name="Guide: true (3)" "#);
+}
+
+#[test]
+fn an_annotation_names_its_file_from_the_root_of_the_repository() {
+    let project = Project::new()
+        .file(".git/HEAD", "")
+        .file("docs/a.md", console("$ false"));
+    for path in ["a.md", "../docs/a.md", "$PWD/a.md"] {
+        project
+            .bash(&format!("cd docs; $BINARY --format github {path}"))
+            .fails_with("::error file=docs/a.md,line=2,");
+    }
+}
+
+#[test]
+fn a_failure_by_status_shows_the_end_of_the_output() {
+    for expected in ["Finished", "1\nother\n3"] {
+        Project::session(&format!(
+            "$ seq 500; echo \"no $((1 + 1)) room\"; (exit 3)\n{expected}"
+        ))
+        .run("")
+        .fails_with("no 2 room");
+    }
+}
+
+#[test]
+fn update_and_review_say_why_they_leave_a_new_status() {
+    let project = Project::session("$ echo new; (exit 3)\nold");
+    project
+        .run("--update")
+        .fails_with("--update-status writes that too");
+    project
+        .run("--review")
+        .fails_with("status 3")
+        .complains("doc.md:2: not offered, because the exit status differs");
 }

@@ -209,3 +209,24 @@ fn an_indented_prompt_is_named() {
         .exits(4)
         .says("the prompt is indented");
 }
+
+#[test]
+fn hidden_documents_do_not_run_and_are_named() {
+    let project = Project::session("$ true")
+        .file(".github/CONTRIBUTING.md", console(TOUCH))
+        .file(".cargo/config.toml", "")
+        .file(".cache/README.md", "")
+        .file(".gitignore", ".cache\n");
+    let note = "hidden documents were left out (.github)";
+    project.run("").passes().says(note);
+    project.run("list").passes().complains(note);
+    project.run("--exclude .github").passes().omits("hidden");
+    assert!(!project.exists("ran"));
+    project
+        .run(". .github")
+        .passes()
+        .says("2 passed")
+        .omits("hidden");
+    project.write(".gitignore", ".*\n!.github\n");
+    project.run("").passes().says("2 passed").omits("hidden");
+}

@@ -34,7 +34,8 @@ const DEEPEST: usize = 5;
 type Errors = Vec<Diagnostic>;
 
 pub fn main(arguments: Vec<String>) -> u8 {
-    Arguments::parse(arguments)
+    Arguments::parse(arguments.clone())
+        .inspect_err(|_| super::remove_stale_reports(&arguments))
         .map_err(|error| vec![error])
         .and_then(dispatch)
         .unwrap_or_else(|errors| {
@@ -55,17 +56,18 @@ fn dispatch(mut arguments: Arguments) -> Result<u8, Errors> {
         "setup" => commands::setup().map_err(one)?,
         "scaffold" => commands::scaffold(&arguments).map_err(one)?,
         _ => {
-            let (root, config, mut errors) = (
-                app::current_directory().map_err(one)?,
-                Config::load(&arguments).map_err(one)?,
-                Vec::new(),
-            );
+            let root = app::current_directory().map_err(one)?;
+            let mut errors = Vec::new();
             let settings = flags::settings(
                 std::mem::take(&mut arguments.own),
                 &root,
                 arguments.has("nested"),
                 &mut errors,
             );
+            if !["unused", "debug"].contains(&arguments.command.as_str()) {
+                app::stale_reports::remove(&settings);
+            }
+            let config = Config::load(&arguments).map_err(one)?;
             let mut project = Project::load(&root, &settings, &mut errors);
             project.root = root.clone();
             let workspace = (!config.system_tmp)
@@ -216,11 +218,13 @@ impl Job {
         let batch = Batch {
             settings: &settings,
             project,
-            suites: &[super::one_suite(&settings, self.conventions(), plans)],
+            suites: &[super::one_suite(&settings, self.conventions(), plans)
+                .map_err(|error| vec![error])?],
             reporter: Box::new(report::Report {
                 format: config.format.clone(),
                 shows_skipped: config.show_skipped,
             }),
+            hidden: Vec::new(),
             replan: None,
             prepare: &|| {
                 to_empty
