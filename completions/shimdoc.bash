@@ -41,7 +41,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-l -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --exclude --shard --allow-empty --no-allow-empty --prompt --match --exit --shell --workdir --env --clean-env --no-clean-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --links --no-links --online --no-online --update --update-status --review --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links init completions man"
+            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -72,7 +72,53 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --skip-command)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exclude)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --syntax)
+                    COMPREPLY=($(compgen -W "markdown myst cram rst asciidoc" -- "${cur}"))
+                    return 0
+                    ;;
+                --cram-indent)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --filter)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                -k)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -93,11 +139,39 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --comment)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output-language)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --match)
                     COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
                     return 0
                     ;;
+                --ellipsis)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exit)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --page-files)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -113,6 +187,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --env)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --keep-env)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -164,6 +245,10 @@ _shimdoc() {
                     COMPREPLY=($(compgen -W "auto on off" -- "${cur}"))
                     return 0
                     ;;
+                --path-changes)
+                    COMPREPLY=($(compgen -W "refuse follow" -- "${cur}"))
+                    return 0
+                    ;;
                 --isolate)
                     COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
                     return 0
@@ -178,6 +263,21 @@ _shimdoc() {
                     ;;
                 --record)
                     COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=($(compgen -W "auto github mdbook mkdocs docusaurus vitepress hugo" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore-link)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -231,7 +331,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-l -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --exclude --shard --allow-empty --no-allow-empty --prompt --match --exit --shell --workdir --env --clean-env --no-clean-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --links --no-links --online --no-online --update --update-status --review --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -258,7 +358,53 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --skip-command)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exclude)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --syntax)
+                    COMPREPLY=($(compgen -W "markdown myst cram rst asciidoc" -- "${cur}"))
+                    return 0
+                    ;;
+                --cram-indent)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --filter)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                -k)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -279,11 +425,39 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --comment)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output-language)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --match)
                     COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
                     return 0
                     ;;
+                --ellipsis)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exit)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --page-files)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -299,6 +473,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --env)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --keep-env)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -350,6 +531,10 @@ _shimdoc() {
                     COMPREPLY=($(compgen -W "auto on off" -- "${cur}"))
                     return 0
                     ;;
+                --path-changes)
+                    COMPREPLY=($(compgen -W "refuse follow" -- "${cur}"))
+                    return 0
+                    ;;
                 --isolate)
                     COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
                     return 0
@@ -364,6 +549,21 @@ _shimdoc() {
                     ;;
                 --record)
                     COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=($(compgen -W "auto github mdbook mkdocs docusaurus vitepress hugo" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore-link)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -389,7 +589,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-l -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --exclude --shard --allow-empty --no-allow-empty --prompt --match --exit --shell --workdir --env --clean-env --no-clean-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --links --no-links --online --no-online --update --update-status --review --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -416,7 +616,53 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --skip-command)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exclude)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --syntax)
+                    COMPREPLY=($(compgen -W "markdown myst cram rst asciidoc" -- "${cur}"))
+                    return 0
+                    ;;
+                --cram-indent)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --filter)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                -k)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -437,11 +683,39 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --comment)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output-language)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --match)
                     COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
                     return 0
                     ;;
+                --ellipsis)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exit)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --page-files)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -457,6 +731,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --env)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --keep-env)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -508,6 +789,10 @@ _shimdoc() {
                     COMPREPLY=($(compgen -W "auto on off" -- "${cur}"))
                     return 0
                     ;;
+                --path-changes)
+                    COMPREPLY=($(compgen -W "refuse follow" -- "${cur}"))
+                    return 0
+                    ;;
                 --isolate)
                     COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
                     return 0
@@ -522,6 +807,21 @@ _shimdoc() {
                     ;;
                 --record)
                     COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=($(compgen -W "auto github mdbook mkdocs docusaurus vitepress hugo" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore-link)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)
@@ -561,7 +861,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-l -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --exclude --shard --allow-empty --no-allow-empty --prompt --match --exit --shell --workdir --env --clean-env --no-clean-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --links --no-links --online --no-online --update --update-status --review --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -588,7 +888,53 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --skip-command)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exclude)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --syntax)
+                    COMPREPLY=($(compgen -W "markdown myst cram rst asciidoc" -- "${cur}"))
+                    return 0
+                    ;;
+                --cram-indent)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --filter)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                -k)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -609,11 +955,39 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --comment)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output-language)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --match)
                     COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
                     return 0
                     ;;
+                --ellipsis)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exit)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --page-files)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -629,6 +1003,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --env)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --keep-env)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -680,6 +1061,10 @@ _shimdoc() {
                     COMPREPLY=($(compgen -W "auto on off" -- "${cur}"))
                     return 0
                     ;;
+                --path-changes)
+                    COMPREPLY=($(compgen -W "refuse follow" -- "${cur}"))
+                    return 0
+                    ;;
                 --isolate)
                     COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
                     return 0
@@ -694,6 +1079,21 @@ _shimdoc() {
                     ;;
                 --record)
                     COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=($(compgen -W "auto github mdbook mkdocs docusaurus vitepress hugo" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore-link)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_shimdoc_global_optspecs
-    string join \n compat= l/language= run-code-fences no-run-code-fences run-code-blocks no-run-code-blocks scripts no-scripts skip-invalid no-skip-invalid exclude= shard= allow-empty no-allow-empty prompt= match= exit= shell= workdir= env= clean-env no-clean-env bin-dir= setup= teardown= timeout= keep-going no-keep-going fail-fast no-fail-fast j/jobs= parallel no-parallel sandbox no-sandbox sandbox-allow= sandbox-deny= sandbox-guard= sandbox-audit isolate= isolate-write= mocks= record= links no-links online no-online update update-status review watch no-watch debug-shell no-debug-shell format= report= color= v/verbose no-verbose h/help V/version
+    string join \n compat= l/language= run-code-fences no-run-code-fences run-code-blocks no-run-code-blocks scripts no-scripts skip-invalid no-skip-invalid skip-command= include= exclude= syntax= cram-indent= cases= k/filter= failed shard= allow-empty no-allow-empty prompt= comment= output-language= match= ellipsis= exit= page-files= strict no-strict shell= workdir= chain no-chain tty no-tty env= clean-env no-clean-env keep-env= bin-dir= setup= teardown= timeout= keep-going no-keep-going fail-fast no-fail-fast j/jobs= parallel no-parallel sandbox no-sandbox sandbox-allow= sandbox-deny= sandbox-guard= sandbox-audit path-changes= isolate= isolate-write= mocks= record= links no-links online no-online site= ignore-link= update update-status review baseline= write-baseline watch no-watch debug-shell no-debug-shell format= report= color= v/verbose no-verbose h/help V/version
 end
 
 function __fish_shimdoc_needs_command
@@ -27,34 +27,60 @@ end
 complete -c shimdoc -l compat -d 'Take the flags and rules of another tool' -r -f -a "docshtest\t''
 text-runner\t''"
 complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console' -r -f
+complete -c shimdoc -l skip-command -d 'Skip the commands whose whole text matches, such as \'sudo *\'' -r -f
+complete -c shimdoc -l include -d 'In directories, also read the files that match, such as *.rst or *.t' -r -f
 complete -c shimdoc -l exclude -d 'Leave out the documents that match, as a .gitignore line would' -r -f
+complete -c shimdoc -l syntax -d 'Read every document as this, whatever its extension: markdown, myst, cram, rst, asciidoc' -r -f -a "markdown\t''
+myst\t''
+cram\t''
+rst\t''
+asciidoc\t''"
+complete -c shimdoc -l cram-indent -d 'How many spaces start a line of a cram test (default: 2)' -r -f
+complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
+complete -c shimdoc -s k -l filter -d 'Run only the cases, or else the documents, whose name or path has this text' -r -f
 complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
+complete -c shimdoc -l comment -d 'Lines that start so, such as //, are commentary wherever # lines are' -r -f
+complete -c shimdoc -l output-language -d 'A fence of this language is the expected output of the block before it; none is a fence without one' -r -f
 complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, prefix (default: head)' -r -f -a "head\t''
 exact\t''
 prefix\t''"
+complete -c shimdoc -l ellipsis -d 'Another spelling of ..., such as [snip]' -r -f
 complete -c shimdoc -l exit -d 'The status that commands must have, or any (default: 0)' -r -f
+complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
 complete -c shimdoc -l shell -d 'The shell that runs each document: bash, sh, dash, zsh (default: bash)' -r -f -a "bash\t''
 sh\t''
 dash\t''
 zsh\t''"
-complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions), doc, temp, copy or a path' -r -F
+complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy or a path' -r -F
 complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
+complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env' -r -f
 complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH' -r -F
 complete -c shimdoc -l setup -d 'Run this script at the start of every document' -r -F
 complete -c shimdoc -l teardown -d 'Run this script at the end of every document, whatever happened' -r -F
 complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' -r -f
-complete -c shimdoc -s j -l jobs -d 'How many documents run at once, instead of one for each core' -r -f
+complete -c shimdoc -s j -l jobs -d 'How many documents or cases run at once, instead of one for each core' -r -f
 complete -c shimdoc -l sandbox-allow -d 'Allow these commands; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l sandbox-deny -d 'Refuse these commands or @network, whatever allows them; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l sandbox-guard -d 'Whether the sandbox also catches calls that bypass PATH, on Linux: auto, on, off (default: auto)' -r -f -a "auto\t''
 on\t''
 off\t''"
+complete -c shimdoc -l path-changes -d 'Whether a document may change PATH under the sandbox, as a virtual environment does: refuse, follow (default: refuse)' -r -f -a "refuse\t''
+follow\t''"
 complete -c shimdoc -l isolate -d 'Give each document a private network, or confine its writes, on Linux: net, fs' -r -f -a "net\t''
 fs\t''"
 complete -c shimdoc -l isolate-write -d 'Keep this directory writable; it implies --isolate fs' -r -F
 complete -c shimdoc -l mocks -d 'Share the executables and .mocks files of this directory among all documents' -r -F
 complete -c shimdoc -l record -d 'Run these commands for real, and save their calls as mocks beside each document' -r -f -a "(__fish_complete_command)"
+complete -c shimdoc -l site -d 'Whose rules links must work by; auto takes those of GitHub and of any site generator that it finds: auto, github, mdbook, mkdocs, docusaurus, vitepress, hugo (default: auto)' -r -f -a "auto\t''
+github\t''
+mdbook\t''
+mkdocs\t''
+docusaurus\t''
+vitepress\t''
+hugo\t''"
+complete -c shimdoc -l ignore-link -d 'Skip the links whose target matches' -r -f
+complete -c shimdoc -l baseline -d 'Let the known failures that this file lists fail' -r -F
 complete -c shimdoc -l format -d 'The report on standard output: pretty, dot, json, tap, junit, github (default: pretty)' -r -f -a "pretty\t''
 dot\t''
 json\t''
@@ -73,8 +99,15 @@ complete -c shimdoc -l scripts -d 'Run selected blocks that have no prompt, as s
 complete -c shimdoc -l no-scripts -d 'Turn off --scripts'
 complete -c shimdoc -l skip-invalid -d 'Skip a selected block that does not parse, and run the rest'
 complete -c shimdoc -l no-skip-invalid -d 'Turn off --skip-invalid'
+complete -c shimdoc -l failed -d 'Run only what failed last time in this project'
 complete -c shimdoc -l allow-empty -d 'Exit with 0 instead of 4 when nothing ran'
 complete -c shimdoc -l no-allow-empty -d 'Turn off --allow-empty'
+complete -c shimdoc -l strict -d 'Fail on every warning, unselected session and invalid block'
+complete -c shimdoc -l no-strict -d 'Turn off --strict'
+complete -c shimdoc -l chain -d 'Run the documents as chapters, with one shell, directory and set of mocks'
+complete -c shimdoc -l no-chain -d 'Turn off --chain'
+complete -c shimdoc -l tty -d 'Run commands on a terminal of 80 by 24'
+complete -c shimdoc -l no-tty -d 'Turn off --tty'
 complete -c shimdoc -l clean-env -d 'Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8'
 complete -c shimdoc -l no-clean-env -d 'Turn off --clean-env'
 complete -c shimdoc -l keep-going -d 'Go on with a document after a command failed'
@@ -93,6 +126,7 @@ complete -c shimdoc -l no-online -d 'Turn off --online'
 complete -c shimdoc -l update -d 'Rewrite the expected output of failing commands'
 complete -c shimdoc -l update-status -d 'Like --update, and write new exit statuses too'
 complete -c shimdoc -l review -d 'Like --update, but ask about each change'
+complete -c shimdoc -l write-baseline -d 'Write this run\'s failures to the --baseline file'
 complete -c shimdoc -l watch -d 'Run again whenever a file changes'
 complete -c shimdoc -l no-watch -d 'Turn off --watch'
 complete -c shimdoc -l debug-shell -d 'Open the document\'s live shell at the first failure'
@@ -107,6 +141,10 @@ complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "links" -d 'Check only 
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "init" -d 'Write a .shimdocrc that makes a first run safe'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "completions" -d 'Print the completions for a shell'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "man" -d 'Print the manual page'
+myst\t''
+cram\t''
+rst\t''
+asciidoc\t''"
 exact\t''
 prefix\t''"
 sh\t''
@@ -114,7 +152,14 @@ dash\t''
 zsh\t''"
 on\t''
 off\t''"
+follow\t''"
 fs\t''"
+github\t''
+mdbook\t''
+mkdocs\t''
+docusaurus\t''
+vitepress\t''
+hugo\t''"
 dot\t''
 json\t''
 tap\t''
@@ -122,6 +167,10 @@ junit\t''
 github\t''"
 always\t''
 never\t''"
+myst\t''
+cram\t''
+rst\t''
+asciidoc\t''"
 exact\t''
 prefix\t''"
 sh\t''
@@ -129,7 +178,14 @@ dash\t''
 zsh\t''"
 on\t''
 off\t''"
+follow\t''"
 fs\t''"
+github\t''
+mdbook\t''
+mkdocs\t''
+docusaurus\t''
+vitepress\t''
+hugo\t''"
 dot\t''
 json\t''
 tap\t''
@@ -137,6 +193,10 @@ junit\t''
 github\t''"
 always\t''
 never\t''"
+myst\t''
+cram\t''
+rst\t''
+asciidoc\t''"
 exact\t''
 prefix\t''"
 sh\t''
@@ -144,7 +204,14 @@ dash\t''
 zsh\t''"
 on\t''
 off\t''"
+follow\t''"
 fs\t''"
+github\t''
+mdbook\t''
+mkdocs\t''
+docusaurus\t''
+vitepress\t''
+hugo\t''"
 dot\t''
 json\t''
 tap\t''

@@ -1,6 +1,7 @@
 //! What a run was asked to do, from flags, the environment and the rc file.
 
 mod rc;
+mod setting;
 pub mod table;
 pub mod values;
 
@@ -10,7 +11,8 @@ use std::time::Duration;
 pub use rc::{FILE_NAME as RC_FILE_NAME, find as find_rc, read as read_rc, repository_root};
 use table::{Repeat, SETTINGS, Setting};
 use values::{
-    BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, Shard, ShellKind, ValueError, Workdir,
+    BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
+    ShellKind, SiteName, Syntax, ValueError, Workdir,
 };
 
 use crate::diagnostic::Diagnostic;
@@ -24,14 +26,33 @@ pub struct Settings {
     pub run_code_blocks: bool,
     pub scripts: bool,
     pub skip_invalid: bool,
+    pub skip_commands: Vec<String>,
+    pub includes: Vec<Exclude>,
     pub excludes: Vec<Exclude>,
+    /// Nothing, to read each document by its extension.
+    pub syntax: Option<Syntax>,
+    pub cram_indent: usize,
+    /// The level of the headings that start cases.
+    pub cases: Option<u8>,
+    pub filter: Option<String>,
+    pub failed: bool,
     pub allow_empty: bool,
     pub prompts: Vec<String>,
+    pub comments: Vec<String>,
+    pub output_languages: Vec<String>,
     pub matching: Mode,
+    pub ellipsis: Option<String>,
+    pub page_files: Vec<PageFiles>,
+    pub strict: bool,
     pub exit: ExitPolicy,
     pub shell: ShellKind,
+    /// Otherwise a cram test has its own default.
+    pub shell_was_chosen: bool,
+    pub chain: bool,
+    pub tty: bool,
     pub env: Vec<(String, String)>,
     pub clean_env: bool,
+    pub keep_env: Vec<String>,
     /// The last comes first on PATH.
     pub bin_dirs: Vec<BinDir>,
     pub timeout: Duration,
@@ -48,6 +69,7 @@ pub struct Settings {
     pub deny: Vec<String>,
     pub guard: GuardMode,
     pub audit: bool,
+    pub path_changes: PathChanges,
     pub isolate_net: bool,
     pub isolate_fs: bool,
     pub isolate_write: Vec<PathBuf>,
@@ -55,9 +77,13 @@ pub struct Settings {
     pub record: Vec<String>,
     pub links: bool,
     pub online: bool,
+    pub site: SiteName,
+    pub ignored_links: Vec<globset::Glob>,
     pub update: bool,
     pub update_status: bool,
     pub review: bool,
+    pub baseline: Option<PathBuf>,
+    pub write_baseline: bool,
     pub watch: bool,
     pub debug_shell: bool,
     pub verbose: bool,
@@ -167,6 +193,7 @@ impl Settings {
                 let _ = (setting.apply)(&mut settings, default, Path::new(""));
             }
         }
+        settings.shell_was_chosen = false;
         settings
     }
 

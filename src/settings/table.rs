@@ -1,178 +1,14 @@
-//! Every setting, declared once. The flags, rc keys, completions and reference page are made from this table.
+//! Every setting, declared once.
+//!
+//! The flags, the keys of the rc file, the completions and the reference page are made from this
+//! table.
 
-use std::path::Path;
-
-use super::Settings;
+pub use super::setting::{Commas, KEY_PREFIX, Repeat, Setting, Takes, key_of};
 use super::values::{
-    self, Choice, Color, Format, GuardMode, Isolation, ShellKind, ValueError, boolean,
+    self, Choice, Color, Format, GuardMode, Isolation, PathChanges, ShellKind, SiteName, Syntax,
+    ValueError, boolean,
 };
 use crate::expect::Mode;
-
-pub const KEY_PREFIX: &str = "SHIMDOC_";
-
-type Apply = fn(&mut Settings, &str, &Path) -> Result<(), ValueError>;
-
-/// What the value looks like, for completions.
-#[derive(Clone, Copy)]
-pub enum Takes {
-    Nothing,
-    Text(&'static str),
-    Path(&'static str),
-    Commands,
-    OneOf(&'static str, fn() -> Vec<&'static str>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repeat {
-    No,
-    /// A list. The source with the highest precedence gives all of it.
-    Replaces,
-    /// A list to which every source adds.
-    AddsUp,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Commas {
-    Never,
-    Always,
-    /// A flag can be repeated, so that its value may hold a comma.
-    OutsideFlags,
-}
-
-pub struct Setting {
-    pub group: &'static str,
-    pub name: &'static str,
-    pub short: Option<char>,
-    pub alias: Option<&'static str>,
-    pub takes: Takes,
-    pub repeat: Repeat,
-    pub commas: Commas,
-    pub default: Option<&'static str>,
-    pub command_line_only: bool,
-    pub help: &'static str,
-    pub apply: Apply,
-}
-
-pub fn key_of(name: &str) -> String {
-    format!("{KEY_PREFIX}{}", name.replace('-', "_").to_uppercase())
-}
-
-impl Setting {
-    pub fn key(&self) -> String {
-        key_of(self.name)
-    }
-
-    pub fn value_name(&self) -> Option<&'static str> {
-        match self.takes {
-            Takes::Nothing => None,
-            Takes::Commands => Some("CMD"),
-            Takes::Text(name) | Takes::Path(name) | Takes::OneOf(name, _) => Some(name),
-        }
-    }
-
-    /// The help, with the choices and the default.
-    pub fn description(&self) -> String {
-        let mut text = self.help.to_owned();
-        if let Takes::OneOf(_, names) = self.takes {
-            text += &format!(": {}", names().join(", "));
-        }
-        self.default
-            .iter()
-            .fold(text, |text, default| format!("{text} (default: {default})"))
-    }
-
-    pub fn items<'a>(&self, value: &'a str, is_flag: bool) -> Vec<&'a str> {
-        if self.commas == Commas::Never || self.commas == Commas::OutsideFlags && is_flag {
-            return vec![value];
-        }
-        let mut braces = 0;
-        let separates = |character| {
-            braces += i32::from(character == '{') - i32::from(character == '}');
-            character == ',' && braces == 0
-        };
-        let items: Vec<_> = value
-            .split(separates)
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-            .collect();
-        if items.is_empty() { vec![value] } else { items }
-    }
-
-    const fn short(self, short: char) -> Self {
-        Self {
-            short: Some(short),
-            ..self
-        }
-    }
-
-    const fn alias(self, alias: &'static str) -> Self {
-        Self {
-            alias: Some(alias),
-            ..self
-        }
-    }
-
-    const fn list(self, repeat: Repeat, commas: Commas) -> Self {
-        Self {
-            repeat,
-            commas,
-            ..self
-        }
-    }
-
-    const fn default(self, default: &'static str) -> Self {
-        Self {
-            default: Some(default),
-            ..self
-        }
-    }
-
-    const fn command_line_only(self) -> Self {
-        Self {
-            command_line_only: true,
-            ..self
-        }
-    }
-}
-
-const fn setting(
-    group: &'static str,
-    name: &'static str,
-    takes: Takes,
-    help: &'static str,
-    apply: Apply,
-) -> Setting {
-    let (repeat, commas) = (Repeat::No, Commas::Never);
-    Setting {
-        group,
-        name,
-        short: None,
-        alias: None,
-        takes,
-        repeat,
-        commas,
-        default: None,
-        command_line_only: false,
-        help,
-        apply,
-    }
-}
-
-fn set<T>(field: &mut T, value: Result<T, ValueError>) -> Result<(), ValueError> {
-    value.map(|value| *field = value)
-}
-
-fn add<T>(list: &mut Vec<T>, value: Result<T, ValueError>) -> Result<(), ValueError> {
-    value.map(|value| list.push(value))
-}
-
-macro_rules! switch {
-    ($group:ident, $name:literal, $field:ident, $help:literal) => {
-        setting($group, $name, Takes::Nothing, $help, |all, value, _| {
-            set(&mut all.$field, boolean(value))
-        })
-    };
-}
 
 const SELECTION: &str = "Selection";
 const SESSIONS: &str = "Sessions";
@@ -182,89 +18,523 @@ const LINKS: &str = "Links";
 const WORKFLOW: &str = "Updating and debugging";
 const REPORTS: &str = "Reports";
 
-#[rustfmt::skip]
+fn set<T>(field: &mut T, value: Result<T, ValueError>) -> Result<(), ValueError> {
+    *field = value?;
+    Ok(())
+}
+
+fn add<T>(list: &mut Vec<T>, value: Result<T, ValueError>) -> Result<(), ValueError> {
+    list.push(value?);
+    Ok(())
+}
+
 pub static SETTINGS: &[Setting] = &[
-    setting(SELECTION, "language", Takes::Text("LANG"), "Run the fences of this language, such as console",
-        |all, value, _| add(&mut all.languages, values::text(&value.to_lowercase())))
-        .short('l').alias("run-highlighted-code-fences").list(Repeat::Replaces, Commas::Always),
-    switch!(SELECTION, "run-code-fences", run_code_fences, "Run the fences that have no language"),
-    switch!(SELECTION, "run-code-blocks", run_code_blocks, "Run indented code blocks"),
-    switch!(SELECTION, "scripts", scripts, "Run selected blocks that have no prompt, as scripts"),
-    switch!(SELECTION, "skip-invalid", skip_invalid, "Skip a selected block that does not parse, and run the rest"),
-    setting(SELECTION, "exclude", Takes::Text("GLOB"), "Leave out the documents that match, as a .gitignore line would",
-        |all, value, base| add(&mut all.excludes, values::exclude(value, base)))
-        .list(Repeat::AddsUp, Commas::OutsideFlags),
-    setting(SELECTION, "shard", Takes::Text("I/N"), "Run only share I of N of the documents",
-        |all, value, _| set(&mut all.shard, values::shard(value).map(Some))),
-    switch!(SELECTION, "allow-empty", allow_empty, "Exit with 0 instead of 4 when nothing ran"),
-
-    setting(SESSIONS, "prompt", Takes::Text("TEXT"), "What starts a command, instead of $; three dots stand for any text",
-        |all, value, _| add(&mut all.prompts, values::text(value)))
-        .list(Repeat::Replaces, Commas::Never),
-    setting(SESSIONS, "match", Takes::OneOf("MODE", Mode::names), "How much of the output the expected lines must cover",
-        |all, value, _| set(&mut all.matching, Mode::parse(value))).default("head"),
-    setting(SESSIONS, "exit", Takes::Text("STATUS"), "The status that commands must have, or any",
-        |all, value, _| set(&mut all.exit, values::exit(value))).default("0"),
-
-    setting(RUNNING, "shell", Takes::OneOf("SHELL", ShellKind::names), "The shell that runs each document",
-        |all, value, _| set(&mut all.shell, ShellKind::parse(value))).default("bash"),
-    setting(RUNNING, "workdir", Takes::Path("WHERE"),
-        "Where commands run: here (the default, or temp for a document with regions), doc, temp, copy or a path",
-        |all, value, base| set(&mut all.workdir, values::workdir(value, base).map(Some))),
-    setting(RUNNING, "env", Takes::Text("NAME=VALUE"), "Set a variable for the commands",
-        |all, value, _| add(&mut all.env, values::variable(value))).list(Repeat::AddsUp, Commas::Never),
-    switch!(RUNNING, "clean-env", clean_env, "Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8"),
-    setting(RUNNING, "bin-dir", Takes::Path("DIR"), "Put the programs under test on PATH",
-        |all, value, base| add(&mut all.bin_dirs, values::bin_dir(value, base)))
-        .list(Repeat::AddsUp, Commas::OutsideFlags),
-    setting(RUNNING, "setup", Takes::Path("FILE"), "Run this script at the start of every document",
-        |all, value, base| add(&mut all.setup, values::path(value, base))).list(Repeat::Replaces, Commas::OutsideFlags),
-    setting(RUNNING, "teardown", Takes::Path("FILE"), "Run this script at the end of every document, whatever happened",
-        |all, value, base| add(&mut all.teardown, values::path(value, base))).list(Repeat::Replaces, Commas::OutsideFlags),
-    setting(RUNNING, "timeout", Takes::Text("DURATION"), "How long one command may take",
-        |all, value, _| set(&mut all.timeout, values::duration(value))).default("2m"),
-    switch!(RUNNING, "keep-going", keep_going, "Go on with a document after a command failed"),
-    switch!(RUNNING, "fail-fast", fail_fast, "Start no more documents once one has failed"),
-    setting(RUNNING, "jobs", Takes::Text("N"), "How many documents run at once, instead of one for each core",
-        |all, value, _| set(&mut all.jobs, values::count(value).map(Some))).short('j'),
-    switch!(RUNNING, "parallel", parallel, "Run documents at once even if they share a working directory"),
-
-    switch!(SANDBOX, "sandbox", sandbox, "Fail a document that calls a command that is neither mocked nor allowed"),
-    setting(SANDBOX, "sandbox-allow", Takes::Commands, "Allow these commands; as a flag it implies --sandbox",
-        |all, value, _| add(&mut all.allow, values::command_or_group(value))).list(Repeat::AddsUp, Commas::Always),
-    setting(SANDBOX, "sandbox-deny", Takes::Commands, "Refuse these commands or @network, whatever allows them; as a flag it implies --sandbox",
-        |all, value, _| add(&mut all.deny, values::command_or_group(value))).list(Repeat::AddsUp, Commas::Always),
-    setting(SANDBOX, "sandbox-guard", Takes::OneOf("MODE", GuardMode::names), "Whether the sandbox also catches calls that bypass PATH, on Linux",
-        |all, value, _| set(&mut all.guard, GuardMode::parse(value))).default("auto"),
-    switch!(SANDBOX, "sandbox-audit", audit, "Run the real commands, and print the ones that the sandbox would have to allow")
-        .command_line_only(),
-    setting(SANDBOX, "isolate", Takes::OneOf("LAYER", Isolation::names), "Give each document a private network, or confine its writes, on Linux",
-        |all, value, _| Isolation::parse(value).map(|layer| match layer {
-            Isolation::Net => all.isolate_net = true,
-            Isolation::Fs => all.isolate_fs = true,
-        })).list(Repeat::AddsUp, Commas::Always),
-    setting(SANDBOX, "isolate-write", Takes::Path("DIR"), "Keep this directory writable; it implies --isolate fs",
-        |all, value, base| add(&mut all.isolate_write, values::path(value, base)).map(|()| all.isolate_fs = true))
-        .list(Repeat::AddsUp, Commas::OutsideFlags),
-    setting(SANDBOX, "mocks", Takes::Path("DIR"), "Share the executables and .mocks files of this directory among all documents",
-        |all, value, base| add(&mut all.mocks, values::path(value, base))).list(Repeat::AddsUp, Commas::OutsideFlags),
-    setting(SANDBOX, "record", Takes::Commands, "Run these commands for real, and save their calls as mocks beside each document",
-        |all, value, _| add(&mut all.record, values::command(value))).list(Repeat::AddsUp, Commas::Always).command_line_only(),
-
-    switch!(LINKS, "links", links, "Check links, images and anchors").default("true"),
-    switch!(LINKS, "online", online, "Fetch external links too"),
-
-    switch!(WORKFLOW, "update", update, "Rewrite the expected output of failing commands").command_line_only(),
-    switch!(WORKFLOW, "update-status", update_status, "Like --update, and write new exit statuses too").command_line_only(),
-    switch!(WORKFLOW, "review", review, "Like --update, but ask about each change").command_line_only(),
-    switch!(WORKFLOW, "watch", watch, "Run again whenever a file changes"),
-    switch!(WORKFLOW, "debug-shell", debug_shell, "Open the document's live shell at the first failure"),
-
-    setting(REPORTS, "format", Takes::OneOf("FORMAT", Format::names), "The report on standard output",
-        |all, value, _| set(&mut all.format, Format::parse(value))).default("pretty"),
-    setting(REPORTS, "report", Takes::Text("FORMAT=FILE"), "Write a report to a file as well",
-        |all, value, base| add(&mut all.reports, values::report(value, base))).list(Repeat::AddsUp, Commas::OutsideFlags),
-    setting(REPORTS, "color", Takes::OneOf("WHEN", Color::names), "When to use colours",
-        |all, value, _| set(&mut all.color, Color::parse(value))).default("auto"),
-    switch!(REPORTS, "verbose", verbose, "Show every command with its output").short('v'),
+    Setting {
+        name: "language",
+        help: "Run the fences of this language, such as console",
+        short: Some('l'),
+        alias: Some("run-highlighted-code-fences"),
+        takes: Takes::Text("LANG"),
+        repeat: Repeat::Replaces,
+        commas: Commas::Always,
+        is_essential: true,
+        apply: |all, value, _| add(&mut all.languages, values::language(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "run-code-fences",
+        help: "Run the fences that have no language",
+        apply: |all, value, _| set(&mut all.run_code_fences, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "run-code-blocks",
+        help: "Run indented code blocks",
+        apply: |all, value, _| set(&mut all.run_code_blocks, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "scripts",
+        help: "Run selected blocks that have no prompt, as scripts",
+        apply: |all, value, _| set(&mut all.scripts, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "skip-invalid",
+        help: "Skip a selected block that does not parse, and run the rest",
+        apply: |all, value, _| set(&mut all.skip_invalid, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "skip-command",
+        help: "Skip the commands whose whole text matches, such as 'sudo *'",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        apply: |all, value, _| add(&mut all.skip_commands, values::text(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "include",
+        help: "In directories, also read the files that match, such as *.rst or *.t",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.includes, values::exclude(value, base)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "exclude",
+        help: "Leave out the documents that match, as a .gitignore line would",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.excludes, values::exclude(value, base)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "syntax",
+        help: "Read every document as this, whatever its extension",
+        takes: Takes::OneOf("MARKUP", Syntax::names),
+        apply: |all, value, _| set(&mut all.syntax, Syntax::parse(value).map(Some)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "cram-indent",
+        help: "How many spaces start a line of a cram test",
+        takes: Takes::Text("N"),
+        default: Some("2"),
+        apply: |all, value, _| set(&mut all.cram_indent, values::indent(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "cases",
+        help: "Run each section with a heading of this level as an independent case",
+        takes: Takes::Text("LEVEL"),
+        apply: |all, value, _| set(&mut all.cases, values::heading_level(value).map(Some)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "filter",
+        help: "Run only the cases, or else the documents, whose name or path has this text",
+        short: Some('k'),
+        takes: Takes::Text("TEXT"),
+        command_line_only: true,
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.filter, values::text(value).map(Some)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "failed",
+        help: "Run only what failed last time in this project",
+        command_line_only: true,
+        apply: |all, value, _| set(&mut all.failed, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "shard",
+        help: "Run only share I of N of the documents",
+        takes: Takes::Text("I/N"),
+        apply: |all, value, _| set(&mut all.shard, values::shard(value).map(Some)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "allow-empty",
+        help: "Exit with 0 instead of 4 when nothing ran",
+        apply: |all, value, _| set(&mut all.allow_empty, boolean(value)),
+        ..Setting::of(SELECTION)
+    },
+    Setting {
+        name: "prompt",
+        help: "What starts a command, instead of $; three dots stand for any text",
+        takes: Takes::Text("TEXT"),
+        repeat: Repeat::Replaces,
+        is_essential: true,
+        apply: |all, value, _| add(&mut all.prompts, values::text(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "comment",
+        help: "Lines that start so, such as //, are commentary wherever # lines are",
+        takes: Takes::Text("TEXT"),
+        repeat: Repeat::Replaces,
+        apply: |all, value, _| add(&mut all.comments, values::mark(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "output-language",
+        help: "A fence of this language is the expected output of the block before it; none is \
+               a fence without one",
+        takes: Takes::Text("LANG"),
+        repeat: Repeat::Replaces,
+        commas: Commas::Always,
+        is_essential: true,
+        apply: |all, value, _| add(&mut all.output_languages, values::language(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "match",
+        help: "How much of the output the expected lines must cover",
+        takes: Takes::OneOf("MODE", Mode::names),
+        default: Some("head"),
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.matching, Mode::parse(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "ellipsis",
+        help: "Another spelling of ..., such as [snip]",
+        takes: Takes::Text("TEXT"),
+        apply: |all, value, _| set(&mut all.ellipsis, values::mark(value).map(Some)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "exit",
+        help: "The status that commands must have, or any",
+        takes: Takes::Text("STATUS"),
+        default: Some("0"),
+        apply: |all, value, _| set(&mut all.exit, values::exit(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "page-files",
+        help: "Write the files that a page shows: title, cat, editor, or LANG=PATH",
+        takes: Takes::Text("SOURCE"),
+        repeat: Repeat::Replaces,
+        commas: Commas::Always,
+        apply: |all, value, _| add(&mut all.page_files, values::page_files(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "strict",
+        help: "Fail on every warning, unselected session and invalid block",
+        apply: |all, value, _| set(&mut all.strict, boolean(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "shell",
+        help: "The shell that runs each document",
+        takes: Takes::OneOf("SHELL", ShellKind::names),
+        default: Some("bash"),
+        apply: |all, value, _| {
+            all.shell_was_chosen = true;
+            set(&mut all.shell, ShellKind::parse(value))
+        },
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "workdir",
+        help: "Where commands run: here (the default, or temp for a document with regions or \
+               cases), doc, temp, copy or a path",
+        takes: Takes::Path("WHERE"),
+        is_essential: true,
+        apply: |all, value, base| set(&mut all.workdir, values::workdir(value, base).map(Some)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "chain",
+        help: "Run the documents as chapters, with one shell, directory and set of mocks",
+        apply: |all, value, _| set(&mut all.chain, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "tty",
+        help: "Run commands on a terminal of 80 by 24",
+        apply: |all, value, _| set(&mut all.tty, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "env",
+        help: "Set a variable for the commands",
+        takes: Takes::Text("NAME=VALUE"),
+        repeat: Repeat::AddsUp,
+        apply: |all, value, _| add(&mut all.env, values::variable(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "clean-env",
+        help: "Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8",
+        apply: |all, value, _| set(&mut all.clean_env, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "keep-env",
+        help: "Let this variable survive --clean-env",
+        takes: Takes::Text("NAME"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        apply: |all, value, _| add(&mut all.keep_env, values::variable_name(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "bin-dir",
+        help: "Put the programs under test on PATH",
+        takes: Takes::Path("DIR"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        is_essential: true,
+        apply: |all, value, base| add(&mut all.bin_dirs, values::bin_dir(value, base)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "setup",
+        help: "Run this script at the start of every document",
+        takes: Takes::Path("FILE"),
+        repeat: Repeat::Replaces,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.setup, values::path(value, base)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "teardown",
+        help: "Run this script at the end of every document, whatever happened",
+        takes: Takes::Path("FILE"),
+        repeat: Repeat::Replaces,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.teardown, values::path(value, base)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "timeout",
+        help: "How long one command may take",
+        takes: Takes::Text("DURATION"),
+        default: Some("2m"),
+        apply: |all, value, _| set(&mut all.timeout, values::duration(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "keep-going",
+        help: "Go on with a document after a command failed",
+        apply: |all, value, _| set(&mut all.keep_going, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "fail-fast",
+        help: "Start no more documents once one has failed",
+        apply: |all, value, _| set(&mut all.fail_fast, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "jobs",
+        help: "How many documents or cases run at once, instead of one for each core",
+        short: Some('j'),
+        takes: Takes::Text("N"),
+        apply: |all, value, _| set(&mut all.jobs, values::count(value).map(Some)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "parallel",
+        help: "Run documents at once even if they share a working directory",
+        apply: |all, value, _| set(&mut all.parallel, boolean(value)),
+        ..Setting::of(RUNNING)
+    },
+    Setting {
+        name: "sandbox",
+        help: "Fail a document that calls a command that is neither mocked nor allowed",
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.sandbox, boolean(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "sandbox-allow",
+        help: "Allow these commands; as a flag it implies --sandbox",
+        takes: Takes::Commands,
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        is_essential: true,
+        apply: |all, value, _| add(&mut all.allow, values::command_or_group(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "sandbox-deny",
+        help: "Refuse these commands or @network, whatever allows them; as a flag it implies \
+               --sandbox",
+        takes: Takes::Commands,
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        apply: |all, value, _| add(&mut all.deny, values::command_or_group(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "sandbox-guard",
+        help: "Whether the sandbox also catches calls that bypass PATH, on Linux",
+        takes: Takes::OneOf("MODE", GuardMode::names),
+        default: Some("auto"),
+        apply: |all, value, _| set(&mut all.guard, GuardMode::parse(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "sandbox-audit",
+        help: "Run the real commands, and print the ones that the sandbox would have to allow",
+        command_line_only: true,
+        apply: |all, value, _| set(&mut all.audit, boolean(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "path-changes",
+        help: "Whether a document may change PATH under the sandbox, as a virtual environment \
+               does",
+        takes: Takes::OneOf("MODE", PathChanges::names),
+        default: Some("refuse"),
+        apply: |all, value, _| set(&mut all.path_changes, PathChanges::parse(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "isolate",
+        help: "Give each document a private network, or confine its writes, on Linux",
+        takes: Takes::OneOf("LAYER", Isolation::names),
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        apply: |all, value, _| {
+            match Isolation::parse(value)? {
+                Isolation::Net => all.isolate_net = true,
+                Isolation::Fs => all.isolate_fs = true,
+            }
+            Ok(())
+        },
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "isolate-write",
+        help: "Keep this directory writable; it implies --isolate fs",
+        takes: Takes::Path("DIR"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| {
+            all.isolate_fs = true;
+            add(&mut all.isolate_write, values::path(value, base))
+        },
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "mocks",
+        help: "Share the executables and .mocks files of this directory among all documents",
+        takes: Takes::Path("DIR"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.mocks, values::path(value, base)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "record",
+        help: "Run these commands for real, and save their calls as mocks beside each document",
+        takes: Takes::Commands,
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        command_line_only: true,
+        apply: |all, value, _| add(&mut all.record, values::command(value)),
+        ..Setting::of(SANDBOX)
+    },
+    Setting {
+        name: "links",
+        help: "Check links, images and anchors",
+        default: Some("true"),
+        apply: |all, value, _| set(&mut all.links, boolean(value)),
+        ..Setting::of(LINKS)
+    },
+    Setting {
+        name: "online",
+        help: "Fetch external links too",
+        apply: |all, value, _| set(&mut all.online, boolean(value)),
+        ..Setting::of(LINKS)
+    },
+    Setting {
+        name: "site",
+        help: "Whose rules links must work by; auto takes those of GitHub and of any site \
+               generator that it finds",
+        takes: Takes::OneOf("SITE", SiteName::names),
+        default: Some("auto"),
+        apply: |all, value, _| set(&mut all.site, SiteName::parse(value)),
+        ..Setting::of(LINKS)
+    },
+    Setting {
+        name: "ignore-link",
+        help: "Skip the links whose target matches",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, _| add(&mut all.ignored_links, values::glob(value)),
+        ..Setting::of(LINKS)
+    },
+    Setting {
+        name: "update",
+        help: "Rewrite the expected output of failing commands",
+        command_line_only: true,
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.update, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "update-status",
+        help: "Like --update, and write new exit statuses too",
+        command_line_only: true,
+        apply: |all, value, _| set(&mut all.update_status, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "review",
+        help: "Like --update, but ask about each change",
+        command_line_only: true,
+        apply: |all, value, _| set(&mut all.review, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "baseline",
+        help: "Let the known failures that this file lists fail",
+        takes: Takes::Path("FILE"),
+        apply: |all, value, base| set(&mut all.baseline, values::path(value, base).map(Some)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "write-baseline",
+        help: "Write this run's failures to the --baseline file",
+        command_line_only: true,
+        apply: |all, value, _| set(&mut all.write_baseline, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "watch",
+        help: "Run again whenever a file changes",
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.watch, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "debug-shell",
+        help: "Open the document's live shell at the first failure",
+        apply: |all, value, _| set(&mut all.debug_shell, boolean(value)),
+        ..Setting::of(WORKFLOW)
+    },
+    Setting {
+        name: "format",
+        help: "The report on standard output",
+        takes: Takes::OneOf("FORMAT", Format::names),
+        default: Some("pretty"),
+        apply: |all, value, _| set(&mut all.format, Format::parse(value)),
+        ..Setting::of(REPORTS)
+    },
+    Setting {
+        name: "report",
+        help: "Write a report to a file as well",
+        takes: Takes::Text("FORMAT=FILE"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::OutsideFlags,
+        apply: |all, value, base| add(&mut all.reports, values::report(value, base)),
+        ..Setting::of(REPORTS)
+    },
+    Setting {
+        name: "color",
+        help: "When to use colours",
+        takes: Takes::OneOf("WHEN", Color::names),
+        default: Some("auto"),
+        apply: |all, value, _| set(&mut all.color, Color::parse(value)),
+        ..Setting::of(REPORTS)
+    },
+    Setting {
+        name: "verbose",
+        help: "Show every command with its output",
+        short: Some('v'),
+        is_essential: true,
+        apply: |all, value, _| set(&mut all.verbose, boolean(value)),
+        ..Setting::of(REPORTS)
+    },
 ];

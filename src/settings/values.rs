@@ -67,6 +67,23 @@ choice!(Color { Auto = "auto", Always = "always", Never = "never" });
 choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github" });
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
 choice!(System { Linux = "linux", Macos = "macos" });
+choice!(PathChanges { Refuse = "refuse", Follow = "follow" });
+choice!(Syntax {
+    Markdown = "markdown",
+    Myst = "myst",
+    Cram = "cram",
+    Rst = "rst",
+    AsciiDoc = "asciidoc"
+});
+choice!(SiteName {
+    Auto = "auto",
+    GitHub = "github",
+    MdBook = "mdbook",
+    MkDocs = "mkdocs",
+    Docusaurus = "docusaurus",
+    VitePress = "vitepress",
+    Hugo = "hugo"
+});
 
 impl Choice for Mode {
     const ALL: &[(&str, Self)] = &[
@@ -114,6 +131,63 @@ pub struct BinDir {
 pub struct Exclude {
     pub base: PathBuf,
     pub glob: String,
+}
+
+/// Where a page shows a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PageFiles {
+    /// In a fence with `title=` or `filename=`.
+    Title,
+    /// In every fence of a language.
+    Language { language: String, path: PathBuf },
+    /// As the output of `cat FILE`.
+    Cat,
+    /// After `nano FILE`, or another editor.
+    Editor,
+}
+
+pub fn page_files(text: &str) -> Result<PageFiles, ValueError> {
+    if let Some((name, path)) = text.split_once('=') {
+        return Ok(PageFiles::Language {
+            language: language(name.trim())?,
+            path: self::text(path.trim())?.into(),
+        });
+    }
+    match text.to_ascii_lowercase().as_str() {
+        "title" => Ok(PageFiles::Title),
+        "cat" => Ok(PageFiles::Cat),
+        "editor" => Ok(PageFiles::Editor),
+        _ => Err(expected(
+            "title, cat, editor, or LANG=PATH such as just=justfile",
+        )),
+    }
+}
+
+pub fn language(name: &str) -> Result<String, ValueError> {
+    text(&name.to_lowercase())
+}
+
+/// A few characters that start or stand for text.
+pub fn mark(mark: &str) -> Result<String, ValueError> {
+    text(mark.trim())
+}
+
+pub fn heading_level(text: &str) -> Result<u8, ValueError> {
+    match text.parse() {
+        Ok(level @ 1..=6) => Ok(level),
+        _ => Err(expected("a heading's level, from 1 to 6")),
+    }
+}
+
+pub fn indent(text: &str) -> Result<usize, ValueError> {
+    match text.parse() {
+        Ok(spaces @ 1..=64) => Ok(spaces),
+        _ => Err(expected("a number of spaces from 1 to 64")),
+    }
+}
+
+pub fn glob(text: &str) -> Result<globset::Glob, ValueError> {
+    globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))
 }
 
 pub fn boolean(text: &str) -> Result<bool, ValueError> {
@@ -223,18 +297,24 @@ pub fn shard(text: &str) -> Result<Shard, ValueError> {
     shard.ok_or_else(|| expected("I/N with I from 1 to N, such as 2/3"))
 }
 
+pub fn variable_name(text: &str) -> Result<String, ValueError> {
+    let is_word = text
+        .chars()
+        .all(|character| character.is_ascii_alphanumeric() || character == '_');
+    if is_word && text.starts_with(|first: char| !first.is_ascii_digit()) {
+        Ok(text.to_owned())
+    } else {
+        Err(expected("a variable's name"))
+    }
+}
+
 pub fn variable(text: &str) -> Result<(String, String), ValueError> {
-    let is_name = |name: &str| {
-        name.starts_with(|first: char| !first.is_ascii_digit())
-            && name
-                .chars()
-                .all(|it| it.is_ascii_alphanumeric() || it == '_')
-    };
-    let pair = text
-        .split_once('=')
-        .filter(|(name, value)| is_name(name) && !value.contains('\0'));
-    pair.map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .ok_or_else(|| expected("NAME=value"))
+    match text.split_once('=') {
+        Some((name, value)) if variable_name(name).is_ok() && !value.contains('\0') => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err(expected("NAME=value")),
+    }
 }
 
 pub fn command(text: &str) -> Result<String, ValueError> {
@@ -255,7 +335,7 @@ pub fn command_or_group(text: &str) -> Result<String, ValueError> {
 }
 
 pub fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
-    globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))?;
+    glob(text)?;
     Ok(Exclude {
         base: normalized(base),
         glob: text
