@@ -210,6 +210,11 @@ impl Run {
         }
     }
 
+    /// One command of a session.
+    pub fn command(line: usize, command: Command, exit: ExitPolicy) -> Self {
+        Self::script(vec![(0, command)], line, exit)
+    }
+
     /// `commands` are numbered from 0 at `first_line`.
     pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
         let commands = commands
@@ -227,6 +232,40 @@ impl Run {
 }
 
 impl Step {
+    pub fn new(
+        file: &Arc<Path>,
+        line: usize,
+        kind: Kind,
+        label: &str,
+        options: &Arc<Options>,
+        task: Task,
+    ) -> Self {
+        Self {
+            file: Arc::clone(file),
+            line,
+            heading: None,
+            kind,
+            label: label.into(),
+            options: Arc::clone(options),
+            task,
+        }
+    }
+
+    /// The action of a region, even of one that is skipped.
+    pub fn action_name(&self) -> Option<&str> {
+        let name = self.label.split(' ').next();
+        name.filter(|_| self.kind == Kind::Region)
+    }
+
+    /// Whether a reader sees a command here, so that "it prints" below can only mean this one.
+    pub fn shows_command(&self) -> bool {
+        matches!(self.kind, Kind::Command | Kind::Script | Kind::Block)
+            || matches!(
+                self.action_name(),
+                Some("shell/command" | "shell/command-with-input" | "shell/server")
+            )
+    }
+
     /// A whole file as a setup or teardown script.
     pub fn hook(source: &Source, kind: Kind, options: &Options) -> Result<Self, Diagnostic> {
         let commands = script::parse(source.content())

@@ -5,6 +5,7 @@ mod javascript;
 mod ledger;
 mod preflight;
 mod regions;
+mod server;
 mod stage;
 mod steps;
 mod suite;
@@ -13,7 +14,7 @@ mod workspace;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
 pub use javascript::{HOST_SCRIPT, find_node, needs_node};
@@ -35,6 +36,7 @@ pub struct Context<'a> {
     wants_progress: bool,
     stubs: StubCache,
     guard: OnceLock<Result<(), String>>,
+    stop: Arc<AtomicBool>,
 }
 
 impl<'a> Context<'a> {
@@ -51,7 +53,21 @@ impl<'a> Context<'a> {
             wants_progress,
             stubs: StubCache::default(),
             guard: OnceLock::new(),
+            stop: Arc::default(),
         }
+    }
+
+    /// Once this is set, no further document starts.
+    pub fn stop_signal(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.stop)
+    }
+
+    /// Whether `--update` is going to try to make this step pass.
+    fn may_be_mended(&self, step: &StepResult) -> bool {
+        let is_permitted = |problem: &Problem| {
+            self.settings.update_status || !matches!(problem, Problem::Status { .. })
+        };
+        self.settings.update && step.revision.is_some() && step.problems().iter().all(is_permitted)
     }
 
     pub fn preflight(&self, suites: &[Suite]) -> Vec<Diagnostic> {
@@ -79,26 +95,21 @@ impl<'a> Context<'a> {
             })
             .collect();
         let (lanes, jobs) = self.lanes(suites);
-        let (next_lane, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let next_lane = AtomicUsize::new(0);
         let play = |index: usize| {
             let suite = &suites[index];
-            let mut player = suite::Player::new(
-                &self,
-                suite,
-                self.settings.fail_fast && has_failed.load(Ordering::SeqCst),
-            );
+            let mut player = suite::Player::new(&self, suite, self.stop.load(Ordering::SeqCst));
             for (offset, plan) in suite.documents.iter().enumerate() {
                 let document = firsts[index] + offset;
                 let mut result = player.play(plan, document, offset + 1 == suite.documents.len());
                 result.steps.extend(std::mem::take(
                     &mut links.lock().unwrap_or_else(PoisonError::into_inner)[document],
                 ));
-                has_failed.fetch_or(
-                    result.steps.iter().any(|step| {
-                        step.has_failed() && !(self.settings.update && step.revision.is_some())
-                    }),
-                    Ordering::SeqCst,
-                );
+                let stays_failed =
+                    |step: &StepResult| step.has_failed() && !self.may_be_mended(step);
+                if self.settings.fail_fast && result.steps.iter().any(stays_failed) {
+                    self.stop.store(true, Ordering::SeqCst);
+                }
                 (self.emit)(Event::Finished {
                     document,
                     result: Box::new(result),

@@ -4,31 +4,38 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use memchr::memmem;
 use serde_json::{Map, Value, json};
 
 use super::javascript::{self, Host};
-use super::stage::{Attempt, Stage, problem_of};
+use super::server::Servers;
+use super::stage::{Attempt, Stage};
 use crate::action::{self, ActionError, Effect, Places};
 use crate::document::{Region, action_name};
 use crate::event::Problem;
-use crate::expect::screen::Line;
 use crate::plan::{Action, Plan, Step};
 use crate::settings::values::ExitPolicy;
-use crate::shell::{Conversation, Cue, Request, TapId, Wiring};
-use crate::syntax::script::{Command, Shape};
+use crate::shell::{Conversation, Cue, Request, Wiring};
+use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
 
 pub const SKIP_STATUS: u8 = 254;
+
+/// What `shell/command-output` looks at.
+pub enum LastOutput {
+    /// The document has shown no command yet, or the last one could not be run.
+    Missing,
+    Skipped,
+    Printed(Vec<u8>),
+}
 
 pub struct RegionState {
     /// Where `workspace/working-dir` has moved to.
     pub directory: PathBuf,
     /// Whether the suite has regions, which may look at the last output.
     pub wants_output: bool,
-    pub last_output: Option<Vec<u8>>,
+    pub last_output: LastOutput,
     pub host: Option<Host>,
-    server: Option<TapId>,
+    pub servers: Servers,
 }
 
 impl RegionState {
@@ -36,9 +43,9 @@ impl RegionState {
         Self {
             directory,
             wants_output: false,
-            last_output: None,
+            last_output: LastOutput::Missing,
             host: None,
-            server: None,
+            servers: Servers::default(),
         }
     }
 }
@@ -57,7 +64,7 @@ pub fn word(path: &Path) -> String {
     })
 }
 
-fn chained(script: &[Command]) -> String {
+pub fn chained(script: &[Command]) -> String {
     script
         .iter()
         .map(|command| format!("{{ {}\n}}", command.text))
@@ -137,40 +144,24 @@ impl Stage<'_> {
                 input,
             } => self.run_region(script, allows_error, input, step)?,
             Effect::ExpectOutput(text) => {
-                let output = self.regions.last_output.as_ref().ok_or_else(|| {
-                    Problem::Wrong("no command has run before this region".into())
-                })?;
+                let output = match &self.regions.last_output {
+                    LastOutput::Printed(output) => output,
+                    LastOutput::Skipped => return Ok(Attempt::skipped("its command was skipped")),
+                    LastOutput::Missing => {
+                        return Err(Problem::Wrong(
+                            "no command has run before this region".into(),
+                        ));
+                    }
+                };
                 action::shell::compare_output(&text, output).map_err(|diff| Problem::Mismatch {
                     subject: "the output",
                     diff,
                 })?;
                 Attempt::default()
             }
-            Effect::StartServer(script) => {
-                let (script, tap) = (
-                    self.as_conventional(script, timeout)?,
-                    self.shell.new_tap().map_err(Problem::broken)?,
-                );
-                self.regions.server = Some(tap);
-                let log = word(&self.shell.tap(tap).path);
-                let attempt = self.own_command(
-                    format!("( {{ {}; }} & ) >{log} 2>&1", chained(&script)),
-                    timeout,
-                );
-                attempt.requiring_success()
-            }
+            Effect::StartServer(script) => self.start_server(script, region, step)?,
             Effect::AwaitServer(lines) => self.await_server(&lines, timeout)?,
-            Effect::StopServer => {
-                self.server()?;
-                self.regions.server = None;
-                self.let_jobs_reach_shims();
-                self.shell
-                    .stop_background(self.regions.host.as_ref().map(|host| host.pid));
-                Attempt {
-                    problems: self.inspect(),
-                    ..Attempt::default()
-                }
-            }
+            Effect::StopServer => self.stop_servers()?,
             Effect::Enter(directory) => {
                 let command = format!("cd -- {}", word(&directory));
                 self.regions.directory = directory;
@@ -201,11 +192,7 @@ impl Stage<'_> {
 
     /// Runs a command of the runner's own making. Its failure must not trip the document's `set -e`.
     pub fn own_command(&mut self, text: String, timeout: Duration) -> Attempt {
-        let command = Command {
-            text: text + " && :",
-            shape: Shape::Compound,
-            status_read: None,
-        };
+        let command = Command::new(text + " && :");
         self.command(Request {
             command: &command,
             wiring: Wiring::Merged,
@@ -214,7 +201,7 @@ impl Stage<'_> {
         })
     }
 
-    fn as_conventional(
+    pub fn as_conventional(
         &mut self,
         mut script: Vec<Command>,
         timeout: Duration,
@@ -277,52 +264,11 @@ impl Stage<'_> {
             }
             attempt.problems.extend(awaited.map(Problem::Unanswered));
         }
-        self.regions.last_output = Some(attempt.output.clone());
+        self.regions.last_output = LastOutput::Printed(attempt.output.clone());
         Ok(Attempt {
             is_log: is_fresh,
             ..attempt
         })
-    }
-
-    fn server(&self) -> Result<TapId, Problem> {
-        self.regions
-            .server
-            .ok_or_else(|| Problem::Wrong("no `shell/server` region has started a server".into()))
-    }
-
-    fn await_server(&mut self, lines: &[String], timeout: Duration) -> Result<Attempt, Problem> {
-        let tap = self.server()?;
-        let (mut missing, mut searched): (Vec<_>, usize) = (lines.iter().collect(), 0);
-        let result = self.shell.await_tap(tap, timeout, |output| {
-            let unread = output.get(searched..).unwrap_or(output);
-            let plain = unread
-                .split(|byte| *byte == b'\n')
-                .map(|line| Line(line).uncoloured())
-                .collect::<Vec<_>>()
-                .join(&b'\n');
-            missing.retain(|line| memmem::find(&plain, line.as_bytes()).is_none());
-            searched = memchr::memrchr(b'\n', output).unwrap_or(0);
-            missing.is_empty()
-        });
-        let mut attempt = Attempt {
-            problems: self.inspect(),
-            output: self.shell.tap(tap).received.clone(),
-            ..Attempt::default()
-        };
-        attempt
-            .problems
-            .extend(result.err().map(|end| problem_of(end, timeout)));
-        let how = if result.is_ok() {
-            "ended without printing"
-        } else {
-            "did not print"
-        };
-        attempt.problems.extend(
-            missing
-                .first()
-                .map(|line| Problem::Broken(format!("the server {how} `{line}`"))),
-        );
-        Ok(attempt)
     }
 
     fn custom_action(&mut self, program: &Path, region: &Region, step: &Step) -> Attempt {
@@ -366,6 +312,13 @@ impl Stage<'_> {
 }
 
 impl Attempt {
+    pub fn skipped(reason: &str) -> Self {
+        Self {
+            skipped: Some(reason.to_owned()),
+            ..Self::default()
+        }
+    }
+
     pub fn requiring_success(mut self) -> Self {
         if let Some(actual @ 1..) = self.status.filter(|_| self.problems.is_empty()) {
             self.problems.push(Problem::Status {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::regions::LastOutput;
 use super::stage::{Attempt, Stage, problem_of};
 use crate::event::Problem;
 use crate::expect::{Expected, Verdict};
@@ -17,8 +18,28 @@ use crate::{executable, text_file};
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
+/// Whether two paths lead to one directory, however they are spelled.
+fn is_same(one: &Path, other: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    real(one) == real(other)
+}
+
 impl Stage<'_> {
     pub fn perform(&mut self, step: &Step, plan: &Plan) -> Attempt {
+        if self.regions.wants_output && step.shows_command() {
+            self.regions.last_output = LastOutput::Missing;
+        }
+        let attempt = self.carry_out(step, plan);
+        if attempt.skipped.is_some() && step.shows_command() {
+            self.regions.last_output = LastOutput::Skipped;
+        }
+        if step.action_name() == Some("shell/server") {
+            self.regions.servers.was_skipped = attempt.skipped.is_some();
+        }
+        attempt
+    }
+
+    fn carry_out(&mut self, step: &Step, plan: &Plan) -> Attempt {
         self.line = step.line;
         self.venue
             .shims
@@ -99,25 +120,35 @@ impl Stage<'_> {
         }
     }
 
-    fn resolve(&mut self, path: &Path) -> Result<PathBuf, Problem> {
-        if let Ok(inside) = path.strip_prefix("~") {
-            return Ok(self
-                .shell
-                .home()
-                .map_err(|end| problem_of(end, Duration::ZERO))?
-                .join(inside));
+    /// The directory that `path` starts from, and the rest of it.
+    fn resolve<'p>(&mut self, path: &'p Path) -> Result<(PathBuf, &'p Path), Problem> {
+        let ended = |end| problem_of(end, Duration::ZERO);
+        let (base, rest, missing) = match path.strip_prefix("~") {
+            Ok(rest) => (self.shell.home(), rest, "HOME is not an absolute path"),
+            Err(_) if path.is_absolute() => return Ok((PathBuf::from("/"), path)),
+            Err(_) => (
+                self.shell.directory(),
+                path,
+                "the shell's directory is gone",
+            ),
+        };
+        let base = base.map_err(ended)?;
+        if !base.is_absolute() {
+            return Err(Problem::Broken(format!(
+                "cannot find {}: {missing}",
+                path.display()
+            )));
         }
-        Ok(self
-            .shell
-            .directory()
-            .map_err(|end| problem_of(end, Duration::ZERO))?
-            .join(path))
+        Ok((base, rest))
     }
 
     fn write_file(&mut self, path: &Path, content: &str) -> Result<(), Problem> {
-        let target = self.resolve(path)?;
-        let own_home = std::env::var_os("HOME").zip(path.strip_prefix("~").ok());
-        if own_home.is_some_and(|(home, inside)| target == Path::new(&home).join(inside)) {
+        let (base, rest) = self.resolve(path)?;
+        let target = base.join(rest);
+        // A bare `cd` leads home as surely as `~` does.
+        let went_home = path.starts_with("~") || !is_same(&base, &self.venue.workspace.directory);
+        let own_home = std::env::home_dir();
+        if went_home && path.is_relative() && own_home.is_some_and(|home| is_same(&base, &home)) {
             let cure = "--clean-env gives the document a home of its own";
             return Err(Problem::Broken(format!(
                 "will not write {}: that is your own home; {cure}",
@@ -146,7 +177,8 @@ impl Stage<'_> {
         expected: &str,
         options: &Options,
     ) -> Result<(), Problem> {
-        let bytes = text_file::read_regular(&self.resolve(path)?, DOCUMENT_BYTES)
+        let (base, rest) = self.resolve(path)?;
+        let bytes = text_file::read_regular(&base.join(rest), DOCUMENT_BYTES)
             .map_err(|cause| Problem::Wrong(format!("cannot read {}: {cause}", path.display())))?;
         let expected = Expected::new(expected, &options.rules);
         match expected.check(&bytes) {
@@ -239,7 +271,7 @@ impl Stage<'_> {
             attempt.problems.extend(awaited.map(Problem::Unanswered));
         }
         if self.regions.wants_output && step.kind.is_check() {
-            self.regions.last_output = Some(attempt.output.clone());
+            self.regions.last_output = LastOutput::Printed(attempt.output.clone());
         }
         attempt
     }

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use super::regions::LastOutput;
 use super::stage::{Attempt, Stage, problem_of};
 use super::{Context, environment};
 use crate::event::{DocumentResult, Event, Problem, Revision, Status, StepResult};
 use crate::interrupt::{self, Level};
 use crate::plan::{Kind, Plan, Step, Suite, Task};
+use crate::settings::Settings;
 use crate::shell::End;
 use crate::shim::ShimError;
 
@@ -91,6 +93,9 @@ impl<'a> Player<'a> {
             {
                 result.fail(last_line(plan), END_LABEL, vec![problem]);
             }
+            if let Some(stage) = self.stage.as_mut().filter(|_| ran_to_end) {
+                result.steps.extend(stage.crashed_servers());
+            }
             self.tear_down(plan, document, &mut result);
             self.close(plan, is_last, &mut result);
             self.conclude(plan, ran_to_end, &mut result);
@@ -110,6 +115,7 @@ impl<'a> Player<'a> {
     fn enter(&mut self, plan: &'a Plan, result: &mut DocumentResult) {
         match &mut self.stage {
             Some(stage) => {
+                stage.regions.last_output = LastOutput::Missing;
                 stage
                     .shell
                     .aside(&environment::exports(&environment::document_variables(
@@ -154,7 +160,7 @@ impl<'a> Player<'a> {
         }
         let started = Instant::now();
         let attempt = stage.perform(step, plan);
-        let mut result = conclusion(step, index, attempt, settings.verbose);
+        let mut result = conclusion(step, index, attempt, settings);
         result.duration = started.elapsed();
         let can_go_on = stage.is_safe && stage.shell.is_alive();
         let must_stop = result
@@ -187,8 +193,11 @@ impl<'a> Player<'a> {
     }
 
     fn tear_down(&mut self, plan: &Plan, document: usize, result: &mut DocumentResult) {
+        // A variable that a step was meant to set may be missing, and `rm -r "$dir"/*` would then mean `/*`.
+        let mut may_lack_variables = self.has_stopped;
         for step in &plan.teardown {
             let Some(stage) = &mut self.stage else { return };
+            may_lack_variables |= !stage.shell.is_alive();
             let ready = match () {
                 () if !stage.is_safe => Err(Problem::Broken(
                     "it did not run, because the shims are beyond repair".into(),
@@ -201,6 +210,9 @@ impl<'a> Player<'a> {
                     .map_err(Problem::broken),
             };
             stage.shell.yield_to(Level::Second);
+            if may_lack_variables && ready.is_ok() {
+                stage.shell.aside(b"set -u");
+            }
             result.steps.extend(match ready {
                 Ok(()) => self.step(step, usize::MAX, plan, document),
                 Err(problem) => Some(StepResult::of(step, Status::Failed(vec![problem]))),
@@ -288,7 +300,7 @@ impl<'a> Player<'a> {
     }
 }
 
-fn conclusion(step: &Step, index: usize, attempt: Attempt, is_verbose: bool) -> StepResult {
+fn conclusion(step: &Step, index: usize, attempt: Attempt, settings: &Settings) -> StepResult {
     let Attempt {
         problems,
         mut output,
@@ -306,10 +318,10 @@ fn conclusion(step: &Step, index: usize, attempt: Attempt, is_verbose: bool) -> 
         step: index,
         status,
     });
-    let keeps_output = !problems.is_empty() || is_verbose || is_log;
+    let keeps_output = !problems.is_empty() || settings.verbose || is_log;
     if !keeps_output {
         output = Vec::new();
-    } else if !is_revisable && output.len() > 1 << 20 {
+    } else if !(is_revisable && settings.update) && output.len() > 1 << 20 {
         // Reports show only its two ends.
         output = crate::expect::ends(&output);
     }

@@ -3,7 +3,7 @@
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::harness::{Project, console, directive, is_running, spawn, wait_until};
+use crate::harness::{Project, console, directive, fence, is_running, spawn, wait_until};
 
 #[test]
 fn a_timeout_stops_the_command_and_teardown_keeps_the_state() {
@@ -192,4 +192,50 @@ fn what_a_job_does_on_term_is_left_to_run_and_is_sandboxed() {
         .file("job.sh", job("curl"))
         .run("--sandbox")
         .violates("curl");
+}
+
+#[test]
+fn after_an_early_stop_an_unset_variable_stops_teardown() {
+    for shell in ["bash", "sh"] {
+        for stop in ["false", "exit 1"] {
+            let project = Project::document(&[
+                &directive("teardown\necho \"$dir/*\" >removed\ntouch later"),
+                &console(&format!("$ {stop}\n$ dir=build")),
+            ]);
+            project.run(&format!("--shell {shell}")).fails_with("dir: ");
+            assert_eq!(project.names_in(""), ["doc.md"]);
+        }
+    }
+}
+
+#[test]
+fn fail_fast_goes_on_only_past_what_update_mends() {
+    let project = Project::session("$ echo new\nold")
+        .file("e.md", console("$ false"))
+        .file("z.md", console("$ touch ran"));
+    project
+        .run("--fail-fast --update")
+        .fails_with("failed with status 1");
+    assert!(!project.exists("ran"));
+    project.run("--fail-fast --update-status").passes();
+    assert!(project.exists("ran"));
+}
+
+#[test]
+fn a_file_does_not_follow_a_wrong_home() {
+    let own_home = "that is your own home";
+    for (before, path, cause) in [
+        ("unset HOME", "~/note", "HOME is not an absolute path"),
+        ("HOME=.", "~/note", "HOME is not an absolute path"),
+        ("ln -s ~ link; HOME=$PWD/link", "~/note", own_home),
+        ("cd", "note", own_home),
+    ] {
+        let project = Project::document(&[
+            &console(&format!("$ {before}")),
+            &directive(&format!("file {path}")),
+            &fence("text", "hello"),
+        ]);
+        project.run("--workdir temp").fails_with(cause);
+        assert!(!project.exists("note") && !project.exists("../home/note"));
+    }
 }

@@ -236,3 +236,67 @@ fn a_custom_action_reads_json_and_answers_with_its_status() {
         .run("--sandbox")
         .violates("curl");
 }
+
+#[test]
+fn an_output_region_is_skipped_with_its_command() {
+    let skipped = [
+        directive("skip") + &console("$ status"),
+        directive("run requires=no-such-tool") + &console("$ status"),
+        directive("skip") + &command("status"),
+        directive("run requires=no-such-tool") + &command("status"),
+    ];
+    for block in skipped {
+        let output = region("shell/command-output", "ready");
+        Project::document(&[&command("echo ready"), &block, &output])
+            .run("")
+            .passes()
+            .says("1 passed, 2 skipped");
+    }
+}
+
+#[test]
+fn an_output_region_never_reads_an_older_command() {
+    for between in [command(""), region("shell/server", "sleep 600")] {
+        let output = region("shell/command-output", "ready");
+        Project::document(&[&command("echo ready"), &between, &output])
+            .run("--keep-going")
+            .fails_with("no command has run before this region");
+    }
+    Project::document(&[&command("echo ready")])
+        .file("z.md", region("shell/command-output", "ready"))
+        .without_selection()
+        .run("--compat text-runner")
+        .says("no command has run before this region");
+}
+
+#[test]
+fn a_server_that_fails_by_itself_fails_the_document() {
+    for (server, status) in [
+        ("no-such-server", 127),
+        ("exec ./missing", 127),
+        ("exit 3", 3),
+    ] {
+        for after in [region("shell/stop-server", ""), String::new()] {
+            Project::document(&[&region("shell/server", server), &after])
+                .run("")
+                .fails_with(&format!("the server of line 1 failed with status {status}"));
+        }
+    }
+    Project::document(&[&region("shell/server allow-error", "exit 3")])
+        .run("")
+        .passes();
+}
+
+#[test]
+fn the_regions_of_a_skipped_server_are_skipped() {
+    let parts = [
+        region("shell/server", "echo listening; sleep 600"),
+        directive("skip"),
+        region("shell/server", "other"),
+        region("shell/server-output", &fence("", "listening")),
+    ];
+    Project::document(&[&parts.concat()])
+        .run("")
+        .passes()
+        .says("1 passed, 2 skipped");
+}
