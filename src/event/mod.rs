@@ -161,6 +161,8 @@ pub struct DocumentResult {
     pub recorded: Option<(PathBuf, usize)>,
     pub audited: BTreeSet<String>,
     pub temporary_paths: Vec<String>,
+    /// What `--update` must not write.
+    pub secrets: Vec<Vec<u8>>,
 }
 
 impl DocumentResult {
@@ -177,6 +179,7 @@ impl DocumentResult {
             recorded: None,
             audited: BTreeSet::new(),
             temporary_paths: Vec::new(),
+            secrets: Vec::new(),
         }
     }
 

@@ -263,6 +263,14 @@ impl<'a> Player<'a> {
                 Err(error) => result.fail(last_line(plan), END_LABEL, vec![Problem::broken(error)]),
             }
         }
+        if plan.settings.update {
+            let own = plan.settings.env.iter();
+            let own = own.map(|(name, value)| (name.into(), value.into()));
+            let variables = std::env::vars_os().chain(own);
+            result
+                .secrets
+                .extend(crate::shim::masks::secrets(variables));
+        }
         stage.ledger.close_all(ran_to_end);
         result.warnings.append(&mut stage.ledger.warnings);
         result.warnings.sort();
