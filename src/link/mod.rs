@@ -1,74 +1,121 @@
 //! Whether links, images and anchors lead anywhere.
+//!
+//! The driver calls [`check`] once, before any command can change the files. `target` takes a
+//! link apart, and `github`, `text_runner` or `online` judges it. Nothing here runs a program.
 
-mod local;
+mod checker;
+mod files;
+mod github;
+mod names;
 mod online;
+mod planned;
+mod target;
+mod text_runner;
+mod url;
+mod verdict;
 
-use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::plan::Plan;
-use crate::plan::links::Target;
+use globset::Glob;
 
-pub enum Verdict {
-    Good,
-    Unchecked(String),
-    Broken(String),
+pub use planned::{Checker, Verdict};
+pub use text_runner::{Publication, TextRunnerRules, add_anchors as add_text_runner_anchors};
+pub use verdict::{LinkError, LinkVerdict, LinkWarning, SkipReason};
+
+use crate::document::{Document, Link};
+
+/// What the check needs of one document of the run.
+pub struct Page {
+    /// Absolute, and without `..`.
+    path: PathBuf,
+    #[allow(dead_code)]
+    text: Arc<String>,
+    links: Vec<Link>,
+    anchors: Vec<String>,
+    undefined_references: Vec<UndefinedReference>,
 }
 
-pub struct Checker {
-    files: local::Files,
-    fetched: HashMap<String, online::Answer>,
+/// A `[text][label]` without a definition.
+#[derive(Clone)]
+struct UndefinedReference {
+    line: usize,
+    label: String,
 }
 
-impl Checker {
-    /// With a time limit for each request, this fetches every external link of `plans`, once.
-    pub fn new<'a>(
-        plans: impl Iterator<Item = &'a Plan> + Clone,
-        online: Option<Duration>,
-    ) -> Self {
-        let urls = plans
-            .clone()
-            .flat_map(|plan| &plan.links)
-            .filter_map(|check| match &check.target {
-                Target::Remote { url, .. } => Some(url.as_str()),
-                _ => None,
+impl Page {
+    pub fn new(absolute_path: PathBuf, text: Arc<String>, document: &Document) -> Self {
+        let mut undefined_references = Vec::new();
+        for (line, label) in &document.undefined_references {
+            undefined_references.push(UndefinedReference {
+                line: *line,
+                label: label.clone(),
             });
-        let fetched = online
-            .map(|timeout| online::fetch_all(urls.collect(), timeout))
-            .unwrap_or_default();
+        }
         Self {
-            files: local::Files::new(plans),
-            fetched,
+            path: absolute_path,
+            text,
+            links: document.links.clone(),
+            anchors: document.anchors.clone(),
+            undefined_references,
         }
     }
+}
 
-    /// Nothing, for a link that no setting would check.
-    pub fn check(&mut self, target: &Target, plan: &Plan) -> Option<Verdict> {
-        Some(match target {
-            Target::Unchecked => return None,
-            Target::Broken(why) => Verdict::Broken(why.clone()),
-            Target::Local { path, anchor } => self
-                .files
-                .check(path, anchor.as_deref(), &plan.absolute_path)
-                .map_or_else(Verdict::Broken, |()| Verdict::Good),
-            Target::Remote {
-                url,
-                only_404_fails,
-            } => match self.fetched.get(url) {
-                None => Verdict::Unchecked("an external link; --online would fetch it".to_owned()),
-                Some(Ok(..400)) => Verdict::Good,
-                Some(answer) => {
-                    let why = answer.as_ref().map_or_else(
-                        |cause| format!("cannot fetch it: {cause}"),
-                        |status| format!("the server answered {status}"),
-                    );
-                    if *only_404_fails && *answer != Ok(404) {
-                        Verdict::Unchecked(why)
-                    } else {
-                        Verdict::Broken(why)
-                    }
-                }
-            },
-        })
-    }
+pub struct LinkOptions {
+    /// Where a leading slash starts on GitHub, and where the search for a site's config ends.
+    pub root: PathBuf,
+    /// The time limit for each external link. Without one, they are not fetched.
+    pub online: Option<Duration>,
+    pub rules: Rules,
+}
+
+/// How a link's text is turned into a file.
+pub enum Rules {
+    Native {
+        site: SiteChoice,
+        /// The targets to skip.
+        ignored: Vec<Glob>,
+    },
+    TextRunner(TextRunnerRules),
+}
+
+/// Where a link must work.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum SiteChoice {
+    /// On GitHub, or on the site that holds its document.
+    #[default]
+    Auto,
+    GitHub,
+    Only(Generator),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Generator {
+    MdBook,
+    MkDocs,
+    Docusaurus,
+    VitePress,
+    Hugo,
+}
+
+#[derive(Debug, Default)]
+pub struct PageReport {
+    /// Links that no setting would check, such as `mailto:`, are left out.
+    pub links: Vec<CheckedLink>,
+    pub warnings: Vec<LinkWarning>,
+}
+
+#[derive(Debug)]
+pub struct CheckedLink {
+    pub line: usize,
+    /// As it is written.
+    pub destination: String,
+    pub verdict: LinkVerdict,
+}
+
+/// One report for each page, in the same order.
+pub fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
+    checker::Checker::new(pages, options).check(pages)
 }

@@ -38,7 +38,7 @@ fn anchors_follow_github_even_outside_the_run() {
     for anchor in ["setup-2", "usefoonow", "missing"] {
         linking(&format!("[a](sub/Other%20page.md#{anchor})"))
             .run("links doc.md")
-            .fails();
+            .fails_with(&format!("has no anchor `#{anchor}`"));
     }
 }
 
@@ -57,8 +57,7 @@ fn every_kind_of_link_is_checked() {
             .says("1 passed");
         linking(&link.replace("PATH", "sub/b.png"))
             .run("links")
-            .fails()
-            .says("doc.md:1")
+            .fails_with("doc.md:1")
             .says("did you mean `sub/a.png`");
     }
     linking("`[a](missing)` <!-- [a](missing) -->")
@@ -70,20 +69,29 @@ fn every_kind_of_link_is_checked() {
 fn a_slip_is_explained() {
     linking("[a](Sub/a.png)")
         .run("links")
-        .fails()
-        .says("in this letter case");
+        .fails_with("in this letter case");
     linking("# Install\n[a](#instal)")
         .run("links")
-        .fails()
-        .says("did you mean `#install`");
+        .fails_with("did you mean `#install`");
+}
+
+#[test]
+fn each_of_many_slips_gets_its_suggestion() {
+    let section = |n| format!("## Part number {n}\n\n[a](#prat-number-{n})\n\n");
+    let outcome = linking(&(0..300).map(section).collect::<String>()).run("links --format json");
+    for n in 0..300 {
+        outcome.fails_with(&format!(
+            "`#prat-number-{n}`; did you mean `#part-number-{n}`?"
+        ));
+    }
 }
 
 #[test]
 fn links_and_commands_can_be_checked_apart() {
     let project = Project::document(&[&console("$ touch ran"), "[a](missing)\n"]);
-    project.run("links").fails();
+    project.run("links").fails_with("missing does not exist");
     assert!(!project.exists("ran"));
-    project.run("").fails();
+    project.run("").fails_with("missing does not exist");
     project.run("--no-links").passes();
 }
 
@@ -110,8 +118,7 @@ fn external_links_are_fetched_only_if_asked_and_only_once() {
     assert!(server.requests().is_empty());
     project
         .run("links --online")
-        .fails()
-        .says("4 passed, 2 failed")
+        .fails_with("4 passed, 2 failed")
         .says("answered 404");
     assert_eq!(
         server
@@ -137,12 +144,10 @@ fn a_busy_server_is_asked_again_and_a_silent_one_times_out() {
         .passes();
     linking_to(&server, &["/always"])
         .run("links --online")
-        .fails()
-        .says("429");
+        .fails_with("429");
     linking_to(&server, &["/silent"])
         .run("links --online --timeout 300ms")
-        .fails()
-        .says("timeout");
+        .fails_with("timeout");
 }
 
 #[test]

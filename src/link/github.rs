@@ -1,0 +1,127 @@
+//! Whether a link works when its document is read on GitHub.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{Files, is_html};
+use super::verdict::Cause;
+use crate::settings::values::normalized;
+
+/// GitHub puts this before every anchor, and takes links with or without it.
+const ANCHOR_PREFIX: &str = "user-content-";
+
+/// Whether `#Install` finds the anchor `install`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Capitals {
+    Folded,
+    Kept,
+}
+
+/// Where `path` leads from `document`. A leading slash means `root`.
+pub(super) fn locate(path: &Path, document: &Path, root: &Path) -> PathBuf {
+    if path.as_os_str().is_empty() {
+        return document.to_owned();
+    }
+    match path.strip_prefix("/") {
+        Ok(rooted) => normalized(&root.join(rooted)),
+        Err(_) => normalized(&document.with_file_name("").join(path)),
+    }
+}
+
+/// Checks that `path`, to which `document` links, exists and has the anchor.
+pub(super) fn check(
+    path: &Path,
+    anchor: Option<&str>,
+    document: &Path,
+    capitals: Capitals,
+    files: &mut Files,
+) -> Result<(), Cause> {
+    if path != document {
+        files.find(path, document)?;
+    }
+    let Some(anchor) = anchor else {
+        return Ok(());
+    };
+    if path.is_dir() {
+        let readme = readme(path, files).ok_or_else(|| Cause::NoReadme(path.to_owned()))?;
+        if anchor == "readme" {
+            return Ok(());
+        }
+        return check_anchor(&readme, anchor, capitals, files);
+    }
+    let line = last_line(anchor);
+    if files.has_anchors(path) {
+        let result = check_anchor(path, anchor, capitals, files);
+        if result.is_ok() || line.is_none() {
+            return result;
+        }
+    }
+    match line {
+        Some(line) if line > files.line_count(path) => Err(Cause::NoLine {
+            path: path.to_owned(),
+            line,
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn readme(folder: &Path, files: &mut Files) -> Option<PathBuf> {
+    let listing = files.listing(folder);
+    let index = listing.contains("index.md").then_some("index.md");
+    let path = folder.join(listing.in_any_case("README.md").or(index)?);
+    path.is_file().then_some(path)
+}
+
+pub(super) fn check_anchor(
+    path: &Path,
+    anchor: &str,
+    capitals: Capitals,
+    files: &mut Files,
+) -> Result<(), Cause> {
+    let anchors = files.anchors(path)?;
+    let bare = anchor.strip_prefix(ANCHOR_PREFIX).unwrap_or(anchor);
+    // GitHub's own script folds the capitals, and an HTML page does not have it.
+    let folds = capitals == Capitals::Folded && !is_html(path);
+    if anchors.contains(anchor)
+        || anchors.contains(bare)
+        || folds && anchors.contains(&bare.to_lowercase())
+    {
+        return Ok(());
+    }
+    Err(Cause::NoAnchor {
+        path: path.to_owned(),
+        anchor: anchor.to_owned(),
+        similar: anchors.similar(anchor).map(str::to_owned),
+    })
+}
+
+/// The last line that an anchor such as `L10`, `L10-L20` or `L10C5` names.
+fn last_line(anchor: &str) -> Option<usize> {
+    let mut last = 0;
+    for part in anchor.split('-') {
+        let number = part.strip_prefix('L')?.split('C').next()?;
+        last = last.max(number.parse().ok()?);
+    }
+    Some(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_start_at_the_document_or_the_root() {
+        let found = |path: &str| locate(path.as_ref(), "/r/docs/a.md".as_ref(), "/r".as_ref());
+        assert_eq!(found(""), Path::new("/r/docs/a.md"));
+        assert_eq!(found("./b.md"), Path::new("/r/docs/b.md"));
+        assert_eq!(found("../b.md"), Path::new("/r/b.md"));
+        assert_eq!(found("/src/b.rs"), Path::new("/r/src/b.rs"));
+    }
+
+    #[test]
+    fn line_anchors_name_their_last_line() {
+        assert_eq!(last_line("L7"), Some(7));
+        assert_eq!(last_line("L7C2-L12C9"), Some(12));
+        assert_eq!(last_line("Linux"), None);
+        assert_eq!(last_line("L7-notes"), None);
+    }
+}

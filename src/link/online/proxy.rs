@@ -1,0 +1,102 @@
+//! Which proxy the environment names for a URL. Pure.
+
+use crate::link::url::Parts;
+
+pub(super) struct Variable {
+    pub(super) name: String,
+    pub(super) value: String,
+}
+
+pub(super) struct Proxies {
+    http: Option<Variable>,
+    https: Option<Variable>,
+    /// The entries of `no_proxy`, in lower case.
+    exceptions: Vec<String>,
+}
+
+impl Proxies {
+    pub(super) fn read(environment: impl Fn(&str) -> Option<String>) -> Self {
+        let in_either_case = |name: &str| {
+            [name.to_owned(), name.to_uppercase()]
+                .into_iter()
+                .find_map(|name| {
+                    let value = environment(&name)?.trim().to_owned();
+                    (!value.is_empty()).then_some(Variable { name, value })
+                })
+        };
+        let mut exceptions = Vec::new();
+        if let Some(list) = in_either_case("no_proxy") {
+            for entry in list.value.split(',') {
+                exceptions.push(entry.trim().to_ascii_lowercase());
+            }
+        }
+        Self {
+            http: in_either_case("http_proxy").or_else(|| in_either_case("all_proxy")),
+            https: in_either_case("https_proxy").or_else(|| in_either_case("all_proxy")),
+            exceptions,
+        }
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Variable> {
+        self.http.iter().chain(&self.https)
+    }
+
+    pub(super) fn choose(&self, url: &str) -> Option<&Variable> {
+        let url = Parts::of(url);
+        if self.exceptions.iter().any(|entry| covers(entry, &url)) {
+            None
+        } else if url.scheme.eq_ignore_ascii_case("https") {
+            self.https.as_ref()
+        } else {
+            self.http.as_ref()
+        }
+    }
+}
+
+/// An entry of `no_proxy` is `*`, a host with its port, or a domain with all below it.
+fn covers(entry: &str, url: &Parts) -> bool {
+    let domain = entry
+        .trim_start_matches(['*', '.'])
+        .trim_matches(['[', ']']);
+    let host = url.host();
+    entry == "*"
+        || entry.eq_ignore_ascii_case(url.host_and_port())
+        || host == domain
+        || !domain.is_empty() && host.ends_with(&format!(".{domain}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Proxies;
+
+    /// The name of the variable that is chosen.
+    fn chosen(variables: &[(&str, &str)], url: &str) -> Option<String> {
+        let proxies = Proxies::read(|wanted| {
+            let (_, value) = variables.iter().find(|(name, _)| *name == wanted)?;
+            Some((*value).to_owned())
+        });
+        proxies.choose(url).map(|variable| variable.name.clone())
+    }
+
+    #[test]
+    fn the_scheme_chooses_the_proxy() {
+        let variables = [("HTTPS_PROXY", "a"), ("all_proxy", "b"), ("http_proxy", "")];
+        assert_eq!(chosen(&variables, "https://h/").unwrap(), "HTTPS_PROXY");
+        assert_eq!(chosen(&variables, "http://h/").unwrap(), "all_proxy");
+        assert_eq!(chosen(&variables[..1], "http://h/"), None);
+    }
+
+    #[test]
+    fn no_proxy_covers_whole_names_and_what_is_below_them() {
+        let variables = [
+            ("http_proxy", "a"),
+            ("NO_PROXY", "a.test, .b.test ,c.test:81,::1,"),
+        ];
+        for host in ["a.test", "x.A.test:8", "b.test", "c.test:81", "[::1]:80"] {
+            assert_eq!(chosen(&variables, &format!("http://{host}/")), None);
+        }
+        for host in ["aa.test", "a.test.x", "c.test:82"] {
+            assert!(chosen(&variables, &format!("http://{host}/")).is_some());
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! What a check can say about a link, and the words for it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::online::FetchError;
+use crate::wording::from_here;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum LinkVerdict {
+    Passed,
+    Skipped(SkipReason),
+    Failed(LinkError),
+}
+
+/// Why a link was not judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SkipReason {
+    External,
+    /// Text-Runner fails an external link only for a 404.
+    Unanswered,
+    Ignored,
+    Excused,
+    Template,
+    OutsideSite,
+    GeneratedPage,
+    GeneratedAnchor,
+    GitIgnored,
+    UnreadInclude,
+    Fragment,
+    ComputedSetting,
+    MissingTheme,
+    LinkHook,
+    Draft,
+}
+
+impl SkipReason {
+    /// A few words that follow a count in the summary.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::External => "external",
+            Self::Unanswered => "without a clear answer",
+            Self::Ignored => "by --ignore-link",
+            Self::Excused => "by skip-links",
+            Self::Template => "with a template expression",
+            Self::OutsideSite => "outside the site",
+            Self::GeneratedPage => "to a generated page",
+            Self::GeneratedAnchor => "to a generated anchor",
+            Self::GitIgnored => "to a file that git ignores",
+            Self::UnreadInclude => "to a page with an unread include",
+            Self::Fragment => "in a fragment of a page",
+            Self::ComputedSetting => "under a computed setting",
+            Self::MissingTheme => "to a theme's file",
+            Self::LinkHook => "left to a link hook",
+            Self::Draft => "to a draft chapter",
+        }
+    }
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::External => "an external link; --online would fetch it",
+            Self::Unanswered => "it could not be fetched, but the answer was not 404",
+            Self::Ignored => "--ignore-link matches it",
+            Self::Excused => "a skip-links directive covers it",
+            Self::Template => "the target has a template expression",
+            Self::OutsideSite => "it leads outside what the site builds from its documents",
+            Self::GeneratedPage => "the site may generate that page when it is built",
+            Self::GeneratedAnchor => "the site may generate that anchor when it is built",
+            Self::GitIgnored => {
+                "the target is missing, but .gitignore names it, so a build step may write it"
+            }
+            Self::UnreadInclude => "the anchor may be in an include that cannot be read",
+            Self::Fragment => "the anchor may be in the page that includes this file",
+            Self::ComputedSetting => {
+                "it depends on a setting of the site that shimdoc cannot work out"
+            }
+            Self::MissingTheme => {
+                "the file may come from a theme or module that is not in the repository"
+            }
+            Self::LinkHook => "the site's own link hook may give that word a meaning",
+            Self::Draft => "a draft chapter has no page yet",
+        })
+    }
+}
+
+/// A link that leads nowhere.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("broken {}: {cause}", if *is_image { "image" } else { "link" })]
+pub struct LinkError {
+    is_image: bool,
+    cause: Box<Cause>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("it has no target")]
+    NoTarget,
+    #[error("it names no anchor")]
+    EmptyAnchor,
+    #[error("{} does not exist{}", shown(path), hint(similar.as_deref().map(shown)))]
+    NoFile {
+        path: PathBuf,
+        similar: Option<PathBuf>,
+    },
+    #[error(
+        "{} does not exist in this letter case{}",
+        shown(path),
+        hint(Some(shown(actual)))
+    )]
+    LetterCase { path: PathBuf, actual: PathBuf },
+    #[error("cannot read {}: {cause}", shown(path))]
+    Unreadable { path: PathBuf, cause: String },
+    #[error("{} has no README.md that could hold the anchor", shown(.0))]
+    NoReadme(PathBuf),
+    #[error("{} has no line {line}", shown(path))]
+    NoLine { path: PathBuf, line: usize },
+    #[error("{} has no anchor `#{anchor}`{}", shown(path), hint(similar.as_ref().map(|name| format!("#{name}"))))]
+    NoAnchor {
+        path: PathBuf,
+        anchor: String,
+        similar: Option<String>,
+    },
+    #[error("{0} is not one of the documents of this run")]
+    NotInRun(String),
+    #[error("the server answered {0}")]
+    Status(u16),
+    #[error("cannot fetch it: {0}")]
+    Fetch(FetchError),
+}
+
+impl LinkVerdict {
+    pub(super) fn new(result: Result<(), Miss>, is_image: bool) -> Self {
+        match result {
+            Ok(()) => Self::Passed,
+            Err(Miss::Unknown(reason)) => Self::Skipped(reason),
+            Err(Miss::Dead(cause)) => Self::Failed(LinkError {
+                is_image,
+                cause: Box::new(cause),
+            }),
+        }
+    }
+}
+
+/// Why a link did not pass.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Miss {
+    Unknown(SkipReason),
+    Dead(Cause),
+}
+
+impl From<Cause> for Miss {
+    fn from(cause: Cause) -> Self {
+        Self::Dead(cause)
+    }
+}
+
+impl From<SkipReason> for Miss {
+    fn from(reason: SkipReason) -> Self {
+        Self::Unknown(reason)
+    }
+}
+
+/// Something to say about a document that fails no link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LinkWarning {
+    pub line: usize,
+    pub kind: WarningKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum WarningKind {
+    #[error("the link reference `[{0}]` is not defined")]
+    UndefinedReference(String),
+}
+
+fn shown(path: &Path) -> String {
+    from_here(path).display().to_string()
+}
+
+fn hint(similar: Option<String>) -> String {
+    match similar {
+        Some(name) => format!("; did you mean `{name}`?"),
+        None => String::new(),
+    }
+}
