@@ -23,36 +23,43 @@ pub fn script(shell: &str) -> String {
     }
 }
 
-/// The generator's condition for a flag is false after a path, and while the flag still lacks its value.
+/// The generator's condition for a flag is false after a path, and while the flag still lacks its
+/// value. So each flag is offered once, without a condition.
 fn with_flags_everywhere(script: &str) -> String {
-    let line = |line: &str| match line.contains(" -l ") {
-        true if line.contains("__fish_shimdoc_using_subcommand") => String::new(),
-        true => line.replace(" -n \"__fish_shimdoc_needs_command\"", "") + "\n",
-        false => format!("{line}\n"),
-    };
-    script.lines().map(line).collect()
+    const START: &str = "\ncomplete ";
+    // An entry with choices has a line for each.
+    let mut kept = Vec::new();
+    for entry in script.trim_end().split(START) {
+        if !entry.contains(" -l ") {
+            kept.push(entry.to_owned());
+        } else if !entry.contains("__fish_shimdoc_using_subcommand") {
+            kept.push(entry.replace(" -n \"__fish_shimdoc_needs_command\"", ""));
+        }
+    }
+    kept.join(START) + "\n"
 }
 
 /// The generator has no way to complete command names in bash.
 fn with_command_names(script: &str) -> String {
-    let flags = SETTINGS
+    const COMMAND_NAMES: &str =
+        r#"COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))"#;
+    let labels: Vec<_> = SETTINGS
         .iter()
-        .filter(|setting| matches!(setting.takes, Takes::Commands));
-    let labels: Vec<_> = flags
+        .filter(|setting| matches!(setting.takes, Takes::Commands))
         .map(|setting| format!("--{})", setting.name))
         .collect();
-    let mut previous = "";
-    let lines = script.lines().map(|line| {
-        let follows_label = labels.iter().any(|label| label == previous.trim());
-        previous = line;
-        let indent = &line[..line.len() - line.trim_start().len()];
+    let mut result = String::new();
+    let mut follows_label = false;
+    for line in script.lines() {
         if follows_label {
-            format!("{indent}COMPREPLY=($(compgen -c -P \"${{cur%\"${{cur##*,}}\"}}\" -- \"${{cur##*,}}\"))\n")
+            let indent = &line[..line.len() - line.trim_start().len()];
+            result += &format!("{indent}{COMMAND_NAMES}\n");
         } else {
-            format!("{line}\n")
+            result += &format!("{line}\n");
         }
-    });
-    lines.collect()
+        follows_label = labels.iter().any(|label| label == line.trim());
+    }
+    result
 }
 
 pub fn manual_page() -> String {

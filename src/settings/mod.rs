@@ -8,7 +8,9 @@ pub mod values;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use rc::{FILE_NAME as RC_FILE_NAME, find as find_rc, read as read_rc, repository_root};
+pub use rc::{
+    FILE_NAME as RC_FILE_NAME, find as find_rc, parse as parse_rc, read as read_rc, repository_root,
+};
 use table::{Repeat, SETTINGS, Setting};
 use values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,

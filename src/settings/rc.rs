@@ -3,6 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::table::Setting;
 use super::{Assignment, Origin, SettingError, by_key};
 use crate::diagnostic::Diagnostic;
 use crate::text_file;
@@ -44,59 +45,61 @@ pub fn read(directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let Some(file) = find(directory) else {
         return Vec::new();
     };
-    let text = text_file::read(&file)
-        .map_err(|error| errors.push(error.diagnostic()))
-        .unwrap_or_default();
+    match text_file::read(&file) {
+        Ok(text) => parse(&text, &file, errors),
+        Err(error) => {
+            errors.push(error.diagnostic());
+            Vec::new()
+        }
+    }
+}
+
+/// The assignments in the text of `file`. A key without a value assigns nothing.
+pub fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let mut assignments = Vec::new();
-    for (index, line) in text_file::without_bom(&text).lines().enumerate() {
+    for (index, line) in text_file::without_bom(text).lines().enumerate() {
+        let line = line.trim();
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
         let origin = Origin::Rc {
-            file: file.clone(),
+            file: file.to_owned(),
             line: index + 1,
         };
-        match parse_line(line).and_then(|found| {
-            found
-                .map(|(key, value)| Ok((by_key(key)?, value)))
-                .transpose()
-        }) {
-            Ok(Some((setting, value))) if !value.is_empty() => assignments.push(Assignment {
+        match parse_line(line) {
+            Ok((_, "")) => {}
+            Ok((setting, value)) => assignments.push(Assignment {
                 setting,
                 value: value.to_owned(),
                 origin,
             }),
-            Ok(_) => {}
             Err(error) => errors.push(origin.diagnostic(error)),
         }
     }
     assignments
 }
 
-fn parse_line(line: &str) -> Result<Option<(&str, &str)>, SettingError> {
-    let line = line.trim();
-    if line.is_empty() || line.starts_with('#') {
-        return Ok(None);
-    }
-    let (key, value) = line
-        .strip_prefix("export ")
-        .unwrap_or(line)
-        .split_once('=')
-        .ok_or(SettingError::NotAnAssignment)?;
-    let value = match value.trim_start().as_bytes() {
-        [quote @ (b'"' | b'\''), ..] => {
-            let (inner, after) = value.trim_start()[1..]
-                .split_once(char::from(*quote))
-                .ok_or(SettingError::OpenQuote)?;
-            Some(inner)
-                .filter(|_| after.is_empty() || after.trim_start().starts_with('#'))
-                .ok_or(SettingError::OpenQuote)?
+fn parse_line(line: &str) -> Result<(&'static Setting, &str), SettingError> {
+    let line = line.strip_prefix("export ").unwrap_or(line);
+    let (key, value) = line.split_once('=').ok_or(SettingError::NotAnAssignment)?;
+    let value = parse_value(value)?;
+    Ok((by_key(key.trim())?, value))
+}
+
+/// What follows the `=`, without its quotes and any comment.
+fn parse_value(text: &str) -> Result<&str, SettingError> {
+    for quote in ['"', '\''] {
+        if let Some(quoted) = text.trim_start().strip_prefix(quote) {
+            return match quoted.split_once(quote) {
+                Some((value, after)) if after.is_empty() || after.trim_start().starts_with('#') => {
+                    Ok(value)
+                }
+                _ => Err(SettingError::OpenQuote),
+            };
         }
-        _ => value[..[" #", "\t#"]
-            .iter()
-            .filter_map(|mark| value.find(mark))
-            .min()
-            .unwrap_or(value.len())]
-            .trim(),
-    };
-    Ok(Some((key.trim(), value)))
+    }
+    let comments = [" #", "\t#"].iter().filter_map(|mark| text.find(mark));
+    Ok(text[..comments.min().unwrap_or(text.len())].trim())
 }
 
 #[cfg(test)]
@@ -106,13 +109,15 @@ mod tests {
     #[test]
     fn reads_lines_as_people_type_them() {
         for (line, value) in [
-            ("K=a b", "a b"),
-            (" export K = a # note", "a"),
-            ("K='a # b' # c", "a # b"),
-            ("K=\"$X\"", "$X"),
+            ("SHIMDOC_PROMPT=a b", "a b"),
+            ("export shimdoc_prompt = a # note", "a"),
+            ("SHIMDOC_PROMPT='a # b' # c", "a # b"),
+            ("SHIMDOC_PROMPT=\"$X\"", "$X"),
         ] {
-            assert_eq!(parse_line(line).unwrap(), Some(("K", value)));
+            let (setting, found) = parse_line(line).unwrap();
+            assert_eq!((setting.name, found), ("prompt", value));
         }
-        assert!(parse_line("K='a").is_err() && parse_line("K").is_err());
+        assert!(parse_line("SHIMDOC_PROMPT='a").is_err());
+        assert!(parse_line("SHIMDOC_PROMPT").is_err());
     }
 }

@@ -14,7 +14,6 @@ use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 pub use outcome::Outcome;
-use shimdoc::syntax::words;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_shimdoc");
@@ -274,12 +273,7 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(&self.binary);
-        command.args(
-            words::split(arguments, b"")
-                .unwrap()
-                .iter()
-                .map(words::Word::text),
-        );
+        command.args(shlex::split(arguments).unwrap());
         command
     }
 
