@@ -162,7 +162,7 @@ impl Builder<'_> {
             return Err(PlanError::OutputTwice);
         }
         let lines: Vec<_> = body.text.lines().collect();
-        run.expectation = Some(Expectation::new(Transcript::new(&lines, 0, false), body));
+        run.expectation = Some(Expectation::new(Transcript::new(&lines, 0), body));
         Ok(())
     }
 

@@ -1,28 +1,58 @@
-//! What starts a command in a session.
+//! What starts a command in a session, and what starts a comment.
 
 use super::words::ELLIPSIS;
 
+const DEFAULT_PROMPT: &str = "$";
+const SHELL_COMMENT: &str = "#";
+/// The characters that prompts end in.
+const PROMPT_SIGNS: &str = "$%>#❯➜";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Prompts(Vec<String>);
+pub struct Prompts {
+    prompts: Vec<String>,
+    comment_marks: Vec<String>,
+}
 
 impl Default for Prompts {
     fn default() -> Self {
-        Self(vec!["$".to_owned()])
+        Self::new(&[])
     }
 }
 
 impl Prompts {
     /// The given prompts, or `$` if there are none.
     pub fn new(prompts: &[String]) -> Self {
-        match prompts {
-            [] => Self::default(),
-            _ => Self(
-                prompts
-                    .iter()
-                    .map(|prompt| prompt.trim_end().to_owned())
-                    .collect(),
-            ),
+        let mut prompts: Vec<_> = prompts
+            .iter()
+            .map(|prompt| prompt.trim_end().to_owned())
+            .collect();
+        if prompts.is_empty() {
+            prompts.push(DEFAULT_PROMPT.to_owned());
         }
+        Self {
+            prompts,
+            comment_marks: vec![SHELL_COMMENT.to_owned()],
+        }
+    }
+
+    /// Makes `marks` start commentary, as `#` does.
+    pub fn with_comment_marks(mut self, marks: &[String]) -> Self {
+        self.comment_marks.extend_from_slice(marks);
+        self
+    }
+
+    /// The mark, if `line` starts with one.
+    pub fn comment_mark(&self, line: &[u8]) -> Option<&str> {
+        self.comment_marks
+            .iter()
+            .find(|mark| line.starts_with(mark.as_bytes()))
+            .map(String::as_str)
+    }
+
+    /// Whether `line` is blank, or a comment after any indentation.
+    pub fn is_commentary(&self, line: &str) -> bool {
+        let text = line.trim_start();
+        text.is_empty() || self.comment_mark(text.as_bytes()).is_some()
     }
 
     /// The command, if `line` starts with a prompt.
@@ -31,7 +61,9 @@ impl Prompts {
         if line.starts_with('\\') {
             return None;
         }
-        self.0.iter().find_map(|prompt| strip_one(prompt, line))
+        self.prompts
+            .iter()
+            .find_map(|prompt| strip_one(prompt, line))
     }
 }
 
@@ -39,15 +71,16 @@ fn strip_one<'a>(prompt: &str, line: &'a str) -> Option<&'a str> {
     if let Some(command) = line.strip_prefix(prompt).and_then(after_prompt) {
         return Some(command);
     }
+    // Most prompts are too short to hold dots, and this runs for every line of output.
     if prompt.len() < ELLIPSIS.len() {
         return None;
     }
     let (head, last) = prompt.rsplit_once(ELLIPSIS)?;
     let mut pieces = head.split(ELLIPSIS);
-    let rest = line.strip_prefix(pieces.next()?)?;
-    let rest = pieces.try_fold(rest, |rest, piece| {
-        rest.split_once(piece).map(|(_, after)| after)
-    })?;
+    let mut rest = line.strip_prefix(pieces.next()?)?;
+    for piece in pieces {
+        rest = rest.split_once(piece)?.1;
+    }
     rest.match_indices(last)
         .find_map(|(at, _)| after_prompt(&rest[at + last.len()..]))
 }
@@ -64,21 +97,23 @@ fn after_prompt(rest: &str) -> Option<&str> {
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
 pub fn guess(line: &str) -> Option<String> {
     let mut words = line.split_whitespace();
-    let mut first = words.next()?;
-    let mut decorated = first.contains([':', '@']);
-    if first.starts_with('(') && first.ends_with(')')
-        || first.starts_with('[') && first.contains('@')
-    {
-        (first, decorated) = (words.next()?, true);
+    let mut word = words.next()?;
+    let mut is_decorated = word.contains([':', '@']);
+    // As in `(venv) $` and `[me@box ~]$`, where the sign ends the second word.
+    let names_environment = word.starts_with('(') && word.ends_with(')');
+    if names_environment || (word.starts_with('[') && word.contains('@')) {
+        word = words.next()?;
+        is_decorated = true;
     }
-    let sign = first
-        .chars()
-        .next_back()
-        .filter(|sign| "$%>#❯➜".contains(*sign))?;
-    match first.chars().count() {
-        _ if decorated && !first.contains('=') => Some(format!("{ELLIPSIS}{sign}")),
-        1 if sign != '#' => Some(first.to_owned()),
-        _ => None,
+    let sign = word.chars().next_back()?;
+    if !PROMPT_SIGNS.contains(sign) {
+        None
+    } else if is_decorated && !word.contains('=') {
+        Some(format!("{ELLIPSIS}{sign}"))
+    } else if word.chars().count() == 1 && word != SHELL_COMMENT {
+        Some(word.to_owned())
+    } else {
+        None
     }
 }
 

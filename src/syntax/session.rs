@@ -6,7 +6,7 @@ use super::prompt::Prompts;
 use super::script::{self, Command, Context};
 use super::{Located, SyntaxError};
 
-/// One command and the lines after it.
+/// One command and the lines after exchange.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Exchange {
     /// The index of the prompt's line.
@@ -24,31 +24,39 @@ pub struct Transcript {
     pub output: String,
     /// From a last line `[N]`.
     pub status: Option<u8>,
-    /// Blank and `#` lines before the next prompt, which may be output too.
+    /// Blank lines and comments before the next prompt, which may be output too.
     pub commentary: String,
     /// The indexes of the output and status lines.
     pub lines: Range<usize>,
 }
 
 impl Transcript {
-    /// Reads `lines`, the first of which has the index `start`.
-    pub fn new(lines: &[&str], start: usize, before_prompt: bool) -> Self {
-        let is_filler =
-            |line: &&&str| line.trim().is_empty() || before_prompt && line.starts_with('#');
-        let (firm, filler) =
-            lines.split_at(lines.len() - lines.iter().rev().take_while(is_filler).count());
-        let status = firm.last().and_then(|line| status_of(line));
-        let has_comment = status.is_none() && filler.iter().any(|line| line.starts_with('#'));
+    /// Reads `lines`, the first of which has the index `start`, when no prompt follows them.
+    pub fn new(lines: &[&str], start: usize) -> Self {
+        let end = lines.iter().rposition(|line| !line.trim().is_empty());
+        let lines = &lines[..end.map_or(0, |last| last + 1)];
+        let status = lines.last().and_then(|line| status_of(line));
+        let output = &lines[..lines.len() - usize::from(status.is_some())];
         Self {
-            output: joined(&firm[..firm.len() - usize::from(status.is_some())]),
+            output: joined(output),
             status,
-            commentary: if has_comment {
-                joined(filler)
-            } else {
-                String::new()
-            },
-            lines: start..start + firm.len(),
+            commentary: String::new(),
+            lines: start..start + lines.len(),
         }
+    }
+
+    /// Like [`Self::new`], where the last comments may be about the next command.
+    fn before_prompt(lines: &[&str], start: usize, prompts: &Prompts) -> Self {
+        let is_comment = |line: &&str| prompts.comment_mark(line.as_bytes()).is_some();
+        let last_output = lines
+            .iter()
+            .rposition(|line| !line.trim().is_empty() && !is_comment(line));
+        let (output, rest) = lines.split_at(last_output.map_or(0, |last| last + 1));
+        let mut transcript = Self::new(output, start);
+        if transcript.status.is_none() && rest.iter().any(is_comment) {
+            transcript.commentary = joined(rest);
+        }
+        transcript
     }
 }
 
@@ -70,44 +78,63 @@ pub fn status_of(line: &str) -> Option<u8> {
         .filter(|status: &u8| status.to_string() == digits)
 }
 
-/// Whether a line would not be read as plain output without a backslash before it.
+/// Whether a line would not be read as plain output without a backslash before exchange.
 pub fn reads_as_syntax(line: &str, prompts: &Prompts) -> bool {
     let line = line.trim_start_matches('\\');
-    line.starts_with('#') || status_of(line).is_some() || prompts.strip(line).is_some()
+    prompts.comment_mark(line.as_bytes()).is_some()
+        || status_of(line).is_some()
+        || prompts.strip(line).is_some()
 }
 
 pub fn has_prompt(text: &str, prompts: &Prompts) -> bool {
     text.lines().any(|line| prompts.strip(line).is_some())
 }
 
+/// Whether `line` is blank or a `#` comment.
 pub fn is_commentary(line: &str) -> bool {
-    line.trim_start()
-        .chars()
-        .next()
-        .is_none_or(|first| first == '#')
+    let text = line.trim_start();
+    text.is_empty() || text.starts_with('#')
+}
+
+/// The index of the first line from `start` on that has a prompt, or else the number of lines.
+fn next_prompt(lines: &[&str], start: usize, prompts: &Prompts) -> usize {
+    (start..lines.len())
+        .find(|index| prompts.strip(lines[*index]).is_some())
+        .unwrap_or(lines.len())
 }
 
 pub fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Located> {
     let lines: Vec<_> = text.lines().collect();
-    let next_prompt =
-        |from: usize| (from..lines.len()).find_map(|at| Some((at, prompts.strip(lines[at])?)));
-    let mut prompt = next_prompt(0);
-    let preamble = &lines[..prompt.map_or(lines.len(), |(at, _)| at)];
-    if let Some(stray) = preamble.iter().position(|line| !is_commentary(line)) {
+    let mut line = next_prompt(&lines, 0, prompts);
+    let preamble = &lines[..line];
+    if let Some(stray) = preamble
+        .iter()
+        .position(|text| !prompts.is_commentary(text))
+    {
         return Err((stray, SyntaxError::TextBeforePrompt));
     }
     let mut exchanges = Vec::new();
-    while let Some((line, first)) = prompt {
-        let (command, start) = script::take_command(first, &lines, line, Context::Session)?;
-        prompt = next_prompt(start);
-        let end = prompt.map_or(lines.len(), |(at, _)| at);
-        let transcript = Transcript::new(&lines[start..end], start, prompt.is_some());
+    while let Some(typed) = lines.get(line).and_then(|text| prompts.strip(text)) {
+        let typed = if prompts.is_commentary(typed) && !is_commentary(typed) {
+            // The shell knows only `#` comments.
+            ""
+        } else {
+            typed
+        };
+        let (command, start) = script::take_command(typed, &lines, line, Context::Session)?;
+        let end = next_prompt(&lines, start, prompts);
+        let transcript = if end < lines.len() {
+            Transcript::before_prompt(&lines[start..end], start, prompts)
+        } else {
+            Transcript::new(&lines[start..], start)
+        };
         exchanges.push(Exchange {
             line,
             command,
             written: None,
             transcript,
         });
+        line = end;
     }
     Ok(exchanges)
 }
@@ -126,11 +153,11 @@ mod tests {
             parsed("# intro\n$ a\nx\n\n# next\n$ b |\n> c\n> y\n[3]\n\n$ d\n# z\n").unwrap();
         let parts: Vec<_> = exchanges
             .iter()
-            .map(|it| {
+            .map(|exchange| {
                 (
-                    it.command.text.as_str(),
-                    it.transcript.output.as_str(),
-                    it.transcript.status,
+                    exchange.command.text.as_str(),
+                    exchange.transcript.output.as_str(),
+                    exchange.transcript.status,
                 )
             })
             .collect();
@@ -144,6 +171,20 @@ mod tests {
         );
         assert_eq!(exchanges[0].transcript.commentary, "\n# next\n");
         assert_eq!(exchanges[1].transcript.lines, 7..9);
+    }
+
+    #[test]
+    fn another_comment_mark_works_wherever_the_hash_does() {
+        let read = |mark: &str| {
+            let prompts = Prompts::default().with_comment_marks(&["//".to_owned()]);
+            let text =
+                format!("{mark} it's\n$ a\nx\n\n{mark} next\n$ {mark} it's\n$ b\n{mark} z\n");
+            let parts = parse(&text, &prompts).unwrap().into_iter();
+            parts
+                .map(|part| (part.command.shape, part.transcript.lines))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(read("//"), read("#"));
     }
 
     #[test]
