@@ -11,6 +11,27 @@ use crate::shell::{Family, quoted_path};
 use crate::shim::{self, Shims, helper};
 
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the real repository.
+const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
 pub const FRONT_MOCKS: &[u8] = b"__shimdoc_front";
 
 /// PATH as it would be without shimdoc.
@@ -81,6 +102,17 @@ pub fn variables(
     let mut variables: Vec<_> = std::env::vars_os()
         .filter(|(name, _)| !settings.clean_env || name == "PATH")
         .collect();
+    if let Some(throwaway) = &workspace.throwaway {
+        variables.retain(|(name, _)| !GIT_REPOSITORY_VARIABLES.iter().any(|own| name == own));
+        // With TMPDIR inside a repository, git would find that one on its way up.
+        let above = throwaway.0.parent().unwrap_or(&throwaway.0);
+        if above
+            .ancestors()
+            .any(|ancestor| ancestor.join(".git").exists())
+        {
+            variables.push(("GIT_CEILING_DIRECTORIES".into(), above.into()));
+        }
+    }
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| {
         variables.push((name.into(), value.as_ref().to_owned()))
     };

@@ -3,6 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
 
 use super::workspace::{Workspace, WorkspaceError};
 use super::{Context, environment};
@@ -46,6 +50,7 @@ pub struct Venue<'a> {
     pub workspace: Workspace,
     has_terminal: bool,
     shells_started: usize,
+    interrupted: Arc<AtomicBool>,
 }
 
 pub fn find_shell(kind: ShellKind) -> Result<PathBuf, VenueError> {
@@ -130,7 +135,15 @@ impl<'a> Venue<'a> {
             workspace,
             has_terminal,
             shells_started: 0,
+            interrupted: Arc::default(),
         })
+    }
+
+    /// Whether the guard's race has hit since the last time that this was asked. `output` is from that time.
+    pub fn start_was_interrupted(&self, output: &[u8]) -> bool {
+        // An older kernel does not tell the guard, so there the caller's own message is the only trace.
+        self.interrupted.swap(false, Ordering::Relaxed)
+            || self.layers.guard && output.contains_str("Interrupted system call")
     }
 
     /// Where `--isolate fs` lets the document write.
@@ -161,6 +174,7 @@ impl<'a> Venue<'a> {
                 path: self.path.clone(),
                 shared_mocks: self.settings.mocks.clone(),
                 own_programs: vec![program.to_owned(), std::env::current_exe()?],
+                interrupted: Arc::clone(&self.interrupted),
             };
             guard::attach(&mut command, jurisdiction)?;
         }

@@ -20,6 +20,7 @@ mod unsupported;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 #[cfg(not(all(
     target_os = "linux",
@@ -28,6 +29,10 @@ use std::sync::Arc;
 pub use unsupported::{guard, isolation};
 
 use crate::shim::{Doubles, Permissions};
+
+/// For a failure that the guard's race may have caused.
+pub const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can make its start fail with \
+    \"Interrupted system call\"; if that caused this failure, use `retry=` or --sandbox-guard off";
 
 #[derive(Debug, thiserror::Error)]
 pub enum LayerError {
@@ -58,4 +63,6 @@ pub struct Jurisdiction {
     pub shared_mocks: Vec<PathBuf>,
     /// The document's shell and shimdoc itself.
     pub own_programs: Vec<PathBuf>,
+    /// Set by the guard when a signal has interrupted a start that waited for it.
+    pub interrupted: Arc<AtomicBool>,
 }

@@ -2,31 +2,33 @@
 
 pub mod caller;
 mod fields;
+mod forecast;
 pub mod helper;
 mod inventory;
 pub mod log;
 pub mod masks;
+mod mocks;
 mod permissions;
 pub mod recording;
 mod stubs;
 mod tee;
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+pub use mocks::Doubles;
 pub use permissions::{Enforcement, Permissions};
 pub use stubs::StubCache;
 
-use crate::executable::{self, is_executable};
-use crate::syntax::rules::{Double, Rule};
-use crate::syntax::words::single_quoted;
+use crate::executable::is_executable;
+use crate::syntax::rules::Double;
+use forecast::Forecasts;
+use mocks::MockDirectory;
 
-const TEMPLATE: &str = include_str!("../../shims/mock.sh");
 /// Hidden, so that a document's `rm -r "$TMPDIR"/*` misses it.
 pub const PRIVATE_PREFIX: &str = ".shimdoc-";
 const MOCKS: &str = "mocks";
@@ -46,16 +48,6 @@ pub enum ShimError {
         "a shim could not log or answer a call, so that call is unchecked; is the temporary directory full?"
     )]
     LostCall,
-}
-
-/// The doubles in force, which the guard's thread reads too.
-#[derive(Clone, Default)]
-pub struct Doubles(Arc<Mutex<BTreeMap<String, Double>>>);
-
-impl Doubles {
-    pub fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Double>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// A new directory in TMPDIR that only the user can enter, by its real path.
@@ -80,8 +72,20 @@ pub fn is_shim_directory(directory: &Path) -> bool {
     is_own(directory, &[MOCKS, STUBS, TOOLS])
 }
 
+/// Whether `directory` holds the mocks or the stubs of the document whose private directory is `root`.
+pub fn is_on_path(root: &Path, directory: &Path) -> bool {
+    directory.parent() == Some(root) && is_own(directory, &[MOCKS, STUBS])
+}
+
 pub fn is_stub_directory(directory: &Path) -> bool {
     is_own(directory, &[STUBS])
+}
+
+fn tool_path(root: &Path, name: &str) -> io::Result<PathBuf> {
+    let path = root.join(TOOLS).join(name);
+    fs::create_dir_all(root.join(TOOLS))?;
+    let _ = fs::remove_file(&path);
+    Ok(path)
 }
 
 pub struct Shims<'a> {
@@ -94,8 +98,8 @@ pub struct Shims<'a> {
     stub_state: Option<u64>,
     log: log::Reader,
     place: File,
-    /// Counts the mocks so far, so that each has files of its own.
-    generation: usize,
+    mocks: MockDirectory,
+    forecasts: Forecasts,
 }
 
 impl<'a> Shims<'a> {
@@ -106,23 +110,25 @@ impl<'a> Shims<'a> {
         path: Vec<PathBuf>,
         cache: &'a StubCache,
     ) -> Result<Self, ShimError> {
+        let doubles = Doubles::default();
         let mut shims = Self {
             root: root.to_owned(),
             permissions: Arc::new(permissions),
-            doubles: Doubles::default(),
+            doubles: doubles.clone(),
             path,
             cache,
             stub_state: None,
             log: log::Reader::create(root)?,
             place: File::create(root.join(PLACE))?,
-            generation: 0,
+            mocks: MockDirectory::new(root, doubles),
+            forecasts: Forecasts::default(),
         };
         shims.lay_out()?;
         Ok(shims)
     }
 
     fn lay_out(&mut self) -> io::Result<()> {
-        fs::create_dir(self.mocks_directory())?;
+        self.mocks.create()?;
         symlink(std::env::current_exe()?, self.binary())?;
         self.permissions.save(&self.root)?;
         self.refresh_stubs().map(drop)
@@ -157,30 +163,25 @@ impl<'a> Shims<'a> {
         Ok(directory.is_some())
     }
 
-    pub fn verify(&self) -> Result<(), ShimError> {
-        let log_links = self.log.file.metadata().map(|it| it.nlink());
-        match () {
-            () if !log_links.is_ok_and(|count| count > 0) => {
-                Err(ShimError::Damaged("the call log"))
-            }
-            () if self.root.join(log::LOSS_MARK).exists() => Err(ShimError::LostCall),
-            () if !is_executable(&self.binary()) => Err(ShimError::Damaged("the shimdoc binary")),
-            () if self
-                .stubs_directory()
-                .is_some_and(|it| !stubs::is_intact(&it)) =>
-            {
-                Err(ShimError::Damaged("the directory of stubs"))
-            }
-            () if !self
-                .doubles
-                .lock()
-                .keys()
-                .all(|name| is_executable(&self.mocks_directory().join(name))) =>
-            {
-                Err(ShimError::Damaged("a mock"))
-            }
-            () => Ok(()),
+    pub fn verify(&mut self) -> Result<(), ShimError> {
+        let log = self.log.file.metadata();
+        if !log.is_ok_and(|metadata| metadata.nlink() > 0) {
+            return Err(ShimError::Damaged("the call log"));
         }
+        if self.root.join(log::LOSS_MARK).exists() {
+            return Err(ShimError::LostCall);
+        }
+        if !is_executable(&self.binary()) {
+            return Err(ShimError::Damaged("the shimdoc binary"));
+        }
+        let stubs = self.stubs_directory();
+        if stubs.is_some_and(|directory| !stubs::is_intact(&directory)) {
+            return Err(ShimError::Damaged("the directory of stubs"));
+        }
+        if !self.mocks.is_intact() {
+            return Err(ShimError::Damaged("a mock"));
+        }
+        Ok(())
     }
 
     /// Makes everything anew, so that teardown is sandboxed too.
@@ -192,10 +193,6 @@ impl<'a> Shims<'a> {
         fs::create_dir_all(&self.root)?;
         (self.log, self.stub_state) = (log::Reader::create(&self.root)?, None);
         self.lay_out()?;
-        let doubles = self.doubles.lock().clone();
-        doubles
-            .into_iter()
-            .try_for_each(|(name, double)| self.install(&name, double))?;
         self.verify()
     }
 
@@ -208,75 +205,27 @@ impl<'a> Shims<'a> {
 
     /// A path for `name` that the guard lets through.
     pub fn tool_path(&self, name: &str) -> io::Result<PathBuf> {
-        let path = self.root.join(TOOLS).join(name);
-        fs::create_dir_all(self.root.join(TOOLS))?;
-        let _ = fs::remove_file(&path);
-        Ok(path)
+        tool_path(&self.root, name)
     }
 
     pub fn install(&mut self, name: &str, double: Double) -> Result<(), ShimError> {
-        self.generation += 1;
-        let draft = self.root.join(format!("mock-{}", self.generation));
-        let (role, data) = match &double {
-            Double::Rules(rules) => {
-                let file = self.root.join(format!("rules-{}", self.generation));
-                fs::write(&file, rules.iter().map(Rule::render).collect::<String>())?;
-                ("rules", file)
-            }
-            Double::Script(body) => {
-                let (file, opening) = (
-                    self.tool_path(name)?,
-                    if body.starts_with("#!") {
-                        ""
-                    } else {
-                        "#!/bin/sh\n"
-                    },
-                );
-                executable::create(&file, format!("{opening}{body}").as_bytes())?;
-                ("program", file)
-            }
-            Double::Executable(file) => ("program", file.clone()),
-            Double::Spy => ("spy", PathBuf::new()),
-            Double::Record => ("record", PathBuf::new()),
-        };
-        let binary = self.binary();
-        let filled = |word: &str| match word {
-            "BINARY" => single_quoted(binary.as_os_str().as_bytes()),
-            "ROLE" => role.into(),
-            "ROOT" => single_quoted(self.root.as_os_str().as_bytes()),
-            "NAME" => single_quoted(name.as_bytes()),
-            "DATA" => single_quoted(data.as_os_str().as_bytes()),
-            _ => word.into(),
-        };
-        executable::create(
-            &draft,
-            &TEMPLATE
-                .split(' ')
-                .map(filled)
-                .collect::<Vec<_>>()
-                .join(&b' '),
-        )?;
-        executable::check_runnable(&draft)?;
-        fs::rename(draft, self.mocks_directory().join(name))?;
-        self.doubles.lock().insert(name.to_owned(), double);
-        Ok(())
+        Ok(self.mocks.install(name, double)?)
     }
 
     pub fn remove(&mut self, name: &str) -> Result<(), ShimError> {
-        if self.doubles.lock().remove(name).is_some() {
-            fs::remove_file(self.mocks_directory().join(name))?;
-        }
-        Ok(())
+        Ok(self.mocks.remove(name)?)
     }
 
     pub fn new_calls(&mut self) -> Result<Vec<(log::Fate, log::Call)>, ShimError> {
-        self.log
+        let entries = self
+            .log
             .read()
-            .map_err(|_| ShimError::Damaged("the call log"))
+            .map_err(|_| ShimError::Damaged("the call log"))?;
+        Ok(self.forecasts.merge(&self.root, entries))
     }
 
     pub fn has_broken_call(&self) -> bool {
-        self.log.has_remainder()
+        self.log.has_remainder() || !self.mocks.is_wholly_intact()
     }
 }
 

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::fields::{self, text};
+use crate::executable::is_executable;
 
 const FILE_NAME: &str = "permissions";
 
@@ -32,6 +33,18 @@ pub struct Permissions {
 impl Permissions {
     pub fn lets_audit_run(&self, name: &str) -> bool {
         self.enforcement == Enforcement::Audit && !self.denied.contains(name)
+    }
+
+    /// Whether the stub of `name` refuses the call.
+    pub fn refuses(&self, name: &str) -> bool {
+        let is_built = || {
+            let mut places = self.bin_dirs.iter().map(|directory| directory.join(name));
+            !self.protected.contains(name) && places.any(|path| is_executable(&path))
+        };
+        self.enforcement != Enforcement::Off
+            && !self.allowed.contains(name)
+            && !self.lets_audit_run(name)
+            && !is_built()
     }
 
     pub(super) fn save(&self, root: &Path) -> io::Result<()> {

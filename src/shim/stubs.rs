@@ -25,17 +25,18 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 const KEPT_DAYS: u32 = 30;
 
 /// The time that the directory and its script are given, so that any later change shows.
-fn seal() -> SystemTime {
+pub fn seal() -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000)
+}
+
+pub fn is_sealed(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| {
+        metadata.modified().is_ok_and(|time| time == seal()) && metadata.mode() & 0o500 == 0o500
+    })
 }
 
 /// Whether `bin` is as it was built. All its entries are links to the one script beside it.
 pub fn is_intact(bin: &Path) -> bool {
-    let is_sealed = |path: &Path| {
-        path.metadata().is_ok_and(|it| {
-            it.modified().is_ok_and(|time| time == seal()) && it.mode() & 0o500 == 0o500
-        })
-    };
     is_sealed(bin) && is_sealed(&bin.join("../stub"))
 }
 

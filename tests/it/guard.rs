@@ -166,3 +166,44 @@ fn busybox_is_judged_by_the_name_that_it_is_called_by() {
         .passes();
     project.run(GUARD).violates("rm").says("1 passed");
 }
+
+#[test]
+fn a_call_whose_shim_never_gets_to_log_it_still_fails() {
+    needs_layer!(GUARD);
+    needs!("python3");
+    let killer = "import subprocess, sys\nsubprocess.Popen(sys.argv[1:]).kill()\n";
+    for (double, cause) in [
+        (String::new(), "`tool` is not allowed"),
+        (directive("spy tool"), "`tool` is not allowed"),
+        (directive("mock\n$ tool other"), "no rule of the mock"),
+    ] {
+        for call in ["python3 kill.py tool a", "(ulimit -n 4; tool a)"] {
+            let session = console(&format!("$ {call} >/dev/null 2>&1 || true"));
+            Project::document(&[&double, &session])
+                .file("kill.py", killer)
+                .run(&format!("{GUARD} --sandbox-allow python3"))
+                .fails_with(cause);
+        }
+    }
+}
+
+#[test]
+fn a_call_that_both_the_guard_and_its_stub_see_is_reported_once() {
+    needs_layer!(GUARD);
+    let outcome = Project::session("$ env tool a").run(GUARD);
+    outcome.violates("tool").omits("called by");
+    assert_eq!(outcome.stdout.matches("call: tool a").count(), 1);
+}
+
+#[test]
+fn a_spy_counts_calls_by_a_path_but_not_the_commands_own() {
+    needs_layer!(GUARD);
+    let session = console("$ tool a; $FAKE/tool b; ./link c; env PATH=$FAKE tool d");
+    let calls = directive("calls tool\ntool a\ntool b\ntool c\ntool d");
+    let project = Project::document(&[&directive("spy tool"), &session, &calls])
+        .fake("tool", "[ $1 = inner ] || $FAKE/tool inner");
+    project.bash("ln -s $FAKE/tool link").passes();
+    project
+        .run(&format!("{GUARD} --sandbox-allow tool"))
+        .passes();
+}

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::harness::{Project, console, directive, spawn};
+use crate::harness::{Project, console, directive, needs, spawn};
 
 const STUBS: &str = "--sandbox --sandbox-guard off";
 
@@ -256,4 +256,36 @@ fn an_audit_prints_what_to_allow() {
     let project = Project::session("$ curl");
     project.run("--sandbox-audit --sandbox-deny curl").fails();
     assert!(!project.ran("curl"));
+}
+
+#[test]
+fn a_throwaway_directory_knows_nothing_of_the_real_repository() {
+    needs!("git");
+    let listed = Project::new().bash("git rev-parse --local-env-vars").stdout;
+    let session = format!("$ printenv {}\n[1]", listed.replace('\n', " "));
+    let mut project = Project::session(&session);
+    for name in listed.lines() {
+        project = project.env(name, "/real");
+    }
+    project.run("--match exact --workdir temp").passes();
+    project.run("--match exact --workdir copy").passes();
+    project.run("--match exact").fails_with("/real");
+    project
+        .run("--match exact --workdir temp --env GIT_DIR=/meant")
+        .fails_with("/meant");
+
+    let project = Project::session("$ git status\nfatal: not a git repository...\n[128]");
+    project.bash("git init -q ..").passes();
+    project.run("--workdir temp").passes();
+}
+
+#[test]
+fn damage_to_one_of_many_mocks_is_noticed() {
+    let rules: String = (0..100).map(|index| format!("\n$ tool{index}")).collect();
+    for damage in ["rm", "chmod -x"] {
+        let session = console(&format!("$ {damage} $(command -v tool99)"));
+        Project::document(&[&directive(&format!("mock{rules}")), &session])
+            .run("")
+            .fails_with("a call");
+    }
 }

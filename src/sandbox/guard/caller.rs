@@ -13,7 +13,6 @@ use super::seccomp::Exec;
 /// No read crosses a multiple of this, so none runs into a page that is not mapped.
 const CHUNK: usize = 512;
 const LONGEST_TEXT: usize = 128 << 10;
-const MOST_ARGUMENTS: usize = 1000;
 
 impl Exec {
     fn read(&self, address: usize, buffer: &mut [u8]) -> Option<()> {
@@ -77,15 +76,17 @@ impl Exec {
     }
 
     /// Without the program's name.
-    pub fn arguments(&self) -> Vec<Vec<u8>> {
-        let argument = |index: usize| {
-            let mut pointer = [0; size_of::<usize>()];
-            self.read(
-                self.arguments.checked_add(index * pointer.len())?,
-                &mut pointer,
-            )?;
-            self.text(Some(usize::from_ne_bytes(pointer)).filter(|address| *address != 0)?)
-        };
-        (0..MOST_ARGUMENTS).map_while(argument).skip(1).collect()
+    pub fn arguments(&self) -> Option<Vec<Vec<u8>>> {
+        let mut arguments = Vec::new();
+        let mut pointer = [0; size_of::<usize>()];
+        for slot in (self.arguments..usize::MAX).step_by(pointer.len()) {
+            self.read(slot, &mut pointer)?;
+            match usize::from_ne_bytes(pointer) {
+                0 => break,
+                _ if slot == self.arguments => {}
+                address => arguments.push(self.text(address)?),
+            }
+        }
+        Some(arguments)
     }
 }

@@ -23,6 +23,18 @@ const SYSTEM_DIRECTORIES: [&str; 8] = [
 /// As in the kernel.
 const MOST_HOPS: usize = 40;
 
+/// What becomes of an exec. Each name is the command that the program counts as.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Run,
+    /// One of this sandbox's stubs or mocks, which runs and decides for itself.
+    Shim(String),
+    /// It runs, and is a call of a command that is spied on or recorded.
+    Spied(String),
+    Audit(String),
+    Refuse(String),
+}
+
 pub struct Judge {
     pub jurisdiction: Jurisdiction,
     command_directories: OnceCell<HashSet<PathBuf>>,
@@ -79,53 +91,93 @@ impl Judge {
         })
     }
 
-    /// The name under which the program at `path` is refused, if it is.
-    pub fn objection(&self, path: PathBuf) -> Option<String> {
-        is_executable(&path).then(|| hops(path).find_map(|hop| self.decide(&hop)))??
+    fn is_command_directory(&self, directory: &Path) -> bool {
+        let directories = self.command_directories.get_or_init(|| {
+            let both = |entry: &Path| [entry.to_owned(), real(entry)];
+            self.search_path().flat_map(both).collect()
+        });
+        directories.contains(directory)
+    }
+
+    pub fn verdict(&self, program: &Path) -> Verdict {
+        if self.is_plainly_allowed(program) || !is_executable(program) {
+            return Verdict::Run;
+        }
+        let mut spied = None;
+        for hop in hops(program.to_owned()) {
+            let name = hop.file_name().unwrap_or_default().to_string_lossy();
+            if let Some(Double::Spy | Double::Record) = self.jurisdiction.doubles.lock().get(&*name)
+            {
+                spied = Some(name.into_owned());
+            }
+            match self.decide(&hop) {
+                None => {}
+                Some(Verdict::Run) => break,
+                Some(verdict) => return verdict,
+            }
+        }
+        spied.map_or(Verdict::Run, Verdict::Spied)
+    }
+
+    /// The usual case, which takes no system call.
+    fn is_plainly_allowed(&self, program: &Path) -> bool {
+        let name = program.file_name().unwrap_or_default().to_string_lossy();
+        let directory = program.parent().unwrap_or(program);
+        self.jurisdiction.permissions.allowed.contains(&*name)
+            && self.is_command_directory(directory)
+            && !self.jurisdiction.doubles.lock().contains_key(&*name)
     }
 
     /// Nothing, if this hop does not decide.
-    fn decide(&self, hop: &Path) -> Option<Option<String>> {
+    fn decide(&self, hop: &Path) -> Option<Verdict> {
         let Jurisdiction {
+            root,
             permissions,
             doubles,
             shared_mocks,
             own_programs,
             ..
         } = &self.jurisdiction;
-        let (file_name, written) = (hop.file_name()?, hop.parent()?);
-        if shim::is_shim_directory(written) || own_programs.iter().any(|own| own == hop) {
-            return Some(None);
+        let file_name = hop.file_name()?;
+        let written = hop.parent()?;
+        let name = file_name.to_string_lossy();
+        if shim::is_on_path(root, written) {
+            return Some(Verdict::Shim(name.into_owned()));
         }
-        let (name, directory) = (file_name.to_string_lossy(), real(written));
+        if shim::is_shim_directory(written) || own_programs.iter().any(|own| own == hop) {
+            return Some(Verdict::Run);
+        }
+        let directory = real(written);
         let is_among = |directories: &[PathBuf]| directories.iter().any(|it| real(it) == directory);
         let is_own = |own: &PathBuf| {
             own.file_name() == Some(file_name)
                 && own.parent().is_some_and(|it| real(it) == directory)
         };
         if is_among(shared_mocks) || own_programs.iter().any(is_own) {
-            return Some(None);
+            return Some(Verdict::Run);
         }
         let is_refused = match doubles.lock().get(&*name) {
-            Some(Double::Record) if !permissions.denied.contains(&*name) => return Some(None),
+            Some(Double::Record) if !permissions.denied.contains(&*name) => {
+                return Some(Verdict::Run);
+            }
             Some(Double::Spy | Double::Record) | None => permissions.protected.contains(&*name),
             Some(_) => true,
         };
-        let command_directories = self
-            .command_directories
-            .get_or_init(|| self.search_path().map(real).collect());
-        match () {
-            () if is_refused => Some(Some(name.into_owned())),
-            () if is_among(&permissions.bin_dirs) => Some(None),
-            () if !command_directories.contains(&directory)
-                && !command_directories.contains(written) =>
-            {
-                None
+        if !is_refused {
+            if is_among(&permissions.bin_dirs) {
+                return Some(Verdict::Run);
             }
-            () if permissions.allowed.contains(&*name) || self.aliases().contains(file_name) => {
-                Some(None)
+            if !self.is_command_directory(&directory) && !self.is_command_directory(written) {
+                return None;
             }
-            () => Some(Some(name.into_owned())),
+            if permissions.allowed.contains(&*name) || self.aliases().contains(file_name) {
+                return Some(Verdict::Run);
+            }
         }
+        Some(if permissions.lets_audit_run(&name) {
+            Verdict::Audit(name.into_owned())
+        } else {
+            Verdict::Refuse(name.into_owned())
+        })
     }
 }

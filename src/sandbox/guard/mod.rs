@@ -3,18 +3,24 @@
 mod caller;
 mod judge;
 mod seccomp;
+mod spied;
 
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use nix::errno::Errno;
 
 use super::Jurisdiction;
 use crate::shim::log::{self, Call, Fate};
-use judge::Judge;
-use seccomp::{Exec, Listener};
+use crate::syntax::rules::Double;
+use crate::syntax::words;
+use judge::{Judge, Verdict};
+use seccomp::{Exec, Listener, Notice};
+use spied::SpiedProcesses;
 
 /// Whether the kernel permits the guard, or else why not. The filter that is tried ends with its thread.
 pub fn probe() -> Result<(), String> {
@@ -35,18 +41,11 @@ pub fn attach(command: &mut Command, jurisdiction: Jurisdiction) -> io::Result<(
     let (ours, theirs) = UnixStream::pair()?;
     seccomp::filter_child(command, theirs);
     let serve = move || {
-        let Some(listener) = Listener::receive(&ours) else {
-            return;
-        };
+        seccomp::hurry_this_thread();
+        let listener = Listener::receive(&ours);
         drop(ours);
-        let judge = Judge::new(jurisdiction);
-        // The first is the document's shell.
-        let mut is_first = true;
-        while let Some(exec) = listener.next() {
-            listener.answer(
-                &exec,
-                std::mem::take(&mut is_first) || permits(&judge, &exec),
-            );
+        if let Some(listener) = listener {
+            Supervisor::new(jurisdiction).serve(&listener);
         }
     };
     thread::Builder::new()
@@ -55,24 +54,98 @@ pub fn attach(command: &mut Command, jurisdiction: Jurisdiction) -> io::Result<(
         .map(drop)
 }
 
-fn permits(judge: &Judge, exec: &Exec) -> bool {
-    let program = exec.program();
-    let (fate, name) = match program.clone().map(|program| judge.objection(program)) {
-        Some(None) => return true,
-        Some(Some(name)) if judge.jurisdiction.permissions.lets_audit_run(&name) => {
-            (Fate::Audited, name)
+/// The guard's thread: it answers each exec, and logs those that matter.
+struct Supervisor {
+    judge: Judge,
+    spied: SpiedProcesses,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Supervisor {
+    fn new(jurisdiction: Jurisdiction) -> Self {
+        Self {
+            interrupted: Arc::clone(&jurisdiction.interrupted),
+            judge: Judge::new(jurisdiction),
+            spied: SpiedProcesses::default(),
         }
-        Some(Some(name)) => (Fate::Refused, name),
-        None => (Fate::Unchecked, String::new()),
-    };
-    let path = program.map(|program| program.display().to_string());
-    let call = Call {
-        name,
-        arguments: exec.arguments(),
-        caller: crate::shim::caller::name(exec.pid),
-        path,
-    };
-    // A call that cannot be logged leaves a mark, which fails the document.
-    let _ = log::append(&judge.jurisdiction.root, &fate, &call);
-    fate != Fate::Refused
+    }
+
+    fn serve(mut self, listener: &Listener) {
+        // The first is the document's shell.
+        let mut is_first = true;
+        loop {
+            match listener.next() {
+                Notice::Exec(exec) => {
+                    let may_run = std::mem::take(&mut is_first) || self.permits(&exec);
+                    listener.answer(&exec, may_run);
+                }
+                Notice::Interrupted => self.interrupted.store(true, Ordering::Relaxed),
+                Notice::End => return,
+            }
+        }
+    }
+
+    fn permits(&mut self, exec: &Exec) -> bool {
+        let Some(program) = exec.program() else {
+            self.log(&Fate::Unchecked, exec, "", None);
+            return true;
+        };
+        let path = Some(program.display().to_string());
+        match self.judge.verdict(&program) {
+            Verdict::Run => {}
+            Verdict::Shim(name) => {
+                if let Some(fate) = self.forecast(&name, exec) {
+                    self.log(&fate, exec, &name, path);
+                }
+            }
+            Verdict::Spied(name) => {
+                if self.spied.enter(&name, exec.pid) {
+                    self.log(&Fate::Seen, exec, &name, path);
+                }
+            }
+            Verdict::Audit(name) => self.log(&Fate::Audited, exec, &name, path),
+            Verdict::Refuse(name) => {
+                self.log(&Fate::Refused, exec, &name, path);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// How the shim that is about to start will fail the call, if it will. It may not live to log that itself.
+    fn forecast(&mut self, name: &str, exec: &Exec) -> Option<Fate> {
+        let jurisdiction = &self.judge.jurisdiction;
+        let is_refused = || jurisdiction.permissions.refuses(name);
+        let is_refused = match jurisdiction.doubles.lock().get(name) {
+            Some(Double::Rules(rules)) => {
+                let arguments = exec.arguments()?;
+                let is_matched = rules
+                    .iter()
+                    .any(|rule| words::matches(&rule.arguments, &arguments));
+                return (!is_matched).then_some(Fate::Unmatched);
+            }
+            Some(Double::Script(_) | Double::Executable(_)) => false,
+            Some(Double::Spy) => {
+                self.spied.enter(name, exec.pid);
+                is_refused()
+            }
+            Some(Double::Record) => {
+                self.spied.enter(name, exec.pid);
+                jurisdiction.permissions.denied.contains(name)
+            }
+            None => is_refused(),
+        };
+        is_refused.then_some(Fate::Refused)
+    }
+
+    fn log(&self, fate: &Fate, exec: &Exec, name: &str, path: Option<String>) {
+        let call = Call {
+            name: name.to_owned(),
+            arguments: exec.arguments().unwrap_or_default(),
+            caller: crate::shim::caller::name(exec.pid),
+            path,
+        };
+        // A call that cannot be logged leaves a mark, which fails the document.
+        let _ = log::append(&self.judge.jurisdiction.root, fate, &call);
+    }
 }

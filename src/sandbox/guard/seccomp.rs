@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -16,6 +17,7 @@ const ARCHITECTURE: u32 = 0xc000_003e;
 #[cfg(target_arch = "aarch64")]
 const ARCHITECTURE: u32 = 0xc000_00b7;
 const SYNC_WAKE_UP: libc::c_ulong = 1;
+const SHORTEST_SLICE_NS: u64 = 100_000;
 
 const fn instruction(code: u32, k: u32, jt: u8, jf: u8) -> libc::sock_filter {
     libc::sock_filter {
@@ -59,6 +61,64 @@ pub struct Exec {
     /// Addresses in the caller.
     pub path: usize,
     pub arguments: usize,
+}
+
+impl Exec {
+    fn of(request: &libc::seccomp_notif) -> Self {
+        let mut parameters = &request.data.args[..];
+        let mut directory = libc::AT_FDCWD;
+        if i64::from(request.data.nr) == libc::SYS_execveat {
+            directory = parameters[0] as i32;
+            parameters = &parameters[1..];
+        }
+        Self {
+            id: request.id,
+            pid: request.pid as i32,
+            directory,
+            path: parameters[0] as usize,
+            arguments: parameters[1] as usize,
+        }
+    }
+}
+
+pub enum Notice {
+    Exec(Exec),
+    /// A signal ended a caller's wait before the guard had received its exec.
+    Interrupted,
+    /// No filtered process is left.
+    End,
+}
+
+/// Before Linux 6.11, a thread that waits in the ioctl is not woken when the last process ends.
+static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    let numbers = release
+        .split(['.', '-'])
+        .map_while(|part| part.parse().ok());
+    numbers.collect::<Vec<u32>>() < vec![6, 11]
+});
+
+/// Asks the scheduler to run this thread as soon as it wakes, since a signal can fail an exec until then.
+pub fn hurry_this_thread() {
+    let ask = |policy: i32, sched_priority: u32, sched_runtime: u64| {
+        let attributes = libc::sched_attr {
+            size: size_of::<libc::sched_attr>() as u32,
+            sched_policy: policy as u32,
+            sched_flags: 0,
+            // SAFETY: the call takes only numbers.
+            sched_nice: unsafe { libc::getpriority(libc::PRIO_PROCESS, 0) },
+            sched_priority,
+            sched_runtime,
+            sched_deadline: 0,
+            sched_period: 0,
+        };
+        // SAFETY: the kernel only reads the structure, which outlives the call.
+        unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0) == 0 }
+    };
+    // Real time takes a privilege. A short time slice takes none, and counts from Linux 6.12 on.
+    if !ask(libc::SCHED_FIFO, 1, 0) {
+        ask(libc::SCHED_OTHER, 0, SHORTEST_SLICE_NS);
+    }
 }
 
 impl Listener {
@@ -112,42 +172,37 @@ impl Listener {
         Some(Self(unsafe { OwnedFd::from_raw_fd(*descriptors.first()?) }))
     }
 
+    /// Whether no filtered process is left, after a wait of up to `timeout` for that or for an exec.
+    fn has_ended(&self, timeout: PollTimeout) -> bool {
+        let mut watched = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
+        while poll(&mut watched, timeout) == Err(Errno::EINTR) {}
+        let events = watched[0].revents().unwrap_or(PollFlags::POLLHUP);
+        events.intersects(PollFlags::POLLHUP | PollFlags::POLLNVAL)
+    }
+
     /// Waits for the next exec, as long as any filtered process lives.
-    pub fn next(&self) -> Option<Exec> {
+    pub fn next(&self) -> Notice {
         loop {
-            let mut watched = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
-            if poll(&mut watched, PollTimeout::NONE).is_ok()
-                && !watched[0].revents()?.contains(PollFlags::POLLIN)
-            {
-                return None;
+            if *MUST_POLL && self.has_ended(PollTimeout::NONE) {
+                return Notice::End;
             }
             // SAFETY: the structure is plain numbers, and the kernel demands that they are zero.
             let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-            let is_ready = watched[0].any() == Some(true);
-            // SAFETY: the request writes one seccomp_notif. It fails if the caller was interrupted meanwhile.
-            if is_ready
-                && unsafe {
-                    libc::ioctl(
-                        self.0.as_raw_fd(),
-                        libc::SECCOMP_IOCTL_NOTIF_RECV,
-                        &mut request,
-                    )
-                } == 0
-            {
-                let [first, second, third, ..] = request.data.args;
-                let is_at = i64::from(request.data.nr) == libc::SYS_execveat;
-                let (directory, path, arguments) = if is_at {
-                    (first as i32, second, third)
-                } else {
-                    (libc::AT_FDCWD, first, second)
-                };
-                return Some(Exec {
-                    id: request.id,
-                    pid: request.pid as i32,
-                    directory,
-                    path: path as usize,
-                    arguments: arguments as usize,
-                });
+            // SAFETY: the request writes one seccomp_notif.
+            let result = unsafe {
+                libc::ioctl(
+                    self.0.as_raw_fd(),
+                    libc::SECCOMP_IOCTL_NOTIF_RECV,
+                    &mut request,
+                )
+            };
+            match Errno::result(result) {
+                Ok(_) => return Notice::Exec(Exec::of(&request)),
+                Err(Errno::EINTR) => {}
+                Err(Errno::ENOENT) if !self.has_ended(PollTimeout::ZERO) => {
+                    return Notice::Interrupted;
+                }
+                Err(_) => return Notice::End,
             }
         }
     }
