@@ -1,0 +1,139 @@
+//! The directory of mocks, which is first on PATH: one small script for each mock or spy.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::ops::Bound;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::stubs::{is_sealed, seal};
+use super::{BINARY, MOCKS, tool_path};
+use crate::executable::{self, is_executable};
+use crate::syntax::rules::{Double, Rule};
+use crate::syntax::words::single_quoted;
+
+const TEMPLATE: &str = include_str!("../../shims/mock.sh");
+/// Checking every file after every command would take quadratic time.
+const FILES_PER_CHECK: usize = 32;
+
+/// The doubles in force, which the guard's thread reads too.
+#[derive(Clone, Default)]
+pub struct Doubles(Arc<Mutex<BTreeMap<String, Double>>>);
+
+impl Doubles {
+    pub fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Double>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct MockDirectory {
+    root: PathBuf,
+    path: PathBuf,
+    doubles: Doubles,
+    /// Counts the mocks so far, so that each has files of its own.
+    generation: usize,
+    /// The name after which the next check goes on.
+    last_checked: String,
+}
+
+impl MockDirectory {
+    pub fn new(root: &Path, doubles: Doubles) -> Self {
+        Self {
+            root: root.to_owned(),
+            path: root.join(MOCKS),
+            doubles,
+            generation: 0,
+            last_checked: String::new(),
+        }
+    }
+
+    /// Makes the directory, with the mocks that are in force.
+    pub fn create(&mut self) -> io::Result<()> {
+        fs::create_dir(&self.path)?;
+        self.seal()?;
+        let doubles = self.doubles.lock().clone();
+        for (name, double) in doubles {
+            self.install(&name, double)?;
+        }
+        Ok(())
+    }
+
+    fn seal(&self) -> io::Result<()> {
+        File::open(&self.path)?.set_modified(seal())
+    }
+
+    /// A mock that is removed or replaced shows in the directory's time. A change of mode shows only on
+    /// the file, so the files take turns.
+    pub fn is_intact(&mut self) -> bool {
+        let doubles = self.doubles.lock();
+        let later =
+            doubles.range::<str, _>((Bound::Excluded(&*self.last_checked), Bound::Unbounded));
+        let turn = later.chain(doubles.iter());
+        for (name, _) in turn.take(FILES_PER_CHECK.min(doubles.len())) {
+            if !is_executable(&self.path.join(name)) {
+                return false;
+            }
+            self.last_checked.clone_from(name);
+        }
+        doubles.is_empty() || is_sealed(&self.path)
+    }
+
+    /// Checks every file, as is due once at the end.
+    pub fn is_wholly_intact(&self) -> bool {
+        let doubles = self.doubles.lock();
+        doubles.len() <= FILES_PER_CHECK
+            || doubles
+                .keys()
+                .all(|name| is_executable(&self.path.join(name)))
+    }
+
+    pub fn install(&mut self, name: &str, double: Double) -> io::Result<()> {
+        self.generation += 1;
+        let draft = self.root.join(format!("mock-{}", self.generation));
+        let (role, data) = match &double {
+            Double::Rules(rules) => {
+                let file = self.root.join(format!("rules-{}", self.generation));
+                fs::write(&file, rules.iter().map(Rule::render).collect::<String>())?;
+                ("rules", file)
+            }
+            Double::Script(body) => {
+                let file = tool_path(&self.root, name)?;
+                let opening = if body.starts_with("#!") {
+                    ""
+                } else {
+                    "#!/bin/sh\n"
+                };
+                executable::create(&file, format!("{opening}{body}").as_bytes())?;
+                ("program", file)
+            }
+            Double::Executable(file) => ("program", file.clone()),
+            Double::Spy => ("spy", PathBuf::new()),
+            Double::Record => ("record", PathBuf::new()),
+        };
+        let binary = self.root.join(BINARY);
+        let filled = |word: &str| match word {
+            "BINARY" => single_quoted(binary.as_os_str().as_bytes()),
+            "ROLE" => role.into(),
+            "ROOT" => single_quoted(self.root.as_os_str().as_bytes()),
+            "NAME" => single_quoted(name.as_bytes()),
+            "DATA" => single_quoted(data.as_os_str().as_bytes()),
+            _ => word.into(),
+        };
+        let words: Vec<_> = TEMPLATE.split(' ').map(filled).collect();
+        executable::create(&draft, &words.join(&b' '))?;
+        executable::check_runnable(&draft)?;
+        fs::rename(draft, self.path.join(name))?;
+        self.doubles.lock().insert(name.to_owned(), double);
+        self.seal()
+    }
+
+    pub fn remove(&mut self, name: &str) -> io::Result<()> {
+        if self.doubles.lock().remove(name).is_some() {
+            fs::remove_file(self.path.join(name))?;
+            self.seal()?;
+        }
+        Ok(())
+    }
+}
