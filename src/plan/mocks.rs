@@ -1,5 +1,6 @@
 //! Mocks and spies: where they come from, and which names are mocked at each place.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::builder::Builder;
@@ -54,19 +55,20 @@ fn add_rules(
     line: Option<usize>,
     mocks: &mut Vec<Mock>,
 ) -> Result<(), (usize, PlanError)> {
+    let mut positions: HashMap<_, _> = mocks
+        .iter()
+        .map(|mock| mock.name.clone())
+        .zip(0..)
+        .collect();
     for (index, rule) in rules::parse(text).map_err(|(index, error)| (index, error.into()))? {
         check_name(&rule.name).map_err(|error| (index, error))?;
-        match mocks
-            .iter_mut()
-            .rfind(|mock| mock.name == rule.name)
-            .map(|mock| &mut mock.body)
-        {
-            Some(Double::Rules(rules)) => rules.push(rule),
-            _ => mocks.push(Mock::new(
-                &rule.name.clone(),
-                Double::Rules(vec![rule]),
-                line,
-            )),
+        let position: Option<&usize> = positions.get(&rule.name);
+        if let Some(Double::Rules(rules)) = position.map(|position| &mut mocks[*position].body) {
+            rules.push(rule);
+        } else {
+            let name = rule.name.clone();
+            mocks.push(Mock::new(&name, Double::Rules(vec![rule]), line));
+            positions.insert(name, mocks.len() - 1);
         }
     }
     Ok(())

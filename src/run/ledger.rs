@@ -71,6 +71,10 @@ impl Ledger {
         }
     }
 
+    pub fn secrets(&self) -> &[Vec<u8>] {
+        self.masks.secrets()
+    }
+
     pub fn warn(&mut self, line: usize, text: String) {
         if !self.warnings.iter().any(|(_, known)| *known == text) {
             self.warnings.push((line, text));

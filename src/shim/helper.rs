@@ -8,11 +8,14 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use nix::sys::signal::{SigSet, Signal};
+
 use super::log::{self, Call, Fate};
 use super::{Enforcement, PLACE, Permissions, caller, masks, tee};
-use crate::executable::is_executable;
-use crate::syntax::rules::{self, Rule};
-use crate::syntax::words;
+use crate::executable::{self, is_executable};
+use crate::syntax::rules::{Double, Rule};
+use crate::syntax::words::{self, single_quoted};
+use table::Table;
 
 pub const FLAG: &str = "--shim";
 /// Set for what a recorded command starts, because a replay makes none of those calls.
@@ -25,8 +28,68 @@ struct Shim<'a> {
     call: Call,
 }
 
+/// The text of every stub.
+pub fn stub_script() -> Vec<u8> {
+    // dash cannot start a script under `ulimit -n 10`, and the call would go unseen. With `-p`, bash
+    // takes no code from the environment.
+    let interpreter = if is_executable(Path::new("/bin/bash")) {
+        "/bin/bash -p"
+    } else {
+        "/bin/sh"
+    };
+    let script = include_str!("../../shims/stub.sh");
+    script.replacen("/bin/sh", interpreter, 1).into_bytes()
+}
+
+/// Writes the files that a mock needs, and returns the text of its shim.
+pub fn mock_script(
+    root: &Path,
+    name: &str,
+    double: &Double,
+    generation: usize,
+) -> io::Result<Vec<u8>> {
+    let (role, data) = match double {
+        Double::Rules(rules) => {
+            let file = root.join(format!("rules-{generation}"));
+            table::write(&file, rules)?;
+            ("rules", file)
+        }
+        Double::Script(body) => {
+            let file = super::tool_path(root, name)?;
+            let opening = if body.starts_with("#!") {
+                ""
+            } else {
+                "#!/bin/sh\n"
+            };
+            executable::create(&file, format!("{opening}{body}").as_bytes())?;
+            ("program", file)
+        }
+        Double::Executable(file) => ("program", file.clone()),
+        Double::Spy => ("spy", PathBuf::new()),
+        Double::Record => ("record", PathBuf::new()),
+    };
+    let quoted = |path: &Path| single_quoted(path.as_os_str().as_bytes());
+    let filled = |word: &str| match word {
+        "BINARY" => quoted(&root.join(super::BINARY)),
+        "ROLE" => role.into(),
+        "ROOT" => quoted(root),
+        "NAME" => single_quoted(name.as_bytes()),
+        "DATA" => quoted(&data),
+        _ => word.into(),
+    };
+    let template = include_str!("../../shims/mock.sh");
+    Ok(bstr::join(" ", template.split(' ').map(filled)))
+}
+
 /// `arguments` are the role, the document's directory, the command's name, the role's file, and the call's own.
 pub fn main(arguments: &[OsString]) -> u8 {
+    if let [role, mark, may_read] = arguments
+        && role == drain::ROLE
+    {
+        return u8::from(drain::hold(Path::new(mark), may_read == "true").is_err());
+    }
+    // Under `ulimit -f`, a write to the log must fail, and not end this process unseen.
+    let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
     let [role, root, name, data, arguments @ ..] = arguments else {
         return REFUSED;
     };
@@ -49,16 +112,17 @@ pub fn main(arguments: &[OsString]) -> u8 {
     );
     let result = match role.to_str().unwrap_or_default() {
         "rules" => shim.log(&Fate::Seen).and_then(|()| shim.answer(data)),
-        "program" => shim
-            .log(&Fate::Seen)
-            .map(|()| shim.become_program(Some(data.to_owned()))),
+        "program" => shim.log(&Fate::Seen).map(|()| {
+            let _ = drain::start(shim.root);
+            shim.become_program(Some(data.to_owned()))
+        }),
         "spy" => shim.log(&Fate::Seen).and_then(|()| shim.stub()),
         "record" => shim.record(),
         "missing" => shim.missing(),
         _ => shim.stub(),
     };
     result.unwrap_or_else(|cause| {
-        let _ = fs::create_dir(shim.root.join(log::LOSS_MARK));
+        log::mark_lost(shim.root, &shim.call.name);
         shim.complain(&format!("could not be handled ({cause})"))
     })
 }
@@ -132,6 +196,7 @@ impl Shim<'_> {
             let _ = writeln!(io::stderr(), "{}: command not found", self.call.name);
             return NOT_FOUND;
         };
+        let _ = SigSet::from(Signal::SIGXFSZ).thread_unblock();
         self.complain(&format!(
             "could not be started ({})",
             self.command(&program).exec()
@@ -170,25 +235,23 @@ impl Shim<'_> {
     }
 
     fn answer(&self, file: &Path) -> io::Result<u8> {
-        let rules = rules::parse(&fs::read_to_string(file)?)
-            .map_err(|(_, error)| io::Error::other(error))?;
-        let Some((line, first)) = rules
-            .iter()
-            .find(|(_, rule)| words::matches(&rule.arguments, &self.call.arguments))
-        else {
+        let table = Table::open(file)?;
+        let patterns = &table.patterns;
+        let matches = |pattern: &Vec<_>| words::matches(pattern, &self.call.arguments);
+        let Some(first) = patterns.iter().position(matches) else {
             return self.refuse(&Fate::Unmatched, "is mocked, but no rule matches this call");
         };
-        let sequence: Vec<_> = rules
-            .iter()
-            .map(|(_, rule)| rule)
-            .filter(|it| it.arguments == first.arguments)
+        let sequence: Vec<_> = (first..patterns.len())
+            .filter(|index| patterns[*index] == patterns[first])
             .collect();
         let turn = if sequence.len() > 1 {
-            take_turn(&file.with_added_extension(line.to_string()))?
+            take_turn(&file.with_added_extension(first.to_string()))?
         } else {
             0
         };
-        self.play(sequence[turn.min(sequence.len() - 1)])
+        // Without a holder the producer may get SIGPIPE, as from any command that does not read.
+        let _ = drain::start(self.root);
+        self.play(&table.rule(sequence[turn.min(sequence.len() - 1)])?)
     }
 
     fn play(&self, rule: &Rule) -> io::Result<u8> {
@@ -241,4 +304,206 @@ fn take_turn(counter: &Path) -> io::Result<usize> {
     let mut file = OpenOptions::new().append(true).create(true).open(counter)?;
     file.write_all(b".")?;
     Ok(file.stream_position()? as usize - 1)
+}
+
+mod drain {
+    //! Keeps `producer | mocked` from killing the producer with SIGPIPE.
+    //!
+    //! The mock answers at once, and leaves a process behind that holds its input open. That process
+    //! reads only once nobody else can, so it takes nothing from a `while read` loop.
+
+    use std::fs::{self, File};
+    use std::io::{self, Read};
+    use std::os::fd::{AsFd, OwnedFd};
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+    use std::path::{Path, PathBuf};
+    use std::process::{Command, Stdio};
+    use std::time::{Duration, Instant};
+
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+    pub const ROLE: &str = "drain";
+    /// So that `yes | mocked` ends.
+    const MOST_BYTES: usize = 16 << 20;
+    /// So that `tail -f log | mocked` ends.
+    const MOST_TIME: Duration = Duration::from_secs(5);
+    const FIRST_PAUSE: Duration = Duration::from_millis(5);
+    const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+    /// Starts the holder, if the input is a pipe that is still written to and has none yet.
+    pub fn start(root: &Path) -> io::Result<()> {
+        let input = input()?;
+        if !is_anonymous_pipe(&input)? || has_ended(&input, Duration::ZERO) {
+            return Ok(());
+        }
+        let mark = root.join(format!("drain-{}", input.metadata()?.ino()));
+        fs::create_dir(&mark)?;
+        // If the caller's descriptors are hidden, so is whether it shares the pipe.
+        let caller = format!("/proc/{}/cwd", nix::unistd::getppid());
+        let may_read = fs::read_link(caller).is_ok();
+        Command::new(std::env::current_exe()?)
+            .args([super::FLAG, ROLE])
+            .arg(mark)
+            .arg(may_read.to_string())
+            .current_dir("/")
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(())
+    }
+
+    /// The holder's life. `mark` tells other mocks that the pipe has a holder.
+    pub fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
+        let deadline = Instant::now() + MOST_TIME;
+        let pipe = fs::read_link("/proc/self/fd/0").ok().filter(|_| may_read);
+        let mut input = input()?;
+        let mut pause = FIRST_PAUSE;
+        while Instant::now() < deadline && !has_ended(&input, pause) {
+            if pipe.as_ref().is_some_and(|pipe| !has_other_reader(pipe)) {
+                discard(&mut input, deadline)?;
+                break;
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+        fs::remove_dir(mark)
+    }
+
+    fn input() -> io::Result<File> {
+        Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
+    }
+
+    /// A named pipe may get its next reader later.
+    fn is_anonymous_pipe(file: &File) -> io::Result<bool> {
+        let metadata = file.metadata()?;
+        if !metadata.file_type().is_fifo() {
+            return Ok(false);
+        }
+        let (sample, _) = io::pipe()?;
+        Ok(File::from(OwnedFd::from(sample)).metadata()?.dev() == metadata.dev())
+    }
+
+    fn wait_for(input: &File, events: PollFlags, time: Duration) -> bool {
+        let mut watched = [PollFd::new(input.as_fd(), events)];
+        let timeout = PollTimeout::try_from(time).unwrap_or(PollTimeout::MAX);
+        poll(&mut watched, timeout).is_ok_and(|count| count > 0)
+    }
+
+    /// Whether the last writer leaves within `time`.
+    fn has_ended(input: &File, time: Duration) -> bool {
+        wait_for(input, PollFlags::POLLHUP, time)
+    }
+
+    /// `pipe` is what a descriptor's link in `/proc` reads.
+    fn has_other_reader(pipe: &Path) -> bool {
+        let entries = |directory: PathBuf| directory.read_dir().into_iter().flatten().flatten();
+        for process in entries("/proc".into()) {
+            let pid = process.file_name().to_string_lossy().parse::<u32>();
+            if !pid.is_ok_and(|pid| pid != std::process::id()) {
+                continue;
+            }
+            for descriptor in entries(process.path().join("fd")) {
+                // The link's own mode says which end it is.
+                if descriptor
+                    .path()
+                    .read_link()
+                    .is_ok_and(|target| target == pipe)
+                    && descriptor
+                        .metadata()
+                        .is_ok_and(|link| link.mode() & 0o400 != 0)
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn discard(input: &mut File, deadline: Instant) -> io::Result<()> {
+        let mut buffer = vec![0; 64 << 10];
+        let mut total = 0;
+        while total < MOST_BYTES
+            && let Some(left) = deadline.checked_duration_since(Instant::now())
+            && wait_for(input, PollFlags::POLLIN, left)
+        {
+            match input.read(&mut buffer)? {
+                0 => break,
+                count => total += count,
+            }
+        }
+        Ok(())
+    }
+}
+
+mod table {
+    //! A mock's rules on disk, so that a call reads the patterns and only its own answer.
+    //!
+    //! The file starts with the length of its index on a line. The index has each rule's pattern and
+    //! the length of its text, and the texts follow.
+
+    use std::fs::File;
+    use std::io::{self, BufRead, BufReader, Read};
+    use std::path::Path;
+
+    use bstr::ByteSlice;
+
+    use crate::shim::fields;
+    use crate::syntax::rules::{self, Rule};
+    use crate::syntax::words::{self, Word};
+
+    pub fn write(path: &Path, rules: &[Rule]) -> io::Result<()> {
+        let mut index = Vec::new();
+        let mut texts = String::new();
+        for rule in rules {
+            let text = rule.render();
+            index.extend(fields::encode([rule.pattern(), text.len().to_string()]));
+            texts += &text;
+        }
+        let length = format!("{}\n", index.len());
+        std::fs::write(path, [length.as_bytes(), &index, texts.as_bytes()].concat())
+    }
+
+    pub struct Table {
+        /// At the first text.
+        file: BufReader<File>,
+        pub patterns: Vec<Vec<Word>>,
+        lengths: Vec<usize>,
+    }
+
+    impl Table {
+        pub fn open(path: &Path) -> io::Result<Self> {
+            let mut file = BufReader::new(File::open(path)?);
+            let mut length = String::new();
+            file.read_line(&mut length)?;
+            let mut index = vec![0; length.trim().parse().map_err(io::Error::other)?];
+            file.read_exact(&mut index)?;
+            let mut table = Self {
+                file,
+                patterns: Vec::new(),
+                lengths: Vec::new(),
+            };
+            let mut rest = &index[..];
+            while let Some((entry, after)) = fields::decode(rest) {
+                let [pattern, length] = entry[..] else {
+                    return Err(io::ErrorKind::InvalidData.into());
+                };
+                let words = words::split(&pattern.to_str_lossy(), b"").map_err(io::Error::other)?;
+                table.patterns.push(words.into_iter().skip(1).collect());
+                let length = length.to_str_lossy().parse().map_err(io::Error::other)?;
+                table.lengths.push(length);
+                rest = after;
+            }
+            Ok(table)
+        }
+
+        pub fn rule(mut self, index: usize) -> io::Result<Rule> {
+            let start: usize = self.lengths[..index].iter().sum();
+            self.file.seek_relative(start as i64)?;
+            let mut text = vec![0; self.lengths[index]];
+            self.file.read_exact(&mut text)?;
+            let mut rules =
+                rules::parse(&text.to_str_lossy()).map_err(|(_, error)| io::Error::other(error))?;
+            let (_, rule) = rules.pop().ok_or(io::ErrorKind::InvalidData)?;
+            Ok(rule)
+        }
+    }
 }

@@ -1,15 +1,24 @@
-//! A document's call log, which shims and the guard append to and the runner reads.
+//! The call log, which shims and the guard append to and the runner reads.
+//!
+//! A record is a row of fields that each end in NUL, which no argument can hold: the outcome, a
+//! detail, the name, the caller, the path, the number of arguments, and the arguments. So `sh`
+//! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
-use std::fs::{File, OpenOptions};
+use std::ffi::OsStr;
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
-use super::fields::{self, text};
+use bstr::ByteSlice;
+
+use super::fields;
 
 /// The stub script knows this name too.
 pub const FILE_NAME: &str = "shimdoc-calls";
 /// A directory that says that a call could not be logged. Making one needs no descriptor.
 pub const LOSS_MARK: &str = "call-lost";
+const FIXED_FIELDS: usize = 6;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Call {
@@ -65,76 +74,120 @@ impl Transcript {
         let output = output
             .iter()
             .filter_map(|chunk| chunk.split_first())
-            .map(|(it, bytes)| (*it == 1, bytes.to_vec()));
-        let secrets = fields::decode(secrets)?
-            .0
-            .into_iter()
-            .map(<[u8]>::to_vec)
-            .collect();
+            .map(|(stream, bytes)| (*stream == 1, bytes.to_vec()));
+        let (secrets, _) = fields::decode(secrets)?;
         Some(Self {
             status,
             output: output.collect(),
-            secrets,
+            secrets: secrets.into_iter().map(<[u8]>::to_vec).collect(),
         })
+    }
+
+    /// Output may hold NUL, so it goes to a file of its own, which the record names.
+    fn save(&self, root: &Path) -> io::Result<PathBuf> {
+        let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
+        file.write_all(&self.encode())?;
+        Ok(file.into_temp_path().keep()?)
     }
 }
 
-const SIMPLE_FATES: [Fate; 6] = [
-    Fate::Seen,
-    Fate::Unmatched,
-    Fate::Refused,
-    Fate::NotInstalled,
-    Fate::Audited,
-    Fate::Unchecked,
-];
-
-fn encode(fate: &Fate, call: &Call) -> Vec<u8> {
-    let fate = match fate {
-        Fate::Recorded(transcript) => transcript.encode(),
-        simple => vec![
-            SIMPLE_FATES
-                .iter()
-                .take_while(|known| *known != simple)
-                .count() as u8,
-        ],
+fn encode(root: &Path, fate: &Fate, call: &Call) -> io::Result<Vec<u8>> {
+    let mut detail = PathBuf::new();
+    let outcome = match fate {
+        Fate::Seen => "seen",
+        Fate::Unmatched => "unmatched",
+        Fate::Refused => "refused",
+        Fate::NotInstalled => "not-installed",
+        Fate::Audited => "audited",
+        Fate::Unchecked => "unchecked",
+        Fate::Recorded(transcript) => {
+            detail = transcript.save(root)?;
+            "recorded"
+        }
     };
-    let optional =
-        [&call.caller, &call.path].map(|field| field.as_deref().unwrap_or_default().as_bytes());
-    let fixed = [&fate[..], call.name.as_bytes()]
+    let count = call.arguments.len().to_string();
+    let fixed: [&[u8]; FIXED_FIELDS] = [
+        outcome.as_bytes(),
+        detail.as_os_str().as_bytes(),
+        call.name.as_bytes(),
+        call.caller.as_deref().unwrap_or_default().as_bytes(),
+        call.path.as_deref().unwrap_or_default().as_bytes(),
+        count.as_bytes(),
+    ];
+    let mut record = Vec::new();
+    for field in fixed
         .into_iter()
-        .chain(optional);
-    fields::encode(fixed.chain(call.arguments.iter().map(Vec::as_slice)))
+        .chain(call.arguments.iter().map(Vec::as_slice))
+    {
+        record.extend_from_slice(field);
+        record.push(0);
+    }
+    Ok(record)
 }
 
-fn decode(fields: &[&[u8]]) -> Option<(Fate, Call)> {
-    let [fate, name, caller, path, arguments @ ..] = fields else {
-        return None;
+/// Takes the first record off `rest`, if all of it is there.
+fn take_record(rest: &mut &[u8]) -> io::Result<Option<(Fate, Call)>> {
+    let mut unread = *rest;
+    let mut take_fields = |count: usize| {
+        let mut fields = Vec::new();
+        for _ in 0..count {
+            let (field, after) = unread.split_once_str("\0")?;
+            fields.push(field);
+            unread = after;
+        }
+        Some(fields)
     };
-    let fate = match fate {
-        [index] => SIMPLE_FATES.get(usize::from(*index))?.clone(),
-        transcript => Fate::Recorded(Transcript::decode(transcript)?),
+    let fixed = take_fields(FIXED_FIELDS);
+    let Some(&[outcome, detail, name, caller, path, count]) = fixed.as_deref() else {
+        return Ok(None);
     };
-    let optional = |field: &[u8]| (!field.is_empty()).then(|| text(field));
-    let arguments = arguments.iter().map(|argument| argument.to_vec()).collect();
-    Some((
-        fate,
-        Call {
-            name: text(name),
-            arguments,
-            caller: optional(caller),
-            path: optional(path),
-        },
-    ))
+    let count = count.to_str_lossy().parse().map_err(io::Error::other)?;
+    let Some(arguments) = take_fields(count) else {
+        return Ok(None);
+    };
+    let fate = match outcome {
+        b"seen" => Fate::Seen,
+        b"unmatched" => Fate::Unmatched,
+        b"refused" => Fate::Refused,
+        b"not-installed" => Fate::NotInstalled,
+        b"audited" => Fate::Audited,
+        b"unchecked" => Fate::Unchecked,
+        b"recorded" => {
+            let bytes = fs::read(OsStr::from_bytes(detail))?;
+            Fate::Recorded(Transcript::decode(&bytes).ok_or(io::ErrorKind::InvalidData)?)
+        }
+        _ => return Err(io::ErrorKind::InvalidData.into()),
+    };
+    let optional = |field: &[u8]| (!field.is_empty()).then(|| fields::text(field));
+    let call = Call {
+        name: fields::text(name),
+        arguments: arguments.into_iter().map(<[u8]>::to_vec).collect(),
+        caller: optional(caller),
+        path: optional(path),
+    };
+    *rest = unread;
+    Ok(Some((fate, call)))
 }
 
 /// Logs a call whole, or else leaves a mark that fails the document.
 pub fn append(root: &Path, fate: &Fate, call: &Call) -> io::Result<()> {
     let write = || {
+        let record = encode(root, fate, call)?;
         let mut file = OpenOptions::new().append(true).open(root.join(FILE_NAME))?;
-        file.lock()?;
-        file.write_all(&encode(fate, call))
+        // A second write could land after another shim's record.
+        if file.write(&record)? < record.len() {
+            return Err(io::ErrorKind::WriteZero.into());
+        }
+        Ok(())
     };
-    write().inspect_err(|_| drop(std::fs::create_dir(root.join(LOSS_MARK))))
+    write().inspect_err(|_| mark_lost(root, &call.name))
+}
+
+/// Says that a call of `name` is missing from the log. This works under any `ulimit`.
+pub fn mark_lost(root: &Path, name: &str) {
+    let mark = root.join(LOSS_MARK);
+    let _ = fs::create_dir(&mark);
+    let _ = fs::create_dir(mark.join(name));
 }
 
 pub struct Reader {
@@ -161,10 +214,10 @@ impl Reader {
         (&self.file)
             .take(u64::MAX)
             .read_to_end(&mut self.unparsed)?;
-        let (mut calls, mut rest) = (Vec::new(), &self.unparsed[..]);
-        while let Some((fields, after)) = fields::decode(rest) {
-            calls.push(decode(&fields).ok_or(io::ErrorKind::InvalidData)?);
-            rest = after;
+        let mut calls = Vec::new();
+        let mut rest = &self.unparsed[..];
+        while let Some(record) = take_record(&mut rest)? {
+            calls.push(record);
         }
         self.unparsed = rest.to_vec();
         Ok(calls)

@@ -79,7 +79,12 @@ impl Masks {
         self.secrets.dedup();
     }
 
-    fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
+    pub fn secrets(&self) -> &[Vec<u8>] {
+        &self.secrets
+    }
+
+    /// The pieces of `text` around its secrets.
+    pub fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
         self.secrets
             .iter()
             .fold(vec![text.to_vec()], |pieces, secret| cut(pieces, secret))

@@ -4,17 +4,14 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::ops::Bound;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::stubs::{is_sealed, seal};
-use super::{BINARY, MOCKS, tool_path};
+use super::{MOCKS, helper};
 use crate::executable::{self, is_executable};
-use crate::syntax::rules::{Double, Rule};
-use crate::syntax::words::single_quoted;
+use crate::syntax::rules::Double;
 
-const TEMPLATE: &str = include_str!("../../shims/mock.sh");
 /// Checking every file after every command would take quadratic time.
 const FILES_PER_CHECK: usize = 32;
 
@@ -92,37 +89,8 @@ impl MockDirectory {
     pub fn install(&mut self, name: &str, double: Double) -> io::Result<()> {
         self.generation += 1;
         let draft = self.root.join(format!("mock-{}", self.generation));
-        let (role, data) = match &double {
-            Double::Rules(rules) => {
-                let file = self.root.join(format!("rules-{}", self.generation));
-                fs::write(&file, rules.iter().map(Rule::render).collect::<String>())?;
-                ("rules", file)
-            }
-            Double::Script(body) => {
-                let file = tool_path(&self.root, name)?;
-                let opening = if body.starts_with("#!") {
-                    ""
-                } else {
-                    "#!/bin/sh\n"
-                };
-                executable::create(&file, format!("{opening}{body}").as_bytes())?;
-                ("program", file)
-            }
-            Double::Executable(file) => ("program", file.clone()),
-            Double::Spy => ("spy", PathBuf::new()),
-            Double::Record => ("record", PathBuf::new()),
-        };
-        let binary = self.root.join(BINARY);
-        let filled = |word: &str| match word {
-            "BINARY" => single_quoted(binary.as_os_str().as_bytes()),
-            "ROLE" => role.into(),
-            "ROOT" => single_quoted(self.root.as_os_str().as_bytes()),
-            "NAME" => single_quoted(name.as_bytes()),
-            "DATA" => single_quoted(data.as_os_str().as_bytes()),
-            _ => word.into(),
-        };
-        let words: Vec<_> = TEMPLATE.split(' ').map(filled).collect();
-        executable::create(&draft, &words.join(&b' '))?;
+        let script = helper::mock_script(&self.root, name, &double, self.generation)?;
+        executable::create(&draft, &script)?;
         executable::check_runnable(&draft)?;
         fs::rename(draft, self.path.join(name))?;
         self.doubles.lock().insert(name.to_owned(), double);

@@ -1,14 +1,25 @@
-//! Runs a command for a recording, and passes its output on as it comes.
+//! Runs a real command for a recording, and passes its output on as it comes.
+//!
+//! The command should not notice: its pipes hold what ordinary ones do, and it gets the signals
+//! that are sent to the shim.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+mod order;
+mod signals;
+
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+
 use super::log::Transcript;
 use crate::limits::OUTPUT_BYTES;
+use order::WriteOrder;
 
-/// How often to look whether the command has ended, while a daemon that it started holds its pipes.
-const PATIENCE_MILLISECONDS: u8 = 50;
+const CHUNK_BYTES: usize = 64 << 10;
+/// A pipe cuts a long write into parts of this size, or of a multiple.
+const PAGE_BYTES: usize = 4096;
+const STDERR: usize = 1;
 
 pub fn pass_on(to_stderr: bool, bytes: &[u8]) -> io::Result<()> {
     if to_stderr {
@@ -18,129 +29,105 @@ pub fn pass_on(to_stderr: bool, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
+/// Standard output and error of the command, and what has come through them.
+struct Streams {
+    pipes: [Option<PipeReader>; 2],
+    transcript: Transcript,
+    room: usize,
+    buffer: Vec<u8>,
+}
+
+impl Streams {
+    /// Passes on the oldest write to `stream`. Returns whether there was one.
+    fn copy_write(&mut self, stream: usize) -> io::Result<bool> {
+        let mut has_copied = false;
+        while let Some(pipe) = &mut self.pipes[stream] {
+            let count = match pipe.read(&mut self.buffer) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                result => result?,
+            };
+            if count == 0 {
+                self.pipes[stream] = None;
+                break;
+            }
+            has_copied = true;
+            self.keep(stream == STDERR, count)?;
+            // As in `tool | head -1`, a reader may leave early, and the command should notice.
+            if pass_on(stream == STDERR, &self.buffer[..count]).is_err() {
+                self.pipes[stream] = None;
+            }
+            if count % PAGE_BYTES != 0 {
+                break;
+            }
+        }
+        Ok(has_copied)
+    }
+
+    fn keep(&mut self, to_stderr: bool, count: usize) -> io::Result<()> {
+        self.room = self
+            .room
+            .checked_sub(count)
+            .ok_or(ErrorKind::FileTooLarge)?;
+        let bytes = &self.buffer[..count];
+        match self.transcript.output.last_mut() {
+            Some((last, kept)) if *last == to_stderr => kept.extend_from_slice(bytes),
+            _ => self.transcript.output.push((to_stderr, bytes.to_vec())),
+        }
+        Ok(())
+    }
+
+    /// Passes on all that is waiting, whose order is not known.
+    fn copy_rest(&mut self) -> io::Result<()> {
+        for stream in 0..self.pipes.len() {
+            while self.copy_write(stream)? {}
+        }
+        Ok(())
+    }
+}
+
 pub fn run(mut command: Command) -> io::Result<Transcript> {
-    let ((stdout, stdout_writer), (stderr, stderr_writer)) = (order::pipe()?, order::pipe()?);
-    let mut pipes = [Some(stdout), Some(stderr)];
-    let watcher = order::Watcher::new(&pipes)?;
+    let (stdout, stdout_writer) = io::pipe()?;
+    let (stderr, stderr_writer) = io::pipe()?;
+    for pipe in [&stdout, &stderr] {
+        fcntl(pipe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+    }
+    signals::prepare(&mut command)?;
+    let mut order = WriteOrder::watch([&stdout, &stderr], [&stdout_writer, &stderr_writer])?;
     let mut child = command
         .stdout(stdout_writer)
         .stderr(stderr_writer)
         .spawn()?;
     drop(command);
-    let (mut transcript, mut room, mut chunk) =
-        (Transcript::default(), OUTPUT_BYTES, vec![0; 1 << 16]);
-    let mut has_ended = false;
-    while pipes.iter().any(Option::is_some) {
-        let ready = watcher.ready(&pipes);
-        if ready.is_empty() && has_ended {
-            break;
+    signals::forward_to(&child)?;
+    let mut streams = Streams {
+        pipes: [Some(stdout), Some(stderr)],
+        transcript: Transcript::default(),
+        room: OUTPUT_BYTES,
+        buffer: vec![0; CHUNK_BYTES],
+    };
+    let mut status = None;
+    while status.is_none() || streams.pipes.iter().any(Option::is_some) {
+        let written = order.wait(&streams.pipes);
+        for stream in written.iter().flatten() {
+            streams.copy_write(*stream)?;
         }
-        has_ended = ready.is_empty() && child.try_wait()?.is_some();
-        for (stream, is_closed) in ready {
-            while let Some(pipe) = &mut pipes[stream] {
-                let (count, to_stderr) = (pipe.read(&mut chunk)?, stream == 1);
-                room = room.checked_sub(count).ok_or(io::ErrorKind::FileTooLarge)?;
-                match transcript.output.last_mut() {
-                    Some((last, bytes)) if *last == to_stderr => bytes.extend(&chunk[..count]),
-                    _ if count > 0 => transcript.output.push((to_stderr, chunk[..count].to_vec())),
-                    _ => {}
-                }
-                if count == 0 || pass_on(to_stderr, &chunk[..count]).is_err() {
-                    pipes[stream] = None;
-                }
-                if !is_closed {
-                    break;
-                }
+        if written.is_none() {
+            streams.copy_rest()?;
+            // A daemon that the command started may hold its pipes for ever.
+            if status.is_some() {
+                break;
+            }
+        }
+        if status.is_none() {
+            status = child.try_wait()?;
+            if status.is_some() {
+                signals::stop_forwarding();
+                order.release_writers();
             }
         }
     }
-    let status = child.wait()?;
-    transcript.status = status
-        .code()
-        .or(status.signal().map(|signal| 128 + signal))
-        .unwrap_or(1) as u8;
-    Ok(transcript)
-}
-
-/// Two pipes lose the order of their writes, unless each holds one write at a time and epoll says which filled first.
-#[cfg(target_os = "linux")]
-mod order {
-    use nix::fcntl::{FcntlArg, OFlag, fcntl};
-    use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
-
-    use super::{PATIENCE_MILLISECONDS, PipeReader, PipeWriter, io};
-
-    pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
-        let (reader, writer) = nix::unistd::pipe2(OFlag::O_CLOEXEC | OFlag::O_DIRECT)?;
-        fcntl(&writer, FcntlArg::F_SETPIPE_SZ(1))?;
-        Ok((reader.into(), writer.into()))
-    }
-
-    pub struct Watcher(Epoll);
-
-    impl Watcher {
-        pub fn new(pipes: &[Option<PipeReader>]) -> io::Result<Self> {
-            let epoll = Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?;
-            for (stream, pipe) in pipes.iter().flatten().enumerate() {
-                epoll.add(
-                    pipe,
-                    EpollEvent::new(EpollFlags::EPOLLIN | EpollFlags::EPOLLET, stream as u64),
-                )?;
-            }
-            Ok(Self(epoll))
-        }
-
-        /// The streams that can be read, each with whether its writers are gone.
-        pub fn ready(&self, _: &[Option<PipeReader>]) -> Vec<(usize, bool)> {
-            let mut events = [EpollEvent::empty(); 2];
-            let count = self.0.wait(&mut events, PATIENCE_MILLISECONDS).unwrap_or(0);
-            events[..count]
-                .iter()
-                .map(|it| {
-                    (
-                        it.data() as usize,
-                        it.events().contains(EpollFlags::EPOLLHUP),
-                    )
-                })
-                .collect()
-        }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod order {
-    use std::os::fd::AsFd;
-
-    use nix::poll::{PollFd, PollFlags, poll};
-
-    use super::{PATIENCE_MILLISECONDS, PipeReader, PipeWriter, io};
-
-    pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
-        io::pipe()
-    }
-
-    pub struct Watcher;
-
-    impl Watcher {
-        pub fn new(_: &[Option<PipeReader>]) -> io::Result<Self> {
-            Ok(Self)
-        }
-
-        pub fn ready(&self, pipes: &[Option<PipeReader>]) -> Vec<(usize, bool)> {
-            let open = pipes
-                .iter()
-                .enumerate()
-                .filter_map(|(stream, pipe)| Some((stream, pipe.as_ref()?.as_fd())));
-            let (streams, mut watched): (Vec<_>, Vec<_>) = open
-                .map(|(stream, pipe)| (stream, PollFd::new(pipe, PollFlags::POLLIN)))
-                .unzip();
-            let _ = poll(&mut watched, PATIENCE_MILLISECONDS);
-            streams
-                .into_iter()
-                .zip(watched)
-                .filter(|(_, it)| it.any() == Some(true))
-                .map(|it| (it.0, false))
-                .collect()
-        }
-    }
+    let code =
+        status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
+    streams.transcript.status = code.unwrap_or(1) as u8;
+    Ok(streams.transcript)
 }

@@ -1,6 +1,6 @@
 //! Mocks, spies and call assertions.
 
-use crate::harness::{Project, console, directive};
+use crate::harness::{Project, console, directive, needs};
 
 fn mocked(rules: &str, session: &str) -> Project {
     Project::document(&[&directive(&format!("mock\n{rules}")), &console(session)])
@@ -248,4 +248,63 @@ fn a_directory_shares_mocks_and_each_document_starts_them_anew() {
         .mode("mocks/tool", 0o644)
         .run("--mocks mocks")
         .refuses("chmod +x");
+}
+
+#[test]
+fn a_swallowed_call_fails_even_if_it_cannot_be_logged() {
+    for (limit, cause) in [("-f 0", "could not log"), ("-n 8", "`curl` is not allowed")] {
+        let project = Project::session(&format!(
+            "$ (ulimit {limit}; curl a) >/dev/null 2>&1 || true"
+        ));
+        project
+            .run("--sandbox --sandbox-guard off")
+            .fails_with(cause);
+        assert!(!project.ran("curl"));
+    }
+    for call in ["tool unmatched", "not-installed"] {
+        mocked(
+            "$ tool",
+            &format!("$ (ulimit -f 0; {call}) >/dev/null 2>&1 || true"),
+        )
+        .run("--sandbox --sandbox-guard off")
+        .fails_with("could not log");
+    }
+}
+
+#[test]
+fn a_mock_does_not_kill_its_producer() {
+    let session = console(
+        "$ set -o pipefail; wrapper() { tool; true; }\n\
+         $ { sleep 0.1; echo late; } | tool\n\
+         $ { sleep 0.1; echo late; } | wrapper\n\
+         $ { sleep 0.1; echo late; } | aws\n\
+         $ head -c 3000000 /dev/zero | tool\n\
+         $ yes | tool\n[141]",
+    );
+    let mocks = [directive("mock\n$ tool"), directive("mock aws\ntrue")];
+    Project::document(&[&mocks.concat(), &session])
+        .run("--sandbox")
+        .passes();
+}
+
+#[test]
+fn a_mock_takes_nothing_from_a_pipe_that_its_caller_still_reads() {
+    needs!("dash", "zsh");
+    let session = "$ { echo 1; sleep 0.05; echo 2; sleep 0.1; } | while read n; do tool; sleep 0.1; echo $n; done\n1\n2\n\
+                   $ seq 50000 | { (tool); sleep 0.1; wc -l | tr -d ' '; }\n50000";
+    for shell in ["bash", "dash", "zsh"] {
+        mocked("$ tool", session)
+            .run(&format!("--match exact --shell {shell}"))
+            .passes();
+    }
+}
+
+#[test]
+fn a_mock_ends_while_its_caller_keeps_the_input_open() {
+    needs!("python3");
+    let call =
+        "import subprocess as s; print(s.Popen('tool', stdin=s.PIPE, stdout=s.PIPE).stdout.read())";
+    mocked("$ tool\nok", &format!("$ python3 -c \"{call}\"\nb'ok\\n'"))
+        .run("")
+        .passes();
 }

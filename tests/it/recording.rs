@@ -112,3 +112,40 @@ fn a_denied_command_is_not_recorded() {
     project.run("--record curl --sandbox-deny curl").fails();
     assert!(!project.ran("curl") && !project.exists("doc.md.mocks"));
 }
+
+#[test]
+fn a_program_that_writes_without_blocking_is_recorded_whole() {
+    needs!("python3");
+    let code = "import os; os.set_blocking(1, False); os.write(1, b'y' * 60000)";
+    let project = Project::session("$ talk | wc -c | tr -d ' '\n60000")
+        .fake("talk", &format!("exec python3 -c \"{code}\""));
+    project.run("--record talk").passes();
+    project.run("--sandbox").passes();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_recording_keeps_the_order_of_the_two_streams() {
+    let project = Project::session("$ talk 2>&1 | cmp - <(seq 600)").fake(
+        "talk",
+        "for n in $(seq 1 2 600); do echo $n; echo $((n + 1)) >&2; done",
+    );
+    project.run("--record talk").passes();
+    assert!(project.read("doc.md.mocks").contains("\n599\n2> 600\n"));
+    project.run("--sandbox").passes();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_for_a_recorded_server_reaches_it() {
+    for signal in ["TERM", "KILL"] {
+        let session = format!(
+            "$ server &\n$ until [ -s pid ]; do sleep 0.01; done; kill -{signal} $!; wait\n\
+             $ while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.01; done"
+        );
+        Project::session(&session)
+            .fake("server", "echo $$ >pid; exec sleep 100")
+            .run("--record server --timeout 20s")
+            .passes();
+    }
+}
