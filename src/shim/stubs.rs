@@ -18,7 +18,6 @@ use super::inventory::{Inventory, digest};
 use super::{PRIVATE_PREFIX, Permissions};
 use crate::executable;
 
-const SCRIPT: &str = include_str!("../../shims/stub.sh");
 const PREFIX: &str = "stubs-";
 const GENERATIONS: usize = 20;
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -121,7 +120,7 @@ impl StubCache {
             .filter(is_program)
             .collect();
         let key = digest((
-            SCRIPT,
+            super::helper::stub_script(),
             digests(&installed),
             &shadowed,
             &permissions.allowed,
@@ -178,7 +177,7 @@ fn obtain<'a>(
 fn build(home: &Path, top: &Path, names: BTreeSet<&OsStr>) -> io::Result<()> {
     let draft = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home)?;
     let (script, bin) = (draft.path().join("stub"), draft.path().join("bin"));
-    executable::create(&script, SCRIPT.as_bytes())?;
+    executable::create(&script, &super::helper::stub_script())?;
     fs::create_dir(&bin)?;
     for name in names {
         match fs::hard_link(&script, bin.join(name)) {

@@ -96,6 +96,8 @@ impl Supervisor {
             Verdict::Shim(name) => {
                 if let Some(fate) = self.forecast(&name, exec) {
                     self.log(&fate, exec, &name, path);
+                } else if self.is_mock_without_room(&name, exec) {
+                    log::mark_lost(&self.judge.jurisdiction.root, &name);
                 }
             }
             Verdict::Spied(name) => {
@@ -136,6 +138,12 @@ impl Supervisor {
             None => is_refused(),
         };
         is_refused.then_some(Fate::Refused)
+    }
+
+    /// dash keeps its script at descriptor 10, so below that limit a mock ends before it logs.
+    fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
+        self.judge.jurisdiction.doubles.lock().contains_key(name)
+            && exec.descriptor_limit().is_some_and(|limit| limit <= 10)
     }
 
     fn log(&self, fate: &Fate, exec: &Exec, name: &str, path: Option<String>) {

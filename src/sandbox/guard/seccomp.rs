@@ -64,6 +64,18 @@ pub struct Exec {
 }
 
 impl Exec {
+    /// The caller's `ulimit -n`.
+    pub fn descriptor_limit(&self) -> Option<libc::rlim_t> {
+        let mut limit = libc::rlimit {
+            rlim_cur: 0,
+            rlim_max: 0,
+        };
+        // SAFETY: the call writes one rlimit, and changes nothing.
+        let result =
+            unsafe { libc::prlimit(self.pid, libc::RLIMIT_NOFILE, std::ptr::null(), &mut limit) };
+        (result == 0).then_some(limit.rlim_cur)
+    }
+
     fn of(request: &libc::seccomp_notif) -> Self {
         let mut parameters = &request.data.args[..];
         let mut directory = libc::AT_FDCWD;
