@@ -59,6 +59,14 @@ impl Node {
         matches!(self.tag.as_bytes(), [b'h', b'1'..=b'6'])
     }
 
+    /// Whether it is text, or a tag that Markdown has inside a paragraph.
+    pub fn is_inline(&self) -> bool {
+        matches!(
+            &*self.tag,
+            "" | "a" | "img" | "em" | "strong" | "s" | "code" | "softbreak" | "br"
+        )
+    }
+
     pub fn is_html(&self) -> bool {
         self.origin != Origin::Markdown
     }
@@ -72,4 +80,44 @@ impl Node {
             self.content.trim()
         }
     }
+}
+
+/// The text of a heading, from the nodes after its opening one. An image's description is no part of it.
+pub fn heading_text(nodes: &[Node]) -> String {
+    let mut in_image = false;
+    let mut text = String::new();
+    for node in nodes.iter().take_while(|node| !node.is_heading()) {
+        match &*node.tag {
+            "img" => in_image = node.edge == Edge::Open,
+            "softbreak" => text.push('\n'),
+            _ if !in_image => text.push_str(&node.content),
+            _ => {}
+        }
+    }
+    text
+}
+
+/// Whether HTML gives the element no content and no closing tag.
+pub(super) fn is_void_tag(name: &str) -> bool {
+    const VOID_TAGS: [&str; 13] = [
+        "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source",
+        "track", "wbr",
+    ];
+    VOID_TAGS.contains(&name)
+}
+
+/// How many nodes the element at the start of `nodes` has, with its tags. All, if it is never closed.
+pub(super) fn element_length(nodes: &[Node]) -> usize {
+    let mut depth = 0;
+    for (index, node) in nodes.iter().enumerate() {
+        match node.edge {
+            Edge::Open if node.tag == nodes[0].tag => depth += 1,
+            Edge::Close if node.tag == nodes[0].tag => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return index + 1;
+        }
+    }
+    nodes.len()
 }

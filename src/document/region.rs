@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::node::{Edge, Node, Origin};
+use super::node::{Edge, Node, Origin, element_length};
 
 #[derive(Debug, Clone)]
 pub struct Region {
@@ -25,39 +25,37 @@ pub struct PartError {
 /// One spelling for `helloWorld`, `HelloWorld`, `hello_world` and `hello world`. A plugin's part is kept.
 pub fn action_name(written: &str) -> String {
     let (plugin, action) = written.split_at(written.rfind('/').map_or(0, |slash| slash + 1));
-    let characters: Vec<_> = action.chars().collect();
     let mut spaced = String::new();
-    for (index, &character) in characters.iter().enumerate() {
-        let before = index.checked_sub(1).map(|before| characters[before]);
-        let ends_acronym = characters
-            .get(index + 1)
-            .is_some_and(|next| next.is_lowercase());
-        if character.is_uppercase()
-            && before.is_some_and(|before| !before.is_uppercase() || ends_acronym)
-        {
+    let mut follows_capital = false;
+    let mut characters = action.chars().peekable();
+    while let Some(character) = characters.next() {
+        // In `HTMLFile`, the last capital starts the next word.
+        let is_before_lowercase = characters.peek().is_some_and(|next| next.is_lowercase());
+        if character.is_uppercase() && (!follows_capital || is_before_lowercase) {
             spaced.push(' ');
         }
-        spaced.extend(
-            if character.is_alphanumeric() {
-                character
-            } else {
-                ' '
-            }
-            .to_lowercase(),
-        );
+        if character.is_alphanumeric() {
+            spaced.extend(character.to_lowercase());
+        } else {
+            spaced.push(' ');
+        }
+        follows_capital = character.is_uppercase();
     }
-    plugin.to_owned() + &spaced.split_whitespace().collect::<Vec<_>>().join("-")
+    let words: Vec<_> = spaced.split_whitespace().collect();
+    plugin.to_owned() + &words.join("-")
 }
 
 fn text_of(nodes: &[Node]) -> String {
-    let pieces = nodes
-        .iter()
-        .enumerate()
-        .map(|(index, node)| node.piece(index.checked_sub(1).map(|it| &nodes[it])));
-    pieces
-        .filter(|piece| !piece.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut pieces = Vec::new();
+    let mut previous = None;
+    for node in nodes {
+        let piece = node.piece(previous);
+        if !piece.is_empty() {
+            pieces.push(piece);
+        }
+        previous = Some(node);
+    }
+    pieces.join(" ")
 }
 
 /// The outermost elements with one of `tags`, each with its own tags.
@@ -66,20 +64,9 @@ fn elements<'a>(nodes: &'a [Node], tags: &[&str]) -> Vec<&'a [Node]> {
     let mut rest = nodes;
     while let Some(start) = rest
         .iter()
-        .position(|node| node.edge == Edge::Open && tags.contains(&&*node.tag))
+        .position(|node| tags.iter().any(|tag| node.opens(tag)))
     {
-        rest = &rest[start..];
-        let mut depth = 0;
-        let closes = |node: &Node| {
-            depth += i32::from(node.opens(&rest[0].tag))
-                - i32::from(node.edge == Edge::Close && node.tag == rest[0].tag);
-            depth == 0
-        };
-        let (element, after) = rest.split_at(
-            rest.iter()
-                .position(closes)
-                .map_or(rest.len(), |end| end + 1),
-        );
+        let (element, after) = rest[start..].split_at(element_length(&rest[start..]));
         found.push(element);
         rest = after;
     }

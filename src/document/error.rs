@@ -1,0 +1,43 @@
+//! What a reader can find wrong with a document.
+
+use crate::limits::NESTING;
+
+/// A fault that stops the run before it starts.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum DocumentError {
+    #[error("the document is nested more than {NESTING} levels deep, which is the limit")]
+    TooDeep,
+    #[error("the document has too many tags or comments that never end to be read as MDX")]
+    TooManyUnclosed,
+    #[error("the directive is never closed; inside an HTML element, put a blank line before it")]
+    UnclosedDirective,
+    #[error("the directive is never closed; end it with `{0}`")]
+    MissingCloser(String),
+    #[error(
+        "the directive ends at a `-->` that has text after it; in expected output, write `--\\x3e` and ` (esc)`"
+    )]
+    EndsEarly,
+    #[error(
+        "the directive holds another `<!--`, and ends with that comment; close it with `-->` before"
+    )]
+    HoldsComment,
+    #[error("unknown directive `{verb}`{hint}")]
+    UnknownVerb { verb: String, hint: String },
+    #[error("this comment looks like a directive, but starts with `{0}`; did you mean `shimdoc`?")]
+    MisspelledDirective(String),
+}
+
+/// Text that looks meant to be tested, but that its markup reads as something else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum DocumentWarning {
+    #[error(
+        "this fence is not read, because it is part of an HTML block; put a blank line before it"
+    )]
+    FenceInHtml,
+    #[error("this fence is not read, because it is indented too far to be one")]
+    FenceTooDeep,
+    #[error(
+        "this directive is not read, because only `.mdx` files have `{{/* */}}` comments; use `<!-- -->`"
+    )]
+    MdxCommentInMarkdown,
+}

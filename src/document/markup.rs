@@ -1,0 +1,110 @@
+//! The markups that can be read, and the way into each one's reader.
+
+use std::path::Path;
+
+use super::model::Document;
+use super::read::cram;
+use super::read::markdown::{self, Dialect};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Markup {
+    Markdown,
+    Mdx,
+    Myst,
+    Cram,
+    Rst,
+    AsciiDoc,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ReadOptions<'a> {
+    /// The attribute that marks an active region.
+    pub region_marker: &'a str,
+    /// The spaces before a command in a cram test.
+    pub cram_indent: usize,
+}
+
+impl Default for ReadOptions<'_> {
+    fn default() -> Self {
+        Self {
+            region_marker: "type",
+            cram_indent: 2,
+        }
+    }
+}
+
+impl Markup {
+    /// The markup that a file's extension stands for.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "md" | "markdown" => Some(Self::Markdown),
+            "mdx" => Some(Self::Mdx),
+            "t" => Some(Self::Cram),
+            "rst" => Some(Self::Rst),
+            "adoc" | "asciidoc" | "asc" => Some(Self::AsciiDoc),
+            _ => None,
+        }
+    }
+
+    pub fn read(self, text: &str, options: &ReadOptions) -> Document {
+        let text = text.trim_start_matches('\u{feff}');
+        match self {
+            Self::Markdown | Self::Rst | Self::AsciiDoc => {
+                markdown::read(text, Dialect::CommonMark, options.region_marker)
+            }
+            Self::Mdx => markdown::read(text, Dialect::Mdx, options.region_marker),
+            Self::Myst => markdown::read(text, Dialect::Myst, options.region_marker),
+            Self::Cram => cram::read(text, options.cram_indent),
+        }
+    }
+
+    /// A directive as this markup spells it, without a final newline. cram has none.
+    pub fn directive(self, words: &str, body: &str) -> Option<String> {
+        let lines: String = body.lines().map(|line| format!("\n{line}")).collect();
+        let before_closer = if lines.is_empty() { " " } else { "\n" };
+        match self {
+            Self::Markdown | Self::Myst => {
+                Some(format!("<!-- shimdoc {words}{lines}{before_closer}-->"))
+            }
+            Self::Mdx => Some(format!("{{/* shimdoc {words}{lines}{before_closer}*/}}")),
+            Self::Rst => Some(format!(
+                ".. shimdoc {words}{}",
+                lines.replace('\n', "\n   ")
+            )),
+            Self::AsciiDoc if lines.is_empty() => Some(format!("// shimdoc {words}")),
+            Self::AsciiDoc => Some(format!("////\nshimdoc {words}{lines}\n////")),
+            Self::Cram => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Flavour<'a> {
+    pub mdx: bool,
+    /// The attribute that marks an active region.
+    pub region_marker: &'a str,
+}
+
+impl Flavour<'_> {
+    pub fn of(path: &Path) -> Self {
+        Self {
+            mdx: Markup::of(path) == Some(Markup::Mdx),
+            region_marker: "type",
+        }
+    }
+}
+
+impl Document {
+    pub fn parse(source: &str, flavour: Flavour) -> Self {
+        let markup = if flavour.mdx {
+            Markup::Mdx
+        } else {
+            Markup::Markdown
+        };
+        let options = ReadOptions {
+            region_marker: flavour.region_marker,
+            ..ReadOptions::default()
+        };
+        markup.read(source, &options)
+    }
+}

@@ -1,0 +1,155 @@
+//! A document as every reader gives it, whatever its markup. Lines are the source's, from 1.
+
+use std::sync::Arc;
+
+use super::directive::Directive;
+use super::error::{DocumentError, DocumentWarning};
+use super::frame::Body;
+use super::node::Node;
+use super::region::Region;
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub items: Vec<Item>,
+    pub links: Vec<Link>,
+    /// Everything that a `#fragment` can name.
+    pub anchors: Vec<String>,
+    /// The text and tags of a Markdown document.
+    pub nodes: Arc<Vec<Node>>,
+    /// The line and label of each `[text][label]` that has no definition.
+    pub undefined_references: Vec<(usize, String)>,
+    /// The line and name of each closing tag that stands alone, and that nothing opened.
+    pub stray_closers: Vec<(usize, String)>,
+    pub errors: Vec<(usize, DocumentError)>,
+    pub warnings: Vec<(usize, DocumentWarning)>,
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Heading(Heading),
+    Block(Block),
+    Directive(Directive),
+    Region(Region),
+    Include(Include),
+    Cram(CramBlock),
+    Stray(Stray),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Heading {
+    pub line: usize,
+    /// 1 for the outermost.
+    pub level: u8,
+    pub text: String,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub line: usize,
+    /// The info string of a fence, which starts with the language. An indented block has none.
+    pub info: Option<String>,
+    pub body: Body,
+    /// Why the text that readers of the page see cannot be known. Such a block must not be used.
+    pub unknown: Option<String>,
+}
+
+impl Block {
+    /// The first word of the info string, in lower case.
+    pub fn language(&self) -> Option<String> {
+        let mut words = self.info.as_ref()?.split([' ', '\t', ',', '{', '}']);
+        let word = words.find(|word| !word.is_empty())?;
+        Some(word.trim_start_matches('.').to_lowercase())
+    }
+
+    /// The value of `title=` or `filename=` in the info string, without its quotes.
+    pub fn title(&self) -> Option<String> {
+        let mut rest = self.info.as_deref()?;
+        while let Some((before, after)) = rest.split_once('=') {
+            let key = before.rsplit([' ', '\t', ',', '{']).next()?;
+            let (value, after_value) = match after.chars().next() {
+                Some(quote @ ('"' | '\'')) => after[1..].split_once(quote)?,
+                _ => after
+                    .split_once([' ', '\t', ',', '}'])
+                    .unwrap_or((after, "")),
+            };
+            if key.eq_ignore_ascii_case("title") || key.eq_ignore_ascii_case("filename") {
+                return Some(value.to_owned());
+            }
+            rest = after_value;
+        }
+        None
+    }
+}
+
+/// A place where the page takes in another file. It is not followed, so its blocks go untested.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Include {
+    pub line: usize,
+    pub reason: String,
+}
+
+/// The commands between two pieces of prose in a cram test.
+#[derive(Debug)]
+pub struct CramBlock {
+    pub line: usize,
+    pub commands: Vec<CramCommand>,
+}
+
+#[derive(Debug)]
+pub struct CramCommand {
+    pub line: usize,
+    /// The command and its continuation lines, joined by newlines.
+    pub text: String,
+    /// The lines under the command, with any `[N]`. If there are none, it starts where they would.
+    pub expected: Body,
+}
+
+/// Indented lines of a cram test that belong to no command, and so can never be met.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stray {
+    pub line: usize,
+    /// The first of the lines.
+    pub text: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    pub line: usize,
+    pub destination: String,
+    pub is_image: bool,
+    pub is_html: bool,
+    /// Whether a `skip-links` directive covers it.
+    pub is_excused: bool,
+    /// Whether the destination is code in braces, as JSX and templates have it.
+    pub is_expression: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::frame::FrameKind;
+
+    #[test]
+    fn a_title_is_found_among_other_attributes() {
+        for (info, title) in [
+            ("js title=a.js", Some("a.js")),
+            (
+                "js {1,2} Title=\"my file.js\" showLineNumbers",
+                Some("my file.js"),
+            ),
+            ("{.js filename='a/b.js'}", Some("a/b.js")),
+            ("toml,filename=x.toml,linenos", Some("x.toml")),
+            ("js alt=\"a title=no\" subtitle=no", None),
+            ("js title=\"open", None),
+        ] {
+            let block = Block {
+                line: 1,
+                info: Some(info.to_owned()),
+                body: Body::new(String::new(), 2, String::new(), FrameKind::InnerFence),
+                unknown: None,
+            };
+            assert_eq!(block.title().as_deref(), title, "{info}");
+        }
+    }
+}

@@ -1,0 +1,380 @@
+//! The one pass of the CommonMark parser, whose events become nodes, blocks and directives.
+
+use std::ops::Range;
+
+use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::comment::{Comment, starts_directive};
+use super::dialect::Dialect;
+use super::fence::shell_fences;
+use super::flatten::{Island, IslandKind};
+use super::html::Html;
+use super::math::Formulas;
+use super::nodes::NodeBuilder;
+use super::source::Source;
+use super::{mkdocs, myst};
+use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::frame::{Body, FrameKind};
+use crate::document::model::{Block, Item};
+use crate::document::node::{Edge, Node};
+use crate::limits::NESTING;
+
+const EXTENSIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH);
+
+/// A `[text][label]` without a definition.
+struct Undefined {
+    span: Range<usize>,
+    label: String,
+}
+
+/// The text of a code or HTML block.
+struct RawText {
+    text: String,
+    /// The offset of its first byte.
+    start: usize,
+}
+
+struct Walker<'a> {
+    source: &'a Source<'a>,
+    builder: NodeBuilder,
+    /// The closing node of each element that is open.
+    open: Vec<Node>,
+    formulas: Formulas,
+    /// The index of each Markdown link's node, and the link's place in the text.
+    links: Vec<(usize, Range<usize>)>,
+}
+
+pub fn read(source: &Source) -> NodeBuilder {
+    let mut undefined = Vec::new();
+    let note_undefined = |link: BrokenLink| {
+        // `matrix[i][j]` is prose.
+        let before = &source.text()[..link.span.start];
+        let follows_word = before.ends_with(|last: char| last.is_alphanumeric() || last == ']');
+        if link.link_type == LinkType::Reference && !follows_word {
+            undefined.push(Undefined {
+                span: link.span,
+                label: link.reference.to_string(),
+            });
+        }
+        None
+    };
+    let commonmark = mkdocs::to_commonmark(source.text());
+    let parser =
+        Parser::new_with_broken_link_callback(&commonmark, EXTENSIONS, Some(note_undefined));
+    let mut walker = Walker {
+        source,
+        builder: NodeBuilder::default(),
+        open: Vec::new(),
+        formulas: Formulas::default(),
+        links: Vec::new(),
+    };
+    walker.walk(parser.into_offset_iter());
+    walker.finish(undefined)
+}
+
+impl Walker<'_> {
+    fn walk<'e>(&mut self, mut events: impl Iterator<Item = (Event<'e>, Range<usize>)>) {
+        while let Some((event, range)) = events.next() {
+            let line = self.source.line(range.start);
+            match event {
+                Event::Start(Tag::CodeBlock(kind)) => {
+                    let raw = self.raw_text(&mut events, range.start);
+                    self.code_block(kind, raw, &range);
+                }
+                Event::Start(Tag::HtmlBlock) => {
+                    let raw = self.raw_text(&mut events, range.start);
+                    self.html(&raw.text, &self.html_prefix(&raw), &range);
+                }
+                Event::Start(_) if self.open.len() >= NESTING => {
+                    self.builder.errors.push((line, DocumentError::TooDeep));
+                    break;
+                }
+                Event::Start(tag) => self.start(tag, range),
+                Event::End(_) => self.end(),
+                Event::Text(text) => self.prose(&text, range),
+                Event::Code(text) => self.inline_code(&text, range),
+                Event::InlineHtml(text) => {
+                    self.html(&self.source.original(&text, &range), "", &range)
+                }
+                Event::SoftBreak => self.builder.tag(Edge::Leaf, "softbreak", line),
+                Event::HardBreak => self.builder.tag(Edge::Leaf, "br", line),
+                Event::Rule => self.builder.tag(Edge::Leaf, "hr", line),
+                _ => {}
+            }
+        }
+    }
+
+    fn finish(mut self, undefined: Vec<Undefined>) -> NodeBuilder {
+        for (index, span) in &self.links {
+            if self.formulas.hold(span) {
+                self.builder.math_links.insert(*index);
+            }
+        }
+        for Undefined { span, label } in undefined {
+            if !self.formulas.hold(&span) {
+                self.builder
+                    .undefined_references
+                    .push((self.source.line(span.start), label));
+            }
+        }
+        self.builder.undefined_references.dedup();
+        self.builder.errors.extend(self.source.refusal());
+        self.builder
+    }
+
+    fn start(&mut self, tag: Tag, range: Range<usize>) {
+        let line = self.source.line(range.start);
+        if matches!(tag, Tag::Link { .. } | Tag::Image { .. }) {
+            self.links.push((self.builder.nodes.len(), range));
+        }
+        let in_table_head = self.open.last().is_some_and(|parent| parent.tag == "thead");
+        let node = opening(tag, in_table_head, line);
+        self.open
+            .push(Node::new(Edge::Close, node.tag.clone(), line));
+        self.builder.nodes.push(node);
+    }
+
+    fn end(&mut self) {
+        if let Some(closer) = self.open.pop() {
+            if !closer.is_inline() {
+                self.formulas.end_block(self.source.text());
+            }
+            self.builder.nodes.push(closer);
+        }
+    }
+
+    fn prose(&mut self, text: &str, range: Range<usize>) {
+        self.builder.text(text, self.source.line(range.start));
+        let written = self
+            .source
+            .text()
+            .as_bytes()
+            .get(range.clone())
+            .unwrap_or_default();
+        for found in memchr::memchr2_iter(b'<', b'{', written) {
+            self.check_for_directive(range.start + found);
+        }
+        self.formulas.read(self.source.text(), range);
+    }
+
+    /// A directive that ends up in prose would do nothing, without a word.
+    fn check_for_directive(&mut self, offset: usize) {
+        let (before, rest) = self.source.text().split_at(offset);
+        let follows = |opener| {
+            !before.ends_with('\\') && rest.strip_prefix(opener).is_some_and(starts_directive)
+        };
+        let line = self.source.line(offset);
+        if follows("<!--") {
+            self.builder
+                .errors
+                .push((line, DocumentError::UnclosedDirective));
+        } else if follows("{/*") && self.source.dialect == Dialect::Mdx {
+            self.builder
+                .errors
+                .push((line, DocumentError::MissingCloser("*/}".to_owned())));
+        } else if follows("{/*") {
+            self.builder
+                .warnings
+                .push((line, DocumentWarning::MdxCommentInMarkdown));
+        }
+    }
+
+    fn inline_code(&mut self, text: &str, range: Range<usize>) {
+        let line = self.source.line(range.start);
+        // Under a line of text, a fence that is indented too far makes inline code.
+        let written = self.source.text().get(range).unwrap_or_default();
+        if written.starts_with("```") && shell_fences(written).first() == Some(&0) {
+            self.builder
+                .warnings
+                .push((line, DocumentWarning::FenceTooDeep));
+        }
+        self.builder.tag(Edge::Open, "code", line);
+        self.builder.text(text, line);
+        self.builder.tag(Edge::Close, "code", line);
+    }
+
+    fn raw_text<'e>(
+        &self,
+        events: &mut impl Iterator<Item = (Event<'e>, Range<usize>)>,
+        block_start: usize,
+    ) -> RawText {
+        let mut text = String::new();
+        let mut start = None;
+        for (event, range) in events {
+            match event {
+                Event::Text(piece) | Event::Html(piece) => {
+                    start.get_or_insert(range.start);
+                    text.push_str(&self.source.original(&piece, &range));
+                }
+                Event::End(TagEnd::CodeBlock | TagEnd::HtmlBlock) => break,
+                _ => {}
+            }
+        }
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        RawText {
+            text,
+            start: start.unwrap_or(block_start),
+        }
+    }
+
+    /// The block's own indentation is part of its text, and so no part of its prefix.
+    fn html_prefix(&self, raw: &RawText) -> String {
+        let mut prefix = self.source.prefix(raw.start);
+        let indent = raw.text.len() - raw.text.trim_start_matches(' ').len();
+        let shortest = prefix.trim_end_matches(' ').len();
+        prefix.truncate(prefix.len().saturating_sub(indent).max(shortest));
+        prefix
+    }
+
+    fn html(&mut self, text: &str, prefix: &str, range: &Range<usize>) {
+        let islands = self.source.islands(range);
+        for island in islands {
+            self.island(island);
+        }
+        if islands.is_empty() {
+            let html = Html {
+                text,
+                line: self.source.line(range.start),
+                prefix,
+                dialect: self.source.dialect,
+            };
+            html.read(&mut self.builder);
+        }
+    }
+
+    fn island(&mut self, island: &Island) {
+        let line = self.source.line(island.offset);
+        match &island.kind {
+            IslandKind::Tag(text) => {
+                let html = Html {
+                    text,
+                    line,
+                    prefix: "",
+                    dialect: self.source.dialect,
+                };
+                html.read(&mut self.builder);
+            }
+            IslandKind::Comment {
+                text,
+                closer,
+                after,
+                margin,
+            } => {
+                let comment = Comment {
+                    text,
+                    closer,
+                    after,
+                    line,
+                    margin,
+                    outer_prefix: "",
+                };
+                comment.read(&mut self.builder);
+            }
+            IslandKind::Code => {}
+        }
+    }
+
+    fn code_block(&mut self, kind: CodeBlockKind, raw: RawText, range: &Range<usize>) {
+        let line = self.source.line(range.start);
+        let last_line = self.source.line(range.end.saturating_sub(1));
+        // After a directive, an indented block that shows a fence is meant as it stands.
+        let last_item = self.builder.items.last();
+        let is_named = last_item.is_some_and(|last| {
+            matches!(last.item, Item::Directive(_))
+                && self.builder.nodes[last.before..].iter().all(Node::is_text)
+        });
+        if kind.is_indented() && !is_named {
+            for index in shell_fences(&raw.text) {
+                self.builder
+                    .warnings
+                    .push((line + index, DocumentWarning::FenceTooDeep));
+            }
+        }
+        self.builder.tag(Edge::Open, "pre", line);
+        self.builder.text(&raw.text, line);
+        let block = match kind {
+            CodeBlockKind::Indented => Block {
+                line,
+                info: None,
+                body: Body::new(
+                    raw.text,
+                    line,
+                    self.source.prefix(raw.start),
+                    FrameKind::Indented,
+                ),
+                unknown: None,
+            },
+            CodeBlockKind::Fenced(info) => self.fenced(&info, raw.text, range.start, last_line),
+        };
+        self.builder.place(match self.source.dialect {
+            Dialect::Myst => myst::interpret(block),
+            Dialect::CommonMark | Dialect::Mdx => Item::Block(block),
+        });
+        self.builder.tag(Edge::Close, "pre", last_line);
+    }
+
+    fn fenced(&self, info: &str, text: String, start: usize, last_line: usize) -> Block {
+        let line = self.source.line(start);
+        let after_body = line + 1 + memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let kind = if self.source.is_inner_fence(start) {
+            FrameKind::InnerFence
+        } else {
+            FrameKind::Fence {
+                opening_line: line,
+                closing_line: (after_body == last_line).then_some(last_line),
+            }
+        };
+        Block {
+            line,
+            info: Some(info.trim().to_owned()),
+            body: Body::new(text, line + 1, self.source.prefix(start), kind),
+            unknown: None,
+        }
+    }
+}
+
+fn opening(tag: Tag, in_table_head: bool, line: usize) -> Node {
+    let mut attributes = Vec::new();
+    let name = match tag {
+        Tag::Link {
+            link_type,
+            dest_url,
+            ..
+        } => {
+            let scheme = if link_type == LinkType::Email {
+                "mailto:"
+            } else {
+                ""
+            };
+            attributes.push(("href".to_owned(), format!("{scheme}{dest_url}")));
+            "a"
+        }
+        Tag::Image { dest_url, .. } => {
+            attributes.push(("src".to_owned(), dest_url.into_string()));
+            "img"
+        }
+        Tag::Heading { level, .. } => ["h1", "h2", "h3", "h4", "h5", "h6"][level as usize - 1],
+        Tag::Paragraph => "p",
+        Tag::BlockQuote(_) => "blockquote",
+        Tag::List(Some(_)) => "ol",
+        Tag::List(None) => "ul",
+        Tag::Item => "li",
+        Tag::Table(_) => "table",
+        Tag::TableHead => "thead",
+        Tag::TableRow => "tr",
+        Tag::TableCell if in_table_head => "th",
+        Tag::TableCell => "td",
+        Tag::Emphasis => "em",
+        Tag::Strong => "strong",
+        Tag::Strikethrough => "s",
+        _ => "div",
+    };
+    Node {
+        attributes,
+        ..Node::new(Edge::Open, name, line)
+    }
+}

@@ -1,0 +1,158 @@
+//! Raw HTML to nodes and directives.
+
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+
+use super::comment::Comment;
+use super::dialect::Dialect;
+use super::fence::shell_fences;
+use super::nodes::NodeBuilder;
+use crate::document::error::DocumentWarning;
+use crate::document::node::{Edge, Node, Origin, is_void_tag};
+
+/// Elements whose text is shown as it is, or not at all.
+const LITERAL_TAGS: [&str; 5] = ["pre", "code", "script", "style", "textarea"];
+
+/// A block of HTML, or one tag or comment in a paragraph.
+pub struct Html<'a> {
+    pub text: &'a str,
+    pub line: usize,
+    /// What stands before each of its lines in the source.
+    pub prefix: &'a str,
+    pub dialect: Dialect,
+}
+
+/// The lines of offsets that come in rising order.
+struct LineCounter<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: usize,
+}
+
+impl LineCounter<'_> {
+    fn at(&mut self, offset: usize) -> usize {
+        let passed = self.text.get(self.offset..offset).unwrap_or_default();
+        self.line += memchr::memchr_iter(b'\n', passed).count();
+        self.offset = self.offset.max(offset);
+        self.line
+    }
+}
+
+impl Html<'_> {
+    pub fn read(&self, builder: &mut NodeBuilder) {
+        let mut emitter = DefaultEmitter::<usize>::new_with_span();
+        emitter.naively_switch_states(true);
+        let mut lines = LineCounter {
+            text: self.text.as_bytes(),
+            offset: 0,
+            line: self.line,
+        };
+        let mut is_literal = false;
+        for token in Tokenizer::new_with_emitter(self.text, emitter).flatten() {
+            match token {
+                Token::StartTag(tag) => {
+                    let node = self.opening(&tag, lines.at(tag.span.start));
+                    is_literal |= LITERAL_TAGS.contains(&&*node.tag);
+                    builder.nodes.push(node);
+                }
+                Token::EndTag(tag) => {
+                    let name = string(&tag.name);
+                    is_literal &= !LITERAL_TAGS.contains(&name.as_str());
+                    let written = self.text.get(tag.span.start..tag.span.end);
+                    self.closing(
+                        name,
+                        written.unwrap_or_default(),
+                        lines.at(tag.span.start),
+                        builder,
+                    );
+                }
+                Token::String(found) => {
+                    let text = string(&found.value);
+                    let line = lines.at(found.span.start);
+                    if !is_literal {
+                        for index in shell_fences(&text) {
+                            builder
+                                .warnings
+                                .push((line + index, DocumentWarning::FenceInHtml));
+                        }
+                    }
+                    builder.text(&text, line);
+                }
+                Token::Comment(found) => {
+                    self.comment(
+                        found.span.start,
+                        found.span.end,
+                        lines.at(found.span.start),
+                        builder,
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The tokenizer folds letter case, which is what tells `<Callout>` from an HTML tag.
+    fn is_component(&self, name: &str, written: &str) -> bool {
+        let written = written.get(..name.len()).unwrap_or_default();
+        let may_be_html =
+            written == name || self.dialect != Dialect::Mdx && written == name.to_uppercase();
+        name.contains(['-', ':', '.']) || !may_be_html
+    }
+
+    fn opening(&self, tag: &StartTag<usize>, line: usize) -> Node {
+        let name = string(&tag.name);
+        let written = self.text.get(tag.span.start + 1..).unwrap_or_default();
+        let is_component = self.is_component(&name, written);
+        let is_leaf = tag.self_closing || is_void_tag(&name);
+        let attributes = tag.attributes.iter();
+        Node {
+            attributes: attributes
+                .map(|(key, value)| (string(key), string(value)))
+                .collect(),
+            origin: if is_component {
+                Origin::Component
+            } else {
+                Origin::Html
+            },
+            ..Node::new(if is_leaf { Edge::Leaf } else { Edge::Open }, name, line)
+        }
+    }
+
+    fn closing(&self, name: String, written: &str, line: usize, builder: &mut NodeBuilder) {
+        if is_void_tag(&name) {
+            return;
+        }
+        // Text-Runner checks only these. It leaves the others to an HTML parser, which forgives them.
+        let is_plain_name = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if is_plain_name && written == self.text.trim() {
+            builder.lone_closers.insert(builder.nodes.len());
+        }
+        builder.nodes.push(Node {
+            origin: Origin::Html,
+            ..Node::new(Edge::Close, name, line)
+        });
+    }
+
+    fn comment(&self, start: usize, end: usize, line: usize, builder: &mut NodeBuilder) {
+        let written = self.text.get(start..end).unwrap_or_default();
+        let Some(text) = written.strip_prefix("<!--") else {
+            return;
+        };
+        let inner = text.strip_suffix("-->");
+        let before = &self.text[..start];
+        let comment = Comment {
+            text: inner.unwrap_or(text),
+            closer: inner.map_or("", |_| "-->"),
+            after: &self.text[end..],
+            line,
+            margin: &before[before.trim_end_matches(' ').len()..],
+            outer_prefix: self.prefix,
+        };
+        comment.read(builder);
+    }
+}
+
+fn string(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}

@@ -1,0 +1,112 @@
+//! The links among a document's nodes, and which of them a `skip-links` directive covers.
+
+use std::ops::Range;
+
+use super::dialect::Dialect;
+use super::nodes::NodeBuilder;
+use crate::document::directive::Verb;
+use crate::document::model::{Item, Link};
+use crate::document::node::{Edge, Node, Origin, element_length};
+
+/// Gives the links, and drops the undefined references that a directive covers.
+pub fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
+    let passages = excused_passages(builder);
+    let mut links = Vec::new();
+    for (index, node) in builder.nodes.iter().enumerate() {
+        if let Some(destination) = destination(node, dialect)
+            && !builder.math_links.contains(&index)
+        {
+            links.push(Link {
+                line: node.line,
+                destination: destination.trim().to_owned(),
+                is_image: node.tag == "img",
+                is_html: node.is_html(),
+                is_excused: is_in_any(&passages, index),
+                is_expression: node.is_html() && destination.starts_with('{'),
+            });
+        }
+    }
+    let excused_lines: Vec<_> = passages
+        .into_iter()
+        .map(|passage| lines_of(&builder.nodes[passage]))
+        .collect();
+    builder
+        .undefined_references
+        .retain(|(line, _)| !is_in_any(&excused_lines, *line));
+    links
+}
+
+fn destination(node: &Node, dialect: Dialect) -> Option<&str> {
+    if node.edge == Edge::Close {
+        return None;
+    }
+    let is_component = dialect == Dialect::Mdx && node.origin == Origin::Component;
+    let href = node.attribute("href");
+    match &*node.tag {
+        "img" if node.attribute("srcset").is_some() => node.attribute("src"),
+        "img" => Some(node.attribute("src").unwrap_or_default()),
+        "a" if !node.is_html() => href,
+        "link" if is_component => node.attribute("to").or(href).filter(|to| !to.is_empty()),
+        tag if tag == "a" || is_component => href.filter(|href| !href.is_empty()),
+        _ => None,
+    }
+}
+
+/// The nodes that `skip-links` directives cover, in order.
+fn excused_passages(builder: &NodeBuilder) -> Vec<Range<usize>> {
+    let mut passages: Vec<Range<usize>> = Vec::new();
+    for placed in &builder.items {
+        let is_skip =
+            matches!(&placed.item, Item::Directive(directive) if directive.verb == Verb::SkipLinks);
+        if is_skip && passages.last().is_none_or(|last| last.end <= placed.before) {
+            match passage_from(&builder.nodes, placed.before) {
+                Some(passage) => passages.push(passage),
+                None => break,
+            }
+        }
+    }
+    passages
+}
+
+/// The first paragraph, list or table from `start` on.
+fn passage_from(nodes: &[Node], mut start: usize) -> Option<Range<usize>> {
+    loop {
+        let node = nodes.get(start)?;
+        let rest = &nodes[start..];
+        if ["p", "ul", "ol", "table"].iter().any(|tag| node.opens(tag)) {
+            let length = element_length(rest);
+            // HTML may leave out `</p>`, which must not excuse the rest of the document.
+            let is_closed = rest[length - 1].edge == Edge::Close
+                && rest[length - 1].tag == node.tag
+                && rest[length - 1].is_html() == node.is_html();
+            return Some(start..start + if is_closed { length } else { run_length(rest) });
+        }
+        if !node.is_html() && node.edge == Edge::Open && (node.is_heading() || node.tag == "pre") {
+            start += element_length(rest);
+        } else if !node.content.trim().is_empty() || destination(node, Dialect::Mdx).is_some() {
+            return Some(start..start + run_length(rest));
+        } else {
+            start += 1;
+        }
+    }
+}
+
+/// The length of the text that has no paragraph around it, as in a tight list or a block of HTML.
+fn run_length(nodes: &[Node]) -> usize {
+    nodes
+        .iter()
+        .take_while(|node| node.is_html() || node.is_inline())
+        .count()
+}
+
+fn lines_of(nodes: &[Node]) -> Range<usize> {
+    let lines = || nodes.iter().map(|node| node.line);
+    lines().min().unwrap_or(0)..lines().max().map_or(0, |last| last + 1)
+}
+
+fn is_in_any(ranges: &[Range<usize>], position: usize) -> bool {
+    let first_to_end_after = ranges.partition_point(|range| range.end <= position);
+    ranges
+        .get(first_to_end_after)
+        .is_some_and(|range| range.contains(&position))
+}

@@ -1,0 +1,52 @@
+//! MkDocs admonitions and tabs, whose bodies are indented by four columns, as list items.
+//!
+//! A list item whose content starts in column 4 holds the same body. The rewrite keeps the length,
+//! so offsets hold, and code is still read from the text as it was.
+
+use std::borrow::Cow;
+
+const ADMONITION: &str = "!!!";
+const DETAILS: &str = "???";
+const TAB: &str = "===";
+const ITEM: &str = "-   ";
+
+pub fn to_commonmark(text: &str) -> Cow<'_, str> {
+    let mut rewritten = Cow::Borrowed(text);
+    for marker in [ADMONITION, DETAILS, TAB] {
+        for start in memchr::memmem::find_iter(text.as_bytes(), marker) {
+            if starts_line(text, start)
+                && let Some(length) = opener_length(marker, &text[start..])
+            {
+                let item = ITEM.to_owned() + &"x".repeat(length - ITEM.len());
+                rewritten
+                    .to_mut()
+                    .replace_range(start..start + length, &item);
+            }
+        }
+    }
+    rewritten
+}
+
+fn starts_line(text: &str, offset: usize) -> bool {
+    let before = text[..offset].trim_end_matches([' ', '\t', '>']);
+    before.is_empty() || before.ends_with('\n')
+}
+
+/// How much of `text`, which starts with `marker`, must make way for the list item's start.
+fn opener_length(marker: &str, text: &str) -> Option<usize> {
+    let rest = &text[marker.len()..];
+    let flags = rest
+        .bytes()
+        .take(2)
+        .take_while(|byte| b"+!".contains(byte))
+        .count();
+    let title = rest[flags..].trim_start_matches(' ');
+    let length = text.len() - title.len();
+    let starts_with_kind = marker != TAB && title.starts_with(char::is_alphabetic);
+    if length > marker.len() + flags {
+        return (starts_with_kind || title.starts_with('"')).then_some(length);
+    }
+    // In `!!!note`, the space is left out, so the item takes the first letter too.
+    let is_word = title.bytes().take(2).filter(u8::is_ascii_lowercase).count() == 2;
+    (starts_with_kind && is_word).then_some(length.max(ITEM.len()))
+}

@@ -1,0 +1,81 @@
+//! MyST's directives, which are fences whose info string is `{name} argument`.
+
+use crate::document::model::{Block, Include, Item};
+use crate::document::read::sphinx::{self, Content};
+
+pub struct Call<'a> {
+    name: &'a str,
+    argument: &'a str,
+    pub content: Content,
+}
+
+impl<'a> Call<'a> {
+    pub fn parse(info: &'a str) -> Option<Self> {
+        let (name, argument) = info.strip_prefix('{')?.split_once('}')?;
+        let is_name = name.starts_with(char::is_alphabetic) && !name.contains([' ', '=', ',']);
+        is_name.then(|| Self {
+            name,
+            argument: argument.trim(),
+            content: Content::of(name),
+        })
+    }
+}
+
+/// What a fence stands for, if it is a directive whose content is not Markdown.
+pub fn interpret(mut block: Block) -> Item {
+    let info = block.info.clone().unwrap_or_default();
+    let Some(call) = Call::parse(&info) else {
+        return Item::Block(block);
+    };
+    match call.content {
+        Content::Code => {
+            take_options(&mut block);
+            block.info = Some(call.argument.to_owned());
+        }
+        Content::LiteralInclude => {
+            let options = take_options(&mut block);
+            let language = options
+                .lines()
+                .find_map(|line| line.trim_start_matches(':').strip_prefix("language:"));
+            block.info = Some(language.unwrap_or_default().trim().to_owned());
+            block.unknown = Some(sphinx::not_followed(call.name, call.argument));
+        }
+        Content::ParsedLiteral => {
+            take_options(&mut block);
+            block.info = None;
+            block.unknown = Some(sphinx::PARSED_LITERAL.to_owned());
+        }
+        Content::Include => {
+            return Item::Include(Include {
+                line: block.line,
+                reason: sphinx::not_followed(call.name, call.argument),
+            });
+        }
+        Content::Highlight | Content::Opaque | Content::Markup => {}
+    }
+    Item::Block(block)
+}
+
+/// Cuts off the `:key: value` lines or the YAML block at the top, with the blank lines after them.
+fn take_options(block: &mut Block) -> String {
+    let lines: Vec<_> = block.body.text.split_inclusive('\n').collect();
+    let is_rule = |line: &&str| line.starts_with("---");
+    let mut count = if lines.first().is_some_and(is_rule) {
+        lines[1..]
+            .iter()
+            .position(is_rule)
+            .map_or(lines.len(), |index| index + 2)
+    } else {
+        lines
+            .iter()
+            .take_while(|line| line.trim_start().starts_with(':'))
+            .count()
+    };
+    count += lines[count..]
+        .iter()
+        .take_while(|line| line.trim().is_empty())
+        .count();
+    let length: usize = lines[..count].iter().map(|line| line.len()).sum();
+    block.body.first_line += count;
+    block.body.text.drain(..length).collect()
+}

@@ -1,0 +1,51 @@
+//! What one pass over a Markdown document collects. `events` and `html` both add to it.
+
+use std::collections::HashSet;
+
+use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::model::Item;
+use crate::document::node::{Edge, Node};
+
+/// A block or directive, and its place among the nodes.
+pub struct Placed {
+    /// The index of the node that it stands before.
+    pub before: usize,
+    pub item: Item,
+}
+
+#[derive(Default)]
+pub struct NodeBuilder {
+    pub nodes: Vec<Node>,
+    pub items: Vec<Placed>,
+    /// The indexes of the closing tags that are a whole piece of HTML by themselves.
+    pub lone_closers: HashSet<usize>,
+    /// The indexes of the link nodes that are really part of a formula.
+    pub math_links: HashSet<usize>,
+    pub undefined_references: Vec<(usize, String)>,
+    pub errors: Vec<(usize, DocumentError)>,
+    pub warnings: Vec<(usize, DocumentWarning)>,
+}
+
+impl NodeBuilder {
+    pub fn place(&mut self, item: Item) {
+        self.items.push(Placed {
+            before: self.nodes.len(),
+            item,
+        });
+    }
+
+    pub fn tag(&mut self, edge: Edge, tag: &'static str, line: usize) {
+        self.nodes.push(Node::new(edge, tag, line));
+    }
+
+    /// Adds text, joined to any just before it, because the parser cuts text at every special character.
+    pub fn text(&mut self, text: &str, line: usize) {
+        match self.nodes.last_mut() {
+            Some(last) if last.is_text() => last.content.push_str(text),
+            _ => self.nodes.push(Node {
+                content: text.to_owned(),
+                ..Node::new(Edge::Leaf, "", line)
+            }),
+        }
+    }
+}

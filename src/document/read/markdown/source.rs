@@ -1,0 +1,106 @@
+//! The text that the parser reads, and the way back from its offsets to the author's lines.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::dialect::Dialect;
+use super::flatten::{self, Flattened, Island};
+use super::front_matter::content_start;
+use crate::document::error::DocumentError;
+
+pub struct Source<'a> {
+    pub dialect: Dialect,
+    /// The content after any front matter, as the author wrote it.
+    written: &'a str,
+    first_line: usize,
+    /// The offsets of the newlines in `written`, and so in `flattened` if that is the same text.
+    written_newlines: Vec<usize>,
+    flattened: Option<Flattened<'a>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(whole: &'a str, dialect: Dialect) -> Self {
+        let (front_matter, written) = whole.split_at(content_start(whole));
+        let first_line = 1 + front_matter.matches('\n').count();
+        Self {
+            dialect,
+            written,
+            first_line,
+            written_newlines: memchr::memchr_iter(b'\n', written.as_bytes()).collect(),
+            flattened: (dialect != Dialect::CommonMark).then(|| flatten::flatten(written, dialect)),
+        }
+    }
+
+    /// The text that all offsets refer to.
+    pub fn text(&self) -> &str {
+        self.flattened
+            .as_ref()
+            .map_or(self.written, |flattened| &flattened.text)
+    }
+
+    pub fn line(&self, offset: usize) -> usize {
+        let newlines = match &self.flattened {
+            Some(flattened) => &flattened.newlines,
+            None => &self.written_newlines,
+        };
+        self.first_line + newlines.partition_point(|newline| *newline < offset)
+    }
+
+    /// The limit that flattening ran into, and the line of that.
+    pub fn refusal(&self) -> Option<(usize, DocumentError)> {
+        let (offset, error) = self.flattened.as_ref()?.refusal.clone()?;
+        Some((self.line(offset), error))
+    }
+
+    /// The tags and comments that the placeholders in `range` stand for.
+    pub fn islands(&self, range: &Range<usize>) -> &[Island<'a>] {
+        let islands = self
+            .flattened
+            .as_ref()
+            .map_or(&[][..], |flattened| &flattened.islands);
+        let start = islands.partition_point(|island| island.offset < range.start);
+        let end = islands.partition_point(|island| island.offset < range.end);
+        &islands[start..end]
+    }
+
+    /// Whether the fence that starts at `offset` stands inside another.
+    pub fn is_inner_fence(&self, offset: usize) -> bool {
+        let is_listed =
+            |flattened: &Flattened| flattened.inner_fences.binary_search(&offset).is_ok();
+        self.flattened.as_ref().is_some_and(is_listed)
+    }
+
+    /// What a line must start with to have its text where `offset` is.
+    pub fn prefix(&self, offset: usize) -> String {
+        // Flattening changes only the start of such a line, so the two agree from its end.
+        let rest = self.text().get(offset..).unwrap_or_default();
+        let rest_length = rest.find('\n').unwrap_or(rest.len());
+        let line = self.written_line(self.line(offset) - self.first_line);
+        flatten::continuation(
+            line.get(..line.len().saturating_sub(rest_length))
+                .unwrap_or_default(),
+        )
+    }
+
+    fn written_line(&self, index: usize) -> &'a str {
+        let newline_before = index
+            .checked_sub(1)
+            .and_then(|before| self.written_newlines.get(before));
+        let start = newline_before.map_or(0, |newline| newline + 1);
+        let end = self.written_newlines.get(index).copied();
+        &self.written[start..end.unwrap_or(self.written.len())]
+    }
+
+    /// An event's text as it was before the MkDocs rewrite.
+    pub fn original<'b>(&'b self, text: &'b str, range: &Range<usize>) -> Cow<'b, str> {
+        let written = self.text().get(range.clone());
+        let text = written
+            .filter(|written| written.len() == text.len())
+            .unwrap_or(text);
+        if text.contains('\r') {
+            Cow::Owned(text.replace("\r\n", "\n"))
+        } else {
+            Cow::Borrowed(text)
+        }
+    }
+}
