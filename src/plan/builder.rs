@@ -83,6 +83,9 @@ impl<'a> Builder<'a> {
             .errors
             .into_iter()
             .for_each(|(line, error)| self.error(line, error));
+        for (line, warning) in &document.warnings {
+            self.plan.warnings.push((*line, warning.to_string()));
+        }
         for item in &document.items {
             match item {
                 Item::Directive(directive) if directive.verb == Verb::Set => self.set(directive),
@@ -94,7 +97,8 @@ impl<'a> Builder<'a> {
         self.plan.steps.extend(self.planner.setup.iter().cloned());
         for item in document.items {
             match item {
-                Item::Heading(text) => self.heading = Some(text.trim().into()),
+                Item::Heading(heading) => self.heading = Some(heading.text.trim().into()),
+                Item::Include(_) | Item::Cram(_) | Item::Stray(_) => {}
                 Item::Directive(directive) => self.directive(&directive),
                 Item::Block(block) => self.block(&block),
                 Item::Region(region) => self.region(region),
@@ -119,6 +123,7 @@ impl<'a> Builder<'a> {
             self.plan.links = document
                 .links
                 .iter()
+                .filter(|link| !link.is_expression)
                 .map(|link| LinkCheck {
                     target: resolve(link),
                     link: link.clone(),

@@ -42,7 +42,7 @@ pub fn takes_block_as_data(verb: Verb) -> bool {
 impl Builder<'_> {
     pub fn directive(&mut self, directive: &Directive) {
         let result = match directive.verb {
-            Verb::Set => Ok(()),
+            Verb::Set | Verb::SkipLinks | Verb::Override | Verb::Absent | Verb::Lacks => Ok(()),
             Verb::Run => self.run(directive),
             Verb::Skip => self.skip(directive),
             Verb::Input => self.input(directive),
