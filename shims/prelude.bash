@@ -24,7 +24,16 @@ __shimdoc_aside() {
   builtin return "$2"
 }
 
-readonly -f __shimdoc __shimdoc_answer __shimdoc_aside
+# Ends a line of the runner's that has kept `$_` in a variable.
+__shimdoc_return() {
+  builtin unset __shimdoc_last
+  builtin return "$1"
+}
+
+readonly -f __shimdoc __shimdoc_answer __shimdoc_aside __shimdoc_return
+
+# Bash takes a child's death by SIGINT for its own, and with a script that would end it.
+trap : INT
 
 # On this error bash drops the whole command that it is in, loops and functions too, and reads the next.
-trap 'builtin shift 1 2' VTALRM
+trap 'builtin shift 1 2 2>/dev/null' VTALRM

@@ -20,8 +20,19 @@ PS1='' PS2=''
 __shimdoc() {
   set -- "$?"
   PS1='' PS2=''
+  # A new job ignores TERM, as this shell does, until it has run for a moment.
+  case ${!-} in "${__shimdoc_job-}") ;; *) __shimdoc_job=$! && __shimdoc_send '\003' "$!" ;; esac
   __shimdoc_send '\001' "$1"
   return "$1"
+}
+
+# The line that calls this has set the variables.
+# shellcheck disable=SC2154,SC3044
+__shimdoc_zsh() {
+  PS1='' PS2=''
+  builtin typeset -g +x __shimdoc_statuses __shimdoc_word
+  __shimdoc_send '\001' "$__shimdoc_statuses"
+  return "${__shimdoc_statuses%% *}"
 }
 
 __shimdoc_answer() {
@@ -31,4 +42,9 @@ __shimdoc_answer() {
 __shimdoc_aside() {
   "$__shimdoc_builtin" eval "$1"
   return "$2"
+}
+
+__shimdoc_return() {
+  "$__shimdoc_builtin" unset __shimdoc_last
+  return "$1"
 }

@@ -1,4 +1,4 @@
-//! SIGINT, SIGTERM and SIGHUP as descriptors that every thread can poll.
+//! SIGINT, SIGTERM, SIGHUP and SIGQUIT as descriptors that every thread can poll.
 #![allow(unsafe_code)]
 
 use std::io::{self, PipeReader, PipeWriter};
@@ -44,11 +44,17 @@ pub fn listen() -> io::Result<()> {
         SaFlags::SA_RESTART,
         SigSet::empty(),
     );
-    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+    for signal in [
+        Signal::SIGINT,
+        Signal::SIGTERM,
+        Signal::SIGHUP,
+        Signal::SIGQUIT,
+    ] {
         // SAFETY: the handler uses only atomics and write(2), which are safe in a signal handler.
         let old = unsafe { sigaction(signal, &action) }?;
-        if signal == Signal::SIGHUP && matches!(old.handler(), SigHandler::SigIgn) {
-            // SAFETY: this puts back the disposition that `nohup` chose, which has no handler.
+        let may_stay_ignored = matches!(signal, Signal::SIGHUP | Signal::SIGQUIT);
+        if may_stay_ignored && matches!(old.handler(), SigHandler::SigIgn) {
+            // SAFETY: this puts back the disposition that `nohup` or `&` chose, which has no handler.
             unsafe { sigaction(signal, &old) }?;
         }
     }

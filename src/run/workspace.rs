@@ -1,5 +1,9 @@
 //! A document's working directory and temporary files.
 
+pub mod git_index;
+mod links;
+mod listing;
+
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -8,7 +12,7 @@ use std::path::{Path, PathBuf};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 use crate::shim::{PRIVATE_PREFIX, private_directory};
-use crate::{executable, interrupt, load};
+use crate::{executable, interrupt};
 
 const PREFIX: &str = "shimdoc-";
 
@@ -150,31 +154,29 @@ impl Workspace {
 }
 
 fn copy(from: &Path, to: &Path) -> Result<(), WorkspaceError> {
-    let temporary = std::env::temp_dir().canonicalize()?;
-    let is_ours = move |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        path.parent() == Some(&temporary)
-            && (name.starts_with(PREFIX) || name.starts_with(PRIVATE_PREFIX))
+    let failed = |path: &Path, cause| WorkspaceError::Copy {
+        path: path.to_owned(),
+        cause,
     };
-    let mut walker = load::walker(from);
-    walker
-        .hidden(false)
-        .filter_entry(move |entry| entry.file_name() != ".git" && !is_ours(entry.path()));
-    for entry in walker.build().take_while(|_| !interrupt::happened()) {
-        let failed = |path: &Path, cause| WorkspaceError::Copy {
-            path: path.to_owned(),
-            cause,
-        };
-        let path = entry
-            .map_err(|error| failed(from, io::Error::other(error)))?
-            .into_path();
-        match copy_entry(&path, from, to) {
+    let paths = listing::list(from).map_err(|cause| failed(from, cause))?;
+    fs::create_dir(to)?;
+    for path in paths.iter().take_while(|_| !interrupt::happened()) {
+        match copy_entry(&from.join(path), from, to) {
             // Another document may be at work in the original.
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                return Err(failed(&path, cause));
+                return Err(failed(&from.join(path), cause));
             }
             _ => {}
         }
+    }
+    let redirector = links::Redirector {
+        project: from,
+        copy: to,
+        stand_ins: &to.with_added_extension("above"),
+    };
+    for path in paths.iter().filter(|path| to.join(path).is_symlink()) {
+        let redirected = redirector.redirect(&to.join(path));
+        redirected.map_err(|cause| failed(&from.join(path), cause))?;
     }
     Ok(())
 }

@@ -97,8 +97,8 @@ impl Shell {
         let prompt = [
             &prompt[..],
             b"\n",
-            self.family.separator(),
-            self.family.report_status(""),
+            self.dialect.separator(),
+            self.dialect.status_line(false).as_bytes(),
         ]
         .concat();
         self.wires.script.push(&prompt);
@@ -112,6 +112,7 @@ impl Shell {
                 .and_then(|()| screen.flush());
             while let Some(message) = wires.messages.pop_front() {
                 match message {
+                    Message::Job(_) => {}
                     Message::Answer(_) => has_left = true,
                     Message::Statuses(_) if has_left => return Some(()),
                     // Ctrl-C and some errors throw the shell out of the prompt's loop.

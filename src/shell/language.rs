@@ -1,18 +1,29 @@
-//! The shell code that the runner wraps around a document's commands.
+//! The shell code that the runner wraps around a document's commands, in each shell's dialect.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use memchr::memmem;
+use bstr::{BString, ByteSlice, ByteVec};
 use nix::sys::signal::Signal;
 
+use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
 
-/// How every line of the runner's starts.
-const OWN_LINE: &[u8] = b"{ __shimdoc";
-/// After an error, dash drops the input that it has read ahead. This is at least as long as its buffer.
+const BASH_PRELUDE: &str = include_str!("../../shims/prelude.bash");
+const POSIX_PRELUDE: &str = include_str!("../../shims/prelude.sh");
+
+/// How the runner's lines start.
+const OWN_LINE_STARTS: [&str; 5] = [
+    "{ __shimdoc",
+    "{ case __shimdoc",
+    "{ ! case __shimdoc",
+    "case __shimdoc",
+    "! case __shimdoc",
+];
+/// After an error, dash drops the input that it has read ahead. This is as long as its buffer.
 const CUSHION: [u8; 8192] = [b' '; 8192];
 
+/// The kind of shell that was asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     Bash,
@@ -20,147 +31,215 @@ pub enum Family {
     Zsh,
 }
 
-pub fn quoted_path(path: &Path) -> Vec<u8> {
-    single_quoted(path.as_os_str().as_bytes())
-}
-
 impl Family {
-    /// An interactive shell survives errors and words them as at a prompt. Only zsh cannot be one with a script.
-    pub fn arguments(self, script: &str) -> Vec<&str> {
+    /// An interactive shell survives errors and words them as at a prompt. Only zsh cannot be one
+    /// with a script.
+    pub(super) fn arguments(self, script: &str) -> Vec<&str> {
         match self {
-            Self::Bash => vec![
-                "--norc",
-                "--noprofile",
-                "--noediting",
-                "+m",
-                "+H",
-                "+o",
-                "history",
-                "-i",
-                script,
-            ],
+            Self::Bash => {
+                let options = "--norc --noprofile --noediting +m +H +o history -i";
+                options.split(' ').chain([script]).collect()
+            }
             Self::Posix => vec!["+m", "-i", script],
             Self::Zsh => vec!["-f", "+m", "+Z", "-i", "-s"],
         }
     }
 
-    pub fn prelude(self) -> &'static str {
+    pub(super) fn prelude(self) -> BString {
         match self {
-            Self::Bash => include_str!("../../shims/prelude.bash"),
-            Self::Posix | Self::Zsh => include_str!("../../shims/prelude.sh"),
+            Self::Bash => BASH_PRELUDE.into(),
+            Self::Zsh => POSIX_PRELUDE.into(),
+            // On many systems `sh` is bash, which needs its own way back from a timeout.
+            Self::Posix => {
+                let mut code = BString::from("if [ -n \"${BASH_VERSINFO-}\" ]; then\n");
+                code.push_str("set +H +o history; eval ");
+                code.push_str(single_quoted(BASH_PRELUDE.as_bytes()));
+                code.push_str(format!("\nelse\n{POSIX_PRELUDE}fi\n"));
+                code
+            }
+        }
+    }
+}
+
+/// The kind of shell that answered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Bash,
+    Posix,
+    Zsh,
+}
+
+/// What the last command left in `$?` and PIPESTATUS.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Statuses {
+    pub status: u8,
+    /// Empty in a shell that has no such variable.
+    pub stages: Vec<u8>,
+}
+
+pub fn quoted_path(path: &Path) -> Vec<u8> {
+    single_quoted(path.as_os_str().as_bytes())
+}
+
+impl Dialect {
+    pub fn of(family: Family, is_bash: bool) -> Self {
+        match family {
+            Family::Zsh => Self::Zsh,
+            Family::Posix if !is_bash => Self::Posix,
+            Family::Posix | Family::Bash => Self::Bash,
         }
     }
 
     /// The signal that makes the shell drop its command and read the next.
     pub fn abort_signal(self) -> Signal {
-        if self == Self::Bash {
-            Signal::SIGVTALRM
-        } else {
-            Signal::SIGINT
+        match self {
+            Self::Bash => Signal::SIGVTALRM,
+            Self::Posix | Self::Zsh => Signal::SIGINT,
         }
     }
 
     /// The word that gets past a function of the same name.
     pub fn builtin(self) -> &'static str {
-        if self == Self::Posix {
-            "command"
-        } else {
-            "builtin"
+        match self {
+            Self::Posix => "command",
+            Self::Bash | Self::Zsh => "builtin",
         }
     }
 
     /// What must stand between a command and the runner's next line.
     pub fn separator(self) -> &'static [u8] {
         match self {
-            // After an `eval` of unfinished code, bash 5.2 knows no reserved word until it has read a line break.
+            // After an `eval` of unfinished code, bash 5.2 knows no reserved word until it has read
+            // a line break.
             Self::Bash => b"\n",
             Self::Posix => &CUSHION,
             Self::Zsh => b"",
         }
     }
 
-    /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed through.
-    /// Bash reads a FIFO a byte at a time, so it is short.
-    pub fn report_status(self, command: &str) -> &'static [u8] {
+    /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed
+    /// through. Bash reads a FIFO a byte at a time, so it is short.
+    pub fn status_line(self, ends_in_job: bool) -> &'static str {
         match self {
             // However quick the job is, a `wait %1` that follows must find it.
-            Self::Bash if command.trim_end().ends_with('&') => {
-                b"{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n"
-            }
-            Self::Bash => b"{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
-            Self::Posix | Self::Zsh => b"{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
+            Self::Bash if ends_in_job => "{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n",
+            Self::Bash => "{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
+            Self::Posix => "{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
+            // A brace clears `$_` in zsh. An empty `case` runs no command, and is not traced.
+            Self::Zsh => concat!(
+                "case __shimdoc${__shimdoc_statuses::=$? ${pipestatus[*]}}${__shimdoc_word::=$_} ",
+                "in esac;{ __shimdoc_zsh&&:;} >/dev/null 2>&1\n"
+            ),
         }
     }
 
-    /// A trap that breaks out of all loops. Bash keeps it from functions and subshells, and zsh is made to do the same.
-    pub fn leave_on_failure(self) -> Option<&'static [u8]> {
-        match self {
-            Self::Bash => Some(b"builtin trap '{ builtin break 9999; } 2>/dev/null' ERR"),
-            Self::Zsh => {
-                Some(b"builtin trap '(( ${#funcstack} + ZSH_SUBSHELL )) || builtin break 9999' ERR")
-            }
-            Self::Posix => None,
-        }
-    }
-
-    pub fn evaluated(self, code: &[u8]) -> Vec<u8> {
-        [self.builtin().as_bytes(), b" eval ", &single_quoted(code)].concat()
+    pub fn evaluated(self, code: &[u8]) -> BString {
+        let mut call = BString::from(format!("{} eval ", self.builtin()));
+        call.push_str(single_quoted(code));
+        call
     }
 
     /// Answers `yes` if `command` parses, without running it.
-    pub fn syntax_check(self, command: &str) -> Vec<u8> {
+    pub fn syntax_check(self, command: &str) -> BString {
         let never_run = format!("case a in b) {{ {command}\n}};; esac");
-        [
-            &self.evaluated(never_run.as_bytes()),
-            &b" && __shimdoc_answer yes || __shimdoc_answer no"[..],
-        ]
-        .concat()
+        let mut code = self.evaluated(never_run.as_bytes());
+        code.push_str(" && __shimdoc_answer yes || __shimdoc_answer no");
+        code
+    }
+
+    /// Code that sends what `code` prints to the runner, as one answer.
+    pub fn answering(self, code: &str) -> String {
+        let builtin = self.builtin();
+        format!(
+            "{{ {builtin} printf '\\000\\002';{code};{builtin} printf '\\000';}} \
+             >>\"$__shimdoc_pipe\""
+        )
+    }
+
+    /// What starts `command` in zsh, whose brace around it has cleared `$_`.
+    pub fn restore_last_argument(self, command: &Command, status: u8) -> String {
+        if self == Self::Zsh && command.effects.reads_last_argument {
+            format!("__shimdoc_aside : {status} \"${{__shimdoc_word-}}\"&&: \"$_\";")
+        } else {
+            String::new()
+        }
+    }
+
+    /// A line that sets PIPESTATUS again, which the runner's own lines have overwritten.
+    pub fn restore_stages(self, last: &Statuses, next: &Command) -> Option<String> {
+        if last.stages.is_empty() || last.stages == [last.status] {
+            return None;
+        }
+        // An empty `case` leaves the array as its word has set it, and starts no process.
+        let negation = match last.status {
+            0 => "",
+            1 => "! ",
+            _ if next.effects.reads_previous_status => return replayed_pipeline(last),
+            _ => return None,
+        };
+        let stages = last.stages.iter().enumerate();
+        if self == Self::Zsh {
+            let values: Vec<_> = stages.map(|(_, status)| status.to_string()).collect();
+            let word = format!("${{(A)=pipestatus::={}}}", values.join(" "));
+            Some(format!("{negation}case __shimdoc{word} in esac\n"))
+        } else {
+            let assignments: Vec<_> = stages
+                .map(|(index, status)| format!("PIPESTATUS[{index}]={status}"))
+                .collect();
+            let word = format!("$(({}))", assignments.join(","));
+            Some(format!(
+                "{{ {negation}case __shimdoc{word} in esac;}} &>/dev/null\n"
+            ))
+        }
     }
 }
 
-/// A line that runs `code` unseen, and leaves `$?` at `status`.
-pub fn aside(code: &[u8], status: u8) -> Vec<u8> {
-    let end = format!(" {status} \"${{_-}}\"&&: \"${{_-}}\";}} >/dev/null 2>&1\n");
-    [OWN_LINE, b"_aside ", &single_quoted(code), end.as_bytes()].concat()
-}
-
-/// A pipeline that sets PIPESTATUS, which the runner's own lines overwrite.
-pub fn replay_pipeline(statuses: &[u8], status: u8) -> Vec<u8> {
-    let stages: Vec<_> = statuses
+/// A pipeline whose stages end as those of the last one did.
+fn replayed_pipeline(last: &Statuses) -> Option<String> {
+    if last.stages.iter().rfind(|status| **status != 0) != Some(&last.status) {
+        return None;
+    }
+    let stages: Vec<_> = last
+        .stages
         .iter()
         .map(|status| format!("__shimdoc_aside : {status}"))
         .collect();
-    format!(
-        "{{ {}{}; }} &>/dev/null\n",
-        stages.join(" | "),
-        if status == 0 { "" } else { " && :" }
-    )
-    .into_bytes()
+    Some(format!("{{ {} && :;}} &>/dev/null\n", stages.join(" | ")))
 }
 
-pub fn redirected(code: &[u8], redirections: &[u8]) -> Vec<u8> {
-    [b"{ ", code, b"\n} ", redirections].concat()
+/// A line that runs `code` unseen inside a function, and leaves `$?` at `status`.
+pub(super) fn hidden(code: &[u8], status: u8) -> BString {
+    let mut line = BString::from("{ __shimdoc_aside ");
+    line.push_str(single_quoted(code));
+    line.push_str(format!(
+        " {status} \"${{_-}}\"&&: \"${{_-}}\";}} >/dev/null 2>&1\n"
+    ));
+    line
 }
 
-/// Under [`Family::leave_on_failure`], this leaves `code` at its first failing command, without ending the shell.
-pub fn until_failure(code: &[u8]) -> Vec<u8> {
-    [b"for __shimdoc_once in 1; do ", code, b"\ndone"].concat()
+/// Like [`hidden`], for code that a function would change the meaning of: bash hides the ERR trap
+/// there, and makes declarations local.
+pub(super) fn hidden_at_top(code: &[u8], status: u8) -> BString {
+    let mut line = BString::from("{ __shimdoc_last=${_-};");
+    line.push_str(code);
+    line.push_str(format!(
+        "&&:;__shimdoc_return {status} \"$__shimdoc_last\"&&: \"${{_-}}\";}} >/dev/null 2>&1\n"
+    ));
+    line
+}
+
+pub(super) fn redirected(code: &[u8], redirections: &[u8]) -> BString {
+    bstr::concat([b"{ ", code, b"\n} ", redirections]).into()
 }
 
 /// Removes the runner's lines, which `set -v` echoes.
-pub fn remove_own_lines(output: &mut Vec<u8>) {
-    if memmem::find(output, OWN_LINE).is_none() {
+pub(super) fn remove_own_lines(output: &mut Vec<u8>) {
+    if !output.contains_str(" __shimdoc") {
         return;
     }
-    let is_own =
-        |line: &[u8]| line.ends_with(b">/dev/null\n") || line.ends_with(b">/dev/null 2>&1\n");
     let mut kept = Vec::new();
-    for line in output.split_inclusive(|byte| *byte == b'\n') {
-        let (text, own) = line.split_at(
-            memmem::find(line, OWN_LINE)
-                .filter(|_| is_own(line))
-                .unwrap_or(line.len()),
-        );
+    for line in output.lines_with_terminator() {
+        let (text, own) = line.split_at(own_line_start(line).unwrap_or(line.len()));
         kept.extend(text.strip_suffix(&CUSHION).unwrap_or(text));
         if own.ends_with(b"}&>/dev/null\n") {
             // The separator before bash's status line.
@@ -170,20 +249,32 @@ pub fn remove_own_lines(output: &mut Vec<u8>) {
     *output = kept;
 }
 
-/// Words a syntax error that `eval` found as the prompt would have: without `eval: line 9:` and the echoed source.
-pub fn without_eval_marks(output: &[u8]) -> Vec<u8> {
+/// Where the runner's text starts in `line`. Output without a line break may stand before it.
+fn own_line_start(line: &[u8]) -> Option<usize> {
+    let ends = [">/dev/null\n", ">/dev/null 2>&1\n", " in esac\n"];
+    if !ends.iter().any(|end| line.ends_with_str(end)) {
+        return None;
+    }
+    let starts = OWN_LINE_STARTS.iter().filter_map(|start| line.find(start));
+    starts.min()
+}
+
+/// Words a syntax error that `eval` found as the prompt would have: without `eval: line 9:` and the
+/// echoed source.
+pub(super) fn without_eval_marks(output: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
-    for line in output.split_inclusive(|byte| *byte == b'\n') {
-        let Some(at) = memmem::find(line, b": eval: ") else {
+    for line in output.lines_with_terminator() {
+        let Some((shell, mut message)) = line.split_once_str(": eval: ") else {
             plain.extend(line);
             continue;
         };
-        let mut message = &line[at + b": eval: ".len()..];
-        if message.starts_with(b"line ") {
-            message = memmem::find(message, b": ").map_or(message, |colon| &message[colon + 2..]);
+        if message.starts_with(b"line ")
+            && let Some((_, rest)) = message.split_once_str(": ")
+        {
+            message = rest;
         }
         if !message.starts_with(b"`") {
-            plain.extend([&line[..at], b": ", message].concat());
+            plain.extend(bstr::concat([shell, b": ", message]));
         }
     }
     plain

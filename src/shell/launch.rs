@@ -13,7 +13,7 @@ use nix::errno::Errno;
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
-use super::language::{Family, quoted_path};
+use super::language::{Dialect, Family, quoted_path};
 use super::pipes::{self, Inlet, Outlet};
 use super::vigil::Vigil;
 use super::wires::Wires;
@@ -46,7 +46,7 @@ impl Launch {
             format!("unset {PRELUDE_VARIABLE} HISTFILE\nreadonly __shimdoc_pipe=").as_bytes(),
             &quoted_path(&self.private.join("reports")),
             b"\n",
-            self.family.prelude().as_bytes(),
+            &self.family.prelude(),
             b"cd -- ",
             &quoted_path(&self.directory),
             b" || exit\nunset OLDPWD; export OLDPWD\n",
@@ -113,8 +113,12 @@ impl Launch {
             terminal,
             waiter: None,
             exit_status: 0,
-            statuses: vec![0],
-            has_own_error_trap: false,
+            statuses: Default::default(),
+            dialect: Dialect::of(self.family, false),
+            has_stop_trap: false,
+            keeps_state: false,
+            first_state: None,
+            last_state: None,
             unchecked_stream: None,
             fifos_made: 0,
             is_swept: false,
@@ -144,11 +148,22 @@ impl Launch {
             .wires
             .script
             .push(format!("eval \"${PRELUDE_VARIABLE}\"\n").as_bytes());
-        let answer = shell.ask(b"__shimdoc_answer ready", Instant::now() + ANSWER_TIMEOUT);
+        let answer = shell.ask(
+            b"__shimdoc_answer \"${BASH_VERSINFO-}\"",
+            Instant::now() + ANSWER_TIMEOUT,
+        );
         // Without a terminal, an interactive shell starts with complaints.
         let said = shell.take_output();
         match answer {
-            Ok(_) | Err(End::Interrupted) => Ok(shell),
+            Ok(bash_version) => {
+                shell.dialect = Dialect::of(shell.family, !bash_version.is_empty());
+                Ok(shell)
+            }
+            // It may not have opened its script yet, and then it would never see the end of that.
+            Err(End::Interrupted) => {
+                shell.kill();
+                Ok(shell)
+            }
             Err(_) => {
                 let last_words = String::from_utf8_lossy(&said)
                     .lines()

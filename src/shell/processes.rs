@@ -6,12 +6,12 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, waitpid};
-use nix::unistd::{Pid, getpid, getsid};
+use nix::unistd::{Pid, getpgid, getpid, getsid};
 
 /// How long a process has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -19,8 +19,6 @@ const GRACE: Duration = Duration::from_secs(1);
 const MOMENT: Duration = Duration::from_millis(100);
 
 static SHELLS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
-static HAS_PROC: LazyLock<bool> =
-    LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
 
 /// The shells whose documents have not ended. Hold it while starting one, so that it is never taken for a stray.
 pub fn shells() -> MutexGuard<'static, Vec<Pid>> {
@@ -45,7 +43,7 @@ fn pid_of(text: &str) -> Option<Pid> {
 
 impl Table {
     fn read() -> Self {
-        if *HAS_PROC {
+        if Path::new("/proc/thread-self/children").exists() {
             return Self::Proc;
         }
         let listing = std::process::Command::new("/bin/ps")
@@ -104,6 +102,18 @@ impl Table {
                     pid,
                     state: char::from(*stat.get(memchr::memrchr(b')', &stat)? + 2)?),
                 })
+            }
+        }
+    }
+
+    fn all(&self) -> Vec<Pid> {
+        match self {
+            Self::Listed(rows) => rows.iter().map(|(_, process)| process.pid).collect(),
+            Self::Proc => {
+                let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+                entries
+                    .filter_map(|entry| pid_of(entry.file_name().to_str()?))
+                    .collect()
             }
         }
     }
@@ -228,4 +238,59 @@ fn strays(ended: Pid) -> Vec<Process> {
 pub fn sweep(shell: Pid) {
     shells().retain(|live| *live != shell);
     stop(|| strays(shell));
+    super::watchdog::forget(shell);
+}
+
+/// Stops a shell that has lost its runner, and all that it started.
+pub fn stop_abandoned(shell: Pid) {
+    // While it is stopped it starts nothing more, and its daemons stay below it.
+    let _ = kill(shell, Signal::SIGSTOP);
+    stop_descendants(shell, None);
+    let _ = kill(shell, Signal::SIGKILL);
+    // It may have read the end of its script first.
+    stop(|| {
+        let table = Table::read();
+        let mut members = table.all();
+        members.retain(|pid| getsid(Some(*pid)) == Ok(shell));
+        table.trees(members)
+    });
+}
+
+/// Waits until a job that was just forked no longer ignores TERM, as its interactive shell does.
+pub fn await_own_signals(job: Pid) {
+    let ignores_term = || {
+        let status = fs::read_to_string(format!("/proc/{job}/status")).ok()?;
+        let mask = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigIgn:"))?;
+        Some(u64::from_str_radix(mask.trim(), 16).ok()? & 1 << (libc::SIGTERM - 1) != 0)
+    };
+    watch(GRACE, || {
+        ignores_term() == Some(false)
+            || !Table::read().process(job).is_some_and(|job| is_busy(&job))
+    });
+}
+
+pub fn children(parent: Pid) -> Vec<Pid> {
+    Table::read().children(parent)
+}
+
+/// Sends SIGINT where Ctrl-C would: to the command in the foreground, and not to jobs. `older` are
+/// the children that the shell had before the command.
+pub fn interrupt_foreground(shell: Pid, older: &[Pid]) {
+    let table = Table::read();
+    let mut children = table.children(shell);
+    children.retain(|child| !older.contains(child) && getsid(Some(*child)) == Ok(shell));
+    let processes = table.trees(children.clone());
+    // Bash gives each job a group, and waits for the newest. Other shells keep all in their own
+    // group, and let jobs ignore the signal.
+    let is_running = |child: &&Pid| processes.iter().any(|process| process.pid == **child);
+    let newest = children.iter().rfind(is_running);
+    let foreground = newest.and_then(|child| getpgid(Some(*child)).ok());
+    for process in processes {
+        let group = getpgid(Some(process.pid)).ok();
+        if group == Some(shell) || group == foreground {
+            let _ = kill(process.pid, Signal::SIGINT);
+        }
+    }
 }

@@ -16,7 +16,7 @@ use nix::sys::termios::{self, LocalFlags, SetArg};
 use nix::unistd::{Pid, getpid};
 use rexpect::process::PtyProcess;
 
-use super::{pipes, processes};
+use super::{pipes, processes, watchdog};
 use crate::executable;
 
 const SIZE: libc::winsize = libc::winsize {
@@ -69,6 +69,7 @@ pub fn spawn(mut command: Command, on_terminal: bool) -> io::Result<(Pid, Option
             (spawn_plainly(command)?, None)
         };
         shells.push(pid);
+        watchdog::watch(pid);
         Ok((pid, terminal))
     })
 }

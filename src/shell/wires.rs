@@ -9,16 +9,39 @@ use std::time::Instant;
 
 use nix::poll::{PollFd, PollFlags};
 
+use nix::unistd::Pid;
+
 use super::End;
+use super::language::Statuses;
 use super::pipes::{Inlet, Outlet};
 use super::vigil::Vigil;
 use crate::interrupt::{self, Level};
 use crate::limits::OUTPUT_BYTES;
 
-pub enum Message {
-    /// A command's status, then that of each stage of its pipeline.
-    Statuses(Vec<u8>),
+pub(super) enum Message {
+    Statuses(Statuses),
+    /// The command has started this job.
+    Job(Pid),
     Answer(Vec<u8>),
+}
+
+impl Message {
+    fn parse(part: &[u8]) -> Option<Self> {
+        let (kind, text) = part.split_first()?;
+        let mut numbers = text
+            .split(|byte| !byte.is_ascii_digit())
+            .filter_map(|digits| str::from_utf8(digits).ok()?.parse::<i32>().ok());
+        let status = |number| u8::try_from(number).unwrap_or(u8::MAX);
+        match kind {
+            1 => Some(Self::Statuses(Statuses {
+                status: status(numbers.next()?),
+                stages: numbers.map(status).collect(),
+            })),
+            2 => Some(Self::Answer(text.to_vec())),
+            3 => Some(Self::Job(Pid::from_raw(numbers.next()?))),
+            _ => None,
+        }
+    }
 }
 
 /// A FIFO that a command can write to, apart from the shell's output.
@@ -36,7 +59,7 @@ impl Tap {
     }
 }
 
-pub struct Wires {
+pub(super) struct Wires {
     pub script: Outlet,
     pub keyboard: Outlet,
     pub reports: Inlet,
@@ -172,24 +195,14 @@ impl Wires {
 
     /// Each message stands between NULs, because bash may first flush text that it failed to write elsewhere.
     fn read_reports(&mut self) {
+        let known = self.unparsed.len();
         self.reports.drain(&mut self.unparsed);
-        let complete = memchr::memrchr(0, &self.unparsed).unwrap_or(0);
-        for part in self.unparsed[..complete].split(|byte| *byte == 0) {
-            match part {
-                [1, text @ ..] => {
-                    let numbers = text
-                        .split(|byte| !byte.is_ascii_digit())
-                        .filter_map(|it| str::from_utf8(it).ok()?.parse::<u32>().ok());
-                    self.messages.push_back(Message::Statuses(
-                        numbers
-                            .map(|it| u8::try_from(it).unwrap_or(u8::MAX))
-                            .collect(),
-                    ));
-                }
-                [2, text @ ..] => self.messages.push_back(Message::Answer(text.to_vec())),
-                _ => {}
-            }
-        }
+        let Some(last_nul) = memchr::memrchr(0, &self.unparsed[known..]) else {
+            return;
+        };
+        let complete = known + last_nul;
+        let parts = self.unparsed[..complete].split(|byte| *byte == 0);
+        self.messages.extend(parts.filter_map(Message::parse));
         self.unparsed.drain(..complete);
     }
 

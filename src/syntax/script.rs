@@ -1,6 +1,7 @@
 //! A block without prompts, as a list of commands.
 
-use super::scanner::{Scanner, StatusRead};
+use super::prompt::Prompts;
+use super::scanner::{Effects, Scanner, StatusRead};
 use super::{Located, SyntaxError};
 
 /// A complete shell command, and what the scanner learned about it.
@@ -8,6 +9,7 @@ use super::{Located, SyntaxError};
 pub struct Command {
     pub text: String,
     pub shape: Shape,
+    pub effects: Effects,
     pub status_read: Option<StatusRead>,
 }
 
@@ -28,17 +30,42 @@ impl Command {
         Self::scanned(text, &scanner)
     }
 
+    /// The words of each simple command in it. A `'` stands for each quoted part and substitution.
+    pub fn simple_commands(&self) -> Vec<Vec<String>> {
+        Scanner::simple_commands(&self.text)
+    }
+
+    /// Whether one of its simple commands is `program`, perhaps after `builtin` or `command`.
+    pub fn runs(&self, program: &str) -> bool {
+        let starts_with_program = |words: &Vec<String>| {
+            let is_prefix = |word: &&String| *word == "builtin" || *word == "command";
+            words
+                .iter()
+                .find(|word| !is_prefix(word))
+                .is_some_and(|word| word == program)
+        };
+        // Most commands need no second scan.
+        self.text.contains(program) && self.simple_commands().iter().any(starts_with_program)
+    }
+
     fn scanned(text: String, scanner: &Scanner) -> Self {
-        let shape = match () {
-            () if scanner.has_stray_closer() || !scanner.is_complete() => Shape::Invalid,
-            () if scanner.is_empty() => Shape::Empty,
-            () if scanner.is_plain() => Shape::Plain,
-            () => Shape::Compound,
+        let shape = if scanner.has_stray_closer() || !scanner.is_complete() {
+            Shape::Invalid
+        } else if scanner.is_empty() {
+            Shape::Empty
+        } else if scanner.is_plain() {
+            Shape::Plain
+        } else {
+            Shape::Compound
         };
         Self {
             text,
             shape,
-            status_read: scanner.status_read(),
+            effects: scanner.effects(),
+            status_read: scanner
+                .effects()
+                .reads_previous_status
+                .then_some(StatusRead::Previous),
         }
     }
 }
@@ -103,6 +130,18 @@ pub fn parse(text: &str) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| (line, Context::Script))
 }
 
+/// Like [`parse`], but passes over commentary where a command would start.
+pub fn parse_commented(text: &str, prompts: &Prompts) -> Result<Vec<(usize, Command)>, Located> {
+    parse_with(text, |line| {
+        let first = if prompts.is_commentary(line) {
+            ""
+        } else {
+            line
+        };
+        (first, Context::Script)
+    })
+}
+
 /// Like [`parse`], for a script whose commands may each start with `$ `.
 pub fn parse_maybe_prompted(text: &str) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| match line.trim_start().strip_prefix('$') {
@@ -115,7 +154,7 @@ pub fn parse_maybe_prompted(text: &str) -> Result<Vec<(usize, Command)>, Located
 
 fn parse_with(
     text: &str,
-    start_of: fn(&str) -> (&str, Context),
+    start_of: impl Fn(&str) -> (&str, Context),
 ) -> Result<Vec<(usize, Command)>, Located> {
     let lines: Vec<_> = text.lines().collect();
     let mut commands = Vec::new();

@@ -1,5 +1,9 @@
 //! The live shell: what carries from command to command, and what must not disturb the runner.
 
+mod signals;
+mod state;
+mod workdir;
+
 use crate::harness::{Project, console, directive, needs};
 
 #[track_caller]

@@ -1,4 +1,4 @@
-use super::{Scanner, StatusRead};
+use super::{Effects, Scanner};
 
 #[test]
 fn a_command_ends_on_its_last_line_and_no_sooner() {
@@ -33,19 +33,106 @@ fn a_command_ends_on_its_last_line_and_no_sooner() {
     }
 }
 
+fn effects(command: &str) -> Effects {
+    Scanner::of(command).effects()
+}
+
 #[test]
-fn only_an_expansion_reads_the_status() {
-    for (command, read) in [
-        ("echo \"got $?\"", Some(StatusRead::Previous)),
-        ("{\nrc=$?; echo $?\n}", Some(StatusRead::Previous)),
-        ("cat <<E\n$?\nE", Some(StatusRead::Previous)),
-        ("echo &>log 2>&1 ${?}", Some(StatusRead::Previous)),
-        ("make && echo $?", Some(StatusRead::Own)),
-        ("{\nmake\necho $?\n}", Some(StatusRead::Own)),
-        ("echo '$?' \\$? $$? # $?", None),
+fn these_read_the_status_of_the_previous_command() {
+    for command in [
+        "echo \"got $?\"",
+        "{\nrc=$?\n}",
+        "cat <<E\n\"$?\"\nE",
+        "cat <<E; true\n${?}\nE",
+        "echo &>log 2>&1 ${?}",
+        "echo $(echo $?)",
+        "echo `echo $?`",
+        "true |\necho $?",
+        "if [[ a &&\n$? = 1 ]]; then :; fi",
+        "case $? in *) ;; esac",
+        "codes=(\n${PIPESTATUS[@]}\n)",
+        "diff <(true) - <<<$?",
     ] {
-        assert_eq!(Scanner::of(command).status_read(), read, "{command}");
+        assert!(effects(command).reads_previous_status, "{command}");
+        assert!(!effects(command).reads_own_status, "{command}");
     }
+}
+
+#[test]
+fn these_read_the_status_of_their_own_parts() {
+    for command in [
+        "make && echo $?",
+        "{\nmake\necho $?\n}",
+        "(make); echo $?",
+        "make; (echo $?)",
+        "[[ -f a ]]; echo $?",
+        "((0)) || echo $?",
+        "if (make) then echo $?; fi",
+        "x=$(make); echo $?",
+        ">file; echo $?",
+        "make & echo $?",
+        "f() { :; }; echo $?",
+        "make; cat <<E\n$?\nE",
+    ] {
+        assert!(!effects(command).reads_previous_status, "{command}");
+        assert!(effects(command).reads_own_status, "{command}");
+    }
+}
+
+#[test]
+fn these_read_neither_status() {
+    for command in [
+        "echo '$?' \\$? $$? $'$?' # $?",
+        "echo ${PIPESTATUS_FILE}",
+        "make; cat <<'E'\n$?\nE",
+        "cat <<\\E\n$?\nE",
+        "cat <<E\"nd\"\n$?\nEnd",
+        "cat <<E\n\\$? $$? $(true; echo $?)\nE",
+        "f() { echo $?; }",
+        "make; f()\n(\necho $?\n)",
+        "function f { cat <<E; }\n$?\nE",
+        "function f() { g() { :; }; echo `echo $?`; }",
+        "echo `true; echo $?`",
+        "echo `echo '$?'`",
+        "make; echo $(true; echo $?)",
+        "(true; echo $?)",
+        "echo $(date) $?",
+        "case a in b) echo $?;; esac",
+    ] {
+        assert!(!effects(command).reads_previous_status, "{command}");
+        assert!(!effects(command).reads_own_status, "{command}");
+    }
+}
+
+#[test]
+fn only_the_operator_starts_a_job() {
+    for (command, starts_job, ends_in_job) in [
+        ("a &", true, true),
+        ("a & # note", true, true),
+        ("for n in 1 2; do a & done", true, true),
+        ("cat <<E &\ntext\nE", true, true),
+        ("a & b", true, false),
+        ("(a &)", true, false),
+        ("f() { a & }", false, false),
+        ("a && b &>c 2>&1 |& d \\& '&' # &", false, false),
+    ] {
+        let found = effects(command);
+        assert_eq!(found.starts_job, starts_job, "{command}");
+        assert_eq!(found.ends_in_job, ends_in_job, "{command}");
+    }
+}
+
+#[test]
+fn the_last_argument_is_told_from_other_names() {
+    assert!(effects("cd \"$_\"").reads_last_argument);
+    assert!(effects("cd ${_%/*}").reads_last_argument);
+    assert!(!effects("cd $_dir '$_'").reads_last_argument);
+}
+
+#[test]
+fn simple_commands_are_found_at_any_depth() {
+    let commands = Scanner::simple_commands("if A=$(b 'c'):$D e; then f() { g; }; fi # h");
+    assert_eq!(commands, [vec!["b", "'"], vec!["A=':$D", "e"], vec!["g"]]);
 }
 
 #[test]
