@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    shimdoc::app::main(std::env::args_os().collect()).into()
+    shimdoc::cli::run::main(std::env::args_os().collect()).into()
 }

@@ -1,7 +1,11 @@
 //! The command line.
 
+pub mod compat;
 pub mod completions;
+pub mod init;
 pub mod reference;
+pub mod run;
+pub mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

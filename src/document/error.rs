@@ -1,6 +1,6 @@
 //! What a reader can find wrong with a document.
 
-use crate::limits::NESTING;
+use crate::diagnostic::limits::NESTING;
 
 /// A fault that stops the run before it starts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

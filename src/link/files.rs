@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::names::Names;
 use super::verdict::Cause;
+use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::document::{Document, Flavour};
-use crate::limits::DOCUMENT_BYTES;
-use crate::load::is_markdown;
-use crate::text_file;
+use crate::driver::load::is_markdown;
+use crate::os::text_file;
 
 #[derive(Default)]
 pub(super) struct Files {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{Files, is_html};
 use super::verdict::Cause;
-use crate::settings::values::normalized;
+use crate::os::path::normalized;
 
 /// GitHub puts this before every anchor, and takes links with or without it.
 const ANCHOR_PREFIX: &str = "user-content-";

@@ -7,7 +7,7 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
-use crate::suggestion::nearest;
+use crate::diagnostic::suggestion::nearest;
 
 const FULL_SEARCHES: usize = 20;
 /// How many names on each side of a slip are compared with it, in each of the two orders.

@@ -10,7 +10,7 @@ use super::github::{self, Capitals};
 use super::target::decoded;
 use super::verdict::Cause;
 use crate::document::{Document, Edge};
-use crate::settings::values::normalized;
+use crate::os::path::normalized;
 
 const DROPPED_FROM_SLUGS: &str =
     "/?!:[]`.,(){}*\"';+=<>~$|#@&–—。？！，、；：“”【】（）〔〕［］﹃﹄‘’﹁﹂…－～《》〈〉「」";

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::online::FetchError;
-use crate::wording::from_here;
+use crate::diagnostic::wording::from_here;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum LinkVerdict {

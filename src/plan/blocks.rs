@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::builder::{Builder, Pending, Previous};
 use super::directives::takes_block_as_data;
 use super::{Expectation, Kind, Options, PlanError, Run, Selector, Task};
+use crate::diagnostic::wording::counted;
 use crate::document::{Block, Verb};
 use crate::settings::Settings;
 use crate::settings::values::{ExitPolicy, Stream};
@@ -13,7 +14,6 @@ use crate::syntax::scanner::StatusRead;
 use crate::syntax::script::{self, Shape};
 use crate::syntax::session::{self, Exchange};
 use crate::syntax::{Located, SyntaxError};
-use crate::wording::counted;
 
 const SHELL_LANGUAGES: [&str; 7] = [
     "sh",

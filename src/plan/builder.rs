@@ -8,7 +8,7 @@ use super::links::LinkCheck;
 use super::{Answer, Kind, Listed, Options, Plan, PlanError, Planner, Step, Task};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Directive, Document, Item, Verb};
-use crate::load::Source;
+use crate::driver::load::Source;
 use crate::settings::values::Workdir;
 
 /// What the directives so far say about the next block.

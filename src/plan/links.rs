@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::document::Link;
-use crate::load::Project;
-use crate::settings::values::normalized;
+use crate::driver::load::Project;
+use crate::os::path::normalized;
 
 #[derive(Debug, Clone)]
 pub struct LinkCheck {

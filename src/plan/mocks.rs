@@ -7,10 +7,10 @@ use super::builder::Builder;
 use super::directives::{dedented, has_body, names};
 use super::{Kind, PlanError, Task};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Directive;
-use crate::load::{SharedMock, Source};
-use crate::suggestion::did_you_mean;
-use crate::syntax::rules::{self, Double};
+use crate::driver::load::{SharedMock, Source};
+use crate::mock::rules::{self, MockBody};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
 const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd command compgen complete compopt continue \
@@ -22,14 +22,14 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
 #[derive(Debug, Clone)]
 pub struct Mock {
     pub name: String,
-    pub body: Double,
+    pub body: MockBody,
     /// The directive's line, for a mock that is written in the document.
     pub line: Option<usize>,
     pub is_recording: bool,
 }
 
 impl Mock {
-    fn new(name: &str, body: Double, line: Option<usize>) -> Self {
+    fn new(name: &str, body: MockBody, line: Option<usize>) -> Self {
         Self {
             name: name.to_owned(),
             body,
@@ -63,11 +63,11 @@ fn add_rules(
     for (index, rule) in rules::parse(text).map_err(|(index, error)| (index, error.into()))? {
         check_name(&rule.name).map_err(|error| (index, error))?;
         let position: Option<&usize> = positions.get(&rule.name);
-        if let Some(Double::Rules(rules)) = position.map(|position| &mut mocks[*position].body) {
+        if let Some(MockBody::Rules(rules)) = position.map(|position| &mut mocks[*position].body) {
             rules.push(rule);
         } else {
             let name = rule.name.clone();
-            mocks.push(Mock::new(&name, Double::Rules(vec![rule]), line));
+            mocks.push(Mock::new(&name, MockBody::Rules(vec![rule]), line));
             positions.insert(name, mocks.len() - 1);
         }
     }
@@ -92,7 +92,7 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
                         .err()
                         .map(|error| Diagnostic::at(path, 1, error)),
                 );
-                mocks.push(Mock::new(&name, Double::Executable(path.clone()), None));
+                mocks.push(Mock::new(&name, MockBody::Executable(path.clone()), None));
             }
         }
     }
@@ -116,7 +116,7 @@ impl Builder<'_> {
             .chain(
                 record
                     .iter()
-                    .map(|name| Mock::new(name, Double::Record, None)),
+                    .map(|name| Mock::new(name, MockBody::Record, None)),
             )
             .map(Arc::new);
         let mocks: Vec<_> = self
@@ -154,7 +154,7 @@ impl Builder<'_> {
                 check_name(name)?;
                 mocks.push(Mock::new(
                     name,
-                    Double::Script(body.trim_start().to_owned()),
+                    MockBody::Script(body.trim_start().to_owned()),
                     line,
                 ));
             }
@@ -175,7 +175,7 @@ impl Builder<'_> {
             directive.line,
             names
                 .iter()
-                .map(|name| Arc::new(Mock::new(name, Double::Spy, None)))
+                .map(|name| Arc::new(Mock::new(name, MockBody::Spy, None)))
                 .collect(),
         );
         Ok(())

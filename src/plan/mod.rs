@@ -21,7 +21,7 @@ pub use step::{Action, Answer, Expectation, Kind, Run, Slot, Step, Task};
 
 use crate::diagnostic::Diagnostic;
 use crate::document::{Block, Document, Link};
-use crate::load::{Project, Source};
+use crate::driver::load::{Project, Source};
 use crate::settings::Settings;
 use crate::syntax::Located;
 use crate::syntax::prompt::Prompts;

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::PlanError;
+use crate::diagnostic::suggestion::did_you_mean;
 use crate::expect::{Mode, Rules};
 use crate::settings::Settings;
 use crate::settings::values::{self, Choice, ExitPolicy, ShellKind, Stream, System, ValueError};
-use crate::suggestion::did_you_mean;
 use crate::syntax::SyntaxError;
 use crate::syntax::prompt::Prompts;
 use crate::syntax::words::{self, Word};

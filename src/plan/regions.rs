@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::builder::{Builder, Pending, Previous};
 use super::{Action, Kind, PlanError, Regions, Task};
+use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Region, Verb, action_name};
-use crate::executable::is_executable;
-use crate::suggestion::did_you_mean;
+use crate::os::executable::is_executable;
 
 impl Builder<'_> {
     pub fn region(&mut self, region: Region) {

@@ -3,12 +3,12 @@
 use super::style::{
     self, ACTUAL, EXPECTED, FAILURE, FAINT, GUTTER, STRONG, headline, paint, visible,
 };
-use crate::event::{Problem, Reason, StepResult, Violation};
+use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::diagnostic::wording::{counted, duration};
 use crate::expect::screen::{Line, split_lines};
 use crate::expect::{Diff, DiffLine, Side, excerpt};
-use crate::limits::OUTPUT_BYTES;
 use crate::plan::Kind;
-use crate::wording::{counted, duration};
+use crate::run::event::{Failure, Reason, StepResult, Violation};
 
 const COMMAND_LINES: usize = 8;
 const END_LINES: usize = 10;
@@ -16,23 +16,23 @@ const MESSAGE_LINES: usize = 40;
 /// A longer rule is of no use on a screen.
 const LONGEST_RULE: usize = 2000;
 
-pub fn title(problem: &Problem) -> String {
+pub fn title(problem: &Failure) -> String {
     let text = match problem {
-        Problem::Mismatch { subject, .. } => format!("{subject} is not as the document says"),
-        Problem::Status {
+        Failure::Mismatch { subject, .. } => format!("{subject} is not as the document says"),
+        Failure::Status {
             expected: 0,
             actual,
         } => format!("the command failed with status {actual}"),
-        Problem::Status { expected, actual } => {
+        Failure::Status { expected, actual } => {
             format!("the command ended with status {actual}, not {expected}")
         }
-        Problem::Timeout(limit) => format!("timed out after {}", duration(*limit)),
-        Problem::OutputLimit => format!(
+        Failure::Timeout(limit) => format!("timed out after {}", duration(*limit)),
+        Failure::OutputLimit => format!(
             "the command printed more than {} MiB, which is the limit",
             OUTPUT_BYTES >> 20
         ),
-        Problem::ShellExited(status) => format!("the shell itself exited, with status {status}"),
-        Problem::Violation(violation) => match violation.reason {
+        Failure::ShellExited(status) => format!("the shell itself exited, with status {status}"),
+        Failure::Violation(violation) => match violation.reason {
             Reason::NotAllowed => format!("`{}` is not allowed in the sandbox", violation.name),
             Reason::NotInstalled => format!(
                 "`{}` is not allowed in the sandbox, and not installed",
@@ -44,11 +44,11 @@ pub fn title(problem: &Problem) -> String {
                 violation.name
             ),
         },
-        Problem::Unmatched { .. } => "no rule of the mock matches a call".to_owned(),
-        Problem::Unanswered(prompt) if prompt.is_empty() => "an answer was never read".to_owned(),
-        Problem::Unanswered(prompt) => format!("the prompt `{prompt}` never came"),
-        Problem::Interrupted => "interrupted".to_owned(),
-        Problem::Wrong(message) | Problem::Broken(message) => {
+        Failure::Unmatched { .. } => "no rule of the mock matches a call".to_owned(),
+        Failure::Unanswered(prompt) if prompt.is_empty() => "an answer was never read".to_owned(),
+        Failure::Unanswered(prompt) => format!("the prompt `{prompt}` never came"),
+        Failure::Interrupted => "interrupted".to_owned(),
+        Failure::Wrong(message) | Failure::Broken(message) => {
             message.lines().next().unwrap_or_default().to_owned()
         }
     };
@@ -298,11 +298,11 @@ impl Sheet {
         }
     }
 
-    fn problem(&mut self, problem: &Problem, step: &StepResult) {
+    fn problem(&mut self, problem: &Failure, step: &StepResult) {
         match problem {
-            Problem::Mismatch { diff, .. } => self.diff(diff),
-            Problem::Violation(violation) => self.violation(violation),
-            Problem::Unmatched { call, caller, nearest, rule, is_replay } => {
+            Failure::Mismatch { diff, .. } => self.diff(diff),
+            Failure::Violation(violation) => self.violation(violation),
+            Failure::Unmatched { call, caller, nearest, rule, is_replay } => {
                 self.call(call, caller, None);
                 nearest.iter().for_each(|nearest| self.note("rule", &format!("{}   (the nearest)", headline(nearest))));
                 let name = visible(rule.split(' ').next().unwrap_or_default());
@@ -313,17 +313,17 @@ impl Sheet {
                 };
                 self.note("help", &cure);
             }
-            Problem::Status { expected: 0, actual } if step.kind == Kind::Command => {
+            Failure::Status { expected: 0, actual } if step.kind == Kind::Command => {
                 self.note("help", &format!("if that is meant, end the expected output with the line [{actual}]"));
             }
-            Problem::Timeout(_) => self.note(
+            Failure::Timeout(_) => self.note(
                 "help",
                 "allow more time with --timeout or `timeout=`; start a server with `&`; answer a prompt with `input`",
             ),
-            Problem::ShellExited(_) => {
+            Failure::ShellExited(_) => {
                 self.note("help", "`exit`, `exec` and a failure under `set -e` end the shell; put them in ( )")
             }
-            Problem::Wrong(message) | Problem::Broken(message) => {
+            Failure::Wrong(message) | Failure::Broken(message) => {
                 let is_cut = title(problem).ends_with('…');
                 for line in message.lines().skip(usize::from(!is_cut)).take(MESSAGE_LINES) {
                     self.row("", "|", &visible(line.chars().take(LONGEST_RULE).collect::<String>()));
@@ -357,7 +357,7 @@ fn parts<'a>(text: &'a str, twin: &str) -> [&'a str; 3] {
 
 pub fn render(step: &StepResult) -> String {
     let mut sheet = Sheet::new(step.line);
-    let [first, others @ ..] = step.problems() else {
+    let [first, others @ ..] = step.failures() else {
         return sheet.text;
     };
     sheet.text += &format!(
@@ -378,23 +378,23 @@ pub fn render(step: &StepResult) -> String {
     );
     sheet.row("", "|", "");
     sheet.source(step);
-    let tells_all = |it: &Problem| {
+    let tells_all = |it: &Failure| {
         matches!(
             it,
-            Problem::Mismatch { .. } | Problem::Violation(_) | Problem::Unmatched { .. }
+            Failure::Mismatch { .. } | Failure::Violation(_) | Failure::Unmatched { .. }
         )
     };
-    if !step.problems().iter().any(tells_all) {
+    if !step.failures().iter().any(tells_all) {
         sheet.output(&step.output);
     }
-    let ended_badly = step.problems().iter().any(|problem| {
+    let ended_badly = step.failures().iter().any(|problem| {
         matches!(
             problem,
-            Problem::Status { .. } | Problem::Timeout(_) | Problem::ShellExited(_)
+            Failure::Status { .. } | Failure::Timeout(_) | Failure::ShellExited(_)
         )
     });
-    for problem in step.problems() {
-        if let Problem::Mismatch { diff, .. } = problem
+    for problem in step.failures() {
+        if let Failure::Mismatch { diff, .. } = problem
             && ended_badly
         {
             sheet.end_of_output(&step.output, diff);
@@ -406,7 +406,7 @@ pub fn render(step: &StepResult) -> String {
     }
     if !matches!(
         first,
-        Problem::Mismatch { .. } | Problem::Wrong(_) | Problem::Broken(_)
+        Failure::Mismatch { .. } | Failure::Wrong(_) | Failure::Broken(_)
     ) {
         sheet.row("", "|", "");
     }

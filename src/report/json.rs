@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::{Reporter, failure, style};
-use crate::event::{Counts, DocumentResult, Layers, Problem, Status, StepResult, Summary};
 use crate::expect::ends;
+use crate::run::event::{Counts, DocumentResult, Failure, Layers, Status, StepResult, Summary};
 
 const VERSION: u32 = 1;
 
@@ -31,25 +31,25 @@ fn layers(layers: &Layers) -> Value {
     })
 }
 
-fn problem(problem: &Problem) -> Value {
+fn problem(problem: &Failure) -> Value {
     let (kind, details) = match problem {
-        Problem::Mismatch { .. } => ("mismatch", json!({})),
-        Problem::Status { expected, actual } => {
+        Failure::Mismatch { .. } => ("mismatch", json!({})),
+        Failure::Status { expected, actual } => {
             ("status", json!({"expected": expected, "actual": actual}))
         }
-        Problem::Timeout(_) => ("timeout", json!({})),
-        Problem::OutputLimit => ("output_limit", json!({})),
-        Problem::ShellExited(_) => ("shell_exited", json!({})),
-        Problem::Violation(it) => (
+        Failure::Timeout(_) => ("timeout", json!({})),
+        Failure::OutputLimit => ("output_limit", json!({})),
+        Failure::ShellExited(_) => ("shell_exited", json!({})),
+        Failure::Violation(it) => (
             "violation",
             json!({"name": it.name, "call": it.call, "caller": it.caller}),
         ),
-        Problem::Unmatched { call, caller, .. } => {
+        Failure::Unmatched { call, caller, .. } => {
             ("unmatched_call", json!({"call": call, "caller": caller}))
         }
-        Problem::Unanswered(_) => ("unanswered", json!({})),
-        Problem::Interrupted => ("interrupted", json!({})),
-        Problem::Wrong(_) | Problem::Broken(_) => ("other", json!({})),
+        Failure::Unanswered(_) => ("unanswered", json!({})),
+        Failure::Interrupted => ("interrupted", json!({})),
+        Failure::Wrong(_) | Failure::Broken(_) => ("other", json!({})),
     };
     let fixed = [
         ("kind".to_owned(), kind.into()),
@@ -70,8 +70,8 @@ fn step(step: &StepResult) -> Value {
     match &step.status {
         Status::Skipped(reason) => object["reason"] = reason.as_str().into(),
         Status::Updated => object["updated"] = true.into(),
-        Status::Failed(problems) => {
-            object["problems"] = problems.iter().map(problem).collect();
+        Status::Failed(failures) => {
+            object["problems"] = failures.iter().map(problem).collect();
             object["message"] = style::plain(&failure::render(step)).into();
         }
         _ => {}

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::style::{self, headline, plain};
 use super::{Reporter, failure, notes};
-use crate::event::{Counts, DocumentResult, Status, StepResult, Summary};
+use crate::run::event::{Counts, DocumentResult, Status, StepResult, Summary};
 
 #[derive(Default)]
 pub struct Junit {
@@ -76,8 +76,8 @@ impl Reporter for Junit {
                     )
                 }
                 Status::NotRun => "><skipped message=\"not run\"/></testcase>\n".to_owned(),
-                Status::Failed(problems) => {
-                    let title = escaped(&problems.first().map(failure::title).unwrap_or_default());
+                Status::Failed(failures) => {
+                    let title = escaped(&failures.first().map(failure::title).unwrap_or_default());
                     format!(
                         "><failure message=\"{title}\">{}</failure></testcase>\n",
                         escaped(&plain(&failure::render(step)))

@@ -9,10 +9,11 @@ pub mod pretty;
 pub mod progress;
 pub mod review;
 pub mod style;
+pub mod summary;
 mod tap;
 
-use crate::event::{DocumentResult, Summary};
 use crate::plan::Plan;
+use crate::run::event::{DocumentResult, Summary};
 use crate::settings::values::Format;
 
 /// Each method returns the text to add to the report. Documents come in order, however they were scheduled.

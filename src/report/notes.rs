@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
-use crate::event::{Counts, Layers, Summary};
+use crate::diagnostic::wording::{counted, duration};
+use crate::run::event::{Counts, Layers, Summary};
 use crate::settings::table::key_of;
-use crate::wording::{counted, duration};
 
 pub fn counts(counts: Counts) -> String {
     let Counts {

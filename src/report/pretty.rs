@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::failure::{self, Sheet, place};
 use super::style::{self, FAILURE, FAINT, SUCCESS, WARNING, headline, paint};
 use super::{Reporter, notes};
-use crate::event::{DocumentResult, Status, StepResult, Summary};
+use crate::diagnostic::wording::duration;
 use crate::plan::Kind;
+use crate::run::event::{DocumentResult, Status, StepResult, Summary};
 use crate::settings::repository_root;
-use crate::wording::duration;
 
 pub fn warnings(document: &DocumentResult) -> String {
     let warning = |(line, text): &(usize, String)| {
@@ -207,7 +207,7 @@ impl Reporter for Github {
         let mut text = inert(&self.0.document(document));
         for step in document.steps.iter().filter(|step| step.has_failed()) {
             let title = step
-                .problems()
+                .failures()
                 .first()
                 .map(failure::title)
                 .unwrap_or_default();

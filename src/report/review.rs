@@ -5,8 +5,8 @@ use std::os::fd::AsFd;
 
 use super::style::{STRONG, paint};
 use super::{console, failure};
-use crate::event::StepResult;
-use crate::interrupt;
+use crate::os::interrupt;
+use crate::run::event::StepResult;
 use crate::shell::RawMode;
 
 const CONTROL_C: u8 = 3;

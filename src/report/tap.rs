@@ -2,7 +2,7 @@
 
 use super::style::{headline, plain};
 use super::{Reporter, failure, notes, pretty};
-use crate::event::{DocumentResult, Status, Summary};
+use crate::run::event::{DocumentResult, Status, Summary};
 
 #[derive(Default)]
 pub struct Tap {

@@ -1,41 +1,39 @@
 //! Schedules documents, executes their steps and emits events. It prints nothing.
 
-mod environment;
-mod javascript;
-mod ledger;
+pub mod case;
+pub mod command;
+pub mod event;
+pub mod executor;
+pub mod failure;
 mod preflight;
-mod regions;
+pub mod region;
 mod server;
-mod stage;
-mod steps;
-mod suite;
-mod venue;
-mod workspace;
+use crate::sandbox::workdir;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
-pub use javascript::{HOST_SCRIPT, find_node, needs_node};
-pub use workspace::Scratch;
+pub use crate::sandbox::workdir::Scratch;
+pub use region::node::{HOST_SCRIPT, find_node, needs_node};
 
 use crate::diagnostic::Diagnostic;
-use crate::event::{Event, Problem, Status, StepResult};
+use crate::driver::load::Project;
 use crate::link::{Checker, Verdict};
-use crate::load::Project;
 use crate::plan::{Kind, Plan, Suite};
+use crate::sandbox::shim::StubCache;
 use crate::settings::Settings;
-use crate::shim::StubCache;
+use event::{Event, Failure, Status, StepResult};
 
 /// What all documents of a run share.
 pub struct Context<'a> {
-    project: &'a Project,
+    pub project: &'a Project,
     settings: &'a Settings,
     emit: Box<dyn Fn(Event) + Send + Sync + 'a>,
     wants_progress: bool,
-    stubs: StubCache,
-    guard: OnceLock<Result<(), String>>,
+    pub stubs: StubCache,
+    pub guard: OnceLock<Result<(), String>>,
     stop: Arc<AtomicBool>,
 }
 
@@ -64,10 +62,10 @@ impl<'a> Context<'a> {
 
     /// Whether `--update` is going to try to make this step pass.
     fn may_be_mended(&self, step: &StepResult) -> bool {
-        let is_permitted = |problem: &Problem| {
-            self.settings.update_status || !matches!(problem, Problem::Status { .. })
+        let is_permitted = |problem: &Failure| {
+            self.settings.update_status || !matches!(problem, Failure::Status { .. })
         };
-        self.settings.update && step.revision.is_some() && step.problems().iter().all(is_permitted)
+        self.settings.update && step.revision.is_some() && step.failures().iter().all(is_permitted)
     }
 
     pub fn preflight(&self, suites: &[Suite]) -> Vec<Diagnostic> {
@@ -98,7 +96,7 @@ impl<'a> Context<'a> {
         let next_lane = AtomicUsize::new(0);
         let play = |index: usize| {
             let suite = &suites[index];
-            let mut player = suite::Player::new(&self, suite, self.stop.load(Ordering::SeqCst));
+            let mut player = case::Player::new(&self, suite, self.stop.load(Ordering::SeqCst));
             for (offset, plan) in suite.documents.iter().enumerate() {
                 let document = firsts[index] + offset;
                 let mut result = player.play(plan, document, offset + 1 == suite.documents.len());
@@ -145,7 +143,7 @@ impl<'a> Context<'a> {
                 .find(|plan| plan.has_checks())
                 .filter(|_| jobs > 1 && !self.settings.parallel);
             let directory = plan.and_then(|plan| {
-                workspace::lasting_directory(
+                workdir::lasting_directory(
                     &suite.settings,
                     &self.project.directory,
                     &plan.absolute_path,
@@ -170,7 +168,7 @@ fn check_links(checker: &mut Checker, plan: &Plan) -> Vec<StepResult> {
             Verdict::Good => Status::Passed,
             Verdict::Unchecked(why) => Status::Skipped(why),
             Verdict::Broken(why) => {
-                Status::Failed(vec![Problem::Wrong(format!("broken {what}: {why}"))])
+                Status::Failed(vec![Failure::Wrong(format!("broken {what}: {why}"))])
             }
         };
         Some(StepResult::new(

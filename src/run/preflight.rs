@@ -2,12 +2,14 @@
 
 use std::process::Command;
 
-use super::workspace::{self, WorkspaceError};
-use super::{Context, javascript, venue};
-use crate::action;
+use super::Context;
+use super::region::builtin;
+use super::region::node;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Action, Step, Suite, Task};
 use crate::sandbox::isolation;
+use crate::sandbox::venue;
+use crate::sandbox::workdir::{self, WorkspaceError};
 
 fn check_temporary_directory(runs_shims: bool) -> Result<(), Diagnostic> {
     let directory = std::env::temp_dir();
@@ -27,7 +29,7 @@ fn needs_node(step: &Step) -> bool {
         Task::Region {
             action: Action::Builtin(name),
             ..
-        } => action::is_javascript(name),
+        } => builtin::is_javascript(name),
         Task::Region { action, .. } => matches!(action, Action::JavaScript),
         _ => false,
     }
@@ -51,27 +53,27 @@ pub fn check(context: &Context, suites: &[Suite]) -> Vec<Diagnostic> {
         }
         errors.extend(venue::layers(settings, context).err().map(Diagnostic::new));
         for plan in &suite.documents {
-            let directory = workspace::lasting_directory(
+            let directory = workdir::lasting_directory(
                 settings,
                 &context.project.directory,
                 &plan.absolute_path,
             );
             errors.extend(
                 directory
-                    .and_then(|it| workspace::check_directory(&it).err())
+                    .and_then(|it| workdir::check_directory(&it).err())
                     .map(Diagnostic::new),
             );
             if let Some(step) = plan
                 .steps
                 .iter()
                 .find(|step| needs_node(step))
-                .filter(|_| javascript::find_node().is_none())
+                .filter(|_| node::find_node().is_none())
             {
                 let name = step.label.split(' ').next().unwrap_or_default();
                 errors.push(Diagnostic::at(
                     &step.file,
                     step.line,
-                    javascript::needs_node(&format!("the region `{name}`")),
+                    node::needs_node(&format!("the region `{name}`")),
                 ));
             }
         }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use memchr::memmem;
 
-use super::regions::{chained, word};
-use super::stage::{Attempt, Stage, problem_of};
+use super::event::{Failure, Status, StepResult};
+use super::executor::{Executor, StepOutcome, failure_of};
+use super::region::{chained, word};
 use crate::document::Region;
-use crate::event::{Problem, Status, StepResult};
 use crate::expect::screen::Line;
 use crate::plan::Step;
 use crate::settings::values::ExitPolicy;
@@ -34,15 +34,15 @@ struct Server {
 }
 
 impl Servers {
-    fn latest(&self) -> Result<&Server, Problem> {
+    fn latest(&self) -> Result<&Server, Failure> {
         self.started
             .last()
-            .ok_or_else(|| Problem::Wrong("no `shell/server` region has started a server".into()))
+            .ok_or_else(|| Failure::Wrong("no `shell/server` region has started a server".into()))
     }
 }
 
 impl Server {
-    fn take_crash(&mut self) -> Option<Problem> {
+    fn take_crash(&mut self) -> Option<Failure> {
         let text = std::fs::read_to_string(self.status_file.as_ref()?).ok()?;
         let status: u8 = text.trim().parse().ok()?;
         self.status_file = None;
@@ -50,22 +50,22 @@ impl Server {
             return None;
         }
         let line = self.step.line;
-        Some(Problem::Broken(format!(
+        Some(Failure::Broken(format!(
             "the server of line {line} failed with status {status}"
         )))
     }
 }
 
-impl Stage<'_> {
+impl Executor<'_> {
     pub fn start_server(
         &mut self,
         script: Vec<Command>,
         region: &Region,
         step: &Step,
-    ) -> Result<Attempt, Problem> {
+    ) -> Result<StepOutcome, Failure> {
         let timeout = step.options.timeout;
         let script = chained(&self.as_conventional(script, timeout)?);
-        let output = self.shell.new_tap().map_err(Problem::broken)?;
+        let output = self.shell.new_tap().map_err(Failure::broken)?;
         let log = self.shell.tap(output).path.clone();
         let status_file = log.with_extension("status");
         let command = format!(
@@ -87,9 +87,9 @@ impl Stage<'_> {
         &mut self,
         lines: &[String],
         timeout: Duration,
-    ) -> Result<Attempt, Problem> {
+    ) -> Result<StepOutcome, Failure> {
         if self.regions.servers.was_skipped {
-            return Ok(Attempt::skipped(SKIPPED));
+            return Ok(StepOutcome::skipped(SKIPPED));
         }
         let tap = self.regions.servers.latest()?.output;
         let (mut missing, mut searched): (Vec<_>, usize) = (lines.iter().collect(), 0);
@@ -104,30 +104,30 @@ impl Stage<'_> {
             searched = memchr::memrchr(b'\n', output).unwrap_or(0);
             missing.is_empty()
         });
-        let mut attempt = Attempt {
-            problems: self.inspect(),
+        let mut attempt = StepOutcome {
+            failures: self.inspect(),
             output: self.shell.tap(tap).received.clone(),
-            ..Attempt::default()
+            ..StepOutcome::default()
         };
         attempt
-            .problems
-            .extend(result.err().map(|end| problem_of(end, timeout)));
+            .failures
+            .extend(result.err().map(|end| failure_of(end, timeout)));
         let how = if result.is_ok() {
             "ended without printing"
         } else {
             "did not print"
         };
-        attempt.problems.extend(
+        attempt.failures.extend(
             missing
                 .first()
-                .map(|line| Problem::Broken(format!("the server {how} `{line}`"))),
+                .map(|line| Failure::Broken(format!("the server {how} `{line}`"))),
         );
         Ok(attempt)
     }
 
-    pub fn stop_servers(&mut self) -> Result<Attempt, Problem> {
+    pub fn stop_servers(&mut self) -> Result<StepOutcome, Failure> {
         if self.regions.servers.was_skipped && self.regions.servers.started.is_empty() {
-            return Ok(Attempt::skipped(SKIPPED));
+            return Ok(StepOutcome::skipped(SKIPPED));
         }
         self.regions.servers.latest()?;
         let crashes = self.crashed_servers();
@@ -135,14 +135,14 @@ impl Stage<'_> {
         self.let_jobs_reach_shims();
         self.shell
             .stop_background(self.regions.host.as_ref().map(|host| host.pid));
-        let mut attempt = Attempt {
-            problems: self.inspect(),
-            ..Attempt::default()
+        let mut attempt = StepOutcome {
+            failures: self.inspect(),
+            ..StepOutcome::default()
         };
         // A server that the sandbox refused has failed for that reason alone.
-        if attempt.problems.is_empty() {
+        if attempt.failures.is_empty() {
             for crash in crashes {
-                attempt.problems.extend_from_slice(crash.problems());
+                attempt.failures.extend_from_slice(crash.failures());
                 attempt.output.extend(crash.output);
             }
         }

@@ -20,7 +20,7 @@ use nix::sys::stat::Mode;
 use nix::unistd::{getegid, geteuid};
 
 use super::LayerError;
-use crate::executable;
+use crate::os::executable;
 
 /// The first that covers renames and truncation too.
 const LANDLOCK: ABI = ABI::V3;

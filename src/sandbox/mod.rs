@@ -1,5 +1,11 @@
 //! What is allowed; the guard; isolation.
 
+pub mod calls;
+pub mod environment;
+pub mod shim;
+pub mod venue;
+pub mod workdir;
+
 #[cfg(all(
     target_os = "linux",
     any(target_arch = "x86_64", target_arch = "aarch64")
@@ -28,7 +34,7 @@ use std::sync::atomic::AtomicBool;
 )))]
 pub use unsupported::{guard, isolation};
 
-use crate::shim::{Doubles, Permissions};
+use shim::{MockBodies, Policy};
 
 /// For a failure that the guard's race may have caused.
 pub const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can make its start fail with \
@@ -53,11 +59,11 @@ pub enum LayerError {
 }
 
 /// All that the guard judges a document's calls by.
-pub struct Jurisdiction {
+pub struct GuardConfig {
     /// The document's private directory, which holds its log.
     pub root: PathBuf,
-    pub permissions: Arc<Permissions>,
-    pub doubles: Doubles,
+    pub permissions: Arc<Policy>,
+    pub doubles: MockBodies,
     /// The absolute directories of the original PATH.
     pub path: Vec<PathBuf>,
     pub shared_mocks: Vec<PathBuf>,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::shim::{Enforcement, Policy};
 use crate::settings::Settings;
 use crate::settings::values::NETWORK_GROUP;
-use crate::shim::{Enforcement, Permissions};
 
 pub const BASELINE: &str = "sh bash dash zsh env xargs find timeout nohup nice setsid time [ test true false echo \
     printf pwd kill cat tac head tail tee sort uniq cut paste join comm tr wc nl fold fmt expand unexpand column rev od \
@@ -44,14 +44,14 @@ pub fn permissions(
     allowed_by_document: &[String],
     bin_dirs: Vec<PathBuf>,
     workdir: PathBuf,
-) -> Permissions {
+) -> Policy {
     let (enforcement, named) = match (settings.audit, settings.sandbox) {
         (true, _) => (Enforcement::Audit, allowed_by_document),
         (false, true) => (Enforcement::Refuse, &settings.allow[..]),
         (false, false) => {
-            return Permissions {
+            return Policy {
                 workdir,
-                ..Permissions::default()
+                ..Policy::default()
             };
         }
     };
@@ -67,7 +67,7 @@ pub fn permissions(
         .split(' ')
         .filter(|name| !allowed.contains(*name))
         .map(str::to_owned);
-    Permissions {
+    Policy {
         enforcement,
         protected: protected.chain(denied.clone()).collect(),
         allowed,

@@ -6,13 +6,13 @@ pub mod guard {
     use std::io;
     use std::process::Command;
 
-    use crate::sandbox::Jurisdiction;
+    use crate::sandbox::GuardConfig;
 
     pub fn probe() -> Result<(), String> {
         Err(super::CAUSE.to_owned())
     }
 
-    pub fn attach(_: &mut Command, _: Jurisdiction) -> io::Result<()> {
+    pub fn attach(_: &mut Command, _: GuardConfig) -> io::Result<()> {
         Err(io::Error::other(super::CAUSE))
     }
 }

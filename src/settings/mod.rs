@@ -18,8 +18,8 @@ use values::{
 };
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::suggestion::{did_you_mean, nearest};
 use crate::expect::Mode;
-use crate::suggestion::{did_you_mean, nearest};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {

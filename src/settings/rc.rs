@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::table::Setting;
 use super::{Assignment, Origin, SettingError, by_key};
 use crate::diagnostic::Diagnostic;
-use crate::text_file;
+use crate::os::text_file;
 
 pub const FILE_NAME: &str = ".shimdocrc";
 

@@ -1,11 +1,12 @@
 //! The values that settings and directive options take.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::diagnostic::suggestion::did_you_mean;
 use crate::expect::Mode;
-use crate::suggestion::did_you_mean;
-use crate::syntax::rules::is_command_name;
+use crate::mock::rules::is_command_name;
+use crate::os::path::normalized;
 
 pub const NETWORK_GROUP: &str = "@network";
 const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -233,19 +234,6 @@ pub fn text(text: &str) -> Result<String, ValueError> {
     } else {
         Ok(text.to_owned())
     }
-}
-
-/// `path` without `.` and `..`, by its text alone.
-pub fn normalized(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match (component, result.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(result.pop()),
-            _ => result.push(component),
-        }
-    }
-    result
 }
 
 /// No shell reads an rc file, a directive or `--flag=~/x`, so `~` is expanded here.

@@ -18,7 +18,7 @@ use super::pipes::{self, Inlet, Outlet};
 use super::vigil::Vigil;
 use super::wires::Wires;
 use super::{ANSWER_TIMEOUT, Conversation, End, Shell, ShellError, spawn};
-use crate::interrupt::Level;
+use crate::os::interrupt::Level;
 use crate::syntax::words::single_quoted;
 
 const PRELUDE_VARIABLE: &str = "__SHIMDOC_PRELUDE";

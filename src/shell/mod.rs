@@ -39,8 +39,8 @@ use state::State;
 use traps::{Owner, Traps};
 use wires::Tap;
 
-use crate::interrupt::Level;
-use crate::limits::OUTPUT_BYTES;
+use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::os::interrupt::Level;
 use crate::syntax::script::{Command, Shape};
 use wires::{Message, Wires};
 

@@ -17,7 +17,7 @@ use nix::unistd::{Pid, getpid};
 use rexpect::process::PtyProcess;
 
 use super::{pipes, processes, watchdog};
-use crate::executable;
+use crate::os::executable;
 
 const SIZE: libc::winsize = libc::winsize {
     ws_row: 24,

@@ -15,8 +15,8 @@ use super::End;
 use super::language::Statuses;
 use super::pipes::{Inlet, Outlet};
 use super::vigil::Vigil;
-use crate::interrupt::{self, Level};
-use crate::limits::OUTPUT_BYTES;
+use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::os::interrupt::{self, Level};
 
 pub(super) enum Message {
     Statuses(Statuses),

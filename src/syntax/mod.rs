@@ -2,14 +2,13 @@
 
 pub mod escape;
 pub mod prompt;
-pub mod rules;
 pub mod scanner;
 pub mod script;
 pub mod session;
 pub mod wildcard;
 pub mod words;
 
-use crate::limits::NESTING;
+use crate::diagnostic::limits::NESTING;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {

@@ -99,7 +99,7 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
     enum Quote {
         None,
         Single,
-        Double,
+        MockBody,
         Escaped,
     }
     let mut pieces = Vec::new();
@@ -110,7 +110,7 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
         match (quote, *rest) {
             (Quote::None, []) => break,
             (Quote::None, [blank, ..]) if blank.is_ascii_whitespace() => break,
-            (Quote::Double, []) => return Err(SyntaxError::OpenQuote('"')),
+            (Quote::MockBody, []) => return Err(SyntaxError::OpenQuote('"')),
             (_, []) => return Err(SyntaxError::OpenQuote('\'')),
             (_, [b'.', b'.', b'.', ..]) => {
                 pieces.push(std::mem::take(&mut piece));
@@ -118,13 +118,13 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
             }
             (Quote::None, [b'$', b'\'', ..]) => (quote, used) = (Quote::Escaped, 2),
             (Quote::None, [b'\'', ..]) => quote = Quote::Single,
-            (Quote::None, [b'"', ..]) => quote = Quote::Double,
-            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::Double, [b'"', ..]) => {
+            (Quote::None, [b'"', ..]) => quote = Quote::MockBody,
+            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::MockBody, [b'"', ..]) => {
                 quote = Quote::None
             }
-            (Quote::None | Quote::Double, [b'\\', b'\n', ..]) => used = 2,
+            (Quote::None | Quote::MockBody, [b'\\', b'\n', ..]) => used = 2,
             (Quote::None, [b'\\', byte, ..])
-            | (Quote::Double, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
+            | (Quote::MockBody, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
                 piece.push(*byte);
                 used = 2;
             }

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use edit::Edit;
 
 use crate::document::FrameKind;
-use crate::event::{DocumentResult, Problem, Revision, Status, StepResult};
+use crate::driver::load::Source;
 use crate::expect::{Destination, Expected, Verdict};
-use crate::load::Source;
+use crate::os::text_file::{self, FileError};
 use crate::plan::{Plan, Run, Slot, Step, Task};
+use crate::run::event::{DocumentResult, Failure, Revision, Status, StepResult};
 use crate::settings::values::ExitPolicy;
-use crate::text_file::{self, FileError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum UpdateError {
@@ -134,7 +134,7 @@ fn revised(
             .passes()
         })
     };
-    (text.len() as u64 <= crate::limits::DOCUMENT_BYTES
+    (text.len() as u64 <= crate::diagnostic::limits::DOCUMENT_BYTES
         && outline(&new) == outline(plan)
         && changes.iter().all(passes))
     .then_some(text)
@@ -156,13 +156,13 @@ pub fn update(
     replan: Replan,
     mut accepts: impl FnMut(&StepResult) -> bool,
 ) {
-    let is_permitted = |problem: &Problem| {
-        plan.settings.update_status || !matches!(problem, Problem::Status { .. })
+    let is_permitted = |problem: &Failure| {
+        plan.settings.update_status || !matches!(problem, Failure::Status { .. })
     };
     let change = |(index, result): (usize, &StepResult)| {
         let revision = result
             .revision
-            .filter(|_| result.problems().iter().all(is_permitted))?;
+            .filter(|_| result.failures().iter().all(is_permitted))?;
         let edit = edit(
             plan.steps.get(revision.step)?,
             &result.output,
@@ -196,7 +196,7 @@ pub fn update(
         let step = &mut document.steps[change.result];
         step.revision = None;
         match &saved {
-            Err(error) => step.fail(Problem::broken(error)),
+            Err(error) => step.fail(Failure::broken(error)),
             Ok(())
                 if changes
                     .binary_search_by_key(&change.result, |it| it.result)
@@ -204,7 +204,7 @@ pub fn update(
             {
                 step.status = Status::Updated
             }
-            Ok(()) => step.fail(Problem::broken(UpdateError::Unwritable)),
+            Ok(()) => step.fail(Failure::broken(UpdateError::Unwritable)),
         }
     }
 }

@@ -77,7 +77,7 @@ fn the_sandbox_page_has_the_real_lists() {
 #[test]
 fn the_page_of_actions_has_them_all() {
     let page = page("actions.md");
-    for name in shimdoc::action::names() {
+    for name in shimdoc::run::region::builtin::names() {
         assert!(page.contains(&format!("`{name}`")), "{name}");
     }
 }

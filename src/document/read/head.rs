@@ -1,9 +1,9 @@
 //! The first line of a directive, `shimdoc VERB WORDS`, which is the same in every markup.
 
+use crate::diagnostic::suggestion::{did_you_mean, nearest};
 use crate::document::directive::{Directive, Verb};
 use crate::document::error::DocumentError;
 use crate::document::frame::Body;
-use crate::suggestion::{did_you_mean, nearest};
 
 const KEYWORD: &str = "shimdoc";
 

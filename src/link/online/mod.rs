@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::url::Parts;
-use crate::interrupt;
+use crate::os::interrupt;
 use client::Client;
 pub(super) use client::FetchError;
 

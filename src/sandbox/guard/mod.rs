@@ -1,7 +1,7 @@
 //! Catches the calls that go around PATH. `adr/0003-the-exec-guard.md` explains the choice of mechanism.
 
 mod caller;
-mod judge;
+pub mod filter;
 mod seccomp;
 mod spied;
 
@@ -14,11 +14,11 @@ use std::thread;
 
 use nix::errno::Errno;
 
-use super::Jurisdiction;
-use crate::shim::log::{self, Call, Fate};
-use crate::syntax::rules::Double;
+use super::GuardConfig;
+use super::shim::log::{self, Call, CallOutcome};
+use crate::mock::rules::MockBody;
 use crate::syntax::words;
-use judge::{Judge, Verdict};
+use filter::{ExecFilter, Verdict};
 use seccomp::{Exec, Listener, Notice};
 use spied::SpiedProcesses;
 
@@ -37,7 +37,7 @@ pub fn probe() -> Result<(), String> {
 }
 
 /// Guards the process that `command` starts, and all below it until the last is gone.
-pub fn attach(command: &mut Command, jurisdiction: Jurisdiction) -> io::Result<()> {
+pub fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
     let (ours, theirs) = UnixStream::pair()?;
     seccomp::filter_child(command, theirs);
     let serve = move || {
@@ -45,7 +45,7 @@ pub fn attach(command: &mut Command, jurisdiction: Jurisdiction) -> io::Result<(
         let listener = Listener::receive(&ours);
         drop(ours);
         if let Some(listener) = listener {
-            Supervisor::new(jurisdiction).serve(&listener);
+            Supervisor::new(config).serve(&listener);
         }
     };
     thread::Builder::new()
@@ -56,16 +56,16 @@ pub fn attach(command: &mut Command, jurisdiction: Jurisdiction) -> io::Result<(
 
 /// The guard's thread: it answers each exec, and logs those that matter.
 struct Supervisor {
-    judge: Judge,
+    judge: ExecFilter,
     spied: SpiedProcesses,
     interrupted: Arc<AtomicBool>,
 }
 
 impl Supervisor {
-    fn new(jurisdiction: Jurisdiction) -> Self {
+    fn new(config: GuardConfig) -> Self {
         Self {
-            interrupted: Arc::clone(&jurisdiction.interrupted),
-            judge: Judge::new(jurisdiction),
+            interrupted: Arc::clone(&config.interrupted),
+            judge: ExecFilter::new(config),
             spied: SpiedProcesses::default(),
         }
     }
@@ -87,27 +87,27 @@ impl Supervisor {
 
     fn permits(&mut self, exec: &Exec) -> bool {
         let Some(program) = exec.program() else {
-            self.log(&Fate::Unchecked, exec, "", None);
+            self.log(&CallOutcome::Unchecked, exec, "", None);
             return true;
         };
         let path = Some(program.display().to_string());
         match self.judge.verdict(&program) {
             Verdict::Run => {}
             Verdict::Shim(name) => {
-                if let Some(fate) = self.forecast(&name, exec) {
-                    self.log(&fate, exec, &name, path);
+                if let Some(outcome) = self.forecast(&name, exec) {
+                    self.log(&outcome, exec, &name, path);
                 } else if self.is_mock_without_room(&name, exec) {
-                    log::mark_lost(&self.judge.jurisdiction.root, &name);
+                    log::mark_lost(&self.judge.config.root, &name);
                 }
             }
             Verdict::Spied(name) => {
                 if self.spied.enter(&name, exec.pid) {
-                    self.log(&Fate::Seen, exec, &name, path);
+                    self.log(&CallOutcome::Seen, exec, &name, path);
                 }
             }
-            Verdict::Audit(name) => self.log(&Fate::Audited, exec, &name, path),
+            Verdict::Audit(name) => self.log(&CallOutcome::Audited, exec, &name, path),
             Verdict::Refuse(name) => {
-                self.log(&Fate::Refused, exec, &name, path);
+                self.log(&CallOutcome::Refused, exec, &name, path);
                 return false;
             }
         }
@@ -115,45 +115,45 @@ impl Supervisor {
     }
 
     /// How the shim that is about to start will fail the call, if it will. It may not live to log that itself.
-    fn forecast(&mut self, name: &str, exec: &Exec) -> Option<Fate> {
-        let jurisdiction = &self.judge.jurisdiction;
-        let is_refused = || jurisdiction.permissions.refuses(name);
-        let is_refused = match jurisdiction.doubles.lock().get(name) {
-            Some(Double::Rules(rules)) => {
+    fn forecast(&mut self, name: &str, exec: &Exec) -> Option<CallOutcome> {
+        let config = &self.judge.config;
+        let is_refused = || config.permissions.refuses(name);
+        let is_refused = match config.doubles.lock().get(name) {
+            Some(MockBody::Rules(rules)) => {
                 let arguments = exec.arguments()?;
                 let is_matched = rules
                     .iter()
                     .any(|rule| words::matches(&rule.arguments, &arguments));
-                return (!is_matched).then_some(Fate::Unmatched);
+                return (!is_matched).then_some(CallOutcome::Unmatched);
             }
-            Some(Double::Script(_) | Double::Executable(_)) => false,
-            Some(Double::Spy) => {
+            Some(MockBody::Script(_) | MockBody::Executable(_)) => false,
+            Some(MockBody::Spy) => {
                 self.spied.enter(name, exec.pid);
                 is_refused()
             }
-            Some(Double::Record) => {
+            Some(MockBody::Record) => {
                 self.spied.enter(name, exec.pid);
-                jurisdiction.permissions.denied.contains(name)
+                config.permissions.denied.contains(name)
             }
             None => is_refused(),
         };
-        is_refused.then_some(Fate::Refused)
+        is_refused.then_some(CallOutcome::Refused)
     }
 
     /// dash keeps its script at descriptor 10, so below that limit a mock ends before it logs.
     fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
-        self.judge.jurisdiction.doubles.lock().contains_key(name)
+        self.judge.config.doubles.lock().contains_key(name)
             && exec.descriptor_limit().is_some_and(|limit| limit <= 10)
     }
 
-    fn log(&self, fate: &Fate, exec: &Exec, name: &str, path: Option<String>) {
+    fn log(&self, outcome: &CallOutcome, exec: &Exec, name: &str, path: Option<String>) {
         let call = Call {
             name: name.to_owned(),
             arguments: exec.arguments().unwrap_or_default(),
-            caller: crate::shim::caller::name(exec.pid),
+            caller: crate::sandbox::shim::caller::name(exec.pid),
             path,
         };
         // A call that cannot be logged leaves a mark, which fails the document.
-        let _ = log::append(&self.judge.jurisdiction.root, fate, &call);
+        let _ = log::append(&self.judge.config.root, outcome, &call);
     }
 }

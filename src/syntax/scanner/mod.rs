@@ -15,7 +15,7 @@ use flow::Flow;
 use here_document::HereDocument;
 use open::Open;
 
-use crate::limits::NESTING;
+use crate::diagnostic::limits::NESTING;
 
 /// Stands in a word for a quoted part or a substitution, which also keeps it from being reserved.
 const HIDDEN: u8 = b'\'';

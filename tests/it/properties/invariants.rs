@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use shimdoc::document::{Document, Flavour};
+use shimdoc::driver::load::{Project, Source};
 use shimdoc::expect::{Destination, Expected, Mode, Rules, Verdict};
-use shimdoc::load::{Project, Source};
+use shimdoc::mock::rules;
 use shimdoc::plan::{Dialect, Planner};
 use shimdoc::settings::Settings;
 use shimdoc::syntax::prompt::Prompts;
 use shimdoc::syntax::scanner::Scanner;
-use shimdoc::syntax::{rules, session};
+use shimdoc::syntax::session;
 
 /// Every step and every error has a place in the document.
 pub fn document(text: &str) {
@@ -21,7 +22,7 @@ pub fn document(text: &str) {
     };
     let project = Project::default();
     for path in ["doc.md", "doc.mdx"].map(Path::new) {
-        let (mut errors, actions) = (Vec::new(), shimdoc::action::names());
+        let (mut errors, actions) = (Vec::new(), shimdoc::run::region::builtin::names());
         let planner = Planner::new(
             Arc::new(settings.clone()),
             &project,

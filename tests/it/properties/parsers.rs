@@ -1,7 +1,7 @@
 //! The invariants that the fuzz targets check, on seeded input and on what the fuzzer has found.
 
 use proptest::prelude::*;
-use shimdoc::syntax::rules::{self, OutputLine, Rule};
+use shimdoc::mock::rules::{self, OutputLine, Rule};
 use shimdoc::syntax::words::Word;
 
 use super::{for_all, invariants, tricky_bytes, tricky_text};

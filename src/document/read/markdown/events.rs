@@ -13,11 +13,11 @@ use super::math::Formulas;
 use super::nodes::NodeBuilder;
 use super::source::Source;
 use super::{mkdocs, myst};
+use crate::diagnostic::limits::NESTING;
 use crate::document::error::{DocumentError, DocumentWarning};
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::{Block, Item};
 use crate::document::node::{Edge, Node};
-use crate::limits::NESTING;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::dialect::Dialect;
 use super::links;
 use super::nodes::NodeBuilder;
+use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
 use crate::document::model::{Document, Heading, Item};
 use crate::document::node::{Edge, Node, heading_text};
 use crate::document::region::Region;
 use crate::document::slug::Slugger;
-use crate::limits::NESTING;
 
 /// Tags on which HTML gives `type` a meaning of its own.
 const OWN_TYPE: [&str; 14] = [

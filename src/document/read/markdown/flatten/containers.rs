@@ -1,6 +1,6 @@
 //! The quotes and list items that are open, and the start of a line that continues or opens them.
 
-use crate::limits::NESTING;
+use crate::diagnostic::limits::NESTING;
 
 const TAB_STOP: usize = 4;
 /// From this many columns on, CommonMark sees code.

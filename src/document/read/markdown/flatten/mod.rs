@@ -15,9 +15,9 @@ pub use islands::{Island, IslandKind};
 use super::dialect::Dialect;
 use super::fence::Fence;
 use super::myst::Call;
+use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
 use crate::document::read::sphinx::Content;
-use crate::limits::NESTING;
 use containers::{CODE_INDENT, Containers, Cursor};
 use islands::IslandFinder;
 

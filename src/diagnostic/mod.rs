@@ -1,0 +1,30 @@
+//! An error that stops a run before it starts, with its place.
+
+pub mod limits;
+pub mod suggestion;
+pub mod wording;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub place: Option<(PathBuf, usize)>,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(error: impl Display) -> Self {
+        Self {
+            place: None,
+            message: error.to_string(),
+        }
+    }
+
+    pub fn at(path: &Path, line: usize, error: impl Display) -> Self {
+        Self {
+            place: Some((path.to_owned(), line)),
+            message: error.to_string(),
+        }
+    }
+}

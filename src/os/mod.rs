@@ -1,0 +1,8 @@
+//! Files, paths, executables, signals and process trees: what the operating system is asked for.
+//!
+//! Any module that is not pure may use it, and it knows nothing of documents.
+
+pub mod executable;
+pub mod interrupt;
+pub mod path;
+pub mod text_file;

@@ -1,0 +1,171 @@
+//! Reading and saving the user's text files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::limits::DOCUMENT_BYTES;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot save {}: {cause}", path.display())]
+    Save { path: PathBuf, cause: io::Error },
+    #[error("the file is larger than {} MiB, which is the limit", DOCUMENT_BYTES >> 20)]
+    TooLarge { path: PathBuf },
+    #[error("the file is not UTF-8 text; save it as UTF-8")]
+    NotText { path: PathBuf, line: usize },
+    #[error("the file has a NUL byte; remove it, or if the file is UTF-16, save it as UTF-8")]
+    Nul { path: PathBuf, line: usize },
+    #[error("the file's lines end in CR alone; save it with LF or CRLF line endings")]
+    OnlyCarriageReturns { path: PathBuf },
+}
+
+impl FileError {
+    pub fn diagnostic(&self) -> Diagnostic {
+        match self {
+            Self::Read { .. } | Self::Save { .. } => Diagnostic::new(self),
+            Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => {
+                Diagnostic::at(path, 1, self)
+            }
+            Self::NotText { path, line } | Self::Nul { path, line } => {
+                Diagnostic::at(path, *line, self)
+            }
+        }
+    }
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The first `limit + 1` bytes of a file.
+pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read(path: &Path) -> Result<String, FileError> {
+    let path = path.to_owned();
+    let bytes = match read_limited(&path, DOCUMENT_BYTES) {
+        Ok(bytes) if bytes.len() as u64 > DOCUMENT_BYTES => {
+            return Err(FileError::TooLarge { path });
+        }
+        Ok(bytes) => bytes,
+        Err(cause) => return Err(FileError::Read { path, cause }),
+    };
+    let line_at = |bytes: &[u8], at: usize| 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count();
+    let text = match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) => {
+            return Err(FileError::NotText {
+                line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()),
+                path,
+            });
+        }
+    };
+    match text.find('\0') {
+        // No shell can take one.
+        Some(at) => Err(FileError::Nul {
+            line: line_at(text.as_bytes(), at),
+            path,
+        }),
+        None if !text.contains('\n') && text.contains('\r') => {
+            Err(FileError::OnlyCarriageReturns { path })
+        }
+        None => Ok(text),
+    }
+}
+
+/// Replaces a file in one step, through any symlink, and keeps its mode and owner.
+pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
+    let replace = || {
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let old = fs::metadata(&target).ok();
+        if old.is_some() {
+            // Renaming would get round a file's own write protection.
+            nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK)?;
+        }
+        let mut builder = tempfile::Builder::new();
+        builder
+            .prefix(".shimdoc-")
+            .suffix(".tmp")
+            .permissions(fs::Permissions::from_mode(
+                old.as_ref().map_or(0o666, |_| 0o600),
+            ));
+        let file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
+        file.as_file().write_all(text.as_bytes())?;
+        if let Some(old) = old {
+            // Only root can give a file away.
+            let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&target).map(drop).map_err(|error| error.error)
+    };
+    replace().map_err(|cause| FileError::Save {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+/// Opening a FIFO or a device could wait for ever.
+pub fn require_regular(path: &Path) -> io::Result<()> {
+    if path.metadata()?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
+}
+
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let bytes = require_regular(path).and_then(|()| read_limited(path, limit))?;
+    let too_large = || {
+        io::Error::other(format!(
+            "it is larger than {} MiB, which is the limit",
+            limit >> 20
+        ))
+    };
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.exists() {
+        require_regular(path)?;
+    }
+    fs::write(path, bytes)
+}
+
+pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| write(path, text.as_bytes()))
+}
+
+/// Whether writing `path`, which need not exist, changes only what is under `directory`.
+pub fn stays_inside(path: &Path, directory: &Path) -> bool {
+    let Some(existing) = path
+        .ancestors()
+        .find(|ancestor| ancestor.symlink_metadata().is_ok())
+    else {
+        return false;
+    };
+    let climbs = path
+        .strip_prefix(existing)
+        .is_ok_and(|rest| rest.iter().any(|part| part == ".."));
+    !climbs
+        && existing
+            .canonicalize()
+            .ok()
+            .zip(directory.canonicalize().ok())
+            .is_some_and(|(real, top)| real.starts_with(top))
+}

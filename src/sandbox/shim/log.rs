@@ -1,0 +1,230 @@
+//! The call log, which shims and the guard append to and the runner reads.
+//!
+//! A record is a row of fields that each end in NUL, which no argument can hold: the outcome, a
+//! detail, the name, the caller, the path, the number of arguments, and the arguments. So `sh`
+//! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::fields;
+
+/// The stub script knows this name too.
+pub const FILE_NAME: &str = "shimdoc-calls";
+/// A directory that says that a call could not be logged. Making one needs no descriptor.
+pub const LOSS_MARK: &str = "call-lost";
+const FIXED_FIELDS: usize = 6;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Call {
+    pub name: String,
+    pub arguments: Vec<Vec<u8>>,
+    /// The program that made the call, unless it was a shell.
+    pub caller: Option<String>,
+    /// Set if the call went around PATH.
+    pub path: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CallOutcome {
+    /// It reached a mock or a spy.
+    Seen,
+    Unmatched,
+    Refused,
+    NotInstalled,
+    /// It would have been refused, but for the audit.
+    Audited,
+    /// The guard could not read it.
+    Unchecked,
+    Recorded(Transcript),
+}
+
+/// What a real command did.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Transcript {
+    pub status: u8,
+    /// In order, each with whether it went to stderr.
+    pub output: Vec<(bool, Vec<u8>)>,
+    pub secrets: Vec<Vec<u8>>,
+}
+
+impl Transcript {
+    fn encode(&self) -> Vec<u8> {
+        let output = self
+            .output
+            .iter()
+            .map(|(to_stderr, bytes)| [&[u8::from(*to_stderr)], &bytes[..]].concat());
+        fields::encode(
+            [vec![self.status], fields::encode(&self.secrets)]
+                .into_iter()
+                .chain(output),
+        )
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        let (fields, _) = fields::decode(bytes)?;
+        let [&[status], secrets, ref output @ ..] = fields[..] else {
+            return None;
+        };
+        let output = output
+            .iter()
+            .filter_map(|chunk| chunk.split_first())
+            .map(|(stream, bytes)| (*stream == 1, bytes.to_vec()));
+        let (secrets, _) = fields::decode(secrets)?;
+        Some(Self {
+            status,
+            output: output.collect(),
+            secrets: secrets.into_iter().map(<[u8]>::to_vec).collect(),
+        })
+    }
+
+    /// Output may hold NUL, so it goes to a file of its own, which the record names.
+    fn save(&self, root: &Path) -> io::Result<PathBuf> {
+        let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
+        file.write_all(&self.encode())?;
+        Ok(file.into_temp_path().keep()?)
+    }
+}
+
+fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>> {
+    let mut detail = PathBuf::new();
+    let outcome = match outcome {
+        CallOutcome::Seen => "seen",
+        CallOutcome::Unmatched => "unmatched",
+        CallOutcome::Refused => "refused",
+        CallOutcome::NotInstalled => "not-installed",
+        CallOutcome::Audited => "audited",
+        CallOutcome::Unchecked => "unchecked",
+        CallOutcome::Recorded(transcript) => {
+            detail = transcript.save(root)?;
+            "recorded"
+        }
+    };
+    let count = call.arguments.len().to_string();
+    let fixed: [&[u8]; FIXED_FIELDS] = [
+        outcome.as_bytes(),
+        detail.as_os_str().as_bytes(),
+        call.name.as_bytes(),
+        call.caller.as_deref().unwrap_or_default().as_bytes(),
+        call.path.as_deref().unwrap_or_default().as_bytes(),
+        count.as_bytes(),
+    ];
+    let mut record = Vec::new();
+    for field in fixed
+        .into_iter()
+        .chain(call.arguments.iter().map(Vec::as_slice))
+    {
+        record.extend_from_slice(field);
+        record.push(0);
+    }
+    Ok(record)
+}
+
+/// Takes the first record off `rest`, if all of it is there.
+fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
+    let mut unread = *rest;
+    let mut take_fields = |count: usize| {
+        let mut fields = Vec::new();
+        for _ in 0..count {
+            let (field, after) = unread.split_once_str("\0")?;
+            fields.push(field);
+            unread = after;
+        }
+        Some(fields)
+    };
+    let fixed = take_fields(FIXED_FIELDS);
+    let Some(&[outcome, detail, name, caller, path, count]) = fixed.as_deref() else {
+        return Ok(None);
+    };
+    let count = count.to_str_lossy().parse().map_err(io::Error::other)?;
+    let Some(arguments) = take_fields(count) else {
+        return Ok(None);
+    };
+    let outcome = match outcome {
+        b"seen" => CallOutcome::Seen,
+        b"unmatched" => CallOutcome::Unmatched,
+        b"refused" => CallOutcome::Refused,
+        b"not-installed" => CallOutcome::NotInstalled,
+        b"audited" => CallOutcome::Audited,
+        b"unchecked" => CallOutcome::Unchecked,
+        b"recorded" => {
+            let bytes = fs::read(OsStr::from_bytes(detail))?;
+            CallOutcome::Recorded(Transcript::decode(&bytes).ok_or(io::ErrorKind::InvalidData)?)
+        }
+        _ => return Err(io::ErrorKind::InvalidData.into()),
+    };
+    let optional = |field: &[u8]| (!field.is_empty()).then(|| fields::text(field));
+    let call = Call {
+        name: fields::text(name),
+        arguments: arguments.into_iter().map(<[u8]>::to_vec).collect(),
+        caller: optional(caller),
+        path: optional(path),
+    };
+    *rest = unread;
+    Ok(Some((outcome, call)))
+}
+
+/// Logs a call whole, or else leaves a mark that fails the document.
+pub fn append(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<()> {
+    let write = || {
+        let record = encode(root, outcome, call)?;
+        let mut file = OpenOptions::new().append(true).open(root.join(FILE_NAME))?;
+        // A second write could land after another shim's record.
+        if file.write(&record)? < record.len() {
+            return Err(io::ErrorKind::WriteZero.into());
+        }
+        Ok(())
+    };
+    write().inspect_err(|_| mark_lost(root, &call.name))
+}
+
+/// Says that a call of `name` is missing from the log. This works under any `ulimit`.
+pub fn mark_lost(root: &Path, name: &str) {
+    let mark = root.join(LOSS_MARK);
+    let _ = fs::create_dir(&mark);
+    let _ = fs::create_dir(mark.join(name));
+}
+
+pub struct Reader {
+    pub file: File,
+    unparsed: Vec<u8>,
+}
+
+impl Reader {
+    pub fn create(root: &Path) -> io::Result<Self> {
+        let file = OpenOptions::new()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(root.join(FILE_NAME))?;
+        Ok(Self {
+            file,
+            unparsed: Vec::new(),
+        })
+    }
+
+    /// The calls that were logged since the last time.
+    pub fn read(&mut self) -> io::Result<Vec<(CallOutcome, Call)>> {
+        // Through `take`, an empty log costs one system call.
+        (&self.file)
+            .take(u64::MAX)
+            .read_to_end(&mut self.unparsed)?;
+        let mut calls = Vec::new();
+        let mut rest = &self.unparsed[..];
+        while let Some(record) = take_record(&mut rest)? {
+            calls.push(record);
+        }
+        self.unparsed = rest.to_vec();
+        Ok(calls)
+    }
+
+    /// Whether part of a call is unread. Once every writer is gone, that means that the log was damaged.
+    pub fn has_remainder(&self) -> bool {
+        !self.unparsed.is_empty()
+    }
+}
