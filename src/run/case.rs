@@ -24,6 +24,7 @@ pub struct Player<'a> {
     /// Whether the remaining steps are left not run.
     has_stopped: bool,
     has_debugged: bool,
+    secrets: Vec<Vec<u8>>,
 }
 
 struct Screen<'a>(&'a Context<'a>);
@@ -63,6 +64,7 @@ impl<'a> Player<'a> {
             stage: None,
             has_stopped,
             has_debugged: false,
+            secrets: Vec::new(),
         }
     }
 
@@ -131,6 +133,14 @@ impl<'a> Player<'a> {
                         .iter()
                         .flat_map(|it| &it.steps)
                         .any(|it| it.kind == Kind::Region);
+                    if self
+                        .suite
+                        .documents
+                        .iter()
+                        .any(|plan| !plan.teardown.is_empty())
+                    {
+                        stage.shell.remember_state();
+                    }
                     self.stage = Some(stage);
                 }
                 Err(error) => result.fail(
@@ -163,6 +173,10 @@ impl<'a> Player<'a> {
         let attempt = stage.perform(step, plan);
         let mut result = conclusion(step, index, attempt, settings);
         result.duration = started.elapsed();
+        if settings.update && result.revision.is_some() {
+            let variables = stage.shell.variables().unwrap_or_default();
+            self.secrets.extend(crate::mock::redact::secrets(variables));
+        }
         let can_go_on = stage.is_safe && stage.shell.is_alive();
         let must_stop = result
             .failures()
@@ -204,11 +218,7 @@ impl<'a> Player<'a> {
                     "it did not run, because the shims are beyond repair".into(),
                 )),
                 () if stage.shell.is_alive() => Ok(()),
-                () => stage
-                    .venue
-                    .start_shell(&plan.absolute_path, Level::Second)
-                    .map(|it| stage.shell = it)
-                    .map_err(Failure::broken),
+                () => stage.replace_shell(&plan.absolute_path),
             };
             stage.shell.yield_to(Level::Second);
             if may_lack_variables && ready.is_ok() {
@@ -265,6 +275,7 @@ impl<'a> Player<'a> {
             }
         }
         if plan.settings.update {
+            result.secrets.append(&mut self.secrets);
             let own = plan.settings.env.iter();
             let own = own.map(|(name, value)| (name.into(), value.into()));
             let variables = std::env::vars_os().chain(own);

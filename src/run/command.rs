@@ -124,15 +124,21 @@ impl Executor<'_> {
     fn resolve<'p>(&mut self, path: &'p Path) -> Result<(PathBuf, &'p Path), Failure> {
         let ended = |end| failure_of(end, Duration::ZERO);
         let (base, rest, missing) = match path.strip_prefix("~") {
-            Ok(rest) => (self.shell.home(), rest, "HOME is not an absolute path"),
+            Ok(rest) => (
+                self.shell
+                    .variable("HOME")
+                    .map(|home| home.map(PathBuf::from)),
+                rest,
+                "HOME is not an absolute path",
+            ),
             Err(_) if path.is_absolute() => return Ok((PathBuf::from("/"), path)),
             Err(_) => (
-                self.shell.directory(),
+                self.shell.current_dir(),
                 path,
                 "the shell's directory is gone",
             ),
         };
-        let base = base.map_err(ended)?;
+        let base = base.map_err(ended)?.unwrap_or_default();
         if !base.is_absolute() {
             return Err(Failure::Broken(format!(
                 "cannot find {}: {missing}",

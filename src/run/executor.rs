@@ -98,6 +98,18 @@ impl<'a> Executor<'a> {
         })
     }
 
+    /// Starts a shell in place of one that has ended, with as much of its state as is known.
+    pub fn replace_shell(&mut self, document: &std::path::Path) -> Result<(), Failure> {
+        let fresh = self
+            .venue
+            .start_shell(document, Level::Second)
+            .map_err(Failure::broken)?;
+        let ended = std::mem::replace(&mut self.shell, fresh);
+        self.shell
+            .take_over(&ended)
+            .map_err(|end| failure_of(end, Duration::ZERO))
+    }
+
     /// Runs one command, and looks at what it called.
     pub fn command(&mut self, request: Request) -> StepOutcome {
         if self.puts_mocks_in_front {

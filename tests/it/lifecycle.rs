@@ -239,3 +239,27 @@ fn a_file_does_not_follow_a_wrong_home() {
         assert!(!project.exists("note") && !project.exists("../home/note"));
     }
 }
+
+#[test]
+fn teardown_in_a_new_shell_has_the_variables_and_directory_of_the_old() {
+    let project = Project::document(&[
+        &directive("teardown\necho $dir >torn"),
+        &console("$ mkdir sub; cd sub; dir=build\n$ exit 1"),
+    ]);
+    project.run("").fails_with("the shell itself exited");
+    assert_eq!(project.read("sub/torn"), "build\n");
+}
+
+#[test]
+fn a_file_goes_where_the_shell_is_whatever_pwd_says() {
+    for before in ["unset PWD", "PWD=$TESTDIR"] {
+        let project = Project::document(&[
+            &console(&format!("$ {before}")),
+            &directive("file note"),
+            &fence("text", "hello"),
+            &console("$ cat note\nhello"),
+        ]);
+        project.run("--workdir temp").passes();
+        assert!(!project.exists("note"));
+    }
+}
