@@ -1,12 +1,12 @@
-//! The part of an alignment that a reader needs to see.
+//! Cuts an alignment down to the part that a reader needs to see.
 
 use super::align::{Alignment, Edit};
-use super::volatile;
+use super::excerpt::{LINE_BYTES, RUN_LINES, window};
+use super::pattern::Pattern;
+use super::{Mode, Tolerances, lines, volatile};
 
 const CONTEXT_LINES: usize = 2;
-const RUN_LINES: usize = 20;
 const TOTAL_LINES: usize = 80;
-const LINE_BYTES: usize = 240;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -28,106 +28,106 @@ pub struct Diff {
     pub proposals: Vec<String>,
     /// Patterns that could not be compiled.
     pub defects: Vec<String>,
+    /// How many expected lines are in the output, but at another place.
+    pub moved: usize,
+    /// The fewest further tolerances under which the output would match. Empty if there are none.
+    pub cure: Tolerances,
 }
 
 pub fn build(alignment: &Alignment) -> Diff {
-    let mut diff = Diff::default();
-    let is_kept = |edit: &Edit| matches!(edit, Edit::Keep(_));
-    let runs: Vec<_> = alignment
-        .edits
-        .chunk_by(|left, right| is_kept(left) == is_kept(right))
-        .collect();
-    for (index, run) in runs.iter().enumerate() {
+    let edits = &alignment.edits;
+    let is_move = |edit: &&Edit| matches!(edit, Edit::Move { .. });
+    let mut diff = Diff {
+        moved: edits.iter().filter(is_move).count(),
+        ..Diff::default()
+    };
+    let mut start = 0;
+    for run in edits.chunk_by(|left, right| left.is_keep() == right.is_keep()) {
+        let end = start + run.len();
         if diff.lines.len() > TOTAL_LINES {
-            let changes = runs[index..]
-                .iter()
-                .flat_map(|run| run.iter())
-                .map(|edit| match edit {
-                    Edit::Add(lines) => lines.len(),
-                    _ => 1,
-                });
-            diff.lines
-                .push(DiffLine::Omitted(Side::Both, changes.sum()));
+            let count = edits[start..].iter().map(length).sum();
+            diff.lines.push(DiffLine::Omitted(Side::Both, count));
             break;
         }
-        if run.first().is_some_and(is_kept) {
-            diff.context(alignment, run, index > 0, index + 1 < runs.len());
+        if run[0].is_keep() {
+            let head = if start > 0 { CONTEXT_LINES } else { 0 };
+            let tail = if end < edits.len() { CONTEXT_LINES } else { 0 };
+            diff.context(alignment, run, head, tail);
         } else {
             diff.change(alignment, run);
         }
+        start = end;
     }
     diff
 }
 
+/// How many lines an edit takes in a diff.
+fn length(edit: &Edit) -> usize {
+    match edit {
+        Edit::Add(lines) => lines.len(),
+        _ => 1,
+    }
+}
+
 impl Diff {
-    fn context(
-        &mut self,
-        alignment: &Alignment,
-        run: &[Edit],
-        follows_change: bool,
-        precedes_change: bool,
-    ) {
-        let head = if follows_change { CONTEXT_LINES } else { 0 };
-        let tail = if precedes_change { CONTEXT_LINES } else { 0 };
-        let hidden = if run.len() > head + tail + 1 {
-            head..run.len() - tail
-        } else {
-            0..0
-        };
-        for (index, edit) in run.iter().enumerate() {
-            match edit {
-                _ if hidden.contains(&index) && index > hidden.start => {}
-                _ if hidden.contains(&index) => {
-                    self.lines.push(DiffLine::Omitted(Side::Both, hidden.len()))
-                }
-                Edit::Keep(pattern) => self.text(
-                    Side::Both,
-                    alignment.patterns[*pattern].written.as_bytes(),
-                    &[],
-                ),
-                _ => {}
+    /// Adds what differs in the next part of the same output.
+    pub(super) fn append(&mut self, mut next: Self) {
+        self.lines.append(&mut next.lines);
+        self.proposals.append(&mut next.proposals);
+        self.defects.append(&mut next.defects);
+        self.moved += next.moved;
+    }
+
+    /// Shows the first `head` and the last `tail` lines of a run that agrees.
+    fn context(&mut self, alignment: &Alignment, run: &[Edit], head: usize, tail: usize) {
+        // A note that one line is left out would be no shorter than the line.
+        if run.len() <= head + tail + 1 {
+            return self.kept(alignment, run);
+        }
+        self.kept(alignment, &run[..head]);
+        let hidden = run.len() - head - tail;
+        self.lines.push(DiffLine::Omitted(Side::Both, hidden));
+        self.kept(alignment, &run[run.len() - tail..]);
+    }
+
+    fn kept(&mut self, alignment: &Alignment, edits: &[Edit]) {
+        for edit in edits {
+            if let Edit::Keep { pattern, .. } = *edit {
+                let written = alignment.patterns[pattern].written;
+                self.text(Side::Both, written.as_bytes(), &[]);
             }
         }
     }
 
     fn change(&mut self, alignment: &Alignment, run: &[Edit]) {
-        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        let rules = alignment.rules;
+        let mut removed: Vec<&Pattern> = Vec::new();
+        let mut added = Vec::new();
         let mut added_count = 0;
         for edit in run {
-            match edit {
-                Edit::Remove(pattern) => removed.push(&alignment.patterns[*pattern]),
-                Edit::Add(lines) => {
-                    added_count += lines.len();
-                    let room = alignment.lines[lines.clone()]
-                        .iter()
-                        .take(RUN_LINES - added.len());
-                    added.extend(room.map(|line| {
-                        if alignment.raw {
-                            line.0.into()
-                        } else {
-                            line.shown()
-                        }
-                    }));
-                }
-                Edit::Keep(_) => {}
+            if let Edit::Remove(pattern) = *edit {
+                removed.push(&alignment.patterns[pattern]);
+            }
+            added_count += edit.lines().len();
+            let room = RUN_LINES - added.len();
+            for line in alignment.lines.range(edit.lines()).take(room) {
+                added.push(rules.replacements.undo(&lines::text_of(line, rules)));
             }
         }
         for (index, pattern) in removed.iter().enumerate().take(RUN_LINES) {
-            let twin = added.get(index).map_or(&[][..], |line| line);
+            let twin = added.get(index).map_or(&[][..], Vec::as_slice);
             self.text(Side::Expected, pattern.written.as_bytes(), twin);
             self.defects.extend(pattern.defect());
-            self.proposals
-                .extend(volatile::propose(pattern.written, twin));
+            // Dots mean nothing to cram.
+            if rules.mode != Mode::Cram {
+                let proposal = volatile::propose(pattern.written, twin);
+                self.proposals.extend(proposal);
+            }
         }
         self.omit(Side::Expected, removed.len());
         for (index, line) in added.iter().enumerate() {
-            self.text(
-                Side::Actual,
-                line,
-                removed
-                    .get(index)
-                    .map_or(&[], |pattern| pattern.written.as_bytes()),
-            );
+            let twin = removed.get(index).map_or("", |pattern| pattern.written);
+            self.text(Side::Actual, line, twin.as_bytes());
         }
         self.omit(Side::Actual, added_count);
     }
@@ -152,61 +152,4 @@ impl Diff {
         };
         self.lines.push(DiffLine::Text(side, window(line, start)));
     }
-}
-
-/// A readable length of `line` from about `start`, with `…` where it was cut.
-pub fn window(line: &[u8], start: usize) -> Vec<u8> {
-    let boundary = |at: usize| {
-        (at..line.len().min(at + 4))
-            .find(|&at| line[at] & 0xc0 != 0x80)
-            .unwrap_or(at)
-            .min(line.len())
-    };
-    let (start, end) = (
-        if start == 0 { 0 } else { boundary(start) },
-        boundary(start + LINE_BYTES),
-    );
-    let mark = |is_cut: bool| if is_cut { "…".as_bytes() } else { &[] };
-    [mark(start > 0), &line[start..end], mark(end < line.len())].concat()
-}
-
-/// The first and last lines of output that is not compared with anything.
-pub fn excerpt(output: &[u8]) -> Vec<DiffLine> {
-    use super::screen::{Line, split_lines};
-    let lines = || split_lines(output.trim_ascii_end());
-    let text = |line: &[u8]| {
-        DiffLine::Text(
-            Side::Both,
-            window(&Line(&line[..line.len().min(1 << 16)]).shown(), 0),
-        )
-    };
-    let count = lines().count();
-    if count <= 2 * RUN_LINES {
-        return lines().map(text).collect();
-    }
-    let mut tail: Vec<_> = lines().rev().take(RUN_LINES).map(text).collect();
-    tail.push(DiffLine::Omitted(
-        Side::Both,
-        count - RUN_LINES - RUN_LINES / 2,
-    ));
-    lines()
-        .take(RUN_LINES / 2)
-        .map(text)
-        .chain(tail.into_iter().rev())
-        .collect()
-}
-
-/// `output` without its middle, if it is longer than any report would show.
-pub fn ends(output: &[u8]) -> Vec<u8> {
-    const KEPT: usize = 4 << 10;
-    if output.len() <= 4 * KEPT {
-        return output.to_vec();
-    }
-    let cut = format!("\n[{} bytes left out]\n", output.len() - 2 * KEPT);
-    [
-        &output[..KEPT],
-        cut.as_bytes(),
-        &output[output.len() - KEPT..],
-    ]
-    .concat()
 }

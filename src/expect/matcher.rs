@@ -1,126 +1,193 @@
-//! Whether output matches.
+//! Gives the verdict: whether output matches its expected lines, and whether they cover all of it.
 
+use super::lines::{Lines, without_blank_end};
 use super::pattern::Pattern;
 use super::screen::{self, Line};
-use super::{Expected, Mode, Verdict, output_lines, unordered};
+use super::{Expected, Mode, Rules, Tolerance, Verdict, columns, unordered};
 
 pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
     let rules = expected.rules;
-    if output == expected.text.as_bytes() {
-        return Verdict::Whole;
-    }
     if rules.mode == Mode::Verbatim {
         return by_characters(expected.text, output);
     }
+    if output == expected.text.as_bytes() && rules.replacements.is_empty() {
+        return Verdict::Whole;
+    }
+    match coverage(expected, output) {
+        Verdict::Partial if !allows_rest(expected, output) => Verdict::Mismatch,
+        Verdict::Mismatch if rules.mode == Mode::Prefix && !rules.unordered => {
+            by_prefix(expected, output)
+        }
+        verdict => verdict,
+    }
+}
+
+/// Whether any line of the page is held against the output.
+pub fn compares_lines(expected: &Expected, output: &[u8]) -> bool {
+    let rules = expected.rules;
+    let is_gap = |line: &str| rules.ellipses().any(|dots| line.trim() == dots);
+    let mut lines = expected.text.lines();
+    if lines.any(|line| !line.trim().is_empty() && !is_gap(line)) {
+        return true;
+    }
+    if expected.commentary.is_empty() || !expected.text.trim().is_empty() {
+        return false;
+    }
+    let commentary = expected.commentary_patterns();
+    let lines = Lines::first(commentary.len(), output, rules);
+    compared_commentary(&commentary, lines.from(0), rules) > 0
+}
+
+fn allows_rest(expected: &Expected, output: &[u8]) -> bool {
+    match expected.rules.mode {
+        Mode::Shown => !compares_lines(expected, output),
+        mode => mode.is_open_ended(),
+    }
+}
+
+/// The verdict, if output were allowed to go on after the expected lines.
+fn coverage(expected: &Expected, output: &[u8]) -> Verdict {
+    let rules = expected.rules;
     if expected.text.is_empty() && expected.commentary.is_empty() {
-        let is_silent =
-            screen::split_lines(output).all(|line| !rules.raw && Line(line).shown().is_empty());
-        return judge(Some(is_silent), rules.mode);
+        return Verdict::covering(without_blank_end(output, rules).is_empty());
     }
-    let lines = output_lines(output, rules);
-    let patterns = expected.patterns(expected.text);
-    let commentary = expected.patterns(expected.commentary);
-    if rules.unordered {
-        return judge(
-            unordered::covers_all(patterns, commentary, &lines, rules.mode),
-            rules.mode,
-        );
-    }
-    let Some(end) = match_head(&patterns, &lines) else {
-        return match (rules.mode, by_characters(expected.text, output)) {
-            (Mode::Prefix, Verdict::Mismatch) if !rules.raw => {
-                by_characters(expected.text, &screen::shown(output))
-            }
-            (Mode::Prefix, verdict) => verdict,
-            _ => Verdict::Mismatch,
+    let patterns = expected.patterns();
+    let commentary = expected.commentary_patterns();
+    let verdict = if rules.unordered {
+        unordered::check(patterns, commentary, &Lines::new(output, rules), rules)
+    } else {
+        // One line more than is compared shows whether any is left.
+        let needed = if patterns.iter().any(Pattern::is_gap) {
+            usize::MAX
+        } else {
+            patterns.len() + commentary.len() + 1
         };
+        let lines = Lines::first(needed, output, rules);
+        in_order(&patterns, &commentary, &lines, rules)
+    };
+    if verdict == Verdict::Mismatch && rules.tolerates(Tolerance::Columns) {
+        return columns::check(expected, output);
+    }
+    verdict
+}
+
+impl Verdict {
+    /// The verdict on lines that match.
+    pub(super) fn covering(is_whole: bool) -> Self {
+        if is_whole { Self::Whole } else { Self::Partial }
+    }
+}
+
+fn in_order(patterns: &[Pattern], commentary: &[Pattern], lines: &Lines, rules: &Rules) -> Verdict {
+    let Some(end) = match_head(patterns, lines) else {
+        return Verdict::Mismatch;
     };
     if patterns.last().is_some_and(Pattern::is_gap) {
         return Verdict::Whole;
     }
-    let compared = compared_commentary(&commentary, &lines[end..]);
-    let agrees = commentary
-        .iter()
-        .zip(&lines[end..])
-        .take(compared)
-        .all(|(pattern, line)| pattern.matches(*line));
-    // After a gap, the last lines may also stand at the very end, with or without the commentary.
-    let last_gap = patterns.iter().rposition(Pattern::is_gap);
-    let reaches_end = |gap: usize| {
-        (0..=commentary.len()).any(|used| {
-            let tail = patterns[gap + 1..].iter().chain(&commentary[..used]);
-            let start = lines.len().checked_sub(patterns.len() - gap - 1 + used);
-            start.is_some_and(|start| {
-                start + patterns.len() - gap > end && all_match(tail, &lines[start..])
-            })
-        })
-    };
-    let is_whole = agrees && end + compared == lines.len() || last_gap.is_some_and(reaches_end);
-    judge((agrees || is_whole).then_some(is_whole), rules.mode)
+    let compared = compared_commentary(commentary, lines.from(end), rules);
+    let agrees = all_match(&commentary[..compared], lines, end);
+    if agrees && end + compared == lines.len() || matches_at_end(patterns, commentary, lines, end) {
+        Verdict::Whole
+    } else if agrees {
+        Verdict::Partial
+    } else {
+        Verdict::Mismatch
+    }
 }
 
-fn judge(is_whole: Option<bool>, mode: Mode) -> Verdict {
-    match is_whole {
-        Some(true) => Verdict::Whole,
-        Some(false) if mode != Mode::Exact => Verdict::Partial,
-        _ => Verdict::Mismatch,
+/// Whether the lines after the last gap, which can end at `end`, can also stand at the very end,
+/// with or without the commentary.
+fn matches_at_end(patterns: &[Pattern], commentary: &[Pattern], lines: &Lines, end: usize) -> bool {
+    let Some(gap) = patterns.iter().rposition(Pattern::is_gap) else {
+        return false;
+    };
+    let tail = &patterns[gap + 1..];
+    (0..=commentary.len().min(lines.len() - end)).any(|used| {
+        let tail_end = lines.len() - used;
+        tail_end >= tail.len()
+            && all_match(&commentary[..used], lines, tail_end)
+            && all_match(tail, lines, tail_end - tail.len())
+    })
+}
+
+fn by_prefix(expected: &Expected, output: &[u8]) -> Verdict {
+    let text = expected.rules.replacements.apply(expected.text);
+    match by_characters(&text, output) {
+        Verdict::Mismatch if !expected.rules.raw => by_characters(&text, &screen::shown(output)),
+        verdict => verdict,
     }
 }
 
 fn by_characters(expected: &str, output: &[u8]) -> Verdict {
-    let rest = output
-        .trim_ascii()
-        .strip_prefix(expected.trim_ascii().as_bytes());
-    judge(rest.map(<[u8]>::is_empty), Mode::Prefix)
+    let expected = expected.trim_ascii().as_bytes();
+    match output.trim_ascii().strip_prefix(expected) {
+        Some(rest) => Verdict::covering(rest.is_empty()),
+        None => Verdict::Mismatch,
+    }
 }
 
-fn all_match<'a>(patterns: impl IntoIterator<Item = &'a Pattern<'a>>, lines: &[Line]) -> bool {
-    let mut lines = lines.iter();
-    patterns
-        .into_iter()
-        .all(|pattern| lines.next().is_some_and(|line| pattern.matches(*line)))
+fn all_match(patterns: &[Pattern], lines: &Lines, start: usize) -> bool {
+    start + patterns.len() <= lines.len()
+        && (patterns.iter().zip(lines.from(start))).all(|(pattern, line)| pattern.matches(line))
 }
 
 /// The fewest leading lines that the patterns match. Placing each run between gaps as early as
 /// possible loses no match, so nothing is ever tried twice.
-pub fn match_head(patterns: &[Pattern], lines: &[Line]) -> Option<usize> {
+pub fn match_head(patterns: &[Pattern], lines: &Lines) -> Option<usize> {
     let mut runs = patterns.split(Pattern::is_gap);
-    let first = runs.next().filter(|run| all_match(*run, lines))?;
+    let first = runs.next().filter(|run| all_match(run, lines, 0))?;
     let mut end = first.len();
     for run in runs {
-        // Blank lines before a last gap may be the trailing ones that were dropped.
-        let blanks = run
-            .iter()
-            .rev()
-            .take_while(|pattern| pattern.written.is_empty())
-            .count();
-        let fits = |start: &usize| {
-            let rest = &lines[*start..];
-            all_match(
-                &run[..rest.len().clamp(run.len() - blanks, run.len())],
-                rest,
-            )
-        };
-        end = ((end..=lines.len()).find(fits)? + run.len()).min(lines.len());
+        end = (find_run(run, lines, end)? + run.len()).min(lines.len());
     }
     Some(end)
 }
 
+/// The first line from `from` on at which all of `run` matches.
+///
+/// Where lines repeat, most of a run matches at every start. So each start first tries the pattern
+/// and the line that failed last, which keeps that linear. Patterns overlap in what they match, so
+/// the usual string searches do not apply.
+fn find_run(run: &[Pattern], lines: &Lines, from: usize) -> Option<usize> {
+    // Blank lines at the end of a run may be the trailing ones that were dropped.
+    let blanks = run
+        .iter()
+        .rev()
+        .take_while(|pattern| pattern.written.is_empty());
+    let needed = run.len() - blanks.count();
+    let mut failed_pattern = 0;
+    let mut failed_line = 0;
+    for start in from..=lines.len().checked_sub(needed)? {
+        let length = run.len().min(lines.len() - start);
+        let fails =
+            |offset: usize| offset < length && !run[offset].matches(lines.at(start + offset));
+        if fails(failed_pattern) || failed_line >= start && fails(failed_line - start) {
+            continue;
+        }
+        let Some(offset) = (0..length).find(|&offset| fails(offset)) else {
+            return Some(start);
+        };
+        failed_pattern = offset;
+        failed_line = start + offset;
+    }
+    None
+}
+
 /// How many commentary lines stand where the output has the same kind of line.
-pub fn compared_commentary(commentary: &[Pattern], rest: &[Line]) -> usize {
-    let is_comment = |(pattern, line): &(&Pattern, &Line)| {
-        pattern.written.starts_with('#') && line.shown().starts_with(b"#")
-    };
-    let is_blank = |(pattern, line): &(&Pattern, &Line)| {
-        pattern.written.trim().is_empty() && line.shown().is_empty()
-    };
-    let alike: Vec<_> = commentary
-        .iter()
-        .zip(rest)
-        .take_while(|pair| is_comment(pair) || is_blank(pair))
-        .collect();
-    alike
-        .iter()
-        .rposition(is_comment)
-        .map_or(0, |last| last + 1)
+pub fn compared_commentary<'a>(
+    commentary: &[Pattern],
+    rest: impl Iterator<Item = Line<'a>>,
+    rules: &Rules,
+) -> usize {
+    let mut compared = 0;
+    for (index, (pattern, line)) in commentary.iter().zip(rest).enumerate() {
+        let mark = pattern.comment_mark();
+        if mark.is_some() && mark == rules.comment_mark(&line.shown()) {
+            compared = index + 1;
+        } else if !(pattern.is_blank() && line.is_blank()) {
+            break;
+        }
+    }
+    compared
 }

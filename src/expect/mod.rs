@@ -1,58 +1,44 @@
-//! Normalising output, matching it, and the smallest edit that makes it match. Pure.
+//! Compares output with the lines that a document shows, and says how to mend those. Pure.
+//!
+//! [`Expected`] compares lines with any text, such as a file. [`Claim`] adds what only a command
+//! has: a status, and an interrupt. `matcher` gives the verdict. Only after a mismatch does `align`
+//! line the two sides up, for `diff` to show and for `rewrite` to mend.
 
 mod align;
+mod claim;
+mod columns;
+mod cram;
 mod diff;
+mod excerpt;
+mod hashes;
+mod interrupt;
+mod lacks;
+mod lines;
 mod matcher;
 mod pattern;
+mod regexes;
+mod replace;
 mod rewrite;
+mod rules;
 pub mod screen;
+mod spelling;
+mod tolerance;
 mod unordered;
 mod volatile;
 
-pub use diff::{Diff, DiffLine, Side, ends, excerpt};
-pub use rewrite::Destination;
+pub use claim::{Actual, Claim, Judgement};
+pub use diff::{Diff, DiffLine, Side};
+pub use excerpt::{ends, excerpt};
+pub use hashes::Hashes;
+pub use interrupt::Progress;
+pub use lacks::Forbidden;
+pub use replace::{Places, Replacement, ReplacementError, Replacements};
+pub use rewrite::{NewLine, Origin, TooManyLines};
+pub use rules::{Mode, Rules};
+pub use spelling::Destination;
+pub use tolerance::{Tolerance, Tolerances, UnknownTolerance};
 
-use crate::syntax::prompt::Prompts;
-use crate::syntax::words::ELLIPSIS;
 use pattern::Pattern;
-use screen::Line;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Mode {
-    #[default]
-    Head,
-    Exact,
-    Prefix,
-    /// `Prefix` with no patterns and no normalising.
-    Verbatim,
-}
-
-/// How expected lines are read and compared.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Rules {
-    pub mode: Mode,
-    pub unordered: bool,
-    pub raw: bool,
-    /// Another spelling of `...`.
-    pub ellipsis: Option<String>,
-    pub prompts: Prompts,
-}
-
-impl Rules {
-    pub fn new(mode: Mode) -> Self {
-        Self {
-            mode,
-            unordered: false,
-            raw: false,
-            ellipsis: None,
-            prompts: Prompts::default(),
-        }
-    }
-
-    fn ellipses(&self) -> impl Iterator<Item = &str> {
-        self.ellipsis.as_deref().into_iter().chain([ELLIPSIS])
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -67,16 +53,13 @@ pub enum Verdict {
 #[derive(Clone, Copy)]
 pub struct Expected<'a> {
     pub text: &'a str,
-    /// Blank and `#` lines after `text`, compared only where the output has such lines too.
+    /// Blank and comment lines after `text`, compared only where the output has such lines too.
     pub commentary: &'a str,
     pub rules: &'a Rules,
 }
 
-/// New expected lines, and how many commentary lines they replace besides the old ones.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Rewrite {
+pub struct Rewritten {
     pub lines: Vec<String>,
-    pub commentary_used: usize,
 }
 
 impl<'a> Expected<'a> {
@@ -94,37 +77,41 @@ impl<'a> Expected<'a> {
 
     /// Only what differs, cut to a readable size.
     pub fn diff(&self, output: &[u8]) -> Diff {
-        diff::build(&align::Alignment::new(self, output))
+        diff::build(&align::align(self, output))
     }
 
-    /// Lines that match `output`, and keep every old line that still matches.
-    pub fn rewrite(&self, output: &[u8], destination: &Destination) -> Rewrite {
-        rewrite::rewrite(self, output, destination)
+    /// Lines that match `output`, as text alone. [`Claim::rewrite`] says more.
+    pub fn rewrite(&self, output: &[u8], destination: &Destination) -> Rewritten {
+        let claim = Claim::new(self.text, self.rules);
+        let lines = claim.rewrite(&Actual::new(output, 0), destination);
+        let lines = lines.into_iter().flatten().map(|line| line.text).collect();
+        Rewritten { lines }
     }
 
-    fn patterns(&self, text: &'a str) -> Vec<Pattern<'a>> {
-        let mut patterns: Vec<_> = text
-            .lines()
-            .map(|line| Pattern::new(line, self.rules))
-            .collect();
-        while patterns
-            .last()
-            .is_some_and(|last| last.written.trim().is_empty())
-        {
-            patterns.pop();
+    /// The lines of `output` that contain one of the expected lines.
+    pub fn forbidden_in(&self, output: &[u8]) -> Vec<Forbidden> {
+        lacks::search(self, output)
+    }
+
+    /// For each pattern that does not compile, why.
+    pub fn defects(&self) -> Vec<String> {
+        self.patterns().iter().filter_map(Pattern::defect).collect()
+    }
+
+    fn patterns(&self) -> Vec<Pattern<'a>> {
+        pattern::read_all(self.text, 0, self.rules)
+    }
+
+    /// These are numbered on from the lines of `text`.
+    fn commentary_patterns(&self) -> Vec<Pattern<'a>> {
+        if self.commentary.is_empty() {
+            return Vec::new();
         }
-        patterns
+        pattern::read_all(self.commentary, self.text.lines().count(), self.rules)
     }
 }
 
-/// The lines of `output`, less the trailing blank ones unless it is compared raw.
-fn output_lines<'a>(output: &'a [u8], rules: &Rules) -> Vec<Line<'a>> {
-    let mut lines: Vec<_> = screen::split_lines(output).map(Line).collect();
-    while !rules.raw && lines.last().is_some_and(|last| last.shown().is_empty()) {
-        lines.pop();
-    }
-    lines
-}
-
+#[cfg(test)]
+mod properties;
 #[cfg(test)]
 mod tests;

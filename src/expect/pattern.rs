@@ -1,54 +1,101 @@
-//! One expected line.
+//! One expected line: what it means, and whether a line of output matches it.
 
 use std::borrow::Cow;
 
-use regex::bytes::Regex;
-
-use super::Rules;
+use super::regexes::Regex;
+use super::replace::Span;
 use super::screen::Line;
+use super::tolerance::{self, HashPair};
+use super::{Mode, Rules, Tolerance, cram, lines};
 use crate::syntax::{escape, session, wildcard};
 
-const REGEX: &str = " (re)";
-const GLOB: &str = " (glob)";
+pub const REGEX: &str = " (re)";
+pub const GLOB: &str = " (glob)";
 
 pub struct Pattern<'a> {
     pub written: &'a str,
-    raw: bool,
-    /// What the line means if it does not match as written.
+    /// Which of the expected lines it is, from 0.
+    pub number: usize,
+    /// The line as it stands, once placeholders are replaced.
+    text: Cow<'a, [u8]>,
+    /// What the line means if it does not match as it stands. Most lines mean nothing more.
     meaning: Option<Box<Meaning>>,
+    rules: &'a Rules,
 }
 
-enum Meaning {
+pub enum Meaning {
     AnyLines,
+    /// Literal pieces, with any text between them.
     Pieces(Vec<Vec<u8>>),
-    Regex(Result<Regex, regex::Error>),
+    Regex(Regex),
+    /// One of cram's, which starts at the indent of the line.
+    IndentedRegex(Regex),
+    /// A pattern that matches nothing, and why.
+    Invalid(String),
+}
+
+/// How much of a line a pattern must match.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    WholeLine,
+    AnyPart,
+}
+
+/// The lines of `text` that count, numbered from `first`.
+pub fn read_all<'a>(text: &'a str, first: usize, rules: &'a Rules) -> Vec<Pattern<'a>> {
+    let mut patterns: Vec<_> = (first..)
+        .zip(text.lines())
+        .map(|(number, line)| Pattern::new(line, number, rules))
+        .collect();
+    if rules.tolerates(Tolerance::Space) {
+        patterns.retain(|pattern| !pattern.is_blank());
+    }
+    while rules.mode != Mode::Cram && patterns.last().is_some_and(Pattern::is_blank) {
+        patterns.pop();
+    }
+    patterns
 }
 
 pub fn has_suffix(line: &str) -> bool {
-    line.ends_with(')')
-        && [REGEX, GLOB, escape::SUFFIX]
-            .iter()
-            .any(|suffix| line.ends_with(suffix))
+    [REGEX, GLOB, escape::SUFFIX]
+        .iter()
+        .any(|suffix| line.ends_with(suffix))
 }
 
-/// Whether a backslash before `line` is protection rather than text.
-pub fn is_protectable(line: &str, rules: &Rules) -> bool {
-    let bare = line.trim_start_matches('\\');
-    session::reads_as_syntax(line, &rules.prompts)
-        || rules.ellipses().any(|dots| bare.starts_with(dots))
+/// What lines that match each other have in common, for looking them up.
+pub fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
+    if rules.mode == Mode::Cram {
+        return cram::decoded(line.0);
+    }
+    tolerance::key(lines::text_of(line, rules), rules.tolerances)
 }
 
 impl<'a> Pattern<'a> {
-    pub fn new(written: &'a str, rules: &Rules) -> Self {
+    pub fn new(written: &'a str, number: usize, rules: &'a Rules) -> Self {
+        if rules.mode == Mode::Cram {
+            return Self {
+                written,
+                number,
+                text: cram::decoded(written.as_bytes()),
+                meaning: cram::meaning(written).map(Box::new),
+                rules,
+            };
+        }
         let written = if rules.raw {
             written
         } else {
             written.trim_ascii_end()
         };
+        let text = match rules.replacements.apply(written) {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        };
         Self {
             written,
-            raw: rules.raw,
-            meaning: meaning(written, rules).map(Box::new),
+            number,
+            text,
+            meaning: meaning(written, rules, Extent::WholeLine).map(Box::new),
+            rules,
         }
     }
 
@@ -56,21 +103,44 @@ impl<'a> Pattern<'a> {
         matches!(self.meaning.as_deref(), Some(Meaning::AnyLines))
     }
 
-    pub fn is_literal(&self) -> bool {
-        self.meaning.is_none()
+    pub fn is_blank(&self) -> bool {
+        self.written.trim().is_empty()
+    }
+
+    pub fn comment_mark(&self) -> Option<&'a str> {
+        self.rules.comment_mark(self.written.as_bytes())
+    }
+
+    /// The one text that the line stands for, unless it has a wildcard.
+    pub fn literal(&self) -> Option<&[u8]> {
+        match self.meaning.as_deref() {
+            None => Some(&self.text),
+            Some(Meaning::Pieces(pieces)) if pieces.len() == 1 => Some(&pieces[0]),
+            Some(_) => None,
+        }
+    }
+
+    /// The [`key_of`] the lines that match, unless it has a wildcard.
+    pub fn key(&self) -> Option<Cow<'_, [u8]>> {
+        self.literal().map(|text| key_of(Line(text), self.rules))
+    }
+
+    /// Whether the line means these pieces with any text between them, and nothing else.
+    pub fn means(&self, pieces: &[Vec<u8>]) -> bool {
+        match self.meaning.as_deref() {
+            None => matches!(pieces, [only] if *only == *self.text),
+            Some(Meaning::Pieces(own)) => own == pieces,
+            Some(_) => false,
+        }
     }
 
     /// Why the line's regular expression can match nothing.
     pub fn defect(&self) -> Option<String> {
-        let Some(Meaning::Regex(Err(error))) = self.meaning.as_deref() else {
-            return None;
+        let cause = match self.meaning.as_deref()? {
+            Meaning::Regex(regex) | Meaning::IndentedRegex(regex) => regex.defect()?,
+            Meaning::Invalid(cause) => cause.clone(),
+            Meaning::AnyLines | Meaning::Pieces(_) => return None,
         };
-        let text = error.to_string();
-        let cause = text
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_start_matches("error: ");
         Some(format!(
             "`{}` is not a valid pattern: {cause}",
             self.written
@@ -78,99 +148,178 @@ impl<'a> Pattern<'a> {
     }
 
     pub fn matches(&self, line: Line) -> bool {
-        if self.accepts(line.0) && (self.raw || line.0.len() == line.printed().len()) {
-            return true;
+        if self.rules.mode == Mode::Cram {
+            return self.written.as_bytes() == line.0
+                || self.accepts(line.0)
+                || self.text == cram::decoded(line.0);
         }
-        if self.raw {
-            return false;
+        if self.rules.raw {
+            return self.accepts(line.0);
         }
-        if line.is_plain() {
-            // An escaped line can spell out trailing spaces.
-            return (line.0.len() != line.printed().len())
-                && (self.accepts(line.printed()) || self.accepts(line.0));
+        line.any_form(|text| self.accepts(text))
+    }
+
+    /// The page's hashes, each with the one that it stands for in a line that matches.
+    pub fn hash_pairs(&self, line: Line) -> Vec<HashPair> {
+        let text = lines::text_of(line, self.rules);
+        let kinds = self.rules.tolerances;
+        match self.meaning.as_deref() {
+            None => tolerance::hash_pairs(&[&self.text], &text, kinds),
+            Some(Meaning::Pieces(pieces)) => tolerance::hash_pairs(pieces, &text, kinds),
+            Some(_) => Vec::new(),
         }
-        self.accepts(line.printed())
-            || self.accepts(&line.shown())
-            || self.accepts(&line.uncoloured())
-            || self.accepts(line.0)
     }
 
     fn accepts(&self, text: &[u8]) -> bool {
-        text == self.written.as_bytes()
-            || match self.meaning.as_deref() {
-                None | Some(Meaning::AnyLines) => false,
-                Some(Meaning::Pieces(pieces)) => wildcard::matches(pieces, text),
-                Some(Meaning::Regex(regex)) => {
-                    regex.as_ref().is_ok_and(|regex| regex.is_match(text))
-                }
+        if *self.text == *text {
+            return true;
+        }
+        let kinds = self.rules.tolerances;
+        match self.meaning.as_deref() {
+            None => tolerance::matches(&[&self.text], text, kinds),
+            Some(meaning @ Meaning::Pieces(pieces)) => {
+                meaning.accepts(text) || tolerance::matches(pieces, text, kinds)
             }
+            Some(meaning) => meaning.accepts(text),
+        }
     }
 }
 
-fn meaning(written: &str, rules: &Rules) -> Option<Meaning> {
+impl Meaning {
+    pub fn accepts(&self, text: &[u8]) -> bool {
+        match self {
+            Self::Pieces(pieces) => wildcard::matches(pieces, text),
+            Self::Regex(regex) => regex.is_match(text),
+            Self::IndentedRegex(regex) => regex.is_match(&cram::indented(text)),
+            Self::AnyLines | Self::Invalid(_) => false,
+        }
+    }
+}
+
+/// What `written` means, if more than its own text. `extent` concerns only regular expressions.
+pub fn meaning(written: &str, rules: &Rules, extent: Extent) -> Option<Meaning> {
     // Most lines are plain, and a document can have very many.
-    if rules.ellipsis.is_none()
-        && !written
-            .bytes()
-            .any(|byte| matches!(byte, b'.' | b'\\' | b')'))
-    {
+    if !written.starts_with('\\') && !written.ends_with(')') && !has_ellipsis(written, rules) {
         return None;
     }
+    let spans = |text| rules.replacements.spans(text);
     if let Some(source) = written.strip_suffix(REGEX) {
-        // Compiled alone first, so that an unbalanced `a)|(b` cannot undo the anchors.
-        return Some(Meaning::Regex(
-            Regex::new(source).and_then(|_| Regex::new(&format!("^(?:{source})$"))),
-        ));
+        return Some(regex(&spans(source), extent));
     }
-    let unprotected = written
-        .strip_prefix('\\')
-        .filter(|_| is_protectable(written, rules));
+    let unprotected = unprotected(written, rules);
     let text = unprotected.unwrap_or(written);
-    if let Some(glob) = text.strip_suffix(GLOB) {
-        return Some(Meaning::Regex(Regex::new(&glob_to_regex(glob))));
+    if let Some(source) = text.strip_suffix(GLOB) {
+        return Some(glob(&spans(source), extent));
     }
     if let Some(escaped) = text.strip_suffix(escape::SUFFIX) {
-        return Some(Meaning::Pieces(vec![escape::decode(escaped.as_bytes())]));
+        let decode = |span: &Span| match span {
+            Span::Page(text) => escape::decode(text.as_bytes()),
+            Span::Value(value) => value.as_bytes().to_vec(),
+        };
+        let decoded = spans(escaped).iter().flat_map(decode).collect();
+        return Some(Meaning::Pieces(vec![decoded]));
     }
     if unprotected.is_some() && rules.ellipses().any(|dots| text.starts_with(dots)) {
-        return Some(Meaning::Pieces(vec![text.into()]));
+        let text = rules.replacements.apply(text);
+        return Some(Meaning::Pieces(vec![text.as_bytes().to_vec()]));
     }
     if rules.ellipses().any(|dots| text.trim() == dots) {
         return Some(Meaning::AnyLines);
     }
-    let mut pieces = vec![Cow::Borrowed(text)];
-    for dots in rules.ellipses() {
-        pieces = pieces
-            .iter()
-            .flat_map(|piece| piece.split(dots))
-            .map(|piece| Cow::Owned(piece.to_owned()))
-            .collect();
-    }
-    (pieces.len() > 1 || unprotected.is_some()).then(|| {
-        Meaning::Pieces(
-            pieces
-                .into_iter()
-                .map(|piece| piece.into_owned().into_bytes())
-                .collect(),
-        )
-    })
+    let pieces = between_ellipses(&spans(text), rules);
+    (pieces.len() > 1 || unprotected.is_some()).then_some(Meaning::Pieces(pieces))
 }
 
-fn glob_to_regex(glob: &str) -> String {
-    let mut regex = String::from("^");
-    let mut characters = glob.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '*' => regex.push_str("(?s-u:.)*"),
-            '?' => regex.push('.'),
-            _ => {
-                let escaped =
-                    characters.next_if(|next| character == '\\' && "*?\\".contains(*next));
-                regex.push_str(&regex::escape(
-                    escaped.unwrap_or(character).encode_utf8(&mut [0; 4]),
-                ));
+fn has_ellipsis(line: &str, rules: &Rules) -> bool {
+    rules.ellipses().any(|dots| line.contains(dots))
+}
+
+/// The rest of `line`, if it starts with a backslash that is protection rather than text.
+fn unprotected<'a>(line: &'a str, rules: &Rules) -> Option<&'a str> {
+    let rest = line.strip_prefix('\\')?;
+    let bare = line.trim_start_matches('\\');
+    let is_syntax = session::reads_as_syntax(line, &rules.prompts)
+        || rules.ellipses().any(|dots| bare.starts_with(dots));
+    is_syntax.then_some(rest)
+}
+
+fn between_ellipses(spans: &[Span], rules: &Rules) -> Vec<Vec<u8>> {
+    let mut pieces = Vec::new();
+    let mut piece = Vec::new();
+    for span in spans {
+        let mut parts = vec![span.text()];
+        if let Span::Page(_) = span {
+            for dots in rules.ellipses() {
+                parts = parts.iter().flat_map(|part| part.split(dots)).collect();
+            }
+        }
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                pieces.push(std::mem::take(&mut piece));
+            }
+            piece.extend(part.as_bytes());
+        }
+    }
+    pieces.push(piece);
+    pieces
+}
+
+fn regex(spans: &[Span], extent: Extent) -> Meaning {
+    let mut source = String::new();
+    for span in spans {
+        match span {
+            Span::Page(text) => source.push_str(text),
+            Span::Value(value) => source.push_str(&regex::escape(value)),
+        }
+    }
+    // Compiled alone first, so that an unbalanced `a)|(b` cannot undo the anchors.
+    if source.contains(')')
+        && let Some(cause) = Regex::new(source.clone()).defect()
+    {
+        return Meaning::Invalid(cause);
+    }
+    anchored(source, extent)
+}
+
+fn anchored(source: String, extent: Extent) -> Meaning {
+    Meaning::Regex(Regex::new(match extent {
+        Extent::WholeLine => format!("^(?:{source})$"),
+        Extent::AnyPart => source,
+    }))
+}
+
+/// A glob is pieces, unless it has a `?`.
+pub fn glob(spans: &[Span], extent: Extent) -> Meaning {
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
+    let mut source = String::new();
+    let mut needs_regex = false;
+    for span in spans {
+        let is_page = matches!(span, Span::Page(_));
+        let mut characters = span.text().chars().peekable();
+        while let Some(character) = characters.next() {
+            match character {
+                '*' if is_page => {
+                    pieces.push(std::mem::take(&mut piece).into_bytes());
+                    source.push_str("(?s-u:.)*");
+                }
+                '?' if is_page => {
+                    needs_regex = true;
+                    source.push('.');
+                }
+                _ => {
+                    let is_escape = is_page && character == '\\';
+                    let escaped = characters.next_if(|next| is_escape && "*?\\".contains(*next));
+                    let literal = escaped.unwrap_or(character);
+                    piece.push(literal);
+                    source.push_str(&regex::escape(literal.encode_utf8(&mut [0; 4])));
+                }
             }
         }
     }
-    regex + "$"
+    if needs_regex {
+        return anchored(source, extent);
+    }
+    pieces.push(piece.into_bytes());
+    Meaning::Pieces(pieces)
 }

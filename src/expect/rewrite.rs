@@ -1,123 +1,208 @@
-//! Output as expected lines that read back as that output, and as nothing else.
+//! Turns an alignment into new expected lines, which keep every old line that still matches.
 
-use super::align::{Alignment, Edit};
-use super::screen::Line;
-use super::{Expected, Rewrite, Rules, Verdict, output_lines, pattern};
-use crate::syntax::words::ELLIPSIS;
+use std::collections::HashMap;
+
+use super::align::{self, Alignment, Edit};
+use super::lines::without_blank_end;
+use super::screen::{Line, split_lines};
+use super::spelling::Speller;
+use super::{Destination, Expected, Mode, Rules, Tolerance, Verdict};
 use crate::syntax::{escape, session};
 
-/// What the new lines must look out for.
-#[derive(Debug, Default)]
-pub struct Destination {
-    /// Paths that will be different next time.
-    pub temporary_paths: Vec<String>,
-    /// Whether the lines stand in a comment, which they must not end.
-    pub in_comment: bool,
+/// How many lines an update writes for one command.
+const MOST_NEW_LINES: usize = 1_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("more than {MOST_NEW_LINES} lines would be written, which is the limit")]
+pub struct TooManyLines;
+
+/// An expected line after an update.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NewLine {
+    pub text: String,
+    pub origin: Origin,
 }
 
-const COMMENT_MARKS: [&str; 5] = ["<!--", "-->", "--!>", "*/", "?>"];
+/// Old lines are numbered from 0, on through the status line and the commentary.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// It is this old line, unchanged.
+    Kept(usize),
+    /// It takes the place of this old line.
+    Replaces(usize),
+    Added,
+}
 
-pub fn rewrite(expected: &Expected, output: &[u8], destination: &Destination) -> Rewrite {
-    let rules = expected.rules;
-    let alignment = Alignment::new(expected, output);
-    let written = |line: &Line| write_line(*line, rules, destination);
-    let mut lines = Vec::new();
-    for edit in &alignment.edits {
-        match edit {
-            Edit::Keep(kept) => lines.push(alignment.patterns[*kept].written.to_owned()),
-            Edit::Remove(_) => {}
-            Edit::Add(added) => lines.extend(alignment.lines[added.clone()].iter().map(written)),
+impl NewLine {
+    pub(super) fn kept(text: &str, number: usize) -> Self {
+        Self {
+            text: text.to_owned(),
+            origin: Origin::Kept(number),
         }
     }
-    protect_end(&mut lines);
-    let commentary: String = expected
-        .commentary
-        .split_inclusive('\n')
-        .skip(alignment.commentary_used)
-        .collect();
-    let text = lines.join("\n") + "\n";
-    if lines.is_empty()
-        || (Expected {
-            text: &text,
-            commentary: &commentary,
-            rules,
-        })
-        .check(output)
-            == Verdict::Mismatch
-    {
-        lines = output_lines(output, rules).iter().map(written).collect();
-        protect_end(&mut lines);
+
+    fn respell(&mut self, text: String) {
+        self.text = text;
+        if let Origin::Kept(number) = self.origin {
+            self.origin = Origin::Replaces(number);
+        }
     }
+}
+
+pub struct Rewrite {
+    pub lines: Vec<NewLine>,
+    /// What is left of the commentary.
+    pub commentary: Vec<NewLine>,
+}
+
+impl Rewrite {
+    pub fn unchanged(expected: &Expected) -> Self {
+        let old = expected.text.lines().chain(expected.commentary.lines());
+        let mut lines: Vec<_> = (old.enumerate())
+            .map(|(number, line)| NewLine::kept(line, number))
+            .collect();
+        let commentary = lines.split_off(expected.text.lines().count());
+        Self { lines, commentary }
+    }
+
+    /// Counts the old lines from `first`.
+    pub fn renumber_from(&mut self, first: usize) {
+        for line in self.lines.iter_mut().chain(&mut self.commentary) {
+            if let Origin::Kept(number) | Origin::Replaces(number) = &mut line.origin {
+                *number += first;
+            }
+        }
+    }
+
+    fn matches(&self, output: &[u8], rules: &Rules) -> bool {
+        let mut lines = self.lines.clone();
+        protect_end(&mut lines, rules);
+        let expected = Expected {
+            text: &joined(&lines),
+            commentary: &joined(&self.commentary),
+            rules,
+        };
+        expected.check(output) != Verdict::Mismatch
+    }
+}
+
+fn joined(lines: &[NewLine]) -> String {
+    lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
+}
+
+pub fn rewrite(
+    expected: &Expected,
+    output: &[u8],
+    destination: &Destination,
+) -> Result<Rewrite, TooManyLines> {
+    if expected.check(output) != Verdict::Mismatch {
+        return Ok(Rewrite::unchanged(expected));
+    }
+    let rules = expected.rules;
+    let speller = Speller::new(rules, destination);
+    let alignment = align::align(expected, output);
+    let added = alignment.edits.iter().filter(|edit| !edit.is_keep());
+    if added.map(|edit| edit.lines().len()).sum::<usize>() > MOST_NEW_LINES {
+        return Err(TooManyLines);
+    }
+    let mut rewrite = apply(expected, &alignment, &speller);
+    // No lines would pass in most modes, and check nothing.
+    if rewrite.lines.is_empty() || !rewrite.matches(output, rules) {
+        rewrite.lines.clear();
+        for line in split_lines(without_blank_end(output, rules)) {
+            if rewrite.lines.len() == MOST_NEW_LINES {
+                return Err(TooManyLines);
+            }
+            let is_first = rewrite.lines.is_empty();
+            rewrite.lines.push(NewLine {
+                text: speller.spell(Line(line), None, is_first),
+                origin: Origin::Added,
+            });
+        }
+    }
+    Ok(rewrite)
+}
+
+fn apply(expected: &Expected, alignment: &Alignment, speller: &Speller) -> Rewrite {
+    let old: Vec<_> = (expected.text.lines().chain(expected.commentary.lines())).collect();
+    let first_comment = expected.text.lines().count();
+    let number_of = |pattern: usize| alignment.patterns[pattern].number;
+    let kept = |number: usize| NewLine::kept(old[number], number);
+    let replaced: HashMap<_, _> = (alignment.substitutions().into_iter())
+        .map(|changed| (changed.line, number_of(changed.pattern)))
+        .collect();
+    let mut lines = Vec::new();
+    let mut is_used = vec![false; old.len()];
+    let mut next = 0;
+    for edit in &alignment.edits {
+        match edit {
+            // In any order, a comment that matches can stay among those that are only comments.
+            Edit::Keep { pattern, .. } | Edit::Remove(pattern)
+                if expected.rules.unordered && number_of(*pattern) >= first_comment =>
+            {
+                is_used[number_of(*pattern)] = !edit.is_keep();
+            }
+            Edit::Keep { pattern, .. } | Edit::Remove(pattern) => {
+                let number = number_of(*pattern);
+                // The lines between two patterns are blank ones that `space` tolerates.
+                lines.extend((next..number).map(kept));
+                if edit.is_keep() {
+                    lines.push(kept(number));
+                }
+                is_used[next.min(number)..=number].fill(true);
+                next = number + 1;
+            }
+            Edit::Move { pattern, .. } => lines.push(kept(number_of(*pattern))),
+            Edit::Add(added) => {
+                let mut replaces = replaced.get(&added.start).copied();
+                for line in alignment.lines.with_blanks(added.clone()) {
+                    let old_line = replaces.map(|number| old[number]);
+                    lines.push(NewLine {
+                        text: speller.spell(line, old_line, lines.is_empty()),
+                        origin: replaces.take().map_or(Origin::Added, Origin::Replaces),
+                    });
+                }
+            }
+        }
+    }
+    if expected.rules.tolerates(Tolerance::Space) {
+        drop_blank_end(&mut lines);
+    }
+    let commentary = (first_comment..old.len()).filter(|&number| !is_used[number]);
     Rewrite {
         lines,
-        commentary_used: alignment.commentary_used,
+        commentary: commentary.map(kept).collect(),
+    }
+}
+
+/// Old blank lines that have come to stand last, where they would compare nothing.
+pub fn drop_blank_end(lines: &mut Vec<NewLine>) {
+    let is_left_over =
+        |line: &mut NewLine| matches!(line.origin, Origin::Kept(_)) && line.text.trim().is_empty();
+    while lines.pop_if(is_left_over).is_some() {}
+}
+
+pub fn status_line(status: u8, old_line: Option<usize>, is_same: bool) -> NewLine {
+    let origin = match old_line {
+        Some(number) if is_same => Origin::Kept(number),
+        Some(number) => Origin::Replaces(number),
+        None => Origin::Added,
+    };
+    NewLine {
+        text: format!("[{status}]"),
+        origin,
     }
 }
 
 /// The last line must not read as a status, as commentary or as nothing.
-fn protect_end(lines: &mut [String]) {
-    match lines.last_mut() {
-        Some(last) if last.trim().is_empty() => {
-            *last = escape::hex(last.as_bytes()) + escape::SUFFIX
-        }
-        Some(last) if last.starts_with('#') || session::status_of(last).is_some() => {
-            last.insert(0, '\\')
-        }
-        _ => {}
-    }
-}
-
-fn write_line(line: Line, rules: &Rules, destination: &Destination) -> String {
-    let bytes = if rules.raw {
-        line.0.into()
-    } else {
-        line.shown()
+pub fn protect_end(lines: &mut [NewLine], rules: &Rules) {
+    let Some(last) = lines.last_mut().filter(|_| rules.mode != Mode::Cram) else {
+        return;
     };
-    let breaks_comment =
-        |text: &str| destination.in_comment && COMMENT_MARKS.iter().any(|mark| text.contains(mark));
-    let is_safe = |text: &&str| {
-        !pattern::has_suffix(text) && !text.ends_with(char::is_whitespace) && !breaks_comment(text)
-    };
-    let Some(text) = escape::printable(&bytes).filter(is_safe) else {
-        let mut escaped = escape::encode(&bytes);
-        if destination.in_comment {
-            escaped = escaped
-                .replace('>', "\\x3e")
-                .replace("*/", "*\\x2f")
-                .replace("<!--", "\\x3c!--");
-        }
-        return protected(escaped + escape::SUFFIX, rules);
-    };
-    let masked = destination
-        .temporary_paths
-        .iter()
-        .fold(text.to_owned(), |text, path| text.replace(path, ELLIPSIS));
-    match masked.as_str() {
-        // Dots alone would stand for any number of lines.
-        _ if masked != text && masked.trim() == ELLIPSIS => masked.replace(ELLIPSIS, "/..."),
-        _ if masked != text
-            && masked.starts_with(ELLIPSIS)
-            && rules.prompts.strip(&masked).is_none() =>
-        {
-            masked
-        }
-        _ if masked == text
-            && rules
-                .ellipses()
-                .any(|dots| text.trim() == dots && text != dots) =>
-        {
-            escape::encode(text.as_bytes()) + escape::SUFFIX
-        }
-        _ => protected(masked, rules),
-    }
-}
-
-fn protected(line: String, rules: &Rules) -> String {
-    // A `#` is commentary only at the end, which `protect_end` looks after.
-    let is_comment = line.starts_with('#') && rules.prompts.strip(&line).is_none();
-    if pattern::is_protectable(&line, rules) && !is_comment {
-        format!("\\{line}")
-    } else {
-        line
+    let text = &last.text;
+    if text.trim().is_empty() {
+        last.respell(escape::hex(text.as_bytes()) + escape::SUFFIX);
+    } else if rules.comment_mark(text.as_bytes()).is_some() || session::status_of(text).is_some() {
+        last.respell(format!("\\{text}"));
     }
 }

@@ -1,9 +1,11 @@
-//! Output as a terminal would show it.
+//! Output as a terminal would show it, since that is what people paste into documents.
 
 use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthChar;
 
+const BELL: u8 = 7;
+const BACKSPACE: u8 = 8;
 const ESCAPE: u8 = 0x1b;
 const TAB_STOP: usize = 8;
 /// How far the cursor can be sent past the text, so that a short escape cannot claim much memory.
@@ -14,14 +16,31 @@ const WIDEST_JUMP: usize = 256;
 pub struct Line<'a>(pub &'a [u8]);
 
 impl<'a> Line<'a> {
+    /// The line without trailing spaces.
     pub fn printed(self) -> &'a [u8] {
         self.0.trim_ascii_end()
     }
 
-    pub fn is_plain(self) -> bool {
-        !self.0.iter().any(u8::is_ascii_control)
+    fn is_plain(self) -> bool {
+        // Without an early exit, this is vectorised.
+        let has_control = |found, byte: &u8| found | byte.is_ascii_control();
+        !self.0.iter().fold(false, has_control)
     }
 
+    pub fn is_blank(self) -> bool {
+        self.shown().is_empty()
+    }
+
+    /// Whether `accepts` takes the line as it was printed, or in a form that could be pasted.
+    pub fn any_form(self, accepts: impl Fn(&[u8]) -> bool) -> bool {
+        let printed = self.printed();
+        accepts(printed)
+            // An escaped line can spell out trailing spaces.
+            || printed.len() < self.0.len() && accepts(self.0)
+            || !self.is_plain() && (accepts(&self.shown()) || accepts(&self.uncoloured()))
+    }
+
+    /// The line as a terminal shows it.
     pub fn shown(self) -> Cow<'a, [u8]> {
         if self.is_plain() {
             Cow::Borrowed(self.printed())
@@ -52,10 +71,14 @@ pub fn split_lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
 
 /// All of `output` as it is shown.
 pub fn shown(output: &[u8]) -> Vec<u8> {
-    split_lines(output)
-        .map(|line| Line(line).shown())
-        .collect::<Vec<_>>()
-        .join(&b'\n')
+    let mut text = Vec::with_capacity(output.len());
+    for (index, line) in split_lines(output).enumerate() {
+        if index > 0 {
+            text.push(b'\n');
+        }
+        text.extend(&*Line(line).shown());
+    }
+    text
 }
 
 /// The length of the escape sequence that `rest` starts with.
@@ -69,7 +92,7 @@ fn sequence_length(rest: &[u8]) -> usize {
     match rest.get(1) {
         Some(b'[') => through(2, |byte| !(0x20..0x40).contains(byte)),
         Some(b']' | b'P' | b'_' | b'^') => {
-            let end = through(2, |&byte| byte == 7 || byte == ESCAPE);
+            let end = through(2, |&byte| byte == BELL || byte == ESCAPE);
             end + usize::from(rest[end - 1] == ESCAPE && rest.get(end) == Some(&b'\\'))
         }
         Some(0x20..0x7f) => through(1, |byte| !(0x20..0x30).contains(byte)),
@@ -77,58 +100,60 @@ fn sequence_length(rest: &[u8]) -> usize {
     }
 }
 
-/// One column. It holds a range of `Row::text`, which is empty for the right half of a wide character.
-type Cell = (u32, u32);
+/// One column: a range of `Row::text`, which is empty for the right half of a wide character.
+#[derive(Clone, Copy)]
+struct Cell {
+    start: u32,
+    end: u32,
+}
 
+impl Cell {
+    /// `Row::text` starts with a space.
+    const BLANK: Self = Self { start: 0, end: 1 };
+    const RIGHT_HALF: Self = Self { start: 0, end: 0 };
+}
+
+/// A line of a terminal, and its cursor.
 struct Row {
+    /// All that was printed, even if it is overwritten by now.
     text: Vec<u8>,
     cells: Vec<Cell>,
     column: usize,
 }
 
 impl Row {
-    const BLANK: Cell = (0, 1);
-
     fn put(&mut self, bytes: &[u8], width: usize) {
         let start = self.text.len() as u32;
         self.text.extend(bytes);
         let end = self.text.len() as u32;
-        if width == 0
-            && let Some(base) = self
-                .cells
-                .iter_mut()
-                .take(self.column)
-                .rev()
-                .take(2)
-                .find(|cell| cell.1 == start)
-        {
-            base.1 = end;
-            return;
+        if width == 0 {
+            // A combining mark joins the character before it, which may be a wide one.
+            let mut before = self.cells.iter_mut().take(self.column).rev().take(2);
+            if let Some(base) = before.find(|cell| cell.end == start) {
+                base.end = end;
+                return;
+            }
         }
-        let width = width.max(1);
-        self.cells
-            .resize(self.cells.len().max(self.column + width), Self::BLANK);
-        self.cells[self.column..self.column + width].fill((0, 0));
-        self.cells[self.column] = (start, end);
-        self.column += width;
+        let next = self.column + width.max(1);
+        self.cells.resize(self.cells.len().max(next), Cell::BLANK);
+        self.cells[self.column..next].fill(Cell::RIGHT_HALF);
+        self.cells[self.column] = Cell { start, end };
+        self.column = next;
     }
 
+    /// Applies an escape sequence that erases, or that moves the cursor within the line.
     fn control(&mut self, sequence: &[u8]) {
         let [ESCAPE, b'[', digits @ .., action] = sequence else {
             return;
         };
-        let number = str::from_utf8(digits)
-            .ok()
-            .and_then(|digits| digits.parse::<usize>().ok())
-            .unwrap_or(0);
+        let number: usize = String::from_utf8_lossy(digits).parse().unwrap_or(0);
         let distance = number.clamp(1, WIDEST_JUMP);
         match (action, number) {
             (b'K', 0) => self.cells.truncate(self.column),
-            (b'K', 1) => self
-                .cells
-                .iter_mut()
-                .take(self.column + 1)
-                .for_each(|cell| *cell = Self::BLANK),
+            (b'K', 1) => {
+                let end = self.cells.len().min(self.column + 1);
+                self.cells[..end].fill(Cell::BLANK);
+            }
             (b'K', _) => self.cells.clear(),
             (b'G', _) => self.column = distance - 1,
             (b'C', _) => self.column = (self.column + distance).min(self.cells.len() + WIDEST_JUMP),
@@ -153,29 +178,22 @@ fn render(line: &[u8]) -> Vec<u8> {
                 row.control(&rest[..used]);
             }
             b'\r' => row.column = 0,
-            8 => row.column = row.column.saturating_sub(1),
+            BACKSPACE => row.column = row.column.saturating_sub(1),
             b'\t' => row.column += TAB_STOP - row.column % TAB_STOP,
-            0 | 7 => {}
+            0 | BELL => {}
             _ => {
-                let character = rest[..rest.len().min(4)]
-                    .utf8_chunks()
-                    .next()
-                    .and_then(|it| it.valid().chars().next());
+                let (character, _) = bstr::decode_utf8(rest);
                 used = character.map_or(1, char::len_utf8);
-                row.put(
-                    &rest[..used],
-                    character.and_then(UnicodeWidthChar::width).unwrap_or(1),
-                );
+                let width = character.and_then(UnicodeWidthChar::width);
+                row.put(&rest[..used], width.unwrap_or(1));
             }
         }
         rest = &rest[used..];
     }
-    let mut text: Vec<u8> = row
-        .cells
-        .iter()
-        .flat_map(|&(start, end)| &row.text[start as usize..end as usize])
-        .copied()
-        .collect();
+    let mut text = Vec::with_capacity(row.cells.len());
+    for cell in &row.cells {
+        text.extend(&row.text[cell.start as usize..cell.end as usize]);
+    }
     text.truncate(text.trim_ascii_end().len());
     text
 }

@@ -1,4 +1,5 @@
-//! Text that changes from run to run: timestamps, durations, UUIDs, hashes and temporary paths.
+//! Proposes `...` for text that changes from run to run: times, durations, hashes and temporary
+//! paths. A person reads the proposal, so this guesses more freely than a tolerance may.
 
 use std::sync::LazyLock;
 
@@ -20,30 +21,25 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"\b(?:\d+[hm])*\d+(?:\.\d+)?( ?(?:ns|us|µs|ms|s|secs?|seconds?|min|minutes?))\b",
         r"\b[0-9a-f]{7,128}\b",
     ];
-    Regex::new(
-        &kinds
-            .join("|")
-            .replace(r"\d", "[0-9]")
-            .replace(r"\w", "0-9A-Za-z_")
-            .replace(r"\b", r"(?-u:\b)"),
-    )
-    .ok()
+    // ASCII classes compile many times faster.
+    let source = kinds
+        .join("|")
+        .replace(r"\d", "[0-9]")
+        .replace(r"\w", "0-9A-Za-z_")
+        .replace(r"\b", r"(?-u:\b)");
+    Regex::new(&source).ok()
 });
 
 fn masked(line: &str, keeps_units: bool) -> Option<String> {
     let mask = |found: &regex::Captures| {
+        let text = &found[0];
         // A short run of digits is more likely a count than a hash or a time.
-        let is_count = found[0].len() < 10 && found[0].bytes().all(|byte| byte.is_ascii_digit());
-        if is_count {
-            found[0].to_owned()
-        } else {
-            format!(
-                "{ELLIPSIS}{}",
-                found
-                    .get(1)
-                    .filter(|_| keeps_units)
-                    .map_or("", |unit| unit.as_str())
-            )
+        if text.len() < 10 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return text.to_owned();
+        }
+        match found.get(1) {
+            Some(unit) if keeps_units => format!("{ELLIPSIS}{}", unit.as_str()),
+            _ => ELLIPSIS.to_owned(),
         }
     };
     Some(VOLATILE.as_ref()?.replace_all(line, mask).into_owned())

@@ -1,4 +1,4 @@
-//! Reading and saving the user's text files.
+//! Reads and saves the user's text files: within the stated limits, and never half-written.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -14,6 +14,12 @@ pub enum FileError {
     Read { path: PathBuf, cause: io::Error },
     #[error("cannot save {}: {cause}", path.display())]
     Save { path: PathBuf, cause: io::Error },
+    #[error(
+        "cannot save {}: it has other hard links, which would keep the old text; \
+         make those symlinks or copies",
+        path.display()
+    )]
+    HardLinked { path: PathBuf },
     #[error("the file is larger than {} MiB, which is the limit", DOCUMENT_BYTES >> 20)]
     TooLarge { path: PathBuf },
     #[error("the file is not UTF-8 text; save it as UTF-8")]
@@ -27,7 +33,9 @@ pub enum FileError {
 impl FileError {
     pub fn diagnostic(&self) -> Diagnostic {
         match self {
-            Self::Read { .. } | Self::Save { .. } => Diagnostic::new(self),
+            Self::Read { .. } | Self::Save { .. } | Self::HardLinked { .. } => {
+                Diagnostic::new(self)
+            }
             Self::TooLarge { path } | Self::OnlyCarriageReturns { path } => {
                 Diagnostic::at(path, 1, self)
             }
@@ -84,34 +92,35 @@ pub fn read(path: &Path) -> Result<String, FileError> {
 
 /// Replaces a file in one step, through any symlink, and keeps its mode and owner.
 pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
-    let replace = || {
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let old = fs::metadata(&target).ok();
-        if old.is_some() {
-            // Renaming would get round a file's own write protection.
-            nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK)?;
-        }
-        let mut builder = tempfile::Builder::new();
-        builder
-            .prefix(".shimdoc-")
-            .suffix(".tmp")
-            .permissions(fs::Permissions::from_mode(
-                old.as_ref().map_or(0o666, |_| 0o600),
-            ));
-        let file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
-        file.as_file().write_all(text.as_bytes())?;
-        if let Some(old) = old {
-            // Only root can give a file away.
-            let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&target).map(drop).map_err(|error| error.error)
-    };
-    replace().map_err(|cause| FileError::Save {
-        path: path.to_owned(),
-        cause,
-    })
+    let path = path.to_owned();
+    // A rename would part the file from its other names, and writing in place can lose the text.
+    if fs::metadata(&path).is_ok_and(|old| old.is_file() && old.nlink() > 1) {
+        return Err(FileError::HardLinked { path });
+    }
+    replace(&path, text).map_err(|cause| FileError::Save { path, cause })
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&target).ok();
+    if old.is_some() {
+        // Renaming would get round a file's own write protection.
+        nix::unistd::access(&target, nix::unistd::AccessFlags::W_OK)?;
+    }
+    let first_mode = if old.is_some() { 0o600 } else { 0o666 };
+    let file = tempfile::Builder::new()
+        .prefix(".shimdoc-")
+        .suffix(".tmp")
+        .permissions(fs::Permissions::from_mode(first_mode))
+        .tempfile_in(target.parent().unwrap_or(&target))?;
+    file.as_file().write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        // Only root can give a file away.
+        let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&target).map(drop).map_err(|error| error.error)
 }
 
 /// Opening a FIFO or a device could wait for ever.
@@ -124,18 +133,13 @@ pub fn require_regular(path: &Path) -> io::Result<()> {
 }
 
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let bytes = require_regular(path).and_then(|()| read_limited(path, limit))?;
-    let too_large = || {
-        io::Error::other(format!(
-            "it is larger than {} MiB, which is the limit",
-            limit >> 20
-        ))
-    };
+    require_regular(path)?;
+    let bytes = read_limited(path, limit)?;
     if bytes.len() as u64 > limit {
-        Err(too_large())
-    } else {
-        Ok(bytes)
+        let cause = format!("it is larger than {} MiB, which is the limit", limit >> 20);
+        return Err(io::Error::other(cause));
     }
+    Ok(bytes)
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -146,9 +150,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| write(path, text.as_bytes()))
+    if let Some(parent) = path.parent() {
+        fs::create_dir_all(parent)?;
+    }
+    write(path, text.as_bytes())
 }
 
 /// Whether writing `path`, which need not exist, changes only what is under `directory`.
@@ -162,10 +167,8 @@ pub fn stays_inside(path: &Path, directory: &Path) -> bool {
     let climbs = path
         .strip_prefix(existing)
         .is_ok_and(|rest| rest.iter().any(|part| part == ".."));
-    !climbs
-        && existing
-            .canonicalize()
-            .ok()
-            .zip(directory.canonicalize().ok())
-            .is_some_and(|(real, top)| real.starts_with(top))
+    match (existing.canonicalize(), directory.canonicalize()) {
+        (Ok(real), Ok(top)) => !climbs && real.starts_with(top),
+        _ => false,
+    }
 }

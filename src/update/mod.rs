@@ -1,18 +1,26 @@
-//! Failed steps to edits of their documents.
+//! `--update`: writes what failing commands printed into their document.
+//!
+//! `change` makes one step's edit, and `document::apply` writes it in the markup. Nothing is saved
+//! until the new text has been planned again, and has the same steps, of which the changed ones pass.
 
-mod edit;
+mod change;
+mod remarks;
+mod sift;
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use edit::Edit;
+use change::{Change, Hidden};
+use sift::Trial;
 
-use crate::document::FrameKind;
+use crate::diagnostic::limits::DOCUMENT_BYTES;
+use crate::document::{self, EditError};
 use crate::driver::load::Source;
-use crate::expect::{Destination, Expected, Verdict};
+use crate::expect::{Actual, Claim, TooManyLines};
 use crate::os::text_file::{self, FileError};
-use crate::plan::{Plan, Run, Slot, Step, Task};
-use crate::run::event::{DocumentResult, Failure, Revision, Status, StepResult};
+use crate::plan::{Plan, Step, Task};
+use crate::run::event::{DocumentResult, Failure, Status, StepResult};
 use crate::settings::values::ExitPolicy;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +31,15 @@ pub enum UpdateError {
         "not updated: the new output would not read back as it is here; edit the document by hand"
     )]
     Unwritable,
+    #[error(
+        "not updated: several cases share this command, and it does not do the same in all; \
+         write `...` for what differs"
+    )]
+    CasesDiffer,
+    #[error("not updated: {0}; write `...` for most of them")]
+    TooLong(#[from] TooManyLines),
+    #[error("not updated: {0}; edit the document by hand")]
+    Markup(#[from] EditError),
     #[error("not updated: {0}")]
     Save(#[from] FileError),
 }
@@ -30,123 +47,13 @@ pub enum UpdateError {
 /// Plans a document again from a new text, if that has no errors.
 pub type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
 
-struct Change {
-    /// The index among the document's results.
-    result: usize,
-    revision: Revision,
-    edit: Edit,
-}
-
-fn run_of(step: &Step) -> Option<&Run> {
-    if let Task::Run(run) = &step.task {
-        Some(run)
-    } else {
-        None
-    }
-}
-
-fn edit(step: &Step, output: &[u8], status: u8, temporary_paths: &[String]) -> Option<Edit> {
-    let run = run_of(step)?;
-    let (expectation, rules) = (run.expectation.as_ref()?, &step.options.rules);
-    let (text, written) = expectation.resolve(output, status);
-    let needs_status = match run.exit {
-        _ if written == Some(status) => true,
-        ExitPolicy::Code(usual) => status != usual,
-        ExitPolicy::Any => written.is_some() && status != 0,
-    };
-    // After a status line, no commentary counts as output.
-    let alone = Expected {
-        text: &text,
-        commentary: if needs_status {
-            ""
-        } else {
-            &expectation.commentary
-        },
-        rules,
-    };
-    let (mut lines, mut slot): (Vec<_>, Slot) = (
-        text.lines().map(str::to_owned).collect(),
-        expectation.slot.clone(),
-    );
-    if alone.check(output) == Verdict::Mismatch {
-        let destination = Destination {
-            temporary_paths: temporary_paths.to_vec(),
-            in_comment: slot.frame.kind == FrameKind::Comment,
-        };
-        let rewrite = Expected {
-            commentary: &expectation.commentary,
-            ..alone
-        }
-        .rewrite(output, &destination);
-        lines = rewrite.lines;
-        slot.lines.end += rewrite.commentary_used;
-    }
-    // An `output` directive without a body would mean the next block.
-    let needs_status = needs_status || lines.is_empty() && slot.frame.kind == FrameKind::Comment;
-    lines.extend(needs_status.then(|| format!("[{status}]")));
-    Some(Edit { slot, lines })
-}
-
-/// The new text, if it has the same steps as the old and the changed ones pass.
-fn revised(
-    plan: &Plan,
-    results: &[StepResult],
-    changes: &[&Change],
-    replan: Replan,
-) -> Option<Arc<String>> {
-    let text = Arc::new(edit::apply(
-        &plan.source.text,
-        &changes
-            .iter()
-            .map(|change| &change.edit)
-            .collect::<Vec<_>>(),
-    ));
-    let new = replan(
-        Source {
-            path: Arc::clone(&plan.source.path),
-            text: Arc::clone(&text),
-        },
-        plan,
-    )?;
-    let outline = |plan: &Plan| {
-        let steps = plan
-            .steps
-            .iter()
-            .chain(&plan.teardown)
-            .map(|step| (step.kind, Arc::clone(&step.label)));
-        (
-            steps.collect::<Vec<_>>(),
-            plan.listing.len(),
-            plan.anchors.clone(),
-            plan.links.len(),
-        )
-    };
-    let passes = |Change {
-                      result, revision, ..
-                  }: &&Change| {
-        let step = &new.steps[revision.step];
-        run_of(step).is_some_and(|run| {
-            run.judge(
-                &step.options.rules,
-                &results[*result].output,
-                revision.status,
-            )
-            .passes()
-        })
-    };
-    (text.len() as u64 <= crate::diagnostic::limits::DOCUMENT_BYTES
-        && outline(&new) == outline(plan)
-        && changes.iter().all(passes))
-    .then_some(text)
-}
-
-fn save(plan: &Plan, text: &str) -> Result<(), UpdateError> {
-    match text_file::read(&plan.source.path) {
-        Ok(current) if current == *plan.source.text => {
-            Ok(text_file::save(&plan.source.path, text)?)
-        }
-        _ => Err(UpdateError::Changed(plan.source.path.to_path_buf())),
-    }
+/// The change to one step of the plan.
+struct Proposal {
+    /// The step's index among [`steps_of`] the plan.
+    step: usize,
+    /// The indexes of its results. A step that cases share has one for each.
+    results: Vec<usize>,
+    change: Change,
 }
 
 /// Rewrites what `accepts` agrees to, and marks those steps as updated.
@@ -154,57 +61,183 @@ pub fn update(
     plan: &Plan,
     document: &mut DocumentResult,
     replan: Replan,
-    mut accepts: impl FnMut(&StepResult) -> bool,
+    accepts: impl FnMut(&StepResult) -> bool,
 ) {
-    let is_permitted = |problem: &Failure| {
-        plan.settings.update_status || !matches!(problem, Failure::Status { .. })
-    };
-    let change = |(index, result): (usize, &StepResult)| {
-        let revision = result
-            .revision
-            .filter(|_| result.failures().iter().all(is_permitted))?;
-        let edit = edit(
-            plan.steps.get(revision.step)?,
-            &result.output,
-            revision.status,
-            &document.temporary_paths,
-        )?;
-        accepts(result).then_some(Change {
-            result: index,
-            revision,
-            edit,
-        })
-    };
-    let all: Vec<_> = document
-        .steps
-        .iter()
-        .enumerate()
-        .filter_map(change)
-        .collect();
-    if all.is_empty() {
-        return;
-    }
-    let mut changes: Vec<_> = all.iter().collect();
-    let text = revised(plan, &document.steps, &changes, replan).or_else(|| {
-        changes.retain(|change| revised(plan, &document.steps, &[change], replan).is_some());
-        revised(plan, &document.steps, &changes, replan).filter(|_| !changes.is_empty())
+    let proposals = propose(plan, document, accepts);
+    let sifted = sift::sift(proposals.len(), plan.source.text.len(), |chosen| {
+        try_out(plan, document, &proposals, chosen, replan)
     });
-    let saved = text
-        .ok_or(UpdateError::Unwritable)
-        .and_then(|text| save(plan, &text));
-    for change in &all {
-        let step = &mut document.steps[change.result];
-        step.revision = None;
-        match &saved {
-            Err(error) => step.fail(Failure::broken(error)),
-            Ok(())
-                if changes
-                    .binary_search_by_key(&change.result, |it| it.result)
-                    .is_ok() =>
-            {
-                step.status = Status::Updated
+    let saved = sifted.result.map_or(Ok(()), |text| save(plan, &text));
+    for (index, proposal) in proposals.iter().enumerate() {
+        if sifted.good.binary_search(&index).is_err() {
+            let error = if proposal.results.len() > 1 {
+                UpdateError::CasesDiffer
+            } else {
+                UpdateError::Unwritable
+            };
+            refuse(document, &proposal.results, &error);
+        } else if let Err(error) = &saved {
+            refuse(document, &proposal.results, error);
+        } else {
+            for &result in &proposal.results {
+                document.steps[result].revision = None;
+                document.steps[result].status = Status::Updated;
             }
-            Ok(()) => step.fail(Failure::broken(UpdateError::Unwritable)),
+            document.warnings.extend(proposal.change.warnings());
         }
+    }
+}
+
+fn propose(
+    plan: &Plan,
+    document: &mut DocumentResult,
+    mut accepts: impl FnMut(&StepResult) -> bool,
+) -> Vec<Proposal> {
+    let is_permitted = |failure: &Failure| {
+        plan.settings.update_status || !matches!(failure, Failure::Status { .. })
+    };
+    let mut failed: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let mut passed = HashSet::new();
+    for (index, result) in document.steps.iter().enumerate() {
+        if let Some(revision) = &result.revision
+            && result.failures().iter().all(is_permitted)
+        {
+            failed.entry(revision.step).or_default().push(index);
+        } else if result.status == Status::Passed && result.file == plan.source.path {
+            passed.insert((result.line, result.kind.name()));
+        }
+    }
+    let steps = steps_of(plan);
+    let mut proposals = Vec::new();
+    for (index, results) in failed {
+        let step = steps[index];
+        let first = &document.steps[results[0]];
+        let change = if passed.contains(&(step.line, step.kind.name())) {
+            Some(Err(UpdateError::CasesDiffer))
+        } else {
+            change_for(step, first, document)
+        };
+        match change {
+            Some(Ok(change)) if accepts(first) => proposals.push(Proposal {
+                step: index,
+                results,
+                change,
+            }),
+            Some(Err(error)) => refuse(document, &results, &error),
+            _ => {}
+        }
+    }
+    proposals
+}
+
+fn steps_of(plan: &Plan) -> Vec<&Step> {
+    plan.steps.iter().chain(&plan.teardown).collect()
+}
+
+fn claim_of(step: &Step) -> Option<(Claim<'_>, document::Slot)> {
+    let Task::Run(run) = &step.task else {
+        return None;
+    };
+    let expectation = run.expectation.as_ref()?;
+    let claim = Claim {
+        text: &expectation.output,
+        commentary: &expectation.commentary,
+        status: expectation.status,
+        usual_status: match run.exit {
+            ExitPolicy::Code(code) => Some(code),
+            ExitPolicy::Any => None,
+        },
+        rules: &step.options.rules,
+    };
+    let slot = document::Slot {
+        lines: expectation.slot.lines.clone(),
+        frame: Arc::clone(&expectation.slot.frame),
+    };
+    Some((claim, slot))
+}
+
+fn actual_of(result: &StepResult) -> Option<Actual<'_>> {
+    Some(Actual::new(&result.output, result.revision?.status))
+}
+
+fn change_for(
+    step: &Step,
+    result: &StepResult,
+    document: &DocumentResult,
+) -> Option<Result<Change, UpdateError>> {
+    let (claim, slot) = claim_of(step)?;
+    let hidden = Hidden {
+        temporary_paths: &document.temporary_paths,
+        secrets: &document.secrets,
+    };
+    Some(Change::new(&claim, &slot, &actual_of(result)?, &hidden))
+}
+
+fn passes(step: &Step, result: &StepResult) -> Option<bool> {
+    let (claim, _) = claim_of(step)?;
+    Some(claim.judge(&actual_of(result)?).passes())
+}
+
+/// Makes the `chosen` changes, and reads the result back.
+fn try_out(
+    plan: &Plan,
+    document: &DocumentResult,
+    proposals: &[Proposal],
+    chosen: &[usize],
+    replan: Replan,
+) -> Trial<Arc<String>> {
+    let edits: Vec<_> = chosen
+        .iter()
+        .map(|&at| &proposals[at].change.edit)
+        .collect();
+    let text = Arc::new(document::apply(&plan.source.text, &edits));
+    if text.len() as u64 > DOCUMENT_BYTES {
+        return Trial::Garbled;
+    }
+    let source = Source {
+        path: Arc::clone(&plan.source.path),
+        text: Arc::clone(&text),
+    };
+    let Some(new) = replan(source, plan).filter(|new| has_same_outline(plan, new)) else {
+        return Trial::Garbled;
+    };
+    let steps = steps_of(&new);
+    let still_fails = |index: &usize| {
+        let Proposal { step, results, .. } = &proposals[*index];
+        let mut results = results.iter().map(|&result| &document.steps[result]);
+        !results.all(|result| passes(steps[*step], result) == Some(true))
+    };
+    let failing: Vec<_> = chosen.iter().copied().filter(still_fails).collect();
+    if failing.is_empty() {
+        Trial::Good(text)
+    } else {
+        Trial::Failing(failing)
+    }
+}
+
+/// Whether no output has turned into a command, a block, a heading or a link, nor the reverse.
+fn has_same_outline(old: &Plan, new: &Plan) -> bool {
+    let old_steps = steps_of(old);
+    let new_steps = steps_of(new);
+    let is_same = |(old, new): (&&Step, &&Step)| old.kind == new.kind && old.label == new.label;
+    old_steps.len() == new_steps.len()
+        && old_steps.iter().zip(&new_steps).all(is_same)
+        && old.listing.len() == new.listing.len()
+        && old.anchors == new.anchors
+        && old.links.len() == new.links.len()
+}
+
+fn save(plan: &Plan, text: &str) -> Result<(), UpdateError> {
+    let path = &plan.source.path;
+    match text_file::read(path) {
+        Ok(current) if current == *plan.source.text => Ok(text_file::save(path, text)?),
+        _ => Err(UpdateError::Changed(path.to_path_buf())),
+    }
+}
+
+fn refuse(document: &mut DocumentResult, results: &[usize], error: &UpdateError) {
+    for &result in results {
+        document.steps[result].revision = None;
+        document.steps[result].fail(Failure::broken(error));
     }
 }

@@ -1,0 +1,97 @@
+//! The `columns` tolerance: a grid of words on the page, against output with one word a line.
+
+use super::align::{Alignment, Edit};
+use super::lines::Lines;
+use super::pattern::{self, Pattern};
+use super::screen::{Line, split_lines};
+use super::unordered::{self, Pairing};
+use super::{Expected, Rules, Tolerance, Verdict};
+
+/// The verdict on the page's words, in any order.
+pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
+    let rules = &without_blank_lines(expected.rules);
+    let expected = Expected { rules, ..*expected };
+    match words(&expected.patterns(), rules) {
+        Some(words) if has_one_word_a_line(output) => {
+            let lines = Lines::new(output, rules);
+            unordered::check(words, expected.commentary_patterns(), &lines, rules)
+        }
+        _ => Verdict::Mismatch,
+    }
+}
+
+/// If the page shows a grid of this output: keeps the rows whose words are all still there, and
+/// adds the words that are left.
+pub fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Option<Alignment<'a>> {
+    let rules = expected.rules;
+    let rows = expected.patterns();
+    let words = words(&rows, rules)?;
+    let is_grid = words
+        .windows(2)
+        .any(|pair| pair[0].number == pair[1].number);
+    if !is_grid || words.iter().any(Pattern::is_gap) || !has_one_word_a_line(output) {
+        return None;
+    }
+    let lines = Lines::new(output, &without_blank_lines(rules));
+    let wanted: Vec<_> = words.iter().collect();
+    let mut pairing = Pairing::new(&wanted, &lines, vec![true; lines.len()], rules);
+    pairing.pair_most();
+    let partners = pairing.partners;
+    partners.iter().flatten().next()?;
+
+    let mut edits = Vec::new();
+    let mut is_shown = vec![false; lines.len()];
+    let mut next = 0;
+    for (index, row) in rows.iter().enumerate() {
+        let count = words[next..]
+            .iter()
+            .take_while(|word| word.number == row.number)
+            .count();
+        let found = &partners[next..next + count];
+        next += count;
+        if found.contains(&None) {
+            edits.push(Edit::Remove(index));
+            continue;
+        }
+        edits.push(Edit::keep(index, 0..0));
+        for &line in found.iter().flatten() {
+            is_shown[line] = true;
+        }
+    }
+    let mut alignment = Alignment::new(rows, lines, rules);
+    alignment.edits = edits;
+    for line in (0..is_shown.len()).filter(|&line| !is_shown[line]) {
+        alignment.add(line..line + 1);
+    }
+    Some(alignment)
+}
+
+/// `ls` sets directories apart with blank lines, which are no words.
+fn without_blank_lines(rules: &Rules) -> Rules {
+    let mut rules = rules.clone();
+    rules.tolerances.insert(Tolerance::Space);
+    rules
+}
+
+/// Each word as a pattern of its own. Dots between words have no meaning in another order.
+fn words<'a>(rows: &[Pattern<'a>], rules: &'a Rules) -> Option<Vec<Pattern<'a>>> {
+    let mut words = Vec::new();
+    for row in rows {
+        if row.is_gap() || pattern::has_suffix(row.written) {
+            words.push(Pattern::new(row.written, row.number, rules));
+            continue;
+        }
+        for word in row.written.split_ascii_whitespace() {
+            let word = Pattern::new(word, row.number, rules);
+            if word.is_gap() {
+                return None;
+            }
+            words.push(word);
+        }
+    }
+    Some(words)
+}
+
+fn has_one_word_a_line(output: &[u8]) -> bool {
+    split_lines(output).all(|line| !Line(line).shown().contains(&b' '))
+}

@@ -1,0 +1,90 @@
+//! The lines of an output that count, by number. Four bytes a line, since there can be millions.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::screen::{Line, split_lines};
+use super::{Rules, Tolerance};
+
+pub struct Lines<'a> {
+    output: &'a [u8],
+    /// The limit on output keeps these far below 4 GiB.
+    starts: Vec<u32>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(output: &'a [u8], rules: &Rules) -> Self {
+        Self::first(usize::MAX, output, rules)
+    }
+
+    /// At most `limit` lines.
+    pub fn first(limit: usize, output: &'a [u8], rules: &Rules) -> Self {
+        let output = without_blank_end(output, rules);
+        let skips_blanks = rules.tolerates(Tolerance::Space);
+        let most = memchr::memchr_iter(b'\n', output).count() + 1;
+        let mut starts = Vec::with_capacity(most.min(limit));
+        let mut start = 0;
+        for line in split_lines(output) {
+            if starts.len() == limit {
+                break;
+            }
+            if !(skips_blanks && Line(line).is_blank()) {
+                starts.push(start as u32);
+            }
+            start += line.len() + 1;
+        }
+        Self { output, starts }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn at(&self, index: usize) -> Line<'a> {
+        Line(&self.output[self.starts[index] as usize..self.end_of(index)])
+    }
+
+    pub fn range(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> {
+        range.map(|index| self.at(index))
+    }
+
+    /// The lines from `start` to the end.
+    pub fn from(&self, start: usize) -> impl Iterator<Item = Line<'a>> {
+        self.range(start..self.len())
+    }
+
+    /// The lines of a range that is not empty, and the blank ones between them that do not count.
+    pub fn with_blanks(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> + use<'a> {
+        let text = &self.output[self.starts[range.start] as usize..self.end_of(range.end - 1)];
+        text.split(|&byte| byte == b'\n').map(Line)
+    }
+
+    fn end_of(&self, index: usize) -> usize {
+        let start = self.starts[index] as usize;
+        memchr::memchr(b'\n', &self.output[start..]).map_or(self.output.len(), |at| start + at)
+    }
+}
+
+/// `output` less its trailing blank lines, which count only when it is compared raw.
+pub fn without_blank_end<'a>(output: &'a [u8], rules: &Rules) -> &'a [u8] {
+    if rules.raw {
+        return output;
+    }
+    let mut end = output.len();
+    for line in output.split_inclusive(|&byte| byte == b'\n').rev() {
+        if !Line(line.strip_suffix(b"\n").unwrap_or(line)).is_blank() {
+            break;
+        }
+        end -= line.len();
+    }
+    &output[..end]
+}
+
+/// The form of a line that reports show and updates write.
+pub fn text_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
+    if rules.raw {
+        Cow::Borrowed(line.0)
+    } else {
+        line.shown()
+    }
+}

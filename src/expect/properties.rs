@@ -1,0 +1,231 @@
+//! Seeded property tests: the matcher against a slow one that is plainly right, and rewrites
+//! against the matcher. `PROPERTY_SEED=N` tries other cases.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use regex::Regex;
+
+use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerance, Verdict};
+
+const GAP: &str = "...";
+
+#[track_caller]
+pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let run = TestRunner::new(config).run(&strategy, |value| {
+        test(value);
+        Ok(())
+    });
+    run.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+fn fits(pattern: &str, line: &str) -> bool {
+    match pattern.split_once(GAP) {
+        None => pattern == line,
+        Some((start, rest)) => line
+            .strip_prefix(start)
+            .is_some_and(|after| (0..=after.len()).any(|at| fits(rest, &after[at..]))),
+    }
+}
+
+fn in_order(patterns: &[&str], lines: &[&str]) -> bool {
+    match (patterns, lines) {
+        ([], _) => lines.is_empty(),
+        ([GAP, rest @ ..], _) => (0..=lines.len()).any(|skipped| in_order(rest, &lines[skipped..])),
+        ([pattern, patterns @ ..], [line, lines @ ..]) => {
+            fits(pattern, line) && in_order(patterns, lines)
+        }
+        (_, []) => false,
+    }
+}
+
+fn in_any_order(patterns: &[&str], lines: &[&str]) -> bool {
+    let Some((pattern, patterns)) = patterns.split_first() else {
+        return lines.is_empty();
+    };
+    (0..lines.len()).any(|at| {
+        fits(pattern, lines[at])
+            && in_any_order(patterns, &[&lines[..at], &lines[at + 1..]].concat())
+    })
+}
+
+fn lines_of(choices: &'static [&'static str]) -> impl Strategy<Value = Vec<&'static str>> {
+    prop::collection::vec(select(choices), 0..6)
+}
+
+fn passes(rules: &Rules, patterns: &[&str], lines: &[&str]) -> bool {
+    let text = |lines: &[&str]| {
+        lines
+            .iter()
+            .flat_map(|line| [line, "\n"])
+            .collect::<String>()
+    };
+    Expected::new(&text(patterns), rules).check(text(lines).as_bytes()) != Verdict::Mismatch
+}
+
+#[test]
+fn gaps_match_just_what_backtracking_would() {
+    let cases = (
+        lines_of(&["a", "b", "a...", "...b", "a...a", GAP, GAP]),
+        lines_of(&["a", "b", "ab", "aa"]),
+    );
+    for_all(5000, cases, |(patterns, lines)| {
+        assert_eq!(
+            passes(&Rules::new(Mode::Exact), &patterns, &lines),
+            in_order(&patterns, &lines)
+        );
+        let open_ended = [&patterns[..], &[GAP]].concat();
+        assert_eq!(
+            passes(&Rules::new(Mode::Head), &patterns, &lines),
+            in_order(&open_ended, &lines)
+        );
+    });
+}
+
+#[test]
+fn unordered_lines_match_just_if_some_order_does() {
+    let rules = Rules {
+        unordered: true,
+        ..Rules::new(Mode::Exact)
+    };
+    for_all(
+        5000,
+        (
+            lines_of(&["a", "a...", "...b", "...a"]),
+            lines_of(&["a", "ab", "ba"]),
+        ),
+        |(patterns, lines)| {
+            assert_eq!(
+                passes(&rules, &patterns, &lines),
+                in_any_order(&patterns, &lines)
+            );
+        },
+    );
+}
+
+#[test]
+fn dots_inside_a_line_are_any_text() {
+    for_all(
+        500,
+        ("x(a|b|\\.\\.\\.){0,6}", "x[ab]{0,6}"),
+        |(pattern, line)| {
+            let regex = Regex::new(&format!("^{}$", pattern.replace(GAP, ".*"))).unwrap();
+            assert_eq!(
+                passes(&Rules::new(Mode::Exact), &[&pattern], &[&line]),
+                regex.is_match(&line)
+            );
+        },
+    );
+}
+
+/// Text that means something to a pattern, to a session or to a terminal.
+const TRAPS: [&str; 24] = [
+    "a",
+    "b",
+    " ",
+    "\t",
+    "é",
+    "\u{a0}",
+    "$ ",
+    "> ",
+    "# ",
+    "[1]",
+    "\\",
+    "...",
+    ".",
+    "*",
+    "?",
+    ".*",
+    " (re)",
+    " (glob)",
+    " (esc)",
+    " (no-eol)",
+    "^C",
+    "<me>",
+    "\x01",
+    "\x1b[1m",
+];
+
+fn tricky_lines() -> impl Strategy<Value = Vec<String>> {
+    let line = prop::collection::vec(select(&TRAPS[..]), 0..4).prop_map(|traps| traps.concat());
+    prop::collection::vec(line, 0..6)
+}
+
+fn any_rules() -> impl Strategy<Value = Rules> {
+    let modes = select(&[Mode::Head, Mode::Exact, Mode::Shown, Mode::Cram][..]);
+    (modes, 0..6).prop_map(|(mode, variant)| {
+        let mut rules = Rules::new(mode);
+        match variant {
+            0 => rules.unordered = true,
+            1 => rules.raw = true,
+            2 => rules.tolerances.extend(Tolerance::ALL),
+            3 => rules.replacements.push("<me>=b".parse().unwrap()),
+            _ => {}
+        }
+        rules
+    })
+}
+
+fn joined<T: AsRef<str>>(lines: &[T]) -> String {
+    lines
+        .iter()
+        .flat_map(|line| [line.as_ref(), "\n"])
+        .collect()
+}
+
+fn rewritten(old: &str, output: &str, rules: &Rules) -> Vec<super::NewLine> {
+    let actual = Actual::new(output.as_bytes(), 0);
+    let new = Claim::new(old, rules).rewrite(&actual, &Destination::default());
+    new.unwrap()
+}
+
+fn judged(text: &str, output: &str, rules: &Rules) -> bool {
+    let actual = Actual::new(output.as_bytes(), 0);
+    Claim::new(text, rules).judge(&actual).passes()
+}
+
+#[test]
+fn any_rewrite_matches_and_keeps_old_lines_as_they_were() {
+    let cases = (any_rules(), tricky_lines(), tricky_lines());
+    for_all(5000, cases, |(rules, old, output)| {
+        let output = joined(&output);
+        let new = rewritten(&joined(&old), &output, &rules);
+        for line in &new {
+            if let Origin::Kept(number) = line.origin {
+                assert_eq!(line.text.trim_end(), old[number].trim_end());
+            }
+        }
+        let texts: Vec<_> = new.iter().map(|line| &line.text).collect();
+        assert!(judged(&joined(&texts), &output, &rules), "{texts:?}");
+    });
+}
+
+#[test]
+fn after_a_rewrite_a_change_to_any_written_line_fails() {
+    for_all(2000, (any_rules(), tricky_lines()), |(mut rules, lines)| {
+        if rules.mode == Mode::Head {
+            rules.mode = Mode::Exact;
+        }
+        let new = rewritten("old\n", &joined(&lines), &rules);
+        let texts: Vec<_> = new.iter().map(|line| &line.text).collect();
+        if texts.is_empty() {
+            return;
+        }
+        for (index, line) in lines.iter().enumerate() {
+            let inside = line.replacen("...", "FAILED", 1).replacen('*', "FAILED", 1);
+            for changed in [format!("FAILED{line}"), format!("{line}FAILED"), inside] {
+                let mut output = lines.clone();
+                output[index] = changed;
+                let passes = judged(&joined(&texts), &joined(&output), &rules);
+                assert_eq!(passes, output == lines, "{texts:?} {output:?}");
+            }
+        }
+    });
+}

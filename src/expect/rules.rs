@@ -1,0 +1,95 @@
+//! The options that say how expected lines are read and compared.
+
+use std::borrow::Cow;
+
+use super::{Places, Replacements, Tolerance, Tolerances};
+use crate::syntax::prompt::Prompts;
+use crate::syntax::words::ELLIPSIS;
+
+/// How much of the output the expected lines must cover.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Mode {
+    /// Its first lines.
+    #[default]
+    Head,
+    /// All of it.
+    Exact,
+    /// All of it, unless there are no expected lines.
+    Shown,
+    /// Its first characters.
+    Prefix,
+    /// `Prefix` with no patterns and no normalising.
+    Verbatim,
+    /// All of it, as cram writes it. The other rules do not apply.
+    Cram,
+}
+
+impl Mode {
+    /// Whether output may go on after the expected lines.
+    pub(super) fn is_open_ended(self) -> bool {
+        matches!(self, Self::Head | Self::Prefix | Self::Verbatim)
+    }
+
+    /// The modes that imitate another tool are no more lenient than it is.
+    pub(super) fn has_tolerances(self) -> bool {
+        !matches!(self, Self::Verbatim | Self::Cram)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rules {
+    pub mode: Mode,
+    pub unordered: bool,
+    /// Whether output is compared only as it was printed, and not as a terminal shows it.
+    pub raw: bool,
+    /// Another spelling of `...`.
+    pub ellipsis: Option<String>,
+    pub prompts: Prompts,
+    pub tolerances: Tolerances,
+    pub replacements: Replacements,
+}
+
+impl Rules {
+    pub fn new(mode: Mode) -> Self {
+        Self {
+            mode,
+            unordered: false,
+            raw: mode == Mode::Cram,
+            ellipsis: None,
+            prompts: Prompts::default(),
+            tolerances: Tolerances::default(),
+            replacements: Replacements::default(),
+        }
+    }
+
+    /// The rules for one run, whose directories the replacements may name.
+    pub fn at(&self, places: &Places) -> Cow<'_, Self> {
+        if self.replacements.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self {
+            replacements: self.replacements.at(places),
+            ..self.clone()
+        })
+    }
+
+    pub(super) fn with_mode(&self, mode: Mode) -> Self {
+        Self {
+            mode,
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn tolerates(&self, kind: Tolerance) -> bool {
+        self.tolerances.contains(kind) && self.mode.has_tolerances()
+    }
+
+    pub(super) fn ellipses(&self) -> impl Iterator<Item = &str> {
+        self.ellipsis.as_deref().into_iter().chain([ELLIPSIS])
+    }
+
+    /// The mark that makes `line` a comment, if it starts with one.
+    pub(super) fn comment_mark(&self, line: &[u8]) -> Option<&str> {
+        self.prompts.comment_mark(line)
+    }
+}

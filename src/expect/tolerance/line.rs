@@ -1,0 +1,227 @@
+//! Compares a line of the page with one of the output, where tokens and blank space may differ.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::token::{self, Form, KINDS, Token};
+use super::{Tolerance, Tolerances};
+
+/// A hash on the page, and the real one that it stood for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HashPair {
+    pub page: String,
+    pub real: String,
+}
+
+impl HashPair {
+    fn new(page: &[u8], real: &[u8]) -> Self {
+        Self {
+            page: String::from_utf8_lossy(page).into_owned(),
+            real: String::from_utf8_lossy(real).into_owned(),
+        }
+    }
+}
+
+/// Whether `real` is the page's pieces, with any text between them, but for what is tolerated.
+pub fn matches<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> bool {
+    affects_lines(kinds) && Comparison::new(real, kinds, None).line(pieces).is_some()
+}
+
+/// The hashes that stand for each other if the line [`matches`].
+pub fn hash_pairs<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> Vec<HashPair> {
+    let mut comparison = Comparison::new(real, kinds, Some(Vec::new()));
+    let matched = comparison.line(pieces);
+    matched.and(comparison.hashes).unwrap_or_default()
+}
+
+/// The hashes that stand for each other in two lines that differ in something else.
+pub fn hash_pairs_by_position(page: &[u8], real: &[u8]) -> Vec<HashPair> {
+    let pairs = counterparts(page, real, Tolerances::from_iter([Tolerance::Hash]));
+    pairs
+        .into_iter()
+        .map(|pair| HashPair::new(&page[pair.page], &real[pair.real]))
+        .collect()
+}
+
+/// Where `text` has what may be a hash.
+pub fn hashes_in(text: &[u8]) -> Vec<Range<usize>> {
+    let tokens = token::all_in(text, Tolerances::from_iter([Tolerance::Hash]));
+    tokens.into_iter().map(|token| token.place).collect()
+}
+
+/// The places in `real` for which the line that it replaces has a token that is just as good, each
+/// with that token.
+pub fn carry_over<'a>(
+    page: &'a [u8],
+    real: &[u8],
+    kinds: Tolerances,
+) -> Vec<(Range<usize>, &'a [u8])> {
+    let pairs = counterparts(page, real, kinds).into_iter();
+    pairs.map(|pair| (pair.real, &page[pair.page])).collect()
+}
+
+/// `text` without what may differ, so that lines that match nearly always have the same key.
+pub fn key(text: Cow<'_, [u8]>, kinds: Tolerances) -> Cow<'_, [u8]> {
+    if !affects_lines(kinds) {
+        return text;
+    }
+    let mut key = Vec::with_capacity(text.len());
+    let mut done = 0;
+    for token in token::all_in(&text, kinds) {
+        if !token.is_number() {
+            key.extend(&text[done..token.place.start]);
+            key.push(token.kind as u8);
+            if let Form::Unit(unit) = token.form {
+                key.extend(unit.as_bytes());
+            }
+            done = token.place.end;
+        }
+    }
+    key.extend(&text[done..]);
+    if kinds.contains(Tolerance::Space) {
+        let words = key.split(is_blank).filter(|word| !word.is_empty());
+        key = bstr::join(" ", words);
+    }
+    Cow::Owned(key)
+}
+
+fn affects_lines(kinds: Tolerances) -> bool {
+    let within_lines = kinds.without(Tolerance::Columns).without(Tolerance::Status);
+    !within_lines.is_empty()
+}
+
+fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
+}
+
+fn blanks_at(text: &[u8], at: usize) -> usize {
+    text[at..].iter().take_while(|byte| is_blank(byte)).count()
+}
+
+/// The places of two tokens that stand for each other.
+struct Counterparts {
+    page: Range<usize>,
+    real: Range<usize>,
+}
+
+/// Pairs tokens by their order, for each kind of which both lines have as many.
+fn counterparts(page: &[u8], real: &[u8], kinds: Tolerances) -> Vec<Counterparts> {
+    let page_tokens = token::all_in(page, kinds);
+    let real_tokens = token::all_in(real, kinds);
+    let mut pairs = Vec::new();
+    for kind in KINDS {
+        let is_of_kind = |token: &&Token| token.kind == kind;
+        let on_page: Vec<_> = page_tokens.iter().filter(is_of_kind).collect();
+        let in_output: Vec<_> = real_tokens.iter().filter(is_of_kind).collect();
+        if on_page.len() != in_output.len() {
+            continue;
+        }
+        for (old, new) in on_page.into_iter().zip(in_output) {
+            if old.stands_for(new) {
+                pairs.push(Counterparts {
+                    page: old.place.clone(),
+                    real: new.place.clone(),
+                });
+            }
+        }
+    }
+    pairs
+}
+
+/// Walks the page's text and the real one side by side.
+struct Comparison<'a> {
+    real: &'a [u8],
+    kinds: Tolerances,
+    /// The hashes passed so far, if they are wanted.
+    hashes: Option<Vec<HashPair>>,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(real: &'a [u8], kinds: Tolerances, hashes: Option<Vec<HashPair>>) -> Self {
+        Self {
+            real,
+            kinds,
+            hashes,
+        }
+    }
+
+    fn line<P: AsRef<[u8]>>(&mut self, pieces: &[P]) -> Option<()> {
+        let (first, rest) = pieces.split_first()?;
+        let mut first = first.as_ref();
+        let mut at = 0;
+        if self.kinds.contains(Tolerance::Space) {
+            first = &first[blanks_at(first, 0)..];
+            at = blanks_at(self.real, 0);
+        }
+        let length = self.real.len();
+        let Some((last, middle)) = rest.split_last() else {
+            return self.piece(first, at, Some(length)).map(drop);
+        };
+        at = self.piece(first, at, None)?;
+        for piece in middle {
+            at = (at..=length).find_map(|start| self.piece(piece.as_ref(), start, None))?;
+        }
+        let mut starts = at..=length;
+        starts.find_map(|start| self.piece(last.as_ref(), start, Some(length)).map(drop))
+    }
+
+    /// Where `page` ends in the real text, if it matches from `start`, and up to `end` if given.
+    fn piece(&mut self, page: &[u8], start: usize, end: Option<usize>) -> Option<usize> {
+        let known = self.hashes.as_ref().map_or(0, Vec::len);
+        let reached = self.walk(page, start);
+        if reached.is_some() && (end.is_none() || end == reached) {
+            return reached;
+        }
+        if let Some(hashes) = &mut self.hashes {
+            hashes.truncate(known);
+        }
+        None
+    }
+
+    fn walk(&mut self, page: &[u8], start: usize) -> Option<usize> {
+        let real = self.real;
+        let squeezes = self.kinds.contains(Tolerance::Space);
+        let mut on_page = 0;
+        let mut at = start;
+        while on_page < page.len() {
+            let byte = real.get(at)?;
+            if squeezes && is_blank(byte) && is_blank(&page[on_page]) {
+                on_page += blanks_at(page, on_page);
+                at += blanks_at(real, at);
+            } else if token::can_start(page, on_page)
+                && let Some(pair) = self.tokens(page, on_page, at)
+            {
+                on_page = pair.page.end;
+                at = pair.real.end;
+            } else if *byte == page[on_page] {
+                on_page += 1;
+                at += 1;
+            } else {
+                return None;
+            }
+        }
+        Some(at)
+    }
+
+    fn tokens(&mut self, page: &[u8], on_page: usize, at: usize) -> Option<Counterparts> {
+        for kind in KINDS {
+            if self.kinds.contains(kind)
+                && let Some(old) = token::read(kind, page, on_page)
+                && let Some(new) = token::read(kind, self.real, at)
+                && old.stands_for(&new)
+            {
+                if let Some(hashes) = &mut self.hashes
+                    && kind == Tolerance::Hash
+                {
+                    let real = &self.real[new.place.clone()];
+                    hashes.push(HashPair::new(&page[old.place.clone()], real));
+                }
+                return Some(Counterparts {
+                    page: old.place,
+                    real: new.place,
+                });
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,69 @@
+//! The edit that makes one step's expected output match what it really printed.
+
+use std::sync::Arc;
+
+use super::UpdateError;
+use super::remarks::{self, LostLine};
+use crate::document::{Edit, EditLine, Slot};
+use crate::expect::{Actual, Claim, Destination, NewLine, Origin};
+
+pub struct Change {
+    pub edit: Edit,
+    pub lost: Vec<LostLine>,
+}
+
+/// What a run knows, and the document must not.
+#[derive(Default)]
+pub struct Hidden<'a> {
+    pub temporary_paths: &'a [String],
+    pub secrets: &'a [Vec<u8>],
+}
+
+impl Change {
+    /// `slot` holds the claim's text and status line, and its commentary follows.
+    pub fn new(
+        claim: &Claim,
+        slot: &Slot,
+        actual: &Actual,
+        hidden: &Hidden,
+    ) -> Result<Self, UpdateError> {
+        let frame = &slot.frame;
+        let destination = Destination {
+            temporary_paths: hidden.temporary_paths,
+            secrets: hidden.secrets,
+            can_hold: Some(&|line, is_first| frame.can_hold(line, is_first)),
+            needs_a_line: !frame.can_be_empty(),
+        };
+        let new = claim.rewrite(actual, &destination)?;
+        let old: Vec<_> = claim.text.lines().chain(claim.commentary.lines()).collect();
+        let lost = remarks::lost_lines(&old, &new, &claim.rules.prompts);
+        let first = slot.lines.start;
+        let edit = Edit {
+            slot: Slot {
+                lines: first..slot.lines.end + claim.commentary.lines().count(),
+                frame: Arc::clone(frame),
+            },
+            lines: new.into_iter().map(|line| in_source(line, first)).collect(),
+        };
+        edit.check()?;
+        Ok(Self { edit, lost })
+    }
+
+    /// Each with the line that it had.
+    pub fn warnings(&self) -> impl Iterator<Item = (usize, String)> {
+        let first = self.edit.slot.lines.start;
+        (self.lost.iter()).map(move |line| (first + line.number, line.to_string()))
+    }
+}
+
+fn in_source(line: NewLine, first: usize) -> EditLine {
+    let replaces = match line.origin {
+        Origin::Kept(number) => return EditLine::Kept(first + number),
+        Origin::Replaces(number) => Some(first + number),
+        Origin::Added => None,
+    };
+    EditLine::New {
+        text: line.text,
+        replaces,
+    }
+}
