@@ -1,6 +1,6 @@
 //! What a reader can find wrong with a document.
 
-use crate::diagnostic::limits::NESTING;
+use crate::diagnostic::limits::{DOCUMENT_BYTES, NESTING};
 
 /// A fault that stops the run before it starts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +21,10 @@ pub enum DocumentError {
         "the directive holds another `<!--`, and ends with that comment; close it with `-->` before"
     )]
     HoldsComment,
+    #[error("Sphinx would refuse `.. shimdoc::`; leave out the colons, which makes it a comment")]
+    RstDirective,
+    #[error("the document's attributes add more than {} MiB to it, which is the limit", DOCUMENT_BYTES >> 20)]
+    TooMuchExpansion,
     #[error("unknown directive `{verb}`{hint}")]
     UnknownVerb { verb: String, hint: String },
     #[error("this comment looks like a directive, but starts with `{0}`; did you mean `shimdoc`?")]
@@ -40,4 +44,8 @@ pub enum DocumentWarning {
         "this directive is not read, because only `.mdx` files have `{{/* */}}` comments; use `<!-- -->`"
     )]
     MdxCommentInMarkdown,
+    #[error(
+        "this directive is not read, because it stands between `::` and its block; move it above the paragraph"
+    )]
+    DirectiveAfterColons,
 }

@@ -1,9 +1,12 @@
-//! A body, and what surrounds its lines in the source. A reader notes that, so that `edit` can write there.
+//! A body, and what surrounds its lines in the source.
+//!
+//! A reader notes that, so that `edit` can write new lines there without reading the markup again.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const FENCE_MARKS: [&str; 3] = ["```", "~~~", ":::"];
-const COMMENT_MARKS: [&str; 4] = ["<!--", "-->", "--!>", "*/"];
+use super::asciidoc::line::Delimiter;
+use super::asciidoc::spelling::Callouts;
 
 /// The lines of a block or directive. Each stands on a line of its own in the source.
 #[derive(Debug, Clone)]
@@ -21,8 +24,8 @@ impl Body {
             first_line,
             frame: Arc::new(Frame {
                 prefix,
+                first_line,
                 kind,
-                closer: None,
             }),
         }
     }
@@ -31,17 +34,9 @@ impl Body {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Frame {
     /// What a new line must start with to stay in the same list, quote or block.
-    pub prefix: String,
-    pub kind: FrameKind,
-    /// The mark that ends a Markdown comment, which may stand on the last line of the body.
-    pub closer: Option<Closer>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Closer {
-    pub line: usize,
-    /// How many bytes of that line follow the comment's text.
-    pub length: usize,
+    pub(super) prefix: String,
+    pub(super) first_line: usize,
+    pub(super) kind: FrameKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,32 +50,67 @@ pub enum FrameKind {
     InnerFence,
     /// An indented block of Markdown.
     Indented,
-    /// An HTML or MDX comment.
-    Comment,
+    /// An HTML or MDX comment, whose closing mark may stand on the last line of the body.
+    Comment {
+        closing_line: usize,
+        /// How many bytes of that line follow the comment's text.
+        closing_length: usize,
+    },
     /// The expected output of a cram command.
     Cram,
+    /// A block of reStructuredText.
+    Rst,
+    /// A literal block that is not indented, and whose lines all start with this mark.
+    RstQuoted(char),
+    RstComment,
+    AsciiDoc(Box<AsciiDocFrame>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct AsciiDocFrame {
+    /// Those of the block itself, and of all that are around it.
+    pub delimiters: Vec<Delimiter>,
+    /// What separates the cells of the tables around.
+    pub separators: Vec<char>,
+    pub is_comment: bool,
+    pub is_paragraph: bool,
+    pub is_in_list: bool,
+    /// Whether the indentation that all lines have is taken off.
+    pub is_dedented: bool,
+    /// Whether another cell of a table has text on one of the lines.
+    pub shares_lines: bool,
+    pub has_callouts: bool,
+    pub has_references: bool,
+    /// By the number of their line.
+    pub marks: BTreeMap<usize, Marks>,
+}
+
+/// What a line of AsciiDoc has besides the text that the page shows.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub callouts: Callouts,
+    pub expansions: Vec<Expansion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Expansion {
+    /// As it is written, in its braces.
+    pub reference: String,
+    pub value: String,
 }
 
 impl Frame {
     /// Whether the lines are a directive's own body, and not a block.
     pub fn is_comment(&self) -> bool {
-        self.kind == FrameKind::Comment
+        match &self.kind {
+            FrameKind::Comment { .. } | FrameKind::RstComment => true,
+            FrameKind::AsciiDoc(frame) => frame.is_comment,
+            _ => false,
+        }
     }
 
     /// An `output` directive without a body would mean the next block.
     pub fn can_be_empty(&self) -> bool {
         !self.is_comment()
-    }
-
-    /// Whether `line` would read back as it is, and not as markup. `is_first` is for a body's first line.
-    pub fn can_hold(&self, line: &str, is_first: bool) -> bool {
-        match &self.kind {
-            FrameKind::Fence { .. } | FrameKind::Cram => true,
-            FrameKind::InnerFence => !FENCE_MARKS
-                .iter()
-                .any(|marks| line.trim_start().starts_with(marks)),
-            FrameKind::Indented => !(is_first && line.trim().is_empty()),
-            FrameKind::Comment => !COMMENT_MARKS.iter().any(|mark| line.contains(mark)),
-        }
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::model::Document;
-use super::read::cram;
 use super::read::markdown::{self, Dialect};
+use super::read::{asciidoc, cram, rst};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Markup {
@@ -49,12 +49,12 @@ impl Markup {
     pub fn read(self, text: &str, options: &ReadOptions) -> Document {
         let text = text.trim_start_matches('\u{feff}');
         match self {
-            Self::Markdown | Self::Rst | Self::AsciiDoc => {
-                markdown::read(text, Dialect::CommonMark, options.region_marker)
-            }
+            Self::Markdown => markdown::read(text, Dialect::CommonMark, options.region_marker),
             Self::Mdx => markdown::read(text, Dialect::Mdx, options.region_marker),
             Self::Myst => markdown::read(text, Dialect::Myst, options.region_marker),
             Self::Cram => cram::read(text, options.cram_indent),
+            Self::Rst => rst::read(text),
+            Self::AsciiDoc => asciidoc::read(text),
         }
     }
 

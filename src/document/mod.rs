@@ -3,6 +3,7 @@
 //! `Markup::read` picks a reader from `read`, and each reader fills the `Document` of `model`.
 //! Nothing later asks which markup it was: a body's `Frame` tells `edit` how to write into it.
 
+mod asciidoc;
 mod directive;
 mod edit;
 mod error;

@@ -1,5 +1,6 @@
 //! Writes new lines into a body, in its own markup, and leaves every other byte alone.
 
+mod asciidoc;
 mod fences;
 
 use std::collections::BTreeMap;
@@ -8,11 +9,41 @@ use std::sync::Arc;
 
 use super::frame::{Frame, FrameKind};
 
+const FENCE_MARKS: [&str; 3] = ["```", "~~~", ":::"];
+const COMMENT_MARKS: [&str; 4] = ["<!--", "-->", "--!>", "*/"];
+/// Python ends a line at these too.
+const UNICODE_NEWLINES: [char; 2] = ['\u{2028}', '\u{2029}'];
+
 /// Some lines of one body, such as those that hold a command's output. They count from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Slot {
     pub lines: Range<usize>,
     pub frame: Arc<Frame>,
+}
+
+impl Slot {
+    /// Whether `line` would read back as it is, and not as markup. `is_first` is for the slot's first line.
+    pub fn can_hold(&self, line: &str, is_first: bool) -> bool {
+        let frame = &self.frame;
+        let starts_body = is_first && self.lines.start == frame.first_line;
+        match &frame.kind {
+            FrameKind::Fence { .. } | FrameKind::Cram => true,
+            FrameKind::InnerFence => !FENCE_MARKS
+                .iter()
+                .any(|marks| line.trim_start().starts_with(marks)),
+            FrameKind::Indented => !(starts_body && line.trim().is_empty()),
+            FrameKind::Comment { .. } => !COMMENT_MARKS.iter().any(|mark| line.contains(mark)),
+            FrameKind::Rst | FrameKind::RstComment => {
+                let moves_margin =
+                    starts_body && (line.is_empty() || line.starts_with([' ', '\t']));
+                !moves_margin && !line.ends_with([' ', '\t']) && !line.contains(UNICODE_NEWLINES)
+            }
+            FrameKind::RstQuoted(_) => !line.ends_with([' ', '\t']),
+            FrameKind::AsciiDoc(asciidoc) => {
+                asciidoc::can_hold(asciidoc, &frame.prefix, line, starts_body)
+            }
+        }
+    }
 }
 
 /// What a slot is to hold instead.
@@ -37,12 +68,26 @@ pub enum EditLine {
 pub enum EditError {
     #[error("no line would be left for the callout")]
     LosesCallout,
+    #[error("the block shares a line with another cell of its table")]
+    SharedLine,
+    #[error("the block is not indented, so it can hold only lines that start with `{0}`")]
+    NotQuoted(char),
 }
 
 impl Edit {
-    /// Fails if something of the author's would be lost.
+    /// Fails if the markup has no way to make this edit, or would lose something of the author's.
     pub fn check(&self) -> Result<(), EditError> {
-        Ok(())
+        match &self.slot.frame.kind {
+            FrameKind::AsciiDoc(frame) => asciidoc::check(self, frame),
+            FrameKind::RstQuoted(mark) => {
+                let is_unquoted = |line: &EditLine| matches!(line, EditLine::New { text, .. } if !text.starts_with(*mark));
+                if self.lines.iter().any(is_unquoted) {
+                    return Err(EditError::NotQuoted(*mark));
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The slot's new lines as they stand in the source, without line endings.
@@ -52,8 +97,17 @@ impl Edit {
         for line in &self.lines {
             lines.push(match line {
                 EditLine::Kept(number) => without_closer(source, *number, frame).to_owned(),
-                EditLine::New { text, .. } => with_prefix(text, frame),
+                EditLine::New { text, replaces } => match &frame.kind {
+                    FrameKind::AsciiDoc(asciidoc) => with_prefix(
+                        &asciidoc::spelled(asciidoc, &frame.prefix, text, *replaces),
+                        frame,
+                    ),
+                    _ => with_prefix(text, frame),
+                },
             });
+        }
+        if let FrameKind::AsciiDoc(asciidoc) = &frame.kind {
+            asciidoc::restore_callouts(self, asciidoc, &mut lines);
         }
         // A comment may end on the last line of its body.
         if let Some(number) = self.slot.lines.clone().next_back() {
@@ -78,9 +132,12 @@ fn with_prefix(text: &str, frame: &Frame) -> String {
 
 fn without_closer<'a>(source: &SourceLines<'a>, number: usize, frame: &Frame) -> &'a str {
     let line = source.text(number);
-    match frame.closer {
-        Some(closer) if closer.line == number => {
-            let end = line.len().saturating_sub(closer.length);
+    match frame.kind {
+        FrameKind::Comment {
+            closing_line,
+            closing_length,
+        } if closing_line == number => {
+            let end = line.len().saturating_sub(closing_length);
             line.get(..end).unwrap_or(line).trim_end()
         }
         _ => line,
@@ -145,3 +202,14 @@ pub fn apply(source: &str, edits: &[&Edit]) -> String {
 
 #[cfg(test)]
 mod tests;
+
+impl Frame {
+    /// As `Slot::can_hold`, for a slot that starts the body.
+    pub fn can_hold(self: &Arc<Self>, line: &str, is_first: bool) -> bool {
+        let slot = Slot {
+            lines: self.first_line..self.first_line,
+            frame: Arc::clone(self),
+        };
+        slot.can_hold(line, is_first)
+    }
+}

@@ -36,8 +36,8 @@ impl<'a> Line<'a> {
 pub fn read(text: &str, indent: usize) -> Document {
     let frame = Arc::new(Frame {
         prefix: " ".repeat(indent),
+        first_line: 1,
         kind: FrameKind::Cram,
-        closer: None,
     });
     // A CR is text to cram, unless the whole file was saved with CRLF.
     let is_crlf = text.matches('\n').count() == text.matches("\r\n").count();

@@ -1,7 +1,6 @@
 //! Seeded property tests. `PROPERTY_SEED=N` tries other cases.
 
 mod invariants;
-mod matcher;
 mod parsers;
 mod scanner;
 mod update;

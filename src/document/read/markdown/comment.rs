@@ -1,11 +1,9 @@
 //! The directive in an HTML or MDX comment: `<!-- shimdoc VERB WORDS`, a body, and `-->`.
 
-use std::sync::Arc;
-
 use super::nodes::NodeBuilder;
 use crate::document::directive::Directive;
 use crate::document::error::DocumentError;
-use crate::document::frame::{Body, Closer, Frame, FrameKind};
+use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Item;
 use crate::document::read::head::Head;
 
@@ -51,23 +49,18 @@ impl Comment<'_> {
         if !last.trim().is_empty() && self.without_margin(last).trim().is_empty() {
             lines.pop();
         }
-        let mut frame = Frame {
-            prefix: String::new(),
-            kind: FrameKind::Comment,
-            closer: None,
-        };
+        // Many comments of one line may share it, so only a body pays for looking at all of the line.
+        let mut prefix = String::new();
+        let mut closing_length = 0;
         if !lines.is_empty() {
-            frame.prefix = [self.outer_prefix, self.margin].concat();
-            frame.closer = Some(Closer {
-                line: line + text.matches('\n').count(),
-                length: self.closer.len() + self.after.lines().next().map_or(0, str::len),
-            });
+            prefix = [self.outer_prefix, self.margin].concat();
+            closing_length = self.closer.len() + self.after.lines().next().map_or(0, str::len);
         }
-        let body = Body {
-            text: lines,
-            first_line: line + 1,
-            frame: Arc::new(frame),
+        let kind = FrameKind::Comment {
+            closing_line: line + text.matches('\n').count(),
+            closing_length,
         };
+        let body = Body::new(lines, line + 1, prefix, kind);
         Ok(Some(head.with_body(line, body)))
     }
 

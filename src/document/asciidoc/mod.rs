@@ -1,0 +1,6 @@
+//! What single lines mean in AsciiDoc, as Asciidoctor has it.
+//!
+//! Its reader needs that to read them, and `edit` to write lines that mean nothing but their text.
+
+pub mod line;
+pub mod spelling;

@@ -1,0 +1,162 @@
+//! The lines of a block of code, as the page shows them.
+
+use super::attributes::Attributes;
+use super::lines::Line;
+use super::metadata::{Metadata, Substitutions};
+use crate::document::asciidoc::line::{BlockKind, Preprocessor};
+use crate::document::asciidoc::spelling::{Callouts, cut_callouts};
+use crate::document::frame::{AsciiDocFrame, Body, FrameKind, Marks};
+use crate::document::model::Block;
+
+/// How the code is set apart from the text around it.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    /// With the line that opens it.
+    Delimited(BlockKind, &'a str),
+    StyledParagraph,
+    IndentedParagraph,
+}
+
+pub struct Code<'a> {
+    pub line: usize,
+    pub form: Form<'a>,
+    pub lines: &'a [Line<'a>],
+    pub metadata: Metadata,
+    /// What is known of it from the blocks around.
+    pub frame: AsciiDocFrame,
+}
+
+impl Code<'_> {
+    pub fn into_block(mut self, attributes: &mut Attributes) -> Block {
+        let is_source = self.is_source(attributes);
+        let info = match self.form {
+            Form::IndentedParagraph => None,
+            _ if is_source => Some(self.language(attributes).unwrap_or_default().to_owned()),
+            _ => Some(String::new()),
+        };
+        let usual_indent = attributes.get("source-indent").filter(|_| is_source);
+        self.frame.is_dedented =
+            info.is_none() || self.metadata.indent.as_deref().or(usual_indent) == Some("0");
+        self.frame.shares_lines = self.lines.iter().any(|line| line.is_shared);
+        let prefix = if self.frame.is_dedented {
+            common_indent(self.lines)
+        } else {
+            ""
+        };
+        let (text, unknown) = match self.shown_text(prefix.len(), attributes) {
+            Ok(text) => (text, None),
+            Err(reason) => (written_text(self.lines, prefix.len()), Some(reason)),
+        };
+        let first_line = self
+            .lines
+            .first()
+            .map_or(self.line + 1, |first| first.number);
+        Block {
+            line: self.line,
+            info,
+            body: Body::new(
+                text,
+                first_line,
+                prefix.to_owned(),
+                FrameKind::AsciiDoc(Box::new(self.frame)),
+            ),
+            unknown,
+        }
+    }
+
+    fn is_source(&self, attributes: &Attributes) -> bool {
+        let metadata = &self.metadata;
+        match self.form {
+            Form::Delimited(BlockKind::Backticks, _) => true,
+            Form::Delimited(BlockKind::Listing, _) if metadata.style.is_none() => {
+                metadata.second.is_some() || attributes.get("source-language").is_some()
+            }
+            _ => metadata.has_style(&["source"]),
+        }
+    }
+
+    fn language<'b>(&'b self, attributes: &'b Attributes) -> Option<&'b str> {
+        let after_backticks = match self.form {
+            Form::Delimited(BlockKind::Backticks, opener) => {
+                opener["```".len()..].split(',').next()
+            }
+            _ => None,
+        };
+        after_backticks
+            .map(str::trim)
+            .filter(|language| !language.is_empty())
+            .or(self.metadata.second.as_deref())
+            .or(self.metadata.language.as_deref())
+            .or(attributes.get("source-language"))
+    }
+
+    /// Fails with the reason why it cannot be known.
+    fn shown_text(&mut self, indent: usize, attributes: &mut Attributes) -> Result<String, String> {
+        if let Some(line) = self
+            .lines
+            .iter()
+            .find(|line| Preprocessor::parse(&line.text).is_some())
+        {
+            return Err(format!("it holds `{}`", line.text));
+        }
+        let Substitutions {
+            callouts,
+            attributes: expands,
+        } = self.metadata.substitutions()?;
+        self.frame.has_callouts = callouts;
+        self.frame.has_references = expands;
+        let mut text = String::new();
+        for line in self.lines {
+            let unescaped = line
+                .text
+                .strip_prefix('\\')
+                .filter(|rest| Preprocessor::parse(rest).is_some());
+            let written = unescaped.unwrap_or(line.text.get(indent..).unwrap_or_default());
+            let (mut shown, callouts) = if callouts {
+                cut_callouts(written)
+            } else {
+                (written.to_owned(), Callouts::default())
+            };
+            let mut marks = Marks {
+                callouts,
+                expansions: Vec::new(),
+            };
+            if expands {
+                let expanded = attributes.expand(&shown)?;
+                shown = expanded.text;
+                marks.expansions = expanded.expansions;
+            }
+            if marks != Marks::default() {
+                self.frame.marks.insert(line.number, marks);
+            }
+            text.push_str(&shown);
+            text.push('\n');
+        }
+        Ok(text)
+    }
+}
+
+pub fn written_text(lines: &[Line], indent: usize) -> String {
+    let mut text = String::new();
+    for line in lines {
+        let is_indented = line.text.starts_with([' ', '\t']);
+        text.push_str(if is_indented {
+            line.text.get(indent..).unwrap_or_default()
+        } else {
+            &line.text
+        });
+        text.push('\n');
+    }
+    text
+}
+
+/// A tab counts as one column, as it does to Asciidoctor.
+fn common_indent<'a>(lines: &'a [Line]) -> &'a str {
+    let texts = lines.iter().map(|line| &*line.text);
+    let shown = texts.filter(|text| !text.is_empty() && Preprocessor::parse(text).is_none());
+    let indents =
+        shown.map(|text| &text[..text.len() - text.trim_start_matches([' ', '\t']).len()]);
+    indents
+        .min_by_key(|indent| indent.len())
+        .unwrap_or_default()
+}

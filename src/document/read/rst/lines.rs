@@ -1,0 +1,108 @@
+//! The lines of reStructuredText, whose structure is all in their indentation.
+
+use crate::document::frame::{Body, FrameKind};
+
+const TAB_STOP: usize = 8;
+
+/// A line that is not blank. Blank ones show only as gaps in the numbers.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub number: usize,
+    pub indent: usize,
+    indentation: &'a str,
+    /// Without blanks at either end.
+    pub text: &'a str,
+}
+
+pub fn split(source: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    for (index, written) in source.lines().enumerate() {
+        let written = written.trim_ascii_end();
+        let text = written.trim_start_matches([' ', '\t']);
+        if !text.is_empty() {
+            let indentation = &written[..written.len() - text.len()];
+            lines.push(Line {
+                number: index + 1,
+                indent: column_after(0, indentation),
+                indentation,
+                text,
+            });
+        }
+    }
+    lines
+}
+
+pub fn column_after(column: usize, text: &str) -> usize {
+    text.chars().fold(column, advance)
+}
+
+fn advance(column: usize, character: char) -> usize {
+    if character == '\t' {
+        (column / TAB_STOP + 1) * TAB_STOP
+    } else {
+        column + 1
+    }
+}
+
+impl Line<'_> {
+    /// The indentation before `margin`, and what is left of it. Only a tab across the margin becomes spaces.
+    fn split_indentation(&self, margin: usize) -> (String, String) {
+        let mut column = 0;
+        let mut rest = self.indentation.chars();
+        while column < margin
+            && let Some(character) = rest.next()
+        {
+            column = advance(column, character);
+        }
+        let before = if column == margin {
+            self.indentation[..self.indentation.len() - rest.as_str().len()].to_owned()
+        } else {
+            " ".repeat(margin)
+        };
+        (
+            before,
+            " ".repeat(column.saturating_sub(margin)) + rest.as_str(),
+        )
+    }
+}
+
+/// The lines at the start that are indented past `column`.
+pub fn indented<'a, 'b>(lines: &'b [Line<'a>], column: usize) -> &'b [Line<'a>] {
+    &lines[..lines.iter().take_while(|line| line.indent > column).count()]
+}
+
+/// The lines at the start that follow line `number` without a blank one, as long as they `belong`.
+pub fn adjacent<'a, 'b>(
+    lines: &'b [Line<'a>],
+    number: usize,
+    belongs: impl Fn(&Line) -> bool,
+) -> &'b [Line<'a>] {
+    let pairs = lines.iter().zip(number + 1..);
+    &lines[..pairs
+        .take_while(|(line, next)| line.number == *next && belongs(line))
+        .count()]
+}
+
+pub fn least_indent(lines: &[Line]) -> Option<usize> {
+    lines.iter().map(|line| line.indent).min()
+}
+
+/// The lines without `margin` columns, and the blank ones between them. If there are none, it is at `first_line`.
+pub fn body(lines: &[Line], first_line: usize, margin: usize, kind: FrameKind) -> Body {
+    let first_line = lines.first().map_or(first_line, |first| first.number);
+    let mut text = String::new();
+    let mut next_number = first_line;
+    for line in lines {
+        let (_, indentation) = line.split_indentation(margin);
+        text.push_str(&"\n".repeat(line.number - next_number));
+        text.push_str(&indentation);
+        text.push_str(line.text);
+        text.push('\n');
+        next_number = line.number + 1;
+    }
+    let (prefix, _) = lines
+        .first()
+        .map(|first| first.split_indentation(margin))
+        .unwrap_or_default();
+    Body::new(text, first_line, prefix, kind)
+}

@@ -1,0 +1,308 @@
+//! reStructuredText, as docutils and Sphinx read it.
+//!
+//! Every element ends at the first line that is not indented past it. So lists, quotes and the bodies
+//! of directives need no tree: their lines are read as further elements, each at its own column.
+
+mod code;
+mod lines;
+mod marks;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::head::Head;
+use super::sphinx::{self, Content};
+use crate::diagnostic::limits::NESTING;
+use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::frame::FrameKind;
+use crate::document::model::{Block, Document, Heading, Include, Item};
+use code::Call;
+use lines::Line;
+use marks::Explicit;
+
+/// A line of marks that is at least this long is an adornment, however long its title.
+const LONG_ADORNMENT: usize = 4;
+
+#[derive(PartialEq, Eq)]
+struct TitleStyle {
+    mark: char,
+    has_overline: bool,
+}
+
+struct Reader<'a> {
+    /// The lines that are still to be read.
+    rest: &'a [Line<'a>],
+    /// The columns of the elements that are open, to know the depth.
+    columns: Vec<usize>,
+    /// What the last `highlight` directive named.
+    language: Option<&'a str>,
+    /// In the order in which they first came, which gives the levels.
+    title_styles: Vec<TitleStyle>,
+    document: Document,
+}
+
+pub fn read(text: &str) -> Document {
+    let lines = lines::split(text);
+    let mut reader = Reader {
+        rest: &lines,
+        columns: Vec::new(),
+        language: None,
+        title_styles: Vec::new(),
+        document: Document::default(),
+    };
+    while let Some(first) = reader.rest.split_off_first() {
+        while reader
+            .columns
+            .pop_if(|column| *column >= first.indent)
+            .is_some()
+        {}
+        let mut element = Some(*first);
+        while let Some(line) = element {
+            if reader.columns.len() > NESTING {
+                reader
+                    .document
+                    .errors
+                    .push((line.number, DocumentError::TooDeep));
+                return reader.document;
+            }
+            reader.columns.push(line.indent);
+            element = reader.element(line);
+        }
+    }
+    reader.document
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the element that `line` starts. Gives the one that starts inside it on the same line.
+    fn element(&mut self, line: Line<'a>) -> Option<Line<'a>> {
+        if let Some(text) = marks::bullet(line.text).or_else(|| self.enumerated(&line)) {
+            let marker = &line.text[..line.text.len() - text.len()];
+            return inner(line, text, lines::column_after(line.indent, marker));
+        }
+        if let Some(field) = marks::field(line.text) {
+            return self.hanging(line, field.value);
+        }
+        if let Some(explicit) = marks::explicit(line.text) {
+            return self.explicit(line, explicit);
+        }
+        if marks::starts_lines(line.text) {
+            self.take(lines::adjacent(self.rest, line.number, |next| {
+                next.indent >= line.indent
+            }));
+        } else if let Some(rows) = tables::rows(&line, self.rest) {
+            let blocks = tables::blocks(self.take(rows), self.language);
+            self.document
+                .items
+                .extend(blocks.into_iter().map(Item::Block));
+        } else if !self.title(&line) {
+            self.paragraph(&line);
+        }
+        None
+    }
+
+    /// Moves past `lines`, which the rest starts with.
+    fn take(&mut self, lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
+        self.rest = &self.rest[lines.len()..];
+        lines
+    }
+
+    /// `A. Einstein` starts a list only if no plain text is flush under it.
+    fn enumerated(&self, line: &Line<'a>) -> Option<&'a str> {
+        let text = marks::enumerator(line.text)?;
+        let is_flush_text = |next: &Line| {
+            next.number == line.number + 1
+                && next.indent == line.indent
+                && marks::enumerator(next.text).is_none()
+        };
+        (!self.rest.first().is_some_and(is_flush_text)).then_some(text)
+    }
+
+    /// The text after a field's name or a directive's, which counts as flush with the lines under it.
+    fn hanging(&self, line: Line<'a>, text: &'a str) -> Option<Line<'a>> {
+        let margin = lines::least_indent(lines::indented(self.rest, line.indent));
+        inner(line, text, margin.unwrap_or(line.indent + 1))
+    }
+
+    fn explicit(&mut self, line: Line<'a>, explicit: Explicit<'a>) -> Option<Line<'a>> {
+        match explicit {
+            Explicit::Directive { name, argument } => return self.directive(line, name, argument),
+            Explicit::Note(text) => return self.hanging(line, text),
+            Explicit::Comment(text) => self.comment(&line, text),
+            Explicit::Target => {
+                self.take(lines::adjacent(self.rest, line.number, |next| {
+                    next.indent > line.indent
+                }));
+            }
+            Explicit::Substitution => {
+                self.take(lines::indented(self.rest, line.indent));
+            }
+        }
+        None
+    }
+
+    fn directive(&mut self, line: Line<'a>, name: &'a str, argument: &'a str) -> Option<Line<'a>> {
+        if name.eq_ignore_ascii_case("shimdoc") {
+            self.document
+                .errors
+                .push((line.number, DocumentError::RstDirective));
+        }
+        let call = Call {
+            line: line.number,
+            name,
+            argument,
+            lines: lines::indented(self.rest, line.indent),
+        };
+        let items = &mut self.document.items;
+        match Content::of(name) {
+            Content::Markup => return self.hanging(line, argument),
+            Content::Code => items.push(Item::Block(call.code(self.language))),
+            Content::ParsedLiteral => items.push(Item::Block(call.parsed_literal())),
+            Content::LiteralInclude => items.push(Item::Block(call.literal_include(self.language))),
+            Content::Include => items.push(Item::Include(Include {
+                line: line.number,
+                reason: sphinx::not_followed(name, argument),
+            })),
+            Content::Highlight => self.language = code::named_language(argument),
+            Content::Opaque => {}
+        }
+        self.take(call.lines);
+        None
+    }
+
+    fn comment(&mut self, line: &Line, mut text: &'a str) {
+        let mut number = line.number;
+        let mut body = lines::indented(self.rest, line.indent);
+        // A bare `..` hides nothing if a blank line follows it.
+        if text.is_empty() && body.first().is_none_or(|first| first.number > number + 1) {
+            return;
+        }
+        self.take(body);
+        if text.is_empty()
+            && let Some(first) = body.split_off_first()
+        {
+            number = first.number;
+            text = first.text;
+        }
+        match Head::parse(text) {
+            Ok(Some(head)) => {
+                let margin = lines::least_indent(body).unwrap_or(0);
+                let body = lines::body(body, number + 1, margin, FrameKind::RstComment);
+                self.document
+                    .items
+                    .push(Item::Directive(head.with_body(number, body)));
+            }
+            Ok(None) => {}
+            Err(error) => self.document.errors.push((number, error)),
+        }
+    }
+
+    /// Reads a title, and says whether `line` starts one.
+    fn title(&mut self, line: &Line<'a>) -> bool {
+        let adorns = |marks: &Line, title: &Line| {
+            let is_long_enough = marks.text.len() >= title.text.width().min(LONG_ADORNMENT);
+            marks::adornment(marks.text).filter(|_| marks.indent == line.indent && is_long_enough)
+        };
+        let next = lines::adjacent(&self.rest[..self.rest.len().min(2)], line.number, |_| true);
+        let (title, style) = if let [title, under] = next
+            && under.text == line.text
+            && let Some(mark) = adorns(under, title)
+        {
+            self.take(next);
+            (
+                title,
+                TitleStyle {
+                    mark,
+                    has_overline: true,
+                },
+            )
+        } else if let Some(mark) = next.first().and_then(|under| adorns(under, line)) {
+            self.take(&next[..1]);
+            (
+                line,
+                TitleStyle {
+                    mark,
+                    has_overline: false,
+                },
+            )
+        } else {
+            return false;
+        };
+        let known = self.title_styles.iter().position(|known| *known == style);
+        let index = known.unwrap_or(self.title_styles.len());
+        if known.is_none() {
+            self.title_styles.push(style);
+        }
+        self.document.items.push(Item::Heading(Heading {
+            line: title.number,
+            // There are only 64 styles.
+            level: index as u8 + 1,
+            text: title.text.replace("``", ""),
+        }));
+        true
+    }
+
+    fn paragraph(&mut self, first: &Line<'a>) {
+        let column = first.indent;
+        let more = self.take(lines::adjacent(self.rest, first.number, |next| {
+            next.indent == column
+        }));
+        let last = more.last().unwrap_or(first);
+        let Some(next) = self.rest.first() else {
+            return;
+        };
+        let is_term = more.is_empty() && next.number == first.number + 1;
+        let is_transition =
+            last.text.len() >= LONG_ADORNMENT && marks::adornment(last.text).is_some();
+        if !marks::announces_literal(last.text) || is_term || is_transition {
+            return;
+        }
+        if next.indent > column {
+            let body = self.take(lines::indented(self.rest, column));
+            self.literal(body, FrameKind::Rst, None);
+        } else if next.indent == column {
+            self.quoted_literal(next);
+        }
+    }
+
+    /// A literal block that is not indented, whose lines all start with one punctuation mark.
+    fn quoted_literal(&mut self, first: &Line) {
+        let Some(mark) = first.text.chars().next().filter(char::is_ascii_punctuation) else {
+            return;
+        };
+        if let Some(Explicit::Comment(text)) = marks::explicit(first.text)
+            && matches!(Head::parse(text), Ok(Some(_)))
+        {
+            self.document
+                .warnings
+                .push((first.number, DocumentWarning::DirectiveAfterColons));
+        }
+        let is_quoted = |line: &Line| line.indent == first.indent && line.text.starts_with(mark);
+        let body = self.take(lines::adjacent(self.rest, first.number - 1, is_quoted));
+        let goes_on =
+            |next: &Line| next.number == first.number + body.len() && next.indent >= first.indent;
+        let reason = format!(
+            "the block after `::` is not indented, so all its lines must start with `{mark}`"
+        );
+        let unknown = self.rest.first().is_some_and(goes_on).then_some(reason);
+        self.literal(body, FrameKind::RstQuoted(mark), unknown);
+    }
+
+    fn literal(&mut self, lines: &[Line], kind: FrameKind, unknown: Option<String>) {
+        let body = lines::body(lines, 0, lines::least_indent(lines).unwrap_or(0), kind);
+        self.document.items.push(Item::Block(Block {
+            line: body.first_line,
+            info: self.language.map(str::to_owned),
+            body,
+            unknown,
+        }));
+    }
+}
+
+/// The rest of a line, as if it stood on one of its own.
+fn inner<'a>(mut line: Line<'a>, text: &'a str, column: usize) -> Option<Line<'a>> {
+    line.text = text;
+    line.indent = column;
+    (!text.is_empty()).then_some(line)
+}

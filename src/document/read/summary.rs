@@ -1,0 +1,69 @@
+//! A document in few words, for the readers' tests.
+
+use crate::document::{Item, Markup, ReadOptions};
+
+/// One string for each item, link and error, which starts with its line.
+///
+/// A block is `[label]@first line:text`, or `[label]?reason` if it is unknown.
+pub fn summary(markup: Markup, source: &str) -> Vec<String> {
+    let document = markup.read(source, &ReadOptions::default());
+    let mut found = Vec::new();
+    for item in document.items {
+        found.push(match item {
+            Item::Block(block) => {
+                let unnamed = if block.info.is_some() {
+                    "fence"
+                } else {
+                    "indented"
+                };
+                let label = block.language().unwrap_or(unnamed.to_owned());
+                match block.unknown {
+                    Some(reason) => format!("{}[{label}]?{reason}", block.line),
+                    None => format!(
+                        "{}[{label}]@{}:{}",
+                        block.line, block.body.first_line, block.body.text
+                    ),
+                }
+            }
+            Item::Directive(directive) => {
+                format!(
+                    "{} {}({}){}",
+                    directive.line,
+                    directive.verb.name(),
+                    directive.words,
+                    directive.body.text
+                )
+            }
+            Item::Heading(heading) => {
+                format!("{} h{} {}", heading.line, heading.level, heading.text)
+            }
+            Item::Include(include) => format!("{}?{}", include.line, include.reason),
+            other => format!("{other:?}"),
+        });
+    }
+    for (line, error) in document.errors {
+        found.push(format!("{line}!{error}"));
+    }
+    for (line, warning) in document.warnings {
+        found.push(format!("{line}~{warning}"));
+    }
+    found
+}
+
+/// Checks each source, also as saved with CRLF and a BOM. A reason or message need only start as expected.
+#[track_caller]
+pub fn check(markup: Markup, cases: &[(&str, &[&str])]) {
+    for (source, expected) in cases {
+        let found = summary(markup, source);
+        let agrees = |(found, expected): (&String, &&str)| {
+            found == expected || expected.contains(['?', '!', '~']) && found.starts_with(expected)
+        };
+        let is_right = found.len() == expected.len() && found.iter().zip(*expected).all(agrees);
+        assert!(
+            is_right,
+            "{source}\nfound:    {found:?}\nexpected: {expected:?}"
+        );
+        let resaved = format!("\u{feff}{}", source.replace('\n', "\r\n"));
+        assert_eq!(summary(markup, &resaved), found, "{resaved:?}");
+    }
+}
