@@ -133,8 +133,11 @@ impl<'a> Claim<'a> {
             return cram::rewrite(self, actual, destination);
         }
         let reading = self.read(actual);
-        let expected = self.expected(&reading.text);
         let status = self.status_to_write(reading.status, actual);
+        let expected = self.expected(match status {
+            Some(_) => &reading.text,
+            None => without_blank_end(&reading.text),
+        });
         // After a status line, no commentary counts as output.
         let alone = Expected {
             commentary: if status.is_some() {
@@ -152,9 +155,6 @@ impl<'a> Claim<'a> {
         } else {
             Rewrite::unchanged(&expected)
         };
-        if status.is_none() {
-            rewrite::drop_blank_end(&mut lines);
-        }
         let is_missing = lines.is_empty() && destination.needs_a_line;
         match status.or(is_missing.then_some(actual.status)) {
             Some(status) => {
@@ -227,6 +227,13 @@ impl<'a> Claim<'a> {
             status: self.status,
         }
     }
+}
+
+/// Blank lines count only while a status line follows them.
+fn without_blank_end(text: &str) -> &str {
+    let lines = text.split_inclusive('\n').rev();
+    let blank = lines.take_while(|line| line.trim().is_empty());
+    &text[..text.len() - blank.map(str::len).sum::<usize>()]
 }
 
 /// The expected lines and the written status, once it is known which a last `[N]` is.

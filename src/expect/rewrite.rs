@@ -176,7 +176,7 @@ fn apply(expected: &Expected, alignment: &Alignment, speller: &Speller) -> Rewri
 }
 
 /// Old blank lines that have come to stand last, where they would compare nothing.
-pub fn drop_blank_end(lines: &mut Vec<NewLine>) {
+fn drop_blank_end(lines: &mut Vec<NewLine>) {
     let is_left_over =
         |line: &mut NewLine| matches!(line.origin, Origin::Kept(_)) && line.text.trim().is_empty();
     while lines.pop_if(is_left_over).is_some() {}

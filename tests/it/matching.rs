@@ -2,11 +2,16 @@
 
 use crate::harness::{Project, console, directive};
 
+const MISMATCH: &str = "the output is not as the document says";
+
 #[track_caller]
 fn check(options: &str, session: &str, status: i32) {
-    Project::document(&[&directive(&format!("run {options}")), &console(session)])
-        .run("")
-        .exits(status);
+    let project = Project::document(&[&directive(&format!("run {options}")), &console(session)]);
+    let outcome = project.run("");
+    match status {
+        0 => outcome.passes(),
+        _ => outcome.fails_with(MISMATCH),
+    };
 }
 
 #[test]
@@ -83,13 +88,14 @@ fn many_wildcards_do_not_explode() {
         "...\na\n".repeat(40),
         "...0".repeat(40)
     );
-    Project::session(&session).run("").fails().says("2 failed");
+    let outcome = Project::session(&session).run("");
+    outcome.fails_with(MISMATCH).says("2 failed");
 }
 
 #[test]
 fn a_failure_reads_like_a_diagnostic() {
     let outcome = Project::document(&["## Counting\n", &console("$ seq 3\n1\ntwo\n3")]).run("");
-    outcome.fails().says(
+    outcome.fails_with(
         "error: the output is not as the document says\n  --> doc.md:3, under \"Counting\"\n   |\n 3 | $ seq 3\n   \
          |   1\n   | - two\n   | + 2\n   |   3\n",
     );
@@ -99,11 +105,11 @@ fn a_failure_reads_like_a_diagnostic() {
 fn long_output_is_cut_and_invisible_characters_show() {
     let outcome = Project::session("$ seq 100000\nx").run("--match exact");
     assert!(
-        outcome.fails().says("more lines").stdout.len() < 5000,
+        outcome.fails_with(MISMATCH).says("more lines").stdout.len() < 5000,
         "{outcome}"
     );
     let outcome = Project::session("$ printf 'a\\302\\240b\\377\\n'\na b").run("");
-    outcome.fails().says("\\xff").omits("\u{a0}");
+    outcome.fails_with(MISMATCH).says("\\xff").omits("\u{a0}");
 }
 
 #[test]
@@ -120,11 +126,25 @@ fn what_changes_from_run_to_run_gets_a_proposal() {
     ] {
         Project::session(&format!("$ echo at {new} ok\nat {old} ok"))
             .run("")
-            .fails()
+            .fails_with(MISMATCH)
             .says("write: at ... ok");
     }
     Project::session("$ echo 3 files\n2 files")
         .run("")
-        .fails()
+        .fails_with(MISMATCH)
         .omits("write:");
+}
+
+#[test]
+fn a_printed_comment_line_is_compared_in_any_order() {
+    let session = |output| format!("$ printf 'b\\na\\n{output}'\na\nb\n# total 2\n$ true");
+    check("unordered", &session(""), 0);
+    check("unordered", &session("# total 2"), 0);
+    check("unordered", &session("# total 3"), 1);
+}
+
+#[test]
+fn a_line_that_moved_past_the_end_is_shown_there() {
+    let outcome = Project::session("$ printf '%s\\n' b c a\na\nb\nc").run("");
+    outcome.fails_with("| - a").says("| + a");
 }

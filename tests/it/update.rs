@@ -52,7 +52,7 @@ fn temporary_paths_become_dots() {
 fn a_status_is_written_only_if_asked() {
     let before = console("$ echo new; false\nold");
     let project = Project::document(&[&before]);
-    project.run("--update").fails();
+    project.run("--update").fails_with("failed with status 1");
     assert_eq!(project.read("doc.md"), before);
     updates(
         "--update-status",
@@ -68,12 +68,15 @@ fn a_status_is_written_only_if_asked() {
 
 #[test]
 fn a_violation_or_timeout_is_never_written() {
-    for command in ["curl", "echo new; sleep 600"] {
+    for (command, cause) in [
+        ("curl", "not allowed"),
+        ("echo new; sleep 600", "timed out"),
+    ] {
         let before = console(&format!("$ {command}\nold"));
         let project = Project::document(&[&before]);
         project
             .run("--update-status --sandbox --timeout 500ms")
-            .fails();
+            .fails_with(cause);
         assert_eq!(project.read("doc.md"), before);
     }
 }
@@ -102,9 +105,56 @@ fn the_mode_and_a_symlink_are_kept() {
 fn a_document_that_changed_meanwhile_is_left_alone() {
     let before = console("$ echo edit >>doc.md; echo new\nold");
     let project = Project::document(&[&before]);
-    project
-        .run("--update")
-        .fails()
-        .says("changed during the run");
+    project.run("--update").fails_with("changed during the run");
     assert_eq!(project.read("doc.md"), before + "edit\n");
+}
+
+#[test]
+fn a_hard_link_is_not_broken() {
+    let before = console("$ echo new\nold");
+    let project = Project::document(&[&before]);
+    std::fs::hard_link(project.path("doc.md"), project.path("twin")).unwrap();
+    project.run("--update").fails_with("hard links");
+    assert_eq!(project.read("doc.md"), before);
+}
+
+#[test]
+fn a_kept_line_keeps_every_byte() {
+    updates(
+        "--update",
+        &console("$ seq 2\n1  \nold\n\n# next \n$ true"),
+        &console("$ seq 2\n1  \n2\n\n# next \n$ true"),
+    );
+}
+
+#[test]
+fn no_secret_is_written_wherever_it_was_set() {
+    let session = "$ export OWN_TOKEN=$(echo from-the-shell | tr a-z A-Z)\n\
+                   $ echo \"a $GH_TOKEN b $DB_PASSWORD c $OWN_TOKEN d\"; echo \"$GH_TOKEN\"";
+    let project = Project::session(&format!("{session}\nold")).env("GH_TOKEN", "from-outside");
+    let flags = "--match exact --env DB_PASSWORD=from-a-flag";
+    project.run(&format!("--update {flags}")).passes();
+    let after = console(&format!("{session}\na ... b ... c ... d\n* (glob)"));
+    assert_eq!(project.read("doc.md"), after);
+    project.run(flags).passes();
+}
+
+#[test]
+fn removing_what_looks_like_a_command_or_remark_is_said_aloud() {
+    let project = Project::session("$ echo one\none\n% make\n\nThat is all.");
+    let outcome = project.run("--update");
+    outcome.passes().says("doc.md:4").says("--prompt '%'");
+    outcome.says("doc.md:6").says("removed `That is all.`");
+}
+
+#[test]
+fn a_block_that_cannot_be_written_does_not_hold_up_the_others() {
+    let script = directive("run") + &console("true") + &directive("output") + "\n    old\n\n";
+    let project = Project::document(&[&script, &console("$ echo new\nstale")]);
+    project.run("--update").fails_with("would not read back");
+    let after = project.read("doc.md");
+    assert!(
+        after.contains("    old\n") && !after.contains("stale"),
+        "{after}"
+    );
 }
