@@ -1,20 +1,35 @@
-//! One thing to do, as data.
+//! One thing to do, as data. The planner writes steps, and `run` carries them out.
+//!
+//! All that sets cram's or Text-Runner's meaning apart from ours is a field here, so that `run`
+//! knows no mode.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Mock, Options};
-use crate::diagnostic::Diagnostic;
+use super::{MockTask, Options};
 use crate::document::{Body, Frame, Region};
-use crate::driver::load::Source;
-use crate::expect::screen::{Line, split_lines};
-use crate::expect::{Expected, Rules, Verdict};
+use crate::expect::{Claim, Rules};
 use crate::settings::values::ExitPolicy;
-use crate::syntax::script::{self, Command};
+use crate::syntax::script::Command;
 use crate::syntax::session::Transcript;
 
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// The document, or the file of a `--setup` or `--teardown` script.
+    pub file: Arc<Path>,
+    pub line: usize,
+    pub heading: Option<Arc<str>>,
+    pub kind: Kind,
+    /// The command, or a line that says what the step does. A region's starts with its action.
+    pub label: Arc<str>,
+    pub options: Arc<Options>,
+    pub task: Task,
+    /// Whether the run's settings ask for it in every document, as with `--setup` or `--mocks`.
+    pub from_settings: bool,
+}
+
+/// What reports call a step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Command,
@@ -23,6 +38,7 @@ pub enum Kind {
     Region,
     CheckFile,
     Calls,
+    Lacks,
     Link,
     File,
     Setup,
@@ -32,81 +48,80 @@ pub enum Kind {
     Document,
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Command => "command",
-            Self::Script => "script",
-            Self::Block => "block",
-            Self::Region => "region",
-            Self::CheckFile => "check-file",
-            Self::Calls => "calls",
-            Self::Link => "link",
-            Self::File => "file",
-            Self::Setup => "setup",
-            Self::Teardown => "teardown",
-            Self::Mock => "mock",
-            Self::Document => "document",
-        }
-    }
-
-    /// Scaffolding is no check, and is reported only when it fails.
-    pub fn is_check(self) -> bool {
-        !matches!(
-            self,
-            Self::File | Self::Setup | Self::Teardown | Self::Mock | Self::Document
-        )
-    }
-
-    pub fn runs_something(self) -> bool {
-        matches!(self, Self::Command | Self::Script | Self::Region)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Step {
-    /// The document, or the file of a `--setup` or `--teardown` script.
-    pub file: Arc<Path>,
-    pub line: usize,
-    pub heading: Option<Arc<str>>,
-    pub kind: Kind,
-    /// The command, or a line that says what the step does.
-    pub label: Arc<str>,
-    pub options: Arc<Options>,
-    pub task: Task,
-}
-
 #[derive(Debug, Clone)]
 pub enum Task {
     Run(Run),
     Skip(String),
+    /// A mistake in the document that its tool reports only when the turn comes.
     Fail(String),
-    WriteFile { path: PathBuf, content: String },
-    CheckFile { path: PathBuf, expected: String },
-    Mock(Vec<Arc<Mock>>),
-    Unmock(Vec<String>),
-    Calls { name: String, expected: String },
-    Region { action: Action, region: Box<Region> },
+    /// The `file` directive.
+    WriteFile {
+        path: PathBuf,
+        content: String,
+    },
+    /// A file that the page shows. It must stay in the working directory or a private home.
+    PageFile {
+        path: PathBuf,
+        content: String,
+    },
+    CheckFile {
+        path: PathBuf,
+        expected: String,
+    },
+    /// Lines that the last command must not have printed.
+    Lacks(String),
+    Mock(MockTask),
+    Region(Box<RegionTask>),
 }
 
-#[derive(Debug, Clone)]
-pub enum Action {
-    Builtin(&'static str),
-    Executable(PathBuf),
-    JavaScript,
-}
-
+/// Commands for the case's shell.
 #[derive(Debug, Clone)]
 pub struct Run {
-    /// Each with its line. A session's step has one.
-    pub commands: Vec<(usize, Command)>,
+    /// A session's step has one.
+    pub commands: Vec<NumberedCommand>,
     pub exit: ExitPolicy,
-    /// A script's output is checked only if an `output` directive follows.
+    /// A script's output is checked only if an `output` directive or an output fence follows.
     pub expectation: Option<Expectation>,
+    /// Whether the next step's expectation covers this step's output too, as an output fence does.
+    pub joins_next: bool,
+    /// Set on a plain `cat FILE` that may stand for writing the file.
+    pub shows_file: Option<ShownFile>,
     /// Set on the first command of a block that takes input.
     pub answers: Vec<Answer>,
     /// Whether every answer of the block must have been typed by the end of this step.
     pub ends_block: bool,
+    pub manner: RunManner,
+}
+
+#[derive(Debug, Clone)]
+pub struct NumberedCommand {
+    pub line: usize,
+    pub command: Command,
+}
+
+#[derive(Debug, Clone)]
+pub struct ShownFile {
+    pub path: PathBuf,
+    pub content: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Answer {
+    pub prompt: String,
+    pub text: String,
+}
+
+/// How a command stands to its shell, and to the commands after it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct RunManner {
+    /// Whether `$?` is 0 as the command starts.
+    pub resets_status: bool,
+    /// Whether the case goes on after a wrong status.
+    pub survives_wrong_status: bool,
+    /// Whether the command may end the shell, as long as no later one shows output.
+    pub may_end_shell: bool,
+    /// The status with which the shell itself can end to skip its whole document.
+    pub skip_status: Option<u8>,
 }
 
 #[derive(Debug, Clone)]
@@ -124,111 +139,55 @@ pub struct Slot {
     pub frame: Arc<Frame>,
 }
 
-impl Expectation {
-    pub fn new(transcript: Transcript, body: &Body) -> Self {
-        let Transcript {
-            output,
-            status,
-            commentary,
-            lines,
-        } = transcript;
-        let lines = body.first_line + lines.start..body.first_line + lines.end;
-        Self {
-            output,
-            commentary,
-            status,
-            slot: Slot {
-                lines,
-                frame: Arc::clone(&body.frame),
-            },
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.output.is_empty() && self.status.is_none()
-    }
-
-    /// The expected lines and status. A last line `[N]` is output if the command succeeded and printed it.
-    pub fn resolve(&self, output: &[u8], status: u8) -> (Cow<'_, str>, Option<u8>) {
-        let printed =
-            |line: &String| split_lines(output).any(|it| *Line(it).shown() == *line.as_bytes());
-        match self
-            .status
-            .map(|number| format!("[{number}]"))
-            .filter(|line| status == 0 && printed(line))
-        {
-            Some(line) => (format!("{}{line}\n", self.output).into(), None),
-            None => (self.output.as_str().into(), self.status),
-        }
-    }
+#[derive(Debug, Clone)]
+pub struct RegionTask {
+    pub action: Action,
+    pub region: Region,
+    pub manner: RegionManner,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Answer {
-    pub prompt: String,
-    pub text: String,
+#[derive(Debug, Clone)]
+pub enum Action {
+    Builtin(&'static str),
+    Executable(PathBuf),
+    JavaScript,
 }
 
-/// How a command's result compares with what its document says.
-pub struct Judgement {
-    /// The status that it should have had, if it had another.
-    pub wanted_status: Option<u8>,
-    pub verdict: Verdict,
+/// How a region's commands run, and where its paths start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct RegionManner {
+    pub scope: Scope,
+    pub input: Input,
+    pub path_base: PathBase,
+    /// Whether the report shows what the commands print, even if they pass.
+    pub logs_output: bool,
 }
 
-impl Judgement {
-    pub fn passes(&self) -> bool {
-        self.wanted_status.is_none() && self.verdict != Verdict::Mismatch
-    }
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// The case's own shell.
+    #[default]
+    Shell,
+    /// A new `sh` at the top of the working directory.
+    Subshell,
 }
 
-impl Run {
-    pub fn judge(&self, rules: &Rules, output: &[u8], status: u8) -> Judgement {
-        let (verdict, written) =
-            self.expectation
-                .as_ref()
-                .map_or((Verdict::Whole, None), |expectation| {
-                    let (text, written) = expectation.resolve(output, status);
-                    (
-                        Expected {
-                            text: &text,
-                            commentary: &expectation.commentary,
-                            rules,
-                        }
-                        .check(output),
-                        written,
-                    )
-                });
-        let usual = if let ExitPolicy::Code(code) = self.exit {
-            Some(code)
-        } else {
-            None
-        };
-        Judgement {
-            wanted_status: written.or(usual).filter(|wanted| *wanted != status),
-            verdict,
-        }
-    }
+/// Where the answers of a region's table go.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Input {
+    #[default]
+    Terminal,
+    /// A command that is given answers in this way may have any status.
+    Pipe,
+}
 
-    /// One command of a session.
-    pub fn command(line: usize, command: Command, exit: ExitPolicy) -> Self {
-        Self::script(vec![(0, command)], line, exit)
-    }
-
-    /// `commands` are numbered from 0 at `first_line`.
-    pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
-        let commands = commands
-            .into_iter()
-            .map(|(index, command)| (first_line + index, command))
-            .collect();
-        Self {
-            commands,
-            exit,
-            expectation: None,
-            answers: Vec::new(),
-            ends_block: true,
-        }
-    }
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum PathBase {
+    /// Where `workspace/working-dir` has moved to.
+    #[default]
+    Current,
+    /// The top of the working directory, even for a path with a leading slash.
+    Top,
 }
 
 impl Step {
@@ -248,7 +207,25 @@ impl Step {
             label: label.into(),
             options: Arc::clone(options),
             task,
+            from_settings: false,
         }
+    }
+
+    pub fn run(&self) -> Option<&Run> {
+        match &self.task {
+            Task::Run(run) => Some(run),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a reason to start a shell.
+    pub fn checks_something(&self) -> bool {
+        self.kind.is_check() && !matches!(self.task, Task::Skip(_))
+    }
+
+    /// Whether reports list it even if it does not fail. They leave out what readers do not see.
+    pub fn is_listed(&self) -> bool {
+        self.kind.is_check() || matches!(self.task, Task::PageFile { .. })
     }
 
     /// The action of a region, even of one that is skipped.
@@ -265,19 +242,119 @@ impl Step {
                 Some("shell/command" | "shell/command-with-input" | "shell/server")
             )
     }
+}
 
-    /// A whole file as a setup or teardown script.
-    pub fn hook(source: &Source, kind: Kind, options: &Options) -> Result<Self, Diagnostic> {
-        let commands = script::parse(source.content())
-            .map_err(|(index, error)| Diagnostic::at(&source.path, index + 1, error))?;
-        Ok(Self {
-            file: Arc::clone(&source.path),
-            line: 1,
-            heading: None,
-            kind,
-            label: kind.name().into(),
-            options: Arc::new(options.for_scaffolding()),
-            task: Task::Run(Run::script(commands, 1, ExitPolicy::Code(0))),
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Script => "script",
+            Self::Block => "block",
+            Self::Region => "region",
+            Self::CheckFile => "check-file",
+            Self::Calls => "calls",
+            Self::Lacks => "lacks",
+            Self::Link => "link",
+            Self::File => "file",
+            Self::Setup => "setup",
+            Self::Teardown => "teardown",
+            Self::Mock => "mock",
+            Self::Document => "document",
+        }
+    }
+
+    /// The other kinds are scaffolding.
+    pub fn is_check(self) -> bool {
+        !matches!(
+            self,
+            Self::File | Self::Setup | Self::Teardown | Self::Mock | Self::Document
+        )
+    }
+
+    pub fn runs_something(self) -> bool {
+        matches!(self, Self::Command | Self::Script | Self::Region)
+    }
+}
+
+impl Run {
+    /// One command of a session.
+    pub fn command(line: usize, command: Command, exit: ExitPolicy) -> Self {
+        Self::script(vec![(0, command)], line, exit)
+    }
+
+    /// `commands` are numbered from 0 at `first_line`.
+    pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
+        let numbered = |(index, command)| NumberedCommand {
+            line: first_line + index,
+            command,
+        };
+        Self {
+            commands: commands.into_iter().map(numbered).collect(),
+            exit,
+            expectation: None,
+            joins_next: false,
+            shows_file: None,
+            answers: Vec::new(),
+            ends_block: true,
+            manner: RunManner::default(),
+        }
+    }
+
+    /// The status that is wanted where none is written.
+    pub fn usual_status(&self) -> Option<u8> {
+        match self.exit {
+            ExitPolicy::Code(code) => Some(code),
+            ExitPolicy::Any => None,
+        }
+    }
+
+    /// What the document says of the output and the status, if it has a place for that.
+    pub fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
+        let expectation = self.expectation.as_ref()?;
+        Some(Claim {
+            text: &expectation.output,
+            commentary: &expectation.commentary,
+            status: expectation.status,
+            usual_status: self.usual_status(),
+            rules,
         })
+    }
+}
+
+impl RunManner {
+    pub const CRAM: Self = Self {
+        resets_status: true,
+        survives_wrong_status: true,
+        may_end_shell: true,
+        skip_status: Some(80),
+    };
+}
+
+impl RegionManner {
+    pub const TEXT_RUNNER: Self = Self {
+        scope: Scope::Subshell,
+        input: Input::Pipe,
+        path_base: PathBase::Top,
+        logs_output: true,
+    };
+}
+
+impl Expectation {
+    pub fn new(transcript: Transcript, body: &Body) -> Self {
+        let start = body.first_line + transcript.lines.start;
+        let end = body.first_line + transcript.lines.end;
+        Self {
+            output: transcript.output,
+            commentary: transcript.commentary,
+            status: transcript.status,
+            slot: Slot {
+                lines: start..end,
+                frame: Arc::clone(&body.frame),
+            },
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.output.is_empty() && self.status.is_none()
     }
 }
