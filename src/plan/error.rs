@@ -1,4 +1,4 @@
-//! What can be wrong with a document that is valid Markdown.
+//! What can be wrong with a document that its reader could read.
 
 use std::path::PathBuf;
 
@@ -39,8 +39,10 @@ pub enum PlanError {
     Usage(&'static str),
     #[error("`{0}` needs a body, on the lines after its first")]
     NoBody(&'static str),
-    #[error("`output` needs a command or script before it")]
-    NoCommand,
+    #[error("`{0}` needs a command or script before it")]
+    NoCommand(&'static str),
+    #[error("{0}")]
+    InvalidPattern(String),
     #[error("the command before `output` has expected output already")]
     OutputTwice,
     #[error("expected `PROMPT => ANSWER`")]
@@ -59,4 +61,29 @@ pub enum PlanError {
     ActionNotExecutable(PathBuf),
     #[error("the region is never closed; add `</{0}>`")]
     UnclosedRegion(String),
+    #[error(
+        "--page-files would write into a directory that stays; add --workdir temp or --workdir copy"
+    )]
+    PageFilesInPlace,
+}
+
+/// What is probably not as its author meant it, although the document can run.
+#[derive(Debug, thiserror::Error)]
+pub enum PlanWarning {
+    #[error("this `{0}` is not checked, because nothing selects the block before it")]
+    AfterUnselected(&'static str),
+    #[error("`calls` with no body means that `{0}` was never called; the next block is not read")]
+    BareCalls(String),
+    #[error("this output is not compared; --output-language output would compare it")]
+    UncomparedOutput,
+    #[error(
+        "this output is not compared, even with --output-language, because the block before it \
+         shows output of its own"
+    )]
+    SecondOutput,
+    #[error(
+        "this never runs: its section checks nothing, and only the sections that enclose a case \
+         are shared"
+    )]
+    OutsideCases,
 }

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::builder::Builder;
 use super::directives::{dedented, has_body, names};
-use super::{Kind, PlanError, Task};
+use super::scope::Scope;
+use super::{Kind, Notes, PlanError, SharedMock, Source, Task};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::did_you_mean;
-use crate::document::Directive;
-use crate::driver::load::{SharedMock, Source};
+use crate::document::{Directive, Verb};
 use crate::mock::rules::{self, MockBody};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
@@ -26,6 +25,14 @@ pub struct Mock {
     /// The directive's line, for a mock that is written in the document.
     pub line: Option<usize>,
     pub is_recording: bool,
+}
+
+/// What a step does with the mocks.
+#[derive(Debug, Clone)]
+pub enum MockTask {
+    Install(Vec<Arc<Mock>>),
+    Remove(Vec<String>),
+    Calls { name: String, expected: String },
 }
 
 impl Mock {
@@ -99,125 +106,148 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
     mocks.into_iter().map(Arc::new).collect()
 }
 
-impl Builder<'_> {
-    /// Shared mocks, then the recording, then what is being recorded: each replaces the ones before.
-    pub fn initial_mocks(&mut self) {
-        let mut replayed = Vec::new();
-        if let Some(recording) = &self.plan.recording {
-            add_file(recording, &mut replayed, &mut self.errors);
+/// Shared mocks, then the recording, then what is being recorded: each replaces the ones before.
+pub fn plan_initial(
+    shared: &[Arc<Mock>],
+    recording: Option<&Source>,
+    scope: &mut Scope,
+    errors: &mut Vec<Diagnostic>,
+) {
+    let record = &scope.context.settings.record;
+    let mut from_settings = shared.to_vec();
+    for name in record {
+        from_settings.push(Arc::new(Mock::new(name, MockBody::Record, None)));
+    }
+    if !from_settings.is_empty() {
+        install(scope, 1, from_settings);
+        for step in &mut scope.steps {
+            step.from_settings = true;
         }
-        let record = &self.plan.settings.record;
-        replayed.retain(|mock| !record.contains(&mock.name));
-        let replayed = replayed.into_iter().map(|mock| Mock {
-            is_recording: true,
-            ..mock
-        });
-        let own = replayed
-            .chain(
-                record
-                    .iter()
-                    .map(|name| Mock::new(name, MockBody::Record, None)),
-            )
-            .map(Arc::new);
-        let mocks: Vec<_> = self
-            .planner
-            .shared_mocks
+    }
+    let mut replayed = Vec::new();
+    if let Some(recording) = recording {
+        add_file(recording, &mut replayed, errors);
+    }
+    replayed.retain(|mock| !record.contains(&mock.name));
+    for mock in &mut replayed {
+        mock.is_recording = true;
+    }
+    if !replayed.is_empty() {
+        install(scope, 1, replayed.into_iter().map(Arc::new).collect());
+    }
+}
+
+pub fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
+    match directive.verb {
+        Verb::Mock => mock(directive, scope, notes),
+        Verb::Spy => spy(directive, scope),
+        Verb::Unmock => unmock(directive, scope),
+        Verb::Calls => calls(directive, scope),
+        verb => Err(PlanError::Usage(verb.name())),
+    }
+}
+
+fn install(scope: &mut Scope, line: usize, mocks: Vec<Arc<Mock>>) {
+    scope
+        .mocked
+        .extend(mocks.iter().map(|mock| mock.name.clone()));
+    scope.push_hidden(
+        line,
+        Kind::Mock,
+        "mock",
+        Task::Mock(MockTask::Install(mocks)),
+    );
+}
+
+fn mock(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
+    let (body, line) = (dedented(&directive.body.text), Some(directive.line));
+    let mut mocks = Vec::new();
+    match names(directive)?.as_slice() {
+        [] => {
+            if let Err((index, error)) = add_rules(&body, line, &mut mocks) {
+                notes.error(directive.body.first_line + index, error);
+                return Ok(());
+            }
+        }
+        [name] if body.trim_start().starts_with("$ ") => {
+            return Err(PlanError::RulesInScript(name.clone()));
+        }
+        [name] if has_body(directive) => {
+            check_name(name)?;
+            mocks.push(Mock::new(
+                name,
+                MockBody::Script(body.trim_start().to_owned()),
+                line,
+            ));
+        }
+        [_] => {}
+        _ => return Err(PlanError::Usage("mock [NAME]")),
+    }
+    if mocks.is_empty() {
+        return Err(PlanError::NoBody("mock"));
+    }
+    install(
+        scope,
+        directive.line,
+        mocks.into_iter().map(Arc::new).collect(),
+    );
+    Ok(())
+}
+
+fn spy(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
+    let names = listed_names(directive, "spy NAME...")?;
+    names.iter().try_for_each(|name| check_name(name))?;
+    install(
+        scope,
+        directive.line,
+        names
             .iter()
-            .cloned()
-            .chain(own)
-            .collect();
-        if !mocks.is_empty() {
-            self.install(1, mocks);
-        }
-    }
+            .map(|name| Arc::new(Mock::new(name, MockBody::Spy, None)))
+            .collect(),
+    );
+    Ok(())
+}
 
-    fn install(&mut self, line: usize, mocks: Vec<Arc<Mock>>) {
-        self.mocked
-            .extend(mocks.iter().map(|mock| mock.name.clone()));
-        self.push_hidden(line, Kind::Mock, "mock", Task::Mock(mocks));
+fn unmock(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
+    let names = listed_names(directive, "unmock NAME...")?;
+    for name in &names {
+        require_mocked(scope, name)?;
+        scope.mocked.remove(name);
     }
+    scope.push_hidden(
+        directive.line,
+        Kind::Mock,
+        "unmock",
+        Task::Mock(MockTask::Remove(names)),
+    );
+    Ok(())
+}
 
-    pub fn mock(&mut self, directive: &Directive) -> Result<(), PlanError> {
-        let (body, line) = (dedented(&directive.body.text), Some(directive.line));
-        let mut mocks = Vec::new();
-        match names(directive)?.as_slice() {
-            [] => {
-                if let Err((index, error)) = add_rules(&body, line, &mut mocks) {
-                    self.error(directive.body.first_line + index, error);
-                    return Ok(());
-                }
-            }
-            [name] if body.trim_start().starts_with("$ ") => {
-                return Err(PlanError::RulesInScript(name.clone()));
-            }
-            [name] if has_body(directive) => {
-                check_name(name)?;
-                mocks.push(Mock::new(
-                    name,
-                    MockBody::Script(body.trim_start().to_owned()),
-                    line,
-                ));
-            }
-            [_] => {}
-            _ => return Err(PlanError::Usage("mock [NAME]")),
-        }
-        if mocks.is_empty() {
-            return Err(PlanError::NoBody("mock"));
-        }
-        self.install(directive.line, mocks.into_iter().map(Arc::new).collect());
-        Ok(())
-    }
+fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
+    let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else {
+        return Err(PlanError::Usage("calls NAME"));
+    };
+    require_mocked(scope, &name)?;
+    let expected = dedented(&directive.body.text)
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(|it| format!("{it}\n"))
+        .collect();
+    scope.push_hidden(
+        directive.line,
+        Kind::Calls,
+        &format!("calls {name}"),
+        Task::Mock(MockTask::Calls { name, expected }),
+    );
+    Ok(())
+}
 
-    pub fn spy(&mut self, directive: &Directive) -> Result<(), PlanError> {
-        let names = listed_names(directive, "spy NAME...")?;
-        names.iter().try_for_each(|name| check_name(name))?;
-        self.install(
-            directive.line,
-            names
-                .iter()
-                .map(|name| Arc::new(Mock::new(name, MockBody::Spy, None)))
-                .collect(),
-        );
-        Ok(())
-    }
-
-    pub fn unmock(&mut self, directive: &Directive) -> Result<(), PlanError> {
-        let names = listed_names(directive, "unmock NAME...")?;
-        for name in &names {
-            self.require_mocked(name)?;
-            self.mocked.remove(name);
-        }
-        self.push_hidden(directive.line, Kind::Mock, "unmock", Task::Unmock(names));
-        Ok(())
-    }
-
-    pub fn calls(&mut self, directive: &Directive) -> Result<(), PlanError> {
-        let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else {
-            return Err(PlanError::Usage("calls NAME"));
-        };
-        self.require_mocked(&name)?;
-        self.pending.no_calls = (!has_body(directive)).then(|| (directive.line, name.clone()));
-        let expected = dedented(&directive.body.text)
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(|it| format!("{it}\n"))
-            .collect();
-        self.push_hidden(
-            directive.line,
-            Kind::Calls,
-            &format!("calls {name}"),
-            Task::Calls { name, expected },
-        );
-        Ok(())
-    }
-
-    fn require_mocked(&self, name: &str) -> Result<(), PlanError> {
-        let error = || PlanError::NotMocked {
-            name: name.to_owned(),
-            hint: did_you_mean(name, &self.mocked),
-        };
-        self.mocked.get(name).map(drop).ok_or_else(error)
-    }
+fn require_mocked(scope: &Scope, name: &str) -> Result<(), PlanError> {
+    let error = || PlanError::NotMocked {
+        name: name.to_owned(),
+        hint: did_you_mean(name, &scope.mocked),
+    };
+    scope.mocked.get(name).map(drop).ok_or_else(error)
 }
 
 fn listed_names(directive: &Directive, usage: &'static str) -> Result<Vec<String>, PlanError> {

@@ -2,106 +2,110 @@
 
 use std::sync::Arc;
 
-use super::builder::{Builder, Pending, Previous};
-use super::{Action, Kind, PlanError, Regions, Task};
-use crate::diagnostic::suggestion::did_you_mean;
-use crate::document::{Region, Verb, action_name};
-use crate::os::executable::is_executable;
+use super::dialect::Regions;
+use super::marks::Marks;
+use super::scope::{Context, Scope};
+use super::{Action, Kind, Notes, Options, PlanError, RegionManner, RegionTask, Task};
+use crate::document::{Region, action_name};
+use crate::syntax::script;
 
-impl Builder<'_> {
-    pub fn region(&mut self, region: Region) {
-        let treatment = self.planner.dialect.regions;
-        if treatment == Regions::Ignored {
-            return;
+/// A region with its action, and with what the directives before it say.
+pub struct NamedRegion {
+    name: String,
+    region: Region,
+    action: Result<Action, PlanError>,
+    options: Arc<Options>,
+    skip: Option<String>,
+}
+
+impl NamedRegion {
+    pub fn shows_command(&self) -> bool {
+        self.name.starts_with("shell/")
+    }
+
+    fn text(&self) -> String {
+        match self.region.attribute("command") {
+            Some(command) => command.to_owned(),
+            None => self.region.text(),
         }
-        let (line, name) = (region.tag().line, action_name(&region.written));
-        let action = match self.action(&name) {
-            Err(PlanError::UnknownAction { .. }) if region.may_be_component() => return,
-            Err(error) if treatment == Regions::Strict => return self.error(line, error),
-            action => action,
-        };
-        if !region.is_closed && treatment == Regions::Strict {
-            return self.error(
-                line,
-                PlanError::UnclosedRegion(region.tag().tag.to_string()),
-            );
+    }
+
+    /// A region's commands run as one, so `--skip-command` leaves out all of them or none.
+    fn reason_to_skip(&self) -> Option<String> {
+        if self.skip.is_some() || !self.shows_command() || self.name.ends_with("-output") {
+            return self.skip.clone();
         }
-        // `run` and `skip` apply to a region as to a block. Other directives wait for a block.
-        let applies = self
-            .pending
-            .verbs
+        let mut texts = self.region.codes();
+        texts.push(self.text());
+        texts
             .iter()
-            .all(|(verb, _)| matches!(verb, Verb::Run | Verb::Skip));
-        let pending = if applies {
-            std::mem::take(&mut self.pending)
-        } else {
-            Pending::default()
-        };
-        let options = pending
-            .options
-            .map_or_else(|| Arc::clone(&self.options), Arc::new);
-        let text = region
-            .attribute("command")
-            .map_or_else(|| region.text(), str::to_owned);
-        let label = format!("{name} {}", text.lines().next().unwrap_or_default());
-        let task = match (pending.skip, action) {
-            (Some(reason), _) => Task::Skip(reason),
-            (None, Ok(action)) => Task::Region {
+            .flat_map(|text| script::parse_maybe_prompted(text).unwrap_or_default())
+            .find_map(|(_, command)| self.options.reason_to_skip(&command.text))
+    }
+}
+
+/// Finds a region's action. Nothing comes back for an element that is no region after all.
+pub fn name(
+    region: Region,
+    marks: &mut Marks,
+    context: &Context,
+    notes: &mut Notes,
+) -> Option<NamedRegion> {
+    let treatment = context.dialect.regions;
+    if treatment == Regions::Ignored {
+        return None;
+    }
+    let line = region.tag().line;
+    let name = action_name(&region.written);
+    let action = match context.actions.find(&name) {
+        Err(PlanError::UnknownAction { .. }) if region.may_be_component() => return None,
+        Err(error) if treatment == Regions::Strict => {
+            notes.error(line, error);
+            return None;
+        }
+        action => action,
+    };
+    if !region.is_closed && treatment == Regions::Strict {
+        notes.error(
+            line,
+            PlanError::UnclosedRegion(region.tag().tag.to_string()),
+        );
+        return None;
+    }
+    let mut marks = if marks.apply_to_region() {
+        std::mem::take(marks)
+    } else {
+        Marks::default()
+    };
+    Some(NamedRegion {
+        name,
+        region,
+        action,
+        options: marks.take_options(&context.options),
+        skip: marks.skip,
+    })
+}
+
+pub fn plan(named: NamedRegion, scope: &mut Scope, notes: &mut Notes) {
+    let line = named.region.tag().line;
+    let text = named.text();
+    let label = format!("{} {}", named.name, text.lines().next().unwrap_or_default());
+    let task = if let Some(reason) = named.reason_to_skip() {
+        notes.list_idle(line, &named.name, format!("skipped: {reason}"));
+        Task::Skip(reason)
+    } else {
+        notes.list_running(line, &named.name, "a region");
+        match named.action {
+            Ok(action) => Task::Region(Box::new(RegionTask {
                 action,
-                region: Box::new(region),
-            },
-            (None, Err(error)) => Task::Fail(error.to_string()),
-        };
-        match &task {
-            Task::Skip(reason) => self.list(line, &name, false, format!("skipped: {reason}")),
-            _ => self.list(line, &name, true, "a region"),
+                region: named.region,
+                manner: match scope.context.dialect.regions {
+                    Regions::Lenient => RegionManner::TEXT_RUNNER,
+                    Regions::Strict | Regions::Ignored => RegionManner::default(),
+                },
+            })),
+            Err(error) => Task::Fail(error.to_string()),
         }
-        if name.starts_with("shell/") {
-            self.previous = Previous::Nothing;
-        }
-        self.plan
-            .steps
-            .push(self.step(line, Kind::Region, label.trim_end(), &options, task));
-    }
-
-    fn action(&self, name: &str) -> Result<Action, PlanError> {
-        if let Some(builtin) = self
-            .planner
-            .builtin_actions
-            .iter()
-            .find(|builtin| **builtin == name)
-        {
-            return Ok(Action::Builtin(builtin));
-        }
-        let custom = self.planner.project.actions();
-        let family = |name: &str| name.split_once('/').map(|(family, _)| family.to_owned());
-        let is_builtin_family = family(name).is_some()
-            && self
-                .planner
-                .builtin_actions
-                .iter()
-                .any(|it| family(it) == family(name));
-        match custom.executables.get(name) {
-            Some(path) if is_executable(path) => Ok(Action::Executable(path.clone())),
-            Some(path) => Err(PlanError::ActionNotExecutable(path.clone())),
-            None if !is_builtin_family
-                && name.matches('/').count() < 2
-                && custom.may_be_javascript(name) =>
-            {
-                Ok(Action::JavaScript)
-            }
-            None => {
-                let known = self
-                    .planner
-                    .builtin_actions
-                    .iter()
-                    .map(|it| (*it).to_owned())
-                    .chain(custom.names());
-                Err(PlanError::UnknownAction {
-                    name: name.to_owned(),
-                    hint: did_you_mean(name, known),
-                })
-            }
-        }
-    }
+    };
+    scope.push(line, Kind::Region, label.trim_end(), &named.options, task);
 }

@@ -19,7 +19,7 @@ use values::{
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::{did_you_mean, nearest};
-use crate::expect::Mode;
+use crate::expect::{Mode, Replacement, Tolerance};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -28,7 +28,7 @@ pub struct Settings {
     pub run_code_blocks: bool,
     pub scripts: bool,
     pub skip_invalid: bool,
-    pub skip_commands: Vec<String>,
+    pub skip_commands: Vec<globset::GlobMatcher>,
     pub includes: Vec<Exclude>,
     pub excludes: Vec<Exclude>,
     /// Nothing, to read each document by its extension.
@@ -44,6 +44,8 @@ pub struct Settings {
     pub output_languages: Vec<String>,
     pub matching: Mode,
     pub ellipsis: Option<String>,
+    pub tolerances: Vec<Tolerance>,
+    pub replacements: Vec<Replacement>,
     pub page_files: Vec<PageFiles>,
     pub strict: bool,
     pub exit: ExitPolicy,

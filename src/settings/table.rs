@@ -8,7 +8,7 @@ use super::values::{
     self, Choice, Color, Format, GuardMode, Isolation, PathChanges, ShellKind, SiteName, Syntax,
     ValueError, boolean,
 };
-use crate::expect::Mode;
+use crate::expect::{Mode, Tolerance};
 
 const SELECTION: &str = "Selection";
 const SESSIONS: &str = "Sessions";
@@ -70,7 +70,7 @@ pub static SETTINGS: &[Setting] = &[
         help: "Skip the commands whose whole text matches, such as 'sudo *'",
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
-        apply: |all, value, _| add(&mut all.skip_commands, values::text(value)),
+        apply: |all, value, _| add(&mut all.skip_commands, values::command_glob(value)),
         ..Setting::of(SELECTION)
     },
     Setting {
@@ -178,6 +178,25 @@ pub static SETTINGS: &[Setting] = &[
         default: Some("head"),
         is_essential: true,
         apply: |all, value, _| set(&mut all.matching, Mode::parse(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "tolerate",
+        help: "Accept these kinds of difference between a page and the real output",
+        takes: Takes::OneOf("KIND", Tolerance::names),
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        is_essential: true,
+        apply: |all, value, _| add(&mut all.tolerances, Tolerance::parse(value)),
+        ..Setting::of(SESSIONS)
+    },
+    Setting {
+        name: "replace",
+        help: "Swap a page's placeholder or path in commands and expected output; VALUE may have \
+               {workdir} and {home}",
+        takes: Takes::Text("TEXT=VALUE"),
+        repeat: Repeat::AddsUp,
+        apply: |all, value, _| add(&mut all.replacements, values::replacement(value)),
         ..Setting::of(SESSIONS)
     },
     Setting {

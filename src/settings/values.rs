@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::suggestion::did_you_mean;
-use crate::expect::Mode;
+use crate::expect::{Mode, Replacement, Tolerance};
 use crate::mock::rules::is_command_name;
 use crate::os::path::normalized;
 
@@ -90,7 +90,20 @@ impl Choice for Mode {
     const ALL: &[(&str, Self)] = &[
         ("head", Self::Head),
         ("exact", Self::Exact),
+        ("shown", Self::Shown),
         ("prefix", Self::Prefix),
+    ];
+}
+
+impl Choice for Tolerance {
+    const ALL: &[(&str, Self)] = &[
+        ("space", Self::Space),
+        ("columns", Self::Columns),
+        ("hash", Self::Hash),
+        ("time", Self::Time),
+        ("duration", Self::Duration),
+        ("version", Self::Version),
+        ("status", Self::Status),
     ];
 }
 
@@ -164,6 +177,11 @@ pub fn page_files(text: &str) -> Result<PageFiles, ValueError> {
     }
 }
 
+pub fn replacement(text: &str) -> Result<Replacement, ValueError> {
+    text.parse()
+        .map_err(|_| expected("TEXT=VALUE with some text, such as '<name>=Sam'"))
+}
+
 pub fn language(name: &str) -> Result<String, ValueError> {
     text(&name.to_lowercase())
 }
@@ -189,6 +207,11 @@ pub fn indent(text: &str) -> Result<usize, ValueError> {
 
 pub fn glob(text: &str) -> Result<globset::Glob, ValueError> {
     globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))
+}
+
+/// A glob for a command's whole text, in which `*` stands for slashes and line breaks too.
+pub fn command_glob(pattern: &str) -> Result<globset::GlobMatcher, ValueError> {
+    Ok(glob(&mark(pattern)?)?.compile_matcher())
 }
 
 pub fn boolean(text: &str) -> Result<bool, ValueError> {

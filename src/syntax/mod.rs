@@ -1,6 +1,7 @@
 //! Shell words, where a command ends, sessions and mock rules. Pure.
 
 pub mod escape;
+pub mod one_line;
 pub mod prompt;
 pub mod scanner;
 pub mod script;

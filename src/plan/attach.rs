@@ -1,0 +1,355 @@
+//! The first pass: gives each block the directives before it and the output that is shown after it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::directives::{has_body, names};
+use super::error::PlanWarning;
+use super::marks::Marks;
+use super::scope::Context;
+use super::select::{self, Content};
+use super::{Answer, Notes, Options, PlanError, Selector, page_files, regions};
+use crate::document::{Block, Body, CramBlock, Directive, Heading, Include, Item, Stray, Verb};
+
+/// How `--output-language` names a fence without a language.
+pub const NO_LANGUAGE: &str = "none";
+/// A fence of this language is surely meant to be compared.
+pub const OUTPUT_LANGUAGE: &str = "output";
+
+/// A part of a document, with all that other parts say about it.
+pub enum Entry {
+    Heading(Heading),
+    Block(Box<CodeBlock>),
+    /// A block that `file` or `check-file` names.
+    File(DataBlock),
+    /// A block that `--page-files` writes.
+    PageFile(DataBlock),
+    Region(regions::NamedRegion),
+    /// A directive that is a step by itself.
+    Directive(Directive),
+    Include(Include),
+    Cram(CramBlock),
+    Stray(Stray),
+}
+
+pub struct CodeBlock {
+    pub block: Block,
+    pub content: Content,
+    pub options: Arc<Options>,
+    pub answers: Vec<Answer>,
+    pub output: Option<ShownOutput>,
+}
+
+pub struct DataBlock {
+    pub verb: Verb,
+    pub line: usize,
+    pub path: PathBuf,
+    pub block: Block,
+}
+
+/// Expected output that stands apart from its commands.
+pub struct ShownOutput {
+    pub line: usize,
+    pub body: Body,
+    /// A fence holds what all commands of the block print, and `output` what the last one does.
+    pub is_for_all_commands: bool,
+    /// Why its text cannot be known.
+    pub unknown: Option<String>,
+}
+
+/// A `calls` without a body, which people may take to mean the next block, as `output` does.
+struct BareCalls {
+    line: usize,
+    name: String,
+}
+
+struct Attacher<'a> {
+    context: &'a Context<'a>,
+    notes: &'a mut Notes,
+    entries: Vec<Entry>,
+    marks: Marks,
+    /// The index of the block that an `output` directive would belong to.
+    last_commands: Option<usize>,
+    /// Whether no heading or other code has come since that block.
+    follows_commands: bool,
+    /// Whether a region has shown a command.
+    has_region_commands: bool,
+    bare_calls: Option<BareCalls>,
+}
+
+pub fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> Vec<Entry> {
+    let mut attacher = Attacher {
+        context,
+        notes,
+        entries: Vec::new(),
+        marks: Marks::default(),
+        last_commands: None,
+        follows_commands: false,
+        has_region_commands: false,
+        bare_calls: None,
+    };
+    for item in items {
+        attacher.add(item);
+    }
+    if let Some(mark) = attacher.marks.directives.first() {
+        let error = PlanError::NoBlock(mark.verb.name());
+        attacher.notes.error(mark.line, error);
+    }
+    attacher.entries
+}
+
+impl Attacher<'_> {
+    fn add(&mut self, item: Item) {
+        match item {
+            Item::Block(block) => self.block(block),
+            Item::Directive(directive) => {
+                let line = directive.line;
+                if let Err(error) = self.directive(directive) {
+                    self.notes.error(line, error);
+                }
+            }
+            Item::Region(region) => {
+                let named = regions::name(region, &mut self.marks, self.context, self.notes);
+                if let Some(region) = named {
+                    if region.shows_command() {
+                        self.last_commands = None;
+                        self.has_region_commands = true;
+                    }
+                    self.push(Entry::Region(region));
+                }
+            }
+            Item::Heading(heading) => self.push(Entry::Heading(heading)),
+            Item::Include(include) => self.push(Entry::Include(include)),
+            Item::Cram(block) => self.push(Entry::Cram(block)),
+            Item::Stray(stray) => self.push(Entry::Stray(stray)),
+        }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        self.follows_commands = false;
+        self.entries.push(entry);
+    }
+
+    fn directive(&mut self, directive: Directive) -> Result<(), PlanError> {
+        match directive.verb {
+            Verb::Set | Verb::SkipLinks => Ok(()),
+            Verb::Output if !directive.words.is_empty() => Err(PlanError::Usage("output")),
+            Verb::Output if has_body(&directive) => self.output(ShownOutput {
+                line: directive.line,
+                body: directive.body,
+                is_for_all_commands: false,
+                unknown: None,
+            }),
+            Verb::Lacks => self.lacks(directive),
+            Verb::Run | Verb::Skip | Verb::Input | Verb::Output | Verb::File | Verb::CheckFile => {
+                self.marks
+                    .add(&directive, &self.context.options, self.notes)
+            }
+            _ => {
+                if directive.verb == Verb::Calls {
+                    self.bare_calls = BareCalls::of(&directive);
+                }
+                self.entries.push(Entry::Directive(directive));
+                Ok(())
+            }
+        }
+    }
+
+    fn block(&mut self, block: Block) {
+        let mut marks = std::mem::take(&mut self.marks);
+        let bare_calls = self.bare_calls.take();
+        let follows_commands = std::mem::take(&mut self.follows_commands);
+        if let Some(mark) = marks.data_directive() {
+            return self.data_block(DataBlock {
+                verb: mark.verb,
+                line: mark.line,
+                path: marks.path,
+                block,
+            });
+        }
+        let options = marks.take_options(&self.context.options);
+        let mut content = select::read(&block, &marks, &options, self.context);
+        if !marks.names_block() {
+            let is_selected = !matches!(content, Content::Unselected);
+            let file = page_files::shown_in(&block, is_selected, self.context.settings);
+            let is_output = follows_commands && self.is_output_fence(&block, is_selected);
+            match file {
+                // A title such as "Output" names no file.
+                Some(path) if !is_output || page_files::looks_like_path(&path) => {
+                    return self.entries.push(Entry::PageFile(DataBlock {
+                        verb: Verb::File,
+                        line: block.line,
+                        path,
+                        block,
+                    }));
+                }
+                _ if is_output => return self.output_fence(block),
+                _ => {}
+            }
+            if is_selected && is_only_for_output(&block, &options) {
+                content = Content::Unselected;
+            }
+            if matches!(content, Content::Unselected) {
+                self.warn_of_unread_block(&block, bare_calls, follows_commands);
+            }
+        }
+        if holds_commands(&block, &content, &options) {
+            self.last_commands = Some(self.entries.len());
+            self.follows_commands = content.runs();
+        }
+        self.entries.push(Entry::Block(Box::new(CodeBlock {
+            block,
+            content,
+            options,
+            answers: marks.answers,
+            output: None,
+        })));
+    }
+
+    fn data_block(&mut self, data: DataBlock) {
+        let label = format!("{} {}", data.verb.name(), data.path.display());
+        let detail = format!("data for `{}`", label.trim_end());
+        let what = Selector::of(&data.block);
+        self.notes.list_idle(data.block.line, what.label(), detail);
+        if data.verb != Verb::Output {
+            return self.entries.push(Entry::File(data));
+        }
+        let output = ShownOutput {
+            line: data.line,
+            body: data.block.body,
+            is_for_all_commands: false,
+            unknown: data.block.unknown,
+        };
+        if let Err(error) = self.output(output) {
+            self.notes.error(data.line, error);
+        }
+    }
+
+    fn last_commands(&mut self) -> Option<&mut CodeBlock> {
+        match self.entries.get_mut(self.last_commands?)? {
+            Entry::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// Gives the body of an `output` directive to the last block of commands.
+    fn output(&mut self, output: ShownOutput) -> Result<(), PlanError> {
+        self.follows_commands = false;
+        let commands = self.last_commands().ok_or(PlanError::NoCommand("output"))?;
+        if matches!(commands.content, Content::Unselected) {
+            self.notes
+                .warn(output.line, PlanWarning::AfterUnselected("output"));
+        } else if commands.content.runs() {
+            let is_blank = |earlier: &ShownOutput| earlier.body.text.trim().is_empty();
+            if !commands.output.as_ref().is_none_or(is_blank) {
+                return Err(PlanError::OutputTwice);
+            }
+            commands.output = Some(output);
+        }
+        Ok(())
+    }
+
+    /// After a block that does not run, `lacks` would judge an older command's output.
+    fn lacks(&mut self, directive: Directive) -> Result<(), PlanError> {
+        let has_region_commands = self.has_region_commands;
+        match self.last_commands().map(|block| &block.content) {
+            None if !has_region_commands => return Err(PlanError::NoCommand("lacks")),
+            Some(Content::Unselected) => {
+                self.notes
+                    .warn(directive.line, PlanWarning::AfterUnselected("lacks"));
+            }
+            _ => self.entries.push(Entry::Directive(directive)),
+        }
+        Ok(())
+    }
+
+    fn is_output_fence(&mut self, block: &Block, is_selected: bool) -> bool {
+        let Some(commands) = self.last_commands() else {
+            return false;
+        };
+        let options = &commands.options;
+        // Where one language holds both sessions and their output, the prompt tells them apart.
+        let is_session = is_selected
+            && !is_only_for_output(block, options)
+            && select::is_session(block, &options.rules.prompts);
+        has_output_language(block, options) && !commands.content.shows_output() && !is_session
+    }
+
+    fn output_fence(&mut self, block: Block) {
+        let Some(commands) = self.last_commands() else {
+            return;
+        };
+        let what = Selector::of(&block);
+        let detail = format!("the output of the block at line {}", commands.block.line);
+        commands.output = Some(ShownOutput {
+            line: block.line,
+            body: block.body,
+            is_for_all_commands: true,
+            unknown: block.unknown,
+        });
+        self.notes.list_idle(block.line, what.label(), detail);
+    }
+
+    /// Says so where an author seems to expect that an unselected block is compared.
+    fn warn_of_unread_block(
+        &mut self,
+        block: &Block,
+        bare_calls: Option<BareCalls>,
+        follows_commands: bool,
+    ) {
+        if let Some(BareCalls { line, name }) = bare_calls
+            && block.line <= line + 2
+            && block.body.text.split_whitespace().next() == Some(&name)
+        {
+            self.notes.warn(line, PlanWarning::BareCalls(name));
+        }
+        if follows_commands && block.language().as_deref() == Some(OUTPUT_LANGUAGE) {
+            let commands = self.last_commands();
+            let warning = if commands.is_some_and(|commands| commands.content.shows_output()) {
+                PlanWarning::SecondOutput
+            } else {
+                PlanWarning::UncomparedOutput
+            };
+            self.notes.warn(block.line, warning);
+        }
+    }
+}
+
+impl BareCalls {
+    fn of(directive: &Directive) -> Option<Self> {
+        if has_body(directive) {
+            return None;
+        }
+        Some(Self {
+            line: directive.line,
+            name: names(directive).ok()?.into_iter().next()?,
+        })
+    }
+}
+
+fn has_output_language(block: &Block, options: &Options) -> bool {
+    let language = match Selector::of(block) {
+        Selector::Language(language) => language,
+        Selector::BareFences => NO_LANGUAGE.to_owned(),
+        Selector::IndentedBlocks => return false,
+    };
+    options.output_languages.contains(&language)
+}
+
+/// Whether the fence never runs, even if its language is selected too.
+fn is_only_for_output(block: &Block, options: &Options) -> bool {
+    block.language().as_deref() == Some(OUTPUT_LANGUAGE) && has_output_language(block, options)
+}
+
+/// Whether a reader takes the block for commands, whether or not they run.
+fn holds_commands(block: &Block, content: &Content, options: &Options) -> bool {
+    match content {
+        Content::Session(exchanges) => !exchanges.is_empty(),
+        Content::Unselected => {
+            let language = block.language().unwrap_or_default();
+            select::is_shell_language(&language)
+                || select::is_session(block, &options.rules.prompts)
+        }
+        Content::Script(_) | Content::Skipped(_) | Content::Invalid(_) => true,
+    }
+}

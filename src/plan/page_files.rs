@@ -1,0 +1,225 @@
+//! `--page-files`: the files that a page shows in a fence, after `cat` or in an editor.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::attach::DataBlock;
+use super::blocks::{self, run_of};
+use super::scope::Scope;
+use super::{Kind, Notes, Run, Selector, ShownFile, Step, Task};
+use crate::document::Block;
+use crate::settings::Settings;
+use crate::settings::values::PageFiles;
+use crate::syntax::prompt::Prompts;
+use crate::syntax::session;
+use crate::syntax::words::{self, Word};
+
+const EDITORS: [&str; 6] = ["nano", "vi", "vim", "nvim", "emacs", "code"];
+const EDITOR_VARIABLES: [&str; 4] = ["$EDITOR", "${EDITOR}", "\"$EDITOR\"", "\"${EDITOR}\""];
+/// These change how an editor opens its file, and nothing else.
+const EDITOR_FLAGS: [&str; 5] = ["-w", "-nw", "--wait", "-r", "-n"];
+/// With one of these unquoted, only the shell knows which file is meant.
+const SHELL_SYNTAX: &[u8] = b"|;&<>()*?[{";
+const NO_TEXT: &str = "it opens an editor, and the page does not show the file";
+
+/// The file that a fence shows, by its language or title.
+pub fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option<PathBuf> {
+    for source in &settings.page_files {
+        if let PageFiles::Language { language, path } = source
+            && block.language().as_ref() == Some(language)
+        {
+            let titled = titled_path(block).filter(|path| looks_like_path(path));
+            let follows_titles = settings.page_files.contains(&PageFiles::Title);
+            return titled.filter(|_| follows_titles).or(Some(path.clone()));
+        }
+    }
+    if is_selected || !settings.page_files.contains(&PageFiles::Title) {
+        return None;
+    }
+    titled_path(block)
+}
+
+/// A fence's title, if that is a relative path without blanks.
+pub fn titled_path(block: &Block) -> Option<PathBuf> {
+    let title = block.title()?;
+    let path = PathBuf::from(&title);
+    let is_file = matches!(path.components().next_back(), Some(Component::Normal(_)))
+        && !title.ends_with('/');
+    let is_path = is_file && path.is_relative() && !title.contains(char::is_whitespace);
+    is_path.then_some(path)
+}
+
+pub fn looks_like_path(path: &Path) -> bool {
+    path.to_string_lossy().contains(['.', '/'])
+}
+
+pub fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
+    if let Some(reason) = data.block.unknown.clone() {
+        return blocks::skip(&data.block, reason, scope, notes);
+    }
+    let path = data.path;
+    let what = Selector::of(&data.block);
+    notes.list_idle(
+        data.line,
+        what.label(),
+        format!("the file {}", path.display()),
+    );
+    let label = format!("file {}", path.display());
+    let content = data.block.body.text;
+    let options = &scope.context.options;
+    scope.push(
+        data.line,
+        Kind::File,
+        &label,
+        options,
+        Task::PageFile { path, content },
+    );
+}
+
+/// Why a script's command is left out. A script shows no file.
+pub fn reason_to_skip(command: &str, settings: &Settings) -> Option<String> {
+    let is_editor = settings.page_files.contains(&PageFiles::Editor) && opens_editor(command);
+    is_editor.then(|| NO_TEXT.to_owned())
+}
+
+/// Turns the editors and `cat`s among the commands of a section into files.
+pub fn plan_commands(steps: &mut [Step], settings: &Settings) {
+    if settings.page_files.contains(&PageFiles::Editor) {
+        for index in 0..steps.len() {
+            if is_command(&steps[index]) && opens_editor(&steps[index].label) {
+                replace_editor(steps, index);
+            }
+        }
+    }
+    if settings.page_files.contains(&PageFiles::Cat) {
+        let mut holds_earlier_output = false;
+        for step in steps.iter_mut().filter(|step| is_command(step)) {
+            let path = printed_file(&step.label);
+            if let Some(run) = run_of(step) {
+                if !holds_earlier_output && let Some(content) = shown_text(run) {
+                    run.shows_file = path.map(|path| ShownFile { path, content });
+                }
+                holds_earlier_output = run.joins_next;
+            }
+        }
+    }
+}
+
+fn is_command(step: &Step) -> bool {
+    step.kind == Kind::Command && matches!(step.task, Task::Run(_))
+}
+
+fn replace_editor(steps: &mut [Step], index: usize) {
+    let path = edited_file(&steps[index].label);
+    let mut source = index;
+    let mut content = run_of(&mut steps[index]).and_then(|run| shown_text(run));
+    if content.is_none()
+        && let Some(next) = steps.get_mut(index + 1).filter(|next| is_command(next))
+        && path.is_some()
+        && printed_file(&next.label) == path
+        && let Some(cat) = run_of(next)
+    {
+        content = shown_text(cat);
+        if content.is_some() {
+            cat.expectation = None;
+            source = index + 1;
+        }
+    }
+    let ends_output = run_of(&mut steps[index]).is_some_and(|run| !run.joins_next);
+    if ends_output || source > index {
+        // The output that the commands before would have shared is the file's text.
+        for earlier in steps[..index].iter_mut().rev() {
+            match run_of(earlier) {
+                Some(run) if run.joins_next => run.joins_next = false,
+                _ => break,
+            }
+        }
+    }
+    let step = &mut steps[index];
+    if let (Some(path), Some(content)) = (path, content) {
+        step.kind = Kind::File;
+        step.task = Task::PageFile { path, content };
+    } else {
+        step.task = Task::Skip(NO_TEXT.to_owned());
+    }
+}
+
+/// The file's text, if the page shows one and not a failure.
+fn shown_text(run: &Run) -> Option<String> {
+    let shown = run.expectation.as_ref()?;
+    if shown.output.starts_with("cat: ") || shown.status.is_some_and(|status| status != 0) {
+        return None;
+    }
+    let mut lines: Vec<_> = shown.output.lines().collect();
+    // A comment is the file's unless a blank line sets it apart from the text above.
+    let mut comments = shown.commentary.lines().peekable();
+    if lines.is_empty()
+        && comments
+            .peek()
+            .is_some_and(|first| !first.trim().is_empty())
+    {
+        lines.extend(shown.commentary.trim_end().lines());
+    } else {
+        lines.extend(comments.take_while(|line| !line.trim().is_empty()));
+    }
+    if lines.is_empty() {
+        return None;
+    }
+    let prompts = Prompts::default();
+    let mut text = String::new();
+    for line in lines {
+        match line.strip_prefix('\\') {
+            Some(protected) if session::reads_as_syntax(line, &prompts) => text += protected,
+            _ => text += line,
+        }
+        text.push('\n');
+    }
+    Some(text)
+}
+
+/// The words after a command's first, if none needs the shell.
+fn plain_arguments(text: &str) -> Option<Vec<String>> {
+    if text.contains(['$', '`']) {
+        return None;
+    }
+    let words = words::split(text, SHELL_SYNTAX).ok()?;
+    let is_literal = words.iter().all(|word| word.literal().is_some());
+    is_literal.then(|| words.iter().map(Word::text).collect())
+}
+
+fn first_word(command: &str) -> (&str, &str) {
+    let command = command.trim();
+    command.split_once([' ', '\t']).unwrap_or((command, ""))
+}
+
+/// FILE, if the command is a plain `cat FILE`.
+pub fn printed_file(command: &str) -> Option<PathBuf> {
+    let ("cat", rest) = first_word(command) else {
+        return None;
+    };
+    match plain_arguments(rest)?.as_slice() {
+        [file] if !file.is_empty() && !file.starts_with('-') => Some(file.into()),
+        _ => None,
+    }
+}
+
+/// Whether the command would wait for a person. `vim --version` does not.
+pub fn opens_editor(command: &str) -> bool {
+    let (program, rest) = first_word(command);
+    if !EDITORS.contains(&program) && !EDITOR_VARIABLES.contains(&program) {
+        return false;
+    }
+    let Ok(words) = words::split(rest, b"|;&<>") else {
+        return false;
+    };
+    let is_other_flag = |word: String| word.starts_with('-') && !EDITOR_FLAGS.contains(&&*word);
+    !words.iter().map(Word::text).any(is_other_flag)
+}
+
+fn edited_file(command: &str) -> Option<PathBuf> {
+    let mut arguments = plain_arguments(first_word(command).1)?;
+    arguments.retain(|argument| !argument.starts_with(['-', '+']));
+    match arguments.as_slice() {
+        [file] if Path::new(file).file_name().is_some() => Some(file.into()),
+        _ => None,
+    }
+}

@@ -1,0 +1,270 @@
+//! Takes one document through the passes.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::gather::{self, GatheredCase, PlannedSection};
+use super::scope::{Context, Scope};
+use super::split::{self, Section};
+use super::{
+    ActionCatalog, Case, Dialect, Kind, Mock, Notes, Options, Part, PlanError, Run, SharedFiles,
+    Source, Step, Task, attach, cram, mocks, section,
+};
+use crate::diagnostic::Diagnostic;
+use crate::document::{Document, Item, Markup, Verb};
+use crate::settings::Settings;
+use crate::settings::values::{ExitPolicy, Workdir};
+use crate::syntax::script;
+
+/// What every document of a run is planned with.
+pub struct Planner {
+    settings: Arc<Settings>,
+    dialect: Dialect,
+    shared_mocks: Vec<Arc<Mock>>,
+    setup: Vec<Step>,
+    teardown: Vec<Step>,
+}
+
+pub struct PlanInput<'a> {
+    pub source: Source,
+    pub absolute_path: PathBuf,
+    pub markup: Markup,
+    pub document: Document,
+    /// The recording beside the document.
+    pub recording: Option<Source>,
+    pub actions: &'a ActionCatalog,
+    /// In a chain, what the chapter before left mocked.
+    pub mocked_earlier: &'a BTreeSet<String>,
+}
+
+pub struct Plan {
+    pub source: Source,
+    pub absolute_path: PathBuf,
+    pub markup: Markup,
+    /// The run's settings with the document's own.
+    pub settings: Arc<Settings>,
+    /// At least one, and each has one part.
+    pub cases: Vec<Case>,
+    pub recording: Option<Source>,
+    pub notes: Notes,
+    /// The commands that the document itself allows.
+    pub allows: Vec<String>,
+    pub turns_sandbox_on: bool,
+    /// The commands that are mocked or spied on at its end.
+    pub mocked: BTreeSet<String>,
+}
+
+impl Plan {
+    pub fn has_checks(&self) -> bool {
+        self.cases.iter().any(Case::has_checks)
+    }
+}
+
+impl Planner {
+    pub fn new(
+        settings: Arc<Settings>,
+        dialect: Dialect,
+        files: &SharedFiles,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let options = Options::new(&settings);
+        let setup = hooks(&files.setup, Kind::Setup, &options, errors);
+        let teardown = hooks(&files.teardown, Kind::Teardown, &options, errors);
+        for name in &settings.record {
+            if let Err(error) = mocks::check_name(name) {
+                errors.push(Diagnostic::new(error));
+            }
+        }
+        Self {
+            shared_mocks: mocks::shared(&files.mocks, errors),
+            settings,
+            dialect,
+            setup,
+            teardown,
+        }
+    }
+
+    pub fn plan(&self, input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
+        let mut document = input.document;
+        let mut notes = notes_of_reader(&mut document);
+        let mut settings = Arc::clone(&self.settings);
+        let mut options = Options::new(&settings);
+        let directory = input.absolute_path.parent().unwrap_or(Path::new("/"));
+        apply_sets(
+            &document,
+            directory,
+            &mut settings,
+            &mut options,
+            &mut notes,
+        );
+        if input.markup == Markup::Cram {
+            cram::adapt(Arc::make_mut(&mut settings), &mut options);
+        }
+        let context = Context {
+            path: &input.source.path,
+            settings: &settings,
+            hidden_options: Arc::new(options.for_scaffolding()),
+            options: Arc::new(options),
+            dialect: &self.dialect,
+            actions: input.actions,
+        };
+
+        let mut opening = Scope::new(&context, input.mocked_earlier.clone());
+        mocks::plan_initial(
+            &self.shared_mocks,
+            input.recording.as_ref(),
+            &mut opening,
+            errors,
+        );
+        opening.steps.extend_from_slice(&self.setup);
+
+        let entries = attach::attach(document.items, &context, &mut notes);
+        let sections = split::split(entries, settings.cases);
+        let (sections, mocked) = plan_sections(sections, &opening, &mut notes);
+        let mut gathered = if settings.cases.is_some() {
+            let name = input.source.path.display().to_string();
+            gather::named(&sections, &name, &mut notes)
+        } else {
+            gather::whole(sections)
+        };
+        for case in &mut gathered {
+            case.steps.splice(..0, opening.steps.iter().cloned());
+            case.teardown.extend_from_slice(&self.teardown);
+        }
+
+        choose_workdir(&gathered, &mut settings, &mut notes);
+        notes.finish(&input.source.path, errors);
+        let mut plan = Plan {
+            source: input.source,
+            absolute_path: input.absolute_path,
+            markup: input.markup,
+            cases: Vec::new(),
+            recording: input.recording,
+            notes,
+            allows: settings.allow[self.settings.allow.len()..].to_vec(),
+            turns_sandbox_on: settings.sandbox && !self.settings.sandbox,
+            settings,
+            mocked,
+        };
+        let anchors = Arc::from(document.anchors);
+        plan.cases = gathered
+            .into_iter()
+            .map(|case| case_of(case, &plan, &anchors))
+            .collect();
+        plan
+    }
+}
+
+/// The files of `--setup` or `--teardown`, each as one script.
+fn hooks(
+    files: &[Source],
+    kind: Kind,
+    options: &Options,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Step> {
+    let options = Arc::new(options.for_scaffolding());
+    let mut steps = Vec::new();
+    for file in files {
+        match script::parse(file.content()) {
+            Ok(commands) => {
+                let task = Task::Run(Run::script(commands, 1, ExitPolicy::Code(0)));
+                let mut step = Step::new(&file.path, 1, kind, kind.name(), &options, task);
+                step.from_settings = true;
+                steps.push(step);
+            }
+            Err((index, error)) => errors.push(Diagnostic::at(&file.path, index + 1, error)),
+        }
+    }
+    steps
+}
+
+fn notes_of_reader(document: &mut Document) -> Notes {
+    let mut notes = Notes::default();
+    for (line, error) in document.errors.drain(..) {
+        notes.error(line, error);
+    }
+    for (line, warning) in document.warnings.drain(..) {
+        notes.warn(line, warning);
+    }
+    notes
+}
+
+/// A `set` holds for the whole document, wherever it stands.
+fn apply_sets(
+    document: &Document,
+    directory: &Path,
+    settings: &mut Arc<Settings>,
+    options: &mut Options,
+    notes: &mut Notes,
+) {
+    for item in &document.items {
+        if let Item::Directive(directive) = item
+            && directive.verb == Verb::Set
+        {
+            for error in options.apply_set(directive, Arc::make_mut(settings), directory) {
+                notes.error(directive.line, error);
+            }
+        }
+    }
+}
+
+/// Also returns what is mocked at the end of the last section.
+fn plan_sections(
+    sections: Vec<Section>,
+    opening: &Scope,
+    notes: &mut Notes,
+) -> (Vec<PlannedSection>, BTreeSet<String>) {
+    let mut planned = Vec::new();
+    let mut mocked_after: Vec<BTreeSet<String>> = Vec::new();
+    for section in sections {
+        let inherited = match section.parent {
+            Some(parent) => &mocked_after[parent],
+            None => &opening.mocked,
+        };
+        let mut scope = Scope::new(opening.context, inherited.clone());
+        section::plan(section.entries, &mut scope, notes);
+        mocked_after.push(scope.mocked);
+        planned.push(PlannedSection {
+            parent: section.parent,
+            title: section.title,
+            lines: section.lines,
+            steps: scope.steps,
+            teardown: scope.teardown,
+        });
+    }
+    (planned, mocked_after.pop().unwrap_or_default())
+}
+
+/// Regions and cases expect an empty directory, and a page's files must not land in the project.
+fn choose_workdir(cases: &[GatheredCase], settings: &mut Arc<Settings>, notes: &mut Notes) {
+    let steps = || cases.iter().flat_map(|case| &case.steps);
+    let wants_temp = settings.cases.is_some() || steps().any(|step| step.kind == Kind::Region);
+    if settings.workdir.is_none() && wants_temp {
+        Arc::make_mut(settings).workdir = Some(Workdir::Temp);
+    }
+    let is_throwaway = matches!(settings.workdir, Some(Workdir::Temp | Workdir::Copy));
+    if !settings.page_files.is_empty()
+        && !is_throwaway
+        && let Some(step) = steps().find(|step| step.kind.is_check())
+    {
+        notes.error(step.line, PlanError::PageFilesInPlace);
+    }
+}
+
+fn case_of(gathered: GatheredCase, plan: &Plan, anchors: &Arc<[String]>) -> Case {
+    let settings = Arc::clone(&plan.settings);
+    let mut part = Part::new(plan.source.clone(), plan.absolute_path.clone(), settings);
+    part.steps = gathered.steps;
+    part.steps.shrink_to_fit();
+    part.teardown = gathered.teardown;
+    part.allows = plan.allows.clone();
+    part.anchors = Arc::clone(anchors);
+    let mut case = Case::new(part);
+    case.name = gathered.name.map(Arc::from);
+    case.lines = gathered.lines;
+    if plan.markup == Markup::Cram {
+        case.conventions = Arc::new(cram::conventions());
+    }
+    case
+}

@@ -1,0 +1,126 @@
+//! Decides whether a code block runs, and reads its commands if it does.
+
+use super::Options;
+use super::dialect::Blocks;
+use super::marks::Marks;
+use super::scope::Context;
+use crate::document::Block;
+use crate::syntax::prompt::{self, Prompts};
+use crate::syntax::script::{self, Command, Shape};
+use crate::syntax::session::{self, Exchange};
+use crate::syntax::{Located, SyntaxError, one_line};
+
+const SHELL_LANGUAGES: [&str; 7] = [
+    "sh",
+    "bash",
+    "zsh",
+    "shell",
+    "console",
+    "shell-session",
+    "shellsession",
+];
+
+pub enum Content {
+    Session(Vec<Exchange>),
+    /// Each command with the index of its first line.
+    Script(Vec<(usize, Command)>),
+    /// It is selected, and left out for this reason.
+    Skipped(String),
+    /// It is selected, and does not parse.
+    Invalid(Located),
+    Unselected,
+}
+
+impl Content {
+    pub fn runs(&self) -> bool {
+        matches!(self, Self::Session(_) | Self::Script(_))
+    }
+
+    pub fn shows_output(&self) -> bool {
+        match self {
+            Self::Session(exchanges) => exchanges
+                .iter()
+                .any(|exchange| !exchange.transcript.output.is_empty()),
+            _ => false,
+        }
+    }
+}
+
+pub fn read(block: &Block, marks: &Marks, options: &Options, context: &Context) -> Content {
+    if let Some(reason) = &marks.skip {
+        return Content::Skipped(reason.clone());
+    }
+    if !marks.names_block() && !context.dialect.blocks.selects(block, context.settings) {
+        return Content::Unselected;
+    }
+    if let Some(reason) = &block.unknown {
+        return Content::Skipped(reason.clone());
+    }
+    let text = &block.body.text;
+    let prompts = &options.rules.prompts;
+    let content = if matches!(context.dialect.blocks, Blocks::OneLine { .. }) {
+        one_line::parse(text).map(session)
+    } else if session::has_prompt(text, prompts) {
+        session::parse(text, prompts).map(session)
+    } else if marks.names_block() || context.settings.scripts {
+        script(block, prompts)
+    } else {
+        let cure = cure_for_no_prompt(block, prompts);
+        Ok(Content::Skipped(format!("no prompt; {cure}")))
+    };
+    content.unwrap_or_else(Content::Invalid)
+}
+
+fn session(mut exchanges: Vec<Exchange>) -> Content {
+    // A bare prompt or a comment runs nothing, and must not count as a command that passed.
+    exchanges.retain(|exchange| {
+        exchange.command.shape != Shape::Empty || !exchange.transcript.lines.is_empty()
+    });
+    Content::Session(exchanges)
+}
+
+fn script(block: &Block, prompts: &Prompts) -> Result<Content, Located> {
+    if let Some((index, line)) = opening_line(block, prompts)
+        && let Some(prompt) = prompt::guess(line)
+    {
+        return Err((index, SyntaxError::LooksPrompted(prompt)));
+    }
+    let commands = script::parse_commented(&block.body.text, prompts)?;
+    if commands.is_empty() {
+        Ok(Content::Skipped("it has no commands".to_owned()))
+    } else {
+        Ok(Content::Script(commands))
+    }
+}
+
+fn cure_for_no_prompt(block: &Block, prompts: &Prompts) -> String {
+    let has_indented_prompt = |line: &str| prompts.strip(line.trim_start()).is_some();
+    if block.body.text.lines().any(has_indented_prompt) {
+        return "the prompt is indented, so it reads as output".to_owned();
+    }
+    match opening_line(block, prompts).and_then(|(_, line)| prompt::guess(line)) {
+        Some(prompt) => format!("try --prompt '{prompt}'"),
+        None => "--scripts would run it".to_owned(),
+    }
+}
+
+/// The first line that is neither blank nor a comment, after its index.
+fn opening_line<'a>(block: &'a Block, prompts: &Prompts) -> Option<(usize, &'a str)> {
+    let mut lines = block.body.text.lines().enumerate();
+    lines.find(|(_, line)| !prompts.is_commentary(line))
+}
+
+/// The line that stands for a block in a report.
+pub fn first_line<'a>(block: &'a Block, prompts: &Prompts) -> &'a str {
+    opening_line(block, prompts).map_or("", |(_, line)| line)
+}
+
+/// Whether a block opens with a prompt and a command.
+pub fn is_session(block: &Block, prompts: &Prompts) -> bool {
+    let command = prompts.strip(first_line(block, prompts));
+    command.is_some_and(|command| !command.is_empty())
+}
+
+pub fn is_shell_language(language: &str) -> bool {
+    SHELL_LANGUAGES.contains(&language)
+}
