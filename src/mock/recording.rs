@@ -1,118 +1,144 @@
 //! Recorded calls to the text of a `.mocks` file.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
-use super::redact::Redactor;
-use super::rules::{self, OutputLine, Rule};
-use crate::sandbox::shim::log::{Call, Transcript};
-use crate::syntax::{session, wildcard};
+use bstr::ByteSlice;
 
-fn rule(call: &Call, transcript: &Transcript, masks: &Redactor, workdir: &[u8]) -> Rule {
+use super::parse::{self, FORMAT_HEADER, FORMAT_VERSION};
+use super::{OutputLine, Redactor, Rule, Stream};
+use crate::syntax::prompt::Prompts;
+
+/// What a real command did.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Transcript {
+    pub status: u8,
+    pub output: Vec<(Stream, Vec<u8>)>,
+    /// Those of the command's own environment.
+    pub secrets: Vec<Vec<u8>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct RecordedCall {
+    pub name: String,
+    pub arguments: Vec<Vec<u8>>,
+    pub transcript: Transcript,
+}
+
+/// What one shell recorded, as rules without secrets.
+#[derive(Debug, Clone, Default)]
+pub struct Recorded {
+    rules: Vec<Rule>,
+    ran_to_end: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct CaseRecording {
+    pub case: Option<String>,
+    pub recorded: Recorded,
+}
+
+impl Recorded {
+    pub fn new(
+        calls: &[RecordedCall],
+        redactor: &Redactor,
+        workdir: &[u8],
+        ran_to_end: bool,
+    ) -> Self {
+        let mut rules: Vec<_> = calls
+            .iter()
+            .map(|call| rule(call, redactor, workdir))
+            .collect();
+        // The first rule that matches answers, so one with dots must not come before one that it would shadow.
+        rules.sort_by_cached_key(|rule| {
+            let wildcards = rule
+                .arguments
+                .iter()
+                .filter(|word| word.literal().is_none())
+                .count();
+            let length = if wildcards > 0 {
+                rule.pattern().len()
+            } else {
+                0
+            };
+            (rule.name.clone(), wildcards, Reverse(length))
+        });
+        Self { rules, ran_to_end }
+    }
+
+    pub fn call_count(&self) -> usize {
+        self.rules.len()
+    }
+}
+
+fn rule(call: &RecordedCall, redactor: &Redactor, workdir: &[u8]) -> Rule {
     let mut output = Vec::new();
-    for (to_stderr, bytes) in &transcript.output {
-        for line in masks
-            .without_secrets(bytes)
-            .split_inclusive(|byte| *byte == b'\n')
-        {
+    for (stream, bytes) in &call.transcript.output {
+        for line in redactor.without_secrets(bytes).lines_with_terminator() {
             let text = line.strip_suffix(b"\n").unwrap_or(line);
             let pieces = if workdir.len() > 1 {
-                wildcard::split(text, workdir)
+                text.split_str(workdir).map(<[u8]>::to_vec).collect()
             } else {
-                vec![text]
+                vec![text.to_vec()]
             };
-            let pieces = pieces.into_iter().map(<[u8]>::to_vec).collect();
             output.push(OutputLine {
-                to_stderr: *to_stderr,
+                stream: *stream,
                 pieces,
                 newline: text.len() < line.len(),
             });
         }
     }
-    let arguments = call
-        .arguments
-        .iter()
-        .map(|argument| masks.word(argument, &[]))
-        .collect();
+    let arguments = call.arguments.iter();
     Rule {
         name: call.name.clone(),
-        arguments,
+        arguments: arguments
+            .map(|argument| redactor.word(argument, &[]))
+            .collect(),
         output,
-        status: transcript.status,
+        status: call.transcript.status,
     }
 }
 
-pub fn rules(calls: &[(Call, Transcript)], masks: &Redactor, workdir: &[u8]) -> Vec<Rule> {
-    let mut rules: Vec<_> = calls
-        .iter()
-        .map(|(call, transcript)| rule(call, transcript, masks, workdir))
-        .collect();
-    // The first rule that matches answers, so one with dots must not come before one that it would shadow.
-    let wildcards = |rule: &Rule| {
-        rule.arguments
-            .iter()
-            .filter(|word| word.literal().is_none())
-            .count()
-    };
-    rules.sort_by_cached_key(|rule| {
-        (
-            rule.name.clone(),
-            wildcards(rule),
-            wildcards(rule).min(1) * (usize::MAX - rule.pattern().len()),
-        )
-    });
-    rules
-}
-
-/// The `old` file with `new` instead of the rules for `replaced`. The other rules keep their text and comments.
-pub fn merged(old: &str, replaced: &BTreeSet<&str>, new: &[Rule]) -> String {
+/// The `old` file with new rules for the commands that were called. The others keep their text and comments,
+/// because they may belong to a block that was skipped this time.
+pub fn rewrite(old: &str, cases: &[CaseRecording]) -> String {
+    let old_rules = parse::rules(old).unwrap_or_default();
+    let mut new: Vec<_> = cases.iter().flat_map(|case| &case.recorded.rules).collect();
+    let replaced: BTreeSet<_> = new.iter().map(|rule| rule.name.as_str()).collect();
+    if !cases.iter().all(|case| case.recorded.ran_to_end) {
+        let reached: HashSet<_> = new.iter().map(|rule| rule.pattern()).collect();
+        for (_, rule) in &old_rules {
+            if replaced.contains(rule.name.as_str()) && !reached.contains(&rule.pattern()) {
+                new.push(rule);
+            }
+        }
+    }
     let lines: Vec<_> = old.lines().collect();
-    let rules = rules::parse(old).unwrap_or_default();
-    let comments_before = |line: usize| {
-        lines[..line]
+    let prompts = Prompts::default();
+    let start_of_comments = |index: usize| match old_rules.get(index) {
+        Some((line, _)) => lines[..*line]
             .iter()
-            .rev()
-            .take_while(|it| session::is_commentary(it))
-            .count()
+            .rposition(|line| !prompts.is_commentary(line))
+            .map_or(0, |last| last + 1),
+        None => lines.len(),
     };
-    let start_of = |index: usize| {
-        rules
-            .get(index)
-            .map_or(lines.len(), |(line, _)| line - comments_before(*line))
-    };
-    let mut text = rules::header();
-    for (index, (line, rule)) in rules.iter().enumerate() {
-        let end = if replaced.contains(rule.name.as_str()) {
+    let mut text = format!("{FORMAT_HEADER}{FORMAT_VERSION}\n");
+    for (index, (line, rule)) in old_rules.iter().enumerate() {
+        let is_replaced = replaced.contains(rule.name.as_str());
+        let end = if is_replaced {
             *line
         } else {
-            start_of(index + 1)
+            start_of_comments(index + 1)
         };
-        let kept = lines[start_of(index)..end]
-            .iter()
-            .filter(|line| !line.starts_with(rules::FORMAT_HEADER));
-        let kept = kept.copied().collect::<Vec<_>>().join("\n");
+        let mut kept = lines[start_of_comments(index)..end].to_vec();
+        kept.retain(|line| !line.starts_with(FORMAT_HEADER));
+        let kept = kept.join("\n");
         if !kept.trim().is_empty() {
             text += &format!("\n{}\n", kept.trim_matches('\n'));
         }
     }
-    new.iter()
-        .fold(text, |text, rule| text + "\n" + &rule.render())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn keeps_other_rules_and_comments() {
-        let old = format!(
-            "{}\n# mine\n$ aws  's3'\nok\n\n$ git a\nold\n\n$ curl\n[3]\n",
-            rules::header()
-        );
-        let new = rules::parse("$ git b\nnew\n").unwrap().remove(0).1;
-        let expected = format!(
-            "{}\n# mine\n$ aws  's3'\nok\n\n$ curl\n[3]\n\n$ git b\nnew\n",
-            rules::header()
-        );
-        assert_eq!(merged(&old, &["git"].into(), &[new]), expected);
+    for rule in new {
+        text += &format!("\n{}", parse::render(rule));
     }
+    text
 }

@@ -1,9 +1,12 @@
-//! Keeps secrets and this run's temporary paths out of the rules that shimdoc writes.
+//! Keeps secrets and this run's temporary paths out of what shimdoc writes and shows.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
+use std::cmp::Reverse;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
 
-use crate::syntax::wildcard;
+use bstr::ByteSlice;
+
 use crate::syntax::words::{ELLIPSIS, Word};
 
 const SECRET_ENDINGS: [&str; 9] = [
@@ -25,53 +28,52 @@ const MKTEMP: &[u8] = b"/tmp.";
 
 /// The values of the variables that are named like secrets.
 pub fn secrets(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<Vec<u8>> {
-    let is_secret_word = |word: &str| {
-        SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|it| word.ends_with(it))
-    };
-    let is_secret = |(name, value): &(OsString, OsString)| {
-        let name = name.to_string_lossy().to_uppercase();
-        let is_switch = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false");
-        name != "PWD"
-            && name.split('_').any(is_secret_word)
-            && value.len() >= SHORTEST_SECRET
-            && !is_switch
-    };
     variables
         .into_iter()
-        .filter(is_secret)
+        .filter(|(name, value)| is_secret(name, value))
         .map(|(_, value)| value.into_vec())
         .collect()
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Redactor {
-    secrets: Vec<Vec<u8>>,
-    /// Directories that will be elsewhere next time.
-    directories: Vec<Vec<u8>>,
-    /// Where `mktemp` makes its files.
-    temporary: Vec<u8>,
+fn is_secret(name: &OsStr, value: &OsStr) -> bool {
+    let is_secret_word = |word: &str| {
+        SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
+    };
+    let name = name.to_string_lossy().to_uppercase();
+    let is_switch = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false");
+    name != "PWD"
+        && name.split('_').any(is_secret_word)
+        && value.len() >= SHORTEST_SECRET
+        && !is_switch
 }
 
-fn cut(pieces: Vec<Vec<u8>>, mask: &[u8]) -> Vec<Vec<u8>> {
-    pieces
-        .iter()
-        .flat_map(|piece| wildcard::split(piece, mask))
-        .map(<[u8]>::to_vec)
-        .collect()
+#[derive(Debug, Clone, Default)]
+pub struct Redactor {
+    /// The longest first, because one may hold another.
+    secrets: Vec<Vec<u8>>,
+    /// Directories that will be elsewhere next time, the longest first.
+    directories: Vec<Vec<u8>>,
+    /// How the paths that `mktemp` makes start.
+    mktemp: Vec<u8>,
 }
 
 impl Redactor {
-    pub fn new(mut directories: Vec<Vec<u8>>, temporary: Vec<u8>) -> Self {
-        directories.retain(|directory| directory.len() > 1);
-        directories.sort_by_key(|directory| std::cmp::Reverse(directory.len()));
+    /// `directories` will be elsewhere in the next run, and `tmp` is where `mktemp` makes its files.
+    pub fn new(directories: impl IntoIterator<Item = PathBuf>, tmp: &Path) -> Self {
+        let mut directories: Vec<_> = directories
+            .into_iter()
+            .map(|directory| directory.into_os_string().into_vec())
+            .filter(|directory| directory.len() > 1)
+            .collect();
+        directories.sort_by_key(|directory| Reverse(directory.len()));
+        let tmp: PathBuf = tmp.components().collect();
         Self {
             secrets: Vec::new(),
             directories,
-            temporary,
+            mktemp: [tmp.as_os_str().as_bytes(), MKTEMP].concat(),
         }
     }
 
-    /// The longest go first, because one secret may hold another.
     pub fn add_secrets(&mut self, secrets: &[Vec<u8>]) {
         self.secrets.extend_from_slice(secrets);
         self.secrets
@@ -85,41 +87,62 @@ impl Redactor {
 
     /// The pieces of `text` around its secrets.
     pub fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
-        self.secrets
-            .iter()
-            .fold(vec![text.to_vec()], |pieces, secret| cut(pieces, secret))
+        let mut pieces = vec![text.to_vec()];
+        for secret in &self.secrets {
+            pieces = cut(&pieces, secret);
+        }
+        pieces
     }
 
+    /// `text` with dots for its secrets.
     pub fn without_secrets(&self, text: &[u8]) -> Vec<u8> {
         self.between_secrets(text).join(ELLIPSIS.as_bytes())
     }
 
+    /// The pieces of `text` that will be the same in any run.
+    pub fn stable_pieces(&self, text: &[u8]) -> Vec<Vec<u8>> {
+        let mut pieces = Vec::new();
+        for piece in self.between_secrets(text) {
+            pieces.extend(self.between_random_names(&piece));
+        }
+        for directory in &self.directories {
+            pieces = cut(&pieces, directory);
+        }
+        pieces
+    }
+
     /// A word that matches the argument in any run. Each of `unwritable` becomes dots too.
     pub fn word(&self, argument: &[u8], unwritable: &[&str]) -> Word {
-        let mktemp = [&self.temporary[..], MKTEMP].concat();
-        let without_random_names = |piece: &Vec<u8>| {
-            let parts = wildcard::split(piece, &mktemp).into_iter().enumerate();
-            let skipped = |part: &[u8]| {
-                part.iter()
-                    .take_while(|byte| byte.is_ascii_alphanumeric())
-                    .count()
-            };
-            parts
-                .map(|(index, part)| part[if index == 0 { 0 } else { skipped(part) }..].to_vec())
-                .collect::<Vec<_>>()
-        };
-        let pieces = self
-            .between_secrets(argument)
-            .iter()
-            .flat_map(without_random_names)
-            .collect();
-        let masks = self
-            .directories
-            .iter()
-            .map(Vec::as_slice)
-            .chain(unwritable.iter().map(|text| text.as_bytes()));
-        Word::Pieces(masks.fold(pieces, cut))
+        let mut pieces = self.stable_pieces(argument);
+        for text in unwritable {
+            pieces = cut(&pieces, text.as_bytes());
+        }
+        Word::Pieces(pieces)
     }
+
+    fn between_random_names(&self, text: &[u8]) -> Vec<Vec<u8>> {
+        if self.mktemp.is_empty() {
+            return vec![text.to_vec()];
+        }
+        let mut parts = text.split_str(&self.mktemp);
+        let mut pieces = vec![parts.next().unwrap_or_default().to_vec()];
+        for part in parts {
+            let name_length = part
+                .iter()
+                .take_while(|byte| byte.is_ascii_alphanumeric())
+                .count();
+            pieces.push(part[name_length..].to_vec());
+        }
+        pieces
+    }
+}
+
+fn cut(pieces: &[Vec<u8>], separator: &[u8]) -> Vec<Vec<u8>> {
+    pieces
+        .iter()
+        .flat_map(|piece| piece.split_str(separator))
+        .map(<[u8]>::to_vec)
+        .collect()
 }
 
 #[cfg(test)]
@@ -128,34 +151,20 @@ mod tests {
 
     #[test]
     fn knows_secrets_by_their_names() {
-        let names = [
-            "GH_TOKEN",
-            "db_password",
-            "AWS_ACCESS_KEY_ID",
-            "MYSQL_PWD",
-            "PWD",
-            "GIT_AUTHOR_NAME",
-            "KEYMAP",
-        ];
-        let found = secrets(names.map(|name| (name.into(), format!("of {name}").into())));
-        assert_eq!(
-            found,
-            names[..4]
-                .iter()
-                .map(|name| format!("of {name}").into_bytes())
-                .collect::<Vec<_>>()
-        );
+        let is_secret = |name: &str| !secrets([(name.into(), "a value".into())]).is_empty();
+        for name in ["GH_TOKEN", "db_password", "AWS_ACCESS_KEY_ID", "MYSQL_PWD"] {
+            assert!(is_secret(name), "{name}");
+        }
+        for name in ["PWD", "GIT_AUTHOR_NAME", "KEYMAP"] {
+            assert!(!is_secret(name), "{name}");
+        }
     }
 
     #[test]
     fn masks_what_changes_between_runs() {
-        let mut masks = Redactor::new(vec![b"/t/work".to_vec()], b"/t".to_vec());
-        masks.add_secrets(&[b"abcd".to_vec(), b"abcdef".to_vec()]);
-        assert_eq!(
-            masks
-                .word(b"abcdef /t/work/a /t/tmp.X1y/b -->", &["-->"])
-                .text(),
-            "... .../a .../b ..."
-        );
+        let mut redactor = Redactor::new(["/t/work".into()], "/t/".as_ref());
+        redactor.add_secrets(&[b"abcd".to_vec(), b"abcdef".to_vec()]);
+        let word = redactor.word(b"abcdef /t/work/a /t/tmp.X1y/b -->", &["-->"]);
+        assert_eq!(word.text(), "... .../a .../b ...");
     }
 }

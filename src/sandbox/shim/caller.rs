@@ -7,19 +7,17 @@ pub fn name(mut pid: i32) -> Option<String> {
     loop {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-        let numbers: Vec<i32> = rest
-            .split_whitespace()
-            .skip(1)
-            .take(3)
-            .map_while(|it| it.parse().ok())
-            .collect();
-        let [parent, _, session] = numbers[..] else {
+        let fields: Vec<_> = rest.split_whitespace().collect();
+        let [_state, parent, _group, session, ..] = fields[..] else {
             return None;
         };
-        match () {
-            () if pid == session || parent <= 1 => return None,
-            () if SHELLS.contains(&name) => pid = parent,
-            () => return Some(name.to_owned()),
+        let parent = parent.parse().ok()?;
+        if session.parse() == Ok(pid) || parent <= 1 {
+            return None;
         }
+        if !SHELLS.contains(&name) {
+            return Some(name.to_owned());
+        }
+        pid = parent;
     }
 }

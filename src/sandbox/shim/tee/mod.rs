@@ -3,8 +3,8 @@
 //! The command should not notice: its pipes hold what ordinary ones do, and it gets the signals
 //! that are sent to the shim.
 
-pub mod order;
-pub mod signals;
+mod order;
+mod signals;
 
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -12,17 +12,17 @@ use std::process::Command;
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
-use super::log::Transcript;
 use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::mock::{Stream, Transcript};
 use order::WriteOrder;
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// A pipe cuts a long write into parts of this size, or of a multiple.
 const PAGE_BYTES: usize = 4096;
-const STDERR: usize = 1;
+const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
 
-pub fn pass_on(to_stderr: bool, bytes: &[u8]) -> io::Result<()> {
-    if to_stderr {
+pub fn pass_on(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+    if stream == Stream::Stderr {
         io::stderr().write_all(bytes)
     } else {
         io::stdout().write_all(bytes).and(io::stdout().flush())
@@ -51,9 +51,9 @@ impl Streams {
                 break;
             }
             has_copied = true;
-            self.keep(stream == STDERR, count)?;
+            self.keep(STREAMS[stream], count)?;
             // As in `tool | head -1`, a reader may leave early, and the command should notice.
-            if pass_on(stream == STDERR, &self.buffer[..count]).is_err() {
+            if pass_on(STREAMS[stream], &self.buffer[..count]).is_err() {
                 self.pipes[stream] = None;
             }
             if count % PAGE_BYTES != 0 {
@@ -63,15 +63,15 @@ impl Streams {
         Ok(has_copied)
     }
 
-    fn keep(&mut self, to_stderr: bool, count: usize) -> io::Result<()> {
+    fn keep(&mut self, stream: Stream, count: usize) -> io::Result<()> {
         self.room = self
             .room
             .checked_sub(count)
             .ok_or(ErrorKind::FileTooLarge)?;
         let bytes = &self.buffer[..count];
         match self.transcript.output.last_mut() {
-            Some((last, kept)) if *last == to_stderr => kept.extend_from_slice(bytes),
-            _ => self.transcript.output.push((to_stderr, bytes.to_vec())),
+            Some((last, kept)) if *last == stream => kept.extend_from_slice(bytes),
+            _ => self.transcript.output.push((stream, bytes.to_vec())),
         }
         Ok(())
     }

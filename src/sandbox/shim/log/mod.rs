@@ -4,15 +4,19 @@
 //! detail, the name, the caller, the path, the number of arguments, and the arguments. So `sh`
 //! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
+mod transcript;
+
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
 use super::fields;
+use crate::mock::Transcript;
 
 /// The stub script knows this name too.
 pub const FILE_NAME: &str = "shimdoc-calls";
@@ -44,56 +48,9 @@ pub enum CallOutcome {
     Recorded(Transcript),
 }
 
-/// What a real command did.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Transcript {
-    pub status: u8,
-    /// In order, each with whether it went to stderr.
-    pub output: Vec<(bool, Vec<u8>)>,
-    pub secrets: Vec<Vec<u8>>,
-}
-
-impl Transcript {
-    fn encode(&self) -> Vec<u8> {
-        let output = self
-            .output
-            .iter()
-            .map(|(to_stderr, bytes)| [&[u8::from(*to_stderr)], &bytes[..]].concat());
-        fields::encode(
-            [vec![self.status], fields::encode(&self.secrets)]
-                .into_iter()
-                .chain(output),
-        )
-    }
-
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        let (fields, _) = fields::decode(bytes)?;
-        let [&[status], secrets, ref output @ ..] = fields[..] else {
-            return None;
-        };
-        let output = output
-            .iter()
-            .filter_map(|chunk| chunk.split_first())
-            .map(|(stream, bytes)| (*stream == 1, bytes.to_vec()));
-        let (secrets, _) = fields::decode(secrets)?;
-        Some(Self {
-            status,
-            output: output.collect(),
-            secrets: secrets.into_iter().map(<[u8]>::to_vec).collect(),
-        })
-    }
-
-    /// Output may hold NUL, so it goes to a file of its own, which the record names.
-    fn save(&self, root: &Path) -> io::Result<PathBuf> {
-        let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
-        file.write_all(&self.encode())?;
-        Ok(file.into_temp_path().keep()?)
-    }
-}
-
 fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>> {
     let mut detail = PathBuf::new();
-    let outcome = match outcome {
+    let word = match outcome {
         CallOutcome::Seen => "seen",
         CallOutcome::Unmatched => "unmatched",
         CallOutcome::Refused => "refused",
@@ -101,13 +58,13 @@ fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>
         CallOutcome::Audited => "audited",
         CallOutcome::Unchecked => "unchecked",
         CallOutcome::Recorded(transcript) => {
-            detail = transcript.save(root)?;
+            detail = transcript::save(transcript, root)?;
             "recorded"
         }
     };
     let count = call.arguments.len().to_string();
     let fixed: [&[u8]; FIXED_FIELDS] = [
-        outcome.as_bytes(),
+        word.as_bytes(),
         detail.as_os_str().as_bytes(),
         call.name.as_bytes(),
         call.caller.as_deref().unwrap_or_default().as_bytes(),
@@ -153,8 +110,7 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
         b"audited" => CallOutcome::Audited,
         b"unchecked" => CallOutcome::Unchecked,
         b"recorded" => {
-            let bytes = fs::read(OsStr::from_bytes(detail))?;
-            CallOutcome::Recorded(Transcript::decode(&bytes).ok_or(io::ErrorKind::InvalidData)?)
+            CallOutcome::Recorded(transcript::load(Path::new(OsStr::from_bytes(detail)))?)
         }
         _ => return Err(io::ErrorKind::InvalidData.into()),
     };
@@ -190,8 +146,18 @@ pub fn mark_lost(root: &Path, name: &str) {
     let _ = fs::create_dir(mark.join(name));
 }
 
+/// The commands whose calls were lost, if any were.
+pub fn lost_calls(root: &Path) -> Option<Vec<String>> {
+    let entries = root.join(LOSS_MARK).read_dir().ok()?.flatten();
+    Some(
+        entries
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .collect(),
+    )
+}
+
 pub struct Reader {
-    pub file: File,
+    file: File,
     unparsed: Vec<u8>,
 }
 
@@ -223,8 +189,54 @@ impl Reader {
         Ok(calls)
     }
 
+    pub fn is_in_place(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.nlink() > 0)
+    }
+
     /// Whether part of a call is unread. Once every writer is gone, that means that the log was damaged.
     pub fn has_remainder(&self) -> bool {
         !self.unparsed.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call() -> Call {
+        Call {
+            name: "tool".into(),
+            arguments: vec![Vec::new(), b"a\nb".to_vec(), b"\xff".to_vec()],
+            caller: Some("make".into()),
+            path: None,
+        }
+    }
+
+    #[test]
+    fn a_record_is_read_once_all_of_it_is_there() {
+        let root = tempfile::tempdir().unwrap();
+        let mut reader = Reader::create(root.path()).unwrap();
+        let record = encode(root.path(), &CallOutcome::Refused, &call()).unwrap();
+        let (last, others) = record.split_last().unwrap();
+        let mut log = File::options()
+            .append(true)
+            .open(root.path().join(FILE_NAME))
+            .unwrap();
+        for byte in others {
+            log.write_all(&[*byte]).unwrap();
+            assert_eq!(reader.read().unwrap(), []);
+            assert!(reader.has_remainder());
+        }
+        log.write_all(&[*last]).unwrap();
+        assert_eq!(reader.read().unwrap(), [(CallOutcome::Refused, call())]);
+        assert!(!reader.has_remainder());
+    }
+
+    #[test]
+    fn a_call_that_cannot_be_logged_leaves_its_name() {
+        let root = tempfile::tempdir().unwrap();
+        assert_eq!(lost_calls(root.path()), None);
+        append(root.path(), &CallOutcome::Seen, &call()).unwrap_err();
+        assert_eq!(lost_calls(root.path()), Some(vec!["tool".to_owned()]));
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::log::{Call, CallOutcome};
+use crate::sandbox::shim::log::{Call, CallOutcome};
 
 /// How many times each call is owed.
 #[derive(Default)]

@@ -1,0 +1,170 @@
+//! The directory of mocks, which is first on PATH: one small script for each mock or spy.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::mock::{Mock, MockBody};
+use crate::os::executable::{self, is_executable};
+use crate::sandbox::shim::MOCKS;
+use crate::sandbox::shim::entry::{self, Site};
+use crate::sandbox::shim::stubs::{is_sealed, seal};
+
+/// Checking every file after every command would take quadratic time.
+const FILES_PER_CHECK: usize = 32;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MockKind {
+    /// Rules or a script answer, and the real command must not run.
+    Replaced,
+    Spy,
+    Record,
+    Absent,
+}
+
+/// The mocks in force, which the guard's thread reads too.
+#[derive(Clone, Default)]
+pub struct MockTable(Arc<Mutex<BTreeMap<String, Arc<Mock>>>>);
+
+impl MockTable {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Mock>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn kind(&self, name: &str) -> Option<MockKind> {
+        self.lock().get(name).map(|mock| kind_of(mock))
+    }
+
+    /// Whether `name` is mocked by rules, and none matches this call.
+    pub fn is_unmatched(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
+        match self.lock().get(name).map(|mock| &mock.body) {
+            Some(MockBody::Rules(rules)) => !rules.iter().any(|rule| rule.matches(arguments)),
+            _ => false,
+        }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.lock().keys().cloned().collect()
+    }
+
+    pub fn names_of(&self, kind: MockKind) -> BTreeSet<String> {
+        let mocks = self.lock();
+        let matching = mocks.values().filter(|mock| kind_of(mock) == kind);
+        matching.map(|mock| mock.name.clone()).collect()
+    }
+}
+
+fn kind_of(mock: &Mock) -> MockKind {
+    match mock.body {
+        MockBody::Rules(_) | MockBody::Script(_) | MockBody::Executable(_) => MockKind::Replaced,
+        MockBody::Spy => MockKind::Spy,
+        MockBody::Record => MockKind::Record,
+        MockBody::Absent => MockKind::Absent,
+    }
+}
+
+pub(super) struct InstalledMocks {
+    site: Site,
+    directory: PathBuf,
+    table: MockTable,
+    /// The names that have a script in the directory.
+    scripts: BTreeSet<String>,
+    /// Counts the mocks so far, so that each has files of its own.
+    generation: usize,
+    /// The name after which the next check goes on.
+    last_checked: String,
+}
+
+impl InstalledMocks {
+    pub(super) fn create(root: &Path, workdir: &Path) -> io::Result<Self> {
+        let mut mocks = Self {
+            site: Site {
+                root: root.to_owned(),
+                workdir: workdir.to_owned(),
+            },
+            directory: root.join(MOCKS),
+            table: MockTable::default(),
+            scripts: BTreeSet::new(),
+            generation: 0,
+            last_checked: String::new(),
+        };
+        mocks.reinstall()?;
+        Ok(mocks)
+    }
+
+    pub(super) fn table(&self) -> &MockTable {
+        &self.table
+    }
+
+    /// Makes the directory, with the mocks that are in force.
+    pub(super) fn reinstall(&mut self) -> io::Result<()> {
+        fs::create_dir(&self.directory)?;
+        let mocks = self.table.lock().clone();
+        for mock in mocks.values() {
+            self.install(mock)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn install(&mut self, mock: &Arc<Mock>) -> io::Result<()> {
+        self.generation += 1;
+        match entry::mock_script(&self.site, mock, self.generation)? {
+            Some(script) => {
+                // A background job may be calling the command, so its script is never missing.
+                let draft = self.site.root.join(format!("mock-{}", self.generation));
+                executable::create(&draft, &script)?;
+                executable::check_runnable(&draft)?;
+                fs::rename(draft, self.directory.join(&mock.name))?;
+                self.scripts.insert(mock.name.clone());
+                self.seal()?;
+            }
+            None => self.remove(&mock.name)?,
+        }
+        self.table
+            .lock()
+            .insert(mock.name.clone(), Arc::clone(mock));
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, name: &str) -> io::Result<()> {
+        self.table.lock().remove(name);
+        if self.scripts.remove(name) {
+            fs::remove_file(self.directory.join(name))?;
+            self.seal()?;
+        }
+        Ok(())
+    }
+
+    fn seal(&self) -> io::Result<()> {
+        File::open(&self.directory)?.set_modified(seal())
+    }
+
+    /// A mock that is removed or replaced shows in the directory's time. A change of mode shows only on
+    /// the file, so the files take turns.
+    pub(super) fn is_intact(&mut self) -> bool {
+        let after_last = (Bound::Excluded(&*self.last_checked), Bound::Unbounded);
+        let turn = self
+            .scripts
+            .range::<str, _>(after_last)
+            .chain(&self.scripts);
+        for name in turn.take(FILES_PER_CHECK.min(self.scripts.len())) {
+            if !is_executable(&self.directory.join(name)) {
+                return false;
+            }
+            self.last_checked.clone_from(name);
+        }
+        self.scripts.is_empty() || is_sealed(&self.directory)
+    }
+
+    /// Checks every file, as is due once at the end.
+    pub(super) fn is_wholly_intact(&self) -> bool {
+        self.scripts.len() <= FILES_PER_CHECK
+            || self
+                .scripts
+                .iter()
+                .all(|name| is_executable(&self.directory.join(name)))
+    }
+}

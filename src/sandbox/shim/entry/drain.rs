@@ -1,0 +1,130 @@
+//! Keeps `producer | mocked` from killing the producer with SIGPIPE.
+//!
+//! The mock answers at once, and leaves a process behind that holds its input open. That process
+//! reads only once nobody else can, so it takes nothing from a `while read` loop.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+pub const ROLE: &str = "drain";
+/// So that `yes | mocked` ends.
+const MOST_BYTES: usize = 16 << 20;
+/// So that `tail -f log | mocked` ends.
+const MOST_TIME: Duration = Duration::from_secs(5);
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+/// Starts the holder, if the input is a pipe that is still written to and has none yet.
+pub fn start(root: &Path) {
+    // Without a holder the producer may get SIGPIPE, as from any command that does not read.
+    let _ = try_to_start(root);
+}
+
+fn try_to_start(root: &Path) -> io::Result<()> {
+    let input = input()?;
+    if !is_anonymous_pipe(&input)? || has_ended(&input, Duration::ZERO) {
+        return Ok(());
+    }
+    let mark = root.join(format!("drain-{}", input.metadata()?.ino()));
+    fs::create_dir(&mark)?;
+    // If the caller's descriptors are hidden, so is whether it shares the pipe.
+    let caller = format!("/proc/{}/cwd", nix::unistd::getppid());
+    let may_read = fs::read_link(caller).is_ok();
+    Command::new(std::env::current_exe()?)
+        .args([super::FLAG, ROLE])
+        .arg(mark)
+        .arg(may_read.to_string())
+        .current_dir("/")
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
+    Ok(())
+}
+
+/// The holder's life. `mark` tells other mocks that the pipe has a holder.
+pub fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
+    let deadline = Instant::now() + MOST_TIME;
+    let pipe = fs::read_link("/proc/self/fd/0").ok().filter(|_| may_read);
+    let mut input = input()?;
+    let mut pause = FIRST_PAUSE;
+    while Instant::now() < deadline && !has_ended(&input, pause) {
+        if pipe.as_ref().is_some_and(|pipe| !has_other_reader(pipe)) {
+            discard(&mut input, deadline)?;
+            break;
+        }
+        pause = LONGEST_PAUSE.min(pause * 2);
+    }
+    fs::remove_dir(mark)
+}
+
+fn input() -> io::Result<File> {
+    Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
+}
+
+/// A named pipe may get its next reader later.
+fn is_anonymous_pipe(file: &File) -> io::Result<bool> {
+    let metadata = file.metadata()?;
+    if !metadata.file_type().is_fifo() {
+        return Ok(false);
+    }
+    let (sample, _) = io::pipe()?;
+    Ok(File::from(OwnedFd::from(sample)).metadata()?.dev() == metadata.dev())
+}
+
+fn wait_for(input: &File, events: PollFlags, time: Duration) -> bool {
+    let mut watched = [PollFd::new(input.as_fd(), events)];
+    let timeout = PollTimeout::try_from(time).unwrap_or(PollTimeout::MAX);
+    poll(&mut watched, timeout).is_ok_and(|count| count > 0)
+}
+
+/// Whether the last writer leaves within `time`.
+fn has_ended(input: &File, time: Duration) -> bool {
+    wait_for(input, PollFlags::POLLHUP, time)
+}
+
+/// `pipe` is what a descriptor's link in `/proc` reads.
+fn has_other_reader(pipe: &Path) -> bool {
+    let entries = |directory: PathBuf| directory.read_dir().into_iter().flatten().flatten();
+    for process in entries("/proc".into()) {
+        let pid = process.file_name().to_string_lossy().parse::<u32>();
+        if !pid.is_ok_and(|pid| pid != std::process::id()) {
+            continue;
+        }
+        for descriptor in entries(process.path().join("fd")) {
+            // The link's own mode says which end it is.
+            if descriptor
+                .path()
+                .read_link()
+                .is_ok_and(|target| target == pipe)
+                && descriptor
+                    .metadata()
+                    .is_ok_and(|link| link.mode() & 0o400 != 0)
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn discard(input: &mut File, deadline: Instant) -> io::Result<()> {
+    let mut buffer = vec![0; 64 << 10];
+    let mut total = 0;
+    while total < MOST_BYTES
+        && let Some(left) = deadline.checked_duration_since(Instant::now())
+        && wait_for(input, PollFlags::POLLIN, left)
+    {
+        match input.read(&mut buffer)? {
+            0 => break,
+            count => total += count,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,185 @@
+//! The binary's other life: what it does when a shim script calls it, among a test's processes.
+//!
+//! The script names a role, such as `stub` or `rules`. Each role logs the call, then refuses it,
+//! answers it or hands it to a program.
+
+mod answer;
+mod drain;
+mod record;
+mod scripts;
+mod table;
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nix::sys::signal::{SigSet, Signal};
+
+pub use scripts::{Site, mock_script, stub_script};
+
+use super::log::{self, Call, CallOutcome};
+use super::{PLACE, caller, is_on_path};
+use crate::os::executable::is_executable;
+use crate::sandbox::{Enforcement, Policy};
+
+pub const FLAG: &str = "--shim";
+const REFUSED: u8 = 126;
+const NOT_FOUND: u8 = 127;
+const NOT_ALLOWED: &str = "is not allowed by the sandbox";
+
+/// One call, and the sandbox that it was made in.
+struct Shim<'a> {
+    root: &'a Path,
+    call: Call,
+}
+
+/// `arguments` are the role, the sandbox's directory, the command's name, the role's file, and the call's own.
+pub fn main(arguments: &[OsString]) -> u8 {
+    if let [role, mark, may_read] = arguments
+        && role == drain::ROLE
+    {
+        return u8::from(drain::hold(Path::new(mark), may_read == "true").is_err());
+    }
+    let [role, root, name, data, arguments @ ..] = arguments else {
+        return REFUSED;
+    };
+    // Under `ulimit -f`, a write to the log must fail, and not end this process unseen.
+    let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
+    let shim = Shim {
+        root: Path::new(root),
+        call: Call {
+            name: name.to_string_lossy().into_owned(),
+            arguments: arguments.iter().cloned().map(OsString::into_vec).collect(),
+            caller: None,
+            path: None,
+        },
+    };
+    shim.play(&role.to_string_lossy(), Path::new(data))
+        .unwrap_or_else(|cause| {
+            log::mark_lost(shim.root, &shim.call.name);
+            shim.complain(&format!("could not be handled ({cause})"))
+        })
+}
+
+impl Shim<'_> {
+    /// Returns the call's exit status.
+    fn play(&self, role: &str, data: &Path) -> io::Result<u8> {
+        match role {
+            "rules" => answer::answer(self, data),
+            "program" => {
+                self.log(&CallOutcome::Seen)?;
+                drain::start(self.root);
+                Ok(self.become_program(Some(data.to_owned())))
+            }
+            "spy" => {
+                self.log(&CallOutcome::Seen)?;
+                self.stub()
+            }
+            "record" => record::record(self),
+            "missing" => self.missing(),
+            _ => self.stub(),
+        }
+    }
+
+    fn stub(&self) -> io::Result<u8> {
+        let policy = Policy::load(self.root)?;
+        let name = &self.call.name;
+        if policy.enforcement == Enforcement::Off || policy.allowed.contains(name) {
+            return Ok(self.become_program(self.real()));
+        }
+        // The command that builds the program under test may go on to call it.
+        if !policy.protected.contains(name)
+            && let Some(program) = self.find(policy.bin_dirs.clone())
+        {
+            return Ok(self.become_program(Some(program)));
+        }
+        if policy.lets_audit_run(name) {
+            self.log(&CallOutcome::Audited)?;
+            return Ok(self.become_program(self.real()));
+        }
+        self.refuse(&CallOutcome::Refused, NOT_ALLOWED)
+    }
+
+    /// The shell found no such command. Its handler prints the usual message itself.
+    fn missing(&self) -> io::Result<u8> {
+        let policy = Policy::load(self.root)?;
+        let name = &self.call.name;
+        if policy.allowed.contains(name) || policy.absent.contains(name) {
+            return Ok(NOT_FOUND);
+        }
+        if policy.lets_audit_run(name) {
+            self.log(&CallOutcome::Audited)?;
+        } else {
+            self.refuse(&CallOutcome::NotInstalled, NOT_ALLOWED)?;
+        }
+        Ok(NOT_FOUND)
+    }
+
+    fn log(&self, outcome: &CallOutcome) -> io::Result<()> {
+        log::append(self.root, outcome, &self.call)
+    }
+
+    /// Logs a call that fails the test, with its caller, and says why.
+    fn refuse(&self, outcome: &CallOutcome, why: &str) -> io::Result<u8> {
+        let call = Call {
+            caller: caller::name(nix::unistd::getppid().as_raw()),
+            ..self.call.clone()
+        };
+        log::append(self.root, outcome, &call)?;
+        Ok(self.complain(why))
+    }
+
+    fn complain(&self, what: &str) -> u8 {
+        let mut message = format!("shimdoc: `{}` {what}", self.call.name);
+        let place = fs::read_to_string(self.root.join(PLACE)).unwrap_or_default();
+        if let Some(place) = place.lines().next() {
+            message += &format!(" at {place}");
+        }
+        let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+        REFUSED
+    }
+
+    fn find(&self, directories: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+        directories
+            .into_iter()
+            .map(|directory| directory.join(&self.call.name))
+            .find(|path| is_executable(path))
+    }
+
+    /// The command that the call would have reached without this sandbox's shims.
+    fn real(&self) -> Option<PathBuf> {
+        let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+        let mut directories = Vec::new();
+        for directory in std::env::split_paths(&path) {
+            if directory.as_os_str().is_empty() {
+                directories.push(".".into());
+            } else if !is_on_path(self.root, &directory) {
+                directories.push(directory);
+            }
+        }
+        self.find(directories)
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        for argument in &self.call.arguments {
+            command.arg(OsStr::from_bytes(argument));
+        }
+        command
+    }
+
+    /// Returns only if the program cannot be started.
+    fn become_program(&self, program: Option<PathBuf>) -> u8 {
+        let Some(program) = program else {
+            let _ = writeln!(io::stderr(), "{}: command not found", self.call.name);
+            return NOT_FOUND;
+        };
+        let _ = SigSet::from(Signal::SIGXFSZ).thread_unblock();
+        let cause = self.command(&program).exec();
+        self.complain(&format!("could not be started ({cause})"))
+    }
+}
