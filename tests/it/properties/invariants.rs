@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shimdoc::document::{Document, Flavour};
 use shimdoc::driver::load::{Project, Source};
 use shimdoc::expect::{Destination, Expected, Mode, Rules, Verdict};
-use shimdoc::mock::rules;
+use shimdoc::mock::parse;
 use shimdoc::plan::{Dialect, Planner};
 use shimdoc::settings::Settings;
 use shimdoc::syntax::prompt::Prompts;
@@ -77,10 +77,10 @@ pub fn session(text: &str) {
 /// Rules that are written out read back the same.
 pub fn mock_rules(text: &str) {
     let parsed = |text: &str| {
-        rules::parse(text).map(|all| all.into_iter().map(|(_, rule)| rule).collect::<Vec<_>>())
+        parse::rules(text).map(|all| all.into_iter().map(|(_, rule)| rule).collect::<Vec<_>>())
     };
     if let Ok(rules) = parsed(text) {
-        let written: String = rules.iter().map(rules::Rule::render).collect();
+        let written: String = rules.iter().map(parse::render).collect();
         assert_eq!(parsed(&written), Ok(rules), "{written:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! The invariants that the fuzz targets check, on seeded input and on what the fuzzer has found.
 
 use proptest::prelude::*;
-use shimdoc::mock::rules::{self, OutputLine, Rule};
+use shimdoc::mock::{OutputLine, Rule, Stream, parse};
 use shimdoc::syntax::words::Word;
 
 use super::{for_all, invariants, tricky_bytes, tricky_text};
@@ -38,7 +38,11 @@ fn a_recorded_call_reads_back_byte_for_byte() {
     let line =
         (any::<bool>(), tricky_bytes(), any::<bool>()).prop_map(|(to_stderr, bytes, newline)| {
             OutputLine {
-                to_stderr,
+                stream: if to_stderr {
+                    Stream::Stderr
+                } else {
+                    Stream::Stdout
+                },
                 pieces: vec![bytes],
                 newline,
             }
@@ -55,7 +59,7 @@ fn a_recorded_call_reads_back_byte_for_byte() {
             output,
             status,
         };
-        let read: Vec<_> = rules::parse(&rule.render().repeat(2))
+        let read: Vec<_> = parse::rules(&parse::render(&rule).repeat(2))
             .unwrap()
             .into_iter()
             .map(|(_, it)| it)
