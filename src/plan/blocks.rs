@@ -17,7 +17,8 @@ use crate::syntax::session::{Exchange, Transcript};
 const PARTLY_SKIPPED: &str = "this output is not compared, because a command before it is skipped";
 
 pub fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
-    let CodeBlock { block, options, .. } = &code;
+    let block = &code.block;
+    let options = &code.options;
     if code.content.runs() && options.tty && options.stream != Stream::Merged {
         notes.error(block.line, PlanError::StreamOnTerminal);
     }

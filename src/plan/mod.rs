@@ -39,7 +39,7 @@ pub use case::*;
 pub use catalog::ActionCatalog;
 pub use dialect::{Blocks, Dialect, Regions};
 pub use error::PlanError;
-pub use mocks::{Mock, MockTask, shared as shared_mocks};
+pub use mocks::{CallsCheck, MockTask, shared as shared_mocks};
 pub use notes::{Listed, Notes, PassedOver, Selector};
 pub use options::Options;
 pub use planner::{Plan, PlanInput, Planner};

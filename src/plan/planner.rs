@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::gather::{self, GatheredCase, PlannedSection};
+use super::mocks::InitialMocks;
 use super::scope::{Context, Scope};
 use super::split::{self, Section};
 use super::{
-    ActionCatalog, Case, Dialect, Kind, Mock, Notes, Options, Part, PlanError, Run, SharedFiles,
-    Source, Step, Task, attach, cram, mocks, section,
+    ActionCatalog, Case, Dialect, Kind, Notes, Options, Part, PlanError, Run, SharedFiles, Source,
+    Step, Task, attach, cram, mocks, section,
 };
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Item, Markup, Verb};
+use crate::mock::Mock;
 use crate::settings::Settings;
 use crate::settings::values::{ExitPolicy, Workdir};
 use crate::syntax::script;
@@ -110,18 +112,13 @@ impl Planner {
             actions: input.actions,
         };
 
-        let mut opening = Scope::new(&context, input.mocked_earlier.clone());
-        mocks::plan_initial(
-            &self.shared_mocks,
-            input.recording.as_ref(),
-            &mut opening,
-            errors,
-        );
-        opening.steps.extend_from_slice(&self.setup);
+        let recording = input.recording.as_ref();
+        let initial = InitialMocks::read(&self.shared_mocks, recording, &settings.record, errors);
+        let mocked = &initial.names() | input.mocked_earlier;
 
         let entries = attach::attach(document.items, &context, &mut notes);
         let sections = split::split(entries, settings.cases);
-        let (sections, mocked) = plan_sections(sections, &opening, &mut notes);
+        let (sections, mocked) = plan_sections(sections, &mocked, &context, &mut notes);
         let mut gathered = if settings.cases.is_some() {
             let name = input.source.path.display().to_string();
             gather::named(&sections, &name, &mut notes)
@@ -129,7 +126,9 @@ impl Planner {
             gather::whole(sections)
         };
         for case in &mut gathered {
-            case.steps.splice(..0, opening.steps.iter().cloned());
+            let mut opening = initial.steps(case.name.as_deref(), &context);
+            opening.extend_from_slice(&self.setup);
+            case.steps.splice(..0, opening);
             case.teardown.extend_from_slice(&self.teardown);
         }
 
@@ -212,7 +211,8 @@ fn apply_sets(
 /// Also returns what is mocked at the end of the last section.
 fn plan_sections(
     sections: Vec<Section>,
-    opening: &Scope,
+    mocked_at_start: &BTreeSet<String>,
+    context: &Context,
     notes: &mut Notes,
 ) -> (Vec<PlannedSection>, BTreeSet<String>) {
     let mut planned = Vec::new();
@@ -220,9 +220,9 @@ fn plan_sections(
     for section in sections {
         let inherited = match section.parent {
             Some(parent) => &mocked_after[parent],
-            None => &opening.mocked,
+            None => mocked_at_start,
         };
-        let mut scope = Scope::new(opening.context, inherited.clone());
+        let mut scope = Scope::new(context, inherited.clone());
         section::plan(section.entries, &mut scope, notes);
         mocked_after.push(scope.mocked);
         planned.push(PlannedSection {

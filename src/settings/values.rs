@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::expect::{Mode, Replacement, Tolerance};
-use crate::mock::rules::is_command_name;
+use crate::mock::is_command_name;
 use crate::os::path::normalized;
 
 pub const NETWORK_GROUP: &str = "@network";
@@ -179,7 +179,7 @@ pub fn page_files(text: &str) -> Result<PageFiles, ValueError> {
 
 pub fn replacement(text: &str) -> Result<Replacement, ValueError> {
     text.parse()
-        .map_err(|_| expected("TEXT=VALUE with some text, such as '<name>=Sam'"))
+        .map_err(|_| expected("TEXT=VALUE on one line, such as '<name>=Sam'"))
 }
 
 pub fn language(name: &str) -> Result<String, ValueError> {

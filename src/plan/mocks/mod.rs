@@ -1,15 +1,20 @@
 //! Mocks and spies: where they come from, and which names are mocked at each place.
 
 use std::collections::HashMap;
+mod calls;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use calls::CallsCheck;
+
 use super::directives::{dedented, has_body, names};
-use super::scope::Scope;
-use super::{Kind, Notes, PlanError, SharedMock, Source, Task};
+use super::scope::{Context, Scope};
+use super::{Kind, Notes, PlanError, SharedMock, Source, Step, Task};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Directive, Verb};
-use crate::mock::rules::{self, MockBody};
+use crate::mock::{Mock, MockBody, MockChange, is_command_name, parse};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
 const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd command compgen complete compopt continue \
@@ -18,31 +23,17 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
     return select set shift shopt source suspend test then time times trap true type typeset ulimit umask unalias unset \
     until wait while";
 
-#[derive(Debug, Clone)]
-pub struct Mock {
-    pub name: String,
-    pub body: MockBody,
-    /// The directive's line, for a mock that is written in the document.
-    pub line: Option<usize>,
-    pub is_recording: bool,
-}
-
 /// What a step does with the mocks.
 #[derive(Debug, Clone)]
 pub enum MockTask {
-    Install(Vec<Arc<Mock>>),
-    Remove(Vec<String>),
-    Calls { name: String, expected: String },
+    Change(MockChange),
+    Calls(CallsCheck),
 }
 
-impl Mock {
-    fn new(name: &str, body: MockBody, line: Option<usize>) -> Self {
-        Self {
-            name: name.to_owned(),
-            body,
-            line,
-            is_recording: false,
-        }
+fn new_mock(name: &str, body: MockBody, line: Option<usize>) -> Mock {
+    Mock {
+        line,
+        ..Mock::new(name, body)
     }
 }
 
@@ -51,7 +42,7 @@ pub fn check_name(name: &str) -> Result<(), PlanError> {
         () if BUILTINS.split(' ').any(|builtin| builtin == name) => {
             Err(PlanError::Builtin(name.to_owned()))
         }
-        () if !rules::is_command_name(name) => Err(PlanError::NotAName(name.to_owned())),
+        () if !is_command_name(name) => Err(PlanError::NotAName(name.to_owned())),
         () => Ok(()),
     }
 }
@@ -67,14 +58,14 @@ fn add_rules(
         .map(|mock| mock.name.clone())
         .zip(0..)
         .collect();
-    for (index, rule) in rules::parse(text).map_err(|(index, error)| (index, error.into()))? {
+    for (index, rule) in parse::rules(text).map_err(|(index, error)| (index, error.into()))? {
         check_name(&rule.name).map_err(|error| (index, error))?;
         let position: Option<&usize> = positions.get(&rule.name);
         if let Some(MockBody::Rules(rules)) = position.map(|position| &mut mocks[*position].body) {
             rules.push(rule);
         } else {
             let name = rule.name.clone();
-            mocks.push(Mock::new(&name, MockBody::Rules(vec![rule]), line));
+            mocks.push(new_mock(&name, MockBody::Rules(vec![rule]), line));
             positions.insert(name, mocks.len() - 1);
         }
     }
@@ -99,41 +90,61 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
                         .err()
                         .map(|error| Diagnostic::at(path, 1, error)),
                 );
-                mocks.push(Mock::new(&name, MockBody::Executable(path.clone()), None));
+                mocks.push(new_mock(&name, MockBody::Executable(path.clone()), None));
             }
         }
     }
     mocks.into_iter().map(Arc::new).collect()
 }
 
-/// Shared mocks, then the recording, then what is being recorded: each replaces the ones before.
-pub fn plan_initial(
-    shared: &[Arc<Mock>],
-    recording: Option<&Source>,
-    scope: &mut Scope,
-    errors: &mut Vec<Diagnostic>,
-) {
-    let record = &scope.context.settings.record;
-    let mut from_settings = shared.to_vec();
-    for name in record {
-        from_settings.push(Arc::new(Mock::new(name, MockBody::Record, None)));
-    }
-    if !from_settings.is_empty() {
-        install(scope, 1, from_settings);
-        for step in &mut scope.steps {
-            step.from_settings = true;
+/// The mocks that every case of a document starts with.
+pub struct InitialMocks {
+    from_settings: Vec<Arc<Mock>>,
+    replayed: Vec<Arc<Mock>>,
+}
+
+impl InitialMocks {
+    /// A recording replaces shared mocks, and what is being recorded replaces both.
+    pub fn read(
+        shared: &[Arc<Mock>],
+        recording: Option<&Source>,
+        record: &[String],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut from_settings = shared.to_vec();
+        for name in record {
+            from_settings.push(Arc::new(Mock::new(name, MockBody::Record)));
+        }
+        let mut replayed = Vec::new();
+        if let Some(recording) = recording {
+            add_file(recording, &mut replayed, errors);
+        }
+        replayed.retain(|mock| !record.contains(&mock.name));
+        for mock in &mut replayed {
+            mock.is_recording = true;
+        }
+        Self {
+            from_settings,
+            replayed: replayed.into_iter().map(Arc::new).collect(),
         }
     }
-    let mut replayed = Vec::new();
-    if let Some(recording) = recording {
-        add_file(recording, &mut replayed, errors);
+
+    pub fn names(&self) -> BTreeSet<String> {
+        let all = self.from_settings.iter().chain(&self.replayed);
+        all.map(|mock| mock.name.clone()).collect()
     }
-    replayed.retain(|mock| !record.contains(&mock.name));
-    for mock in &mut replayed {
-        mock.is_recording = true;
-    }
-    if !replayed.is_empty() {
-        install(scope, 1, replayed.into_iter().map(Arc::new).collect());
+
+    /// The steps that install them for the case of this name.
+    pub fn steps(&self, _case: Option<&str>, context: &Context) -> Vec<Step> {
+        let mut scope = Scope::new(context, BTreeSet::new());
+        if !self.from_settings.is_empty() {
+            install(&mut scope, 1, self.from_settings.clone());
+            scope.steps[0].from_settings = true;
+        }
+        if !self.replayed.is_empty() {
+            install(&mut scope, 1, self.replayed.clone());
+        }
+        scope.steps
     }
 }
 
@@ -155,7 +166,7 @@ fn install(scope: &mut Scope, line: usize, mocks: Vec<Arc<Mock>>) {
         line,
         Kind::Mock,
         "mock",
-        Task::Mock(MockTask::Install(mocks)),
+        Task::Mock(MockTask::Change(MockChange::Install(mocks))),
     );
 }
 
@@ -174,7 +185,7 @@ fn mock(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(
         }
         [name] if has_body(directive) => {
             check_name(name)?;
-            mocks.push(Mock::new(
+            mocks.push(new_mock(
                 name,
                 MockBody::Script(body.trim_start().to_owned()),
                 line,
@@ -202,7 +213,7 @@ fn spy(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
         directive.line,
         names
             .iter()
-            .map(|name| Arc::new(Mock::new(name, MockBody::Spy, None)))
+            .map(|name| Arc::new(new_mock(name, MockBody::Spy, None)))
             .collect(),
     );
     Ok(())
@@ -218,7 +229,7 @@ fn unmock(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
         directive.line,
         Kind::Mock,
         "unmock",
-        Task::Mock(MockTask::Remove(names)),
+        Task::Mock(MockTask::Change(MockChange::Remove(names))),
     );
     Ok(())
 }
@@ -237,7 +248,10 @@ fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
         directive.line,
         Kind::Calls,
         &format!("calls {name}"),
-        Task::Mock(MockTask::Calls { name, expected }),
+        Task::Mock(MockTask::Calls(CallsCheck {
+            names: vec![name.clone()],
+            expected,
+        })),
     );
     Ok(())
 }
