@@ -1,17 +1,14 @@
-//! The variables and the PATH that a document's shell starts with.
+//! The variables that a sandboxed process starts with, but for PATH.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::shim::{self, Shims, entry};
 use super::workdir::Workspace;
-use crate::os::path::normalized;
-use crate::settings::Settings;
-use crate::shell::{Family, quoted_path};
+use super::{Profile, SandboxConfig};
 
-const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
-/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the real repository.
+/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the real
+/// repository.
 const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -32,196 +29,145 @@ const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 ];
-pub const FRONT_MOCKS: &[u8] = b"__shimdoc_front";
 
-/// PATH as it would be without shimdoc.
-pub fn original_path(settings: &Settings) -> OsString {
-    let own = settings
-        .env
-        .iter()
-        .rfind(|(name, _)| name == "PATH")
-        .map(|(_, value)| value.into());
-    own.or_else(|| std::env::var_os("PATH"))
-        .unwrap_or_else(|| DEFAULT_PATH.into())
+const CLEAN_VARIABLES: [(&str, &str); 3] =
+    [("TZ", "UTC"), ("LANG", "C.UTF-8"), ("LC_ALL", "C.UTF-8")];
+
+const CRAM_VARIABLES: [(&str, &str); 7] = [
+    ("LANG", "C"),
+    ("LC_ALL", "C"),
+    ("LANGUAGE", "C"),
+    ("TZ", "GMT"),
+    ("COLUMNS", "80"),
+    ("CDPATH", ""),
+    ("GREP_OPTIONS", ""),
+];
+
+/// A version manager, whose programs fail under a fresh home unless a variable leads them to the real one.
+struct Toolchain {
+    variable: &'static str,
+    /// Where it looks without the variable, from the home directory.
+    default: &'static str,
 }
 
-pub fn absolute_entries(path: &OsStr) -> Vec<PathBuf> {
-    std::env::split_paths(path)
-        .filter(|entry| entry.is_absolute())
-        .collect()
-}
+const TOOLCHAINS: [Toolchain; 9] = [
+    Toolchain::new("ASDF_DATA_DIR", ".asdf"),
+    Toolchain::new("GOENV_ROOT", ".goenv"),
+    Toolchain::new("MISE_CONFIG_DIR", ".config/mise"),
+    Toolchain::new("MISE_DATA_DIR", ".local/share/mise"),
+    Toolchain::new("NODENV_ROOT", ".nodenv"),
+    Toolchain::new("PYENV_ROOT", ".pyenv"),
+    Toolchain::new("RBENV_ROOT", ".rbenv"),
+    Toolchain::new("RUSTUP_HOME", ".rustup"),
+    Toolchain::new("VOLTA_HOME", ".volta"),
+];
 
-/// The real program on `directories`, past the stubs of a run that this one is part of.
-pub fn find_in(name: &str, directories: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
-    let real = directories
-        .into_iter()
-        .filter(|directory| !shim::is_stub_directory(directory));
-    which::which_in(name, std::env::join_paths(real).ok(), "/").ok()
-}
-
-/// A program that the runner itself needs.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    find_in(name, absolute_entries(&path))
-}
-
-/// In the order of PATH. A relative one is looked for in a throwaway directory first, where a build would put it.
-pub fn bin_dirs(settings: &Settings, here: &Path, workspace: &Workspace) -> Vec<PathBuf> {
-    let mut directories = Vec::new();
-    for bin_dir in settings.bin_dirs.iter().rev() {
-        if workspace.throwaway.is_some() && bin_dir.written.is_relative() {
-            let candidates = bin_dir
-                .resolved
-                .strip_prefix(here)
-                .into_iter()
-                .chain([bin_dir.written.as_path()]);
-            let inside = candidates.map(|relative| normalized(&workspace.directory.join(relative)));
-            directories
-                .extend(inside.filter(|directory| directory.starts_with(&workspace.directory)));
-        }
-        directories.push(bin_dir.resolved.clone());
+impl Toolchain {
+    const fn new(variable: &'static str, default: &'static str) -> Self {
+        Self { variable, default }
     }
-    directories.dedup();
-    directories
+
+    fn default_home(&self) -> Option<PathBuf> {
+        let directory = std::env::home_dir()?.join(self.default);
+        directory.is_dir().then_some(directory)
+    }
+
+    fn is_installed(&self) -> bool {
+        std::env::var_os(self.variable).is_some() || self.default_home().is_some()
+    }
 }
 
-pub fn document_variables(document: &Path) -> [(&'static str, &OsStr); 2] {
-    let (directory, name) = (
-        document.parent().unwrap_or(document),
-        document.file_name().unwrap_or_default(),
-    );
-    [("TESTDIR", directory.as_os_str()), ("TESTFILE", name)]
+/// What `--keep-env` must name for this machine's version managers to work under `--clean-env`.
+pub fn toolchain_variables() -> Vec<&'static str> {
+    let installed = TOOLCHAINS
+        .iter()
+        .filter(|toolchain| toolchain.is_installed());
+    installed.map(|toolchain| toolchain.variable).collect()
 }
 
-pub fn variables(
-    settings: &Settings,
-    workspace: &Workspace,
-    bin_dirs: &[PathBuf],
-    shims: Option<&Shims>,
-) -> Vec<(OsString, OsString)> {
-    let mut variables: Vec<_> = std::env::vars_os()
-        .filter(|(name, _)| !settings.clean_env || name == "PATH")
-        .collect();
-    if let Some(throwaway) = &workspace.throwaway {
-        variables.retain(|(name, _)| !GIT_REPOSITORY_VARIABLES.iter().any(|own| name == own));
+#[derive(Debug, Clone, Default)]
+pub(super) struct Environment {
+    variables: BTreeMap<OsString, OsString>,
+}
+
+impl Environment {
+    /// Each step outranks those before it.
+    pub(super) fn new(
+        config: &SandboxConfig,
+        workspace: &Workspace,
+        inherited: impl Iterator<Item = (OsString, OsString)>,
+    ) -> Self {
+        let settings = &config.settings;
+        let is_kept =
+            |name: &OsStr| name == "PATH" || settings.keep_env.iter().any(|kept| name == &**kept);
+        let (kept, others): (Vec<_>, Vec<_>) = inherited.partition(|(name, _)| is_kept(name));
+        let mut environment = Self::default();
+        if settings.clean_env {
+            environment.set_all(CLEAN_VARIABLES);
+            environment.set_all(workspace.home().map(|home| ("HOME", home)));
+            let is_named = |toolchain: &&Toolchain| is_kept(toolchain.variable.as_ref());
+            for toolchain in TOOLCHAINS.iter().filter(is_named) {
+                environment.set_all(
+                    toolchain
+                        .default_home()
+                        .map(|home| (toolchain.variable, home)),
+                );
+            }
+        } else {
+            environment.set_all(others);
+        }
+        environment.set_all(kept);
+        environment.set_all(workspace.tmp().map(|tmp| ("TMPDIR", tmp)));
+        if let Some(throwaway) = &workspace.throwaway {
+            environment.leave_repository(&throwaway.0);
+            if config.profile == Profile::Cram {
+                environment.imitate_cram(&throwaway.0);
+            }
+        }
+        if settings.has_stubs() {
+            environment.set_all([("PAGER", "cat"), ("GIT_PAGER", "cat")]);
+        }
+        environment.set_all(settings.env.iter().cloned());
+        environment
+    }
+
+    pub(super) fn set_all(
+        &mut self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) {
+        for (name, value) in variables {
+            self.variables.insert(name.into(), value.into());
+        }
+    }
+
+    pub(super) fn variables(&self) -> &BTreeMap<OsString, OsString> {
+        &self.variables
+    }
+
+    fn leave_repository(&mut self, throwaway: &Path) {
+        for name in GIT_REPOSITORY_VARIABLES {
+            self.variables.remove(OsStr::new(name));
+        }
         // With TMPDIR inside a repository, git would find that one on its way up.
-        let above = throwaway.0.parent().unwrap_or(&throwaway.0);
+        let above = throwaway.parent().unwrap_or(throwaway);
         if above
             .ancestors()
             .any(|ancestor| ancestor.join(".git").exists())
         {
-            variables.push(("GIT_CEILING_DIRECTORIES".into(), above.into()));
+            self.set_all([("GIT_CEILING_DIRECTORIES", above)]);
         }
     }
-    let mut set = |name: &str, value: &dyn AsRef<OsStr>| {
-        variables.push((name.into(), value.as_ref().to_owned()))
-    };
-    workspace.tmp().iter().for_each(|tmp| set("TMPDIR", tmp));
-    if let Some(home) = workspace.home().filter(|_| settings.clean_env) {
-        set("HOME", &home);
-        [("TZ", "UTC"), ("LANG", "C.UTF-8"), ("LC_ALL", "C.UTF-8")]
-            .iter()
-            .for_each(|(name, value)| set(name, value));
+
+    fn imitate_cram(&mut self, throwaway: &Path) {
+        self.set_all(CRAM_VARIABLES);
+        self.set_all([("CRAMTMP", throwaway)]);
+        self.set_all(["TMPDIR", "TEMP", "TMP"].map(|name| (name, throwaway.join("tmp"))));
     }
-    if settings.has_stubs() {
-        ["PAGER", "GIT_PAGER"]
-            .iter()
-            .for_each(|name| set(name, &"cat"));
-    }
-    settings
-        .env
-        .iter()
-        .for_each(|(name, value)| set(name, value));
-    let shim_dirs = shims
-        .into_iter()
-        .flat_map(|shims| [Some(shims.mocks_directory()), shims.stubs_directory()])
-        .flatten();
-    let mut entries: Vec<OsString> = shim_dirs
-        .chain(bin_dirs.iter().cloned())
-        .map(Into::into)
-        .collect();
-    if !entries.is_empty() {
-        let original = original_path(settings);
-        match settings.has_stubs() {
-            true => entries.extend(absolute_entries(&original).into_iter().map(Into::into)),
-            false => entries.push(original),
-        }
-        set("PATH", &entries.join(OsStr::new(":")));
-    }
-    variables
 }
 
-/// Shell code that keeps the shims in force.
-pub fn prelude(shims: &Shims, family: Family) -> Vec<u8> {
-    let Some(_) = shims.stubs_directory() else {
-        let mocks = &quoted_path(&shims.mocks_directory())[..];
-        return [
-            FRONT_MOCKS,
-            b"() { case ${PATH-} in ",
-            mocks,
-            b":*) ;; *) PATH=",
-            mocks,
-            b":${PATH-} ;; esac; }",
-        ]
-        .concat();
-    };
-    let (name, message, export) = match family {
-        Family::Posix => return b"readonly PATH".to_vec(),
-        Family::Bash => (
-            "handle",
-            "bash: %s: command not found",
-            "export -f command_not_found_handle",
-        ),
-        Family::Zsh => ("handler", "zsh: command not found: %s", ""),
-    };
-    // It is exported to child shells, so it can rely on no variable.
-    let call = [
-        &quoted_path(&shims.binary())[..],
-        entry::FLAG.as_bytes(),
-        b"missing",
-        &quoted_path(&shims.root),
-    ]
-    .join(&b' ');
-    let rest = format!(
-        " \"$1\" '' \"${{@:2}}\" || builtin printf '{message}\\n' \"$1\" >&2; return 127; }}\n{export}"
-    );
-    [
-        format!("readonly PATH\ncommand_not_found_{name}() {{ ").as_bytes(),
-        &call,
-        rest.as_bytes(),
-    ]
-    .concat()
-}
-
-pub fn exports(variables: &[(&str, &OsStr)]) -> Vec<u8> {
-    let export = |(name, value): &(&str, &OsStr)| {
-        [
-            format!("export {name}=").as_bytes(),
-            &crate::syntax::words::single_quoted(value.as_bytes()),
-            b"\n",
-        ]
-        .concat()
-    };
-    variables.iter().flat_map(export).collect()
-}
-
-/// Whether a command tried to change PATH, which is readonly under the sandbox. Some such attempts print nothing.
-pub fn changes_path(command: &str, output: &[u8]) -> bool {
-    let assigns = |part: &str| {
-        let part = part.trim_start();
-        part.strip_prefix("export ")
-            .unwrap_or(part)
-            .starts_with("PATH=")
-            || part.contains("bin/activate")
-                && (part.starts_with(". ") || part.starts_with("source "))
-    };
-    let complaints = [
-        "PATH: readonly variable",
-        "PATH: is read only",
-        "read-only variable: PATH",
-    ];
-    command.split([';', '&', '|', '(', '{']).any(assigns)
-        || complaints
-            .iter()
-            .any(|text| memchr::memmem::find(output, text.as_bytes()).is_some())
+/// The variables that name a test's own file.
+pub fn test_variables(file: &Path) -> [(&'static str, &OsStr); 2] {
+    let directory = file.parent().unwrap_or(file).as_os_str();
+    let name = file.file_name().unwrap_or_default();
+    [("TESTDIR", directory), ("TESTFILE", name)]
 }

@@ -1,11 +1,20 @@
-//! Which commands a document may call.
+//! Which commands may be called.
+//!
+//! The runner holds the policy, the guard's thread shares it, and the shims read it from a file.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
 
-use super::shim::{Enforcement, Policy};
+use super::shim::fields;
+use crate::os::executable::is_executable;
 use crate::settings::Settings;
 use crate::settings::values::NETWORK_GROUP;
+
+const FILE_NAME: &str = "policy";
 
 pub const BASELINE: &str = "sh bash dash zsh env xargs find timeout nohup nice setsid time [ test true false echo \
     printf pwd kill cat tac head tail tee sort uniq cut paste join comm tr wc nl fold fmt expand unexpand column rev od \
@@ -21,58 +30,238 @@ pub const BRINGS: [(&str, &str); 5] = [
     ("cc", "as ld"),
     ("gcc", "as ld"),
     ("g++", "as ld"),
-    ("cargo", "cc as ld rustc rustdoc cargo-fmt cargo-clippy"),
+    (
+        "cargo",
+        "cc as ld rustc rustdoc rustfmt cargo-fmt cargo-clippy clippy-driver",
+    ),
     ("npm", "node"),
 ];
 
-fn expanded(names: &[String]) -> impl Iterator<Item = &str> {
-    names
-        .iter()
-        .flat_map(|name| if name == NETWORK_GROUP { NETWORK } else { name }.split(' '))
+pub fn is_baseline(name: &str) -> bool {
+    BASELINE.split(' ').any(|known| known == name)
 }
 
 pub fn brought_by(name: &str) -> impl Iterator<Item = &'static str> {
-    BRINGS
-        .iter()
-        .filter(move |(bringer, _)| *bringer == name)
-        .flat_map(|(_, others)| others.split(' '))
+    let row = BRINGS.iter().find(|(bringer, _)| *bringer == name);
+    row.into_iter().flat_map(|(_, others)| others.split(' '))
 }
 
-/// An audit must find what the settings allow too, so it counts only `allowed_by_document`.
-pub fn permissions(
-    settings: &Settings,
-    allowed_by_document: &[String],
-    bin_dirs: Vec<PathBuf>,
-    workdir: PathBuf,
-) -> Policy {
-    let (enforcement, named) = match (settings.audit, settings.sandbox) {
-        (true, _) => (Enforcement::Audit, allowed_by_document),
-        (false, true) => (Enforcement::Refuse, &settings.allow[..]),
-        (false, false) => {
-            return Policy {
-                workdir,
-                ..Policy::default()
-            };
+fn expand_groups(names: &[String]) -> BTreeSet<String> {
+    let members = names.iter().flat_map(|name| {
+        let list = if name == NETWORK_GROUP { NETWORK } else { name };
+        list.split(' ')
+    });
+    members.map(str::to_owned).collect()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Enforcement {
+    #[default]
+    Off,
+    Refuse,
+    Audit,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Policy {
+    pub enforcement: Enforcement,
+    pub allowed: BTreeSet<String>,
+    pub denied: BTreeSet<String>,
+    /// Refused wherever they are, and stubbed even where they are not installed. The denied names are
+    /// among them.
+    pub protected: BTreeSet<String>,
+    /// Meant to be missing, so a call of one is no violation.
+    pub absent: BTreeSet<String>,
+    /// Their programs may run.
+    pub bin_dirs: Vec<PathBuf>,
+    /// The directories whose programs may run only if they are allowed.
+    pub installed: Vec<PathBuf>,
+    pub workdir: PathBuf,
+    /// Whether the working directory is removed afterwards.
+    pub is_throwaway: bool,
+}
+
+impl Policy {
+    /// The names. The caller fills in the directories.
+    pub(super) fn new(settings: &Settings, allowed_by_document: &[String]) -> Self {
+        let (enforcement, named) = if settings.audit {
+            (Enforcement::Audit, allowed_by_document)
+        } else if settings.sandbox {
+            (Enforcement::Refuse, &settings.allow[..])
+        } else {
+            return Self::default();
+        };
+        let denied = expand_groups(&settings.deny);
+        let mut allowed: BTreeSet<_> = BASELINE.split(' ').map(str::to_owned).collect();
+        for name in expand_groups(named).difference(&denied) {
+            allowed.insert(name.clone());
+            allowed.extend(brought_by(name).map(str::to_owned));
         }
-    };
-    let denied: BTreeSet<_> = expanded(&settings.deny).map(str::to_owned).collect();
-    let is_permitted = |name: &&str| !denied.contains(*name);
-    let named = || expanded(named).filter(is_permitted);
-    let allowed = BASELINE
-        .split(' ')
-        .chain(named())
-        .chain(named().flat_map(|name| brought_by(name).map(|it| -> &str { it })));
-    let allowed: BTreeSet<_> = allowed.filter(is_permitted).map(str::to_owned).collect();
-    let protected = NETWORK
-        .split(' ')
-        .filter(|name| !allowed.contains(*name))
-        .map(str::to_owned);
-    Policy {
-        enforcement,
-        protected: protected.chain(denied.clone()).collect(),
-        allowed,
-        denied,
-        bin_dirs,
-        workdir,
+        allowed.retain(|name| !denied.contains(name));
+        let mut protected: BTreeSet<_> = NETWORK.split(' ').map(str::to_owned).collect();
+        protected.retain(|name| !allowed.contains(name));
+        protected.extend(denied.iter().cloned());
+        Self {
+            enforcement,
+            allowed,
+            denied,
+            protected,
+            ..Self::default()
+        }
+    }
+
+    pub fn lets_audit_run(&self, name: &str) -> bool {
+        self.enforcement == Enforcement::Audit && !self.denied.contains(name)
+    }
+
+    /// The program in a bin directory that the stub of `name` gives way to.
+    pub fn built_program(&self, name: &str) -> Option<PathBuf> {
+        if self.protected.contains(name) {
+            return None;
+        }
+        let mut places = self.bin_dirs.iter().map(|directory| directory.join(name));
+        places.find(|path| is_executable(path))
+    }
+
+    /// Whether the stub of `name` refuses the call.
+    pub fn refuses(&self, name: &str) -> bool {
+        self.enforcement != Enforcement::Off
+            && !self.allowed.contains(name)
+            && !self.lets_audit_run(name)
+            && self.built_program(name).is_none()
+    }
+
+    /// Whether a real `name` is in a directory of PATH.
+    pub fn is_installed(&self, name: &str) -> bool {
+        let mut directories = self.installed.iter().chain(&self.bin_dirs);
+        directories.any(|directory| is_executable(&directory.join(name)))
+    }
+
+    /// The first version. No shim can be reading yet.
+    pub(super) fn save(&self, root: &Path) -> io::Result<()> {
+        fs::write(root.join(FILE_NAME), self.encode())
+    }
+
+    /// A later version, which a background job's shim must not see half written.
+    pub(super) fn replace(&self, root: &Path) -> io::Result<()> {
+        let draft = root.join(FILE_NAME).with_extension("new");
+        fs::write(&draft, self.encode())?;
+        fs::rename(draft, root.join(FILE_NAME))
+    }
+
+    pub fn load(root: &Path) -> io::Result<Self> {
+        let record = fs::read(root.join(FILE_NAME))?;
+        Self::decode(&record).ok_or(io::ErrorKind::InvalidData.into())
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let paths = |paths: &[PathBuf]| {
+            fields::encode(paths.iter().map(|path| path.as_os_str().as_bytes()))
+        };
+        fields::encode([
+            vec![self.enforcement as u8],
+            fields::encode(&self.allowed),
+            fields::encode(&self.denied),
+            fields::encode(&self.protected),
+            fields::encode(&self.absent),
+            paths(&self.bin_dirs),
+            paths(&self.installed),
+            self.workdir.as_os_str().as_bytes().to_vec(),
+            vec![u8::from(self.is_throwaway)],
+        ])
+    }
+
+    fn decode(record: &[u8]) -> Option<Self> {
+        let list = |bytes| Some(fields::decode(bytes)?.0.into_iter());
+        let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
+        let modes = [Enforcement::Off, Enforcement::Refuse, Enforcement::Audit];
+        let mut parts = list(record)?;
+        Some(Self {
+            enforcement: *modes.get(usize::from(*parts.next()?.first()?))?,
+            allowed: list(parts.next()?)?.map(fields::text).collect(),
+            denied: list(parts.next()?)?.map(fields::text).collect(),
+            protected: list(parts.next()?)?.map(fields::text).collect(),
+            absent: list(parts.next()?)?.map(fields::text).collect(),
+            bin_dirs: list(parts.next()?)?.map(path).collect(),
+            installed: list(parts.next()?)?.map(path).collect(),
+            workdir: path(parts.next()?),
+            is_throwaway: parts.next()? == [1],
+        })
+    }
+}
+
+/// The policy in force. A change replaces it whole, so the guard can tell by its address.
+#[derive(Clone)]
+pub(super) struct SharedPolicy(Arc<Mutex<Arc<Policy>>>);
+
+impl SharedPolicy {
+    pub(super) fn new(policy: Policy) -> Self {
+        Self(Arc::new(Mutex::new(Arc::new(policy))))
+    }
+
+    pub(super) fn get(&self) -> Arc<Policy> {
+        Arc::clone(&self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn set(&self, policy: Policy) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(policy);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BASELINE, BRINGS, NETWORK, Policy, Settings};
+
+    fn policy(allow: &str, deny: &str) -> Policy {
+        let list = |names: &str| names.split_whitespace().map(str::to_owned).collect();
+        let settings = Settings {
+            sandbox: true,
+            allow: list(allow),
+            deny: list(deny),
+            ..Settings::default()
+        };
+        Policy::new(&settings, &[])
+    }
+
+    #[test]
+    fn a_denied_command_is_refused_and_brings_nothing() {
+        for (allow, deny, name, is_refused) in [
+            ("", "", "cat", false),
+            ("", "", "rm", true),
+            ("", "cat", "cat", true),
+            ("npm", "", "node", false),
+            ("npm", "node", "node", true),
+            ("npm", "@network", "node", true),
+            ("@network", "git", "curl", false),
+        ] {
+            let case = format!("allow {allow}, deny {deny}: {name}");
+            assert_eq!(policy(allow, deny).refuses(name), is_refused, "{case}");
+        }
+    }
+
+    #[test]
+    fn the_shims_read_what_the_runner_wrote() {
+        let policy = Policy {
+            absent: ["helm".to_owned()].into(),
+            bin_dirs: vec!["/a\nb".into()],
+            installed: vec!["/c:1".into(), "/d".into()],
+            workdir: "/work".into(),
+            ..policy("git", "cat")
+        };
+        assert_eq!(Policy::decode(&policy.encode()), Some(policy));
+    }
+
+    #[test]
+    fn the_manual_has_the_lists() {
+        let page = include_str!("../../docs/reference/sandbox.md").replace('\n', " ");
+        for list in [BASELINE, NETWORK] {
+            assert!(page.contains(&format!("```text {list} ```")), "{list}");
+        }
+        for (name, others) in BRINGS {
+            assert!(
+                page.contains(&format!("| `{name}` | `{others}` |")),
+                "{name}"
+            );
+        }
     }
 }

@@ -31,7 +31,8 @@ fn calls_around_path_are_caught_without_root() {
 fn the_table_in_the_manual_is_true() {
     needs_layer!(GUARD);
     needs!("hostname", "busybox");
-    let page = std::fs::read_to_string(Path::new(REPOSITORY).join("docs/sandbox.md")).unwrap();
+    let page =
+        std::fs::read_to_string(Path::new(REPOSITORY).join("docs/reference/sandbox.md")).unwrap();
     let rows = page
         .lines()
         .skip_while(|line| !line.starts_with("| Way to call"))

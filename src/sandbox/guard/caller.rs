@@ -1,8 +1,8 @@
 //! What a waiting process asked to run, read from its memory.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::IoSliceMut;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
@@ -32,7 +32,8 @@ impl Exec {
     fn text(&self, address: usize) -> Option<Vec<u8>> {
         let mut text = Vec::new();
         while text.len() < LONGEST_TEXT {
-            let (mut chunk, at) = ([0; CHUNK], address.checked_add(text.len())?);
+            let at = address.checked_add(text.len())?;
+            let mut chunk = [0; CHUNK];
             let chunk = &mut chunk[..CHUNK - at % CHUNK];
             self.read(at, chunk)?;
             let end = memchr::memchr(0, chunk);
@@ -44,49 +45,56 @@ impl Exec {
         Some(text)
     }
 
+    /// The texts of an array that ends in a null pointer.
+    fn list(&self, address: usize) -> Option<Vec<Vec<u8>>> {
+        let mut texts = Vec::new();
+        let mut pointer = [0; size_of::<usize>()];
+        for slot in (address..usize::MAX).step_by(pointer.len()) {
+            self.read(slot, &mut pointer)?;
+            match usize::from_ne_bytes(pointer) {
+                0 => break,
+                text => texts.push(self.text(text)?),
+            }
+        }
+        Some(texts)
+    }
+
     /// The program's absolute path, as far as the caller's own view of `/proc` goes.
     pub fn program(&self) -> Option<PathBuf> {
         let written = PathBuf::from(OsString::from_vec(self.text(self.path)?));
         let process = PathBuf::from(format!("/proc/{}", self.pid));
-        let own = |prefix: &str, within: &str| {
-            Some(
-                process
-                    .join(within)
-                    .join(written.strip_prefix(prefix).ok()?),
-            )
-        };
-        if let Some(path) = own("/proc/self", "").or_else(|| own("/dev/fd", "fd")) {
-            // A program that starts itself again was judged the first time, under the name that it was called by.
-            return Some(if path.ends_with("exe") {
-                PathBuf::new()
-            } else {
-                path
-            });
+        if written == Path::new("/proc/self/exe") {
+            // A program that starts itself again was judged the first time, by the name that it had then.
+            return Some(PathBuf::new());
+        }
+        if let Ok(rest) = written.strip_prefix("/proc/self") {
+            return Some(process.join(rest));
+        }
+        if let Ok(rest) = written.strip_prefix("/dev/fd") {
+            return Some(process.join("fd").join(rest));
+        }
+        if written.is_absolute() {
+            return Some(written);
         }
         let start = match self.directory {
-            _ if written.is_absolute() => return Some(written),
-            libc::AT_FDCWD => process.join("cwd").read_link().ok()?,
-            descriptor => process.join(format!("fd/{descriptor}")).read_link().ok()?,
+            libc::AT_FDCWD => process.join("cwd"),
+            descriptor => process.join(format!("fd/{descriptor}")),
         };
-        Some(if written == Path::new("") {
-            start
-        } else {
-            start.join(written).components().collect()
-        })
+        // An empty path stands for the descriptor's own file, and `components` drops the slash after it.
+        Some(start.read_link().ok()?.join(written).components().collect())
     }
 
     /// Without the program's name.
     pub fn arguments(&self) -> Option<Vec<Vec<u8>>> {
-        let mut arguments = Vec::new();
-        let mut pointer = [0; size_of::<usize>()];
-        for slot in (self.arguments..usize::MAX).step_by(pointer.len()) {
-            self.read(slot, &mut pointer)?;
-            match usize::from_ne_bytes(pointer) {
-                0 => break,
-                _ if slot == self.arguments => {}
-                address => arguments.push(self.text(address)?),
-            }
-        }
-        Some(arguments)
+        Some(self.list(self.arguments)?.into_iter().skip(1).collect())
+    }
+
+    /// The directories of the PATH that the program is to get.
+    pub fn search_path(&self) -> Vec<PathBuf> {
+        let variables = self.list(self.environment).unwrap_or_default();
+        let value = variables
+            .iter()
+            .find_map(|variable| variable.strip_prefix(b"PATH="));
+        std::env::split_paths(OsStr::from_bytes(value.unwrap_or_default())).collect()
     }
 }

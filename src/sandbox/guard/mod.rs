@@ -1,159 +1,78 @@
 //! Catches the calls that go around PATH. `adr/0003-the-exec-guard.md` explains the choice of mechanism.
+//!
+//! `seccomp` hands every exec to a `supervisor` thread, which reads it from the `caller`, asks the
+//! `filter` for a verdict, and writes to the same call log as the shims.
 
+mod obstacle;
+
+#[cfg(target_os = "linux")]
 mod caller;
-pub mod filter;
+#[cfg(target_os = "linux")]
+mod filter;
+#[cfg(target_os = "linux")]
+mod probe;
+#[cfg(target_os = "linux")]
 mod seccomp;
+#[cfg(target_os = "linux")]
 mod spied;
+#[cfg(target_os = "linux")]
+mod supervisor;
 
-use std::io;
-use std::os::unix::net::UnixStream;
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::sync::atomic::AtomicBool;
 
-use nix::errno::Errno;
+pub use obstacle::Obstacle;
+#[cfg(target_os = "linux")]
+pub(super) use {probe::probe, supervisor::attach};
 
-use super::GuardConfig;
-use super::shim::log::{self, Call, CallOutcome};
-use crate::mock::rules::MockBody;
-use crate::syntax::words;
-use filter::{ExecFilter, Verdict};
-use seccomp::{Exec, Listener, Notice};
-use spied::SpiedProcesses;
+use super::calls::MockTable;
+use super::policy::SharedPolicy;
 
-/// Whether the kernel permits the guard, or else why not. The filter that is tried ends with its thread.
-pub fn probe() -> Result<(), String> {
-    let attempt = thread::Builder::new()
-        .spawn(|| Listener::install().map(drop))
-        .map_err(|error| error.to_string())?;
-    match attempt.join().unwrap_or(Err(Errno::EIO)) {
-        Ok(()) if std::path::Path::new("/proc/self/cwd").exists() => Ok(()),
-        Ok(()) => Err("/proc is not mounted".to_owned()),
-        Err(Errno::EBUSY) => Err("another guard already watches this process".to_owned()),
-        Err(Errno::EINVAL) => Err("it needs Linux 6.6 or later".to_owned()),
-        Err(errno) => Err(format!("the kernel refuses seccomp ({})", errno.desc())),
-    }
+/// For a failure that the guard's race may have caused.
+pub const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
+    make its start fail with \"Interrupted system call\"; if that caused this failure, use `retry=` or \
+    --sandbox-guard off";
+
+/// For a run with `--sandbox-guard on` where the wait is [`Wait::Interruptible`].
+pub(super) const OLD_KERNEL_NOTE: &str = "before Linux 5.19, any signal can make the start of a \
+    program under the guard fail with \"Interrupted system call\"; if that race hits, use \
+    --sandbox-guard off";
+
+/// How a program waits for the guard, once the guard has received its exec.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum Wait {
+    /// Only a fatal signal ends the wait.
+    Killable,
+    Interruptible,
 }
 
-/// Guards the process that `command` starts, and all below it until the last is gone.
-pub fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
-    let (ours, theirs) = UnixStream::pair()?;
-    seccomp::filter_child(command, theirs);
-    let serve = move || {
-        seccomp::hurry_this_thread();
-        let listener = Listener::receive(&ours);
-        drop(ours);
-        if let Some(listener) = listener {
-            Supervisor::new(config).serve(&listener);
-        }
-    };
-    thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(serve)
-        .map(drop)
+/// All that the guard judges calls by.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub struct GuardConfig {
+    /// The sandbox's private directory, which holds its log.
+    pub(super) root: PathBuf,
+    pub(super) policy: SharedPolicy,
+    pub(super) mocks: MockTable,
+    /// The `--mocks` directories.
+    pub(super) shared_mocks: Vec<PathBuf>,
+    /// The first program, and shimdoc itself.
+    pub(super) own_programs: Vec<PathBuf>,
+    /// Where a directory on a caller's PATH counts as a bin directory.
+    pub(super) followed_trees: Vec<PathBuf>,
+    /// Whether a shell script that is not installed may have any name.
+    pub(super) allows_fakes: bool,
+    /// Set by the guard when a signal has interrupted a start that waited for it.
+    pub(super) interrupted: Arc<AtomicBool>,
 }
 
-/// The guard's thread: it answers each exec, and logs those that matter.
-struct Supervisor {
-    judge: ExecFilter,
-    spied: SpiedProcesses,
-    interrupted: Arc<AtomicBool>,
+#[cfg(not(target_os = "linux"))]
+pub(super) fn probe() -> Result<Wait, Obstacle> {
+    Err(Obstacle::System)
 }
 
-impl Supervisor {
-    fn new(config: GuardConfig) -> Self {
-        Self {
-            interrupted: Arc::clone(&config.interrupted),
-            judge: ExecFilter::new(config),
-            spied: SpiedProcesses::default(),
-        }
-    }
-
-    fn serve(mut self, listener: &Listener) {
-        // The first is the document's shell.
-        let mut is_first = true;
-        loop {
-            match listener.next() {
-                Notice::Exec(exec) => {
-                    let may_run = std::mem::take(&mut is_first) || self.permits(&exec);
-                    listener.answer(&exec, may_run);
-                }
-                Notice::Interrupted => self.interrupted.store(true, Ordering::Relaxed),
-                Notice::End => return,
-            }
-        }
-    }
-
-    fn permits(&mut self, exec: &Exec) -> bool {
-        let Some(program) = exec.program() else {
-            self.log(&CallOutcome::Unchecked, exec, "", None);
-            return true;
-        };
-        let path = Some(program.display().to_string());
-        match self.judge.verdict(&program) {
-            Verdict::Run => {}
-            Verdict::Shim(name) => {
-                if let Some(outcome) = self.forecast(&name, exec) {
-                    self.log(&outcome, exec, &name, path);
-                } else if self.is_mock_without_room(&name, exec) {
-                    log::mark_lost(&self.judge.config.root, &name);
-                }
-            }
-            Verdict::Spied(name) => {
-                if self.spied.enter(&name, exec.pid) {
-                    self.log(&CallOutcome::Seen, exec, &name, path);
-                }
-            }
-            Verdict::Audit(name) => self.log(&CallOutcome::Audited, exec, &name, path),
-            Verdict::Refuse(name) => {
-                self.log(&CallOutcome::Refused, exec, &name, path);
-                return false;
-            }
-        }
-        true
-    }
-
-    /// How the shim that is about to start will fail the call, if it will. It may not live to log that itself.
-    fn forecast(&mut self, name: &str, exec: &Exec) -> Option<CallOutcome> {
-        let config = &self.judge.config;
-        let is_refused = || config.permissions.refuses(name);
-        let is_refused = match config.doubles.lock().get(name) {
-            Some(MockBody::Rules(rules)) => {
-                let arguments = exec.arguments()?;
-                let is_matched = rules
-                    .iter()
-                    .any(|rule| words::matches(&rule.arguments, &arguments));
-                return (!is_matched).then_some(CallOutcome::Unmatched);
-            }
-            Some(MockBody::Script(_) | MockBody::Executable(_)) => false,
-            Some(MockBody::Spy) => {
-                self.spied.enter(name, exec.pid);
-                is_refused()
-            }
-            Some(MockBody::Record) => {
-                self.spied.enter(name, exec.pid);
-                config.permissions.denied.contains(name)
-            }
-            None => is_refused(),
-        };
-        is_refused.then_some(CallOutcome::Refused)
-    }
-
-    /// dash keeps its script at descriptor 10, so below that limit a mock ends before it logs.
-    fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
-        self.judge.config.doubles.lock().contains_key(name)
-            && exec.descriptor_limit().is_some_and(|limit| limit <= 10)
-    }
-
-    fn log(&self, outcome: &CallOutcome, exec: &Exec, name: &str, path: Option<String>) {
-        let call = Call {
-            name: name.to_owned(),
-            arguments: exec.arguments().unwrap_or_default(),
-            caller: crate::sandbox::shim::caller::name(exec.pid),
-            path,
-        };
-        // A call that cannot be logged leaves a mark, which fails the document.
-        let _ = log::append(&self.judge.config.root, outcome, &call);
-    }
+#[cfg(not(target_os = "linux"))]
+pub(super) fn attach(_: &mut std::process::Command, _: GuardConfig) -> std::io::Result<()> {
+    Err(std::io::Error::other(Obstacle::System))
 }

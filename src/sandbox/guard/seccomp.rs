@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io::{self, IoSliceMut};
+use std::mem::offset_of;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -12,10 +13,16 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 
-#[cfg(target_arch = "x86_64")]
-const ARCHITECTURE: u32 = 0xc000_003e;
-#[cfg(target_arch = "aarch64")]
-const ARCHITECTURE: u32 = 0xc000_00b7;
+use super::Wait;
+
+/// The kernel's `AUDIT_ARCH_*` number, or 0 where the guard was never tried.
+pub(super) const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") {
+    0xc000_003e
+} else if cfg!(target_arch = "aarch64") {
+    0xc000_00b7
+} else {
+    0
+};
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 const SHORTEST_SLICE_NS: u64 = 100_000;
 
@@ -31,20 +38,11 @@ const fn instruction(code: u32, k: u32, jt: u8, jf: u8) -> libc::sock_filter {
 const LOAD: u32 = libc::BPF_LD | libc::BPF_W | libc::BPF_ABS;
 const JUMP_IF_EQUAL: u32 = libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K;
 
+/// Each jump gives how many instructions to skip if it holds, and if not.
 static FILTER: [libc::sock_filter; 7] = [
-    instruction(
-        LOAD,
-        std::mem::offset_of!(libc::seccomp_data, arch) as u32,
-        0,
-        0,
-    ),
+    instruction(LOAD, offset_of!(libc::seccomp_data, arch) as u32, 0, 0),
     instruction(JUMP_IF_EQUAL, ARCHITECTURE, 0, 3),
-    instruction(
-        LOAD,
-        std::mem::offset_of!(libc::seccomp_data, nr) as u32,
-        0,
-        0,
-    ),
+    instruction(LOAD, offset_of!(libc::seccomp_data, nr) as u32, 0, 0),
     instruction(JUMP_IF_EQUAL, libc::SYS_execve as u32, 2, 0),
     instruction(JUMP_IF_EQUAL, libc::SYS_execveat as u32, 1, 0),
     instruction(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0),
@@ -61,6 +59,7 @@ pub struct Exec {
     /// Addresses in the caller.
     pub path: usize,
     pub arguments: usize,
+    pub environment: usize,
 }
 
 impl Exec {
@@ -89,6 +88,7 @@ impl Exec {
             directory,
             path: parameters[0] as usize,
             arguments: parameters[1] as usize,
+            environment: parameters[2] as usize,
         }
     }
 }
@@ -135,15 +135,34 @@ pub fn hurry_this_thread() {
 
 impl Listener {
     /// Filters the calling thread and all that it starts. It allocates nothing.
-    pub fn install() -> nix::Result<Self> {
+    pub fn install() -> nix::Result<(Self, Wait)> {
         nix::sys::prctl::set_no_new_privs()?;
+        let (listener, wait) =
+            match Self::install_with(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV) {
+                // The flag came with Linux 5.19.
+                Err(Errno::EINVAL) => (Self::install_with(0)?, Wait::Interruptible),
+                result => (result?, Wait::Killable),
+            };
+        // SAFETY: this request takes its flags by value. It only saves time, so it may fail, as it does
+        // before Linux 6.6.
+        unsafe {
+            libc::ioctl(
+                listener.0.as_raw_fd(),
+                libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+                SYNC_WAKE_UP,
+            )
+        };
+        Ok((listener, wait))
+    }
+
+    fn install_with(more_flags: libc::c_ulong) -> nix::Result<Self> {
         let program = libc::sock_fprog {
             len: FILTER.len() as u16,
             filter: FILTER.as_ptr().cast_mut(),
         };
         let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
-            | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-            | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+            | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
+            | more_flags;
         // SAFETY: the kernel only reads the program, which outlives the call.
         let descriptor = Errno::result(unsafe {
             libc::syscall(
@@ -154,21 +173,22 @@ impl Listener {
             )
         })?;
         // SAFETY: the call returned a new descriptor, which nothing else owns.
-        let listener = Self(unsafe { OwnedFd::from_raw_fd(descriptor as i32) });
-        // SAFETY: this request takes its flags by value.
-        Errno::result(unsafe {
-            libc::ioctl(
-                listener.0.as_raw_fd(),
-                libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
-                SYNC_WAKE_UP,
-            )
-        })?;
-        Ok(listener)
+        Ok(Self(unsafe { OwnedFd::from_raw_fd(descriptor as i32) }))
+    }
+
+    /// Fails with EINVAL before Linux 5.5, which cannot let a call go on.
+    pub fn check_continue(&self) -> nix::Result<()> {
+        match self.respond(0, Ok(())) {
+            // The kernel took the flag, and then found no such call.
+            Err(Errno::ENOENT) => Ok(()),
+            result => result,
+        }
     }
 
     /// The listener that a child sends after [`filter_child`].
     pub fn receive(socket: &UnixStream) -> Option<Self> {
-        let (mut byte, mut space) = ([0], nix::cmsg_space!(i32));
+        let mut byte = [0];
+        let mut space = nix::cmsg_space!(i32);
         let mut data = [IoSliceMut::new(&mut byte)];
         let message = recvmsg::<()>(
             socket.as_raw_fd(),
@@ -219,27 +239,32 @@ impl Listener {
         }
     }
 
-    /// A refusal is EPERM, because on EACCES `execvp` would try the next copy on PATH.
-    pub fn answer(&self, exec: &Exec, may_go_on: bool) {
-        let (error, flags) = if may_go_on {
-            (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)
-        } else {
-            (-libc::EPERM, 0)
-        };
-        let response = libc::seccomp_notif_resp {
-            id: exec.id,
+    /// Lets the exec go on, or fails it with the error.
+    pub fn answer(&self, exec: &Exec, verdict: Result<(), Errno>) {
+        // This fails only if the caller is gone.
+        let _ = self.respond(exec.id, verdict);
+    }
+
+    fn respond(&self, id: u64, verdict: Result<(), Errno>) -> nix::Result<()> {
+        let mut response = libc::seccomp_notif_resp {
+            id,
             val: 0,
-            error,
-            flags,
+            error: 0,
+            flags: 0,
         };
-        // SAFETY: the request reads one seccomp_notif_resp. It fails only if the caller has been killed.
-        unsafe {
+        match verdict {
+            Ok(()) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Err(errno) => response.error = -(errno as i32),
+        }
+        // SAFETY: the request reads one seccomp_notif_resp.
+        let result = unsafe {
             libc::ioctl(
                 self.0.as_raw_fd(),
                 libc::SECCOMP_IOCTL_NOTIF_SEND,
                 &response,
             )
         };
+        Errno::result(result).map(drop)
     }
 }
 
@@ -250,18 +275,22 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
         header: libc::cmsghdr,
         descriptor: i32,
     }
-    // SAFETY: both structures are numbers and pointers, for which zero is valid.
-    let (mut rights, mut message): (Rights, libc::msghdr) = unsafe { std::mem::zeroed() };
+    // SAFETY: the structure is plain numbers, for which zero is valid.
+    let mut rights: Rights = unsafe { std::mem::zeroed() };
     rights.header.cmsg_len = (size_of::<libc::cmsghdr>() + size_of::<i32>()) as _;
-    (rights.header.cmsg_level, rights.header.cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
+    rights.header.cmsg_level = libc::SOL_SOCKET;
+    rights.header.cmsg_type = libc::SCM_RIGHTS;
     rights.descriptor = listener.0.as_raw_fd();
     let mut data = libc::iovec {
         iov_base: c"!".as_ptr().cast_mut().cast(),
         iov_len: 1,
     };
-    (message.msg_iov, message.msg_iovlen) = (&raw mut data, 1);
-    (message.msg_control, message.msg_controllen) =
-        ((&raw mut rights).cast(), size_of::<Rights>() as _);
+    // SAFETY: the structure is numbers and pointers, for which zero is valid.
+    let mut message: libc::msghdr = unsafe { std::mem::zeroed() };
+    message.msg_iov = &raw mut data;
+    message.msg_iovlen = 1;
+    message.msg_control = (&raw mut rights).cast();
+    message.msg_controllen = size_of::<Rights>() as _;
     // SAFETY: all that the message points to outlives the call, and is only read.
     Ok(Errno::result(unsafe { libc::sendmsg(socket.as_raw_fd(), &message, 0) }).map(drop)?)
 }
@@ -269,5 +298,5 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
 /// Makes the command's process filter itself, and send its listener through `socket`.
 pub fn filter_child(command: &mut Command, socket: UnixStream) {
     // SAFETY: both steps only make system calls.
-    unsafe { command.pre_exec(move || send(&socket, &Listener::install()?)) };
+    unsafe { command.pre_exec(move || send(&socket, &Listener::install()?.0)) };
 }

@@ -1,0 +1,131 @@
+//! The guard's thread: it answers each exec, and logs those that matter.
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::Ordering;
+use std::thread;
+
+use nix::errno::Errno;
+
+use super::GuardConfig;
+use super::filter::{ExecFilter, Verdict};
+use super::seccomp::{self, Exec, Listener, Notice};
+use super::spied::SpiedProcesses;
+use crate::sandbox::calls::MockKind;
+use crate::sandbox::shim::caller;
+use crate::sandbox::shim::log::{self, Call, CallOutcome};
+
+/// dash keeps its script there, so with a lower `ulimit -n` a mock ends before it can log.
+const SCRIPT_DESCRIPTOR: libc::rlim_t = 10;
+
+/// Guards the process that `command` starts, and all below it until the last is gone.
+pub fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
+    let (ours, theirs) = UnixStream::pair()?;
+    seccomp::filter_child(command, theirs);
+    let serve = move || {
+        seccomp::hurry_this_thread();
+        let listener = Listener::receive(&ours);
+        drop(ours);
+        if let Some(listener) = listener {
+            Supervisor::new(&config).serve(&listener);
+        }
+    };
+    thread::Builder::new().stack_size(256 << 10).spawn(serve)?;
+    Ok(())
+}
+
+struct Supervisor<'a> {
+    config: &'a GuardConfig,
+    filter: ExecFilter<'a>,
+    spied: SpiedProcesses,
+}
+
+impl<'a> Supervisor<'a> {
+    fn new(config: &'a GuardConfig) -> Self {
+        Self {
+            config,
+            filter: ExecFilter::new(config),
+            spied: SpiedProcesses::default(),
+        }
+    }
+
+    fn serve(mut self, listener: &Listener) {
+        loop {
+            match listener.next() {
+                Notice::Exec(exec) => listener.answer(&exec, self.judge(&exec)),
+                Notice::Interrupted => self.config.interrupted.store(true, Ordering::Relaxed),
+                Notice::End => return,
+            }
+        }
+    }
+
+    /// The error is what the exec fails with.
+    fn judge(&mut self, exec: &Exec) -> Result<(), Errno> {
+        let Some(program) = exec.program() else {
+            self.log(&CallOutcome::Unchecked, exec, "", None);
+            return Ok(());
+        };
+        self.filter.refresh();
+        let path = Some(program.as_path());
+        match self.filter.verdict(&program, &|| exec.search_path()) {
+            Verdict::Run => {}
+            Verdict::Shim(name) => {
+                if let Some(outcome) = self.forecast(&name, exec) {
+                    self.log(&outcome, exec, &name, path);
+                } else if self.is_mock_without_room(&name, exec) {
+                    log::mark_lost(&self.config.root, &name);
+                }
+            }
+            Verdict::Spied(name) => {
+                if self.spied.enter(&name, exec.pid) {
+                    self.log(&CallOutcome::Seen, exec, &name, path);
+                }
+            }
+            Verdict::Absent => return Err(Errno::ENOENT),
+            Verdict::Audit(name) => self.log(&CallOutcome::Audited, exec, &name, path),
+            Verdict::Refuse(name) => {
+                self.log(&CallOutcome::Refused, exec, &name, path);
+                // After EACCES, `execvp` would try the next copy on PATH.
+                return Err(Errno::EPERM);
+            }
+        }
+        Ok(())
+    }
+
+    /// How the shim that is about to start will fail the call, if it will. It may not live to log that.
+    fn forecast(&mut self, name: &str, exec: &Exec) -> Option<CallOutcome> {
+        let kind = self.config.mocks.kind(name);
+        if matches!(kind, Some(MockKind::Spy | MockKind::Record)) {
+            self.spied.enter(name, exec.pid);
+        }
+        let is_refused = match kind {
+            Some(MockKind::Replaced) => {
+                let is_unmatched = self.config.mocks.is_unmatched(name, &exec.arguments()?);
+                return is_unmatched.then_some(CallOutcome::Unmatched);
+            }
+            Some(MockKind::Record) => self.filter.policy().denied.contains(name),
+            Some(MockKind::Spy | MockKind::Absent) | None => self.filter.policy().refuses(name),
+        };
+        is_refused.then_some(CallOutcome::Refused)
+    }
+
+    fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
+        self.config.mocks.kind(name).is_some()
+            && exec
+                .descriptor_limit()
+                .is_some_and(|limit| limit <= SCRIPT_DESCRIPTOR)
+    }
+
+    fn log(&self, outcome: &CallOutcome, exec: &Exec, name: &str, path: Option<&Path>) {
+        let call = Call {
+            name: name.to_owned(),
+            arguments: exec.arguments().unwrap_or_default(),
+            caller: caller::name(exec.pid),
+            path: path.map(|path| path.display().to_string()),
+        };
+        // A call that cannot be logged leaves a mark, which fails the document.
+        let _ = log::append(&self.config.root, outcome, &call);
+    }
+}

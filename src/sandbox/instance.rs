@@ -1,0 +1,423 @@
+//! [`Sandbox`]: one set of directories, variables and shims, and the checks on what ran in it.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
+
+use super::calls::{CallFinding, CallHistory, CallReport, Mocks};
+use super::environment::{Environment, test_variables};
+use super::guard::{self, GuardConfig};
+use super::search_path::{self, SearchPath};
+use super::shim::{self, Mirrors, StubCache, prelude};
+use super::shims::Shims;
+use super::workdir::{self, Workspace};
+use super::{Layers, Policy, Profile, SandboxConfig, SandboxError, isolation, path_changes};
+use crate::mock::{MockChange, Redactor, redact};
+use crate::os::text_file;
+use crate::settings::Settings;
+use crate::settings::values::{Choice, PathChanges};
+use crate::syntax::script;
+
+/// What the sandboxes of one run share.
+#[derive(Default)]
+pub struct SandboxCache {
+    stubs: StubCache,
+}
+
+/// Something that fails a test, whatever its status and output were.
+#[derive(Debug)]
+pub enum Finding {
+    Call(CallFinding),
+    Broken(SandboxError),
+}
+
+#[derive(Debug, Default)]
+pub struct Check {
+    pub findings: Vec<Finding>,
+    /// If so, a shell must forget where it has found commands.
+    pub shims_changed: bool,
+}
+
+#[derive(Debug)]
+pub struct SandboxReport {
+    pub findings: Vec<Finding>,
+    pub layers: Layers,
+    pub calls: CallReport,
+}
+
+pub struct Sandbox {
+    config: SandboxConfig,
+    cache: Arc<SandboxCache>,
+    layers: Layers,
+    environment: Environment,
+    path: SearchPath,
+    /// The value of PATH that has the shims in front.
+    path_value: OsString,
+    shims: Option<Shims>,
+    /// Without shims there are no calls, but still secrets and warnings.
+    empty_history: CallHistory,
+    /// The line that findings and warnings belong to.
+    line: usize,
+    is_safe: bool,
+    interrupted: Arc<AtomicBool>,
+    workspace: Workspace,
+}
+
+impl Sandbox {
+    pub fn create(config: SandboxConfig, cache: &Arc<SandboxCache>) -> Result<Self, SandboxError> {
+        let layers = Layers::of(&config.settings)?;
+        let workspace = Workspace::create(&config.settings, &config.project, &config.test_file)?;
+        let path = SearchPath::new(&config.settings, &config.project, &workspace);
+        let redactor = redactor(&config.settings, &workspace);
+        let mut sandbox = Self {
+            cache: Arc::clone(cache),
+            layers,
+            environment: Environment::new(&config, &workspace, std::env::vars_os()),
+            path_value: search_path::join(path.entries().to_vec()),
+            path,
+            shims: None,
+            empty_history: CallHistory::new(&workspace.directory, redactor.clone()),
+            line: 1,
+            is_safe: true,
+            interrupted: Arc::default(),
+            workspace,
+            config,
+        };
+        if sandbox.config.has_shims() {
+            sandbox
+                .create_shims(redactor)
+                .map_err(SandboxError::Shims)?;
+        }
+        if sandbox.layers.guard_is_interruptible {
+            sandbox.warn(guard::OLD_KERNEL_NOTE.to_owned());
+        }
+        Ok(sandbox)
+    }
+
+    fn create_shims(&mut self, redactor: Redactor) -> io::Result<()> {
+        let root = self.private_directory();
+        let policy = Policy {
+            bin_dirs: self.path.bin_dirs(),
+            installed: self.path.installed().to_vec(),
+            workdir: self.directory().to_owned(),
+            is_throwaway: self.workspace.throwaway.is_some(),
+            ..Policy::new(self.settings(), &self.config.allowed_by_document)
+        };
+        let mocks = Mocks::create(root, self.directory(), redactor)?;
+        let mirrors = Mirrors::new(root, &self.config.absent_names);
+        let mut shims = Shims::create(root, mocks, policy, mirrors)?;
+        self.path_value = shims.path_value(&self.path);
+        shims.refresh(&self.cache.stubs, &self.path)?;
+        self.shims = Some(shims);
+        Ok(())
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.config.settings
+    }
+
+    pub fn layers(&self) -> &Layers {
+        &self.layers
+    }
+
+    /// The working directory that a process starts in.
+    pub fn directory(&self) -> &Path {
+        &self.workspace.directory
+    }
+
+    /// The home directory of `--clean-env`.
+    pub fn home(&self) -> Option<PathBuf> {
+        self.workspace.home().filter(|_| self.settings().clean_env)
+    }
+
+    /// For the runner's own files.
+    pub fn private_directory(&self) -> &Path {
+        &self.workspace.private.0
+    }
+
+    /// The paths that will be different next time, each before any that it starts with.
+    pub fn temporary_paths(&self) -> Vec<PathBuf> {
+        self.workspace.temporary_paths()
+    }
+
+    /// Whether `--isolate fs`, if it is on, lets a process write to `path`.
+    pub fn may_write(&self, path: &Path) -> bool {
+        let is_inside = |directory: &PathBuf| text_file::stays_inside(path, directory);
+        !self.layers.confined_writes || self.writable().iter().any(is_inside)
+    }
+
+    fn writable(&self) -> Vec<PathBuf> {
+        let mut paths = self.temporary_paths();
+        paths.push(self.directory().to_owned());
+        paths.extend_from_slice(&self.settings().isolate_write);
+        paths.retain(|path| path.exists());
+        paths
+    }
+
+    /// A free path for a program of the runner's own, which the guard lets through. Nothing without shims.
+    pub fn tool_path(&self, name: &str) -> Option<io::Result<PathBuf>> {
+        let root = self.private_directory();
+        self.shims.as_ref().map(|_| shim::tool_path(root, name))
+    }
+
+    /// Whether there is a real `name`, given where a shell has `located` it, which may be a stub.
+    pub fn is_installed(&self, name: &str, located: &Path) -> bool {
+        if located.parent().is_some_and(shim::is_stub_directory) {
+            return self.path.find(name).is_some();
+        }
+        located != Path::new("")
+    }
+
+    /// A process that starts in the sandbox. The guard lets `program` run if it is a path.
+    pub fn command(&self, program: &Path) -> Result<Command, SandboxError> {
+        workdir::check_directory(self.directory())?;
+        let mut command = Command::new(program);
+        command.current_dir(self.directory());
+        command.env_clear().envs(self.environment.variables());
+        if self.shims.is_some() || !self.settings().bin_dirs.is_empty() {
+            command.env("PATH", &self.path_value);
+        }
+        if self.layers.private_network {
+            isolation::confine_network(&mut command)?;
+        }
+        if self.layers.confined_writes {
+            isolation::confine_writes(&mut command, &self.writable())?;
+        }
+        if let Some(shims) = self.shims.as_ref().filter(|_| self.layers.guard) {
+            self.guard_config(shims, program)
+                .and_then(|config| guard::attach(&mut command, config))
+                .map_err(SandboxError::StartGuard)?;
+        }
+        Ok(command)
+    }
+
+    fn guard_config(&self, shims: &Shims, program: &Path) -> io::Result<GuardConfig> {
+        let mut own_programs = vec![std::env::current_exe()?];
+        if program.is_absolute() {
+            own_programs.push(program.to_owned());
+        }
+        let followed_trees = match self.settings().path_changes {
+            PathChanges::Follow => self.path.own_trees().to_vec(),
+            PathChanges::Refuse => Vec::new(),
+        };
+        Ok(GuardConfig {
+            root: self.private_directory().to_owned(),
+            policy: shims.policy.clone(),
+            mocks: shims.mocks.table().clone(),
+            shared_mocks: self.settings().mocks.clone(),
+            own_programs,
+            followed_trees,
+            allows_fakes: self.config.profile == Profile::Exec,
+            interrupted: Arc::clone(&self.interrupted),
+        })
+    }
+
+    /// The configured shell, with the variables that name the test.
+    pub fn shell_command(&self) -> Result<Command, SandboxError> {
+        let shell = self.config.shell()?;
+        let mut command = self.command(&shell)?;
+        command.envs(test_variables(&self.config.test_file));
+        if self.config.profile == Profile::Cram {
+            command.env("TESTSHELL", shell);
+        }
+        Ok(command)
+    }
+
+    /// Code for that shell to run first.
+    pub fn shell_prelude(&self) -> Vec<u8> {
+        if !self.layers.stubs {
+            return Vec::new();
+        }
+        let settings = self.settings();
+        prelude::code(
+            self.private_directory(),
+            settings.shell,
+            settings.path_changes,
+        )
+    }
+
+    /// The sandbox's part in a start of the shell that failed, if it has one.
+    pub fn explain_start(&self, error: &io::Error) -> Option<SandboxError> {
+        // The kernel drops a listener that finds no free descriptor, and an exec without one fails so.
+        let is_guard = self.layers.guard && error.raw_os_error() == Some(libc::ENOSYS);
+        is_guard.then(|| SandboxError::NoRoomForGuard(self.settings().shell.name()))
+    }
+
+    /// Says which block runs next, for refusals and warnings to name.
+    pub fn set_place(&mut self, file: &Path, line: usize) {
+        self.line = line;
+        if let Some(shims) = &self.shims {
+            shims.set_place(file, line);
+        }
+    }
+
+    /// The calls so far must have been checked. A shell must then forget where it has found commands.
+    pub fn change_mocks(&mut self, change: &MockChange) -> Result<(), SandboxError> {
+        let Some(shims) = &mut self.shims else {
+            return Ok(());
+        };
+        let mut apply = || {
+            shims.mocks.apply(change)?;
+            shims.update_policy(&self.path)?;
+            shims.refresh(&self.cache.stubs, &self.path)
+        };
+        let result = apply();
+        // A mock that is missing would let the real command run.
+        self.is_safe &= result.is_ok();
+        result.map(drop).map_err(SandboxError::Shims)
+    }
+
+    /// The commands that are mocked, spied on or absent.
+    pub fn mocked_names(&self) -> Vec<String> {
+        let shims = self.shims.as_ref();
+        shims
+            .map(|shims| shims.mocks.table().names())
+            .unwrap_or_default()
+    }
+
+    pub fn calls_mut(&mut self) -> &mut CallHistory {
+        match &mut self.shims {
+            Some(shims) => shims.mocks.history_mut(),
+            None => &mut self.empty_history,
+        }
+    }
+
+    fn warn(&mut self, text: String) {
+        let line = self.line;
+        self.calls_mut().warn(line, text);
+    }
+
+    fn is_path_readonly(&self) -> bool {
+        self.layers.stubs && self.settings().path_changes == PathChanges::Refuse
+    }
+
+    /// Whether a shell's PATH must be given to [`Self::follow_path`] after each command.
+    pub fn watches_path(&self) -> bool {
+        self.shims.is_some() && !self.is_path_readonly()
+    }
+
+    /// Takes in the `value` that PATH has after `command`. Returns the value to give it, if another.
+    pub fn follow_path(
+        &mut self,
+        command: &script::Command,
+        value: &OsStr,
+        current_dir: impl FnOnce() -> PathBuf,
+    ) -> Option<OsString> {
+        let shims = self.shims.as_mut()?;
+        if value == self.path_value {
+            let has_shims = || self.layers.stubs || !shims.mocks.table().names().is_empty();
+            if !self.layers.guard && path_changes::is_for_one_call(command) && has_shims() {
+                self.warn(path_changes::PASSING_WARNING.to_owned());
+            }
+            return None;
+        }
+        let (directories, in_front) = shims.parse_path(value);
+        let installed_before = self.path.installed().len();
+        self.path.follow(directories, &current_dir());
+        self.path_value = shims.path_value(&self.path);
+        let exposure = path_changes::Exposure {
+            in_front: &self.path.entries()[..in_front],
+            installed_before: &self.path.installed()[..installed_before],
+            newly_installed: &self.path.installed()[installed_before..],
+            mocked: &shims.mocks.table().names(),
+            layers: &self.layers,
+        };
+        if let Some(warning) = exposure.warning(command) {
+            self.warn(warning);
+        }
+        (value != self.path_value).then(|| self.path_value.clone())
+    }
+
+    /// Warns if `command`, which printed `output`, has tried to change a readonly PATH.
+    pub fn note_output(&mut self, command: &script::Command, output: &[u8]) {
+        if self.is_path_readonly()
+            && (path_changes::changes_path(command) || prelude::has_complaint(output))
+        {
+            self.warn(path_changes::READONLY_WARNING.to_owned());
+        }
+    }
+
+    /// Whether the guard's race has hit since this was last asked. `output` is from that time.
+    pub fn start_was_interrupted(&self, output: &[u8]) -> bool {
+        // An older kernel does not tell the guard, so there the caller's own message is the only trace.
+        self.interrupted.swap(false, Ordering::Relaxed)
+            || self.layers.guard && output.contains_str("Interrupted system call")
+    }
+
+    /// Reads the call log, and makes sure that the next command meets whole shims.
+    pub fn check(&mut self) -> Check {
+        let mut check = Check::default();
+        let Some(shims) = &mut self.shims else {
+            return check;
+        };
+        let cache = &self.cache.stubs;
+        let mut inspect = || -> Result<bool, SandboxError> {
+            let calls = shims.mocks.check(&shims.policy.get(), self.line)?;
+            check.findings.extend(calls.into_iter().map(Finding::Call));
+            shims.verify()?;
+            shims
+                .update_policy(&self.path)
+                .map_err(SandboxError::Shims)?;
+            shims
+                .refresh(cache, &self.path)
+                .map_err(SandboxError::Shims)
+        };
+        match inspect() {
+            Ok(has_changed) => check.shims_changed = has_changed,
+            Err(damage) => {
+                check.findings.push(Finding::Broken(damage));
+                check.shims_changed = true;
+                self.is_safe &= shims.repair(cache, &self.path).is_ok() && shims.verify().is_ok();
+            }
+        }
+        check
+    }
+
+    /// False once the shims are beyond repair. Nothing may run then, not even teardown.
+    pub fn is_safe(&self) -> bool {
+        self.is_safe
+    }
+
+    /// The last check, once every process is gone. It removes the directories.
+    pub fn finish(mut self, ran_to_end: bool) -> SandboxReport {
+        let mut findings = Vec::new();
+        if self.is_safe {
+            findings = self.check().findings;
+        }
+        if let Some(shims) = self
+            .shims
+            .as_ref()
+            .filter(|_| self.is_safe && findings.is_empty())
+            && let Err(damage) = shims.mocks.verify_at_end()
+        {
+            findings.push(Finding::Broken(damage.into()));
+        }
+        if let Some(throwaway) = &self.workspace.throwaway {
+            self.cache.stubs.forget_below(&throwaway.0);
+        }
+        SandboxReport {
+            findings,
+            calls: self.calls_mut().take_report(ran_to_end),
+            layers: self.layers,
+        }
+    }
+}
+
+/// Knows what must stay out of reports and recordings: this run's directories, and its secrets.
+fn redactor(settings: &Settings, workspace: &Workspace) -> Redactor {
+    let mut directories = workspace.temporary_paths();
+    directories.push(workspace.directory.clone());
+    let tmp = workspace.tmp().unwrap_or_else(std::env::temp_dir);
+    let mut redactor = Redactor::new(directories, &tmp);
+    let given = settings
+        .env
+        .iter()
+        .map(|(name, value)| (name.into(), value.into()));
+    redactor.add_secrets(&redact::secrets(std::env::vars_os().chain(given)));
+    redactor
+}

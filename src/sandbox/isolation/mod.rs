@@ -1,0 +1,41 @@
+//! A private network, and writes confined by Landlock.
+//!
+//! Both start in the sandbox's first process, between fork and exec, and hold for all below it.
+
+#[cfg(target_os = "linux")]
+mod network;
+#[cfg(target_os = "linux")]
+mod writes;
+
+#[cfg(target_os = "linux")]
+pub(super) use {
+    network::{confine_network, probe_network},
+    writes::{confine_writes, probe_writes},
+};
+
+#[cfg(not(target_os = "linux"))]
+pub(super) use unsupported::{confine_network, confine_writes, probe_network, probe_writes};
+
+#[cfg(not(target_os = "linux"))]
+mod unsupported {
+    use std::path::PathBuf;
+    use std::process::Command;
+
+    use crate::sandbox::error::{LandlockObstacle, NetworkObstacle, SandboxError};
+
+    pub fn probe_network() -> Result<(), SandboxError> {
+        Err(SandboxError::NoNetwork(NetworkObstacle::System))
+    }
+
+    pub fn confine_network(_: &mut Command) -> Result<(), SandboxError> {
+        probe_network()
+    }
+
+    pub fn probe_writes() -> Result<(), SandboxError> {
+        Err(SandboxError::NoLandlock(LandlockObstacle::System))
+    }
+
+    pub fn confine_writes(_: &mut Command, _: &[PathBuf]) -> Result<(), SandboxError> {
+        probe_writes()
+    }
+}

@@ -1,0 +1,80 @@
+//! `--isolate fs`: a Landlock ruleset that permits writes only below some directories.
+#![allow(unsafe_code)]
+
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use landlock::{
+    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    path_beneath_rules,
+};
+use nix::errno::Errno;
+
+use crate::sandbox::error::{LandlockObstacle, SandboxError};
+
+/// The first that covers renames and truncation too.
+const LANDLOCK: ABI = ABI::V3;
+const CREATE_RULESET_VERSION: u32 = 1;
+const DEVICES: [&str; 7] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/tty",
+    "/dev/ptmx",
+    "/dev/pts",
+    "/dev/shm",
+];
+
+/// Takes one system call.
+pub fn probe_writes() -> Result<(), SandboxError> {
+    // SAFETY: with this flag the call reads no memory, and only returns a number.
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            CREATE_RULESET_VERSION,
+        )
+    };
+    let obstacle = match Errno::result(version) {
+        Ok(version) if version >= LANDLOCK as libc::c_long => return Ok(()),
+        Ok(_) => LandlockObstacle::Old,
+        Err(Errno::ENOSYS) => LandlockObstacle::Missing,
+        Err(Errno::EOPNOTSUPP) => LandlockObstacle::Disabled,
+        Err(errno) => LandlockObstacle::Refused(errno.into()),
+    };
+    Err(SandboxError::NoLandlock(obstacle))
+}
+
+pub fn confine_writes(command: &mut Command, writable: &[PathBuf]) -> Result<(), SandboxError> {
+    let ruleset = ruleset(writable)
+        .map_err(|error| SandboxError::NoLandlock(LandlockObstacle::Rules(error.to_string())))?
+        .ok_or(SandboxError::NoLandlock(LandlockObstacle::Missing))?;
+    let restrict = move || {
+        nix::sys::prctl::set_no_new_privs()?;
+        // SAFETY: the call takes only numbers.
+        let result =
+            unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
+        Errno::result(result)?;
+        Ok(())
+    };
+    // SAFETY: `restrict` makes two system calls.
+    unsafe { command.pre_exec(restrict) };
+    Ok(())
+}
+
+fn ruleset(writable: &[PathBuf]) -> Result<Option<OwnedFd>, RulesetError> {
+    let access = AccessFs::from_write(LANDLOCK);
+    let paths = writable
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(DEVICES.map(Path::new));
+    let ruleset = Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(access)?
+        .create()?
+        .add_rules(path_beneath_rules(paths, access))?;
+    Ok(ruleset.into())
+}

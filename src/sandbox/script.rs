@@ -1,0 +1,86 @@
+//! What the first line of a script says about its interpreter.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ash", "ksh", "mksh"];
+/// As much as the kernel reads.
+const HEAD_BYTES: u64 = 256;
+
+#[derive(Debug, PartialEq, Eq)]
+enum Interpreter {
+    /// A text without `#!`, which a shell runs itself.
+    Caller,
+    /// The file name in the path after `#!`.
+    Direct(String),
+    /// The name that `env` looks for on PATH.
+    OnPath(String),
+}
+
+impl Interpreter {
+    fn of(program: &Path) -> Option<Self> {
+        let mut head = Vec::new();
+        File::open(program)
+            .ok()?
+            .take(HEAD_BYTES)
+            .read_to_end(&mut head)
+            .ok()?;
+        Self::parse(&head)
+    }
+
+    fn parse(head: &[u8]) -> Option<Self> {
+        let Some(rest) = head.strip_prefix(b"#!") else {
+            return (!head.contains(&0)).then_some(Self::Caller);
+        };
+        let mut words = rest.lines().next()?.to_str().ok()?.split_whitespace();
+        let name = words.next()?.rsplit('/').next()?;
+        if name != "env" {
+            return Some(Self::Direct(name.to_owned()));
+        }
+        let name = words.find(|word| !word.starts_with('-') && !word.contains('='))?;
+        Some(Self::OnPath(name.to_owned()))
+    }
+}
+
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(super) fn is_for_shell(program: &Path) -> bool {
+    match Interpreter::of(program) {
+        None => false,
+        Some(Interpreter::Caller) => true,
+        Some(Interpreter::Direct(name) | Interpreter::OnPath(name)) => SHELLS.contains(&&*name),
+    }
+}
+
+/// The command in the `#!/usr/bin/env` line of `program`.
+pub fn interpreter_on_path(program: &Path) -> Option<String> {
+    match Interpreter::of(program)? {
+        Interpreter::OnPath(name) => Some(name),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Interpreter::{self, Caller, Direct, OnPath};
+
+    #[test]
+    fn first_lines() {
+        for (head, expected) in [
+            ("#!/bin/sh\necho", Some(Direct("sh".into()))),
+            ("#! /bin/bash -e\r\n", Some(Direct("bash".into()))),
+            (
+                "#!/usr/bin/env -S A=b node --flag",
+                Some(OnPath("node".into())),
+            ),
+            ("echo fake\n", Some(Caller)),
+            ("#!\n/bin/sh", None),
+            ("\x7fELF\0", None),
+        ] {
+            assert_eq!(Interpreter::parse(head.as_bytes()), expected, "{head:?}");
+        }
+    }
+}
