@@ -6,17 +6,11 @@ use super::UpdateError;
 use super::remarks::{self, LostLine};
 use crate::document::{Edit, EditLine, Slot};
 use crate::expect::{Actual, Claim, Destination, NewLine, Origin};
+use crate::run::{RunFacts, Warning};
 
 pub struct Change {
     pub edit: Edit,
-    pub lost: Vec<LostLine>,
-}
-
-/// What a run knows, and the document must not.
-#[derive(Default)]
-pub struct Hidden<'a> {
-    pub temporary_paths: &'a [String],
-    pub secrets: &'a [Vec<u8>],
+    lost: Vec<LostLine>,
 }
 
 impl Change {
@@ -25,12 +19,12 @@ impl Change {
         claim: &Claim,
         slot: &Slot,
         actual: &Actual,
-        hidden: &Hidden,
+        facts: &RunFacts,
     ) -> Result<Self, UpdateError> {
         let frame = &slot.frame;
         let destination = Destination {
-            temporary_paths: hidden.temporary_paths,
-            secrets: hidden.secrets,
+            temporary_paths: &facts.temporary_paths,
+            secrets: &facts.secrets,
             can_hold: Some(&|line, is_first| frame.can_hold(line, is_first)),
             needs_a_line: !frame.can_be_empty(),
         };
@@ -49,10 +43,11 @@ impl Change {
         Ok(Self { edit, lost })
     }
 
-    /// Each with the line that it had.
-    pub fn warnings(&self) -> impl Iterator<Item = (usize, String)> {
-        let first = self.edit.slot.lines.start;
-        (self.lost.iter()).map(move |line| (first + line.number, line.to_string()))
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        self.lost.iter().map(|lost| Warning {
+            line: self.edit.slot.lines.start + lost.number,
+            message: lost.to_string(),
+        })
     }
 }
 

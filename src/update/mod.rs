@@ -4,6 +4,7 @@
 //! until the new text has been planned again, and has the same steps, of which the changed ones pass.
 
 mod change;
+mod outline;
 mod remarks;
 mod sift;
 
@@ -11,17 +12,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use change::{Change, Hidden};
+use change::Change;
+use outline::Outline;
 use sift::Trial;
 
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::document::{self, EditError};
-use crate::driver::load::Source;
-use crate::expect::{Actual, Claim, TooManyLines};
+use crate::document::{self, EditError, Slot};
+use crate::expect::{Actual, TooManyLines};
 use crate::os::text_file::{self, FileError};
-use crate::plan::{Plan, Step, Task};
-use crate::run::event::{DocumentResult, Failure, Status, StepResult};
-use crate::settings::values::ExitPolicy;
+use crate::plan::{Plan, Source, Step};
+use crate::run::{DocumentResult, Failure, Revision, Status, StepResult};
 
 #[derive(Debug, thiserror::Error)]
 pub enum UpdateError {
@@ -47,37 +47,56 @@ pub enum UpdateError {
 /// Plans a document again from a new text, if that has no errors.
 pub type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
 
-/// The change to one step of the plan.
+/// The change to one step.
 struct Proposal {
-    /// The step's index among [`steps_of`] the plan.
+    /// The step's index in the document's [`Outline`].
     step: usize,
     /// The indexes of its results. A step that cases share has one for each.
     results: Vec<usize>,
     change: Change,
 }
 
-/// Rewrites what `accepts` agrees to, and marks those steps as updated.
+/// Rewrites what `accepts` agrees to, and marks those steps as updated. `document` has the results
+/// of all of the document's cases, so that it is saved once.
 pub fn update(
     plan: &Plan,
     document: &mut DocumentResult,
     replan: Replan,
     accepts: impl FnMut(&StepResult) -> bool,
 ) {
-    let proposals = propose(plan, document, accepts);
+    if document.steps.iter().all(|step| step.revision.is_none()) {
+        return;
+    }
+    // The plan that ran may have had cases filtered out, and a new one has not.
+    let Some(whole) = replan(plan.source.clone(), plan) else {
+        return;
+    };
+    let outline = Outline::of(&whole);
+    let proposals = propose(&outline, plan, document, accepts);
     let sifted = sift::sift(proposals.len(), plan.source.text.len(), |chosen| {
-        try_out(plan, document, &proposals, chosen, replan)
+        let edits: Vec<_> = chosen
+            .iter()
+            .map(|&at| &proposals[at].change.edit)
+            .collect();
+        let text = document::apply(&plan.source.text, &edits);
+        match read_back(text, plan, replan) {
+            Some(new) => try_out(&outline, &new, &proposals, chosen, document),
+            None => Trial::Garbled,
+        }
     });
-    let saved = sifted.result.map_or(Ok(()), |text| save(plan, &text));
+    let saved = match sifted.result {
+        Some(text) => save(&plan.source, &text).map_err(Failure::update),
+        None => Ok(()),
+    };
     for (index, proposal) in proposals.iter().enumerate() {
         if sifted.good.binary_search(&index).is_err() {
-            let error = if proposal.results.len() > 1 {
-                UpdateError::CasesDiffer
-            } else {
-                UpdateError::Unwritable
+            let error = match proposal.results.len() {
+                1 => UpdateError::Unwritable,
+                _ => UpdateError::CasesDiffer,
             };
-            refuse(document, &proposal.results, &error);
-        } else if let Err(error) = &saved {
-            refuse(document, &proposal.results, error);
+            refuse(document, &proposal.results, &Failure::update(error));
+        } else if let Err(failure) = &saved {
+            refuse(document, &proposal.results, failure);
         } else {
             for &result in &proposal.results {
                 document.steps[result].revision = None;
@@ -89,6 +108,7 @@ pub fn update(
 }
 
 fn propose(
+    outline: &Outline,
     plan: &Plan,
     document: &mut DocumentResult,
     mut accepts: impl FnMut(&StepResult) -> bool,
@@ -99,145 +119,123 @@ fn propose(
     let mut failed: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     let mut passed = HashSet::new();
     for (index, result) in document.steps.iter().enumerate() {
+        if result.file != plan.source.path {
+            continue;
+        }
         if let Some(revision) = &result.revision
             && result.failures().iter().all(is_permitted)
         {
-            failed.entry(revision.step).or_default().push(index);
-        } else if result.status == Status::Passed && result.file == plan.source.path {
-            passed.insert((result.line, result.kind.name()));
+            failed.entry(revision.line).or_default().push(index);
+        } else if result.status == Status::Passed && result.kind.runs_something() {
+            passed.insert(result.line);
         }
     }
-    let steps = steps_of(plan);
     let mut proposals = Vec::new();
-    for (index, results) in failed {
-        let step = steps[index];
+    for (line, results) in failed {
         let first = &document.steps[results[0]];
-        let change = if passed.contains(&(step.line, step.kind.name())) {
+        let Some(step) = outline.index_at(line) else {
+            continue;
+        };
+        let change = if passed.contains(&line) {
             Some(Err(UpdateError::CasesDiffer))
         } else {
-            change_for(step, first, document)
+            change_for(outline.step(step), first)
         };
         match change {
             Some(Ok(change)) if accepts(first) => proposals.push(Proposal {
-                step: index,
+                step,
                 results,
                 change,
             }),
-            Some(Err(error)) => refuse(document, &results, &error),
+            Some(Err(error)) => refuse(document, &results, &Failure::update(error)),
             _ => {}
         }
     }
     proposals
 }
 
-fn steps_of(plan: &Plan) -> Vec<&Step> {
-    plan.steps.iter().chain(&plan.teardown).collect()
+fn actual<'a>(result: &'a StepResult, revision: &Revision) -> Actual<'a> {
+    Actual {
+        output: &result.output,
+        status: revision.status,
+        interrupted_at: revision.interrupted_at,
+    }
 }
 
-fn claim_of(step: &Step) -> Option<(Claim<'_>, document::Slot)> {
-    let Task::Run(run) = &step.task else {
-        return None;
+fn change_for(step: &Step, result: &StepResult) -> Option<Result<Change, UpdateError>> {
+    let revision = result.revision.as_ref()?;
+    let run = step.run()?;
+    let rules = step.options.rules.at(&revision.facts.places);
+    let slot = &run.expectation.as_ref()?.slot;
+    let slot = Slot {
+        lines: slot.lines.clone(),
+        frame: Arc::clone(&slot.frame),
     };
-    let expectation = run.expectation.as_ref()?;
-    let claim = Claim {
-        text: &expectation.output,
-        commentary: &expectation.commentary,
-        status: expectation.status,
-        usual_status: match run.exit {
-            ExitPolicy::Code(code) => Some(code),
-            ExitPolicy::Any => None,
-        },
-        rules: &step.options.rules,
+    let actual = actual(result, revision);
+    Some(Change::new(
+        &run.claim(&rules)?,
+        &slot,
+        &actual,
+        &revision.facts,
+    ))
+}
+
+/// Whether `step` would have passed with what the command did.
+fn would_pass(step: &Step, result: &StepResult) -> bool {
+    let (Some(run), Some(revision)) = (step.run(), &result.revision) else {
+        return false;
     };
-    let slot = document::Slot {
-        lines: expectation.slot.lines.clone(),
-        frame: Arc::clone(&expectation.slot.frame),
-    };
-    Some((claim, slot))
+    let rules = step.options.rules.at(&revision.facts.places);
+    let claim = run.claim(&rules);
+    claim.is_some_and(|claim| claim.judge(&actual(result, revision)).passes())
 }
 
-fn actual_of(result: &StepResult) -> Option<Actual<'_>> {
-    Some(Actual::new(&result.output, result.revision?.status))
-}
-
-fn change_for(
-    step: &Step,
-    result: &StepResult,
-    document: &DocumentResult,
-) -> Option<Result<Change, UpdateError>> {
-    let (claim, slot) = claim_of(step)?;
-    let hidden = Hidden {
-        temporary_paths: &document.temporary_paths,
-        secrets: &document.secrets,
-    };
-    Some(Change::new(&claim, &slot, &actual_of(result)?, &hidden))
-}
-
-fn passes(step: &Step, result: &StepResult) -> Option<bool> {
-    let (claim, _) = claim_of(step)?;
-    Some(claim.judge(&actual_of(result)?).passes())
-}
-
-/// Makes the `chosen` changes, and reads the result back.
-fn try_out(
-    plan: &Plan,
-    document: &DocumentResult,
-    proposals: &[Proposal],
-    chosen: &[usize],
-    replan: Replan,
-) -> Trial<Arc<String>> {
-    let edits: Vec<_> = chosen
-        .iter()
-        .map(|&at| &proposals[at].change.edit)
-        .collect();
-    let text = Arc::new(document::apply(&plan.source.text, &edits));
+fn read_back(text: String, plan: &Plan, replan: Replan) -> Option<Plan> {
     if text.len() as u64 > DOCUMENT_BYTES {
-        return Trial::Garbled;
+        return None;
     }
     let source = Source {
         path: Arc::clone(&plan.source.path),
-        text: Arc::clone(&text),
+        text: Arc::new(text),
     };
-    let Some(new) = replan(source, plan).filter(|new| has_same_outline(plan, new)) else {
+    replan(source, plan)
+}
+
+/// Judges the plan of a text that has the `chosen` changes. A good trial gives that text.
+fn try_out(
+    old: &Outline,
+    new_plan: &Plan,
+    proposals: &[Proposal],
+    chosen: &[usize],
+    document: &DocumentResult,
+) -> Trial<Arc<String>> {
+    let new = Outline::of(new_plan);
+    if !new.is_like(old) {
         return Trial::Garbled;
-    };
-    let steps = steps_of(&new);
+    }
     let still_fails = |index: &usize| {
         let Proposal { step, results, .. } = &proposals[*index];
         let mut results = results.iter().map(|&result| &document.steps[result]);
-        !results.all(|result| passes(steps[*step], result) == Some(true))
+        !results.all(|result| would_pass(new.step(*step), result))
     };
     let failing: Vec<_> = chosen.iter().copied().filter(still_fails).collect();
     if failing.is_empty() {
-        Trial::Good(text)
+        Trial::Good(Arc::clone(&new_plan.source.text))
     } else {
         Trial::Failing(failing)
     }
 }
 
-/// Whether no output has turned into a command, a block, a heading or a link, nor the reverse.
-fn has_same_outline(old: &Plan, new: &Plan) -> bool {
-    let old_steps = steps_of(old);
-    let new_steps = steps_of(new);
-    let is_same = |(old, new): (&&Step, &&Step)| old.kind == new.kind && old.label == new.label;
-    old_steps.len() == new_steps.len()
-        && old_steps.iter().zip(&new_steps).all(is_same)
-        && old.listing.len() == new.listing.len()
-        && old.anchors == new.anchors
-        && old.links.len() == new.links.len()
-}
-
-fn save(plan: &Plan, text: &str) -> Result<(), UpdateError> {
-    let path = &plan.source.path;
-    match text_file::read(path) {
-        Ok(current) if current == *plan.source.text => Ok(text_file::save(path, text)?),
-        _ => Err(UpdateError::Changed(path.to_path_buf())),
+fn save(old: &Source, text: &str) -> Result<(), UpdateError> {
+    match text_file::read(&old.path) {
+        Ok(current) if current == *old.text => Ok(text_file::save(&old.path, text)?),
+        _ => Err(UpdateError::Changed(old.path.to_path_buf())),
     }
 }
 
-fn refuse(document: &mut DocumentResult, results: &[usize], error: &UpdateError) {
+fn refuse(document: &mut DocumentResult, results: &[usize], failure: &Failure) {
     for &result in results {
         document.steps[result].revision = None;
-        document.steps[result].fail(Failure::broken(error));
+        document.steps[result].fail(failure.clone());
     }
 }

@@ -1,0 +1,62 @@
+//! What an update must leave as it is: a document's steps, blocks and headings.
+
+use std::collections::HashMap;
+
+use crate::plan::{Plan, Step};
+
+pub struct Outline<'a> {
+    plan: &'a Plan,
+    /// Of all cases, so one that they share comes several times. An edit moves the lines of steps,
+    /// but not their places here.
+    steps: Vec<&'a Step>,
+    /// For each line with a step that has expected output, that step.
+    by_line: HashMap<usize, usize>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        let mut steps = Vec::new();
+        for part in plan.cases.iter().flat_map(|case| &case.parts) {
+            steps.extend(part.steps.iter().chain(&part.teardown));
+        }
+        let mut by_line = HashMap::new();
+        for (index, step) in steps.iter().enumerate() {
+            if step.run().is_some_and(|run| run.expectation.is_some()) {
+                by_line.entry(step.line).or_insert(index);
+            }
+        }
+        Self {
+            plan,
+            steps,
+            by_line,
+        }
+    }
+
+    pub fn index_at(&self, line: usize) -> Option<usize> {
+        self.by_line.get(&line).copied()
+    }
+
+    pub fn step(&self, index: usize) -> &'a Step {
+        self.steps[index]
+    }
+
+    /// Whether no output has turned into a command, a block or a heading, nor the reverse.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_same = |(own, others): (&&Step, &&Step)| {
+            own.kind == others.kind && own.label == others.label && joins(own) == joins(others)
+        };
+        self.steps.len() == other.steps.len()
+            && self.steps.iter().zip(&other.steps).all(is_same)
+            && self.plan.notes.listing.len() == other.plan.notes.listing.len()
+            && self.anchors() == other.anchors()
+    }
+
+    fn anchors(&self) -> Option<&'a [String]> {
+        Some(&self.plan.cases.first()?.parts.first()?.anchors)
+    }
+}
+
+/// A block that loses its last output would take the fence after it for its output.
+fn joins(step: &Step) -> bool {
+    step.run().is_some_and(|run| run.joins_next)
+}
