@@ -1,215 +1,100 @@
-//! The command line.
+//! The command line: from the arguments to a call of the driver, and from its result to an exit status.
 
-pub mod compat;
-pub mod completions;
-pub mod init;
-pub mod reference;
-pub mod run;
-pub mod watch;
+mod args;
+mod compat;
+mod completions;
+mod exit;
+mod init;
+mod reference;
+mod run;
+mod watch;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use args::Job;
+use exit::Exit;
 
-use crate::settings::table::{Repeat, SETTINGS, Setting, Takes};
-use crate::settings::{Assignment, Origin};
+use crate::diagnostic::Diagnostic;
+use crate::driver::remove_stale_reports;
+use crate::os::interrupt;
+use crate::report::console;
+use crate::sandbox::shim::entry;
+use crate::settings::{self, Assignment, Settings, values};
 
-pub const COMPAT_FLAG: &str = "compat";
-pub const COMPAT_MODES: [&str; 2] = ["docshtest", "text-runner"];
-
-const AFTER_HELP: &str = "\
-No code block runs until something selects it, as in `shimdoc --sandbox -l console README.md`.
-
-A flag --some-name is also SHIMDOC_SOME_NAME, in the environment or in .shimdocrc, and each switch has a --no- form. \
---update, --update-status, --review, --record and --sandbox-audit are flags only.
-
-Exit status: 0 passed, 1 failed, 2 bad flag, setting or document, 4 nothing ran, 130 or 143 interrupted.";
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Job {
-    Run,
-    List,
-    Links,
-    Init,
-    Completions(String),
-    Man,
-}
-
-pub struct Invocation {
-    pub job: Job,
-    pub paths: Vec<PathBuf>,
-    pub assignments: Vec<Assignment>,
-}
-
-fn negation(setting: &Setting) -> Option<String> {
-    (matches!(setting.takes, Takes::Nothing) && !setting.command_line_only)
-        .then(|| format!("no-{}", setting.name))
-}
-
-fn with_settings(mut command: Command) -> Command {
-    for setting in SETTINGS {
-        let arg = Arg::new(setting.name)
-            .long(setting.name)
-            .short(setting.short)
-            .help(setting.description());
-        let arg = arg
-            .help_heading(setting.group)
-            .visible_aliases(setting.alias)
-            .value_name(setting.value_name());
-        let arg = arg.action(match (setting.takes, setting.repeat) {
-            (Takes::Nothing, _) => ArgAction::SetTrue,
-            (_, Repeat::No) => ArgAction::Set,
-            _ => ArgAction::Append,
-        });
-        command = command.arg(arg.value_hint(match setting.takes {
-            Takes::Nothing => ValueHint::Unknown,
-            Takes::Path(_) => ValueHint::AnyPath,
-            Takes::Commands => ValueHint::CommandName,
-            Takes::Text(_) | Takes::OneOf(..) => ValueHint::Other,
-        }));
-        if let Some(name) = negation(setting) {
-            let arg = Arg::new(name.clone())
-                .long(name)
-                .action(ArgAction::SetTrue)
-                .overrides_with(setting.name);
-            let arg = arg
-                .help(format!("Turn off --{}", setting.name))
-                .help_heading(setting.group);
-            command = command.arg(arg.hide(setting.default.is_none()));
-        }
+/// Runs the program, and returns its exit status. The first argument is the program's name.
+pub fn main(arguments: &[OsString]) -> u8 {
+    if arguments.get(1).is_some_and(|first| first == entry::FLAG) {
+        return entry::main(&arguments[2..]);
     }
-    let paths = Arg::new("paths")
-        .value_name("PATH")
-        .action(ArgAction::Append)
-        .value_parser(value_parser!(PathBuf));
-    command
-        .args_override_self(true)
-        .arg(paths.help("Markdown files, directories or globs (default: .)"))
+    let mut exit = compat::main(arguments).unwrap_or_else(|| native(arguments));
+    if let Some(error) = console::failed_write() {
+        exit = refuse(&[error]);
+    }
+    interrupt::signal().map_or(exit, Exit::Signal).code()
 }
 
-pub fn command() -> Command {
-    let shell = Arg::new("shell")
-        .value_name("SHELL")
-        .required(true)
-        .value_parser(completions::SHELLS);
-    let compat = Arg::new(COMPAT_FLAG)
-        .long(COMPAT_FLAG)
-        .value_name("TOOL")
-        .value_parser(COMPAT_MODES);
-    with_settings(
-        Command::new("shimdoc").arg(compat.help("Take the flags and rules of another tool")),
-    )
-    .version(env!("CARGO_PKG_VERSION"))
-    .about(env!("CARGO_PKG_DESCRIPTION"))
-    .override_usage("shimdoc [COMMAND] [OPTIONS] [PATH]...")
-    .after_help(AFTER_HELP)
-    .max_term_width(120)
-    .disable_help_subcommand(true)
-    .subcommand(
-        Command::new("run")
-            .about("Run documents and check their links (the default)")
-            .defer(with_settings),
-    )
-    .subcommand(
-        Command::new("list")
-            .about("Print each block and whether it would run")
-            .defer(with_settings),
-    )
-    .subcommand(
-        Command::new("links")
-            .about("Check only links, images and anchors")
-            .defer(with_settings),
-    )
-    .subcommand(Command::new("init").about("Write a .shimdocrc that makes a first run safe"))
-    .subcommand(
-        Command::new("completions")
-            .about("Print the completions for a shell")
-            .arg(shell),
-    )
-    .subcommand(Command::new("man").about("Print the manual page"))
-}
-
-/// The command with each setting's choices. Parsing leaves them out, so that all bad values are reported together.
-fn command_with_choices() -> Command {
-    let add_choices = |command: Command| {
-        command.mut_args(|arg| {
-            match SETTINGS
-                .iter()
-                .find(|setting| arg.get_long() == Some(setting.name))
-                .map(|it| it.takes)
-            {
-                Some(Takes::OneOf(_, names)) => arg
-                    .value_parser(PossibleValuesParser::new(names()))
-                    .value_hint(ValueHint::Unknown),
-                _ => arg,
-            }
-        })
+fn native(arguments: &[OsString]) -> Exit {
+    let invocation = match args::parse(arguments) {
+        Ok(invocation) => invocation,
+        Err(error) if error.use_stderr() => {
+            let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+            remove_reports_after_bad_arguments(&words);
+            console::err(&error.render().ansi().to_string());
+            return Exit::BadInput;
+        }
+        Err(help) => return print(&help.render().ansi().to_string()),
     };
-    let mut command = command();
-    command.build();
-    add_choices(command).mut_subcommands(add_choices)
+    let result = match &invocation.job {
+        Job::Completions(shell) => Ok(print(&completions::script(shell))),
+        Job::Man => Ok(print(&completions::manual_page())),
+        Job::Init => run::init(),
+        Job::List => run::list(&invocation),
+        Job::Run | Job::Links => run::check(&invocation),
+        Job::Exec(command) => run::exec(&invocation, command),
+    };
+    result.unwrap_or_else(|errors| refuse(&errors))
 }
 
-pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Invocation, clap::Error> {
-    let matches = command().try_get_matches_from(arguments)?;
-    let mut invocation = Invocation {
-        job: Job::Run,
-        paths: Vec::new(),
-        assignments: Vec::new(),
+fn print(text: &str) -> Exit {
+    console::out(text);
+    Exit::Success
+}
+
+fn refuse(errors: &[Diagnostic]) -> Exit {
+    console::errors(errors);
+    Exit::BadInput
+}
+
+fn current_directory() -> Result<PathBuf, Diagnostic> {
+    std::env::current_dir().map_err(|cause| Diagnostic::new(format_args!("cannot find the current directory: {cause}")))
+}
+
+/// What the rc file and the environment say, and then `flags`.
+fn with_stored_settings(flags: &[Assignment], directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
+    let mut assignments = settings::read_rc(directory, errors);
+    assignments.extend(settings::read_environment(errors));
+    assignments.extend_from_slice(flags);
+    assignments
+}
+
+/// A command line that does not parse gives no settings, so the reports are taken from whatever can still be read.
+fn remove_reports_after_bad_arguments(arguments: &[String]) {
+    let Ok(directory) = current_directory() else {
+        return;
     };
-    invocation.take(&matches);
-    if let Some((name, inner)) = matches.subcommand() {
-        invocation.job = match name {
-            "list" => Job::List,
-            "links" => Job::Links,
-            "init" => Job::Init,
-            "man" => Job::Man,
-            "completions" => Job::Completions(
-                inner
-                    .get_one::<String>("shell")
-                    .cloned()
-                    .unwrap_or_default(),
-            ),
-            _ => Job::Run,
+    let mut ignored = Vec::new();
+    let mut settings = Settings::defaults();
+    settings.assign(&with_stored_settings(&[], &directory, &mut ignored), &directory, &mut ignored);
+    let mut words = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
+    while let Some(word) = words.next() {
+        let value = match word {
+            "--report" | "-report" => words.next(),
+            _ => word.trim_start_matches('-').strip_prefix("report="),
         };
-        if matches!(invocation.job, Job::Run | Job::List | Job::Links) {
-            invocation.take(inner);
+        if let Some(Ok(report)) = value.map(|value| values::report(value, &directory)) {
+            settings.reports.push(report);
         }
     }
-    Ok(invocation)
-}
-
-impl Invocation {
-    fn take(&mut self, matches: &ArgMatches) {
-        self.paths.extend(
-            matches
-                .get_many::<PathBuf>("paths")
-                .into_iter()
-                .flatten()
-                .cloned(),
-        );
-        for setting in SETTINGS {
-            let values = match setting.takes {
-                Takes::Nothing if matches.get_flag(setting.name) => vec!["true".to_owned()],
-                Takes::Nothing if negation(setting).is_some_and(|name| matches.get_flag(&name)) => {
-                    vec!["false".to_owned()]
-                }
-                Takes::Nothing => Vec::new(),
-                _ => matches
-                    .get_many::<String>(setting.name)
-                    .into_iter()
-                    .flatten()
-                    .cloned()
-                    .collect(),
-            };
-            self.assignments
-                .extend(values.into_iter().map(|value| Assignment {
-                    setting,
-                    value,
-                    origin: Origin::Flag,
-                }));
-        }
-    }
+    remove_stale_reports(&settings);
 }

@@ -1,23 +1,26 @@
-//! Standard output and standard error.
+//! Standard output and standard error, with colours only where they are wanted.
 
 use std::io::{self, Write};
 use std::sync::OnceLock;
 
 use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
 
 use super::style::{self, FAILURE, WARNING, paint, visible};
 use crate::diagnostic::Diagnostic;
 use crate::settings::values::Color;
 
+const LONGEST_MESSAGE: usize = 2000;
+
 static FAILED_WRITE: OnceLock<io::Error> = OnceLock::new();
 
-pub fn set_color(color: Color) {
-    match color {
+pub(crate) fn set_color(color: Color) {
+    let choice = match color {
         Color::Auto => ColorChoice::Auto,
         Color::Always => ColorChoice::Always,
         Color::Never => ColorChoice::Never,
-    }
-    .write_global();
+    };
+    choice.write_global();
 }
 
 fn adapted(text: &str, choice: ColorChoice) -> String {
@@ -28,56 +31,52 @@ fn adapted(text: &str, choice: ColorChoice) -> String {
     }
 }
 
-/// A reader that has left, as `head` does, changes nothing: the run goes on, and cleans up.
-fn out_bytes(bytes: &[u8]) {
-    match io::stdout()
-        .write_all(bytes)
-        .and_then(|()| io::stdout().flush())
+pub(crate) fn out(text: &str) {
+    if text.is_empty() {
+        return;
+    }
+    let mut stdout = io::stdout();
+    let text = adapted(text, AutoStream::choice(&stdout));
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    // A reader that has left, as `head` does, changes nothing: the run goes on, and cleans up.
+    if let Err(error) = written
+        && error.kind() != io::ErrorKind::BrokenPipe
     {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(FAILED_WRITE.set(error)),
-        _ => {}
+        FAILED_WRITE.get_or_init(|| error);
     }
 }
 
-pub fn out(text: &str) {
-    if !text.is_empty() {
-        out_bytes(adapted(text, AutoStream::choice(&io::stdout())).as_bytes());
-    }
-}
-
-pub fn err_bytes(bytes: &[u8]) {
+pub(crate) fn err_bytes(bytes: &[u8]) {
+    // There is nowhere left to report this failure.
     let _ = io::stderr().write_all(bytes);
 }
 
-pub fn err(text: &str) {
+pub(crate) fn err(text: &str) {
     err_bytes(adapted(text, AutoStream::choice(&io::stderr())).as_bytes());
 }
 
-pub fn warn(text: &str) {
-    err(&format!(
-        "{} {}\n",
-        paint(WARNING, "warning:"),
-        visible(text)
-    ));
+pub(crate) fn warn(text: &str) {
+    err(&format!("{} {}\n", paint(WARNING, "warning:"), visible(text)));
 }
 
-pub fn errors(errors: &[Diagnostic]) {
-    for Diagnostic { place, message } in errors {
-        let place = place
-            .as_ref()
-            .map(|(path, line)| format!("{}:{line}: ", style::path(path)))
-            .unwrap_or_default();
-        err(&format!(
-            "{} {place}{}\n",
-            paint(FAILURE, "error:"),
-            visible(message.chars().take(2000).collect::<String>())
-        ));
+/// One line, such as `error: doc.md:3: what is wrong`.
+pub(super) fn worded(colour: Style, label: &str, diagnostic: &Diagnostic) -> String {
+    let place = match &diagnostic.place {
+        Some((path, line)) => format!("{}:{line}: ", style::path(path)),
+        None => String::new(),
+    };
+    let message: String = diagnostic.message.chars().take(LONGEST_MESSAGE).collect();
+    format!("{} {place}{}", paint(colour, label), visible(message))
+}
+
+pub(crate) fn errors(errors: &[Diagnostic]) {
+    for error in errors {
+        err(&format!("{}\n", worded(FAILURE, "error:", error)));
     }
 }
 
 /// Set once something could not be written to standard output.
-pub fn failed_write() -> Option<Diagnostic> {
-    FAILED_WRITE
-        .get()
-        .map(|cause| Diagnostic::new(format_args!("cannot write to standard output: {cause}")))
+pub(crate) fn failed_write() -> Option<Diagnostic> {
+    let cause = FAILED_WRITE.get()?;
+    Some(Diagnostic::new(format_args!("cannot write to standard output: {cause}")))
 }

@@ -1,133 +1,261 @@
 //! The JSON report. Its fields are a promise to scripts: they are only ever added to.
+//!
+//! Each document is written as it finishes, so the outer object is opened and closed by hand.
 
-use serde_json::{Map, Value, json};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Reporter, failure, style};
+use serde::Serialize;
+
+use super::{Counts, DocumentReport, Outcome, Reporter, Summary, failure, style};
 use crate::expect::ends;
-use crate::run::event::{Counts, DocumentResult, Failure, Layers, Status, StepResult, Summary};
+use crate::plan::Kind;
+use crate::run::{Failure, Status, StepResult};
+use crate::sandbox::Layers;
+use crate::sandbox::calls::{CallFinding};
 
 const VERSION: u32 = 1;
 
-#[derive(Default)]
-pub struct Json {
-    has_started: bool,
+/// The fields that follow `documents`.
+#[derive(Serialize)]
+struct RunJson<'a> {
+    summary: CountsJson,
+    sandbox: LayersJson,
+    audited: Option<&'a BTreeSet<String>>,
+    empty: bool,
+    interrupted: bool,
+    unselected_sessions: usize,
+    left_output_unchecked: usize,
+    duration_ms: u128,
+    ok: bool,
+    skipped_links: BTreeMap<&'static str, usize>,
+    hidden: Vec<Cow<'a, str>>,
+    warnings: Vec<WarningJson<'a>>,
 }
 
-fn counts(counts: Counts) -> Value {
-    let Counts {
-        passed,
-        failed,
-        skipped,
-        not_run,
-        updated,
-    } = counts;
-    json!({"passed": passed, "failed": failed, "skipped": skipped, "not_run": not_run, "updated": updated})
+#[derive(Serialize)]
+struct CountsJson {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    not_run: usize,
+    updated: usize,
+    compared: usize,
+    only_ran: usize,
+    links: usize,
+    known: usize,
 }
 
-fn layers(layers: &Layers) -> Value {
-    json!({
-        "stubs": layers.stubs, "guard": layers.guard, "audit": layers.audit,
-        "isolate_net": layers.private_network, "isolate_fs": layers.confined_writes,
-    })
+#[derive(Serialize)]
+struct LayersJson {
+    stubs: bool,
+    guard: bool,
+    audit: bool,
+    isolate_net: bool,
+    isolate_fs: bool,
 }
 
-fn problem(problem: &Failure) -> Value {
-    let (kind, details) = match problem {
-        Failure::Mismatch { .. } => ("mismatch", json!({})),
-        Failure::Status { expected, actual } => {
-            ("status", json!({"expected": expected, "actual": actual}))
+#[derive(Serialize)]
+struct DocumentJson<'a> {
+    path: Cow<'a, str>,
+    duration_ms: u128,
+    sandbox: Option<LayersJson>,
+    allows: &'a [String],
+    warnings: Vec<WarningJson<'a>>,
+    steps: Vec<StepJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct WarningJson<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<Cow<'a, str>>,
+    line: Option<usize>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct StepJson<'a> {
+    line: usize,
+    kind: &'static str,
+    status: &'static str,
+    command: &'a str,
+    file: Cow<'a, str>,
+    heading: Option<&'a str>,
+    duration_ms: u128,
+    case: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compared: Option<bool>,
+    #[serde(flatten)]
+    details: StatusJson<'a>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    output: String,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum StatusJson<'a> {
+    Plain {},
+    Updated { updated: bool },
+    Skipped { reason: &'a str, known: bool },
+    Failed { problems: Vec<ProblemJson<'a>>, message: String },
+}
+
+#[derive(Serialize)]
+struct ProblemJson<'a> {
+    kind: &'static str,
+    message: String,
+    #[serde(flatten)]
+    details: FailureJson<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum FailureJson<'a> {
+    Plain {},
+    Status { expected: u8, actual: u8 },
+    Violation { name: &'a str, call: &'a str, caller: Option<&'a str> },
+    Unmatched { call: &'a str, caller: Option<&'a str> },
+}
+
+impl From<Counts> for CountsJson {
+    fn from(counts: Counts) -> Self {
+        Self {
+            passed: counts.passed,
+            failed: counts.failed,
+            skipped: counts.skipped,
+            not_run: counts.not_run,
+            updated: counts.updated,
+            compared: counts.compared,
+            only_ran: counts.only_ran,
+            links: counts.links,
+            known: counts.known,
         }
-        Failure::Timeout(_) => ("timeout", json!({})),
-        Failure::OutputLimit => ("output_limit", json!({})),
-        Failure::ShellExited(_) => ("shell_exited", json!({})),
-        Failure::Violation(it) => (
-            "violation",
-            json!({"name": it.name, "call": it.call, "caller": it.caller}),
-        ),
-        Failure::Unmatched { call, caller, .. } => {
-            ("unmatched_call", json!({"call": call, "caller": caller}))
-        }
-        Failure::Unanswered(_) => ("unanswered", json!({})),
-        Failure::Interrupted => ("interrupted", json!({})),
-        Failure::Wrong(_) | Failure::Broken(_) => ("other", json!({})),
+    }
+}
+
+/// The layers that each of `sets` has.
+fn common_layers(sets: &[&Layers]) -> LayersJson {
+    let everywhere = |is_on: fn(&Layers) -> bool| !sets.is_empty() && sets.iter().all(|set| is_on(set));
+    LayersJson {
+        stubs: everywhere(|set| set.stubs),
+        guard: everywhere(|set| set.guard),
+        audit: everywhere(|set| set.audit),
+        isolate_net: everywhere(|set| set.private_network),
+        isolate_fs: everywhere(|set| set.confined_writes),
+    }
+}
+
+fn problem(failure: &Failure) -> ProblemJson<'_> {
+    let details = match failure {
+        Failure::Status { expected, actual, .. } => FailureJson::Status {
+            expected: *expected,
+            actual: *actual,
+        },
+        Failure::Call(CallFinding::Violation(violation)) => FailureJson::Violation {
+            name: &violation.name,
+            call: &violation.call,
+            caller: violation.caller.as_deref(),
+        },
+        Failure::Call(CallFinding::Unmatched(unmatched)) => FailureJson::Unmatched {
+            call: &unmatched.call,
+            caller: unmatched.caller.as_deref(),
+        },
+        _ => FailureJson::Plain {},
     };
-    let fixed = [
-        ("kind".to_owned(), kind.into()),
-        ("message".to_owned(), failure::title(problem).into()),
-    ];
-    fixed
-        .into_iter()
-        .chain(details.as_object().cloned().unwrap_or_default())
-        .collect::<Map<_, _>>()
-        .into()
+    ProblemJson {
+        kind: failure.kind(),
+        message: failure::title(failure),
+        details,
+    }
 }
 
-fn step(step: &StepResult) -> Value {
-    let mut object = json!({
-        "line": step.line, "kind": step.kind.name(), "status": step.status.name(), "command": &*step.label,
-        "file": step.file.to_string_lossy(), "heading": step.heading.as_deref(), "duration_ms": step.duration.as_millis() as u64,
-    });
-    match &step.status {
-        Status::Skipped(reason) => object["reason"] = reason.as_str().into(),
-        Status::Updated => object["updated"] = true.into(),
-        Status::Failed(failures) => {
-            object["problems"] = failures.iter().map(problem).collect();
-            object["message"] = style::plain(&failure::render(step)).into();
-        }
-        _ => {}
+fn step<'a>(document: &DocumentReport, step: &'a StepResult) -> StepJson<'a> {
+    let details = match &step.status {
+        Status::Passed | Status::NotRun => StatusJson::Plain {},
+        Status::Updated => StatusJson::Updated { updated: true },
+        Status::Skipped(reason) => StatusJson::Skipped {
+            reason,
+            known: step.is_known,
+        },
+        Status::Failed(failures) => StatusJson::Failed {
+            problems: failures.iter().map(problem).collect(),
+            message: style::plain(&document.explain(step)),
+        },
+    };
+    let is_command = matches!(step.kind, Kind::Command | Kind::Script);
+    StepJson {
+        line: step.line,
+        kind: step.kind.name(),
+        status: step.status.name(),
+        command: &step.label,
+        file: step.file.to_string_lossy(),
+        heading: step.heading.as_deref(),
+        duration_ms: step.duration.as_millis(),
+        case: step.case.as_deref(),
+        compared: is_command.then_some(step.compared),
+        details,
+        output: String::from_utf8_lossy(&ends(&step.output)).into_owned(),
     }
-    if !step.output.is_empty() {
-        object["output"] = String::from_utf8_lossy(&ends(&step.output)).into();
-    }
-    object
 }
 
-impl Json {
-    fn opening(&mut self) -> Option<String> {
-        (!std::mem::replace(&mut self.has_started, true))
-            .then(|| format!("{{\"version\":{VERSION},\"documents\":[\n"))
-    }
+fn to_text(value: &impl Serialize) -> String {
+    // These types have only strings for keys, so this cannot fail.
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+#[derive(Default)]
+pub(super) struct Json {
+    has_documents: bool,
+}
+
+fn opening() -> String {
+    format!("{{\"version\":{VERSION},\"documents\":[\n")
 }
 
 impl Reporter for Json {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        let object = json!({
-            "path": document.path.to_string_lossy(),
-            "duration_ms": document.duration.as_millis() as u64,
-            "sandbox": document.layers.as_ref().map(layers),
-            "allows": document.allows,
-            "warnings": document.warnings.iter().map(|(line, text)| json!({"line": line, "message": text})).collect::<Value>(),
-            "steps": document.steps.iter().map(step).collect::<Value>(),
+    fn document(&mut self, document: &DocumentReport) -> String {
+        let result = &document.result;
+        let warnings = result.warnings.iter().map(|warning| WarningJson {
+            file: None,
+            line: Some(warning.line),
+            message: &warning.message,
         });
-        format!("{}{object}", self.opening().unwrap_or(",\n".to_owned()))
+        let object = DocumentJson {
+            path: result.path.to_string_lossy(),
+            duration_ms: result.duration.as_millis(),
+            sandbox: result.layers.as_ref().map(|layers| common_layers(&[layers])),
+            allows: &result.allows,
+            warnings: warnings.collect(),
+            steps: result.steps.iter().map(|result| step(document, result)).collect(),
+        };
+        let lead = if self.has_documents { ",\n".to_owned() } else { opening() };
+        self.has_documents = true;
+        lead + &to_text(&object)
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let everywhere = |is_on: fn(&Layers) -> bool| {
-            !summary.layers.is_empty() && summary.layers.iter().all(|(it, _)| is_on(it))
-        };
-        let common = Layers {
-            stubs: everywhere(|it| it.stubs),
-            audit: everywhere(|it| it.audit),
-            guard: everywhere(|it| it.guard),
-            guard_obstacle: None,
-            private_network: everywhere(|it| it.private_network),
-            confined_writes: everywhere(|it| it.confined_writes),
-        };
-        let rest = json!({
-            "summary": counts(summary.counts),
-            "sandbox": layers(&common),
-            "audited": summary.audited,
-            "empty": summary.is_empty(),
-            "interrupted": summary.was_interrupted,
-            "unselected_sessions": summary.unselected.values().sum::<usize>(),
-            "left_output_unchecked": summary.left_output_unchecked,
-            "duration_ms": summary.duration.as_millis() as u64,
+        let layers: Vec<_> = summary.layers.iter().map(|usage| &usage.layers).collect();
+        let skipped_links = summary.skipped_links.iter();
+        let warnings = summary.warnings.iter().map(|warning| WarningJson {
+            file: warning.place.as_ref().map(|(path, _)| path.to_string_lossy()),
+            line: warning.place.as_ref().map(|(_, line)| *line),
+            message: &warning.message,
         });
-        format!(
-            "{}\n],{}\n",
-            self.opening().unwrap_or_default(),
-            &rest.to_string()[1..]
-        )
+        let rest = to_text(&RunJson {
+            summary: summary.counts.into(),
+            sandbox: common_layers(&layers),
+            audited: summary.audited.as_ref(),
+            empty: summary.is_empty(),
+            interrupted: summary.was_interrupted,
+            unselected_sessions: summary.request.unselected.values().sum(),
+            left_output_unchecked: summary.left_output_unchecked,
+            duration_ms: summary.duration.as_millis(),
+            ok: summary.outcome() == Outcome::Passed && !summary.was_interrupted,
+            skipped_links: skipped_links.map(|(reason, count)| (reason.label(), *count)).collect(),
+            hidden: summary.request.hidden.iter().map(|path| path.to_string_lossy()).collect(),
+            warnings: warnings.collect(),
+        });
+        let lead = if self.has_documents { String::new() } else { opening() };
+        format!("{lead}\n],{}\n", rest.trim_start_matches('{'))
     }
 }

@@ -1,14 +1,41 @@
 //! JUnit XML, with a suite for each document.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
+use super::document::{Test, Verdict};
 use super::style::{self, headline, plain};
-use super::{Reporter, failure, notes};
-use crate::run::event::{Counts, DocumentResult, Status, StepResult, Summary};
+use super::{Counts, DocumentReport, Reporter, Summary, ending, failure};
 
+/// The totals stand first, so all is held back until the end.
 #[derive(Default)]
-pub struct Junit {
+pub(super) struct Junit {
     suites: String,
+    totals: Totals,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Totals {
+    tests: usize,
+    failures: usize,
+    skipped: usize,
+}
+
+impl Totals {
+    fn add(&mut self, verdict: &Verdict) {
+        self.tests += 1;
+        match verdict {
+            Verdict::Passed => {}
+            Verdict::Failed(_) => self.failures += 1,
+            Verdict::Skipped(_) => self.skipped += 1,
+        }
+    }
+
+    fn attributes(self, duration: Duration) -> String {
+        let Self { tests, failures, skipped } = self;
+        let seconds = duration.as_secs_f64();
+        format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#)
+    }
 }
 
 /// For text that has been made visible, and so has no character that XML forbids.
@@ -19,14 +46,6 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-fn figures(counts: Counts, seconds: f64) -> String {
-    let (failures, skipped) = (counts.failed, counts.skipped + counts.not_run);
-    let tests = counts.passed + failures + skipped;
-    format!(
-        r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#
-    )
-}
-
 /// Dashboards follow a test by its name, so a name is unique in its document and has no line number.
 #[derive(Default)]
 struct Names {
@@ -35,10 +54,10 @@ struct Names {
 }
 
 impl Names {
-    fn of(&mut self, step: &StepResult) -> String {
-        let plain = match &step.heading {
-            Some(heading) => format!("{}: {}", headline(heading), headline(&step.label)),
-            None => headline(&step.label),
+    fn of(&mut self, test: &Test) -> String {
+        let plain = match test.heading {
+            Some(heading) => format!("{}: {}", headline(heading), headline(test.label)),
+            None => headline(test.label),
         };
         let mut name = plain.clone();
         while !self.taken.insert(name.clone()) {
@@ -50,65 +69,77 @@ impl Names {
     }
 }
 
+fn testcase(document: &DocumentReport, test: &Test, name: &str) -> String {
+    let opening = format!(
+        r#"    <testcase name="{}" classname="{}" file="{}" line="{}" time="{:.3}""#,
+        escaped(name),
+        escaped(&style::path(document.path())),
+        escaped(&style::path(test.file)),
+        test.line,
+        test.duration.as_secs_f64()
+    );
+    let content = match &test.verdict {
+        Verdict::Passed => return format!("{opening}/>\n"),
+        Verdict::Skipped(reason) => format!(r#"<skipped message="{}"/>"#, escaped(&headline(reason))),
+        Verdict::Failed(steps) => {
+            let title = steps.first().map(|step| failure::step_title(step)).unwrap_or_default();
+            let reports: Vec<_> = steps.iter().map(|step| plain(&document.explain(step))).collect();
+            let body = escaped(&reports.join("\n"));
+            format!(r#"<failure message="{}">{body}</failure>"#, escaped(&title))
+        }
+    };
+    format!("{opening}>{content}</testcase>\n")
+}
+
+fn properties(counts: Counts) -> String {
+    let mut text = "    <properties>".to_owned();
+    for (name, value) in [
+        ("compared", counts.compared),
+        ("only_ran", counts.only_ran),
+        ("links", counts.links),
+        ("known", counts.known),
+    ] {
+        text += &format!(r#"<property name="{name}" value="{value}"/>"#);
+    }
+    text + "</properties>\n"
+}
+
+impl Junit {
+    fn add_suite(&mut self, name: &str, totals: Totals, duration: Duration, content: &str) {
+        let attributes = totals.attributes(duration);
+        self.suites += &format!("  <testsuite name=\"{}\" {attributes}>\n{content}  </testsuite>\n", escaped(name));
+        self.totals.tests += totals.tests;
+        self.totals.failures += totals.failures;
+        self.totals.skipped += totals.skipped;
+    }
+}
+
 impl Reporter for Junit {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        if document.steps.is_empty() {
-            return String::new();
-        }
-        let path = escaped(&style::path(&document.path));
-        self.suites += &format!(
-            "  <testsuite name=\"{path}\" {}>\n",
-            figures(document.counts(), document.duration.as_secs_f64())
-        );
+    fn document(&mut self, document: &DocumentReport) -> String {
         let mut names = Names::default();
-        for step in &document.steps {
-            let (name, file) = (escaped(&names.of(step)), escaped(&style::path(&step.file)));
-            let (line, seconds) = (step.line, step.duration.as_secs_f64());
-            self.suites += &format!(
-                r#"    <testcase name="{name}" classname="{path}" file="{file}" line="{line}" time="{seconds:.3}""#
-            );
-            self.suites += &match &step.status {
-                Status::Passed | Status::Updated => "/>\n".to_owned(),
-                Status::Skipped(reason) => {
-                    format!(
-                        "><skipped message=\"{}\"/></testcase>\n",
-                        escaped(&headline(reason))
-                    )
-                }
-                Status::NotRun => "><skipped message=\"not run\"/></testcase>\n".to_owned(),
-                Status::Failed(failures) => {
-                    let title = escaped(&failures.first().map(failure::title).unwrap_or_default());
-                    format!(
-                        "><failure message=\"{title}\">{}</failure></testcase>\n",
-                        escaped(&plain(&failure::render(step)))
-                    )
-                }
-            };
+        let mut totals = Totals::default();
+        let mut content = properties(document.counts());
+        for test in document.tests() {
+            totals.add(&test.verdict);
+            content += &testcase(document, &test, &names.of(&test));
         }
-        self.suites += "  </testsuite>\n";
+        if totals.tests > 0 {
+            self.add_suite(&style::path(document.path()), totals, document.result.duration, &content);
+        }
         String::new()
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let mut counts = summary.counts;
         // Without a failing test, a dashboard would show such a run as green.
-        if let Some(cause) = notes::run_failure(summary) {
-            counts.failed += 1;
-            let own = figures(
-                Counts {
-                    failed: 1,
-                    ..Counts::default()
-                },
-                0.0,
-            );
-            self.suites += &format!(
-                "  <testsuite name=\"shimdoc\" {own}>\n    <testcase name=\"the run\" classname=\"shimdoc\" \
-                 time=\"0.000\"><failure message=\"{cause}\"/></testcase>\n  </testsuite>\n"
-            );
+        if let Some(cause) = ending::run_failure(summary) {
+            let opening = r#"    <testcase name="the run" classname="shimdoc" time="0.000">"#;
+            let content = format!("{opening}<failure message=\"{}\"/></testcase>\n", escaped(&cause));
+            let totals = Totals { tests: 1, failures: 1, skipped: 0 };
+            self.add_suite("shimdoc", totals, Duration::ZERO, &content);
         }
-        let figures = figures(counts, summary.duration.as_secs_f64());
         format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"shimdoc\" {figures}>\n{}</testsuites>\n",
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"shimdoc\" {}>\n{}</testsuites>\n",
+            self.totals.attributes(summary.duration),
             self.suites
         )
     }

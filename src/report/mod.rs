@@ -1,61 +1,49 @@
-//! Events to text. Nothing else prints.
+//! Results to text. Nothing else prints.
+//!
+//! The driver hands each finished document to a `Reporter`, and at the end the `Summary`. A format is one module that
+//! implements the trait, and one arm of `reporter`.
 
-pub mod console;
-pub mod failure;
+mod causes;
+pub(crate) mod console;
+mod document;
+pub(crate) mod ending;
+pub(crate) mod exec;
+pub(crate) mod failure;
+mod github;
 mod json;
 mod junit;
-pub mod notes;
-pub mod pretty;
-pub mod progress;
-pub mod review;
-pub mod style;
-pub mod summary;
+pub(crate) mod listing;
+pub(crate) mod pretty;
+pub(crate) mod progress;
+pub(crate) mod review;
+pub(crate) mod style;
+mod summary;
 mod tap;
 
-use crate::plan::Plan;
-use crate::run::event::{DocumentResult, Summary};
+pub(crate) use document::{CaseReport, DocumentReport};
+pub(crate) use summary::{Counts, Outcome, Request, Summary, WrittenBaseline};
+
 use crate::settings::values::Format;
 
 /// Each method returns the text to add to the report. Documents come in order, however they were scheduled.
-pub trait Reporter {
-    fn document(&mut self, document: &DocumentResult) -> String;
+pub(crate) trait Reporter {
+    fn document(&mut self, document: &DocumentReport) -> String;
 
     fn finish(&mut self, summary: &Summary) -> String;
 
+    /// Shows text that the other methods returned, unless the report goes to a file.
     fn print(&self, text: &str) {
         console::out(text);
     }
 }
 
-pub fn reporter(format: Format, is_verbose: bool) -> Box<dyn Reporter> {
-    let pretty = pretty::Pretty {
-        is_verbose,
-        needs_gap: false,
-    };
+pub(crate) fn reporter(format: Format, is_verbose: bool) -> Box<dyn Reporter> {
     match format {
-        Format::Pretty => Box::new(pretty),
-        Format::Dot => Box::<pretty::Dot>::default(),
-        Format::Github => Box::new(pretty::Github(pretty)),
+        Format::Pretty => Box::new(pretty::Pretty::new(is_verbose)),
+        Format::Dot => Box::new(pretty::Dot::new(is_verbose)),
+        Format::Github => Box::new(github::Github::new(is_verbose)),
         Format::Json => Box::<json::Json>::default(),
         Format::Tap => Box::<tap::Tap>::default(),
         Format::Junit => Box::<junit::Junit>::default(),
     }
-}
-
-/// What `shimdoc list` prints for a document.
-pub fn listing(plan: &Plan) -> String {
-    let line = |listed: &crate::plan::Listed| {
-        let verdict = if listed.runs {
-            style::paint(style::SUCCESS, "runs: ")
-        } else {
-            String::new()
-        };
-        let (path, what, detail) = (
-            style::path(&plan.source.path),
-            style::headline(&listed.what),
-            style::headline(&listed.detail),
-        );
-        format!("{path}:{}: [{what}] {verdict}{detail}\n", listed.line)
-    };
-    plan.listing.iter().map(line).collect()
 }

@@ -1,238 +1,211 @@
-//! The reports for people: `pretty`, `dot`, and `github`, which adds annotations.
+//! The reports for people: `pretty` and `dot`.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
-use super::failure::{self, Sheet, place};
+use super::causes::Cause;
+use super::document::{Test, Verdict};
+use super::failure::{self, place};
 use super::style::{self, FAILURE, FAINT, SUCCESS, WARNING, headline, paint};
-use super::{Reporter, notes};
-use crate::diagnostic::wording::duration;
+use super::{Counts, DocumentReport, Reporter, Summary, ending};
+use crate::diagnostic::wording::{counted, duration};
 use crate::plan::Kind;
-use crate::run::event::{DocumentResult, Status, StepResult, Summary};
-use crate::settings::repository_root;
+use crate::run::{Status, StepResult};
 
-pub fn warnings(document: &DocumentResult) -> String {
-    let warning = |(line, text): &(usize, String)| {
-        format!(
-            "{} {}:{line}: {}\n",
-            paint(WARNING, "warning:"),
-            style::path(&document.path),
-            headline(text)
-        )
-    };
-    document.warnings.iter().map(warning).collect()
+const INDENT: &str = "     ";
+/// How many failures of one cause a document lists.
+const MOST_REPEATS: usize = 10;
+
+/// A strict document's warnings are shown as its failures instead.
+pub(crate) fn warnings(document: &DocumentReport) -> String {
+    let mut text = String::new();
+    if document.is_strict {
+        return text;
+    }
+    let label = paint(WARNING, "warning:");
+    let path = style::path(document.path());
+    for warning in &document.result.warnings {
+        text += &format!("{label} {path}:{}: {}\n", warning.line, headline(&warning.message));
+    }
+    text
 }
 
-pub fn failures(document: &DocumentResult) -> String {
-    document
-        .steps
-        .iter()
-        .filter(|step| step.has_failed())
-        .map(|step| format!("\n{}", failure::render(step)))
-        .collect()
+/// Words failures, and explains each cause only once in a run.
+pub(crate) struct Failures {
+    explains_all: bool,
+    /// Where each cause was explained.
+    explained: BTreeMap<Cause, String>,
 }
 
-pub fn ending(summary: &Summary) -> String {
-    notes::lines(summary)
-        .iter()
-        .fold(String::new(), |text, line| text + line + "\n")
-        + &notes::conclusion(summary)
+impl Failures {
+    pub(crate) fn new(explains_all: bool) -> Self {
+        Self {
+            explains_all,
+            explained: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn render(&mut self, document: &DocumentReport) -> String {
+        let mut text = String::new();
+        let mut repeats: BTreeMap<Cause, Vec<&StepResult>> = BTreeMap::new();
+        for step in document.failed_steps() {
+            if let Some(cause) = Cause::of(step).filter(|_| !self.explains_all) {
+                if self.explained.contains_key(&cause) {
+                    repeats.entry(cause).or_default().push(step);
+                    continue;
+                }
+                self.explained.insert(cause, place(step));
+            }
+            text += &format!("\n{}", document.explain(step));
+        }
+        for (cause, steps) in &repeats {
+            text += &self.repeats(cause, steps);
+        }
+        text
+    }
+
+    fn repeats(&self, cause: &Cause, steps: &[&StepResult]) -> String {
+        let label = paint(FAILURE, "error:");
+        let first = &self.explained[cause];
+        let mut text = format!("\n{label} {}, as at {first}\n", cause.description());
+        for step in steps.iter().take(MOST_REPEATS) {
+            text += &failure::brief(step);
+        }
+        if steps.len() > MOST_REPEATS {
+            let more = counted(steps.len() - MOST_REPEATS, "more failure");
+            text += &format!("      … {more}; -v shows each\n");
+        }
+        text
+    }
 }
 
-pub fn dots(document: &DocumentResult) -> String {
-    let dot = |step: &StepResult| match step.status {
-        Status::Passed => ".".to_owned(),
-        Status::Updated => paint(WARNING, "u"),
-        Status::Failed(_) => paint(FAILURE, "F"),
-        Status::Skipped(_) => paint(WARNING, "s"),
-        Status::NotRun => paint(FAINT, "-"),
-    };
-    document.steps.iter().map(dot).collect()
-}
-
-pub struct Pretty {
-    pub is_verbose: bool,
-    pub needs_gap: bool,
+pub(super) struct Pretty {
+    is_verbose: bool,
+    failures: Failures,
+    /// Whether the last document ended with a failure, which a blank line sets off.
+    needs_gap: bool,
 }
 
 impl Pretty {
-    fn details(&self, document: &DocumentResult) -> String {
-        let (mut text, mut previous) = (String::new(), None);
-        for step in &document.steps {
-            let is_repeat =
-                previous.replace(&step.status) == Some(&step.status) && step.kind == Kind::Command;
-            match &step.status {
-                Status::Skipped(_)
-                    if !self.is_verbose && (step.kind == Kind::Link || is_repeat) => {}
-                Status::Skipped(reason) => {
-                    text += &format!(
-                        "     {} {}: {}\n",
-                        paint(WARNING, "skipped"),
-                        place(step),
-                        headline(reason)
-                    )
-                }
-                Status::Updated => {
-                    text += &format!(
-                        "     {} {}: {}\n",
-                        paint(WARNING, "updated"),
-                        place(step),
-                        headline(&step.label)
-                    )
-                }
-                Status::NotRun => {}
-                _ if self.is_verbose && step.kind != Kind::Link
-                    || !step.has_failed() && !step.output.is_empty() =>
-                {
-                    let mut sheet = Sheet::new(9999);
-                    sheet.source(step);
-                    sheet.whole_output(&step.output);
-                    text += &sheet.text;
-                }
-                _ => {}
+    pub(super) fn new(is_verbose: bool) -> Self {
+        Self {
+            is_verbose,
+            failures: Failures::new(is_verbose),
+            needs_gap: false,
+        }
+    }
+
+    fn case_line(&self, case: &Test) -> Option<String> {
+        let word = match case.verdict {
+            Verdict::Failed(_) => paint(FAILURE, "failed"),
+            _ if !self.is_verbose => return None,
+            Verdict::Passed => paint(SUCCESS, "passed"),
+            Verdict::Skipped(_) => paint(WARNING, "skipped"),
+        };
+        let path = style::path(case.file);
+        Some(format!("{INDENT}{word} {path}:{}: {}\n", case.line, headline(case.label)))
+    }
+
+    /// What there is to say of a step apart from its failure.
+    fn step_lines(&self, step: &StepResult, previous: Option<&StepResult>) -> Option<String> {
+        let line = |word: &str, text: &str| {
+            format!("{INDENT}{} {}: {}\n", paint(WARNING, word), place(step), headline(text))
+        };
+        match &step.status {
+            Status::Skipped(reason) => {
+                let repeats_reason = step.kind == Kind::Command
+                    && previous.is_some_and(|previous| previous.status == step.status);
+                // The summary counts these.
+                let is_routine = step.kind == Kind::Link || step.is_known || repeats_reason;
+                (self.is_verbose || !is_routine).then(|| line("skipped", reason))
+            }
+            Status::Updated => Some(line("updated", &step.label)),
+            Status::NotRun => None,
+            Status::Passed | Status::Failed(_) => {
+                let has_log = !step.has_failed() && !step.output.is_empty();
+                let is_shown = has_log || (self.is_verbose && step.kind != Kind::Link);
+                is_shown.then(|| failure::transcript(step))
             }
         }
-        text
     }
+}
+
+fn heading(document: &DocumentReport, counts: Counts) -> String {
+    let word = if counts.failed > 0 {
+        paint(FAILURE, "FAIL")
+    } else if counts.not_run > 0 {
+        paint(WARNING, "STOP")
+    } else if counts.known > 0 {
+        paint(WARNING, "KNOWN")
+    } else if counts.passed > 0 {
+        paint(SUCCESS, "PASS")
+    } else {
+        paint(WARNING, "SKIP")
+    };
+    let figures = format!("({}, {})", ending::statuses(counts), duration(document.result.duration));
+    format!("{word} {} {}\n", style::path(document.path()), paint(FAINT, figures))
 }
 
 impl Reporter for Pretty {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        if document.steps.is_empty() && document.warnings.is_empty() {
-            return String::new();
+    fn document(&mut self, document: &DocumentReport) -> String {
+        let mut text = String::new();
+        if document.steps().is_empty() && document.result.warnings.is_empty() {
+            return text;
         }
         let counts = document.counts();
-        let word = match () {
-            () if counts.failed > 0 => paint(FAILURE, "FAIL"),
-            () if counts.not_run > 0 => paint(WARNING, "STOP"),
-            () if counts.passed > 0 => paint(SUCCESS, "PASS"),
-            () => paint(WARNING, "SKIP"),
-        };
-        let gap = if std::mem::replace(&mut self.needs_gap, counts.failed > 0) {
-            "\n"
-        } else {
-            ""
-        };
-        let figures = paint(
-            FAINT,
-            format_args!(
-                "({}, {})",
-                notes::counts(counts),
-                duration(document.duration)
-            ),
-        );
-        format!(
-            "{gap}{word} {} {figures}\n{}{}{}",
-            style::path(&document.path),
-            self.details(document),
-            warnings(document),
-            failures(document)
-        )
+        if self.needs_gap {
+            text.push('\n');
+        }
+        self.needs_gap = counts.failed > 0;
+        text += &heading(document, counts);
+        text.extend(document.case_tests().filter_map(|case| self.case_line(&case)));
+        let mut previous = None;
+        for step in document.steps() {
+            text.extend(self.step_lines(step, previous));
+            previous = Some(step);
+        }
+        text + &warnings(document) + &self.failures.render(document)
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let has_body = summary.counts != Default::default();
-        format!("{}{}", if has_body { "\n" } else { "" }, ending(summary))
+        let gap = if summary.counts == Counts::default() { "" } else { "\n" };
+        format!("{gap}{}", ending::render(summary))
     }
 }
 
-#[derive(Default)]
-pub struct Dot {
+pub(super) struct Dot {
+    failures: Failures,
+    /// What would break the row of dots.
     held_back: String,
 }
 
+impl Dot {
+    pub(super) fn new(is_verbose: bool) -> Self {
+        Self {
+            failures: Failures::new(is_verbose),
+            held_back: String::new(),
+        }
+    }
+}
+
+fn dot(step: &StepResult) -> String {
+    match step.status {
+        Status::Passed => ".".to_owned(),
+        Status::Updated => paint(WARNING, "u"),
+        Status::Failed(_) => paint(FAILURE, "F"),
+        Status::Skipped(_) if step.is_known => paint(WARNING, "k"),
+        Status::Skipped(_) => paint(WARNING, "s"),
+        Status::NotRun => paint(FAINT, "-"),
+    }
+}
+
 impl Reporter for Dot {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        self.held_back += &(warnings(document) + &failures(document));
-        dots(document)
+    fn document(&mut self, document: &DocumentReport) -> String {
+        self.held_back += &warnings(document);
+        self.held_back += &self.failures.render(document);
+        document.steps().iter().map(dot).collect()
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        format!("\n{}\n{}", self.held_back, ending(summary))
-    }
-}
-
-pub struct Github(pub Pretty);
-
-/// The runner reads `::name::` at the start of a line, and its older `##[name]` anywhere.
-fn inert(text: &str) -> String {
-    let line = |line: &str| {
-        if style::plain(line).trim_start().starts_with("::") {
-            format!("| {line}")
-        } else {
-            line.to_owned()
-        }
-    };
-    text.split_inclusive('\n')
-        .map(line)
-        .collect::<String>()
-        .replace("##[", "##\\[")
-}
-
-/// GitHub looks for an annotation's file from the root of the repository.
-fn from_repository_root(file: &Path) -> PathBuf {
-    let directory = std::env::current_dir().unwrap_or_default();
-    let Some(root) = repository_root(&directory) else {
-        return file.to_owned();
-    };
-    let absolute = directory.join(file);
-    let real = absolute.canonicalize().unwrap_or(absolute);
-    real.strip_prefix(root).unwrap_or(file).to_owned()
-}
-
-fn annotation(level: &str, place: Option<(&Path, usize)>, title: &str, message: &str) -> String {
-    let data = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-            .replace("##[", "##\\[")
-    };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place = place
-        .map(|(file, line)| {
-            format!(
-                "file={},line={line},",
-                property(&from_repository_root(file).to_string_lossy())
-            )
-        })
-        .unwrap_or_default();
-    format!(
-        "::{level} {place}title={}::{}\n",
-        property(title),
-        data(style::plain(message).trim_end())
-    )
-}
-
-impl Reporter for Github {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        let mut text = inert(&self.0.document(document));
-        for step in document.steps.iter().filter(|step| step.has_failed()) {
-            let title = step
-                .failures()
-                .first()
-                .map(failure::title)
-                .unwrap_or_default();
-            text += &annotation(
-                "error",
-                Some((&step.file, step.line)),
-                &title,
-                &failure::render(step),
-            );
-        }
-        for (line, warning) in &document.warnings {
-            text += &annotation(
-                "warning",
-                Some((&document.path, *line)),
-                "shimdoc",
-                &headline(warning),
-            );
-        }
-        text
-    }
-
-    fn finish(&mut self, summary: &Summary) -> String {
-        inert(&self.0.finish(summary))
-            + &notes::emptiness(summary)
-                .map(|cause| annotation("error", None, "shimdoc", cause))
-                .unwrap_or_default()
+        format!("\n{}\n{}", self.held_back, ending::render(summary))
     }
 }

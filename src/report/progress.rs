@@ -1,17 +1,20 @@
-//! The live line on a terminal: the running documents, and the command that is slow.
+//! The live line on a terminal: the running cases, and the command that is slow.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use unicode_width::UnicodeWidthChar;
 
+use super::console;
 use super::style::{self, headline};
 
-pub const TICK: Duration = Duration::from_millis(100);
+/// How often the line is drawn, at most.
+pub(crate) const TICK: Duration = Duration::from_millis(100);
 const SLOW: Duration = Duration::from_millis(500);
+const ERASE_REST: &str = "\x1b[K";
 
 struct Running {
     file: Arc<Path>,
@@ -20,7 +23,8 @@ struct Running {
     since: Instant,
 }
 
-pub struct Progress {
+pub(crate) struct Progress {
+    /// By the number of the case.
     running: BTreeMap<usize, Running>,
     finished: usize,
     total: usize,
@@ -29,13 +33,13 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn is_possible() -> bool {
+    pub(crate) fn is_possible() -> bool {
         io::stdout().is_terminal()
             && io::stderr().is_terminal()
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
     }
 
-    pub fn new(total: usize) -> Self {
+    pub(crate) fn new(total: usize) -> Self {
         Self {
             running: BTreeMap::new(),
             finished: 0,
@@ -45,78 +49,78 @@ impl Progress {
         }
     }
 
-    pub fn start(&mut self, document: usize, file: Arc<Path>, line: usize, label: Arc<str>) {
-        self.running.insert(
-            document,
-            Running {
-                file,
-                line,
-                label,
-                since: Instant::now(),
-            },
-        );
+    pub(crate) fn start(&mut self, case: usize, file: Arc<Path>, line: usize, label: Arc<str>) {
+        let since = Instant::now();
+        self.running.insert(case, Running { file, line, label, since });
     }
 
-    pub fn finish(&mut self, document: usize) {
-        self.running.remove(&document);
+    pub(crate) fn finish(&mut self, case: usize) {
+        self.running.remove(&case);
         self.finished += 1;
     }
 
     /// Shows nothing until the next command starts.
-    pub fn suspend(&mut self) {
+    pub(crate) fn suspend(&mut self) {
         self.running.clear();
         self.clear();
     }
 
-    pub fn clear(&mut self) {
-        if std::mem::take(&mut self.is_shown) {
-            let _ = io::stderr().write_all(b"\r\x1b[K");
+    pub(crate) fn clear(&mut self) {
+        if self.is_shown {
+            console::err_bytes(format!("\r{ERASE_REST}").as_bytes());
+            self.is_shown = false;
         }
     }
 
-    pub fn draw(&mut self) {
-        let Some(slowest) = self
-            .running
-            .values()
-            .min_by_key(|it| it.since)
-            .filter(|_| self.drawn.elapsed() >= TICK)
-        else {
+    pub(crate) fn draw(&mut self) {
+        if self.drawn.elapsed() < TICK {
+            return;
+        }
+        let Some(text) = self.text() else {
             return;
         };
-        let mut text = format!(
-            "[{}/{}] {}:{}",
-            self.finished,
-            self.total,
-            style::path(&slowest.file),
-            slowest.line
-        );
-        if slowest.since.elapsed() >= SLOW {
-            text += &format!(
-                " {:.1} s: {}",
-                slowest.since.elapsed().as_secs_f64(),
-                headline(&slowest.label)
-            );
+        let columns = terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
+        console::err_bytes(format!("\r{}{ERASE_REST}", fitted(&text, columns)).as_bytes());
+        self.drawn = Instant::now();
+        self.is_shown = true;
+    }
+
+    fn text(&self) -> Option<String> {
+        let (slowest_case, slowest) = self.running.iter().min_by_key(|(_, step)| step.since)?;
+        let file = style::path(&slowest.file);
+        let mut text = format!("[{}/{}] {file}:{}", self.finished, self.total, slowest.line);
+        let elapsed = slowest.since.elapsed();
+        if elapsed >= SLOW {
+            text += &format!(" {:.1} s: {}", elapsed.as_secs_f64(), headline(&slowest.label));
         }
-        for other in self
-            .running
-            .values()
-            .filter(|other| !std::ptr::eq(*other, slowest))
-        {
-            text += &format!(" | {}", style::path(&other.file));
+        for (case, step) in &self.running {
+            if case != slowest_case {
+                text += &format!(" | {}", style::path(&step.file));
+            }
         }
-        // A line that wraps could not be erased.
-        let mut room = terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
-        let fits = |character: &char| {
-            room = room.saturating_sub(character.width().unwrap_or(1));
-            room > 0
-        };
-        let _ = io::stderr().write_all(
-            format!(
-                "\r{}\x1b[K",
-                text.chars().take_while(fits).collect::<String>()
-            )
-            .as_bytes(),
-        );
-        (self.drawn, self.is_shown) = (Instant::now(), true);
+        Some(text)
+    }
+}
+
+/// The start of `text` that leaves the last column free, because a line that wraps could not be erased.
+fn fitted(text: &str, columns: usize) -> &str {
+    let mut width = 0;
+    for (index, character) in text.char_indices() {
+        width += character.width().unwrap_or(1);
+        if width >= columns {
+            return &text[..index];
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fitted;
+
+    #[test]
+    fn wide_characters_take_two_columns() {
+        assert_eq!(fitted("ab日本", 5), "ab日");
+        assert_eq!(fitted("ab", 5), "ab");
     }
 }

@@ -1,115 +1,212 @@
-//! A whole run in figures.
+//! A whole run in figures, and the one place that decides how it came out.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::DocumentReport;
+use super::causes::Cures;
+use super::document::Verdict;
+use crate::diagnostic::Diagnostic;
+use crate::link::SkipReason;
 use crate::plan::{Kind, Selector};
-use crate::run::event::{DocumentResult, Layers, Status};
+use crate::run::{Failure, Status, StepResult};
+use crate::sandbox::Layers;
 
+/// Steps by their status, and then those that passed or failed by what they prove.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub passed: usize,
-    pub failed: usize,
-    pub skipped: usize,
-    pub not_run: usize,
+pub(crate) struct Counts {
+    pub(crate) passed: usize,
+    pub(crate) failed: usize,
+    pub(crate) skipped: usize,
+    pub(crate) not_run: usize,
     /// These are among the passed.
-    pub updated: usize,
+    pub(crate) updated: usize,
+    /// What the baseline lists, or its failures left not run. These are among the skipped.
+    pub(crate) known: usize,
+
+    /// Commands and scripts whose output was compared with the page.
+    pub(crate) compared: usize,
+    /// Commands and scripts of which only the exit status was checked.
+    pub(crate) only_ran: usize,
+    pub(crate) links: usize,
+    /// Regions, and directives such as `calls`.
+    pub(crate) other_checks: usize,
 }
 
 impl Counts {
-    pub fn add(&mut self, status: &Status) {
-        self.updated += usize::from(*status == Status::Updated);
-        *match status {
-            Status::Passed | Status::Updated => &mut self.passed,
-            Status::Failed(_) => &mut self.failed,
-            Status::Skipped(_) => &mut self.skipped,
-            Status::NotRun => &mut self.not_run,
-        } += 1;
+    pub(crate) fn add(&mut self, step: &StepResult) {
+        match step.status {
+            Status::Passed | Status::Updated => self.passed += 1,
+            Status::Failed(_) => self.failed += 1,
+            Status::Skipped(_) => self.skipped += 1,
+            Status::NotRun => self.not_run += 1,
+        }
+        self.updated += usize::from(step.status == Status::Updated);
+        self.known += usize::from(step.is_known);
+        if !was_checked(step) {
+            return;
+        }
+        match step.kind {
+            Kind::Command | Kind::Script if step.compared => self.compared += 1,
+            Kind::Command | Kind::Script => self.only_ran += 1,
+            Kind::Link => self.links += 1,
+            kind if kind.is_check() => self.other_checks += 1,
+            _ => {}
+        }
     }
+}
+
+fn was_checked(step: &StepResult) -> bool {
+    !matches!(step.status, Status::Skipped(_) | Status::NotRun)
+}
+
+/// How a run came out, unless a signal ended it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Passed,
+    Failed,
+    NothingRan,
+}
+
+/// What the run was asked for, and what was known before it began.
+#[derive(Debug, Default)]
+pub(crate) struct Request {
+    pub(crate) allows_empty: bool,
+    pub(crate) is_strict: bool,
+    pub(crate) records: bool,
+    pub(crate) has_baseline: bool,
+    /// The flags that picked a part of the documents, such as `--failed`.
+    pub(crate) filter: Option<String>,
+    /// The sessions that nothing selected, by what would select them.
+    pub(crate) unselected: BTreeMap<Selector, usize>,
+    /// Hidden directories and files with documents that were left out.
+    pub(crate) hidden: Vec<PathBuf>,
+}
+
+/// A set of sandbox layers, and how many documents ran under it.
+#[derive(Debug)]
+pub(crate) struct LayerUse {
+    pub(crate) layers: Layers,
+    pub(crate) documents: usize,
 }
 
 #[derive(Debug, Default)]
-pub struct Summary {
-    pub counts: Counts,
-    pub documents: usize,
-    pub duration: Duration,
+pub(crate) struct Summary {
+    pub(crate) request: Request,
+    pub(crate) counts: Counts,
+    /// Named cases by their verdict.
+    pub(crate) cases: Counts,
+    pub(crate) documents: usize,
+    pub(crate) duration: Duration,
+    pub(crate) was_interrupted: bool,
     /// Commands, scripts and regions that ran.
-    pub ran: usize,
+    pub(crate) ran: usize,
     /// Whether a selection was set, or there were sessions to run.
-    pub was_meant_to_run: bool,
-    pub unselected: BTreeMap<Selector, usize>,
-    pub left_output_unchecked: usize,
-    pub unfetched_links: usize,
+    pub(crate) was_meant_to_run: bool,
+    pub(crate) left_output_unchecked: usize,
+    pub(crate) skipped_links: BTreeMap<SkipReason, usize>,
     /// Failures that `--update` would mend.
-    pub revisable: usize,
+    pub(crate) revisable: usize,
     /// Failures that `--update` left alone, because their exit status differs.
-    pub unwritten_statuses: usize,
-    /// Hidden directories and files with documents that were left out.
-    pub hidden: Vec<PathBuf>,
-    /// Each set of layers, and how many documents ran under it.
-    pub layers: Vec<(Layers, usize)>,
-    pub sandboxed_by_document: Vec<Arc<Path>>,
-    pub allowed_by_document: Vec<(Arc<Path>, Vec<String>)>,
-    pub replayed: Vec<PathBuf>,
-    pub recorded: Vec<(PathBuf, usize)>,
-    pub was_asked_to_record: bool,
-    pub audited: Option<BTreeSet<String>>,
-    pub was_interrupted: bool,
-    pub allows_empty: bool,
+    pub(crate) unwritten_statuses: usize,
+    pub(crate) cures: Cures,
+    /// Those that concern no document of the run.
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) layers: Vec<LayerUse>,
+    pub(crate) sandboxed_by_document: Vec<Arc<Path>>,
+    pub(crate) allowed_by_document: BTreeMap<Arc<Path>, Vec<String>>,
+    pub(crate) replayed: Vec<PathBuf>,
+    /// How many calls went into each recording.
+    pub(crate) recorded: BTreeMap<PathBuf, usize>,
+    /// What `--sandbox-audit` found, if it was asked for.
+    pub(crate) audited: Option<BTreeSet<String>>,
+    pub(crate) written_baseline: Option<WrittenBaseline>,
+    /// If so, the failures that count as known are listed nowhere.
+    pub(crate) has_unsaved_baseline: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct WrittenBaseline {
+    pub(crate) path: PathBuf,
+    pub(crate) entries: usize,
 }
 
 impl Summary {
-    pub fn add(&mut self, document: &DocumentResult) {
+    pub(crate) fn add(&mut self, document: &DocumentReport) {
         self.documents += 1;
-        for step in &document.steps {
-            self.counts.add(&step.status);
-            let is_skipped = matches!(step.status, Status::Skipped(_));
-            self.ran += usize::from(
-                step.kind.runs_something() && !is_skipped && step.status != Status::NotRun,
-            );
-            self.was_meant_to_run |= step.kind.runs_something() || step.kind == Kind::Block;
-            self.unfetched_links += usize::from(step.kind == Kind::Link && is_skipped);
-            self.left_output_unchecked += usize::from(step.left_output_unchecked);
-            self.revisable += usize::from(
-                step.has_failed()
-                    && step.revision.is_some()
-                    && step.failures().iter().all(|it| !it.stops_document()),
-            );
+        for step in document.steps() {
+            self.add_step(step);
         }
-        if let Some(layers) = &document.layers {
-            match self.layers.iter_mut().find(|(known, _)| known == layers) {
-                Some((_, count)) => *count += 1,
-                None => self.layers.push((layers.clone(), 1)),
-            }
-            self.sandboxed_by_document.extend(
-                document
-                    .turned_sandbox_on
-                    .then(|| Arc::clone(&document.path)),
-            );
-            if layers.stubs && !document.allows.is_empty() {
-                self.allowed_by_document
-                    .push((Arc::clone(&document.path), document.allows.clone()));
+        for case in document.case_tests() {
+            match case.verdict {
+                Verdict::Passed => self.cases.passed += 1,
+                Verdict::Failed(_) => self.cases.failed += 1,
+                Verdict::Skipped(_) => self.cases.skipped += 1,
             }
         }
-        self.replayed.extend(document.replayed.clone());
-        self.recorded.extend(document.recorded.clone());
-        self.audited
-            .iter_mut()
-            .for_each(|names| names.extend(document.audited.iter().cloned()));
+        for (reason, count) in &document.skipped_links {
+            *self.skipped_links.entry(*reason).or_default() += count;
+        }
+        self.add_sandbox(document);
+    }
+
+    fn add_step(&mut self, step: &StepResult) {
+        self.counts.add(step);
+        self.cures.add(step);
+        let runs_something = step.kind.runs_something();
+        self.ran += usize::from(runs_something && (was_checked(step) || step.is_known));
+        self.was_meant_to_run |= runs_something || step.kind == Kind::Block;
+        self.left_output_unchecked += usize::from(step.left_output_unchecked);
+        let needs_only_output = !step.failures().iter().any(Failure::stops_document);
+        if step.has_failed() && step.revision.is_some() && needs_only_output {
+            self.revisable += 1;
+        }
+    }
+
+    fn add_sandbox(&mut self, document: &DocumentReport) {
+        let result = &document.result;
+        self.replayed.extend(result.replayed.clone());
+        self.recorded.extend(result.recorded.clone());
+        if let Some(names) = &mut self.audited {
+            names.extend(result.audited.iter().cloned());
+        }
+        let Some(layers) = &result.layers else {
+            return;
+        };
+        match self.layers.iter_mut().find(|known| known.layers == *layers) {
+            Some(known) => known.documents += 1,
+            None => self.layers.push(LayerUse {
+                layers: layers.clone(),
+                documents: 1,
+            }),
+        }
+        if result.turned_sandbox_on {
+            self.sandboxed_by_document.push(Arc::clone(&result.path));
+        }
+        if layers.stubs && !result.allows.is_empty() {
+            self.allowed_by_document.insert(Arc::clone(&result.path), result.allows.clone());
+        }
     }
 
     /// Whether the run proves nothing. Good links do not hide that no command ran.
-    pub fn is_empty(&self) -> bool {
-        self.counts.passed + self.counts.failed == 0 || self.ran == 0 && self.was_meant_to_run
+    pub(crate) fn is_empty(&self) -> bool {
+        let checks = self.counts.passed + self.counts.failed + self.counts.known;
+        checks == 0 || (self.ran == 0 && self.was_meant_to_run)
     }
 
-    pub fn exit_status(&self) -> u8 {
-        match () {
-            () if self.counts.failed > 0 => 1,
-            () if self.is_empty() && !self.allows_empty => 4,
-            () => 0,
+    pub(crate) fn fails_by_warning(&self) -> bool {
+        self.request.is_strict && !self.warnings.is_empty()
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        if self.counts.failed > 0 || self.fails_by_warning() || self.has_unsaved_baseline {
+            Outcome::Failed
+        } else if self.is_empty() && !self.request.allows_empty {
+            Outcome::NothingRan
+        } else {
+            Outcome::Passed
         }
     }
 }

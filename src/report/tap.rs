@@ -1,20 +1,22 @@
 //! The Test Anything Protocol, version 13.
 
-use super::style::{headline, plain};
-use super::{Reporter, failure, notes, pretty};
-use crate::run::event::{DocumentResult, Status, Summary};
+use super::document::Verdict;
+use super::style::{self, headline, plain};
+use super::{DocumentReport, Reporter, Summary, ending, pretty};
 
 #[derive(Default)]
-pub struct Tap {
+pub(super) struct Tap {
     count: usize,
     has_started: bool,
 }
 
 fn comment(text: &str) -> String {
-    plain(text)
-        .lines()
-        .map(|line| format!("# {line}").trim_end().to_owned() + "\n")
-        .collect()
+    let mut comment = String::new();
+    for line in plain(text).lines() {
+        comment += format!("# {line}").trim_end();
+        comment.push('\n');
+    }
+    comment
 }
 
 /// An unescaped `# TODO` in a command would turn its failure into a pass.
@@ -24,47 +26,42 @@ fn escaped(text: &str) -> String {
 
 impl Tap {
     fn opening(&mut self) -> String {
-        if std::mem::replace(&mut self.has_started, true) {
-            ""
-        } else {
-            "TAP version 13\n"
+        if self.has_started {
+            return String::new();
         }
-        .to_owned()
+        self.has_started = true;
+        "TAP version 13\n".to_owned()
     }
 }
 
 impl Reporter for Tap {
-    fn document(&mut self, document: &DocumentResult) -> String {
+    fn document(&mut self, document: &DocumentReport) -> String {
         let mut text = self.opening();
-        for step in &document.steps {
+        for test in document.tests() {
             self.count += 1;
-            let line = format!(
-                "ok {} - {}",
-                self.count,
-                escaped(&format!(
-                    "{} {}",
-                    failure::place(step),
-                    headline(&step.label)
-                ))
-            );
-            text += &match &step.status {
-                Status::Passed | Status::Updated => format!("{line}\n"),
-                Status::Failed(_) => format!("not {line}\n{}", comment(&failure::render(step))),
-                Status::Skipped(reason) => {
-                    format!("{line} # SKIP {}\n", escaped(&headline(reason)))
+            let name = format!("{}:{} {}", style::path(test.file), test.line, headline(test.label));
+            let line = format!("ok {} - {}", self.count, escaped(&name));
+            match test.verdict {
+                Verdict::Passed => text += &format!("{line}\n"),
+                Verdict::Skipped(reason) => {
+                    text += &format!("{line} # SKIP {}\n", escaped(&headline(reason)));
                 }
-                Status::NotRun => format!("{line} # SKIP not run\n"),
-            };
+                Verdict::Failed(steps) => {
+                    text += &format!("not {line}\n");
+                    for step in steps {
+                        text += &comment(&document.explain(step));
+                    }
+                }
+            }
         }
         text + &comment(&pretty::warnings(document))
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let cause = notes::run_failure(summary);
-        let last = cause.map_or_else(
-            || format!("1..{}\n", self.count),
-            |cause| format!("Bail out! {cause}\n"),
-        );
-        self.opening() + &comment(&pretty::ending(summary)) + &last
+        let last_line = match ending::run_failure(summary) {
+            Some(cause) => format!("Bail out! {cause}\n"),
+            None => format!("1..{}\n", self.count),
+        };
+        self.opening() + &comment(&ending::render(summary)) + &last_line
     }
 }

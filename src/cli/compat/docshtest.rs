@@ -1,26 +1,17 @@
-//! docshtest's flags, its one-line sessions and its report.
+//! docshtest's flags, exit statuses and report.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::flags;
-use crate::cli::run;
+use super::flags::{self, Flag};
+use crate::cli::{self, Exit};
 use crate::diagnostic::Diagnostic;
-use crate::document::{Block, Flavour};
-use crate::driver::batch::Batch;
-use crate::driver::documents;
-use crate::driver::load::Project;
+use crate::document::Markup;
+use crate::driver::{Discovery, Driver, FrontEnd, Project, Target, remove_stale_reports};
 use crate::expect::Mode;
-use crate::plan::{Conventions, Dialect, Planner, Regions};
-use crate::report::{Reporter, console, notes, pretty};
-use crate::run::event::{DocumentResult, Summary};
-use crate::settings::{Assignment, Settings};
-use crate::syntax::prompt::Prompts;
-use crate::syntax::script::{Command, Shape};
-use crate::syntax::session::{Exchange, Transcript};
-use crate::syntax::{Located, SyntaxError};
+use crate::plan::{Blocks, Conventions, Dialect, Regions};
+use crate::report::{DocumentReport, Reporter, Summary, console, ending, pretty};
+use crate::settings::Assignment;
 
-const FAILURE: u8 = 1;
 const USAGE: &str = "\
 Usage: docshtest [flags] FILE...
 
@@ -28,134 +19,99 @@ Usage: docshtest [flags] FILE...
   -run-code-fences                    Run the fences that have no info string
   -run-code-blocks                    Run indented blocks
 ";
+/// docshtest's interpreter has no aliases.
+const PRELUDE: &str = r#"[ -z "${BASH_VERSION-}" ] || shopt -u expand_aliases"#;
 
 #[derive(Default)]
 struct Arguments {
-    languages: Vec<String>,
+    info_strings: Vec<String>,
     bare_fences: bool,
     indented_blocks: bool,
     wants_help: bool,
+    /// The flags that shimdoc adds.
     own: Vec<Assignment>,
     files: Vec<PathBuf>,
 }
 
-fn go_boolean(name: &str, value: Option<&str>) -> Result<bool, Diagnostic> {
-    match value.unwrap_or("true") {
+impl Arguments {
+    /// By Go's rules: one dash equals two, and the first file ends the flags.
+    fn parse(arguments: &[String]) -> Result<Self, Diagnostic> {
+        let mut parsed = Self::default();
+        let mut rest = arguments.iter();
+        while let Some(word) = rest.next() {
+            if word == "--" {
+                break;
+            }
+            let Some(flag) = Flag::parse(word).filter(|_| word != "-") else {
+                parsed.files.push(word.into());
+                break;
+            };
+            match flag.name {
+                "h" | "help" => {
+                    parsed.wants_help = true;
+                    break;
+                }
+                "run-code-fences" => parsed.bare_fences = go_boolean(&flag)?,
+                "run-code-blocks" => parsed.indented_blocks = go_boolean(&flag)?,
+                "run-highlighted-code-fences" => {
+                    let missing = || Diagnostic::new(format_args!("-{} needs a value", flag.name));
+                    parsed.info_strings.push(flag.value_or_next(&mut rest).ok_or_else(missing)?);
+                }
+                _ => match flags::assignment(&flag, &mut rest)? {
+                    Some(assignment) => parsed.own.push(assignment),
+                    None => return Err(flags::unknown(&flag)),
+                },
+            }
+        }
+        parsed.files.extend(rest.map(PathBuf::from));
+        Ok(parsed)
+    }
+
+    fn front_end(&self) -> FrontEnd {
+        let blocks = Blocks::OneLine {
+            info_strings: self.info_strings.clone(),
+            bare_fences: self.bare_fences,
+            indented_blocks: self.indented_blocks,
+        };
+        FrontEnd {
+            dialect: Dialect { blocks, regions: Regions::Ignored },
+            markup: Some(Markup::Markdown),
+            // No tag has an attribute without a name, so no block is taken for part of a region.
+            region_marker: Some(String::new()),
+            conventions: Conventions { prelude: PRELUDE, ..super::conventions() },
+            ..FrontEnd::default()
+        }
+    }
+}
+
+fn go_boolean(flag: &Flag) -> Result<bool, Diagnostic> {
+    match flag.value.unwrap_or("true") {
         "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
         "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
         other => Err(Diagnostic::new(format_args!(
-            "invalid value `{other}` for -{name}: expected true or false"
+            "invalid value `{other}` for -{}: expected true or false",
+            flag.name
         ))),
     }
 }
 
-/// By Go's rules: one dash equals two, and the first file ends the flags.
-fn parse(arguments: Vec<String>) -> Result<Arguments, Diagnostic> {
-    let (mut parsed, mut rest) = (Arguments::default(), arguments.into_iter().peekable());
-    while let Some(word) = rest
-        .next_if(|word| word.starts_with('-') && word != "-")
-        .filter(|word| word != "--")
-    {
-        let flag = word.strip_prefix("--").unwrap_or(&word[1..]);
-        let (name, value) = flag
-            .split_once('=')
-            .map_or((flag, None), |(name, value)| (name, Some(value)));
-        match name {
-            "h" | "help" => {
-                return Ok(Arguments {
-                    wants_help: true,
-                    ..parsed
-                });
-            }
-            "run-code-fences" => parsed.bare_fences = go_boolean(name, value)?,
-            "run-code-blocks" => parsed.indented_blocks = go_boolean(name, value)?,
-            "run-highlighted-code-fences" => {
-                let missing = || Diagnostic::new(format_args!("-{name} needs a value"));
-                parsed.languages.push(
-                    value
-                        .map(str::to_owned)
-                        .or_else(|| rest.next())
-                        .ok_or_else(missing)?,
-                );
-            }
-            _ => {
-                let hint = flags::similar(name)
-                    .map(|it| format!("; did you mean `--{it}`?"))
-                    .unwrap_or_default();
-                let unknown = || Err(Diagnostic::new(format_args!("unknown flag `{word}`{hint}")));
-                parsed
-                    .own
-                    .push(flags::assignment(name, value, &mut rest).unwrap_or_else(unknown)?);
-            }
-        }
-    }
-    Ok(Arguments {
-        files: rest.map(Into::into).collect(),
-        ..parsed
-    })
-}
-
-fn command(line: &str) -> Command {
-    let command = Command::new(line.to_owned());
-    let start = line.rfind([';', '&', '|']).map_or(0, |at| at + 1);
-    match line[start..].split_whitespace().collect::<Vec<_>>()[..] {
-        // Bash would only warn of a here-document that never ends.
-        _ if command.shape == Shape::Invalid && line.contains("<<") => {
-            Command::new(format!("{{ {line}"))
-        }
-        // There, `exit` ends its line and not the run.
-        ["exit"] | ["exit", "0"]
-            if command.shape != Shape::Invalid && !line[..start].contains('#') =>
-        {
-            Command::new(format!("{}({})", &line[..start], line[start..].trim()))
-        }
-        _ => command,
-    }
-}
-
-fn read_session(text: &str, _: &Prompts) -> Option<Result<Vec<Exchange>, Located>> {
-    let mut exchanges: Vec<Exchange> = Vec::new();
-    for (index, line) in text.lines().enumerate() {
-        match (line.strip_prefix("$ "), exchanges.last_mut()) {
-            (Some(text), _) => {
-                let transcript = Transcript {
-                    lines: index + 1..index + 1,
-                    ..Transcript::default()
-                };
-                exchanges.push(Exchange {
-                    line: index,
-                    command: command(text),
-                    written: Some(text.to_owned()),
-                    transcript,
-                });
-            }
-            (None, Some(Exchange { transcript, .. })) => {
-                transcript.output += &format!("{line}\n");
-                transcript.lines.end += 1;
-            }
-            (None, None) => return Some(Err((index, SyntaxError::FirstLineIsNoCommand))),
-        }
-    }
-    Some(Ok(exchanges))
-}
-
-/// Silent on success.
-struct Report;
+/// On standard error, and silent on success.
+struct Report(pretty::Failures);
 
 impl Reporter for Report {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        pretty::warnings(document) + &pretty::failures(document)
+    fn document(&mut self, document: &DocumentReport) -> String {
+        pretty::warnings(document) + &self.0.render(document)
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let empty = summary
-            .is_empty()
-            .then(|| "warning: no command ran".to_owned());
-        empty
-            .into_iter()
-            .chain(notes::audit_line(summary))
-            .map(|line| line + "\n")
-            .collect()
+        let mut text = String::new();
+        if summary.is_empty() {
+            text += "warning: no command ran\n";
+        }
+        if let Some(line) = ending::audit_line(summary) {
+            text += &format!("{line}\n");
+        }
+        text
     }
 
     fn print(&self, text: &str) {
@@ -163,85 +119,43 @@ impl Reporter for Report {
     }
 }
 
-pub fn main(arguments: Vec<String>) -> u8 {
-    let parsed = parse(arguments.clone()).inspect_err(|_| super::remove_stale_reports(&arguments));
-    let start = || Ok((parsed?, run::current_directory()?));
-    let result = start()
-        .map_err(|error| (run::BAD_INPUT, vec![error]))
-        .and_then(|(arguments, here)| run(arguments, &here));
-    result.unwrap_or_else(|(status, errors)| {
-        console::errors(&errors);
-        status
-    })
+pub(super) fn main(arguments: &[String]) -> Exit {
+    match Arguments::parse(arguments) {
+        Ok(arguments) if arguments.wants_help => {
+            console::err(&format!("{USAGE}{}", flags::help()));
+            Exit::Success
+        }
+        Ok(arguments) => run(&arguments).unwrap_or_else(|errors| cli::refuse(&errors)),
+        Err(error) => {
+            cli::remove_reports_after_bad_arguments(arguments);
+            cli::refuse(&[error])
+        }
+    }
 }
 
-fn run(arguments: Arguments, here: &Path) -> Result<u8, (u8, Vec<Diagnostic>)> {
-    if arguments.wants_help {
-        console::err(&(USAGE.to_owned() + &flags::help()));
-        return Ok(0);
-    }
+fn run(arguments: &Arguments) -> Result<Exit, Vec<Diagnostic>> {
+    let directory = cli::current_directory()?;
     let mut errors = Vec::new();
-    let settings = Arc::new(Settings {
-        matching: Mode::Verbatim,
-        links: false,
-        ..flags::settings(arguments.own, here, false, &mut errors)
-    });
-    run::stale_reports::remove(&settings);
+    let assignments = cli::with_stored_settings(&arguments.own, &directory, &mut errors);
+    let mut settings = flags::settings(assignments, &directory, &mut errors);
+    settings.matching = Mode::Verbatim;
+    settings.links = false;
+    remove_stale_reports(&settings);
     if !errors.is_empty() {
-        return Err((run::BAD_INPUT, errors));
+        return Err(errors);
     }
-    let selects = |block: &Block, _: &Settings| match block.info.as_deref() {
-        None => arguments.indented_blocks,
-        Some("") => arguments.bare_fences,
-        Some(info) => arguments.languages.iter().any(|language| language == info),
-    };
-    let dialect = Dialect {
-        selects: &selects,
-        read_session,
-        regions: Regions::Ignored,
-        ..Dialect::NATIVE
-    };
-    let project = Project::load(here, &settings, &mut errors);
-    let planner = Planner::new(
-        Arc::clone(&settings),
-        &project,
-        dialect,
-        Vec::new(),
-        &mut errors,
-    );
-    // No tag has an attribute without a name, so no block is taken for part of a region.
-    let flavour = Flavour {
-        mdx: false,
-        region_marker: "",
-    };
-    let plans = arguments
-        .files
-        .iter()
-        .filter_map(|path| documents::plan(&planner, path, flavour, |_| {}, &mut errors))
-        .collect();
-    if !errors.is_empty() {
-        return Err((FAILURE, errors));
-    }
-    let suites = &[super::one_suite(
-        &settings,
-        Conventions {
-            prelude: r#"[ -z "${BASH_VERSION-}" ] || shopt -u expand_aliases"#,
-            ..Conventions::default()
-        },
-        plans,
-    )
-    .map_err(|error| (FAILURE, vec![error]))?];
-    let batch = Batch {
-        settings: &settings,
-        project: &project,
-        suites,
-        reporter: Box::new(Report),
+    let driver = Driver::new(settings, Project::around(&directory), arguments.front_end(), &mut errors);
+    let found = Discovery {
+        targets: arguments.files.iter().cloned().map(Target::whole).collect(),
         hidden: Vec::new(),
-        replan: None,
-        prepare: &|| Ok(()),
     };
-    batch
-        .run()
-        .map(|summary| summary.exit_status())
-        .map_err(|errors| (run::BAD_INPUT, errors))
+    let batch = driver.plan(found, &mut errors);
+    if !errors.is_empty() {
+        // docshtest makes no difference between a bad document and a failing one.
+        console::errors(&errors);
+        return Ok(Exit::Failed);
+    }
+    let reporter = Box::new(Report(pretty::Failures::new(true)));
+    let summary = driver.prepare(&batch)?.execute(reporter)?;
+    Ok(summary.outcome().into())
 }

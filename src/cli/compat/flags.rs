@@ -1,103 +1,105 @@
 //! The settings of shimdoc that the drop-in modes take too.
 
 use std::path::Path;
+use std::slice::Iter;
 use std::time::Duration;
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::nearest;
 use crate::report::console;
 use crate::settings::table::{SANDBOX, SETTINGS, Setting, Takes};
-use crate::settings::{self, Assignment, Origin, Settings};
+use crate::settings::{Assignment, Origin, Settings};
 
-const OTHERS: [&str; 9] = [
-    "bin-dir",
-    "env",
-    "clean-env",
-    "timeout",
-    "setup",
-    "teardown",
-    "keep-going",
-    "report",
-    "color",
+/// Besides those of the sandbox.
+const SHARED: [&str; 10] = [
+    "bin-dir", "env", "clean-env", "keep-env", "timeout", "setup", "teardown", "keep-going", "report", "color",
 ];
 /// Neither tool has a limit, so this one only ends a hang.
 const TIMEOUT: Duration = Duration::from_secs(600);
 
-fn shared() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS
-        .iter()
-        .filter(|setting| setting.group == SANDBOX || OTHERS.contains(&setting.name))
+/// An argument such as `-name` or `--name=value`. Both tools take one dash for two.
+pub(super) struct Flag<'a> {
+    pub(super) written: &'a str,
+    pub(super) name: &'a str,
+    pub(super) value: Option<&'a str>,
 }
 
-pub fn help() -> String {
-    let line = |setting: &Setting| {
-        format!(
-            "  {:<28}{}\n",
-            format!(
-                "--{} {}",
-                setting.name,
-                setting.value_name().unwrap_or_default()
-            ),
-            setting.help
-        )
-    };
-    format!(
-        "\nFlags that shimdoc adds:\n{}",
-        shared().map(line).collect::<String>()
-    )
-}
-
-pub fn similar(name: &str) -> Option<&'static str> {
-    nearest(name, shared().map(|setting| setting.name))
-}
-
-/// Nothing, if `name` is not one of ours.
-pub fn assignment(
-    name: &str,
-    value: Option<&str>,
-    rest: &mut dyn Iterator<Item = String>,
-) -> Option<Result<Assignment, Diagnostic>> {
-    let is_switch = |setting: &Setting| matches!(setting.takes, Takes::Nothing);
-    let setting = shared()
-        .find(|it| it.name == name || is_switch(it) && name.strip_prefix("no-") == Some(it.name))?;
-    let value = match value {
-        _ if setting.name != name => Some("false".to_owned()),
-        Some(value) => Some(value.to_owned()),
-        None if is_switch(setting) => Some("true".to_owned()),
-        None => rest.next(),
-    };
-    let missing = || Diagnostic::new(format_args!("--{name} needs a value"));
-    Some(
-        value
-            .map(|value| Assignment {
-                setting,
-                value,
-                origin: Origin::Flag,
-            })
-            .ok_or_else(missing),
-    )
-}
-
-/// `flags` on top of the rc file and the environment, or alone.
-pub fn settings(
-    flags: Vec<Assignment>,
-    here: &Path,
-    is_alone: bool,
-    errors: &mut Vec<Diagnostic>,
-) -> Settings {
-    let mut assignments = Vec::new();
-    if !is_alone {
-        assignments.extend(settings::read_rc(here, errors));
-        assignments.extend(settings::read_environment(errors));
+impl<'a> Flag<'a> {
+    pub(super) fn parse(written: &'a str) -> Option<Self> {
+        let text = written.strip_prefix("--").or(written.strip_prefix('-'))?;
+        let mut parts = text.splitn(2, '=');
+        Some(Self {
+            written,
+            name: parts.next()?,
+            value: parts.next(),
+        })
     }
-    assignments.retain(|it| shared().any(|setting| setting.name == it.setting.name));
-    assignments.extend(flags);
+
+    /// The value after `=`, or else the next argument.
+    pub(super) fn value_or_next(&self, rest: &mut Iter<String>) -> Option<String> {
+        self.value.map(str::to_owned).or_else(|| rest.next().cloned())
+    }
+}
+
+fn is_shared(setting: &Setting) -> bool {
+    setting.group == SANDBOX || SHARED.contains(&setting.name)
+}
+
+fn shared() -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.iter().filter(|setting| is_shared(setting))
+}
+
+pub(super) fn help() -> String {
+    let mut text = "\nFlags that shimdoc adds:\n".to_owned();
+    for setting in shared() {
+        let usage = format!("--{} {}", setting.name, setting.value_name().unwrap_or_default());
+        text += &format!("  {usage:<28}{}\n", setting.help);
+    }
+    text
+}
+
+pub(super) fn similar(flag: &Flag) -> Option<&'static str> {
+    nearest(flag.name, shared().map(|setting| setting.name))
+}
+
+pub(super) fn unknown(flag: &Flag) -> Diagnostic {
+    let hint = match similar(flag) {
+        Some(name) => format!("; did you mean `--{name}`?"),
+        None => String::new(),
+    };
+    Diagnostic::new(format_args!("unknown flag `{}`{hint}", flag.written))
+}
+
+/// Nothing, if the flag is not one of ours.
+pub(super) fn assignment(flag: &Flag, rest: &mut Iter<String>) -> Result<Option<Assignment>, Diagnostic> {
+    for setting in shared() {
+        let is_switch = matches!(setting.takes, Takes::Nothing);
+        let value = if is_switch && flag.name.strip_prefix("no-") == Some(setting.name) {
+            "false".to_owned()
+        } else if flag.name != setting.name {
+            continue;
+        } else if is_switch {
+            flag.value.unwrap_or("true").to_owned()
+        } else {
+            let missing = || Diagnostic::new(format_args!("--{} needs a value", flag.name));
+            flag.value_or_next(rest).ok_or_else(missing)?
+        };
+        let origin = Origin::Flag;
+        return Ok(Some(Assignment { setting, value, origin }));
+    }
+    Ok(None)
+}
+
+/// The shared settings among `assignments`, on top of what both modes start with.
+pub(super) fn settings(mut assignments: Vec<Assignment>, directory: &Path, errors: &mut Vec<Diagnostic>) -> Settings {
+    assignments.retain(|assignment| is_shared(assignment.setting));
     let mut settings = Settings {
         timeout: TIMEOUT,
         allow_empty: true,
+        chain: true,
         ..Settings::defaults()
     };
-    settings.assign(&assignments, here, errors);
+    settings.assign(&assignments, directory, errors);
     console::set_color(settings.color);
     settings
 }

@@ -1,33 +1,30 @@
 //! Text-Runner's commands, configuration and conventions.
 
-pub mod commands;
-pub mod config;
-pub mod files;
-pub mod git_index;
-pub mod links;
-pub mod report;
-pub mod workspace;
+mod arguments;
+mod commands;
+mod config;
+mod files;
+mod report;
+mod workspace;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use config::{Arguments, Config};
+use arguments::{Arguments, Command};
+use config::Config;
 
 use super::flags;
-use crate::cli::run;
+use crate::cli::{self, Exit};
 use crate::diagnostic::Diagnostic;
-use crate::document::{Document, Flavour};
-use crate::driver::batch::Batch;
-use crate::driver::documents;
-use crate::driver::load::{Project, Source};
+use crate::document::{Document, Markup};
+use crate::driver::{Discovery, Driver, FrontEnd, Project, Target, read_source, remove_stale_reports};
+use crate::link::{self, Rules};
 use crate::os::path::normalized;
-use crate::plan::{Conventions, Dialect, Planner, Regions};
+use crate::plan::{Conventions, Dialect, Regions};
 use crate::report::console;
-use crate::run::region::builtin;
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 
-const FAILURE: u8 = 1;
+const VERSION: &str = concat!("shimdoc ", env!("CARGO_PKG_VERSION"), ", standing in for Text-Runner 7\n");
 const SHELL_GLOBALS: &str = "textrun-shell.js";
 /// Counts the runs that `extension/` regions have started within each other.
 const DEPTH_VARIABLE: &str = "__SHIMDOC_DEPTH";
@@ -35,207 +32,172 @@ const DEEPEST: usize = 5;
 
 type Errors = Vec<Diagnostic>;
 
-pub fn main(arguments: Vec<String>) -> u8 {
-    Arguments::parse(arguments.clone())
-        .inspect_err(|_| super::remove_stale_reports(&arguments))
-        .map_err(|error| vec![error])
-        .and_then(dispatch)
-        .unwrap_or_else(|errors| {
-            console::errors(&errors);
-            FAILURE
-        })
-}
-
-fn dispatch(mut arguments: Arguments) -> Result<u8, Errors> {
-    let one = |error| vec![error];
-    match arguments.command.as_str() {
-        "help" => console::out(&(commands::USAGE.to_owned() + &flags::help())),
-        "version" => console::out(concat!(
-            "shimdoc ",
-            env!("CARGO_PKG_VERSION"),
-            ", standing in for Text-Runner 7\n"
-        )),
-        "setup" => commands::setup().map_err(one)?,
-        "scaffold" => commands::scaffold(&arguments).map_err(one)?,
-        _ => {
-            let root = run::current_directory().map_err(one)?;
-            let mut errors = Vec::new();
-            let settings = flags::settings(
-                std::mem::take(&mut arguments.own),
-                &root,
-                arguments.has("nested"),
-                &mut errors,
-            );
-            if !["unused", "debug"].contains(&arguments.command.as_str()) {
-                run::stale_reports::remove(&settings);
-            }
-            let config = Config::load(&arguments).map_err(one)?;
-            let mut project = Project::load(&root, &settings, &mut errors);
-            project.root = root.clone();
-            let workspace = (!config.system_tmp)
-                .then(|| normalized(&root.join(config.workspace.trim_start_matches('/'))));
-            let paths = files::find(&config, &root, workspace.as_deref()).map_err(one)?;
-            let job = Job {
-                arguments,
-                config,
-                project,
-                workspace,
-                paths,
-            };
-            return match job.arguments.command.as_str() {
-                _ if !errors.is_empty() => Err(errors),
-                "unused" | "debug" => job.inspect(&settings).map(|()| 0).map_err(one),
-                _ => job.run(settings),
-            };
+/// Text-Runner has one status for every error.
+pub(super) fn main(arguments: &[String]) -> Exit {
+    let result = match Arguments::parse(arguments) {
+        Ok(arguments) => dispatch(&arguments),
+        Err(error) => {
+            cli::remove_reports_after_bad_arguments(arguments);
+            Err(vec![error])
         }
-    }
-    Ok(0)
+    };
+    result.unwrap_or_else(|errors| {
+        console::errors(&errors);
+        Exit::Failed
+    })
 }
 
-struct Job {
-    arguments: Arguments,
+fn dispatch(arguments: &Arguments) -> Result<Exit, Errors> {
+    match arguments.command {
+        Command::Help => console::out(&format!("{}{}", commands::USAGE, flags::help())),
+        Command::Version => console::out(VERSION),
+        Command::Setup => commands::setup()?,
+        Command::Scaffold => commands::scaffold(arguments)?,
+        Command::Unused | Command::Debug => Job::new(arguments)?.inspect()?,
+        Command::Run | Command::Static | Command::Dynamic => return Job::new(arguments)?.run(),
+    }
+    Ok(Exit::Success)
+}
+
+/// A command that reads the documents.
+struct Job<'a> {
+    arguments: &'a Arguments,
     config: Config,
-    project: Project,
+    settings: Settings,
+    /// The current directory, which is all that Text-Runner knows of a project.
+    root: PathBuf,
     /// Nothing, for a throwaway one.
     workspace: Option<PathBuf>,
     paths: Vec<PathBuf>,
 }
 
-impl Job {
-    fn flavour(&self) -> Flavour<'_> {
-        Flavour {
-            mdx: false,
-            region_marker: &self.config.region_marker,
-        }
-    }
-
-    fn inspect(&self, settings: &Settings) -> Result<(), Diagnostic> {
-        let mut documents = Vec::new();
-        for path in &self.paths {
-            let mut document = Document::parse(Source::read(path)?.content(), self.flavour());
-            links::add_anchors(&mut document);
-            documents.push((path.as_path(), document));
-        }
-        match self.arguments.command.as_str() {
-            "debug" => commands::debug(&self.arguments, &documents),
-            _ if settings.sandbox => Err(Diagnostic::new(
-                "`unused` loads the actions outside the sandbox; run it with --no-sandbox",
-            )),
-            _ => commands::unused(&self.project, &documents),
-        }
-    }
-
-    fn conventions(&self) -> Conventions {
-        let root = &self.project.root;
-        // A workspace of `tmp/inner` may reach all of `tmp`.
-        let first_part = |workspace: &PathBuf| {
-            Some(root.join(workspace.strip_prefix(root).ok()?.iter().next()?))
+impl<'a> Job<'a> {
+    fn new(arguments: &'a Arguments) -> Result<Self, Errors> {
+        let root = cli::current_directory()?;
+        let mut errors = Vec::new();
+        let assignments = if arguments.is_nested {
+            arguments.own.clone()
+        } else {
+            cli::with_stored_settings(&arguments.own, &root, &mut errors)
         };
-        Conventions {
-            fresh_shells: true,
-            workspace_boundary: self.workspace.as_ref().and_then(first_part),
-            command_paths: Some(root.join(SHELL_GLOBALS)).filter(|path| path.exists()),
-            configuration: self.config.values.clone(),
-            ..Conventions::default()
+        let mut settings = flags::settings(assignments, &root, &mut errors);
+        if !matches!(arguments.command, Command::Unused | Command::Debug) {
+            remove_stale_reports(&settings);
         }
-    }
-
-    fn run(&self, mut settings: Settings) -> Result<u8, Errors> {
-        let Self {
-            arguments,
-            config,
-            project,
-            workspace,
-            paths,
-        } = self;
-        let depth = std::env::var(DEPTH_VARIABLE)
-            .ok()
-            .and_then(|it| it.parse().ok())
-            .unwrap_or(0);
-        if arguments.has("nested") {
-            settings
-                .env
-                .push((DEPTH_VARIABLE.into(), (depth + 1).to_string()));
-        }
-        let mut errors = Vec::from_iter((depth >= DEEPEST).then(|| {
-            Diagnostic::new(format_args!(
-                "runs are nested {DEEPEST} deep, which is the limit"
-            ))
-        }));
-        let workdir = Some(workspace.clone().map_or(Workdir::Temp, Workdir::Path));
-        let settings = Arc::new(Settings {
-            workdir,
-            links: arguments.command != "dynamic",
-            online: config.online,
-            ..settings
-        });
-        let resolver = links::Resolver {
-            config,
-            documents: paths.iter().map(|path| project.absolute(path)).collect(),
-        };
-        let resolve_link = |link: &_, document: &Path, project: &Project| {
-            resolver.resolve(link, document, project)
-        };
-        let dialect = Dialect {
-            resolve_link: &resolve_link,
-            regions: Regions::Lenient,
-            ..Dialect::NATIVE
-        };
-        let planner = Planner::new(
-            Arc::clone(&settings),
-            project,
-            dialect,
-            builtin::names(),
-            &mut errors,
-        );
-        let (mut plans, is_static) = (Vec::new(), arguments.command == "static");
-        for path in paths {
-            let mut stray_closers = Vec::new();
-            let adjust = |document: &mut Document| {
-                links::add_anchors(document);
-                stray_closers = std::mem::take(&mut document.stray_closers);
-                is_static.then(|| documents::keep_only_links(document));
-            };
-            plans.extend(documents::plan(
-                &planner,
-                path,
-                self.flavour(),
-                adjust,
-                &mut errors,
-            ));
-            errors.extend(stray_closers.iter().map(|(line, tag)| {
-                Diagnostic::at(path, *line, format_args!("`</{tag}>` closes nothing"))
-            }));
-        }
+        let config = Config::load(arguments)?;
         if !errors.is_empty() {
             return Err(errors);
         }
-        let workspace = workspace
-            .as_ref()
-            .filter(|_| plans.iter().any(|plan| plan.has_checks()));
-        workspace
-            .map_or(Ok(()), |path| workspace::create(path))
-            .map_err(|error| vec![Diagnostic::new(error)])?;
-        let to_empty = workspace.filter(|_| config.empty_workspace);
-        let batch = Batch {
-            settings: &settings,
-            project,
-            suites: &[super::one_suite(&settings, self.conventions(), plans)
-                .map_err(|error| vec![error])?],
-            reporter: Box::new(report::Report {
-                format: config.format.clone(),
-                shows_skipped: config.show_skipped,
-            }),
-            hidden: Vec::new(),
-            replan: None,
-            prepare: &|| {
-                to_empty
-                    .map_or(Ok(()), |path| workspace::empty(path, &project.root))
-                    .map_err(Diagnostic::new)
-            },
-        };
-        batch
-            .run()
-            .map(|summary| u8::try_from(summary.counts.failed).unwrap_or(u8::MAX))
+        let lasting = normalized(&root.join(config.workspace.trim_start_matches('/')));
+        let workspace = if config.system_tmp { None } else { Some(lasting) };
+        settings.workdir = Some(workspace.clone().map_or(Workdir::Temp, Workdir::Path));
+        settings.links = arguments.command != Command::Dynamic;
+        settings.online = config.online;
+        let paths = files::find(&config, &root, workspace.as_deref())?;
+        Ok(Self { arguments, config, settings, root, workspace, paths })
     }
+
+    fn driver(&self, settings: Settings, errors: &mut Errors) -> Driver {
+        let front_end = FrontEnd {
+            dialect: Dialect { regions: Regions::Lenient, ..Dialect::default() },
+            markup: Some(Markup::Markdown),
+            region_marker: Some(self.config.region_marker.clone()),
+            adjust: Some(adjust),
+            conventions: self.conventions(),
+            link_rules: Some(Rules::TextRunner(self.config.links.clone())),
+            checks_only_links: self.arguments.command == Command::Static,
+        };
+        Driver::new(settings, self.project(), front_end, errors)
+    }
+
+    fn project(&self) -> Project {
+        Project::new(&self.root, &self.root)
+    }
+
+    fn conventions(&self) -> Conventions {
+        let globals = self.root.join(SHELL_GLOBALS);
+        Conventions {
+            workspace_boundary: self.workspace_boundary(),
+            command_paths: globals.exists().then_some(globals),
+            configuration: self.config.values.clone(),
+            ..super::conventions()
+        }
+    }
+
+    /// A workspace of `tmp/inner` may reach all of `tmp`.
+    fn workspace_boundary(&self) -> Option<PathBuf> {
+        let inside = self.workspace.as_ref()?.strip_prefix(&self.root).ok()?;
+        Some(self.root.join(inside.iter().next()?))
+    }
+
+    /// `unused` and `debug`.
+    fn inspect(&self) -> Result<(), Diagnostic> {
+        // These commands are there to look into documents that may have errors.
+        let mut ignored = Vec::new();
+        let driver = self.driver(self.settings.clone(), &mut ignored);
+        let mut documents = Vec::new();
+        for path in &self.paths {
+            documents.push((path.as_path(), driver.read(&read_source(path)?, &mut ignored)));
+        }
+        if self.arguments.command == Command::Debug {
+            commands::debug(self.arguments, &documents)
+        } else if self.settings.sandbox {
+            Err(Diagnostic::new("`unused` loads the actions outside the sandbox; run it with --no-sandbox"))
+        } else {
+            commands::unused(&self.project(), &documents)
+        }
+    }
+
+    fn run(&self) -> Result<Exit, Errors> {
+        let mut settings = self.settings.clone();
+        let depth = nesting_depth()?;
+        if self.arguments.is_nested {
+            settings.env.push((DEPTH_VARIABLE.to_owned(), (depth + 1).to_string()));
+        }
+        let mut errors = Vec::new();
+        let driver = self.driver(settings, &mut errors);
+        let found = Discovery {
+            targets: self.paths.iter().cloned().map(Target::whole).collect(),
+            hidden: Vec::new(),
+        };
+        let batch = driver.plan(found, &mut errors);
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let has_checks = batch.plans().any(|plan| plan.has_checks());
+        let workspace = self.workspace.as_deref().filter(|_| has_checks);
+        if let Some(path) = workspace {
+            workspace::create(path).map_err(Diagnostic::new)?;
+        }
+        let run = driver.prepare(&batch)?;
+        // Only now that nothing else stands in the way of the run.
+        if let Some(path) = workspace
+            && self.config.empty_workspace
+        {
+            workspace::empty(path, &self.root).map_err(Diagnostic::new)?;
+        }
+        let summary = run.execute(Box::new(report::Report {
+            format: self.config.format,
+            shows_skipped: self.config.show_skipped,
+        }))?;
+        Ok(Exit::Code(u8::try_from(summary.counts.failed).unwrap_or(u8::MAX)))
+    }
+}
+
+fn nesting_depth() -> Result<usize, Diagnostic> {
+    let depth = std::env::var(DEPTH_VARIABLE).unwrap_or_default().parse().unwrap_or(0);
+    if depth >= DEEPEST {
+        return Err(Diagnostic::new(format_args!("runs are nested {DEEPEST} deep, which is the limit")));
+    }
+    Ok(depth)
+}
+
+/// Text-Runner has anchors of its own, and refuses a closing tag without an opening one.
+fn adjust(document: &mut Document, path: &Path) -> Errors {
+    link::add_text_runner_anchors(document);
+    let mut errors = Vec::new();
+    for (line, tag) in &document.stray_closers {
+        errors.push(Diagnostic::at(path, *line, format_args!("`</{tag}>` closes nothing")));
+    }
+    errors
 }

@@ -1,83 +1,74 @@
 //! Text-Runner's four formats.
 
+use super::config::Format;
 use crate::diagnostic::wording::duration;
 use crate::expect::screen::{Line, split_lines};
 use crate::plan::Kind;
 use crate::report::style::{FAILURE, SUCCESS, WARNING, headline, paint, visible};
-use crate::report::{Reporter, failure, notes, pretty};
-use crate::run::event::{DocumentResult, Status, Summary};
+use crate::report::{Counts, DocumentReport, Reporter, Summary, ending, failure, pretty};
+use crate::run::{Status, StepResult};
+use crate::sandbox::Layers;
 
-pub struct Report {
-    pub format: String,
-    pub shows_skipped: bool,
+pub(super) struct Report {
+    pub(super) format: Format,
+    pub(super) shows_skipped: bool,
 }
 
-fn logged(output: &[u8]) -> String {
-    split_lines(output)
-        .map(|line| visible(Line(line).shown()) + "\n")
-        .collect()
+/// What an action logged.
+fn log(output: &[u8]) -> String {
+    split_lines(output).map(|line| visible(Line(line).shown()) + "\n").collect()
+}
+
+fn activity(step: &StepResult, lead: &str) -> String {
+    let verb = if step.kind == Kind::Link { "link to " } else { "" };
+    format!("{} -- {lead}{verb}{}", failure::place(step), headline(&step.label))
+}
+
+impl Report {
+    fn step(&self, document: &DocumentReport, step: &StepResult) -> String {
+        match (&step.status, self.format) {
+            (Status::Failed(_), _) => {
+                let gap = if self.format == Format::Dot { "\n" } else { "" };
+                format!("{gap}{}\n{}\n", paint(FAILURE, activity(step, "")), document.explain(step))
+            }
+            (Status::Skipped(_), _) if self.shows_skipped => paint(WARNING, activity(step, "skipping: ")) + "\n",
+            (Status::Passed, Format::Detailed) => log(&step.output) + &paint(SUCCESS, activity(step, "")) + "\n",
+            (Status::Passed, Format::Dot) => ".".to_owned(),
+            _ => String::new(),
+        }
+    }
+}
+
+fn conclusion(summary: &Summary) -> String {
+    let counts = summary.counts;
+    let activities = counts.passed + counts.failed + counts.skipped;
+    let figures = format!("{activities} activities, {}", duration(summary.duration));
+    if summary.was_interrupted {
+        paint(WARNING, format_args!("Interrupted. {figures}"))
+    } else if counts.failed == 0 {
+        paint(SUCCESS, format_args!("Success! {figures}"))
+    } else {
+        paint(FAILURE, format_args!("{} errors, {figures}", counts.failed))
+    }
 }
 
 impl Reporter for Report {
-    fn document(&mut self, document: &DocumentResult) -> String {
-        let mut text = String::new();
-        for step in &document.steps {
-            let verb = if step.kind == Kind::Link {
-                "link to "
-            } else {
-                ""
-            };
-            let line = |lead: &str| {
-                format!(
-                    "{} -- {lead}{verb}{}",
-                    failure::place(step),
-                    headline(&step.label)
-                )
-            };
-            match (&step.status, self.format.as_str()) {
-                (Status::Failed(_), _) => {
-                    text += if self.format == "dot" { "\n" } else { "" };
-                    text += &format!("{}\n{}\n", paint(FAILURE, line("")), failure::render(step));
-                }
-                (Status::Skipped(_), _) if self.shows_skipped => {
-                    text += &(paint(WARNING, line("skipping: ")) + "\n")
-                }
-                (Status::Passed, "detailed") => {
-                    text += &(logged(&step.output) + &paint(SUCCESS, line("")) + "\n")
-                }
-                (Status::Passed, "dot") => text += ".",
-                _ => {}
-            }
-        }
+    fn document(&mut self, document: &DocumentReport) -> String {
+        let text: String = document.steps().iter().map(|step| self.step(document, step)).collect();
         text + &pretty::warnings(document)
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let counts = summary.counts;
-        let figures = format!(
-            "{} activities, {}",
-            counts.passed + counts.failed + counts.skipped,
-            duration(summary.duration)
-        );
-        let is_sandboxed = summary
-            .layers
-            .iter()
-            .any(|(layers, _)| *layers != Default::default());
-        let mut lines = if is_sandboxed {
-            notes::lines(summary)
-        } else {
-            Vec::new()
-        };
-        lines.extend(match () {
-            () if summary.documents == 0 => Some("warning: no Markdown files found".to_owned()),
-            () if counts == Default::default() => Some("warning: no activities found".to_owned()),
-            () => None,
-        });
-        lines.push(match counts.failed {
-            _ if summary.was_interrupted => paint(WARNING, format_args!("Interrupted. {figures}")),
-            0 => paint(SUCCESS, format_args!("Success! {figures}")),
-            errors => paint(FAILURE, format_args!("{errors} errors, {figures}")),
-        });
+        let mut lines = Vec::new();
+        if summary.layers.iter().any(|usage| usage.layers != Layers::default()) {
+            lines = ending::notes(summary);
+        }
+        if summary.documents == 0 {
+            lines.push("warning: no Markdown files found".to_owned());
+        } else if summary.counts == Counts::default() {
+            lines.push("warning: no activities found".to_owned());
+        }
+        lines.push(conclusion(summary));
         format!("\n{}\n", lines.join("\n"))
     }
 }

@@ -1,0 +1,120 @@
+//! The native commands that read settings: `run`, `links`, `list`, `init` and `exec`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::args::{self, Invocation, Job};
+use super::watch::Watch;
+use super::{Exit, current_directory, refuse, with_stored_settings};
+use crate::diagnostic::Diagnostic;
+use crate::driver::{Batch, Driver, FrontEnd, Project, remove_stale_reports};
+use crate::os::interrupt;
+use crate::report::{self, console, ending, listing};
+use crate::settings::values::Format;
+use crate::settings::{Assignment, Settings};
+
+type Errors = Vec<Diagnostic>;
+
+fn resolve(assignments: &[Assignment], directory: &Path, errors: &mut Errors) -> Settings {
+    let mut settings = Settings::defaults();
+    settings.assign(assignments, directory, errors);
+    console::set_color(settings.color);
+    settings
+}
+
+fn settings_of(invocation: &Invocation, directory: &Path, errors: &mut Errors) -> Settings {
+    let assignments = with_stored_settings(&invocation.assignments, directory, errors);
+    let mut settings = resolve(&assignments, directory, errors);
+    if invocation.job == Job::Links {
+        settings.links = true;
+    }
+    settings
+}
+
+/// `errors` are those found so far, which are reported with the new ones.
+fn plan(invocation: &Invocation, settings: Settings, directory: &Path, mut errors: Errors) -> Result<(Driver, Batch), Errors> {
+    let front_end = FrontEnd {
+        checks_only_links: invocation.job == Job::Links,
+        ..FrontEnd::default()
+    };
+    let driver = Driver::new(settings, Project::around(directory), front_end, &mut errors);
+    let found = driver.discover(&invocation.paths, &mut errors);
+    let batch = driver.plan(found, &mut errors);
+    if errors.is_empty() { Ok((driver, batch)) } else { Err(errors) }
+}
+
+/// Runs the documents once, or under `--watch` after every change.
+pub(super) fn check(invocation: &Invocation) -> Result<Exit, Errors> {
+    let directory = current_directory()?;
+    let mut is_watching = false;
+    loop {
+        let mut errors = Vec::new();
+        let settings = settings_of(invocation, &directory, &mut errors);
+        remove_stale_reports(&settings);
+        // Once it has begun, an error in the rc file is something to mend and save again.
+        is_watching |= settings.watch && errors.is_empty();
+        if !is_watching {
+            return check_once(invocation, settings, &directory, errors);
+        }
+        let watch = Watch::before_run(&invocation.paths, &settings, &directory);
+        let exit = check_once(invocation, settings, &directory, errors).unwrap_or_else(|errors| refuse(&errors));
+        if !interrupt::happened() {
+            watch.await_change().map_err(Diagnostic::new)?;
+        }
+        if interrupt::happened() {
+            return Ok(exit);
+        }
+    }
+}
+
+fn check_once(invocation: &Invocation, settings: Settings, directory: &Path, errors: Errors) -> Result<Exit, Errors> {
+    let format = settings.format;
+    let reporter = report::reporter(format, settings.verbose);
+    let (driver, batch) = plan(invocation, settings, directory, errors)?;
+    let summary = driver.prepare(&batch)?.execute(reporter)?;
+    if format == Format::Junit {
+        // A reader of the log would not find these in the XML.
+        for line in [ending::emptiness(&summary), ending::audit_line(&summary)].into_iter().flatten() {
+            console::err(&format!("{line}\n"));
+        }
+    }
+    Ok(summary.outcome().into())
+}
+
+pub(super) fn list(invocation: &Invocation) -> Result<Exit, Errors> {
+    let directory = current_directory()?;
+    let mut errors = Vec::new();
+    let settings = settings_of(invocation, &directory, &mut errors);
+    let (_, batch) = plan(invocation, settings, &directory, errors)?;
+    for plan in batch.plans() {
+        console::out(&listing::render(plan));
+    }
+    if let Some(note) = ending::hidden_documents(batch.hidden()) {
+        console::err(&format!("{note}\n"));
+    }
+    Ok(Exit::Success)
+}
+
+pub(super) fn init() -> Result<Exit, Errors> {
+    let directory = current_directory()?;
+    // A document with errors is for the first run to report.
+    let mut ignored = Vec::new();
+    let driver = Driver::new(Settings::defaults(), Project::around(&directory), FrontEnd::default(), &mut ignored);
+    let found = driver.discover(&[PathBuf::from(".")], &mut ignored);
+    let batch = driver.plan(found, &mut ignored);
+    super::init::write(&batch.plans().collect::<Vec<_>>())?;
+    Ok(Exit::Success)
+}
+
+pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit, Errors> {
+    let directory = current_directory()?;
+    let mut errors = Vec::new();
+    let mut assignments = with_stored_settings(&invocation.assignments, &directory, &mut errors);
+    assignments.retain(|assignment| args::applies_to_exec(assignment.setting));
+    let mut settings = resolve(&assignments, &directory, &mut errors);
+    settings.sandbox = true;
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    super::exec::run(command, settings, &directory)
+}

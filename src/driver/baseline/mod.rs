@@ -1,0 +1,253 @@
+//! Known failures: `--baseline` and `--write-baseline`.
+//!
+//! The baseline sees each finished document after `--update` and before the reporters. It turns the failures that it
+//! lists into skipped steps, and warns of entries that no longer fail.
+
+mod file;
+mod keys;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use file::{DocumentEntries, Entries, Entry, StepKey};
+
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::wording::from_here;
+use crate::os::path::normalized;
+use crate::os::{interrupt, text_file};
+use crate::plan::{Kind, Plan};
+use crate::report::{WrittenBaseline, failure};
+use crate::run::{DocumentResult, Failure, Status, StepPlace, StepResult, Warning};
+use crate::settings::Settings;
+
+const CURE: &str = "--write-baseline removes the entry";
+
+#[derive(Debug, thiserror::Error)]
+enum BaselineError {
+    #[error("--write-baseline needs --baseline FILE, which names the file to write")]
+    NoPath,
+    #[error("the baseline {} does not exist; --write-baseline creates it", .0.display())]
+    Missing(PathBuf),
+    #[error("cannot create the directory of the baseline {}: {}", .0.display(), .1)]
+    Directory(PathBuf, std::io::Error),
+}
+
+/// How much of a document the run looked at. An entry outside that is neither confirmed nor outdated.
+#[derive(Clone, Copy)]
+pub(super) struct Coverage {
+    pub(super) all_cases: bool,
+    pub(super) links: bool,
+}
+
+pub(super) struct Baseline {
+    path: PathBuf,
+    /// Where the paths of its entries start.
+    directory: PathBuf,
+    entries: Entries,
+    /// Whether every failure becomes an entry.
+    is_writing: bool,
+    /// The known failures so far, each with its case. In a chain, one can stop later documents.
+    known: HashSet<(Option<Arc<str>>, StepPlace)>,
+}
+
+impl Baseline {
+    pub(super) fn open(settings: &Settings) -> Result<Option<Self>, Diagnostic> {
+        let is_writing = settings.write_baseline;
+        let Some(path) = &settings.baseline else {
+            return if is_writing { Err(Diagnostic::new(BaselineError::NoPath)) } else { Ok(None) };
+        };
+        Ok(Some(Self {
+            path: path.clone(),
+            directory: resolved(path.parent().unwrap_or(path)),
+            entries: read(from_here(path), is_writing)?,
+            is_writing,
+            known: HashSet::new(),
+        }))
+    }
+
+    /// Marks the known steps of `result`. Returns a warning for each entry that is out of date.
+    pub(super) fn apply(
+        &mut self,
+        plan: &Plan,
+        result: &mut DocumentResult,
+        coverage: Coverage,
+    ) -> Vec<Warning> {
+        let document = self.name_of(&plan.absolute_path);
+        let keys = keys::of(plan, &result.steps);
+        let mut entries = self.entries.remove(&document).unwrap_or_default();
+        let outdated = outdated(&entries, &result.steps, &keys, coverage);
+        let mut warnings = Vec::new();
+        for Outdated { key, line } in outdated {
+            if self.is_writing {
+                entries.remove(&key);
+            } else {
+                warnings.push(self.warning(&key, &entries[&key], line));
+            }
+        }
+        if self.is_writing {
+            add_failures(&mut entries, &result.steps, &keys);
+        }
+        for (index, step) in result.steps.iter_mut().enumerate() {
+            self.judge(step, entries.get(&keys[index]));
+        }
+        self.entries.insert(document, entries);
+        warnings
+    }
+
+    fn judge(&mut self, step: &mut StepResult, entry: Option<&Entry>) {
+        if let Some(cause) = step.stopped_by.clone() {
+            if self.known.contains(&(step.case.clone(), cause)) {
+                mark_known(step, "not run after a known failure".to_owned());
+            }
+        } else if step.has_failed() {
+            let place = (step.case.clone(), step.place());
+            if entry.is_some_and(|entry| failure_kinds(step).is_subset(&entry.failures)) {
+                self.known.insert(place);
+                mark_known(step, format!("a known failure: {}", failure::step_title(step)));
+            } else {
+                // A hook has the same place in every document.
+                self.known.remove(&place);
+            }
+        }
+    }
+
+    fn warning(&self, key: &StepKey, entry: &Entry, line: Option<usize>) -> Warning {
+        let place = format!("{}:{}", from_here(&self.path).display(), entry.line);
+        let label = key.label.lines().next().unwrap_or_default();
+        let news = match line {
+            Some(_) => "passes now",
+            None if key.kind == Kind::Command.name() || key.kind == Kind::Link.name() => "is gone",
+            None => "passes now, or is gone",
+        };
+        Warning {
+            line: line.unwrap_or(1),
+            message: format!("the known failure at {place} {news}; {CURE}: {label}"),
+        }
+    }
+
+    /// Warns of the entries whose document no longer exists, or drops them.
+    pub(super) fn check_documents(&mut self) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        self.entries.retain(|document, entries| {
+            if normalized(&self.directory.join(document)).exists() {
+                return true;
+            }
+            if let Some(line) = entries.values().map(|entry| entry.line).min()
+                && !self.is_writing
+            {
+                let message = format!("the document {document} is gone; {CURE}");
+                warnings.push(Diagnostic::at(from_here(&self.path), line, message));
+            }
+            false
+        });
+        warnings
+    }
+
+    /// Nothing, unless `--write-baseline` was given.
+    pub(super) fn save(&self) -> Result<Option<WrittenBaseline>, Diagnostic> {
+        if !self.is_writing {
+            return Ok(None);
+        }
+        let path = from_here(&self.path);
+        std::fs::create_dir_all(&self.directory)
+            .map_err(|cause| Diagnostic::new(BaselineError::Directory(path.to_owned(), cause)))?;
+        text_file::save(path, &file::render(&self.entries)).map_err(|error| error.diagnostic())?;
+        Ok(Some(WrittenBaseline {
+            path: path.to_owned(),
+            entries: self.entries.values().map(DocumentEntries::len).sum(),
+        }))
+    }
+
+    /// The document's path from the baseline's directory, so that a run may start anywhere.
+    fn name_of(&self, document: &Path) -> String {
+        let parent = resolved(document.parent().unwrap_or(document));
+        let mut name = PathBuf::new();
+        for ancestor in self.directory.ancestors() {
+            if let Ok(rest) = parent.strip_prefix(ancestor) {
+                name.push(rest);
+                break;
+            }
+            name.push("..");
+        }
+        name.push(document.file_name().unwrap_or_default());
+        name.to_string_lossy().into_owned()
+    }
+}
+
+/// Without symlinks, if it exists.
+fn resolved(directory: &Path) -> PathBuf {
+    directory.canonicalize().unwrap_or_else(|_| normalized(directory))
+}
+
+fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
+    let text = if path.exists() {
+        text_file::read(path).map_err(|error| error.diagnostic())?
+    } else if is_writing {
+        String::new()
+    } else {
+        return Err(Diagnostic::new(BaselineError::Missing(path.to_owned())));
+    };
+    if is_writing && text.is_empty() {
+        return Ok(Entries::new());
+    }
+    file::parse(text_file::without_bom(&text)).map_err(|error| Diagnostic::at(path, error.line, error.damage))
+}
+
+fn failure_kinds(step: &StepResult) -> BTreeSet<String> {
+    // The note on the guard comes and goes by chance.
+    let failures = step.failures().iter().filter(|failure| **failure != Failure::GuardRace);
+    failures.map(|failure| failure.kind().to_owned()).collect()
+}
+
+fn mark_known(step: &mut StepResult, reason: String) {
+    step.status = Status::Skipped(reason);
+    step.is_known = true;
+    step.compared = false;
+    step.revision = None;
+}
+
+/// Gives each failed step an entry with the kinds of failure that it has now.
+fn add_failures(entries: &mut DocumentEntries, steps: &[StepResult], keys: &[StepKey]) {
+    let mut fresh = DocumentEntries::new();
+    for (step, key) in steps.iter().zip(keys) {
+        if step.has_failed() && !step.failures().contains(&Failure::Interrupted) {
+            let empty = Entry { failures: BTreeSet::new(), line: 0 };
+            let entry = fresh.entry(key.clone()).or_insert(empty);
+            entry.failures.extend(failure_kinds(step));
+        }
+    }
+    entries.extend(fresh);
+}
+
+struct Outdated {
+    key: StepKey,
+    /// The line of its step, if that is there and passed.
+    line: Option<usize>,
+}
+
+fn outdated(entries: &DocumentEntries, steps: &[StepResult], keys: &[StepKey], coverage: Coverage) -> Vec<Outdated> {
+    // A step that cases share has a result in each.
+    let mut results: HashMap<&StepKey, Vec<&StepResult>> = HashMap::new();
+    for (step, key) in steps.iter().zip(keys) {
+        results.entry(key).or_default().push(step);
+    }
+    let has_passed = |step: &&StepResult| matches!(step.status, Status::Passed | Status::Updated);
+    let ran_to_end = !interrupt::happened() && steps.iter().all(|step| step.status != Status::NotRun);
+    let mut outdated = Vec::new();
+    for key in entries.keys() {
+        let found = results.get(key);
+        let is_outdated = match found {
+            Some(results) => results.iter().all(has_passed),
+            None if key.kind == Kind::Link.name() => coverage.links,
+            None if key.kind == Kind::Command.name() => coverage.all_cases,
+            // Scaffolding, and a command inside a script, have a result only when they fail.
+            None => coverage.all_cases && ran_to_end,
+        };
+        if is_outdated {
+            let line = found.and_then(|results| results.first()).map(|step| step.line);
+            outdated.push(Outdated { key: key.clone(), line });
+        }
+    }
+    outdated
+}

@@ -1,0 +1,169 @@
+//! What becomes of a finished document, in this order: update, links, `--strict`, the baseline, and the reports.
+
+use std::time::Duration;
+
+use super::baseline::{Baseline, Coverage};
+use super::last_failed::LastFailed;
+use super::report_files::ReportFile;
+use super::{Batch, Driver, Planned, links, strict};
+use crate::diagnostic::Diagnostic;
+use crate::link::PageReport;
+use crate::os::interrupt;
+use crate::report::review::Reviewer;
+use crate::report::{DocumentReport, Reporter, Request, Summary};
+use crate::run::Failure;
+use crate::sandbox::brought_by;
+use crate::settings::Settings;
+use crate::update;
+
+/// All that takes in the results of a run.
+pub(super) struct Recipients<'a> {
+    driver: &'a Driver,
+    reporter: Box<dyn Reporter>,
+    files: Vec<ReportFile>,
+    baseline: Option<Baseline>,
+    last_failed: LastFailed,
+    reviewer: Reviewer,
+    summary: Summary,
+}
+
+impl<'a> Recipients<'a> {
+    pub(super) fn new(
+        driver: &'a Driver,
+        batch: &Batch,
+        reporter: Box<dyn Reporter>,
+        files: Vec<ReportFile>,
+        baseline: Option<Baseline>,
+    ) -> Self {
+        Self {
+            driver,
+            reporter,
+            files,
+            baseline,
+            last_failed: driver.last_failed.clone(),
+            reviewer: Reviewer::default(),
+            summary: initial_summary(driver, batch),
+        }
+    }
+
+    /// Returns whether the document has failed in the end.
+    pub(super) fn conclude(&mut self, planned: &Planned, mut document: DocumentReport, page: PageReport) -> bool {
+        let settings = &self.driver.settings;
+        if settings.update && !interrupt::happened() {
+            self.update(planned, &mut document);
+        }
+        let coverage = Coverage {
+            all_cases: planned.selection.has_all_cases(&planned.plan) && !self.driver.front_end.checks_only_links,
+            links: planned.selection.has_rest && settings.links,
+        };
+        if coverage.links {
+            links::add(&mut document, page);
+        }
+        self.judge(planned, &mut document, coverage);
+
+        self.last_failed.note(&planned.plan.absolute_path, &document, coverage.all_cases && planned.selection.has_rest);
+        self.summary.add(&document);
+        let text = self.reporter.document(&document);
+        self.reporter.print(&text);
+        for file in &mut self.files {
+            file.add(&document);
+        }
+        document.result.has_failed()
+    }
+
+    fn update(&mut self, planned: &Planned, document: &mut DocumentReport) {
+        let driver = self.driver;
+        let settings = &driver.settings;
+        let reviewer = &mut self.reviewer;
+        update::update(
+            &planned.plan,
+            &mut document.result,
+            &|source, _| driver.replan(planned, source),
+            |step| !settings.review || reviewer.accepts(step, planned.plan.markup),
+        );
+        for step in &mut document.result.steps {
+            let was_revisable = step.revision.take().is_some();
+            let has_new_status = step.failures().iter().any(|failure| matches!(failure, Failure::Status { .. }));
+            if was_revisable && has_new_status && !settings.update_status {
+                self.summary.unwritten_statuses += 1;
+                if settings.review {
+                    reviewer.passes_over(step);
+                }
+            }
+        }
+    }
+
+    /// A baseline may list what `--strict` fails, and its own warnings are subject to `--strict` in turn.
+    fn judge(&mut self, planned: &Planned, document: &mut DocumentReport, coverage: Coverage) {
+        let mut warnings = std::mem::take(&mut document.result.warnings);
+        // Cases that share a step share its warnings.
+        warnings.sort();
+        warnings.dedup();
+        if document.is_strict {
+            strict::fail_passed_over(document, planned);
+            strict::fail_warnings(document, planned, &warnings);
+        }
+        if let Some(baseline) = &mut self.baseline {
+            let outdated = baseline.apply(&planned.plan, &mut document.result, coverage);
+            if document.is_strict {
+                strict::fail_warnings(document, planned, &outdated);
+            }
+            warnings.extend(outdated);
+            warnings.sort();
+        }
+        document.result.warnings = warnings;
+    }
+
+    /// Ends the reports, and saves what outlasts the run.
+    pub(super) fn finish(mut self, duration: Duration) -> Result<Summary, Vec<Diagnostic>> {
+        let mut summary = self.summary;
+        let mut errors = Vec::new();
+        summary.duration = duration;
+        summary.was_interrupted = interrupt::happened();
+        if let Some(names) = &mut summary.audited {
+            // Allowing a command allows those that it brings.
+            for name in names.clone() {
+                for brought in brought_by(&name) {
+                    names.remove(brought);
+                }
+            }
+        }
+        if let Some(baseline) = &mut self.baseline {
+            summary.warnings = baseline.check_documents();
+            if !summary.was_interrupted {
+                summary.written_baseline = baseline.save().map_err(|error| errors.push(error)).unwrap_or_default();
+                summary.has_unsaved_baseline = !errors.is_empty();
+            }
+        }
+        self.last_failed.save();
+        let ending = self.reporter.finish(&summary);
+        self.reporter.print(&ending);
+        for file in self.files {
+            errors.extend(file.save(&summary).err().map(Diagnostic::new));
+        }
+        if errors.is_empty() { Ok(summary) } else { Err(errors) }
+    }
+}
+
+fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
+    let settings: &Settings = &driver.settings;
+    let mut request = Request {
+        allows_empty: settings.allow_empty,
+        is_strict: settings.strict,
+        records: !settings.record.is_empty(),
+        has_baseline: settings.baseline.is_some(),
+        filter: batch.filter.clone(),
+        hidden: batch.hidden.clone(),
+        ..Request::default()
+    };
+    for (selector, count) in batch.plans().flat_map(|plan| &plan.notes.unselected) {
+        *request.unselected.entry(selector.clone()).or_default() += count;
+    }
+    let has_selection = batch.plans().any(|plan| plan.settings.has_selection());
+    Summary {
+        was_meant_to_run: !request.unselected.is_empty() || (has_selection && !driver.front_end.checks_only_links),
+        audited: settings.audit.then(Default::default),
+        request,
+        ..Summary::default()
+    }
+}

@@ -1,0 +1,240 @@
+//! The paths of the command line to a list of documents: files, `PATH:LINE`, directories and globs.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder};
+
+use super::glob::{self, PathGlob};
+use crate::diagnostic::Diagnostic;
+use crate::document::Markup;
+use crate::os::path::normalized;
+use crate::os::walker;
+use crate::settings::Settings;
+use crate::settings::values::Exclude;
+
+/// A larger hidden tree is a cache or an environment, and not worth the wait for a note.
+const MOST_HIDDEN_ENTRIES: usize = 1000;
+
+#[derive(Debug, thiserror::Error)]
+enum DiscoveryError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot search for documents: {0}")]
+    Search(#[from] ignore::Error),
+    #[error("cannot read the glob `{}`: {}", glob.display(), cause.kind())]
+    Glob { glob: PathBuf, cause: globset::Error },
+    #[error("no document matches `{}`", .0.display())]
+    NoMatch(PathBuf),
+}
+
+/// A document to run.
+#[derive(Debug, Clone)]
+pub(crate) struct Target {
+    pub(crate) path: PathBuf,
+    /// The lines of `PATH:LINE`. None stands for the whole document.
+    pub(crate) lines: Vec<usize>,
+}
+
+impl Target {
+    pub(crate) fn whole(path: PathBuf) -> Self {
+        Self { path, lines: Vec::new() }
+    }
+
+    /// `PATH:LINE`, if there is such a file.
+    pub(crate) fn at_line(argument: &Path) -> Option<Self> {
+        let (path, line) = argument.to_str()?.rsplit_once(':')?;
+        let lines = vec![line.parse().ok()?];
+        Path::new(path).is_file().then(|| Self { path: path.into(), lines })
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Discovery {
+    pub(crate) targets: Vec<Target>,
+    /// Hidden directories and files with documents that a search passed over.
+    pub(crate) hidden: Vec<PathBuf>,
+}
+
+/// Decides which files below a directory are documents.
+pub(crate) struct Finder {
+    /// The current directory.
+    directory: PathBuf,
+    includes: Vec<Gitignore>,
+    excludes: Vec<Gitignore>,
+}
+
+type Test<'a> = &'a dyn Fn(&Path) -> bool;
+
+impl Finder {
+    pub(crate) fn new(settings: &Settings, directory: &Path) -> Self {
+        Self {
+            directory: directory.to_owned(),
+            includes: settings.includes.iter().filter_map(matcher).collect(),
+            excludes: settings.excludes.iter().filter_map(matcher).collect(),
+        }
+    }
+
+    /// Whether a directory that holds `path` stands for it, unless it is excluded.
+    pub(crate) fn is_document(&self, path: &Path) -> bool {
+        matches!(Markup::of(path), Some(Markup::Markdown | Markup::Mdx)) || self.is_included(path)
+    }
+
+    /// Unlike `--exclude`, this goes by the file alone: all that a directory holds would take in its pictures.
+    fn is_included(&self, path: &Path) -> bool {
+        self.includes.iter().any(|include| {
+            let relative = self.relative_to(include, path);
+            let matches_itself = include.matched(&relative, false).is_ignore();
+            let matches_parent = || include.matched_path_or_any_parents(&relative, false).is_ignore();
+            matches_itself || (Markup::of(path).is_some() && matches_parent())
+        })
+    }
+
+    pub(super) fn is_excluded(&self, path: &Path) -> bool {
+        self.excludes.iter().any(|exclude| {
+            let relative = self.relative_to(exclude, path);
+            exclude.matched_path_or_any_parents(relative, false).is_ignore()
+        })
+    }
+
+    fn relative_to(&self, pattern: &Gitignore, path: &Path) -> PathBuf {
+        let path = normalized(&self.directory.join(path));
+        let relative = path.strip_prefix(pattern.path()).or(path.strip_prefix("/"));
+        relative.unwrap_or(&path).to_owned()
+    }
+
+    /// The documents that `arguments` name, each once.
+    pub(super) fn discover(&self, arguments: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Discovery {
+        let here = [PathBuf::from(".")];
+        let arguments = if arguments.is_empty() { &here } else { arguments };
+        let mut found = Discovery::default();
+        for argument in arguments {
+            if let Err(error) = self.expand(argument, &mut found) {
+                errors.push(Diagnostic::new(error));
+            }
+        }
+        found.targets.retain(|target| !self.is_excluded(&target.path));
+        let targets = each_file_once(found.targets);
+        let mut hidden: BTreeSet<_> = found.hidden.into_iter().map(without_dot).collect();
+        hidden.retain(|hidden| !targets.iter().any(|target| target.path.starts_with(hidden)));
+        let hidden = hidden.into_iter().collect();
+        Discovery { targets, hidden }
+    }
+
+    fn expand(&self, argument: &Path, found: &mut Discovery) -> Result<(), DiscoveryError> {
+        match argument.metadata() {
+            Ok(metadata) if metadata.is_dir() => self.search(argument, &|path| self.is_document(path), found)?,
+            Ok(_) => found.targets.push(Target::whole(argument.to_owned())),
+            Err(cause) => match Target::at_line(argument) {
+                Some(target) => found.targets.push(target),
+                None if glob::is_glob(argument) => self.expand_glob(argument, found)?,
+                None => return Err(DiscoveryError::Read { path: argument.to_owned(), cause }),
+            },
+        }
+        Ok(())
+    }
+
+    fn expand_glob(&self, pattern: &Path, found: &mut Discovery) -> Result<(), DiscoveryError> {
+        let from_here = Path::new(".").join(without_dot(pattern.to_owned()));
+        let glob = PathGlob::new(&from_here).map_err(|cause| DiscoveryError::Glob {
+            glob: pattern.to_owned(),
+            cause,
+        })?;
+        // `docs/*` means what it always did, but `docs/*.rst` asks for that markup.
+        let names_extension = pattern.extension().is_some_and(|extension| extension != "*");
+        let is_wanted = |path: &Path| {
+            if self.is_document(path) {
+                path.ancestors().any(|part| glob.matches(part))
+            } else {
+                names_extension && Markup::of(path).is_some() && glob.matches(path)
+            }
+        };
+        let count = found.targets.len();
+        if glob.base().is_dir() {
+            self.search(glob.base(), &is_wanted, found)?;
+        }
+        if found.targets.len() == count {
+            return Err(DiscoveryError::NoMatch(pattern.to_owned()));
+        }
+        Ok(())
+    }
+
+    fn search(&self, directory: &Path, is_wanted: Test, found: &mut Discovery) -> Result<(), DiscoveryError> {
+        let (sender, passed_over) = mpsc::channel();
+        let mut visible = walker(directory);
+        visible.hidden(false).filter_entry(move |entry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            if is_hidden && !is_foreign(entry) {
+                let _ = sender.send(entry.path().to_owned());
+            }
+            !is_hidden && !is_foreign(entry)
+        });
+        let mut paths = files(&visible, is_wanted)?;
+        let would_run = |path: &Path| is_wanted(path) && !self.is_excluded(path);
+        let hidden: Vec<_> = passed_over.try_iter().filter(|path| holds_any(path, &would_run)).collect();
+        if !hidden.is_empty() {
+            // A line such as `!.github` in an ignore file makes a hidden directory count, which only the walker knows.
+            paths = files(walker(directory).filter_entry(|entry| !is_foreign(entry)), is_wanted)?;
+        }
+        found.targets.extend(paths.into_iter().map(Target::whole));
+        found.hidden.extend(hidden);
+        Ok(())
+    }
+}
+
+fn matcher(pattern: &Exclude) -> Option<Gitignore> {
+    let mut builder = GitignoreBuilder::new(&pattern.base);
+    builder.add_line(None, &pattern.glob).ok()?.build().ok()
+}
+
+fn without_dot(path: PathBuf) -> PathBuf {
+    path.strip_prefix(".").map(Path::to_owned).unwrap_or(path)
+}
+
+/// A file that is named twice, perhaps through a link, keeps its first name and gets the lines of both.
+fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
+    let mut unique: Vec<Target> = Vec::new();
+    let mut positions = HashMap::new();
+    for Target { path, lines } in targets {
+        let position = match path.metadata() {
+            Ok(file) => *positions.entry((file.dev(), file.ino())).or_insert(unique.len()),
+            Err(_) => unique.len(),
+        };
+        match unique.get_mut(position) {
+            Some(earlier) if earlier.lines.is_empty() || lines.is_empty() => earlier.lines.clear(),
+            Some(earlier) => earlier.lines.extend(lines),
+            None => unique.push(Target { path: without_dot(path), lines }),
+        }
+    }
+    unique
+}
+
+fn is_foreign(entry: &DirEntry) -> bool {
+    entry.file_name() == "node_modules" || entry.file_name() == ".git"
+}
+
+fn files(walker: &WalkBuilder, is_wanted: Test) -> Result<Vec<PathBuf>, ignore::Error> {
+    let mut found = Vec::new();
+    for entry in walker.build() {
+        let path = entry?.into_path();
+        if is_wanted(&path) && path.is_file() {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}
+
+/// Whether `hidden` is a wanted file, or has one near its start.
+fn holds_any(hidden: &Path, is_wanted: Test) -> bool {
+    if !hidden.is_dir() || hidden.is_symlink() {
+        return is_wanted(hidden) && hidden.is_file();
+    }
+    let mut walker = walker(hidden);
+    walker.hidden(false).filter_entry(|entry| !is_foreign(entry));
+    let mut entries = walker.build().flatten().take(MOST_HIDDEN_ENTRIES);
+    entries.any(|entry| is_wanted(entry.path()) && entry.path().is_file())
+}

@@ -1,0 +1,128 @@
+//! Joins the results of a document's cases, which finish in any order, into one.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::schedule::Origin;
+use super::{Batch, Planned, project};
+use crate::mock::{CaseRecording, MockChange};
+use crate::os::interrupt;
+use crate::plan::{MockTask, Plan, Task};
+use crate::report::{CaseReport, DocumentReport};
+use crate::run::{DocumentResult, END_LABEL, Warning};
+use crate::sandbox::calls::save_recording;
+
+/// The results so far, by the index of their case in its plan.
+type Results = BTreeMap<usize, DocumentResult>;
+
+pub(super) struct Gatherer<'a> {
+    batch: &'a Batch,
+    waiting: Vec<Results>,
+    /// The document whose turn it is to be reported.
+    next: usize,
+}
+
+impl<'a> Gatherer<'a> {
+    pub(super) fn new(batch: &'a Batch) -> Self {
+        Self {
+            batch,
+            waiting: batch.documents.iter().map(|_| Results::new()).collect(),
+            next: 0,
+        }
+    }
+
+    pub(super) fn add(&mut self, origin: Origin, result: DocumentResult) {
+        self.waiting[origin.document].insert(origin.case, result);
+    }
+
+    /// The next document with its index, once all its cases have finished.
+    pub(super) fn take_finished(&mut self) -> Option<(usize, DocumentReport)> {
+        let index = self.next;
+        let planned = self.batch.documents.get(index)?;
+        if self.waiting[index].len() < planned.selection.cases.len() {
+            return None;
+        }
+        self.next += 1;
+        Some((index, join(planned, std::mem::take(&mut self.waiting[index]))))
+    }
+}
+
+fn join(planned: &Planned, results: Results) -> DocumentReport {
+    let plan = &planned.plan;
+    let mut whole = DocumentResult::new(&plan.source.path);
+    let mut cases = Vec::new();
+    let mut recordings = Vec::new();
+    for (index, mut part) in results {
+        let case = &plan.cases[index];
+        if let Some(name) = &case.name {
+            let first_step = whole.steps.len();
+            cases.push(CaseReport {
+                name: Arc::clone(name),
+                lines: case.lines.clone(),
+                steps: (first_step..first_step + part.steps.len()).collect(),
+                duration: part.duration,
+            });
+        }
+        if part.layers.is_some() {
+            whole.layers = part.layers;
+            recordings.push(CaseRecording {
+                case: case.name.as_deref().map(str::to_owned),
+                recorded: part.recorded_calls,
+            });
+        }
+        whole.steps.append(&mut part.steps);
+        whole.duration += part.duration;
+        whole.warnings.extend(part.warnings);
+        whole.audited.extend(part.audited);
+        whole.usage.merge(part.usage);
+    }
+    add_warnings(&mut whole, planned);
+    if !recordings.is_empty() {
+        whole.allows = plan.allows.clone();
+        whole.turned_sandbox_on = plan.turns_sandbox_on;
+        whole.replayed = plan.recording.as_ref().filter(|_| replays(plan)).map(|source| source.path.to_path_buf());
+        save(&mut whole, plan, &recordings);
+    }
+    DocumentReport {
+        result: whole,
+        markup: plan.markup,
+        cases,
+        skipped_links: BTreeMap::new(),
+        is_strict: plan.settings.strict,
+    }
+}
+
+/// A shared mock that the cases of this run did not call may serve another, so a filter silences that warning too.
+fn add_warnings(whole: &mut DocumentResult, planned: &Planned) {
+    let planned_warnings = planned.plan.notes.warnings.iter().cloned();
+    for (line, message) in planned_warnings.chain(whole.usage.warnings()) {
+        if planned.selection.covers(&planned.plan, line) {
+            whole.warnings.push(Warning { line, message });
+        }
+    }
+}
+
+fn replays(plan: &Plan) -> bool {
+    plan.cases.iter().flat_map(|case| case.steps()).any(|step| match &step.task {
+        Task::Mock(MockTask::Change(MockChange::Install(mocks))) => mocks.iter().any(|mock| mock.is_recording),
+        _ => false,
+    })
+}
+
+/// Writes the calls that `--record` saw in all cases, in one go.
+fn save(whole: &mut DocumentResult, plan: &Plan, recordings: &[CaseRecording]) {
+    if interrupt::happened() {
+        return;
+    }
+    let path = project::recording_path(&plan.source.path);
+    let old = plan.recording.as_ref().map(|source| source.text.as_str());
+    match save_recording(&path, old, recordings) {
+        Ok(0) => {}
+        Ok(calls) => whole.recorded = Some((path, calls)),
+        Err(error) => {
+            let last_part = plan.cases.last().and_then(|case| case.parts.last());
+            let line = last_part.map_or(1, |part| part.last_line());
+            whole.fail(line, END_LABEL, vec![error.into()]);
+        }
+    }
+}

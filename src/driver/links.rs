@@ -1,0 +1,62 @@
+//! The link check as steps of each document.
+
+use std::sync::Arc;
+
+use super::{Batch, Driver};
+use crate::link::{self, Generator, LinkOptions, LinkVerdict, PageReport, Rules, SiteChoice};
+use crate::plan::Kind;
+use crate::report::DocumentReport;
+use crate::run::{Failure, Status, StepResult, Warning};
+use crate::settings::values::SiteName;
+
+/// A report for each document. This comes before any command, which may change the files that links point to.
+pub(super) fn check(driver: &Driver, batch: &Batch) -> Vec<PageReport> {
+    let settings = &driver.settings;
+    if !settings.links {
+        return batch.pages.iter().map(|_| PageReport::default()).collect();
+    }
+    let native = || Rules::Native {
+        site: site_choice(settings.site),
+        ignored: settings.ignored_links.clone(),
+    };
+    let options = LinkOptions {
+        root: driver.project.root.clone(),
+        online: settings.online.then_some(settings.timeout),
+        rules: driver.front_end.link_rules.clone().unwrap_or_else(native),
+    };
+    link::check(&batch.pages, &options)
+}
+
+fn site_choice(name: SiteName) -> SiteChoice {
+    match name {
+        SiteName::Auto => SiteChoice::Auto,
+        SiteName::GitHub => SiteChoice::GitHub,
+        SiteName::MdBook => SiteChoice::Only(Generator::MdBook),
+        SiteName::MkDocs => SiteChoice::Only(Generator::MkDocs),
+        SiteName::Docusaurus => SiteChoice::Only(Generator::Docusaurus),
+        SiteName::VitePress => SiteChoice::Only(Generator::VitePress),
+        SiteName::Hugo => SiteChoice::Only(Generator::Hugo),
+    }
+}
+
+pub(super) fn add(document: &mut DocumentReport, page: PageReport) {
+    let result = &mut document.result;
+    for link in page.links {
+        let status = match link.verdict {
+            LinkVerdict::Passed => Status::Passed,
+            LinkVerdict::Failed(error) => Status::Failed(vec![Failure::Link(error)]),
+            LinkVerdict::Skipped(reason) => {
+                *document.skipped_links.entry(reason).or_default() += 1;
+                Status::Skipped(reason.to_string())
+            }
+        };
+        let label = Arc::from(link.destination);
+        result.steps.push(StepResult::new(&result.path, link.line, Kind::Link, label, status));
+    }
+    for warning in page.warnings {
+        result.warnings.push(Warning {
+            line: warning.line,
+            message: warning.kind.to_string(),
+        });
+    }
+}

@@ -1,0 +1,112 @@
+//! Failures that have one cause, and the settings that would cure the most of them.
+//!
+//! A first run on real documents fails a hundred times for a handful of reasons. The reports for people explain each
+//! reason once, and end with the cures.
+
+use std::collections::BTreeMap;
+
+use super::failure;
+use crate::expect::{Tolerance, Tolerances};
+use crate::plan::Kind;
+use crate::run::{Failure, StepResult};
+use crate::sandbox::calls::{Reason, Violation, CallFinding};
+use crate::syntax::words::quote;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    /// A command that the sandbox refused, with the title of that failure.
+    Refused { title: String, cure: Option<String> },
+    /// Differences that these kinds of `--tolerate` cover.
+    Tolerable(String),
+    BrokenLink { title: String },
+}
+
+impl Cause {
+    /// Nothing, for a failure that is the step's own.
+    pub(super) fn of(step: &StepResult) -> Option<Self> {
+        let failures = step.failures();
+        // The status and output of a command that was refused are only consequences.
+        for failure in failures {
+            if let Failure::Call(CallFinding::Violation(violation)) = failure {
+                return Some(Self::Refused {
+                    title: failure::title(failure),
+                    cure: cure_for(violation),
+                });
+            }
+        }
+        let first = failures.first()?;
+        if step.kind == Kind::Link {
+            return Some(Self::BrokenLink {
+                title: failure::title(first),
+            });
+        }
+        let mut kinds = Tolerances::default();
+        for failure in failures {
+            match failure {
+                Failure::Mismatch { diff, .. } if !diff.cure.is_empty() => {
+                    for kind in diff.cure.iter() {
+                        kinds.insert(kind);
+                    }
+                }
+                Failure::Status { is_tolerable: true, .. } => kinds.insert(Tolerance::Status),
+                _ => return None,
+            }
+        }
+        Some(Self::Tolerable(kinds.to_string()))
+    }
+
+    pub(super) fn description(&self) -> String {
+        match self {
+            Self::Refused { title, .. } | Self::BrokenLink { title } => title.clone(),
+            Self::Tolerable(kinds) => format!("a difference that --tolerate {kinds} would accept"),
+        }
+    }
+
+    fn cure(self) -> Option<String> {
+        match self {
+            Self::Refused { cure, .. } => cure,
+            Self::Tolerable(kinds) => Some(format!("--tolerate {kinds}")),
+            Self::BrokenLink { .. } => None,
+        }
+    }
+}
+
+fn cure_for(violation: &Violation) -> Option<String> {
+    let name = quote(violation.name.as_bytes());
+    match violation.reason {
+        Reason::NotAllowed => Some(format!("--sandbox-allow {name}")),
+        // The pattern is matched against what the page shows, so it cannot reach into a script.
+        Reason::NotInstalled if violation.caller.is_none() => {
+            let pattern = quote(format!("{} *", violation.name).as_bytes());
+            Some(format!("--skip-command {pattern}"))
+        }
+        _ => None,
+    }
+}
+
+/// How many failures each setting would cure.
+#[derive(Debug, Default)]
+pub(crate) struct Cures(BTreeMap<String, usize>);
+
+pub(super) struct Cure<'a> {
+    pub(super) flag: &'a str,
+    pub(super) failures: usize,
+}
+
+impl Cures {
+    pub(super) fn add(&mut self, step: &StepResult) {
+        if let Some(flag) = Cause::of(step).and_then(Cause::cure) {
+            *self.0.entry(flag).or_default() += 1;
+        }
+    }
+
+    /// The best first.
+    pub(super) fn ranked(&self) -> Vec<Cure<'_>> {
+        let mut cures = Vec::new();
+        for (flag, &failures) in &self.0 {
+            cures.push(Cure { flag, failures });
+        }
+        cures.sort_by_key(|cure| std::cmp::Reverse(cure.failures));
+        cures
+    }
+}

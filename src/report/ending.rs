@@ -1,0 +1,289 @@
+//! The end of a report: what was in force, what went unchecked, what to try next, and the counts.
+
+use std::path::PathBuf;
+
+use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
+use super::{Counts, Outcome, Summary, console};
+use crate::diagnostic::wording::{counted, duration, from_here};
+use crate::link::SkipReason;
+use crate::sandbox::Layers;
+use crate::settings::table::key_of;
+
+const MOST_CURES: usize = 5;
+const MOST_HIDDEN_NAMES: usize = 5;
+/// With fewer failures, each one's own hint is still in sight.
+const MANY_FAILURES: usize = 3;
+
+/// The notes and the last line.
+pub(crate) fn render(summary: &Summary) -> String {
+    let mut text = String::new();
+    for line in notes(summary) {
+        text += &line;
+        text.push('\n');
+    }
+    text + &conclusion(summary)
+}
+
+pub(crate) fn notes(summary: &Summary) -> Vec<String> {
+    let mut lines = sandbox_notes(summary);
+    lines.extend(file_notes(summary));
+    lines.extend(unchecked_notes(summary));
+    for warning in &summary.warnings {
+        lines.push(console::worded(WARNING, "warning:", warning));
+    }
+    lines.extend(advice(summary));
+    if let Some(line) = audit_line(summary) {
+        lines.push("note: to run these documents in the sandbox, put this in .shimdocrc:".into());
+        lines.push(line);
+    }
+    if summary.fails_by_warning() {
+        lines.push(format!("error: {STRICT_FAILURE}"));
+    }
+    if let Some(cause) = emptiness(summary) {
+        let has_better_hint = !summary.request.unselected.is_empty() || summary.request.filter.is_some();
+        let hint = if has_better_hint { "" } else { "`shimdoc list` shows each block, and " };
+        lines.push(format!("error: {cause}; {hint}--allow-empty accepts that"));
+    }
+    if summary.cases != Counts::default() {
+        lines.push(format!("cases: {}", statuses(summary.cases)));
+    }
+    lines
+}
+
+fn sandbox_notes(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for usage in &summary.layers {
+        let scope = if summary.layers.len() > 1 {
+            format!(" in {}", counted(usage.documents, "document"))
+        } else {
+            String::new()
+        };
+        lines.push(format!("sandbox{scope}: {}", layers(&usage.layers)));
+    }
+    for path in &summary.sandboxed_by_document {
+        lines.push(format!("note: {} turns the sandbox on", style::path(path)));
+    }
+    for (path, names) in &summary.allowed_by_document {
+        let names = visible(names.join(", "));
+        lines.push(format!("note: {} allows {names}", style::path(path)));
+    }
+    lines
+}
+
+pub(super) fn layers(layers: &Layers) -> String {
+    let mut names = Vec::new();
+    if layers.audit {
+        names.push("an audit, which runs the real commands");
+    } else if layers.stubs {
+        names.push("stubs");
+    }
+    if layers.guard {
+        names.push("guard");
+    }
+    if layers.private_network {
+        names.push("private network");
+    }
+    if layers.confined_writes {
+        names.push("confined writes");
+    }
+    if names.is_empty() {
+        return "off".to_owned();
+    }
+    let mut text = names.join(", ");
+    if layers.stubs && !layers.guard {
+        let why = layers.guard_obstacle.as_deref().unwrap_or("it was turned off");
+        text += &format!("; no guard ({why})");
+    }
+    if !layers.private_network {
+        text += "; the network was open";
+    }
+    text
+}
+
+/// The files that the run read or wrote besides the documents.
+fn file_notes(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for path in &summary.replayed {
+        lines.push(format!("note: replayed {}", style::path(path)));
+    }
+    for (path, calls) in &summary.recorded {
+        let calls = counted(*calls, "call");
+        lines.push(format!("note: recorded {calls} in {}", style::path(path)));
+    }
+    if summary.request.records && summary.recorded.is_empty() {
+        lines.push("note: nothing was recorded".to_owned());
+    }
+    if let Some(baseline) = &summary.written_baseline {
+        let path = style::path(from_here(&baseline.path));
+        let entries = counted(baseline.entries, "known failure");
+        lines.push(format!("note: wrote {path}, with {entries}"));
+    }
+    lines
+}
+
+fn unchecked_notes(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (selector, &count) in &summary.request.unselected {
+        let sessions = counted(count, "session");
+        let flag = visible(selector.flag());
+        let them = if count == 1 { "it" } else { "them" };
+        lines.push(format!("note: {sessions} not selected; {flag} would run {them}"));
+    }
+    lines.extend(hidden_documents(&summary.request.hidden));
+    if summary.left_output_unchecked > 0 {
+        let commands = counted(summary.left_output_unchecked, "command");
+        lines.push(format!("note: {commands} left output unchecked; --match exact checks it all"));
+    }
+    let mut total = 0;
+    let mut reasons = Vec::new();
+    for (reason, &count) in &summary.skipped_links {
+        if *reason == SkipReason::External {
+            let links = counted(count, "external link");
+            lines.push(format!("note: {links} not checked; --online fetches them"));
+        } else {
+            total += count;
+            reasons.push(format!("{count} {}", reason.label()));
+        }
+    }
+    if total > 0 {
+        let links = counted(total, "link");
+        lines.push(format!("note: {links} skipped: {}; -v lists them", reasons.join(", ")));
+    }
+    lines
+}
+
+pub(crate) fn hidden_documents(hidden: &[PathBuf]) -> Option<String> {
+    if hidden.is_empty() {
+        return None;
+    }
+    let shown = hidden.iter().take(MOST_HIDDEN_NAMES);
+    let mut names: Vec<_> = shown.map(|path| style::path(path)).collect();
+    if hidden.len() > MOST_HIDDEN_NAMES {
+        names.push(format!("{} more", hidden.len() - MOST_HIDDEN_NAMES));
+    }
+    let names = names.join(", ");
+    Some(format!("note: hidden documents were left out ({names}); name the path to read them"))
+}
+
+fn advice(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    if summary.revisable > 0 {
+        lines.push(
+            "help: if the new output is right, --update writes it, and --review asks about each change".to_owned(),
+        );
+    }
+    if summary.unwritten_statuses > 0 {
+        let commands = counted(summary.unwritten_statuses, "command");
+        lines.push(format!(
+            "help: {commands} not updated, because the exit status differs; --update-status writes that too"
+        ));
+    }
+    if summary.cases.failed > 0 && summary.cases.passed > 0 {
+        lines.push("help: --failed runs only the cases that failed".to_owned());
+    }
+    if summary.counts.failed < MANY_FAILURES {
+        return lines;
+    }
+    if !summary.request.has_baseline {
+        lines.push(
+            "help: to accept today's failures and catch new ones, use --baseline FILE --write-baseline".to_owned(),
+        );
+    }
+    let cures = summary.cures.ranked();
+    if !cures.is_empty() {
+        lines.push("help: these settings would cure the most failures:".to_owned());
+    }
+    for cure in cures.iter().take(MOST_CURES) {
+        lines.push(format!("{:>6}  {}", cure.failures, visible(cure.flag)));
+    }
+    lines
+}
+
+/// The setting that `--sandbox-audit` proposes.
+pub(crate) fn audit_line(summary: &Summary) -> Option<String> {
+    summary.audited.as_ref().map(allow_setting)
+}
+
+pub(super) fn allow_setting<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let names: Vec<_> = names.into_iter().map(visible).collect();
+    format!("{}={}", key_of("sandbox-allow"), names.join(","))
+}
+
+/// Why the run counts as empty, if it does.
+pub(crate) fn emptiness(summary: &Summary) -> Option<String> {
+    if summary.outcome() != Outcome::NothingRan || summary.was_interrupted {
+        return None;
+    }
+    let cause = match &summary.request.filter {
+        Some(filter) if summary.documents == 0 => {
+            return Some(format!("no case or document matches {}", visible(filter)));
+        }
+        _ if summary.documents == 0 => "no documents were found",
+        _ if summary.counts.passed > 0 => "no command ran",
+        _ => "nothing was checked",
+    };
+    Some(cause.to_owned())
+}
+
+const STRICT_FAILURE: &str = "under --strict, a warning fails the run";
+
+/// What fails the run although no step may have failed.
+pub(super) fn run_failure(summary: &Summary) -> Option<String> {
+    if summary.was_interrupted {
+        Some("interrupted".to_owned())
+    } else if summary.has_unsaved_baseline {
+        Some("the baseline was not saved".to_owned())
+    } else if summary.fails_by_warning() {
+        Some(STRICT_FAILURE.to_owned())
+    } else {
+        emptiness(summary)
+    }
+}
+
+/// "3 passed, 1 failed".
+pub(super) fn statuses(counts: Counts) -> String {
+    let mut text = format!("{} passed", counts.passed);
+    for (count, word) in [
+        (counts.failed, "failed"),
+        (counts.known, "known"),
+        (counts.skipped - counts.known, "skipped"),
+        (counts.not_run, "not run"),
+        (counts.updated, "updated"),
+    ] {
+        if count > 0 {
+            text += &format!(", {count} {word}");
+        }
+    }
+    text
+}
+
+/// What the checks were, since a command that only ran proves less than one whose output was compared.
+fn strengths(counts: Counts) -> Vec<String> {
+    let mut parts = Vec::new();
+    if counts.compared + counts.only_ran > 0 {
+        parts.push(format!("{} compared", counted(counts.compared, "command")));
+    }
+    if counts.only_ran > 0 {
+        parts.push(format!("{} only ran", counts.only_ran));
+    }
+    if counts.other_checks > 0 {
+        parts.push(counted(counts.other_checks, "other check"));
+    }
+    if counts.links > 0 {
+        parts.push(counted(counts.links, "link"));
+    }
+    parts
+}
+
+fn conclusion(summary: &Summary) -> String {
+    let word = match summary.outcome() {
+        _ if summary.was_interrupted => paint(WARNING, "interrupted:"),
+        Outcome::Passed => paint(SUCCESS, "ok:"),
+        Outcome::Failed => paint(FAILURE, "failed:"),
+        Outcome::NothingRan => paint(WARNING, "empty:"),
+    };
+    let mut details = vec![counted(summary.documents, "document")];
+    details.extend(strengths(summary.counts));
+    details.push(duration(summary.duration));
+    format!("{word} {} ({})\n", statuses(summary.counts), details.join(", "))
+}
