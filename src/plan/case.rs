@@ -83,6 +83,17 @@ impl Case {
         self.parts.iter().any(Part::has_checks)
     }
 
+    /// Whether the steps of `part` are meant to run. A chapter that checks nothing may still
+    /// prepare a later one.
+    pub fn runs(&self, part: &Part) -> bool {
+        part.has_checks() || !self.conventions.parts_stand_alone && self.has_checks()
+    }
+
+    /// The part that starts the shell.
+    pub fn first_to_run(&self) -> Option<&Part> {
+        self.parts.iter().find(|part| self.runs(part))
+    }
+
     pub fn has_teardown(&self) -> bool {
         !self.teardown.is_empty() || self.parts.iter().any(|part| !part.teardown.is_empty())
     }

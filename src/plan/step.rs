@@ -228,6 +228,15 @@ impl Step {
         self.kind.is_check() || matches!(self.task, Task::PageFile { .. })
     }
 
+    pub fn needs_terminal(&self) -> bool {
+        match &self.task {
+            Task::Region(task) if self.action_name() == Some("shell/command-with-input") => {
+                task.manner.input == Input::Terminal
+            }
+            _ => self.options.tty,
+        }
+    }
+
     /// The action of a region, even of one that is skipped.
     pub fn action_name(&self) -> Option<&str> {
         let name = self.label.split(' ').next();

@@ -1,344 +1,259 @@
-//! Carries out one step.
+//! Runs the command of a session, or a script, and judges its output and status.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::borrow::Cow;
+use std::time::Duration;
 
-use super::event::Failure;
-use super::executor::{Executor, StepOutcome, failure_of};
-use super::region::LastOutput;
-use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::expect::{Expected, Verdict};
-use crate::os::{executable, text_file};
-use crate::plan::{Kind, Options, Plan, Run, Step, Task};
-use crate::sandbox::shim::{ShimError, Shims};
+use super::executor::{Executor, Script, ScriptOutcome, retried, run_script};
+use super::failure::{Failure, Subject};
+use super::history::History;
+use super::outcome::{Place, StepOutcome};
+use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::expect::{Claim, Progress, Rules, Tolerance, Verdict};
+use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
-use crate::shell::{Conversation, Cue, Request, Wiring};
+use crate::shell::{Conversation, Cue, Wiring};
 use crate::syntax::script::Command;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+/// How long a command runs before its `^C`, if its output cannot tell the time for that.
+const INTERRUPT_DELAY: Duration = Duration::from_secs(1);
 
-/// Whether two paths lead to one directory, however they are spelled.
-fn is_same(one: &Path, other: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    real(one) == real(other)
+#[derive(Default)]
+pub(super) struct CommandRunner {
+    block: JoinedBlock,
 }
 
-impl Executor<'_> {
-    pub fn perform(&mut self, step: &Step, plan: &Plan) -> StepOutcome {
-        if self.regions.wants_output && step.shows_command() {
-            self.regions.last_output = LastOutput::Missing;
-        }
-        let attempt = self.carry_out(step, plan);
-        if attempt.skipped.is_some() && step.shows_command() {
-            self.regions.last_output = LastOutput::Skipped;
-        }
-        if step.action_name() == Some("shell/server") {
-            self.regions.servers.was_skipped = attempt.skipped.is_some();
-        }
-        attempt
-    }
+/// The earlier commands of a block whose output stands in one fence.
+#[derive(Default)]
+struct JoinedBlock {
+    output: Vec<u8>,
+    /// The first failed status that `--tolerate status` excuses if the fence matches.
+    excused: Option<Excused>,
+    has_failed: bool,
+}
 
-    fn carry_out(&mut self, step: &Step, plan: &Plan) -> StepOutcome {
-        self.line = step.line;
-        self.venue
-            .shims
+struct Excused {
+    place: Place,
+    status: u8,
+}
+
+impl CommandRunner {
+    pub(super) fn run(
+        &mut self,
+        step: &Step,
+        run: &Run,
+        executor: &mut Executor,
+        history: &mut History,
+    ) -> StepOutcome {
+        let rules = executor.rules(&step.options);
+        let real = |numbered| history.real_command(numbered, &rules);
+        let commands: Vec<_> = run
+            .commands
             .iter()
-            .for_each(|shims| shims.set_place(&step.file, step.line));
-        // A hook of the whole run may still need its mocks.
-        let skipped = if step.kind == Kind::Mock {
-            None
-        } else {
-            self.skip_reason(&step.options)
+            .map(|numbered| &numbered.command)
+            .map(real)
+            .collect();
+        let attempt = Attempt {
+            step,
+            run,
+            commands: &commands,
+            rules: &rules,
+            block: &self.block,
         };
-        if skipped.is_some() {
-            return StepOutcome {
-                skipped,
-                ..StepOutcome::default()
-            };
-        }
-        let done = match &step.task {
-            Task::Run(run) => return self.run(step, run),
-            Task::Region { action, region } => {
-                return self.retried(&step.options, |it| it.region(action, region, step, plan));
-            }
-            Task::Skip(reason) => {
-                return StepOutcome {
-                    skipped: Some(reason.clone()),
-                    ..StepOutcome::default()
-                };
-            }
-            Task::Fail(message) => Err(Failure::broken(message)),
-            Task::WriteFile { path, content } => self.write_file(path, content),
-            Task::CheckFile { path, expected } => self.check_file(path, expected, &step.options),
-            Task::Calls { name, expected } => {
-                return self.check_calls(name, expected, &step.options);
-            }
-            Task::Mock(mocks) => {
-                let attempt = self.change_shims(|shims| {
-                    mocks
-                        .iter()
-                        .try_for_each(|it| shims.install(&it.name, it.body.clone()))
-                });
-                mocks.iter().for_each(|mock| self.ledger.open(mock));
-                return attempt;
-            }
-            Task::Unmock(names) => {
-                let attempt =
-                    self.change_shims(|shims| names.iter().try_for_each(|name| shims.remove(name)));
-                names.iter().for_each(|name| self.ledger.close(name));
-                return attempt;
-            }
-        };
-        done.map_or_else(StepOutcome::from, |()| StepOutcome::default())
-    }
 
-    /// A mock that is missing would let the real command run, so a failure ends everything.
-    pub fn change_shims(
-        &mut self,
-        change: impl FnOnce(&mut Shims) -> Result<(), ShimError>,
-    ) -> StepOutcome {
-        let mut failures = self.inspect();
-        if let Some(Err(error)) = self.venue.shims.as_mut().map(change) {
-            failures.push(Failure::broken(error));
-            self.is_safe = false;
-        }
-        self.shell.forget_command_paths();
-        StepOutcome {
-            failures,
-            ..StepOutcome::default()
-        }
-    }
-
-    fn check_calls(&mut self, name: &str, expected: &str, options: &Options) -> StepOutcome {
-        self.shell.let_jobs_settle();
-        let mut failures = self.inspect();
-        failures.extend(self.ledger.check_calls(name, expected, &options.rules));
-        StepOutcome {
-            failures,
-            ..StepOutcome::default()
-        }
-    }
-
-    /// The directory that `path` starts from, and the rest of it.
-    fn resolve<'p>(&mut self, path: &'p Path) -> Result<(PathBuf, &'p Path), Failure> {
-        let ended = |end| failure_of(end, Duration::ZERO);
-        let (base, rest, missing) = match path.strip_prefix("~") {
-            Ok(rest) => (
-                self.shell
-                    .variable("HOME")
-                    .map(|home| home.map(PathBuf::from)),
-                rest,
-                "HOME is not an absolute path",
-            ),
-            Err(_) if path.is_absolute() => return Ok((PathBuf::from("/"), path)),
-            Err(_) => (
-                self.shell.current_dir(),
-                path,
-                "the shell's directory is gone",
-            ),
-        };
-        let base = base.map_err(ended)?.unwrap_or_default();
-        if !base.is_absolute() {
-            return Err(Failure::Broken(format!(
-                "cannot find {}: {missing}",
-                path.display()
-            )));
-        }
-        Ok((base, rest))
-    }
-
-    fn write_file(&mut self, path: &Path, content: &str) -> Result<(), Failure> {
-        let (base, rest) = self.resolve(path)?;
-        let target = base.join(rest);
-        // A bare `cd` leads home as surely as `~` does.
-        let went_home = path.starts_with("~") || !is_same(&base, &self.venue.workspace.directory);
-        let own_home = std::env::home_dir();
-        if went_home && path.is_relative() && own_home.is_some_and(|home| is_same(&base, &home)) {
-            let cure = "--clean-env gives the document a home of its own";
-            return Err(Failure::Broken(format!(
-                "will not write {}: that is your own home; {cure}",
-                path.display()
-            )));
-        }
-        if self.venue.layers.confined_writes
-            && !self
-                .venue
-                .writable()
-                .iter()
-                .any(|it| text_file::stays_inside(&target, it))
+        let answers = answers(run, executor);
+        let mut outcome = retried(&step.options, executor, |executor| {
+            executor.shell().conversation = Conversation::new(answers.clone());
+            attempt.make(executor)
+        });
+        if run.ends_block
+            && step.options.tty
+            && let Some(prompt) = executor.shell().end_conversation()
+            && outcome.ran_normally()
         {
-            return Err(Failure::Broken(format!(
-                "cannot write {}: --isolate fs keeps writes out of there",
-                path.display()
-            )));
+            outcome.failures.push(Failure::Unanswered(prompt));
         }
-        executable::writing(|| text_file::write_with_parents(&target, content))
-            .map_err(|cause| Failure::Broken(format!("cannot write {}: {cause}", path.display())))
-    }
+        outcome.is_revisable &= outcome.ran_normally();
 
-    fn check_file(
-        &mut self,
-        path: &Path,
-        expected: &str,
-        options: &Options,
-    ) -> Result<(), Failure> {
-        let (base, rest) = self.resolve(path)?;
-        let bytes = text_file::read_regular(&base.join(rest), DOCUMENT_BYTES)
-            .map_err(|cause| Failure::Wrong(format!("cannot read {}: {cause}", path.display())))?;
-        let expected = Expected::new(expected, &options.rules);
-        match expected.check(&bytes) {
-            Verdict::Mismatch => Err(Failure::Mismatch {
-                subject: "the file",
-                diff: expected.diff(&bytes),
-            }),
-            _ => Ok(()),
+        if let (Some(claim), Some(actual)) = (run.claim(&rules), outcome.actual()) {
+            history.learn_hashes(&claim, &actual);
         }
+        if step.kind.is_check() {
+            let start = if run.joins_next {
+                0
+            } else {
+                self.block.output.len()
+            };
+            history.note_output(outcome.output.get(start..).unwrap_or_default());
+        }
+        if run.joins_next {
+            self.block.add(step, &mut outcome);
+        } else {
+            self.block = JoinedBlock::default();
+        }
+        outcome
     }
+}
 
-    /// Tries again while `retry=` lasts, but never after a violation or a timeout.
-    fn retried(
-        &mut self,
-        options: &Options,
-        mut once: impl FnMut(&mut Self) -> StepOutcome,
-    ) -> StepOutcome {
-        let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
-        loop {
-            let mut attempt = once(self);
-            let left = options
-                .retry
-                .unwrap_or_default()
-                .saturating_sub(started.elapsed());
-            if attempt.failures.is_empty()
-                || left.is_zero()
-                || !attempt.failures.iter().all(Failure::is_about_result)
-            {
-                return attempt;
+impl JoinedBlock {
+    fn add(&mut self, step: &Step, outcome: &mut StepOutcome) {
+        self.output.extend_from_slice(&outcome.output);
+        // A command that fails in silence shows no error that the fence could have.
+        if let [
+            Failure::Status {
+                expected: 0,
+                actual,
+                is_tolerable,
+            },
+        ] = &mut outcome.failures[..]
+            && !outcome.output.trim_ascii().is_empty()
+        {
+            *is_tolerable = true;
+            if step.options.rules.tolerances.contains(Tolerance::Status) {
+                let place = Place {
+                    line: step.line,
+                    label: step.label.clone(),
+                };
+                self.excused.get_or_insert(Excused {
+                    place,
+                    status: *actual,
+                });
+                outcome.failures.clear();
             }
-            if let Err(end) = self.shell.pause(pause.min(left)) {
-                attempt.failures.push(failure_of(end, options.timeout));
-                return attempt;
-            }
-            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+        self.has_failed |= !outcome.failures.is_empty();
+        if self.output.len() > OUTPUT_BYTES {
+            self.output = Vec::new();
+            outcome.failures.push(Failure::OutputLimit);
         }
     }
+}
 
-    /// Runs `commands` until one fails. Returns the index of the last that ran too.
-    pub fn script<'c>(
-        &mut self,
-        commands: impl IntoIterator<Item = &'c Command>,
-        wiring: Wiring,
-        timeout: Duration,
-        stops_at_failure: bool,
-    ) -> (StepOutcome, usize) {
-        let (mut whole, mut last) = (StepOutcome::default(), 0);
-        for (index, command) in commands.into_iter().enumerate() {
-            let mut attempt = self.command(Request {
-                command,
-                wiring,
-                stops_at_failure,
-                timeout,
+/// One run of a step's commands. `retry=` makes several.
+struct Attempt<'a> {
+    step: &'a Step,
+    run: &'a Run,
+    commands: &'a [Cow<'a, Command>],
+    rules: &'a Rules,
+    block: &'a JoinedBlock,
+}
+
+impl Attempt<'_> {
+    fn make(&self, executor: &mut Executor) -> StepOutcome {
+        let claim = self.run.claim(self.rules);
+        let ScriptOutcome { mut outcome, last } = self.execute(claim, executor);
+        if self.run.manner.may_end_shell
+            && let Some(Failure::ShellExited(_)) = outcome.failures.last()
+        {
+            outcome.failures.pop();
+            // The shell's status is not the command's, and no line shows it.
+            outcome.status = Some(0);
+        }
+        if !self.run.joins_next {
+            outcome.put_first(self.block.output.clone());
+        }
+        match (claim, self.run.usual_status()) {
+            (Some(claim), _) => self.judge(&claim, &mut outcome),
+            (None, Some(expected)) => outcome = outcome.requiring_status(expected),
+            (None, None) => {}
+        }
+        if self.step.kind != Kind::Command
+            && outcome.failures.iter().any(Failure::stops_document)
+            && let Some(numbered) = self.run.commands.get(last)
+        {
+            outcome.place = Some(Place {
+                line: numbered.line,
+                label: numbered.command.text.as_str().into(),
             });
-            if index > 0 {
-                whole.output.append(&mut attempt.output);
-                whole.other_output.append(&mut attempt.other_output);
-                (attempt.output, attempt.other_output) = (whole.output, whole.other_output);
-            }
-            (whole, last) = (attempt, index);
-            if whole.output.len() > crate::diagnostic::limits::OUTPUT_BYTES
-                && whole.failures.is_empty()
-            {
-                whole.failures.push(Failure::OutputLimit);
-            }
-            if !whole.failures.is_empty() || stops_at_failure && whole.status != Some(0) {
-                break;
-            }
         }
-        (whole, last)
+        outcome
     }
 
-    fn run(&mut self, step: &Step, run: &Run) -> StepOutcome {
-        let cue = |answer: &crate::plan::Answer| Cue {
+    fn execute(&self, claim: Option<Claim>, executor: &mut Executor) -> ScriptOutcome {
+        let mut script = Script {
+            commands: self.commands,
+            interrupt: None,
+            wiring: wiring(&self.step.options),
+            timeout: self.step.options.timeout,
+            stops_at_failure: self.step.kind != Kind::Command && self.run.exit != ExitPolicy::Any,
+        };
+        if self.run.manner.resets_status {
+            executor.shell().reset_status();
+        }
+        let Some(claim) = claim.filter(Claim::interrupts) else {
+            return run_script(script, executor);
+        };
+        let mut is_due = |output: &[u8], elapsed: Duration| {
+            let progress = match &self.block.output[..] {
+                [] => claim.progress(output),
+                earlier => claim.progress(&[earlier, output].concat()),
+            };
+            match progress {
+                Progress::Waiting => false,
+                Progress::Appeared => true,
+                Progress::Unknown => elapsed >= INTERRUPT_DELAY,
+            }
+        };
+        script.interrupt = Some(&mut is_due);
+        run_script(script, executor)
+    }
+
+    fn judge(&self, claim: &Claim, outcome: &mut StepOutcome) {
+        // After a violation, a wrong status or output is only its echo.
+        let Some(actual) = outcome.actual().filter(|_| outcome.failures.is_empty()) else {
+            return;
+        };
+        let judgement = claim.judge(&actual);
+        let mut failures = Vec::new();
+        if let Some(expected) = judgement.wanted_status {
+            failures.push(Failure::Status {
+                expected,
+                actual: actual.status,
+                is_tolerable: judgement.is_status_tolerable,
+            });
+        }
+        let is_mismatch = judgement.verdict == Verdict::Mismatch;
+        if is_mismatch {
+            failures.push(Failure::Mismatch {
+                subject: Subject::Output,
+                diff: claim.diff(&actual),
+            });
+        }
+        outcome.is_revisable = !failures.is_empty() && !self.block.has_failed;
+        // The fence did not show the error after all, so the command that had it has failed.
+        if let Some(excused) = &self.block.excused
+            && (is_mismatch || !judgement.compared)
+        {
+            failures.insert(0, Failure::status(0, excused.status));
+            outcome.place = Some(excused.place.clone());
+        }
+        outcome.failures = failures;
+        outcome.compared = judgement.compared;
+        outcome.left_output_unchecked =
+            outcome.failures.is_empty() && judgement.verdict == Verdict::Partial;
+    }
+}
+
+fn wiring(options: &Options) -> Wiring {
+    if options.tty {
+        return Wiring::Terminal;
+    }
+    match options.stream {
+        Stream::Merged => Wiring::Merged,
+        Stream::Stdout => Wiring::OnlyStdout,
+        Stream::Stderr => Wiring::OnlyStderr,
+    }
+}
+
+/// The block's answers at its first command, and those that are left at a later one.
+fn answers(run: &Run, executor: &mut Executor) -> Vec<Cue> {
+    if run.answers.is_empty() {
+        return executor.shell().conversation.remaining();
+    }
+    let answers = run.answers.iter();
+    answers
+        .map(|answer| Cue {
             prompt: answer.prompt.clone(),
             answer: Some(answer.text.clone()),
-        };
-        let cues = if run.answers.is_empty() {
-            self.shell.conversation.remaining()
-        } else {
-            run.answers.iter().map(cue).collect()
-        };
-        let mut attempt = self.retried(&step.options, |stage| {
-            stage.shell.conversation = Conversation::new(cues.clone());
-            stage.run_once(step, run)
-        });
-        if run.ends_block && step.options.tty {
-            let awaited = self
-                .shell
-                .end_conversation()
-                .filter(|_| attempt.failures.iter().all(Failure::is_about_result));
-            attempt.failures.extend(awaited.map(Failure::Unanswered));
-        }
-        if self.regions.wants_output && step.kind.is_check() {
-            self.regions.last_output = LastOutput::Printed(attempt.output.clone());
-        }
-        attempt
-    }
-
-    fn run_once(&mut self, step: &Step, run: &Run) -> StepOutcome {
-        let Options { rules, timeout, .. } = &*step.options;
-        let wiring = match step.options.stream {
-            _ if step.options.tty => Wiring::Terminal,
-            Stream::Merged => Wiring::Merged,
-            Stream::Stdout => Wiring::OnlyStdout,
-            Stream::Stderr => Wiring::OnlyStderr,
-        };
-        let is_script = step.kind != Kind::Command;
-        let commands = run.commands.iter().map(|(_, command)| command);
-        let (mut attempt, last) = self.script(
-            commands,
-            wiring,
-            *timeout,
-            is_script && run.exit != ExitPolicy::Any,
-        );
-        // After a violation, a wrong status or output is only its echo.
-        if let Some(status) = attempt
-            .status
-            .or(run.commands.is_empty().then_some(0))
-            .filter(|_| attempt.failures.is_empty())
-        {
-            let judgement = run.judge(rules, &attempt.output, status);
-            attempt.left_output_unchecked =
-                judgement.passes() && judgement.verdict == Verdict::Partial;
-            attempt
-                .failures
-                .extend(judgement.wanted_status.map(|expected| Failure::Status {
-                    expected,
-                    actual: status,
-                }));
-            if let Some(expectation) = run
-                .expectation
-                .as_ref()
-                .filter(|_| judgement.verdict == Verdict::Mismatch)
-            {
-                let (text, _) = expectation.resolve(&attempt.output, status);
-                let diff = Expected {
-                    text: &text,
-                    commentary: &expectation.commentary,
-                    rules,
-                }
-                .diff(&attempt.output);
-                attempt.failures.push(Failure::Mismatch {
-                    subject: "the output",
-                    diff,
-                });
-            }
-        }
-        if is_script && attempt.failures.iter().any(Failure::stops_document) {
-            attempt.place = run
-                .commands
-                .get(last)
-                .map(|(line, command)| (*line, command.text.as_str().into()));
-        }
-        attempt
-    }
+        })
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! What happened, as data.
+//! What happened, as data. Only reporters turn it into text.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,34 +6,94 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-pub use super::failure::{Failure, Reason, Violation};
-pub use crate::report::summary::{Counts, Summary};
-
+use super::failure::Failure;
+use crate::expect::Places;
+use crate::mock::{Recorded, Usage};
 use crate::plan::{Kind, Step};
+use crate::sandbox::Layers;
 
-/// `document` counts the run's documents from 0.
+/// `case` is an index into the run's cases, and `part` one into that case's parts.
 pub enum Event {
     Running {
-        document: usize,
+        case: usize,
         file: Arc<Path>,
         line: usize,
         label: Arc<str>,
     },
-    /// The shell is about to be handed to the user, because of this step. That waits until `shown` is dropped, since
-    /// text would be garbled once the terminal is raw.
+    /// The shell is about to be handed to the user, because of this step. That waits until `shown`
+    /// is dropped, since text would be garbled once the terminal is raw.
     Debugging {
         step: Box<StepResult>,
         shown: Sender<()>,
     },
     /// What that shell prints.
     Screen(Vec<u8>),
+    /// It comes exactly once for each part, even for one that did not run.
     Finished {
-        document: usize,
+        case: usize,
+        part: usize,
         result: Box<DocumentResult>,
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// What one part of a case came to. The driver joins those of one document.
+#[derive(Debug)]
+pub struct DocumentResult {
+    pub path: Arc<Path>,
+    pub steps: Vec<StepResult>,
+    pub duration: Duration,
+    pub warnings: Vec<Warning>,
+    /// Nothing, if no shell was started.
+    pub layers: Option<Layers>,
+    /// The commands that the sandbox would have refused, under `--sandbox-audit`.
+    pub audited: BTreeSet<String>,
+    /// The calls that `--record` saw.
+    pub recorded_calls: Recorded,
+    /// Which mocks and rules answered.
+    pub usage: Usage,
+
+    // The driver fills in the rest.
+    pub allows: Vec<String>,
+    pub turned_sandbox_on: bool,
+    pub replayed: Option<PathBuf>,
+    /// The file, and how many calls went into it.
+    pub recorded: Option<(PathBuf, usize)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Warning {
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct StepResult {
+    pub file: Arc<Path>,
+    pub line: usize,
+    pub heading: Option<Arc<str>>,
+    /// The name of its case.
+    pub case: Option<Arc<str>>,
+    pub kind: Kind,
+    pub label: Arc<str>,
+    pub status: Status,
+    pub duration: Duration,
+    /// Kept after a failure, with `--verbose`, and where an action logged it.
+    pub output: Vec<u8>,
+    /// The stream that `stream=` left out.
+    pub other_output: Vec<u8>,
+    /// Whether the output was compared with output that the document shows.
+    pub compared: bool,
+    /// Whether output was left that no expected line covers.
+    pub left_output_unchecked: bool,
+    /// Set if new expected lines would make the step pass.
+    pub revision: Option<Revision>,
+    /// The failed step of the same case that left this one not run.
+    pub stopped_by: Option<StepPlace>,
+    /// Whether the baseline lists its failure, or the one that left it not run.
+    pub is_known: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
 pub enum Status {
     Passed,
     /// It failed, and the document has been changed so that it passes.
@@ -41,6 +101,35 @@ pub enum Status {
     Failed(Vec<Failure>),
     Skipped(String),
     NotRun,
+}
+
+/// The `file` and `line` of a step's result.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct StepPlace {
+    pub file: Arc<Path>,
+    pub line: usize,
+}
+
+/// What `--update` needs besides a step's output.
+#[derive(Debug, Clone)]
+pub struct Revision {
+    /// The index in its part's steps.
+    pub step: usize,
+    /// That step's line.
+    pub line: usize,
+    pub status: u8,
+    /// How long the output was when the command got its Ctrl-C.
+    pub interrupted_at: Option<usize>,
+    /// Empty without `--update`.
+    pub facts: Arc<RunFacts>,
+}
+
+/// What belongs to this very run, and so must not be written into a document.
+#[derive(Debug, Default)]
+pub struct RunFacts {
+    pub places: Places,
+    pub temporary_paths: Vec<String>,
+    pub secrets: Vec<Vec<u8>>,
 }
 
 impl Status {
@@ -54,67 +143,50 @@ impl Status {
     }
 }
 
-#[derive(Debug, Clone)]
-pub struct StepResult {
-    pub file: Arc<Path>,
-    pub line: usize,
-    pub heading: Option<Arc<str>>,
-    pub kind: Kind,
-    pub label: Arc<str>,
-    pub status: Status,
-    pub duration: Duration,
-    /// Kept after a failure, with `--verbose`, and where an action logged it.
-    pub output: Vec<u8>,
-    /// The stream that `stream=` left out.
-    pub other_output: Vec<u8>,
-    /// Whether output was left that no expected line covers.
-    pub left_output_unchecked: bool,
-    /// Set if new expected lines would make the step pass.
-    pub revision: Option<Revision>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Revision {
-    /// The index in the plan's steps.
-    pub step: usize,
-    pub status: u8,
-}
-
 impl StepResult {
     pub fn new(file: &Arc<Path>, line: usize, kind: Kind, label: Arc<str>, status: Status) -> Self {
         Self {
             file: Arc::clone(file),
             line,
             heading: None,
+            case: None,
             kind,
             label,
             status,
             duration: Duration::ZERO,
             output: Vec::new(),
             other_output: Vec::new(),
+            compared: false,
             left_output_unchecked: false,
             revision: None,
+            stopped_by: None,
+            is_known: false,
         }
     }
 
     pub fn of(step: &Step, status: Status) -> Self {
-        Self {
-            heading: step.heading.clone(),
-            ..Self::new(
-                &step.file,
-                step.line,
-                step.kind,
-                Arc::clone(&step.label),
-                status,
-            )
+        let mut result = Self::new(
+            &step.file,
+            step.line,
+            step.kind,
+            Arc::clone(&step.label),
+            status,
+        );
+        result.heading = step.heading.clone();
+        result
+    }
+
+    pub fn place(&self) -> StepPlace {
+        StepPlace {
+            file: Arc::clone(&self.file),
+            line: self.line,
         }
     }
 
     pub fn failures(&self) -> &[Failure] {
-        if let Status::Failed(failures) = &self.status {
-            failures
-        } else {
-            &[]
+        match &self.status {
+            Status::Failed(failures) => failures,
+            _ => &[],
         }
     }
 
@@ -122,44 +194,12 @@ impl StepResult {
         matches!(self.status, Status::Failed(_))
     }
 
-    pub fn fail(&mut self, problem: Failure) {
+    pub fn fail(&mut self, failure: Failure) {
         match &mut self.status {
-            Status::Failed(failures) => failures.push(problem),
-            status => *status = Status::Failed(vec![problem]),
+            Status::Failed(failures) => failures.push(failure),
+            status => *status = Status::Failed(vec![failure]),
         }
     }
-}
-
-/// What was in force.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Layers {
-    pub stubs: bool,
-    pub audit: bool,
-    pub guard: bool,
-    /// Why `auto` went without the guard.
-    pub guard_obstacle: Option<String>,
-    pub private_network: bool,
-    pub confined_writes: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct DocumentResult {
-    pub path: Arc<Path>,
-    pub steps: Vec<StepResult>,
-    pub duration: Duration,
-    /// Each with its line.
-    pub warnings: Vec<(usize, String)>,
-    /// Nothing, if no shell was started.
-    pub layers: Option<Layers>,
-    pub allows: Vec<String>,
-    pub turned_sandbox_on: bool,
-    pub replayed: Option<PathBuf>,
-    /// The file, and how many calls went into it.
-    pub recorded: Option<(PathBuf, usize)>,
-    pub audited: BTreeSet<String>,
-    pub temporary_paths: Vec<String>,
-    /// What `--update` must not write.
-    pub secrets: Vec<Vec<u8>>,
 }
 
 impl DocumentResult {
@@ -170,13 +210,13 @@ impl DocumentResult {
             duration: Duration::ZERO,
             warnings: Vec::new(),
             layers: None,
+            audited: BTreeSet::new(),
+            recorded_calls: Recorded::default(),
+            usage: Usage::default(),
             allows: Vec::new(),
             turned_sandbox_on: false,
             replayed: None,
             recorded: None,
-            audited: BTreeSet::new(),
-            temporary_paths: Vec::new(),
-            secrets: Vec::new(),
         }
     }
 
@@ -184,20 +224,17 @@ impl DocumentResult {
         self.steps.iter().any(StepResult::has_failed)
     }
 
-    pub fn counts(&self) -> Counts {
-        let mut counts = Counts::default();
-        self.steps.iter().for_each(|step| counts.add(&step.status));
-        counts
-    }
-
-    /// Reports what went wrong outside any step.
+    /// Reports what went wrong outside any step, if anything did.
     pub fn fail(&mut self, line: usize, label: &str, failures: Vec<Failure>) {
-        self.steps.push(StepResult::new(
-            &self.path,
-            line,
-            Kind::Document,
-            label.into(),
-            Status::Failed(failures),
-        ));
+        if !failures.is_empty() {
+            let status = Status::Failed(failures);
+            self.steps.push(StepResult::new(
+                &self.path,
+                line,
+                Kind::Document,
+                label.into(),
+                status,
+            ));
+        }
     }
 }

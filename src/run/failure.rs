@@ -1,78 +1,269 @@
-//! Why a step failed.
+//! Why a step failed. A failure displays as a title, with any details on further lines.
 
+use std::error::Error;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::expect::Diff;
+use bstr::ByteSlice;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+use super::executor::StartError;
+use super::files::FileError;
+use super::region::ActionError;
+use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::diagnostic::wording::duration;
+use crate::expect::{Diff, Forbidden};
+use crate::link::LinkError;
+use crate::sandbox::calls::{CallFinding, RecordError};
+use crate::sandbox::{Finding, RACE_NOTE, SandboxError};
+use crate::shell::{End, ShellError};
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Failure {
-    /// `subject` is what was compared, such as "the output".
-    Mismatch {
-        subject: &'static str,
-        diff: Diff,
-    },
+    #[error("{subject} is not as the document says")]
+    Mismatch { subject: Subject, diff: Diff },
+    #[error(fmt = word_status)]
     Status {
         expected: u8,
         actual: u8,
+        /// Whether `--tolerate status` would excuse it.
+        is_tolerable: bool,
     },
+    #[error(fmt = word_forbidden)]
+    Forbidden(Vec<Forbidden>),
+    /// A check of the last command's output, such as a region, found none.
+    #[error("no command has run before this {0}")]
+    NoCommand(&'static str),
+    /// Output that came after the last command.
+    #[error("the shell printed more as it ended\n{0}")]
+    LateOutput(String),
+    /// A mistake in the document, in the planner's words.
+    #[error("{0}")]
+    Planned(String),
+
+    #[error("timed out after {}", duration(*.0))]
     Timeout(Duration),
+    #[error("the command printed more than {} MiB, which is the limit", OUTPUT_BYTES >> 20)]
     OutputLimit,
+    #[error("the shell itself exited, with status {0}")]
     ShellExited(u8),
-    Violation(Box<Violation>),
-    /// A call to a mock that has no rule for it.
-    Unmatched {
-        call: String,
-        caller: Option<String>,
-        nearest: Option<String>,
-        rule: String,
-        is_replay: bool,
-    },
     /// The prompt that never came.
+    #[error(fmt = word_unanswered)]
     Unanswered(String),
+    #[error("interrupted")]
     Interrupted,
-    /// A check that failed, after which the document can go on.
-    Wrong(String),
-    /// Something that could not be done, and that later steps may rely on.
-    Broken(String),
+
+    /// A call that the sandbox or a mock refused.
+    #[error("{0}")]
+    Call(CallFinding),
+    /// It comes only beside another failure, which it may explain.
+    #[error("the guard may have caused this\n{RACE_NOTE}")]
+    GuardRace,
+    #[error("it did not run, because the shims are beyond repair")]
+    Unsafe,
+
+    #[error("{0}")]
+    Action(Shared<ActionError>),
+    #[error("{0}")]
+    File(Shared<FileError>),
+    #[error("{0}")]
+    Link(LinkError),
+    #[error("{0}")]
+    Record(Shared<RecordError>),
+    #[error("{0}")]
+    Sandbox(Shared<SandboxError>),
+    #[error("{0}")]
+    Shell(Shared<ShellError>),
+    #[error("{0}")]
+    Start(Shared<StartError>),
+    /// Why `--update` could not mend the step. Its type belongs to a later stage.
+    #[error("{0}")]
+    Update(Shared<dyn Error + Send + Sync>),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Violation {
-    pub name: String,
-    /// The command with its arguments.
-    pub call: String,
-    pub caller: Option<String>,
-    /// Set if the call went around PATH.
-    pub path: Option<String>,
-    pub reason: Reason,
-    /// The pattern of a mock rule for this very call.
-    pub rule: String,
-    pub similar_mock: Option<String>,
-}
-
+/// What was compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reason {
-    NotAllowed,
-    NotInstalled,
-    Denied,
-    BypassedMock,
+pub enum Subject {
+    Output,
+    File,
+    Calls,
 }
+
+/// An error that can be cloned and compared, though it may hold an `io::Error`.
+#[derive(Debug)]
+pub struct Shared<E: ?Sized>(Arc<E>);
 
 impl Failure {
-    pub fn broken(error: impl std::fmt::Display) -> Self {
-        Self::Broken(error.to_string())
+    /// All that [`Self::kind`] gives.
+    pub const KINDS: [&str; 10] = [
+        "mismatch",
+        "status",
+        "timeout",
+        "output_limit",
+        "shell_exited",
+        "violation",
+        "unmatched_call",
+        "unanswered",
+        "interrupted",
+        "other",
+    ];
+
+    /// Its name in the JSON report and in a baseline.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Mismatch { .. } | Self::Forbidden(_) | Self::LateOutput(_) => "mismatch",
+            Self::Status { .. } => "status",
+            Self::Timeout(_) => "timeout",
+            Self::OutputLimit => "output_limit",
+            Self::ShellExited(_) => "shell_exited",
+            Self::Call(CallFinding::Violation(_)) => "violation",
+            Self::Call(CallFinding::Unmatched(_)) => "unmatched_call",
+            Self::Unanswered(_) => "unanswered",
+            Self::Interrupted => "interrupted",
+            _ => "other",
+        }
+    }
+
+    pub fn status(expected: u8, actual: u8) -> Self {
+        Self::Status {
+            expected,
+            actual,
+            is_tolerable: false,
+        }
+    }
+
+    pub fn update(error: impl Error + Send + Sync + 'static) -> Self {
+        Self::Update(Shared(Arc::new(error)))
+    }
+
+    /// For a wait on the shell that did not bring what it was for.
+    pub(super) fn of_end(end: End, timeout: Duration) -> Self {
+        match end {
+            End::Status(status) | End::Exited(status) => Self::ShellExited(status),
+            End::TimedOut => Self::Timeout(timeout),
+            End::TooMuchOutput => Self::OutputLimit,
+            End::Interrupted => Self::Interrupted,
+        }
+    }
+
+    /// For a question that the shell did not answer.
+    pub(super) fn of_query(end: End) -> Self {
+        Self::of_end(end, Duration::ZERO)
     }
 
     /// Whether what follows may be dangerous to run, as after a failed `cd`.
     pub fn stops_document(&self) -> bool {
-        !matches!(self, Self::Mismatch { .. } | Self::Wrong(_))
+        match self {
+            Self::Mismatch { .. }
+            | Self::Forbidden(_)
+            | Self::NoCommand(_)
+            | Self::LateOutput(_)
+            | Self::Planned(_)
+            | Self::GuardRace
+            | Self::Link(_) => false,
+            Self::Action(error) => !error.is_finding(),
+            Self::File(error) => !error.is_finding(),
+            _ => true,
+        }
     }
 
-    /// Whether the command ran to its end, and only its result is not as expected.
+    /// Whether the step ran to its end, and only its result is not as expected.
     pub fn is_about_result(&self) -> bool {
-        matches!(
-            self,
-            Self::Mismatch { .. } | Self::Status { .. } | Self::Wrong(_)
-        )
+        matches!(self, Self::Status { .. }) || !self.stops_document()
+    }
+}
+
+fn word_status(
+    expected: &u8,
+    actual: &u8,
+    _: &bool,
+    formatter: &mut fmt::Formatter,
+) -> fmt::Result {
+    match expected {
+        0 => write!(formatter, "the command failed with status {actual}"),
+        _ => write!(
+            formatter,
+            "the command ended with status {actual}, not {expected}"
+        ),
+    }
+}
+
+fn word_forbidden(found: &[Forbidden], formatter: &mut fmt::Formatter) -> fmt::Result {
+    write!(formatter, "the output has what it must lack")?;
+    for Forbidden { pattern, line } in found {
+        write!(formatter, "\n`{pattern}` is in: {}", line.to_str_lossy())?;
+    }
+    Ok(())
+}
+
+fn word_unanswered(prompt: &str, formatter: &mut fmt::Formatter) -> fmt::Result {
+    match prompt {
+        "" => write!(formatter, "an answer was never read"),
+        _ => write!(formatter, "the prompt `{prompt}` never came"),
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Output => "the output",
+            Self::File => "the file",
+            Self::Calls => "the list of calls",
+        })
+    }
+}
+
+impl From<Finding> for Failure {
+    fn from(finding: Finding) -> Self {
+        match finding {
+            Finding::Call(call) => Self::Call(call),
+            Finding::Broken(error) => error.into(),
+        }
+    }
+}
+
+macro_rules! failure_from {
+    ($($variant:ident($error:ty)),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::$variant(Shared(Arc::new(error)))
+            }
+        }
+    )*};
+}
+
+failure_from!(
+    Action(ActionError),
+    File(FileError),
+    Record(RecordError),
+    Sandbox(SandboxError),
+    Shell(ShellError),
+    Start(StartError)
+);
+
+impl<E: ?Sized> Deref for Shared<E> {
+    type Target = E;
+
+    fn deref(&self) -> &E {
+        &self.0
+    }
+}
+
+impl<E: ?Sized> Clone for Shared<E> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<E: ?Sized + fmt::Display> PartialEq for Shared<E> {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl<E: ?Sized + fmt::Display> fmt::Display for Shared<E> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
     }
 }

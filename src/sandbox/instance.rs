@@ -121,6 +121,10 @@ impl Sandbox {
         &self.config.settings
     }
 
+    pub fn has_shims(&self) -> bool {
+        self.shims.is_some()
+    }
+
     pub fn layers(&self) -> &Layers {
         &self.layers
     }

@@ -1,366 +1,239 @@
-//! Carries out what the actions of regions ask for.
+//! Active regions: HTML elements whose `type` names an action.
+//!
+//! A [`RegionRunner`] keeps what a case's regions share, and borrows the case's executor for each
+//! of them. `builtin` has the actions that we ship; what they cannot do without a shell, they
+//! return as an [`Effect`]. `custom` and `node` run the project's own actions.
 
-pub mod builtin;
-pub mod node;
+mod builtin;
+mod custom;
+mod error;
+mod node;
+mod script;
+mod server;
 
-use std::os::unix::ffi::OsStrExt;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+pub use builtin::names as builtin_actions;
+pub use error::ActionError;
+pub use node::{HOST_SCRIPT, JavaScriptFiles, find_node, needs_node, uses_node};
 
-use super::event::Failure;
-use super::executor::{Executor, StepOutcome};
-use super::server::Servers;
-use crate::document::{Region, action_name};
-use crate::plan::{Action, Plan, Step};
-use crate::settings::values::ExitPolicy;
-use crate::shell::{Conversation, Cue, Request, Wiring};
+use super::event::StepResult;
+use super::executor::{Executor, path_word};
+use super::failure::{Failure, Subject};
+use super::history::History;
+use super::outcome::StepOutcome;
+use crate::plan::{Action, Case, Part, PathBase, RegionTask, Scope, Step};
 use crate::syntax::script::Command;
-use crate::syntax::words::single_quoted;
-use builtin::{ActionError, Effect, Places};
-use node::Host;
+use builtin::{Effect, Places, Script};
+use node::Node;
+use server::Servers;
 
-pub const SKIP_STATUS: u8 = 254;
+/// The status with which a project's own action skips its region.
+const SKIP_STATUS: u8 = 254;
+const SKIPPED_BY_ACTION: &str = "the action skipped it";
 
-/// What `shell/command-output` looks at.
-pub enum LastOutput {
-    /// The document has shown no command yet, or the last one could not be run.
-    Missing,
-    Skipped,
-    Printed(Vec<u8>),
-}
-
-pub struct RegionState {
+pub(super) struct RegionRunner<'a> {
+    case: &'a Case,
+    context: &'a super::RunContext<'a>,
     /// Where `workspace/working-dir` has moved to.
-    pub directory: PathBuf,
-    /// Whether the suite has regions, which may look at the last output.
-    pub wants_output: bool,
-    pub last_output: LastOutput,
-    pub host: Option<Host>,
-    pub servers: Servers,
+    directory: PathBuf,
+    servers: Servers,
+    node: Node,
+    javascript: Option<JavaScriptFiles>,
 }
 
-impl RegionState {
-    pub fn new(directory: PathBuf) -> Self {
+/// A region whose turn has come.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<'a> {
+    pub(super) task: &'a RegionTask,
+    pub(super) step: &'a Step,
+    pub(super) part: &'a Part,
+}
+
+impl<'a> RegionRunner<'a> {
+    pub(super) fn new(
+        case: &'a Case,
+        context: &'a super::RunContext<'a>,
+        directory: &Path,
+    ) -> Self {
         Self {
-            directory,
-            wants_output: false,
-            last_output: LastOutput::Missing,
-            host: None,
+            case,
+            context,
+            directory: directory.to_owned(),
             servers: Servers::default(),
+            node: Node::default(),
+            javascript: None,
         }
     }
-}
 
-/// A path as one word of a command. Commands are text, so bytes that are not UTF-8 come from `printf`.
-pub fn word(path: &Path) -> String {
-    let bytes = path.as_os_str().as_bytes();
-    String::from_utf8(single_quoted(bytes)).unwrap_or_else(|_| {
-        format!(
-            "\"$(printf '{}')\"",
-            bytes
-                .iter()
-                .map(|byte| format!("\\{byte:03o}"))
-                .collect::<String>()
-        )
-    })
-}
-
-pub fn chained(script: &[Command]) -> String {
-    script
-        .iter()
-        .map(|command| format!("{{ {}\n}}", command.text))
-        .collect::<Vec<_>>()
-        .join(" && ")
-}
-
-pub fn attributes(pairs: &[(String, String)]) -> Map<String, Value> {
-    pairs
-        .iter()
-        .map(|(name, value)| (name.clone(), value.as_str().into()))
-        .collect()
-}
-
-impl Executor<'_> {
-    pub fn region(
+    pub(super) fn run(
         &mut self,
-        action: &Action,
-        region: &Region,
-        step: &Step,
-        plan: &Plan,
+        turn: Turn,
+        executor: &mut Executor,
+        history: &mut History,
     ) -> StepOutcome {
-        let (conventions, top) = (&self.suite.conventions, &self.venue.workspace.directory);
-        let places = Places {
-            workspace: if conventions.fresh_shells {
-                top
-            } else {
-                &self.regions.directory
-            },
-            boundary: conventions.workspace_boundary.as_ref().unwrap_or(top),
-            slash_is_workspace: conventions.fresh_shells,
-            root: &self.context.project.root,
-            beside: plan.absolute_path.parent().unwrap_or(top),
-        };
-        let effect = match action {
-            Action::Builtin(name) => builtin::perform(name, region, &places),
+        let effect = match &turn.task.action {
+            Action::Builtin(name) => {
+                let places = self.places(turn, executor.sandbox().directory());
+                builtin::perform(name, &turn.task.region, &places)
+            }
             Action::JavaScript => Ok(Effect::JavaScript),
-            Action::Executable(program) => return self.custom_action(program, region, step),
+            Action::Executable(program) => {
+                return custom::run(program, turn, &self.directory, executor);
+            }
         };
         match effect {
             Ok(effect) => self
-                .apply(effect, region, step, plan)
-                .unwrap_or_else(StepOutcome::from),
-            Err(ActionError::Differs(diff)) => Failure::Mismatch {
-                subject: "the file",
+                .apply(effect, turn, executor, history)
+                .unwrap_or_else(StepOutcome::failed),
+            Err(ActionError::Differs(diff)) => StepOutcome::failed(Failure::Mismatch {
+                subject: Subject::File,
                 diff,
-            }
-            .into(),
-            Err(
-                error @ (ActionError::Read { .. }
-                | ActionError::IsNot { .. }
-                | ActionError::Lacks(_)
-                | ActionError::Unknown { .. }),
-            ) => Failure::Wrong(error.to_string()).into(),
-            Err(error) => Failure::broken(error).into(),
+            }),
+            Err(error) => StepOutcome::failed(error),
+        }
+    }
+
+    /// Takes note of a step that was skipped, so that no later region takes an older one for it.
+    pub(super) fn note_skipped(&mut self, step: &Step) {
+        if step.action_name() == Some(builtin::SERVER) {
+            self.servers.note_skipped();
+        }
+    }
+
+    /// A failed step for each server that has failed by itself.
+    pub(super) fn crashed_servers(&mut self, executor: &mut Executor) -> Vec<StepResult> {
+        self.servers.crashes(executor)
+    }
+
+    /// What a JavaScript action threw after it had ended, if no later region has met it.
+    pub(super) fn late_exception(&mut self, executor: &mut Executor) -> Option<Failure> {
+        self.node.late_exception(executor)
+    }
+
+    fn places<'p>(&'p self, turn: Turn<'p>, top: &'p Path) -> Places<'p> {
+        let starts_at_top = turn.task.manner.path_base == PathBase::Top;
+        let boundary = self.case.conventions.workspace_boundary.as_deref();
+        Places {
+            workspace: if starts_at_top { top } else { &self.directory },
+            boundary: boundary.unwrap_or(top),
+            slash_is_workspace: starts_at_top,
+            root: self.context.root,
+            beside: turn.part.absolute_path.parent().unwrap_or(top),
         }
     }
 
     fn apply(
         &mut self,
         effect: Effect,
-        region: &Region,
-        step: &Step,
-        plan: &Plan,
+        turn: Turn,
+        executor: &mut Executor,
+        history: &mut History,
     ) -> Result<StepOutcome, Failure> {
-        let timeout = step.options.timeout;
-        Ok(match effect {
-            Effect::Done => StepOutcome::default(),
-            Effect::Log(text) => StepOutcome {
+        let options = &turn.step.options;
+        match effect {
+            Effect::Done => Ok(StepOutcome::default()),
+            Effect::Log(text) => Ok(StepOutcome {
                 output: text.into(),
                 is_log: true,
                 ..StepOutcome::default()
-            },
-            Effect::Run {
-                script,
-                allows_error,
-                input,
-            } => self.run_region(script, allows_error, input, step)?,
+            }),
+            Effect::Run(mut script) => {
+                script.commands = self.commands(&script, turn, executor, history)?;
+                let outcome = script::run(&script, turn, executor);
+                history.note_output(&outcome.output);
+                Ok(outcome)
+            }
             Effect::ExpectOutput(text) => {
-                let output = match &self.regions.last_output {
-                    LastOutput::Printed(output) => output,
-                    LastOutput::Skipped => {
-                        return Ok(StepOutcome::skipped("its command was skipped"));
-                    }
-                    LastOutput::Missing => {
-                        return Err(Failure::Wrong(
-                            "no command has run before this region".into(),
-                        ));
-                    }
-                };
-                builtin::shell::compare_output(&text, output).map_err(|diff| {
-                    Failure::Mismatch {
-                        subject: "the output",
+                let text = executor
+                    .rules(options)
+                    .replacements
+                    .apply(&text)
+                    .into_owned();
+                Ok(history.check_output("region", |output| {
+                    let diff = builtin::compare_output(&text, output).err()?;
+                    Some(Failure::Mismatch {
+                        subject: Subject::Output,
                         diff,
-                    }
-                })?;
-                StepOutcome::default()
+                    })
+                }))
             }
-            Effect::StartServer(script) => self.start_server(script, region, step)?,
-            Effect::AwaitServer(lines) => self.await_server(&lines, timeout)?,
-            Effect::StopServer => self.stop_servers()?,
-            Effect::Enter(directory) => {
-                let command = format!("cd -- {}", word(&directory));
-                self.regions.directory = directory;
-                if self.suite.conventions.fresh_shells {
-                    StepOutcome::default()
-                } else {
-                    self.own_command(command, timeout).requiring_success()
-                }
+            Effect::StartServer(script) => {
+                let commands = self.commands(&script, turn, executor, history)?;
+                self.servers
+                    .start(&commands, script.allows_error, turn.step, executor)
             }
-            Effect::JavaScript => self.javascript_region(region, step, plan)?,
-            Effect::RunDocumentsIn(directory) => {
-                let node = self
-                    .node()
-                    .map(|node| format!("{}={} ", node::NODE_VARIABLE, word(&node)))
-                    .unwrap_or_default();
-                let program = word(&std::env::current_exe().map_err(Failure::broken)?);
-                let command = format!(
-                    "( cd -- {} && {node}{program} --compat text-runner --nested )",
-                    word(&directory)
-                );
-                StepOutcome {
-                    is_log: true,
-                    ..self.own_command(command, timeout).requiring_success()
-                }
+            Effect::AwaitServer(lines) => {
+                self.servers.await_lines(&lines, options.timeout, executor)
             }
-        })
+            Effect::StopServer => self.servers.stop(self.node.pid(), executor),
+            Effect::Enter(directory) => Ok(self.enter(directory, turn, executor)),
+            Effect::JavaScript => {
+                let scene = node::Scene {
+                    case: self.case,
+                    files: self.javascript.get_or_insert_with(self.context.javascript),
+                    directory: &self.directory,
+                };
+                Ok(self.node.perform(turn, &scene, executor))
+            }
+            Effect::RunDocumentsIn(directory) => run_documents(&directory, turn, executor),
+        }
     }
 
-    /// Runs a command of the runner's own making. Its failure must not trip the document's `set -e`.
-    pub fn own_command(&mut self, text: String, timeout: Duration) -> StepOutcome {
-        let command = Command::new(text + " && :");
-        self.command(Request {
-            command: &command,
-            wiring: Wiring::Merged,
-            stops_at_failure: false,
-            timeout,
-        })
-    }
-
-    pub fn as_conventional(
+    /// The script's commands as the shell is to get them.
+    fn commands(
         &mut self,
-        mut script: Vec<Command>,
-        timeout: Duration,
+        script: &Script,
+        turn: Turn,
+        executor: &mut Executor,
+        history: &mut History,
     ) -> Result<Vec<Command>, Failure> {
-        if !self.suite.conventions.fresh_shells {
-            return Ok(script);
+        let options = &turn.step.options;
+        let rules = executor.rules(options);
+        let mut commands = Vec::new();
+        for command in &script.commands {
+            commands.push(history.real_command(command, &rules).into_owned());
         }
-        let paths = self.command_paths(timeout)?;
-        for command in &mut script {
-            let end = command
-                .text
-                .find(char::is_whitespace)
-                .unwrap_or(command.text.len());
-            if let Some(path) = paths.get(&command.text[..end]).and_then(Value::as_str) {
-                command.text.replace_range(
-                    ..end,
-                    &if Path::new(path).exists() {
-                        word(path.as_ref())
-                    } else {
-                        path.to_owned()
-                    },
-                );
-            }
+        if turn.task.manner.scope == Scope::Shell {
+            return Ok(commands);
         }
-        let (top, text) = (
-            word(&self.venue.workspace.directory),
-            word(chained(&script).as_ref()),
-        );
-        Ok(vec![Command::new(format!(
-            "( cd -- {top} && exec /bin/sh -c {text} sh )"
-        ))])
-    }
-
-    fn run_region(
-        &mut self,
-        script: Vec<Command>,
-        allows_error: bool,
-        input: Option<Vec<Vec<String>>>,
-        step: &Step,
-    ) -> Result<StepOutcome, Failure> {
-        let (is_fresh, options) = (self.suite.conventions.fresh_shells, &step.options);
-        let script = self.as_conventional(script, options.timeout)?;
-        let wiring = match &input {
-            Some(_) if is_fresh => Wiring::Piped,
-            Some(_) => Wiring::Terminal,
-            None if options.tty => Wiring::Terminal,
-            None => Wiring::Merged,
+        let paths = match &self.case.conventions.command_paths {
+            Some(file) => self.node.command_paths(file, options.timeout, executor)?,
+            None => BTreeMap::new(),
         };
-        self.shell.conversation =
-            Conversation::new(cues(input.as_deref().unwrap_or_default(), is_fresh));
-        let (mut attempt, _) = self.script(&script, wiring, options.timeout, true);
-        let awaited = self.shell.end_conversation();
-        if let Some(actual) = attempt.status.filter(|_| attempt.failures.is_empty()) {
-            match options.exit {
-                _ if allows_error || is_fresh && input.is_some() => {}
-                ExitPolicy::Code(expected) if expected != actual => {
-                    attempt.failures.push(Failure::Status { expected, actual })
-                }
-                _ => {}
-            }
-            attempt.failures.extend(awaited.map(Failure::Unanswered));
-        }
-        self.regions.last_output = LastOutput::Printed(attempt.output.clone());
-        Ok(StepOutcome {
-            is_log: is_fresh,
-            ..attempt
-        })
+        let top = executor.sandbox().directory();
+        Ok(vec![script::in_subshell(&commands, &paths, top)])
     }
 
-    fn custom_action(&mut self, program: &Path, region: &Region, step: &Step) -> StepOutcome {
-        let description = json!({
-            "type": action_name(&region.written),
-            "text": region.text(),
-            "attributes": attributes(&region.tag().attributes),
-            "code": region.codes(),
-            "file": step.file.to_string_lossy(),
-            "line": step.line,
-        });
-        let file = self.venue.workspace.private.0.join("region.json");
-        if let Err(cause) = std::fs::write(&file, format!("{description}\n")) {
-            return Failure::Broken(format!("cannot hand the region to its action: {cause}"))
-                .into();
+    fn enter(&mut self, directory: PathBuf, turn: Turn, executor: &mut Executor) -> StepOutcome {
+        self.directory = directory;
+        if turn.task.manner.scope == Scope::Subshell {
+            return StepOutcome::default();
         }
-        let command = format!(
-            "( cd -- {} && exec {} ) <{}",
-            word(&self.regions.directory),
-            word(program),
-            word(&file)
-        );
-        let mut attempt = self.own_command(command, step.options.timeout);
-        let said = || String::from_utf8_lossy(attempt.output.trim_ascii()).into_owned();
-        match attempt.status.filter(|_| attempt.failures.is_empty()) {
-            None | Some(0) => {}
-            Some(SKIP_STATUS) => {
-                attempt.skipped = Some(
-                    Some(said())
-                        .filter(|it| !it.is_empty())
-                        .unwrap_or("the action skipped it".into()),
-                )
-            }
-            Some(status) if said().is_empty() => attempt.failures.push(Failure::Wrong(format!(
-                "the action failed with status {status}"
-            ))),
-            Some(_) => return Failure::Wrong(said()).into(),
-        }
-        attempt
+        let command = format!("cd -- {}", path_word(&self.directory));
+        executor
+            .run_own(&command, turn.step.options.timeout)
+            .requiring_status(0)
     }
 }
 
-impl StepOutcome {
-    pub fn skipped(reason: &str) -> Self {
-        Self {
-            skipped: Some(reason.to_owned()),
-            ..Self::default()
-        }
-    }
-
-    pub fn requiring_success(mut self) -> Self {
-        if let Some(actual @ 1..) = self.status.filter(|_| self.failures.is_empty()) {
-            self.failures.push(Failure::Status {
-                expected: 0,
-                actual,
-            });
-        }
-        self
-    }
-}
-
-/// Each row ends in an answer, after any prompt. Text-Runner types a row's answer first, and then waits for its prompt.
-fn cues(rows: &[Vec<String>], types_first: bool) -> Vec<Cue> {
-    let cue = |row: &Vec<String>| {
-        let prompt = row
-            .first()
-            .filter(|_| row.len() > 1)
-            .cloned()
-            .unwrap_or_default();
-        match types_first {
-            true => vec![
-                Cue {
-                    prompt: String::new(),
-                    answer: row.last().cloned(),
-                },
-                Cue {
-                    prompt,
-                    answer: None,
-                },
-            ],
-            false => vec![Cue {
-                prompt,
-                answer: row.last().cloned(),
-            }],
-        }
-    };
-    rows.iter().flat_map(cue).collect()
+/// Runs the documents in `directory` with another shimdoc, inside this one's sandbox.
+fn run_documents(
+    directory: &Path,
+    turn: Turn,
+    executor: &mut Executor,
+) -> Result<StepOutcome, Failure> {
+    let program = std::env::current_exe().map_err(ActionError::OwnProgram)?;
+    let command = format!(
+        "( cd -- {} && {} {} --compat text-runner --nested )",
+        path_word(directory),
+        node::assignment(executor),
+        path_word(&program),
+    );
+    let mut outcome = executor
+        .run_own(&command, turn.step.options.timeout)
+        .requiring_status(0);
+    outcome.is_log = true;
+    Ok(outcome)
 }

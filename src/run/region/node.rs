@@ -1,230 +1,357 @@
-//! The Node process that runs a document's JavaScript actions. The document's shell starts it, so it is sandboxed too.
+//! The Node process that runs a case's JavaScript actions.
+//!
+//! The case's shell starts it, so it is sandboxed too. `shims/host.mjs` is the other end of the
+//! protocol: a request is a JSON file, announced by a line on a FIFO, and a reply is a line of JSON.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
-use super::{attributes, word};
-use crate::document::{Edge, Node, Region, action_name};
-use crate::plan::{Plan, Step};
-use crate::run::event::Failure;
-use crate::run::executor::{Executor, StepOutcome, failure_of};
-use crate::sandbox::environment;
+use super::custom::Attributes;
+use super::{ActionError, SKIPPED_BY_ACTION, Turn, builtin};
+use crate::document::{self, Edge, action_name};
+use crate::plan::{Action, Case};
+use crate::run::executor::{Executor, path_word};
+use crate::run::failure::Failure;
+use crate::run::outcome::{Place, StepOutcome};
+use crate::sandbox::find_program;
 use crate::shell::TapId;
 
 pub const HOST_SCRIPT: &str = include_str!("../../../shims/host.mjs");
 /// Tells a nested run which Node the guard lets through.
-pub const NODE_VARIABLE: &str = "__SHIMDOC_NODE";
+const NODE_VARIABLE: &str = "__SHIMDOC_NODE";
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub struct Host {
-    pub pid: i32,
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Request<'a> {
+    Perform(Box<Perform<'a>>),
+    /// Asks for the `globals` that this file exports.
+    Globals {
+        globals: Cow<'a, str>,
+    },
+    /// Asks for an exception that came after its action had ended.
+    End {
+        is_last: bool,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Perform<'a> {
+    name: String,
+    /// The region's nodes among the document's.
+    range: [usize; 2],
+    file: Cow<'a, str>,
+    root: Cow<'a, str>,
+    action_files: Vec<Cow<'a, str>>,
+    workspace: String,
+    directory: Cow<'a, str>,
+    configuration: &'a serde_json::Map<String, serde_json::Value>,
+    /// Sent once for each document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nodes: Option<Vec<RawNode<'a>>>,
+    /// Sent once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anchors: Option<BTreeMap<Cow<'a, str>, &'a [String]>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RawNode<'a> {
+    edge: &'static str,
+    tag: &'a str,
+    content: &'a str,
+    attributes: Attributes<'a>,
+    line: usize,
+    is_html: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Reply {
+    pid: i32,
+    error: Option<String>,
+    skipped: bool,
+    /// What the action called itself.
+    name: Option<String>,
+    globals: BTreeMap<String, String>,
+}
+
+/// Where a project keeps its JavaScript actions.
+#[derive(Debug, Clone, Default)]
+pub struct JavaScriptFiles {
+    /// The directory that holds `text-runner/` and `package.json`.
+    pub root: PathBuf,
+    pub actions: Vec<PathBuf>,
+}
+
+/// What an action is told besides its region.
+pub(super) struct Scene<'a> {
+    pub(super) case: &'a Case,
+    pub(super) files: &'a JavaScriptFiles,
+    pub(super) directory: &'a Path,
+}
+
+/// Node is started at the first request, and again after one that it did not survive.
+#[derive(Default)]
+pub(super) struct Node {
+    host: Option<Host>,
+}
+
+struct Host {
+    pid: i32,
+    request_file: PathBuf,
     /// A line here says that a request is waiting in its file.
     bell: File,
     replies: TapId,
     /// The document that the host has been sent.
-    document: Option<Arc<Vec<Node>>>,
+    document: Option<Arc<Vec<document::Node>>>,
 }
 
 pub fn find_node() -> Option<PathBuf> {
-    std::env::var_os(NODE_VARIABLE)
-        .map(PathBuf::from)
-        .or_else(|| environment::find_program("node"))
+    match std::env::var_os(NODE_VARIABLE) {
+        Some(path) => Some(path.into()),
+        None => find_program("node"),
+    }
 }
 
 pub fn needs_node(what: &str) -> String {
     format!("{what} needs Node, which is not on PATH; install Node 20 or later")
 }
 
-fn host_failure(cause: io::Error) -> Failure {
-    Failure::Broken(format!("cannot reach Node: {cause}"))
+pub fn uses_node(action: &Action) -> bool {
+    match action {
+        Action::Builtin(name) => builtin::is_javascript(name),
+        Action::JavaScript => true,
+        Action::Executable(_) => false,
+    }
 }
 
-fn node_json(node: &Node) -> Value {
-    let edge = match node.edge {
-        Edge::Open => "open",
-        Edge::Close => "close",
-        Edge::Leaf => "leaf",
-    };
-    json!({
-        "edge": edge, "tag": node.tag, "content": node.content, "attributes": attributes(&node.attributes),
-        "line": node.line, "isHtml": node.is_html(),
-    })
+/// The shell word that hands our Node on to a nested run, or nothing.
+pub(super) fn assignment(executor: &Executor) -> String {
+    match permitted_node(executor) {
+        Some(node) => format!("{NODE_VARIABLE}={}", path_word(&node)),
+        None => String::new(),
+    }
 }
 
-impl Executor<'_> {
-    /// Node by a path that the guard lets through, without allowing `node` to the document.
-    pub fn node(&self) -> Option<PathBuf> {
-        let node = find_node()?;
-        let Some(shims) = &self.venue.shims else {
-            return Some(node);
+/// Node by a path that the guard lets through, without allowing `node` to the document.
+fn permitted_node(executor: &Executor) -> Option<PathBuf> {
+    executor.own_tool("node", find_node()?).ok()
+}
+
+impl Node {
+    pub(super) fn pid(&self) -> Option<i32> {
+        self.host.as_ref().map(|host| host.pid)
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        turn: Turn,
+        scene: &Scene,
+        executor: &mut Executor,
+    ) -> StepOutcome {
+        let known = self.host.as_ref().and_then(|host| host.document.as_ref());
+        let request = Perform::new(turn, scene, executor.sandbox().directory(), known);
+        let request = Request::Perform(Box::new(request));
+        let reply = self.ask(&request, turn.step.options.timeout, executor);
+        if let Some(host) = &mut self.host {
+            host.document = Some(Arc::clone(&turn.task.region.document));
+        }
+
+        let mut outcome = StepOutcome::of(executor.check());
+        outcome.output = executor.shell().background_output();
+        outcome.is_log = true;
+        let reply = match reply {
+            Ok(reply) => reply,
+            Err(failure) => {
+                outcome.failures.push(failure);
+                return outcome;
+            }
         };
-        shims
-            .tool_path("node")
-            .and_then(|link| std::os::unix::fs::symlink(node, &link).map(|()| link))
-            .ok()
+        outcome.place = reply.name.map(|name| Place {
+            line: turn.step.line,
+            label: name.into(),
+        });
+        if reply.skipped {
+            outcome.skipped = Some(SKIPPED_BY_ACTION.to_owned());
+        }
+        // After a violation, an exception is only its echo.
+        if let Some(error) = reply.error
+            && outcome.failures.is_empty()
+        {
+            outcome.failures.push(ActionError::Reported(error).into());
+        }
+        outcome
     }
 
-    fn request_file(&self) -> PathBuf {
-        self.venue.workspace.private.0.join("request.json")
+    /// A host that is gone has nothing to say.
+    pub(super) fn late_exception(&mut self, executor: &mut Executor) -> Option<Failure> {
+        if self.host.is_none() || !executor.shell().is_alive() {
+            return None;
+        }
+        let reply = self
+            .ask(&Request::End { is_last: true }, START_TIMEOUT, executor)
+            .ok()?;
+        Some(ActionError::Reported(reply.error?).into())
     }
 
-    fn start_host(&mut self) -> Result<Host, Failure> {
-        let node = self
-            .node()
-            .ok_or_else(|| Failure::Broken(needs_node("this region")))?;
-        let script = self.venue.workspace.private.0.join("host.mjs");
-        fs::write(&script, HOST_SCRIPT).map_err(host_failure)?;
-        let ((bell_path, bell), replies) = (
-            self.shell.new_fifo().map_err(host_failure)?,
-            self.shell.new_tap().map_err(host_failure)?,
-        );
-        let words = [&node, &script, &bell_path, &self.request_file()]
-            .map(|path| word(path))
-            .join(" ");
-        let command = format!("( {words} & ) 3>{}", word(&self.shell.tap(replies).path));
-        self.own_command(command, START_TIMEOUT)
-            .requiring_success()
-            .failures
-            .into_iter()
-            .next()
-            .map_or(Ok(()), Err)?;
-        let pid = self.await_reply(replies, START_TIMEOUT)?["pid"]
-            .as_i64()
-            .unwrap_or_default() as i32;
-        Ok(Host {
-            pid,
+    /// The first words of commands that `file` replaces.
+    pub(super) fn command_paths(
+        &mut self,
+        file: &Path,
+        timeout: Duration,
+        executor: &mut Executor,
+    ) -> Result<BTreeMap<String, String>, Failure> {
+        let request = Request::Globals {
+            globals: file.to_string_lossy(),
+        };
+        let reply = self.ask(&request, timeout, executor)?;
+        match reply.error {
+            Some(cause) => Err(ActionError::Load {
+                file: file.to_owned(),
+                cause,
+            }
+            .into()),
+            None => Ok(reply.globals),
+        }
+    }
+
+    fn ask(
+        &mut self,
+        request: &Request,
+        timeout: Duration,
+        executor: &mut Executor,
+    ) -> Result<Reply, Failure> {
+        let mut host = match self.host.take() {
+            Some(host) => host,
+            None => Host::start(executor)?,
+        };
+        host.send(request).map_err(ActionError::Node)?;
+        let reply = host.await_reply(timeout, executor)?;
+        self.host = Some(host);
+        Ok(reply)
+    }
+}
+
+impl Host {
+    fn start(executor: &mut Executor) -> Result<Self, Failure> {
+        let node = permitted_node(executor).ok_or(ActionError::NoNode)?;
+        let private = executor.sandbox().private_directory();
+        let script = private.join("host.mjs");
+        let request_file = private.join("request.json");
+        fs::write(&script, HOST_SCRIPT).map_err(ActionError::Node)?;
+        let (bell_path, bell) = executor.shell().new_fifo().map_err(ActionError::Node)?;
+        let replies = executor.shell().new_tap().map_err(ActionError::Node)?;
+
+        let words = [&node, &script, &bell_path, &request_file].map(|path| path_word(path));
+        let reply_path = path_word(&executor.shell().tap(replies).path);
+        let command = format!("( {} & ) 3>{reply_path}", words.join(" "));
+        let started = executor
+            .run_own(&command, START_TIMEOUT)
+            .requiring_status(0);
+        if let Some(failure) = started.failures.into_iter().next() {
+            return Err(failure);
+        }
+        let mut host = Self {
+            pid: 0,
+            request_file,
             bell,
             replies,
             document: None,
-        })
-    }
-
-    fn await_reply(&mut self, replies: TapId, timeout: Duration) -> Result<Value, Failure> {
-        let has_line = self
-            .shell
-            .await_tap(replies, timeout, |bytes| bytes.ends_with(b"\n"));
-        if !has_line.map_err(|end| failure_of(end, timeout))? {
-            let said =
-                String::from_utf8_lossy(self.shell.background_output().trim_ascii()).into_owned();
-            return Err(Failure::Broken(format!(
-                "Node ended before the action did\n{said}"
-            )));
-        }
-        serde_json::from_slice(&std::mem::take(&mut self.shell.tap(replies).received))
-            .map_err(|error| host_failure(error.into()))
-    }
-
-    /// After a failure here the host is forgotten, and the next request starts another.
-    fn ask_host(
-        &mut self,
-        timeout: Duration,
-        request: impl FnOnce(&mut Host) -> Value,
-    ) -> Result<Value, Failure> {
-        let mut host = self
-            .regions
-            .host
-            .take()
-            .map_or_else(|| self.start_host(), Ok)?;
-        fs::write(self.request_file(), request(&mut host).to_string())
-            .and_then(|()| host.bell.write_all(b"\n"))
-            .map_err(host_failure)?;
-        let reply = self.await_reply(host.replies, timeout)?;
-        self.regions.host = Some(host);
-        Ok(reply)
-    }
-
-    /// What an action threw after it had ended, if no later region has met it. A host that is gone has nothing to say.
-    pub fn late_exception(&mut self) -> Option<Failure> {
-        self.regions
-            .host
-            .as_ref()
-            .filter(|_| self.shell.is_alive())?;
-        let reply = self
-            .ask_host(START_TIMEOUT, |_| json!({"isLast": true}))
-            .ok()?;
-        reply["error"]
-            .as_str()
-            .map(|error| Failure::Wrong(error.to_owned()))
-    }
-
-    /// The words that `textrun-shell.js` replaces.
-    pub fn command_paths(&mut self, timeout: Duration) -> Result<Map<String, Value>, Failure> {
-        let Some(file) = &self.suite.conventions.command_paths else {
-            return Ok(Map::new());
         };
-        let reply = self.ask_host(timeout, |_| json!({"globals": file.to_string_lossy()}))?;
-        match reply["error"].as_str() {
-            Some(error) => Err(Failure::Broken(format!(
-                "cannot load {}: {error}",
-                file.display()
-            ))),
-            None => Ok(reply["globals"].as_object().cloned().unwrap_or_default()),
-        }
+        host.pid = host.await_reply(START_TIMEOUT, executor)?.pid;
+        Ok(host)
     }
 
-    pub fn javascript_region(
-        &mut self,
-        region: &Region,
-        step: &Step,
-        plan: &Plan,
-    ) -> Result<StepOutcome, Failure> {
-        let (project, text) = (self.context.project, |path: &Path| {
-            Value::from(path.to_string_lossy())
-        });
-        let actions = project.actions();
-        let mut request = json!({
-            "name": action_name(&region.written),
-            "range": [region.range.start, region.range.end],
-            "file": text(plan.absolute_path.strip_prefix(&actions.javascript_root).unwrap_or(&step.file)),
-            "root": text(&actions.javascript_root),
-            "actionFiles": actions.javascript_files.iter().map(|file| text(file)).collect::<Vec<_>>(),
-            "workspace": text(&self.venue.workspace.directory),
-            "directory": text(&self.regions.directory),
-            "configuration": self.suite.conventions.configuration,
-        });
-        let suite = self.suite;
-        let reply = self.ask_host(step.options.timeout, |host| {
-            if host.document.is_none() {
-                let anchors = suite.documents.iter().map(|it| {
-                    (
-                        it.source.path.to_string_lossy().into_owned(),
-                        json!(it.anchors),
-                    )
-                });
-                request["anchors"] = anchors.collect::<Map<_, _>>().into();
-            }
-            if !host
-                .document
-                .replace(Arc::clone(&region.document))
-                .is_some_and(|old| Arc::ptr_eq(&old, &region.document))
-            {
-                request["nodes"] = region.document.iter().map(node_json).collect();
-            }
-            request
-        });
-        let mut attempt = StepOutcome {
-            failures: self.inspect(),
-            output: self.shell.background_output(),
-            is_log: true,
-            ..StepOutcome::default()
-        };
-        let reply = reply
-            .map_err(|problem| attempt.failures.push(problem))
-            .unwrap_or_default();
-        attempt.place = reply["name"].as_str().map(|name| (step.line, name.into()));
-        attempt.skipped = (reply["skipped"] == true).then(|| "the action skipped it".to_owned());
-        if attempt.failures.is_empty() {
-            attempt.failures.extend(
-                reply["error"]
-                    .as_str()
-                    .map(|error| Failure::Wrong(error.to_owned())),
-            );
+    fn send(&mut self, request: &Request) -> io::Result<()> {
+        fs::write(&self.request_file, serde_json::to_vec(request)?)?;
+        self.bell.write_all(b"\n")
+    }
+
+    fn await_reply(&self, timeout: Duration, executor: &mut Executor) -> Result<Reply, Failure> {
+        let shell = executor.shell();
+        let has_line = shell
+            .await_tap(self.replies, timeout, |bytes| bytes.ends_with(b"\n"))
+            .map_err(|end| Failure::of_end(end, timeout))?;
+        if !has_line {
+            let output = shell
+                .background_output()
+                .trim_ascii()
+                .to_str_lossy()
+                .into_owned();
+            return Err(ActionError::NodeEnded { output }.into());
         }
-        Ok(attempt)
+        let line = std::mem::take(&mut shell.tap(self.replies).received);
+        serde_json::from_slice(&line).map_err(|error| ActionError::Node(error.into()).into())
+    }
+}
+
+impl<'a> Perform<'a> {
+    /// `known` is the document that the host has already.
+    fn new(
+        turn: Turn<'a>,
+        scene: &Scene<'a>,
+        workspace: &Path,
+        known: Option<&Arc<Vec<document::Node>>>,
+    ) -> Self {
+        let region = &turn.task.region;
+        let root = &scene.files.root;
+        let file = turn
+            .part
+            .absolute_path
+            .strip_prefix(root)
+            .unwrap_or(&turn.step.file);
+        let mut request = Self {
+            name: action_name(&region.written),
+            range: [region.range.start, region.range.end],
+            file: file.to_string_lossy(),
+            root: root.to_string_lossy(),
+            action_files: scene
+                .files
+                .actions
+                .iter()
+                .map(|file| file.to_string_lossy())
+                .collect(),
+            workspace: workspace.to_string_lossy().into_owned(),
+            directory: scene.directory.to_string_lossy(),
+            configuration: &scene.case.conventions.configuration,
+            nodes: None,
+            anchors: None,
+        };
+        if !known.is_some_and(|known| Arc::ptr_eq(known, &region.document)) {
+            request.nodes = Some(region.document.iter().map(RawNode::new).collect());
+        }
+        if known.is_none() {
+            let parts = scene.case.parts.iter();
+            let anchors = parts.map(|part| (part.source.path.to_string_lossy(), &part.anchors[..]));
+            request.anchors = Some(anchors.collect());
+        }
+        request
+    }
+}
+
+impl<'a> RawNode<'a> {
+    fn new(node: &'a document::Node) -> Self {
+        Self {
+            edge: match node.edge {
+                Edge::Open => "open",
+                Edge::Close => "close",
+                Edge::Leaf => "leaf",
+            },
+            tag: &node.tag,
+            content: &node.content,
+            attributes: Attributes(&node.attributes),
+            line: node.line,
+            is_html: node.is_html(),
+        }
     }
 }

@@ -1,44 +1,32 @@
-//! The built-in actions of regions. Each is one function and one row of [`ACTIONS`].
+//! The actions that we ship. Each is one function and one row of [`ACTIONS`].
+//!
+//! An action reads its region and the file system. What needs the shell, it returns as an [`Effect`].
 
-pub mod packages;
-pub mod repo;
-pub mod shell;
-pub mod workspace;
+mod packages;
+mod places;
+mod repo;
+mod shell;
+mod workspace;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::diagnostic::limits::DOCUMENT_BYTES;
+use bstr::ByteSlice;
+pub(super) use places::Places;
+pub(super) use shell::compare_output;
+
+use super::ActionError;
 use crate::diagnostic::suggestion::did_you_mean;
-use crate::document::{PartError, Region};
+use crate::document::Region;
 use crate::expect::{Diff, Expected, Mode, Rules};
-use crate::os::text_file;
-use crate::syntax::SyntaxError;
 use crate::syntax::script::Command;
 
-pub struct Places<'a> {
-    /// Where the paths of workspace actions start.
-    pub workspace: &'a Path,
-    /// What those paths must stay inside.
-    pub boundary: &'a Path,
-    /// Whether a leading slash means the workspace, instead of being an error.
-    pub slash_is_workspace: bool,
-    pub root: &'a Path,
-    /// The document's directory.
-    pub beside: &'a Path,
-}
-
-/// What is left for the runner to do, because it needs the document's shell.
-pub enum Effect {
+/// What is left to do, because it needs the document's shell.
+pub(super) enum Effect {
     Done,
     Log(String),
-    Run {
-        script: Vec<Command>,
-        allows_error: bool,
-        input: Option<Vec<Vec<String>>>,
-    },
+    Run(Script),
     ExpectOutput(String),
-    StartServer(Vec<Command>),
+    StartServer(Script),
     AwaitServer(Vec<String>),
     StopServer,
     Enter(PathBuf),
@@ -46,43 +34,19 @@ pub enum Effect {
     RunDocumentsIn(PathBuf),
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ActionError {
-    #[error(transparent)]
-    Part(#[from] PartError),
-    #[error(transparent)]
-    Syntax(#[from] SyntaxError),
-    #[error("the region names no {0}")]
-    Empty(&'static str),
-    #[error("the region needs a value for the attribute `{0}`")]
-    Attribute(&'static str),
-    #[error("cannot read {path}: {cause}")]
-    Read { path: String, cause: io::Error },
-    #[error("cannot {action} {path}: {cause}")]
-    Change {
-        action: &'static str,
-        path: String,
-        cause: io::Error,
-    },
-    #[error("{0} is outside the working directory")]
-    Outside(String),
-    #[error("{path} is not {what}")]
-    IsNot { path: String, what: &'static str },
-    #[error("{0} does not contain the region's text")]
-    Lacks(String),
-    #[error("the file differs")]
-    Differs(Diff),
-    #[error("`{name}` is not {what}{hint}")]
-    Unknown {
-        name: String,
-        what: String,
-        hint: String,
-    },
+pub(super) struct Script {
+    pub(super) commands: Vec<Command>,
+    pub(super) allows_error: bool,
+    /// The rows of prompts and answers, if the commands take input.
+    pub(super) table: Option<Vec<Vec<String>>>,
 }
 
 type Outcome = Result<Effect, ActionError>;
-type Action = fn(&Region, &Places) -> Outcome;
+type Builtin = fn(&Region, &Places) -> Outcome;
 
+pub(super) const SERVER: &str = "shell/server";
+
+/// These are carried out in `shims/host.mjs`.
 const JAVASCRIPT: [&str; 4] = [
     "javascript/runnable",
     "javascript/non-runnable",
@@ -90,28 +54,23 @@ const JAVASCRIPT: [&str; 4] = [
     "action/name-short",
 ];
 
-static ACTIONS: &[(&str, Action)] = &[
-    ("test", |region, _| Ok(Effect::Log(region.text()))),
+#[rustfmt::skip]
+static ACTIONS: &[(&str, Builtin)] = &[
+    ("test", log_text),
     ("shell/command", shell::command),
     ("shell/command-output", shell::command_output),
-    (shell::WITH_INPUT, shell::command_with_input),
-    ("shell/server", shell::server),
+    ("shell/command-with-input", shell::command_with_input),
+    (SERVER, shell::server),
     ("shell/server-output", shell::server_output),
-    ("shell/stop-server", |_, _| Ok(Effect::StopServer)),
+    ("shell/stop-server", shell::stop_server),
     ("workspace/new-file", workspace::new_file),
     ("workspace/empty-file", workspace::empty_file),
     ("workspace/append-file", workspace::append_file),
     ("workspace/additional-file-content", workspace::append_file),
     ("workspace/new-directory", workspace::new_directory),
-    (
-        "workspace/existing-directory",
-        workspace::existing_directory,
-    ),
+    ("workspace/existing-directory", workspace::existing_directory),
     ("workspace/existing-file", workspace::existing_file),
-    (
-        "workspace/existing-file-with-content",
-        workspace::existing_file_with_content,
-    ),
+    ("workspace/existing-file-with-content", workspace::existing_file_with_content),
     ("workspace/copy-file", workspace::copy_file),
     ("workspace/compare-files", workspace::compare_files),
     ("workspace/working-dir", workspace::working_dir),
@@ -124,10 +83,7 @@ static ACTIONS: &[(&str, Action)] = &[
     ("make/command", packages::make_command),
     ("npm/install", packages::npm_install),
     ("npm/exported-executable", packages::npm_exported_executable),
-    (
-        "npm/installed-executable",
-        packages::npm_installed_executable,
-    ),
+    ("npm/installed-executable", packages::npm_installed_executable),
     ("npm/script-name", packages::npm_script_name),
     ("npm/script-call", packages::npm_script_call),
 ];
@@ -140,16 +96,20 @@ pub fn names() -> Vec<&'static str> {
         .collect()
 }
 
-pub fn is_javascript(name: &str) -> bool {
+pub(super) fn is_javascript(name: &str) -> bool {
     JAVASCRIPT.contains(&name)
 }
 
 /// `name` is one of [`names`].
-pub fn perform(name: &str, region: &Region, places: &Places) -> Outcome {
-    ACTIONS
-        .iter()
-        .find(|(known, _)| *known == name)
-        .map_or(Ok(Effect::JavaScript), |(_, action)| action(region, places))
+pub(super) fn perform(name: &str, region: &Region, places: &Places) -> Outcome {
+    match ACTIONS.iter().find(|(known, _)| *known == name) {
+        Some((_, action)) => action(region, places),
+        None => Ok(Effect::JavaScript),
+    }
+}
+
+fn log_text(region: &Region, _: &Places) -> Outcome {
+    Ok(Effect::Log(region.text()))
 }
 
 fn non_empty(text: String, what: &'static str) -> Result<String, ActionError> {
@@ -168,13 +128,13 @@ fn optional<'a>(region: &'a Region, name: &'static str) -> Result<Option<&'a str
     }
 }
 
-/// `relative` under `directory`, even if it starts with a slash.
-fn under(directory: &Path, relative: &str) -> PathBuf {
-    directory.join(relative.trim_start_matches('/'))
+/// The attribute `dir`, which goes before a region's path.
+fn dir(region: &Region) -> &str {
+    region.attribute("dir").unwrap_or_default()
 }
 
 fn one_of<S: AsRef<str>>(name: &str, known: &[S], what: &str) -> Outcome {
-    if known.iter().any(|it| it.as_ref() == name) {
+    if known.iter().any(|candidate| candidate.as_ref() == name) {
         return Ok(Effect::Done);
     }
     Err(ActionError::Unknown {
@@ -184,72 +144,34 @@ fn one_of<S: AsRef<str>>(name: &str, known: &[S], what: &str) -> Outcome {
     })
 }
 
-impl Places<'_> {
-    fn shown(&self, path: &Path) -> String {
-        let inside = path
-            .strip_prefix(self.workspace)
-            .or_else(|_| path.strip_prefix(self.root));
-        inside
-            .ok()
-            .filter(|it| *it != Path::new(""))
-            .unwrap_or(path)
-            .display()
-            .to_string()
-    }
-
-    fn metadata(&self, path: &Path) -> Result<std::fs::Metadata, ActionError> {
-        path.metadata().map_err(|cause| ActionError::Read {
-            path: self.shown(path),
-            cause,
-        })
-    }
-
-    fn require(&self, is_so: bool, path: &Path, what: &'static str) -> Outcome {
-        if is_so {
-            Ok(Effect::Done)
-        } else {
-            Err(ActionError::IsNot {
-                path: self.shown(path),
-                what,
-            })
-        }
-    }
-
-    fn read(&self, path: &Path) -> Result<Vec<u8>, ActionError> {
-        text_file::read_regular(path, DOCUMENT_BYTES).map_err(|cause| ActionError::Read {
-            path: self.shown(path),
-            cause,
-        })
-    }
-
-    fn read_text(&self, path: &Path) -> Result<String, ActionError> {
-        Ok(
-            text_file::without_bom(&String::from_utf8_lossy(&self.read(path)?))
-                .replace("\r\n", "\n"),
-        )
-    }
-}
-
 fn difference(expected: &[u8], actual: &[u8]) -> Diff {
-    Expected::new(&String::from_utf8_lossy(expected), &Rules::new(Mode::Exact)).diff(actual)
+    Expected::new(&expected.to_str_lossy(), &Rules::new(Mode::Exact)).diff(actual)
 }
 
-/// Equal but for the blanks around the whole and around each line.
+/// Requires two texts to be equal, but for the blanks around the whole and around each line.
 fn same(expected: &[u8], actual: &[u8]) -> Outcome {
-    let trimmed = |text: &[u8]| {
-        let text = text
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(text)
-            .trim_ascii();
-        text.split(|byte| *byte == b'\n')
-            .map(<[u8]>::trim_ascii)
-            .collect::<Vec<_>>()
-            .join(&b'\n')
-    };
-    let (expected, actual) = (trimmed(expected), trimmed(actual));
+    let expected = trimmed(expected);
+    let actual = trimmed(actual);
     if expected == actual {
         Ok(Effect::Done)
     } else {
         Err(ActionError::Differs(difference(&expected, &actual)))
+    }
+}
+
+fn trimmed(text: &[u8]) -> Vec<u8> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    bstr::join("\n", text.trim_ascii().lines().map(<[u8]>::trim_ascii))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same;
+
+    #[test]
+    fn only_outer_blanks_make_no_difference() {
+        assert!(same(b"a b\n\nc", b"\xef\xbb\xbf\n  a b \r\n\r\nc\n").is_ok());
+        assert!(same(b"a b", b"a  b").is_err());
+        assert!(same(b"a\nb", b"a\n\nb").is_err());
     }
 }

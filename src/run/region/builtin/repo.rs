@@ -1,21 +1,22 @@
 //! `repo/` actions, which look at the project's own files.
 
-use super::{Outcome, Places, non_empty, same, under};
+use super::places::under;
+use super::{Outcome, Places, non_empty, same};
 use crate::document::Region;
 use crate::os::executable::is_executable;
 
-pub fn existing_file(region: &Region, places: &Places) -> Outcome {
+pub(super) fn existing_file(region: &Region, places: &Places) -> Outcome {
     let path = under(places.root, &non_empty(region.text(), "file")?);
     places.require(!places.metadata(&path)?.is_dir(), &path, "a file")
 }
 
-pub fn executable(region: &Region, places: &Places) -> Outcome {
+pub(super) fn executable(region: &Region, places: &Places) -> Outcome {
     let path = under(places.beside, &non_empty(region.text(), "file")?);
     places.metadata(&path)?;
     places.require(is_executable(&path), &path, "an executable file")
 }
 
-pub fn existing_file_content(region: &Region, places: &Places) -> Outcome {
+pub(super) fn existing_file_content(region: &Region, places: &Places) -> Outcome {
     let directory = under(places.beside, &region.link_target()?.unwrap_or_default());
     let path = under(&directory, &non_empty(region.emphasized()?, "file")?);
     same(region.code()?.as_bytes(), &places.read(&path)?)

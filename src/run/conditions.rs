@@ -1,0 +1,41 @@
+//! Whether `os=` and `requires=` let a step run.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::executor::Executor;
+use crate::plan::Options;
+use crate::settings::values::Choice;
+
+#[derive(Default)]
+pub(super) struct Conditions {
+    /// By the address of a block's options, so that all its commands run or none.
+    skip_reasons: HashMap<*const Options, Option<String>>,
+}
+
+impl Conditions {
+    /// Why the steps with these options do not apply here.
+    pub(super) fn skip_reason(
+        &mut self,
+        options: &Arc<Options>,
+        executor: &mut Executor,
+    ) -> Option<String> {
+        if options.systems.is_empty() && options.requires.is_empty() {
+            return None;
+        }
+        let known = self.skip_reasons.entry(Arc::as_ptr(options));
+        known.or_insert_with(|| unmet(options, executor)).clone()
+    }
+}
+
+fn unmet(options: &Options, executor: &mut Executor) -> Option<String> {
+    let systems: Vec<_> = options.systems.iter().map(|system| system.name()).collect();
+    if !systems.is_empty() && !systems.contains(&std::env::consts::OS) {
+        return Some(format!("only for {}", systems.join(" and ")));
+    }
+    let missing = options
+        .requires
+        .iter()
+        .find(|name| !executor.has_command(name))?;
+    Some(format!("requires `{missing}`, which is not installed"))
+}

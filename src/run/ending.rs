@@ -1,0 +1,98 @@
+//! What the end of the shell means to a document whose commands may end it, as a cram test's may.
+
+use bstr::ByteSlice;
+
+use super::event::{DocumentResult, Status, StepResult, Warning};
+use super::failure::Failure;
+use crate::diagnostic::wording::counted;
+use crate::expect;
+use crate::plan::{Kind, Part, Step, Task};
+
+/// How such a shell ended.
+pub(super) struct Ending {
+    pub(super) status: u8,
+    /// What it printed after the last command, as in an EXIT trap.
+    pub(super) output: Vec<u8>,
+    /// The index of the step that ended it, if it did not run to its end.
+    pub(super) step: Option<usize>,
+}
+
+/// The status that skips the part, if its commands may end the shell.
+pub(super) fn skip_status(part: &Part) -> Option<u8> {
+    part.steps
+        .iter()
+        .find_map(|step| step.run()?.manner.skip_status)
+}
+
+impl Ending {
+    pub(super) fn apply(&self, part: &Part, result: &mut DocumentResult) {
+        if skip_status(part) == Some(self.status) {
+            return self.skip_all(result);
+        }
+        if let Some(index) = self.step {
+            self.judge_rest(&part.steps[index], &part.steps[index + 1..], result);
+        }
+        if !self.output.is_empty() {
+            let output = expect::ends(&self.output).to_str_lossy().into_owned();
+            result.fail(
+                part.last_line(),
+                super::case::END_LABEL,
+                vec![Failure::LateOutput(output)],
+            );
+        }
+    }
+
+    /// A wrong output or status is forgiven, but nothing that the sandbox found.
+    fn skip_all(&self, result: &mut DocumentResult) {
+        let reason = format!("the shell ended with status {}", self.status);
+        for step in &mut result.steps {
+            if step.kind.is_check() && step.failures().iter().all(Failure::is_about_result) {
+                let status = Status::Skipped(reason.clone());
+                *step = StepResult {
+                    heading: step.heading.take(),
+                    ..StepResult::new(&step.file, step.line, step.kind, step.label.clone(), status)
+                };
+            }
+        }
+    }
+
+    /// The steps that did not run fail the document only if they expect something.
+    fn judge_rest(&self, last: &Step, rest: &[Step], result: &mut DocumentResult) {
+        let commands = rest
+            .iter()
+            .filter(|step| step.kind == Kind::Command)
+            .count();
+        if rest.iter().any(expects_something) {
+            let Some(culprit) = result
+                .steps
+                .iter_mut()
+                .rfind(|step| step.line == last.line && step.file == last.file)
+            else {
+                return;
+            };
+            culprit.fail(Failure::ShellExited(self.status));
+            culprit.revision = None;
+        } else if commands > 0 {
+            let message = format!(
+                "the shell ended here with status {}, so {} did not run",
+                self.status,
+                counted(commands, "command")
+            );
+            result.warnings.push(Warning {
+                line: last.line,
+                message,
+            });
+        }
+    }
+}
+
+fn expects_something(step: &Step) -> bool {
+    match &step.task {
+        Task::Run(run) => run
+            .expectation
+            .as_ref()
+            .is_some_and(|expectation| !expectation.is_empty()),
+        Task::Fail(_) => true,
+        _ => false,
+    }
+}

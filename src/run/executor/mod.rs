@@ -1,0 +1,369 @@
+//! A live shell in its sandbox. It knows nothing of steps or regions.
+//!
+//! Every command goes through [`Executor::run`], which checks the sandbox afterwards. That is what
+//! keeps a swallowed call from passing.
+
+mod launch;
+mod script;
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bstr::{BString, ByteVec};
+pub use launch::StartError;
+pub(super) use launch::sandbox_config;
+pub(super) use script::{Script, ScriptOutcome, retried, run_script};
+
+use super::RunContext;
+use super::event::RunFacts;
+use super::failure::{Failure, Subject};
+use super::outcome::StepOutcome;
+use crate::expect::{Places, Rules};
+use crate::mock::{MockChange, redact};
+use crate::os::interrupt::{self, Level};
+use crate::plan::{Case, MockTask, Options, Part};
+use crate::sandbox::calls::CallReport;
+use crate::sandbox::{Sandbox, test_variables};
+use crate::shell::{End, InterruptTest, Request, Shell};
+use crate::syntax::script::Command;
+use crate::syntax::words::single_quoted;
+use launch::Launcher;
+
+/// The fields are dropped in this order, so the shell is gone before its directories.
+pub(super) struct Executor {
+    shell: Shell,
+    sandbox: Sandbox,
+    launcher: Launcher,
+    places: Places,
+    /// Set once a command has ended the shell.
+    exit_status: Option<u8>,
+}
+
+/// What showed only as the shell ended.
+pub(super) struct Farewell {
+    /// Its output, status and failures.
+    pub(super) outcome: StepOutcome,
+    pub(super) calls: CallReport,
+}
+
+impl Executor {
+    /// `first` is the part that starts the shell.
+    pub(super) fn start(case: &Case, first: &Part, context: &RunContext) -> Result<Self, Failure> {
+        let sandbox = Sandbox::create(
+            sandbox_config(case, first, context.directory),
+            context.cache,
+        )?;
+        let mut launcher = Launcher::new(case);
+        let mut shell = launcher.start(&sandbox, Level::First)?;
+        if !case.conventions.prelude.is_empty() {
+            shell.aside(case.conventions.prelude.as_bytes());
+        }
+        if case.has_teardown() {
+            shell.remember_state();
+        }
+        Ok(Self {
+            shell,
+            places: places(&sandbox),
+            sandbox,
+            launcher,
+            exit_status: None,
+        })
+    }
+
+    /// For what is no command. Whoever lets programs run through it must call [`Self::check`].
+    pub(super) fn shell(&mut self) -> &mut Shell {
+        &mut self.shell
+    }
+
+    pub(super) fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
+    pub(super) fn can_go_on(&self) -> bool {
+        self.shell.is_alive() && self.sandbox.is_safe()
+    }
+
+    pub(super) fn exit_status(&self) -> Option<u8> {
+        self.exit_status
+    }
+
+    /// Says which step runs next, for refusals and warnings to name.
+    pub(super) fn set_place(&mut self, file: &Path, line: usize) {
+        self.sandbox.set_place(file, line);
+    }
+
+    /// Runs one command, and looks at what it called.
+    pub(super) fn run(
+        &mut self,
+        request: Request,
+        interrupt: Option<InterruptTest>,
+    ) -> StepOutcome {
+        let ran = match interrupt {
+            Some(is_due) => self.shell.run_interrupted(request, is_due),
+            None => self.shell.run(request),
+        };
+        let ran = match ran {
+            Ok(ran) => ran,
+            Err(error) => return StepOutcome::failed(error),
+        };
+        let end = match self.follow_path(request.command) {
+            Err(end) if matches!(ran.end, End::Status(_)) => end,
+            _ => ran.end,
+        };
+        self.sandbox.note_output(request.command, &ran.output);
+        let mut outcome = StepOutcome {
+            failures: self.check(),
+            output: ran.output,
+            other_output: ran.other_output,
+            interrupted_at: ran.interrupted_at,
+            ..StepOutcome::default()
+        };
+        match end {
+            End::Status(status) => outcome.status = Some(status),
+            end => outcome.failures.push(Failure::of_end(end, request.timeout)),
+        }
+        match (end, ran.awaited) {
+            (End::TimedOut, Some(prompt)) => outcome.failures.push(Failure::Unanswered(prompt)),
+            (End::Exited(status), _) => self.exit_status = Some(status),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// Runs a command of our own making. Its failure does not trip the document's `set -e`.
+    pub(super) fn run_own(&mut self, text: &str, timeout: Duration) -> StepOutcome {
+        let command = Command::new(format!("{text} && :"));
+        self.run(Request::new(&command, timeout), None)
+    }
+
+    /// Puts the shims back in front, if the command has changed PATH.
+    fn follow_path(&mut self, command: &Command) -> Result<(), End> {
+        if !self.sandbox.watches_path() || !self.shell.is_alive() {
+            return Ok(());
+        }
+        let value = self.shell.variable("PATH")?.unwrap_or_default();
+        let current_dir = || self.shell.current_dir().ok().flatten().unwrap_or_default();
+        if let Some(path) = self.sandbox.follow_path(command, &value, current_dir) {
+            self.export("PATH", &path);
+        }
+        Ok(())
+    }
+
+    fn export(&mut self, name: &str, value: &OsStr) {
+        let mut code = BString::from(format!("export {name}="));
+        code.push_str(single_quoted(value.as_bytes()));
+        self.shell.aside(&code);
+    }
+
+    /// Reads the call log, and makes sure that the next command meets whole shims.
+    pub(super) fn check(&mut self) -> Vec<Failure> {
+        let check = self.sandbox.check();
+        if check.shims_changed {
+            self.shell.forget_command_paths();
+        }
+        check.findings.into_iter().map(Failure::from).collect()
+    }
+
+    /// A job that is stopped just before its call would hide that call.
+    pub(super) fn let_jobs_reach_shims(&self) {
+        if self.sandbox.has_shims() && !interrupt::happened() {
+            self.shell.let_jobs_settle();
+        }
+    }
+
+    pub(super) fn mock(&mut self, task: &MockTask, options: &Options) -> Vec<Failure> {
+        let check = match task {
+            MockTask::Change(change) => return self.change_mocks(change),
+            MockTask::Calls(check) => check,
+        };
+        self.shell.let_jobs_settle();
+        let mut failures = self.check();
+        let rules = self.rules(options);
+        let history = self.sandbox.calls_mut();
+        let calls = history.calls_of(&check.names);
+        if let Some(diff) = check.compare(calls, history.redactor(), &rules) {
+            failures.push(Failure::Mismatch {
+                subject: Subject::Calls,
+                diff,
+            });
+        }
+        failures
+    }
+
+    pub(super) fn unmock_all(&mut self) -> Vec<Failure> {
+        let names = self.sandbox.mocked_names();
+        if names.is_empty() || !self.can_go_on() {
+            return Vec::new();
+        }
+        self.change_mocks(&MockChange::Remove(names))
+    }
+
+    fn change_mocks(&mut self, change: &MockChange) -> Vec<Failure> {
+        let mut failures = self.check();
+        if let Err(error) = self.sandbox.change_mocks(change) {
+            failures.push(error.into());
+        }
+        self.shell.forget_command_paths();
+        failures
+    }
+
+    /// The rules of `options`, with `{workdir}` and `{home}` filled in.
+    pub(super) fn rules<'o>(&self, options: &'o Options) -> Cow<'o, Rules> {
+        options.rules.at(&self.places)
+    }
+
+    pub(super) fn facts(&mut self) -> RunFacts {
+        let mut secrets = self.sandbox.calls_mut().redactor().secrets().to_vec();
+        secrets.extend(redact::secrets(self.shell.variables().unwrap_or_default()));
+        let paths = self.sandbox.temporary_paths();
+        RunFacts {
+            places: self.places.clone(),
+            temporary_paths: paths
+                .iter()
+                .map(|path| path.to_string_lossy().into_owned())
+                .collect(),
+            secrets,
+        }
+    }
+
+    /// The shell's HOME, if that is an absolute path.
+    pub(super) fn home(&mut self) -> Result<Option<PathBuf>, Failure> {
+        let home = self.shell.variable("HOME").map_err(Failure::of_query)?;
+        Ok(home.map(PathBuf::from).filter(|home| home.is_absolute()))
+    }
+
+    pub(super) fn current_dir(&mut self) -> Result<Option<PathBuf>, Failure> {
+        self.shell.current_dir().map_err(Failure::of_query)
+    }
+
+    pub(super) fn has_command(&mut self, name: &str) -> bool {
+        match self.shell.locate(name) {
+            Ok(located) => self.sandbox.is_installed(name, &located),
+            // The step will fail and say why, which a skip would hide.
+            Err(_) => true,
+        }
+    }
+
+    /// A path to `program` that the guard lets through, without allowing `name` to the document.
+    pub(super) fn own_tool(&self, name: &str, program: PathBuf) -> io::Result<PathBuf> {
+        let Some(link) = self.sandbox.tool_path(name).transpose()? else {
+            return Ok(program);
+        };
+        std::os::unix::fs::symlink(program, &link)?;
+        Ok(link)
+    }
+
+    /// Goes on to another document in the same shell.
+    pub(super) fn enter(&mut self, document: &Path) {
+        for (name, value) in test_variables(document) {
+            self.export(name, value);
+        }
+    }
+
+    /// Makes sure of a shell for a teardown script, which only a second signal stops.
+    pub(super) fn prepare_teardown(&mut self, was_cut_short: bool) -> Result<(), Failure> {
+        if !self.sandbox.is_safe() {
+            return Err(Failure::Unsafe);
+        }
+        if !self.shell.is_alive() {
+            let fresh = self.launcher.start(&self.sandbox, Level::Second)?;
+            let ended = std::mem::replace(&mut self.shell, fresh);
+            return self.shell.take_over(&ended).map_err(Failure::of_query);
+        }
+        self.shell.yield_to(Level::Second);
+        if was_cut_short {
+            // A step that did not run may have been the one to set `dir`, and `rm -r "$dir"/*`
+            // would then mean `/*`.
+            self.shell.aside(b"set -u");
+        }
+        Ok(())
+    }
+
+    /// Ends a document that another follows, and catches what its background jobs have called.
+    pub(super) fn leave(&mut self) -> Vec<Failure> {
+        self.let_jobs_reach_shims();
+        self.shell.yield_to(Level::First);
+        if self.sandbox.is_safe() {
+            self.check()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// What is to be said of the calls so far. `ends_mocks` is false where the next document uses them.
+    pub(super) fn take_calls(&mut self, ran_to_end: bool, ends_mocks: bool) -> CallReport {
+        if ends_mocks {
+            self.sandbox.calls_mut().take_report(ran_to_end)
+        } else {
+            CallReport::default()
+        }
+    }
+
+    /// Lets the shell exit, stops all that it left, and catches what EXIT traps and jobs have called.
+    pub(super) fn finish(mut self, timeout: Duration, progress: Progress) -> Farewell {
+        self.let_jobs_reach_shims();
+        self.shell.yield_to(Level::Second);
+        let mut outcome = StepOutcome::default();
+        if self.sandbox.is_safe() {
+            let exit = self.shell.exit(timeout);
+            outcome.output = exit.output;
+            match exit.end {
+                End::Exited(status) => outcome.status = Some(status),
+                end => outcome.failures.push(Failure::of_end(end, timeout)),
+            }
+        }
+        self.shell.stop();
+        if progress.has_failed && self.sandbox.is_safe() {
+            outcome.failures.extend(self.check());
+        }
+        drop(self.shell);
+        let report = self.sandbox.finish(progress.ran_to_end);
+        // After a failure, a call that was cut off is only its echo.
+        if !progress.has_failed {
+            outcome
+                .failures
+                .extend(report.findings.into_iter().map(Failure::from));
+        }
+        Farewell {
+            outcome,
+            calls: report.calls,
+        }
+    }
+}
+
+/// How the last document went.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub(super) ran_to_end: bool,
+    pub(super) has_failed: bool,
+}
+
+fn places(sandbox: &Sandbox) -> Places {
+    let given = sandbox
+        .settings()
+        .env
+        .iter()
+        .rfind(|(name, _)| name == "HOME");
+    let given = given.map(|(_, value)| PathBuf::from(value));
+    let home = given.or_else(|| sandbox.home()).or_else(std::env::home_dir);
+    Places {
+        workdir: sandbox.directory().to_string_lossy().into_owned(),
+        // Without one, `{home}/x` must not become `/x`.
+        home: home.map_or("/nonexistent".into(), |home| {
+            home.to_string_lossy().into_owned()
+        }),
+    }
+}
+
+/// A path as one word of a command. Commands are text, so bytes that are not UTF-8 come from `printf`.
+pub(super) fn path_word(path: &Path) -> String {
+    let bytes = path.as_os_str().as_bytes();
+    String::from_utf8(single_quoted(bytes)).unwrap_or_else(|_| {
+        let escapes: String = bytes.iter().map(|byte| format!("\\{byte:03o}")).collect();
+        format!("\"$(printf '{escapes}')\"")
+    })
+}

@@ -1,0 +1,191 @@
+//! The steps that write or check a file: `file`, `check-file`, and the files that a page shows.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::executor::Executor;
+use super::failure::{Failure, Subject};
+use crate::diagnostic::limits::DOCUMENT_BYTES;
+use crate::expect::{Expected, Rules, Verdict};
+use crate::os::{executable, text_file};
+
+const OWN_HOME: &str = "--clean-env gives the document a home of its own";
+
+/// Each path is the one that the document gives.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot find {}: HOME is not an absolute path", .0.display())]
+    NoHome(PathBuf),
+    #[error("cannot find {}: the shell's directory is gone", .0.display())]
+    NoDirectory(PathBuf),
+    #[error("will not write {}: that is your own home; {OWN_HOME}", .0.display())]
+    OwnHome(PathBuf),
+    #[error("will not write {}: a page's files must stay in the working directory or a private home", .0.display())]
+    Outside(PathBuf),
+    #[error("cannot write {}: --isolate fs keeps writes out of there", .0.display())]
+    Isolated(PathBuf),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+}
+
+impl FileError {
+    /// Whether a check found something wrong, so that later steps can go on.
+    pub(super) fn is_finding(&self) -> bool {
+        matches!(self, Self::Read { .. })
+    }
+}
+
+/// A path of the document, and where it leads now.
+struct Target<'a> {
+    written: &'a Path,
+    real: PathBuf,
+    /// Whether it starts from the user's own home, after `~` or a bare `cd`.
+    is_in_own_home: bool,
+}
+
+impl<'a> Target<'a> {
+    fn resolve(written: &'a Path, executor: &mut Executor) -> Result<Self, Failure> {
+        let (base, rest) = match written.strip_prefix("~") {
+            Ok(rest) => (
+                executor
+                    .home()?
+                    .ok_or_else(|| FileError::NoHome(written.into()))?,
+                rest,
+            ),
+            Err(_) if written.is_absolute() => {
+                return Ok(Self {
+                    written,
+                    real: written.into(),
+                    is_in_own_home: false,
+                });
+            }
+            Err(_) => (
+                executor
+                    .current_dir()?
+                    .ok_or_else(|| FileError::NoDirectory(written.into()))?,
+                written,
+            ),
+        };
+        let has_left = written.starts_with("~") || !is_same(&base, executor.sandbox().directory());
+        Ok(Self {
+            written,
+            real: base.join(rest),
+            is_in_own_home: has_left
+                && std::env::home_dir().is_some_and(|home| is_same(&base, &home)),
+        })
+    }
+
+    fn write(&self, content: &str, executor: &Executor) -> Result<(), FileError> {
+        let path = self.written.to_owned();
+        if self.is_in_own_home {
+            return Err(FileError::OwnHome(path));
+        }
+        if !executor.sandbox().may_write(&self.real) {
+            return Err(FileError::Isolated(path));
+        }
+        executable::writing(|| text_file::write_with_parents(&self.real, content))
+            .map_err(|cause| FileError::Write { path, cause })
+    }
+
+    /// Nobody asked for this file in a directive, so it goes only where it can do no harm.
+    fn write_from_page(&self, content: &str, executor: &Executor) -> Result<(), FileError> {
+        let sandbox = executor.sandbox();
+        let is_inside = |directory: &Path| text_file::stays_inside(&self.real, directory);
+        let is_private =
+            is_inside(sandbox.directory()) || sandbox.home().is_some_and(|home| is_inside(&home));
+        if !is_private && !self.is_in_own_home {
+            return Err(FileError::Outside(self.written.to_owned()));
+        }
+        self.write(content, executor)
+    }
+
+    fn read(&self) -> Result<Vec<u8>, FileError> {
+        text_file::read_regular(&self.real, DOCUMENT_BYTES).map_err(|cause| FileError::Read {
+            path: self.written.to_owned(),
+            cause,
+        })
+    }
+}
+
+/// Whether two paths lead to one directory, however they are spelled.
+fn is_same(one: &Path, other: &Path) -> bool {
+    canonical(one) == canonical(other)
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+pub(super) fn write(path: &Path, content: &str, executor: &mut Executor) -> Result<(), Failure> {
+    Ok(Target::resolve(path, executor)?.write(content, executor)?)
+}
+
+pub(super) fn check(
+    path: &Path,
+    expected: &str,
+    rules: &Rules,
+    executor: &mut Executor,
+) -> Result<(), Failure> {
+    let bytes = Target::resolve(path, executor)?.read()?;
+    let expected = Expected::new(expected, rules);
+    if expected.check(&bytes) == Verdict::Mismatch {
+        return Err(Failure::Mismatch {
+            subject: Subject::File,
+            diff: expected.diff(&bytes),
+        });
+    }
+    Ok(())
+}
+
+/// Writes the files that a page shows.
+#[derive(Default)]
+pub(super) struct PageFiles {
+    /// What `cat` last wrote to each file, unless another source has written it since.
+    written_by_cat: HashMap<PathBuf, String>,
+}
+
+impl PageFiles {
+    pub(super) fn write(
+        &mut self,
+        path: &Path,
+        content: &str,
+        executor: &mut Executor,
+    ) -> Result<(), Failure> {
+        let target = Target::resolve(path, executor)?;
+        target.write_from_page(content, executor)?;
+        self.written_by_cat.remove(&canonical(&target.real));
+        Ok(())
+    }
+
+    /// Writes what a `cat` shows, and says whether it did. A file that anything else has made or
+    /// changed is left alone, because then the `cat` is a check.
+    pub(super) fn write_for_cat(
+        &mut self,
+        path: &Path,
+        content: &str,
+        executor: &mut Executor,
+    ) -> Result<bool, Failure> {
+        let target = Target::resolve(path, executor)?;
+        let is_missing = target
+            .real
+            .symlink_metadata()
+            .is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        if !is_missing && !self.is_as_cat_wrote(&target) {
+            return Ok(false);
+        }
+        target.write_from_page(content, executor)?;
+        self.written_by_cat
+            .insert(canonical(&target.real), content.to_owned());
+        Ok(true)
+    }
+
+    fn is_as_cat_wrote(&self, target: &Target) -> bool {
+        let Some(written) = self.written_by_cat.get(&canonical(&target.real)) else {
+            return false;
+        };
+        target.read().is_ok_and(|bytes| bytes == written.as_bytes())
+    }
+}

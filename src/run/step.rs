@@ -1,0 +1,198 @@
+//! Picks what carries out a step, and turns what came of it into a result.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::RunContext;
+use super::command::CommandRunner;
+use super::conditions::Conditions;
+use super::event::{Revision, Status, StepResult};
+use super::executor::{Executor, retried};
+use super::failure::Failure;
+use super::files::{self, PageFiles};
+use super::history::History;
+use super::outcome::StepOutcome;
+use super::region::{RegionRunner, Turn};
+use crate::expect::{self, Expected};
+use crate::plan::{Case, Kind, Part, Run, Step, Task};
+use crate::settings::Settings;
+
+/// Reports show only the two ends of an output that is longer.
+const KEPT_OUTPUT_BYTES: usize = 1 << 20;
+
+/// All that a case's steps share.
+pub(super) struct StepRunner<'a> {
+    pub(super) executor: Executor,
+    pub(super) regions: RegionRunner<'a>,
+    settings: &'a Settings,
+    commands: CommandRunner,
+    conditions: Conditions,
+    history: History,
+    page_files: PageFiles,
+}
+
+impl<'a> StepRunner<'a> {
+    pub(super) fn new(executor: Executor, case: &'a Case, context: &'a RunContext<'a>) -> Self {
+        Self {
+            regions: RegionRunner::new(case, context, executor.sandbox().directory()),
+            executor,
+            settings: &case.settings,
+            commands: CommandRunner::default(),
+            conditions: Conditions::default(),
+            history: History::new(case),
+            page_files: PageFiles::default(),
+        }
+    }
+
+    /// Goes on to another document in the same shell.
+    pub(super) fn enter(&mut self, part: &Part) {
+        self.history.forget_output();
+        self.executor.enter(&part.absolute_path);
+    }
+
+    /// `index` is the step's place in the part, for `--update`.
+    pub(super) fn run(&mut self, step: &Step, index: usize, part: &Part) -> StepResult {
+        let started = Instant::now();
+        self.executor.set_place(&step.file, step.line);
+        if step.shows_command() {
+            self.history.forget_output();
+        }
+        let mut outcome = self
+            .carry_out(step, part)
+            .unwrap_or_else(StepOutcome::failed);
+        if outcome.skipped.is_some() && step.shows_command() {
+            self.history.note_skipped();
+            self.regions.note_skipped(step);
+        }
+        if self
+            .executor
+            .sandbox()
+            .start_was_interrupted(&outcome.output)
+            && !outcome.failures.is_empty()
+        {
+            outcome.failures.push(Failure::GuardRace);
+            outcome.is_revisable = false;
+        }
+        let revision = self.revision(step, index, &outcome);
+        let mut result = result(step, outcome, self.settings);
+        result.revision = revision;
+        result.duration = started.elapsed();
+        result
+    }
+
+    fn carry_out(&mut self, step: &Step, part: &Part) -> Result<StepOutcome, Failure> {
+        let executor = &mut self.executor;
+        // A hook of the whole run may still need its mocks.
+        if step.kind != Kind::Mock
+            && let Some(reason) = self.conditions.skip_reason(&step.options, executor)
+        {
+            return Ok(StepOutcome::skipped(reason));
+        }
+        match &step.task {
+            Task::Run(run) => return self.run_commands(step, run),
+            Task::Region(task) => {
+                let turn = Turn { task, step, part };
+                let attempt =
+                    |executor: &mut Executor| self.regions.run(turn, executor, &mut self.history);
+                return Ok(retried(&step.options, executor, attempt));
+            }
+            Task::Mock(task) => return Ok(StepOutcome::of(executor.mock(task, &step.options))),
+            Task::Lacks(lines) => return Ok(self.check_lacks(lines, step)),
+            Task::Skip(reason) => return Ok(StepOutcome::skipped(reason)),
+            Task::Fail(message) => return Err(Failure::Planned(message.clone())),
+            Task::WriteFile { path, content } => files::write(path, content, executor)?,
+            Task::CheckFile { path, expected } => {
+                files::check(path, expected, &executor.rules(&step.options), executor)?;
+            }
+            Task::PageFile { path, content } => {
+                let (path, content) = self.real_file(path, content, step);
+                self.page_files.write(&path, &content, &mut self.executor)?;
+            }
+        }
+        Ok(StepOutcome::default())
+    }
+
+    fn run_commands(&mut self, step: &Step, run: &Run) -> Result<StepOutcome, Failure> {
+        if let Some(file) = &run.shows_file {
+            let (path, content) = self.real_file(&file.path, &file.content, step);
+            if self
+                .page_files
+                .write_for_cat(&path, &content, &mut self.executor)?
+            {
+                self.history.note_output(content.as_bytes());
+                return Ok(StepOutcome {
+                    kind: Some(Kind::File),
+                    ..StepOutcome::default()
+                });
+            }
+        }
+        Ok(self
+            .commands
+            .run(step, run, &mut self.executor, &mut self.history))
+    }
+
+    /// The path and content of a page's file, with its placeholders and hashes replaced.
+    fn real_file(&mut self, path: &Path, content: &str, step: &Step) -> (PathBuf, String) {
+        let rules = self.executor.rules(&step.options);
+        let path = self.history.real_text(&path.to_string_lossy(), &rules);
+        (path.into(), self.history.real_text(content, &rules))
+    }
+
+    fn check_lacks(&self, lines: &str, step: &Step) -> StepOutcome {
+        let rules = self.executor.rules(&step.options);
+        self.history.check_output("directive", |output| {
+            let found = Expected::new(lines, &rules).forbidden_in(output);
+            if found.is_empty() {
+                None
+            } else {
+                Some(Failure::Forbidden(found))
+            }
+        })
+    }
+
+    fn revision(&mut self, step: &Step, index: usize, outcome: &StepOutcome) -> Option<Revision> {
+        let status = outcome.status.filter(|_| outcome.is_revisable)?;
+        let facts = if self.settings.update {
+            Arc::new(self.executor.facts())
+        } else {
+            Arc::default()
+        };
+        Some(Revision {
+            step: index,
+            line: step.line,
+            status,
+            interrupted_at: outcome.interrupted_at,
+            facts,
+        })
+    }
+}
+
+/// Keeps of the outcome only what a report or `--update` will need.
+fn result(step: &Step, outcome: StepOutcome, settings: &Settings) -> StepResult {
+    let status = if !outcome.failures.is_empty() {
+        Status::Failed(outcome.failures)
+    } else if let Some(reason) = outcome.skipped {
+        Status::Skipped(reason)
+    } else {
+        Status::Passed
+    };
+    let mut result = StepResult::of(step, status);
+    result.kind = outcome.kind.unwrap_or(step.kind);
+    result.compared = outcome.compared;
+    result.left_output_unchecked = outcome.left_output_unchecked;
+    if let Some(place) = outcome.place {
+        result.line = place.line;
+        result.label = place.label;
+    }
+    if result.has_failed() || settings.verbose || outcome.is_log {
+        let is_needed_whole = outcome.is_revisable && settings.update;
+        result.output = if is_needed_whole || outcome.output.len() <= KEPT_OUTPUT_BYTES {
+            outcome.output
+        } else {
+            expect::ends(&outcome.output)
+        };
+        result.other_output = expect::ends(&outcome.other_output);
+    }
+    result
+}
