@@ -41,7 +41,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links init completions man"
+            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -154,7 +154,18 @@ _shimdoc() {
                     return 0
                     ;;
                 --match)
-                    COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "head exact shown prefix" -- "${cur}"))
+                    return 0
+                    ;;
+                --tolerate)
+                    COMPREPLY=($(compgen -W "space columns hash time duration version status" -- "${cur}"))
+                    return 0
+                    ;;
+                --replace)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --ellipsis)
@@ -331,7 +342,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -440,7 +451,18 @@ _shimdoc() {
                     return 0
                     ;;
                 --match)
-                    COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "head exact shown prefix" -- "${cur}"))
+                    return 0
+                    ;;
+                --tolerate)
+                    COMPREPLY=($(compgen -W "space columns hash time duration version status" -- "${cur}"))
+                    return 0
+                    ;;
+                --replace)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --ellipsis)
@@ -589,7 +611,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -698,7 +720,18 @@ _shimdoc() {
                     return 0
                     ;;
                 --match)
-                    COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "head exact shown prefix" -- "${cur}"))
+                    return 0
+                    ;;
+                --tolerate)
+                    COMPREPLY=($(compgen -W "space columns hash time duration version status" -- "${cur}"))
+                    return 0
+                    ;;
+                --replace)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --ellipsis)
@@ -861,7 +894,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -970,7 +1003,18 @@ _shimdoc() {
                     return 0
                     ;;
                 --match)
-                    COMPREPLY=($(compgen -W "head exact prefix" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "head exact shown prefix" -- "${cur}"))
+                    return 0
+                    ;;
+                --tolerate)
+                    COMPREPLY=($(compgen -W "space columns hash time duration version status" -- "${cur}"))
+                    return 0
+                    ;;
+                --replace)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --ellipsis)

@@ -16,9 +16,18 @@ complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
 complete -c shimdoc -l comment -d 'Lines that start so, such as //, are commentary wherever # lines are' -r -f
 complete -c shimdoc -l output-language -d 'A fence of this language is the expected output of the block before it; none is a fence without one' -r -f
-complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, prefix (default: head)' -r -f -a "head\t''
+complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, shown, prefix (default: head)' -r -f -a "head\t''
 exact\t''
+shown\t''
 prefix\t''"
+complete -c shimdoc -l tolerate -d 'Accept these kinds of difference between a page and the real output: space, columns, hash, time, duration, version, status' -r -f -a "space\t''
+columns\t''
+hash\t''
+time\t''
+duration\t''
+version\t''
+status\t''"
+complete -c shimdoc -l replace -d 'Swap a page\'s placeholder or path in commands and expected output; VALUE may have {workdir} and {home}' -r -f
 complete -c shimdoc -l ellipsis -d 'Another spelling of ..., such as [snip]' -r -f
 complete -c shimdoc -l exit -d 'The status that commands must have, or any (default: 0)' -r -f
 complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f

@@ -8,23 +8,17 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::{compat, completions};
-use crate::settings::table::{Repeat, SANDBOX, SETTINGS, Setting, Takes};
+use crate::settings::table::{Repeat, SETTINGS, Setting, Takes};
 use crate::settings::{Assignment, Origin};
 
-const FIRST_STEP: &str =
-    "No code block runs until something selects it, as in `shimdoc --sandbox -l console README.md`.";
-const EXIT_STATUSES: &str =
-    "Exit status: 0 passed, 1 failed, 2 bad flag, setting or document, 4 nothing ran, 130 or 143 interrupted.";
-const EXEC_STATUS: &str = "The sandbox is on, and COMMAND itself is allowed. \
-The exit status is COMMAND's, or 1 if that was 0 and a call was refused or matched no rule.";
+const FIRST_STEP: &str = "No code block runs until something selects it, as in `shimdoc --sandbox -l console README.md`.";
+const EXIT_STATUSES: &str = "Exit status: 0 passed, 1 failed, 2 bad flag, setting or document, 4 nothing ran, 130 or 143 interrupted.";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Job {
     Run,
     List,
     Links,
-    /// With the command and its arguments.
-    Exec(Vec<OsString>),
     Init,
     /// With the name of a shell.
     Completions(String),
@@ -35,11 +29,6 @@ pub(super) struct Invocation {
     pub(super) job: Job,
     pub(super) paths: Vec<PathBuf>,
     pub(super) assignments: Vec<Assignment>,
-}
-
-/// Whether `shimdoc exec` takes the setting. The others concern documents.
-pub(super) fn applies_to_exec(setting: &Setting) -> bool {
-    (setting.group == SANDBOX && setting.name != "path-changes") || ["bin-dir", "color"].contains(&setting.name)
 }
 
 fn negation(setting: &Setting) -> Option<String> {
@@ -100,40 +89,35 @@ fn for_documents(command: Command) -> Command {
     with_flags(command, SETTINGS.iter()).arg(paths())
 }
 
-fn for_exec(command: Command) -> Command {
-    let program = Arg::new("command")
-        .value_name("COMMAND")
-        .required(true)
-        .num_args(1..)
-        .trailing_var_arg(true)
-        .value_parser(value_parser!(OsString))
-        .value_hint(ValueHint::CommandWithArguments)
-        .help("The command to run, with its arguments");
-    // The sandbox is always on here.
-    let settings = SETTINGS.iter().filter(|setting| applies_to_exec(setting) && setting.name != "sandbox");
-    with_flags(command, settings)
-        .arg(program)
-        .override_usage("shimdoc exec [OPTIONS] -- COMMAND...")
-        .after_help(EXEC_STATUS)
-}
-
 /// Deferred, since at most one of them is used.
-fn subcommands() -> [Command; 7] {
-    let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(completions::SHELLS);
+fn subcommands() -> [Command; 6] {
+    let shell = Arg::new("shell")
+        .value_name("SHELL")
+        .required(true)
+        .value_parser(completions::SHELLS);
     [
-        Command::new("run").about("Run documents and check their links (the default)").defer(for_documents),
-        Command::new("list").about("Print each block and whether it would run").defer(for_documents),
-        Command::new("links").about("Check only links, images and anchors").defer(for_documents),
-        Command::new("exec").about("Run any command, such as a test suite, in the sandbox").defer(for_exec),
+        Command::new("run")
+            .about("Run documents and check their links (the default)")
+            .defer(for_documents),
+        Command::new("list")
+            .about("Print each block and whether it would run")
+            .defer(for_documents),
+        Command::new("links")
+            .about("Check only links, images and anchors")
+            .defer(for_documents),
         Command::new("init").about("Write a .shimdocrc that makes a first run safe"),
-        Command::new("completions").about("Print the completions for a shell").arg(shell),
+        Command::new("completions")
+            .about("Print the completions for a shell")
+            .arg(shell),
         Command::new("man").about("Print the manual page"),
     ]
 }
 
 fn after_help() -> String {
     let flags_only = SETTINGS.iter().filter(|setting| setting.command_line_only);
-    let flags_only: Vec<_> = flags_only.map(|setting| format!("--{}", setting.name)).collect();
+    let flags_only: Vec<_> = flags_only
+        .map(|setting| format!("--{}", setting.name))
+        .collect();
     format!(
         "{FIRST_STEP}\n\nA flag --some-name is also SHIMDOC_SOME_NAME, in the environment or in .shimdocrc, and each \
          switch has a --no- form. These are flags only: {}.\n\n{EXIT_STATUSES}",
@@ -158,7 +142,9 @@ pub(super) fn command() -> Command {
 }
 
 fn setting_of(arg: &Arg) -> Option<&'static Setting> {
-    SETTINGS.iter().find(|setting| arg.get_long() == Some(setting.name))
+    SETTINGS
+        .iter()
+        .find(|setting| arg.get_long() == Some(setting.name))
 }
 
 /// `change`, applied to the command and to each subcommand with all their flags.
@@ -172,9 +158,9 @@ fn everywhere(change: fn(Command) -> Command) -> Command {
 pub(super) fn command_with_choices() -> Command {
     everywhere(|command| {
         command.mut_args(|arg| match setting_of(&arg).map(|setting| setting.takes) {
-            Some(Takes::OneOf(_, names)) => {
-                arg.value_parser(PossibleValuesParser::new(names())).value_hint(ValueHint::Unknown)
-            }
+            Some(Takes::OneOf(_, names)) => arg
+                .value_parser(PossibleValuesParser::new(names()))
+                .value_hint(ValueHint::Unknown),
             _ => arg,
         })
     })
@@ -187,7 +173,9 @@ fn command_for_beginners() -> Command {
         if !command.get_arguments().any(|arg| arg.get_id() == "paths") {
             return command;
         }
-        let after_help = format!("{FIRST_STEP}\n`shimdoc init` finds the settings for your documents, and `--help` lists all flags.");
+        let after_help = format!(
+            "{FIRST_STEP}\n`shimdoc init` finds the settings for your documents, and `--help` lists all flags."
+        );
         command.after_help(after_help).mut_args(|arg| {
             if setting_of(&arg).is_some_and(|setting| setting.is_essential) {
                 arg.help_heading(None)
@@ -205,7 +193,9 @@ fn command_for_beginners() -> Command {
 /// The error may be a request for help or for the version.
 pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
     let matches = match command().try_get_matches_from(arguments) {
-        Err(error) if error.kind() == ErrorKind::DisplayHelp && !arguments.contains(&"--help".into()) => {
+        Err(error)
+            if error.kind() == ErrorKind::DisplayHelp && !arguments.contains(&"--help".into()) =>
+        {
             command_for_beginners().try_get_matches_from(arguments)?
         }
         parsed => parsed?,
@@ -220,9 +210,6 @@ pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
         invocation.job = job(name, inner);
         invocation.take(inner);
     }
-    if matches!(invocation.job, Job::Exec(_)) {
-        check_exec(&invocation)?;
-    }
     Ok(invocation)
 }
 
@@ -230,27 +217,11 @@ fn job(name: &str, matches: &ArgMatches) -> Job {
     match name {
         "list" => Job::List,
         "links" => Job::Links,
-        "exec" => Job::Exec(values(matches, "command")),
         "init" => Job::Init,
         "man" => Job::Man,
         "completions" => Job::Completions(values::<String>(matches, "shell").concat()),
         _ => Job::Run,
     }
-}
-
-/// Flags may also stand before the subcommand, where all of them parse.
-fn check_exec(invocation: &Invocation) -> Result<(), clap::Error> {
-    for Assignment { setting, value, .. } in &invocation.assignments {
-        let flag = if setting.name == "sandbox" && value == "false" {
-            "no-sandbox"
-        } else if !applies_to_exec(setting) {
-            setting.name
-        } else {
-            continue;
-        };
-        return Err(command().error(ErrorKind::ArgumentConflict, format!("`exec` does not take --{flag}")));
-    }
-    Ok(())
 }
 
 /// Nothing, if the argument was not given or the command has no such argument.
@@ -280,7 +251,11 @@ impl Invocation {
             };
             for value in values {
                 let origin = Origin::Flag;
-                self.assignments.push(Assignment { setting, value, origin });
+                self.assignments.push(Assignment {
+                    setting,
+                    value,
+                    origin,
+                });
             }
         }
     }

@@ -11,7 +11,7 @@ pub fn script(shell: &str) -> String {
     let mut bytes = Vec::new();
     clap_complete::generate(
         shell,
-        &mut super::command_with_choices(),
+        &mut super::args::command_with_choices(),
         "shimdoc",
         &mut bytes,
     );
@@ -65,6 +65,6 @@ fn with_command_names(script: &str) -> String {
 pub fn manual_page() -> String {
     let mut bytes = Vec::new();
     // Writing to memory cannot fail.
-    let _ = clap_mangen::Man::new(super::command()).render(&mut bytes);
+    let _ = clap_mangen::Man::new(super::args::command()).render(&mut bytes);
     String::from_utf8_lossy(&bytes).into_owned()
 }

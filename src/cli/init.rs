@@ -24,10 +24,10 @@ SHIMDOC_CLEAN_ENV=true
 SHIMDOC_BIN_DIR=
 ";
 
-pub fn write(plans: &[Plan]) -> Result<(), Diagnostic> {
+pub fn write(plans: &[&Plan]) -> Result<(), Diagnostic> {
     let selectors: BTreeSet<_> = plans
         .iter()
-        .flat_map(|plan| plan.unselected.keys())
+        .flat_map(|plan| plan.notes.unselected.keys())
         .collect();
     let is_plain = |name: &&str| {
         name.chars()
@@ -75,7 +75,10 @@ pub fn write(plans: &[Plan]) -> Result<(), Diagnostic> {
         let _ = std::fs::remove_file(RC_FILE_NAME);
         Diagnostic::new(format_args!("cannot write {RC_FILE_NAME}: {cause}"))
     })?;
-    let sessions: usize = plans.iter().flat_map(|plan| plan.unselected.values()).sum();
+    let sessions: usize = plans
+        .iter()
+        .flat_map(|plan| plan.notes.unselected.values())
+        .sum();
     let settings: String = text
         .lines()
         .filter(|line| line.starts_with("SHIMDOC") && !line.ends_with('='))

@@ -38,7 +38,10 @@ fn native(arguments: &[OsString]) -> Exit {
     let invocation = match args::parse(arguments) {
         Ok(invocation) => invocation,
         Err(error) if error.use_stderr() => {
-            let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+            let words: Vec<_> = arguments
+                .iter()
+                .map(|word| word.to_string_lossy().into_owned())
+                .collect();
             remove_reports_after_bad_arguments(&words);
             console::err(&error.render().ansi().to_string());
             return Exit::BadInput;
@@ -51,7 +54,6 @@ fn native(arguments: &[OsString]) -> Exit {
         Job::Init => run::init(),
         Job::List => run::list(&invocation),
         Job::Run | Job::Links => run::check(&invocation),
-        Job::Exec(command) => run::exec(&invocation, command),
     };
     result.unwrap_or_else(|errors| refuse(&errors))
 }
@@ -67,11 +69,17 @@ fn refuse(errors: &[Diagnostic]) -> Exit {
 }
 
 fn current_directory() -> Result<PathBuf, Diagnostic> {
-    std::env::current_dir().map_err(|cause| Diagnostic::new(format_args!("cannot find the current directory: {cause}")))
+    std::env::current_dir().map_err(|cause| {
+        Diagnostic::new(format_args!("cannot find the current directory: {cause}"))
+    })
 }
 
 /// What the rc file and the environment say, and then `flags`.
-fn with_stored_settings(flags: &[Assignment], directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
+fn with_stored_settings(
+    flags: &[Assignment],
+    directory: &Path,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Assignment> {
     let mut assignments = settings::read_rc(directory, errors);
     assignments.extend(settings::read_environment(errors));
     assignments.extend_from_slice(flags);
@@ -85,8 +93,15 @@ fn remove_reports_after_bad_arguments(arguments: &[String]) {
     };
     let mut ignored = Vec::new();
     let mut settings = Settings::defaults();
-    settings.assign(&with_stored_settings(&[], &directory, &mut ignored), &directory, &mut ignored);
-    let mut words = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
+    settings.assign(
+        &with_stored_settings(&[], &directory, &mut ignored),
+        &directory,
+        &mut ignored,
+    );
+    let mut words = arguments
+        .iter()
+        .map(String::as_str)
+        .take_while(|word| *word != "--");
     while let Some(word) = words.next() {
         let value = match word {
             "--report" | "-report" => words.next(),

@@ -106,7 +106,7 @@ fn no_generated_file_has_drifted() {
 #[test]
 fn every_setting_reaches_the_help_the_manual_and_the_completions() {
     let places = [
-        super::command().render_long_help().to_string(),
+        super::args::command().render_long_help().to_string(),
         completions::manual_page().replace("\\-", "-"),
         command_line_page(),
         completions::script("bash"),
@@ -139,7 +139,7 @@ fn every_switch_with_a_key_can_be_turned_off() {
     for setting in SETTINGS {
         if matches!(setting.takes, Takes::Nothing) && !setting.command_line_only {
             let flag = format!("--no-{}", setting.name);
-            let parsed = super::command().try_get_matches_from(["shimdoc", &flag]);
+            let parsed = super::args::command().try_get_matches_from(["shimdoc", &flag]);
             assert!(parsed.is_ok(), "{flag}");
         }
     }

@@ -1,9 +1,8 @@
 //! The native commands that read settings: `run`, `links`, `list`, `init` and `exec`.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::args::{self, Invocation, Job};
+use super::args::{Invocation, Job};
 use super::watch::Watch;
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
@@ -32,7 +31,12 @@ fn settings_of(invocation: &Invocation, directory: &Path, errors: &mut Errors) -
 }
 
 /// `errors` are those found so far, which are reported with the new ones.
-fn plan(invocation: &Invocation, settings: Settings, directory: &Path, mut errors: Errors) -> Result<(Driver, Batch), Errors> {
+fn plan(
+    invocation: &Invocation,
+    settings: Settings,
+    directory: &Path,
+    mut errors: Errors,
+) -> Result<(Driver, Batch), Errors> {
     let front_end = FrontEnd {
         checks_only_links: invocation.job == Job::Links,
         ..FrontEnd::default()
@@ -40,7 +44,11 @@ fn plan(invocation: &Invocation, settings: Settings, directory: &Path, mut error
     let driver = Driver::new(settings, Project::around(directory), front_end, &mut errors);
     let found = driver.discover(&invocation.paths, &mut errors);
     let batch = driver.plan(found, &mut errors);
-    if errors.is_empty() { Ok((driver, batch)) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok((driver, batch))
+    } else {
+        Err(errors)
+    }
 }
 
 /// Runs the documents once, or under `--watch` after every change.
@@ -57,7 +65,8 @@ pub(super) fn check(invocation: &Invocation) -> Result<Exit, Errors> {
             return check_once(invocation, settings, &directory, errors);
         }
         let watch = Watch::before_run(&invocation.paths, &settings, &directory);
-        let exit = check_once(invocation, settings, &directory, errors).unwrap_or_else(|errors| refuse(&errors));
+        let exit = check_once(invocation, settings, &directory, errors)
+            .unwrap_or_else(|errors| refuse(&errors));
         if !interrupt::happened() {
             watch.await_change().map_err(Diagnostic::new)?;
         }
@@ -67,14 +76,22 @@ pub(super) fn check(invocation: &Invocation) -> Result<Exit, Errors> {
     }
 }
 
-fn check_once(invocation: &Invocation, settings: Settings, directory: &Path, errors: Errors) -> Result<Exit, Errors> {
+fn check_once(
+    invocation: &Invocation,
+    settings: Settings,
+    directory: &Path,
+    errors: Errors,
+) -> Result<Exit, Errors> {
     let format = settings.format;
     let reporter = report::reporter(format, settings.verbose);
     let (driver, batch) = plan(invocation, settings, directory, errors)?;
     let summary = driver.prepare(&batch)?.execute(reporter)?;
     if format == Format::Junit {
         // A reader of the log would not find these in the XML.
-        for line in [ending::emptiness(&summary), ending::audit_line(&summary)].into_iter().flatten() {
+        for line in [ending::emptiness(&summary), ending::audit_line(&summary)]
+            .into_iter()
+            .flatten()
+        {
             console::err(&format!("{line}\n"));
         }
     }
@@ -99,22 +116,14 @@ pub(super) fn init() -> Result<Exit, Errors> {
     let directory = current_directory()?;
     // A document with errors is for the first run to report.
     let mut ignored = Vec::new();
-    let driver = Driver::new(Settings::defaults(), Project::around(&directory), FrontEnd::default(), &mut ignored);
+    let driver = Driver::new(
+        Settings::defaults(),
+        Project::around(&directory),
+        FrontEnd::default(),
+        &mut ignored,
+    );
     let found = driver.discover(&[PathBuf::from(".")], &mut ignored);
     let batch = driver.plan(found, &mut ignored);
     super::init::write(&batch.plans().collect::<Vec<_>>())?;
     Ok(Exit::Success)
-}
-
-pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit, Errors> {
-    let directory = current_directory()?;
-    let mut errors = Vec::new();
-    let mut assignments = with_stored_settings(&invocation.assignments, &directory, &mut errors);
-    assignments.retain(|assignment| args::applies_to_exec(assignment.setting));
-    let mut settings = resolve(&assignments, &directory, &mut errors);
-    settings.sandbox = true;
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-    super::exec::run(command, settings, &directory)
 }

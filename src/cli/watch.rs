@@ -12,7 +12,8 @@ use notify::{RecursiveMode, Watcher};
 
 use crate::diagnostic::wording::from_here;
 use crate::driver::{Finder, Target, is_own_stream};
-use crate::os::{interrupt, walker};
+use crate::os::interrupt;
+use crate::os::project::walker;
 use crate::report::console;
 use crate::settings::{self, RC_FILE_NAME, Settings};
 
@@ -32,7 +33,11 @@ pub(super) enum WatchError {
 #[derive(PartialEq, Eq)]
 enum State {
     Directory,
-    File { seconds: i64, nanoseconds: i64, size: u64 },
+    File {
+        seconds: i64,
+        nanoseconds: i64,
+        size: u64,
+    },
 }
 
 type Snapshot = BTreeMap<PathBuf, State>;
@@ -48,7 +53,9 @@ impl Watch {
     pub(super) fn before_run(arguments: &[PathBuf], settings: &Settings, directory: &Path) -> Self {
         let named: Vec<_> = arguments
             .iter()
-            .map(|argument| Target::at_line(argument).map_or(argument.clone(), |target| target.path))
+            .map(|argument| {
+                Target::at_line(argument).map_or(argument.clone(), |target| target.path)
+            })
             .collect();
         let mut roots = inputs(settings, directory);
         roots.extend(named.iter().cloned());
@@ -67,12 +74,13 @@ impl Watch {
         let (mut woken, waker) = UnixStream::pair()?;
         woken.set_read_timeout(Some(QUIET))?;
         waker.set_nonblocking(true)?;
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if !event.is_ok_and(|event| event.kind.is_access()) {
-                // A full socket wakes its reader just as well.
-                let _ = (&waker).write(b"!");
-            }
-        })?;
+        let mut watcher =
+            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                if !event.is_ok_and(|event| event.kind.is_access()) {
+                    // A full socket wakes its reader just as well.
+                    let _ = (&waker).write(b"!");
+                }
+            })?;
         let before = snapshot(&self.roots);
         for directory in directories(&before) {
             if let Err(error) = watcher.watch(&directory, RecursiveMode::NonRecursive)
@@ -103,7 +111,9 @@ impl Watch {
         }
         for path in changed {
             let path = path.display();
-            console::warn(&format!("{path} changed during the run; save it again to test it as it is now"));
+            console::warn(&format!(
+                "{path} changed during the run; save it again to test it as it is now"
+            ));
         }
     }
 }
@@ -119,7 +129,11 @@ fn inputs(settings: &Settings, directory: &Path) -> Vec<PathBuf> {
     // One by one, because a build directory is ignored, and holds much else.
     for bin_dir in &settings.bin_dirs {
         let entries = bin_dir.resolved.read_dir().into_iter().flatten().flatten();
-        paths.extend(entries.map(|entry| entry.path()).filter(|path| path.is_file()));
+        paths.extend(
+            entries
+                .map(|entry| entry.path())
+                .filter(|path| path.is_file()),
+        );
     }
     paths
 }
@@ -151,7 +165,9 @@ fn snapshot(roots: &[PathBuf]) -> Snapshot {
     let mut snapshot = Snapshot::new();
     for root in roots {
         let mut walker = walker(root);
-        walker.hidden(false).filter_entry(|entry| matters(entry.path()));
+        walker
+            .hidden(false)
+            .filter_entry(|entry| matters(entry.path()));
         for entry in walker.build().flatten() {
             if let Some(state) = state(entry.path()) {
                 snapshot.insert(entry.into_path(), state);

@@ -7,7 +7,7 @@ pub mod wording;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub place: Option<(PathBuf, usize)>,
     pub message: String,
@@ -26,5 +26,12 @@ impl Diagnostic {
             place: Some((path.to_owned(), line)),
             message: error.to_string(),
         }
+    }
+}
+
+/// So that `?` works where several errors are reported together.
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
     }
 }

@@ -24,8 +24,12 @@ impl CustomActions {
     /// Looks in `directory` and above it, up to `root`.
     pub(super) fn find(directory: &Path, root: &Path) -> Self {
         let nearest_with = |name: &str| {
-            let mut candidates = directory.ancestors().take_while(|ancestor| ancestor.starts_with(root));
-            candidates.find(|ancestor| ancestor.join(name).is_dir()).unwrap_or(root)
+            let mut candidates = directory
+                .ancestors()
+                .take_while(|ancestor| ancestor.starts_with(root));
+            candidates
+                .find(|ancestor| ancestor.join(name).is_dir())
+                .unwrap_or(root)
         };
         let javascript_root = nearest_with(JAVASCRIPT_DIRECTORY).to_owned();
         let mut javascript_files = entries(&javascript_root.join(JAVASCRIPT_DIRECTORY));
@@ -35,11 +39,18 @@ impl CustomActions {
             plugins: plugins(&javascript_root),
             ..ActionCatalog::default()
         };
-        add_executables(&mut catalog, &nearest_with(EXECUTABLE_DIRECTORY).join(EXECUTABLE_DIRECTORY));
+        add_executables(
+            &mut catalog,
+            &nearest_with(EXECUTABLE_DIRECTORY).join(EXECUTABLE_DIRECTORY),
+        );
         for file in &javascript_files {
             add_script(&mut catalog, file);
         }
-        Self { catalog, javascript_root, javascript_files }
+        Self {
+            catalog,
+            javascript_root,
+            javascript_files,
+        }
     }
 }
 
@@ -52,7 +63,10 @@ fn entries(directory: &Path) -> Vec<PathBuf> {
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// A file is the action of its name, and one in a subdirectory the action `directory/name`.
@@ -77,12 +91,16 @@ fn add_executables(catalog: &mut ActionCatalog, directory: &Path) {
 fn is_script(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     let only_declares_types = stem(path).ends_with(".d");
-    JAVASCRIPT_EXTENSIONS.iter().any(|known| extension == *known) && !only_declares_types
+    JAVASCRIPT_EXTENSIONS
+        .iter()
+        .any(|known| extension == *known)
+        && !only_declares_types
 }
 
 fn add_script(catalog: &mut ActionCatalog, file: &Path) {
     let text = std::fs::read_to_string(file).unwrap_or_default();
-    let words = text.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
+    let words =
+        text.split(|character: char| !character.is_alphanumeric() && !"_-".contains(character));
     let own_name = action_name(&stem(file));
     catalog.javascript_names.extend(words.map(action_name));
     catalog.javascript_names.insert(own_name.clone());
@@ -96,9 +114,16 @@ fn plugins(root: &Path) -> BTreeSet<String> {
     let mut packages: Vec<_> = manifest.split('"').map(str::to_owned).collect();
     for ancestor in root.ancestors() {
         for path in entries(&ancestor.join("node_modules")) {
-            packages.push(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+            packages.push(
+                path.file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned(),
+            );
         }
     }
-    let names = packages.iter().filter_map(|package| package.strip_prefix(PLUGIN_PREFIX));
+    let names = packages
+        .iter()
+        .filter_map(|package| package.strip_prefix(PLUGIN_PREFIX));
     names.map(str::to_owned).collect()
 }

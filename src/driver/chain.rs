@@ -24,7 +24,11 @@ pub(super) fn takes_in(plan: &Plan) -> bool {
 }
 
 /// `settings` are the run's, without any document's own.
-pub(super) fn join(mut parts: Vec<Part>, settings: &Settings, conventions: &Conventions) -> Result<Case, ChainError> {
+pub(super) fn join(
+    mut parts: Vec<Part>,
+    settings: &Settings,
+    conventions: &Conventions,
+) -> Result<Case, ChainError> {
     let shared = shared_settings(&parts, settings, conventions)?;
     let mut teardown = Vec::new();
     if !conventions.parts_stand_alone {
@@ -33,7 +37,10 @@ pub(super) fn join(mut parts: Vec<Part>, settings: &Settings, conventions: &Conv
             if index > 0 {
                 part.steps.retain(|step| !step.from_settings);
             }
-            teardown = part.teardown.extract_if(.., |step| step.from_settings).collect();
+            teardown = part
+                .teardown
+                .extract_if(.., |step| step.from_settings)
+                .collect();
         }
     }
     Ok(Case {
@@ -47,7 +54,11 @@ pub(super) fn join(mut parts: Vec<Part>, settings: &Settings, conventions: &Conv
 }
 
 /// The one shell has what any document asks for with `set`.
-fn shared_settings(parts: &[Part], settings: &Settings, conventions: &Conventions) -> Result<Settings, ChainError> {
+fn shared_settings(
+    parts: &[Part],
+    settings: &Settings,
+    conventions: &Conventions,
+) -> Result<Settings, ChainError> {
     let mut shared = settings.clone();
     let mut has_started = false;
     for part in parts {
@@ -55,7 +66,9 @@ fn shared_settings(parts: &[Part], settings: &Settings, conventions: &Convention
         shared.sandbox |= own.sandbox;
         shared.allow.extend_from_slice(&part.allows);
         shared.env.extend_from_slice(&own.env[settings.env.len()..]);
-        shared.bin_dirs.extend_from_slice(&own.bin_dirs[settings.bin_dirs.len()..]);
+        shared
+            .bin_dirs
+            .extend_from_slice(&own.bin_dirs[settings.bin_dirs.len()..]);
         if own.path_changes == PathChanges::Follow {
             shared.path_changes = PathChanges::Follow;
         }
@@ -74,8 +87,9 @@ fn shared_settings(parts: &[Part], settings: &Settings, conventions: &Convention
         }
         if own.workdir != settings.workdir && own.workdir != shared.workdir {
             // A chapter with regions has a throwaway directory without asking for one.
-            let is_only_safer =
-                !conventions.parts_stand_alone && shared.workdir.is_none() && own.workdir == Some(Workdir::Temp);
+            let is_only_safer = !conventions.parts_stand_alone
+                && shared.workdir.is_none()
+                && own.workdir == Some(Workdir::Temp);
             if has_started && !is_only_safer {
                 return Err(conflict("workdir"));
             }

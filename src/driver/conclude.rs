@@ -47,13 +47,19 @@ impl<'a> Recipients<'a> {
     }
 
     /// Returns whether the document has failed in the end.
-    pub(super) fn conclude(&mut self, planned: &Planned, mut document: DocumentReport, page: PageReport) -> bool {
+    pub(super) fn conclude(
+        &mut self,
+        planned: &Planned,
+        mut document: DocumentReport,
+        page: PageReport,
+    ) -> bool {
         let settings = &self.driver.settings;
         if settings.update && !interrupt::happened() {
             self.update(planned, &mut document);
         }
         let coverage = Coverage {
-            all_cases: planned.selection.has_all_cases(&planned.plan) && !self.driver.front_end.checks_only_links,
+            all_cases: planned.selection.has_all_cases(&planned.plan)
+                && !self.driver.front_end.checks_only_links,
             links: planned.selection.has_rest && settings.links,
         };
         if coverage.links {
@@ -61,7 +67,11 @@ impl<'a> Recipients<'a> {
         }
         self.judge(planned, &mut document, coverage);
 
-        self.last_failed.note(&planned.plan.absolute_path, &document, coverage.all_cases && planned.selection.has_rest);
+        self.last_failed.note(
+            &planned.plan.absolute_path,
+            &document,
+            coverage.all_cases && planned.selection.has_rest,
+        );
         self.summary.add(&document);
         let text = self.reporter.document(&document);
         self.reporter.print(&text);
@@ -83,7 +93,10 @@ impl<'a> Recipients<'a> {
         );
         for step in &mut document.result.steps {
             let was_revisable = step.revision.take().is_some();
-            let has_new_status = step.failures().iter().any(|failure| matches!(failure, Failure::Status { .. }));
+            let has_new_status = step
+                .failures()
+                .iter()
+                .any(|failure| matches!(failure, Failure::Status { .. }));
             if was_revisable && has_new_status && !settings.update_status {
                 self.summary.unwritten_statuses += 1;
                 if settings.review {
@@ -131,7 +144,10 @@ impl<'a> Recipients<'a> {
         if let Some(baseline) = &mut self.baseline {
             summary.warnings = baseline.check_documents();
             if !summary.was_interrupted {
-                summary.written_baseline = baseline.save().map_err(|error| errors.push(error)).unwrap_or_default();
+                summary.written_baseline = baseline
+                    .save()
+                    .map_err(|error| errors.push(error))
+                    .unwrap_or_default();
                 summary.has_unsaved_baseline = !errors.is_empty();
             }
         }
@@ -141,7 +157,11 @@ impl<'a> Recipients<'a> {
         for file in self.files {
             errors.extend(file.save(&summary).err().map(Diagnostic::new));
         }
-        if errors.is_empty() { Ok(summary) } else { Err(errors) }
+        if errors.is_empty() {
+            Ok(summary)
+        } else {
+            Err(errors)
+        }
     }
 }
 
@@ -161,7 +181,8 @@ fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
     }
     let has_selection = batch.plans().any(|plan| plan.settings.has_selection());
     Summary {
-        was_meant_to_run: !request.unselected.is_empty() || (has_selection && !driver.front_end.checks_only_links),
+        was_meant_to_run: !request.unselected.is_empty()
+            || (has_selection && !driver.front_end.checks_only_links),
         audited: settings.audit.then(Default::default),
         request,
         ..Summary::default()

@@ -13,7 +13,7 @@ use super::glob::{self, PathGlob};
 use crate::diagnostic::Diagnostic;
 use crate::document::Markup;
 use crate::os::path::normalized;
-use crate::os::walker;
+use crate::os::project::walker;
 use crate::settings::Settings;
 use crate::settings::values::Exclude;
 
@@ -27,7 +27,10 @@ enum DiscoveryError {
     #[error("cannot search for documents: {0}")]
     Search(#[from] ignore::Error),
     #[error("cannot read the glob `{}`: {}", glob.display(), cause.kind())]
-    Glob { glob: PathBuf, cause: globset::Error },
+    Glob {
+        glob: PathBuf,
+        cause: globset::Error,
+    },
     #[error("no document matches `{}`", .0.display())]
     NoMatch(PathBuf),
 }
@@ -42,14 +45,20 @@ pub(crate) struct Target {
 
 impl Target {
     pub(crate) fn whole(path: PathBuf) -> Self {
-        Self { path, lines: Vec::new() }
+        Self {
+            path,
+            lines: Vec::new(),
+        }
     }
 
     /// `PATH:LINE`, if there is such a file.
     pub(crate) fn at_line(argument: &Path) -> Option<Self> {
         let (path, line) = argument.to_str()?.rsplit_once(':')?;
         let lines = vec![line.parse().ok()?];
-        Path::new(path).is_file().then(|| Self { path: path.into(), lines })
+        Path::new(path).is_file().then(|| Self {
+            path: path.into(),
+            lines,
+        })
     }
 }
 
@@ -89,7 +98,11 @@ impl Finder {
         self.includes.iter().any(|include| {
             let relative = self.relative_to(include, path);
             let matches_itself = include.matched(&relative, false).is_ignore();
-            let matches_parent = || include.matched_path_or_any_parents(&relative, false).is_ignore();
+            let matches_parent = || {
+                include
+                    .matched_path_or_any_parents(&relative, false)
+                    .is_ignore()
+            };
             matches_itself || (Markup::of(path).is_some() && matches_parent())
         })
     }
@@ -97,7 +110,9 @@ impl Finder {
     pub(super) fn is_excluded(&self, path: &Path) -> bool {
         self.excludes.iter().any(|exclude| {
             let relative = self.relative_to(exclude, path);
-            exclude.matched_path_or_any_parents(relative, false).is_ignore()
+            exclude
+                .matched_path_or_any_parents(relative, false)
+                .is_ignore()
         })
     }
 
@@ -108,16 +123,26 @@ impl Finder {
     }
 
     /// The documents that `arguments` name, each once.
-    pub(super) fn discover(&self, arguments: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Discovery {
+    pub(super) fn discover(
+        &self,
+        arguments: &[PathBuf],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Discovery {
         let here = [PathBuf::from(".")];
-        let arguments = if arguments.is_empty() { &here } else { arguments };
+        let arguments = if arguments.is_empty() {
+            &here
+        } else {
+            arguments
+        };
         let mut found = Discovery::default();
         for argument in arguments {
             if let Err(error) = self.expand(argument, &mut found) {
                 errors.push(Diagnostic::new(error));
             }
         }
-        found.targets.retain(|target| !self.is_excluded(&target.path));
+        found
+            .targets
+            .retain(|target| !self.is_excluded(&target.path));
         let targets = each_file_once(found.targets);
         let mut hidden: BTreeSet<_> = found.hidden.into_iter().map(without_dot).collect();
         hidden.retain(|hidden| !targets.iter().any(|target| target.path.starts_with(hidden)));
@@ -127,12 +152,19 @@ impl Finder {
 
     fn expand(&self, argument: &Path, found: &mut Discovery) -> Result<(), DiscoveryError> {
         match argument.metadata() {
-            Ok(metadata) if metadata.is_dir() => self.search(argument, &|path| self.is_document(path), found)?,
+            Ok(metadata) if metadata.is_dir() => {
+                self.search(argument, &|path| self.is_document(path), found)?
+            }
             Ok(_) => found.targets.push(Target::whole(argument.to_owned())),
             Err(cause) => match Target::at_line(argument) {
                 Some(target) => found.targets.push(target),
                 None if glob::is_glob(argument) => self.expand_glob(argument, found)?,
-                None => return Err(DiscoveryError::Read { path: argument.to_owned(), cause }),
+                None => {
+                    return Err(DiscoveryError::Read {
+                        path: argument.to_owned(),
+                        cause,
+                    });
+                }
             },
         }
         Ok(())
@@ -145,7 +177,9 @@ impl Finder {
             cause,
         })?;
         // `docs/*` means what it always did, but `docs/*.rst` asks for that markup.
-        let names_extension = pattern.extension().is_some_and(|extension| extension != "*");
+        let names_extension = pattern
+            .extension()
+            .is_some_and(|extension| extension != "*");
         let is_wanted = |path: &Path| {
             if self.is_document(path) {
                 path.ancestors().any(|part| glob.matches(part))
@@ -163,7 +197,12 @@ impl Finder {
         Ok(())
     }
 
-    fn search(&self, directory: &Path, is_wanted: Test, found: &mut Discovery) -> Result<(), DiscoveryError> {
+    fn search(
+        &self,
+        directory: &Path,
+        is_wanted: Test,
+        found: &mut Discovery,
+    ) -> Result<(), DiscoveryError> {
         let (sender, passed_over) = mpsc::channel();
         let mut visible = walker(directory);
         visible.hidden(false).filter_entry(move |entry| {
@@ -175,10 +214,16 @@ impl Finder {
         });
         let mut paths = files(&visible, is_wanted)?;
         let would_run = |path: &Path| is_wanted(path) && !self.is_excluded(path);
-        let hidden: Vec<_> = passed_over.try_iter().filter(|path| holds_any(path, &would_run)).collect();
+        let hidden: Vec<_> = passed_over
+            .try_iter()
+            .filter(|path| holds_any(path, &would_run))
+            .collect();
         if !hidden.is_empty() {
             // A line such as `!.github` in an ignore file makes a hidden directory count, which only the walker knows.
-            paths = files(walker(directory).filter_entry(|entry| !is_foreign(entry)), is_wanted)?;
+            paths = files(
+                walker(directory).filter_entry(|entry| !is_foreign(entry)),
+                is_wanted,
+            )?;
         }
         found.targets.extend(paths.into_iter().map(Target::whole));
         found.hidden.extend(hidden);
@@ -201,13 +246,18 @@ fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
     let mut positions = HashMap::new();
     for Target { path, lines } in targets {
         let position = match path.metadata() {
-            Ok(file) => *positions.entry((file.dev(), file.ino())).or_insert(unique.len()),
+            Ok(file) => *positions
+                .entry((file.dev(), file.ino()))
+                .or_insert(unique.len()),
             Err(_) => unique.len(),
         };
         match unique.get_mut(position) {
             Some(earlier) if earlier.lines.is_empty() || lines.is_empty() => earlier.lines.clear(),
             Some(earlier) => earlier.lines.extend(lines),
-            None => unique.push(Target { path: without_dot(path), lines }),
+            None => unique.push(Target {
+                path: without_dot(path),
+                lines,
+            }),
         }
     }
     unique
@@ -234,7 +284,9 @@ fn holds_any(hidden: &Path, is_wanted: Test) -> bool {
         return is_wanted(hidden) && hidden.is_file();
     }
     let mut walker = walker(hidden);
-    walker.hidden(false).filter_entry(|entry| !is_foreign(entry));
+    walker
+        .hidden(false)
+        .filter_entry(|entry| !is_foreign(entry));
     let mut entries = walker.build().flatten().take(MOST_HIDDEN_ENTRIES);
     entries.any(|entry| is_wanted(entry.path()) && entry.path().is_file())
 }

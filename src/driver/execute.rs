@@ -23,7 +23,8 @@ use crate::run::{self, DocumentResult, Event, JavaScriptFiles, RunContext, StepR
 use crate::sandbox::SandboxCache;
 use crate::settings::values::Format;
 
-const DEBUG_GREETING: &str = "This is the document's shell, as the failure left it. `exit` goes on with the run.\n";
+const DEBUG_GREETING: &str =
+    "This is the document's shell, as the failure left it. `exit` goes on with the run.\n";
 /// Past this many events, the cases wait for the reports.
 const QUEUE_LENGTH: usize = 64;
 
@@ -66,11 +67,20 @@ struct Engine<'a> {
 impl<'a> Run<'a> {
     pub(super) fn prepare(driver: &'a Driver, batch: &'a Batch) -> Result<Self, Vec<Diagnostic>> {
         let settings = &driver.settings;
-        let schedule = Schedule::new(batch, settings, &driver.front_end.conventions).map_err(Diagnostic::new)?;
+        let schedule = Schedule::new(batch, settings, &driver.front_end.conventions)
+            .map_err(Diagnostic::new)?;
         let cache = Arc::default();
         let stop = AtomicBool::new(false);
-        let engine = Engine { driver, batch, schedule: &schedule, cache: &cache, stop: &stop };
-        let mut errors = engine.with_context(&|_| {}, |context| run::preflight(&schedule.cases(), context));
+        let engine = Engine {
+            driver,
+            batch,
+            schedule: &schedule,
+            cache: &cache,
+            stop: &stop,
+        };
+        let mut errors = engine.with_context(&|_| {}, |context| {
+            run::preflight(&schedule.cases(), context)
+        });
         let files = ReportFile::all(settings);
         for file in &files {
             errors.extend(file.check(batch).err().map(Diagnostic::new));
@@ -78,17 +88,41 @@ impl<'a> Run<'a> {
         if settings.review && settings.debug_shell {
             errors.push(Diagnostic::new(StartError::TwoKeyboards));
         }
-        let baseline = Baseline::open(settings).map_err(|error| errors.push(error)).unwrap_or_default();
+        let baseline = Baseline::open(settings)
+            .map_err(|error| errors.push(error))
+            .unwrap_or_default();
         if !errors.is_empty() {
             return Err(errors);
         }
-        Ok(Self { driver, batch, schedule, cache, stop, files, baseline })
+        Ok(Self {
+            driver,
+            batch,
+            schedule,
+            cache,
+            stop,
+            files,
+            baseline,
+        })
     }
 
     /// `reporter` is the one for the screen.
     pub(crate) fn execute(self, reporter: Box<dyn Reporter>) -> Result<Summary, Vec<Diagnostic>> {
-        let Self { driver, batch, schedule, cache, stop, files, baseline } = self;
-        let engine = Engine { driver, batch, schedule: &schedule, cache: &cache, stop: &stop };
+        let Self {
+            driver,
+            batch,
+            schedule,
+            cache,
+            stop,
+            files,
+            baseline,
+        } = self;
+        let engine = Engine {
+            driver,
+            batch,
+            schedule: &schedule,
+            cache: &cache,
+            stop: &stop,
+        };
         let cannot_start = |cause| Diagnostic::new(StartError::System(cause));
         let started = Instant::now();
         interrupt::listen().map_err(cannot_start)?;
@@ -111,7 +145,11 @@ impl<'a> Run<'a> {
 }
 
 impl Engine<'_> {
-    fn with_context<T>(self, emit: &(dyn Fn(Event) + Sync), work: impl FnOnce(&RunContext) -> T) -> T {
+    fn with_context<T>(
+        self,
+        emit: &(dyn Fn(Event) + Sync),
+        work: impl FnOnce(&RunContext) -> T,
+    ) -> T {
         let project = &self.driver.project;
         let settings = &self.driver.settings;
         work(&RunContext {
@@ -135,12 +173,17 @@ impl Engine<'_> {
             let waits = self.driver.settings.fail_fast && matches!(event, Event::Finished { .. });
             let (handled, until_handled) = waits.then(mpsc::channel).unzip();
             // The receiver outlives the run.
-            let _ = sender.send(Message { event, _handled: handled });
+            let _ = sender.send(Message {
+                event,
+                _handled: handled,
+            });
             if let Some(receiver) = until_handled {
                 let _ = receiver.recv();
             }
         };
-        self.with_context(&emit, |context| run::schedule(&self.schedule.cases(), context));
+        self.with_context(&emit, |context| {
+            run::schedule(&self.schedule.cases(), context)
+        });
     }
 }
 
@@ -170,7 +213,12 @@ impl Follower<'_> {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Running { case, file, line, label } => self.progress.start(case, file, line, label),
+            Event::Running {
+                case,
+                file,
+                line,
+                label,
+            } => self.progress.start(case, file, line, label),
             Event::Debugging { step, shown } => {
                 self.progress.suspend();
                 let report = failure::render(&step, self.markup_of(&step));
@@ -183,7 +231,8 @@ impl Follower<'_> {
                 if self.has_surely_failed(&result) {
                     self.fail_fast();
                 }
-                self.gatherer.add(self.engine.schedule.origin(case, part), *result);
+                self.gatherer
+                    .add(self.engine.schedule.origin(case, part), *result);
                 self.conclude_finished();
             }
         }
@@ -193,7 +242,10 @@ impl Follower<'_> {
         while let Some((index, document)) = self.gatherer.take_finished() {
             self.progress.clear();
             let page = std::mem::take(&mut self.pages[index]);
-            if self.recipients.conclude(&self.engine.batch.documents[index], document, page) {
+            if self
+                .recipients
+                .conclude(&self.engine.batch.documents[index], document, page)
+            {
                 self.fail_fast();
             }
         }
@@ -202,7 +254,8 @@ impl Follower<'_> {
     /// Whether there is a failure that neither the baseline nor `--update` could take back.
     fn has_surely_failed(&self, result: &DocumentResult) -> bool {
         let settings = &self.engine.driver.settings;
-        let stands = |step: &StepResult| step.has_failed() && !(settings.update && step.revision.is_some());
+        let stands =
+            |step: &StepResult| step.has_failed() && !(settings.update && step.revision.is_some());
         settings.baseline.is_none() && result.steps.iter().any(stands)
     }
 
@@ -213,7 +266,11 @@ impl Follower<'_> {
     }
 
     fn markup_of(&self, step: &StepResult) -> Markup {
-        let plan = self.engine.batch.plans().find(|plan| plan.source.path == step.file);
+        let plan = self
+            .engine
+            .batch
+            .plans()
+            .find(|plan| plan.source.path == step.file);
         plan.map_or(Markup::Markdown, |plan| plan.markup)
     }
 }

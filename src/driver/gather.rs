@@ -43,7 +43,10 @@ impl<'a> Gatherer<'a> {
             return None;
         }
         self.next += 1;
-        Some((index, join(planned, std::mem::take(&mut self.waiting[index]))))
+        Some((
+            index,
+            join(planned, std::mem::take(&mut self.waiting[index])),
+        ))
     }
 }
 
@@ -80,7 +83,11 @@ fn join(planned: &Planned, results: Results) -> DocumentReport {
     if !recordings.is_empty() {
         whole.allows = plan.allows.clone();
         whole.turned_sandbox_on = plan.turns_sandbox_on;
-        whole.replayed = plan.recording.as_ref().filter(|_| replays(plan)).map(|source| source.path.to_path_buf());
+        whole.replayed = plan
+            .recording
+            .as_ref()
+            .filter(|_| replays(plan))
+            .map(|source| source.path.to_path_buf());
         save(&mut whole, plan, &recordings);
     }
     DocumentReport {
@@ -103,10 +110,15 @@ fn add_warnings(whole: &mut DocumentResult, planned: &Planned) {
 }
 
 fn replays(plan: &Plan) -> bool {
-    plan.cases.iter().flat_map(|case| case.steps()).any(|step| match &step.task {
-        Task::Mock(MockTask::Change(MockChange::Install(mocks))) => mocks.iter().any(|mock| mock.is_recording),
-        _ => false,
-    })
+    plan.cases
+        .iter()
+        .flat_map(|case| case.steps())
+        .any(|step| match &step.task {
+            Task::Mock(MockTask::Change(MockChange::Install(mocks))) => {
+                mocks.iter().any(|mock| mock.is_recording)
+            }
+            _ => false,
+        })
 }
 
 /// Writes the calls that `--record` saw in all cases, in one go.

@@ -15,7 +15,9 @@ pub(crate) struct PathGlob {
 
 impl PathGlob {
     pub(crate) fn new(pattern: &Path) -> Result<Self, globset::Error> {
-        let glob = GlobBuilder::new(&pattern.to_string_lossy()).literal_separator(true).build()?;
+        let glob = GlobBuilder::new(&pattern.to_string_lossy())
+            .literal_separator(true)
+            .build()?;
         let literal_parts = pattern.iter().take_while(|part| !is_glob(Path::new(part)));
         Ok(Self {
             matcher: glob.compile_matcher(),

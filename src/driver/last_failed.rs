@@ -4,15 +4,16 @@
 //! news. It is a convenience, so a list that cannot be read is empty, and one that cannot be saved is lost.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::DirBuilder;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Discovery, Finder, Target};
-use crate::os;
 use crate::report::DocumentReport;
-use crate::run::{Status};
+use crate::run::Status;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Failed {
@@ -66,7 +67,11 @@ impl LastFailed {
     /// `is_whole` says that no case or link of the document was left out of the run.
     pub(super) fn note(&mut self, document: &Path, report: &DocumentReport, is_whole: bool) {
         let old = self.documents.remove(document).unwrap_or_default();
-        let mut new = if is_whole { Failed::default() } else { old.clone() };
+        let mut new = if is_whole {
+            Failed::default()
+        } else {
+            old.clone()
+        };
         for case in &report.cases {
             new.cases.remove(&*case.name);
         }
@@ -94,11 +99,18 @@ impl LastFailed {
             return;
         };
         // JSON can hold only names that are text.
-        self.documents.retain(|path, _| path.exists() && path.to_str().is_some());
+        self.documents
+            .retain(|path, _| path.exists() && path.to_str().is_some());
         if self.documents.is_empty() {
             let _ = std::fs::remove_file(file);
         } else if let Ok(text) = serde_json::to_string(&self.documents) {
-            let _ = os::text_file::write_with_parents(&file, &text);
+            // The cache of stubs lies beside it, and is used only if no one else can write there.
+            let mut directory = DirBuilder::new();
+            let _ = directory
+                .recursive(true)
+                .mode(0o700)
+                .create(file.with_file_name(""));
+            let _ = std::fs::write(&file, text);
         }
     }
 }

@@ -51,7 +51,13 @@ pub(super) fn add(document: &mut DocumentReport, page: PageReport) {
             }
         };
         let label = Arc::from(link.destination);
-        result.steps.push(StepResult::new(&result.path, link.line, Kind::Link, label, status));
+        result.steps.push(StepResult::new(
+            &result.path,
+            link.line,
+            Kind::Link,
+            label,
+            status,
+        ));
     }
     for warning in page.warnings {
         result.warnings.push(Warning {

@@ -96,10 +96,20 @@ impl Batch {
 
 /// Each step adds to `errors` and goes on, so that a user sees all that is wrong at once.
 impl Driver {
-    pub(crate) fn new(settings: Settings, project: Project, front_end: FrontEnd, errors: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn new(
+        settings: Settings,
+        project: Project,
+        front_end: FrontEnd,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Self {
         let settings = Arc::new(settings);
         let shared = project.shared_files(&settings, errors);
-        let planner = Planner::new(Arc::clone(&settings), front_end.dialect.clone(), &shared, errors);
+        let planner = Planner::new(
+            Arc::clone(&settings),
+            front_end.dialect.clone(),
+            &shared,
+            errors,
+        );
         Self {
             last_failed: LastFailed::read(&project.root),
             settings,
@@ -110,7 +120,11 @@ impl Driver {
     }
 
     /// The documents that the paths of the command line stand for, or this job's share of them.
-    pub(crate) fn discover(&self, arguments: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Discovery {
+    pub(crate) fn discover(
+        &self,
+        arguments: &[PathBuf],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Discovery {
         let finder = Finder::new(&self.settings, &self.project.directory);
         let mut found = if self.settings.failed && arguments.is_empty() && !self.settings.chain {
             // A search would miss a document that was named last time, such as a hidden one.
@@ -139,7 +153,11 @@ impl Driver {
                 mocked.clone_from(&plan.mocked);
             }
             let selection = Selection::new(&plan, target, &self.settings, &self.last_failed);
-            batch.documents.push(Planned { plan, selection, mocked_earlier });
+            batch.documents.push(Planned {
+                plan,
+                selection,
+                mocked_earlier,
+            });
             batch.pages.push(page);
         }
         selection::drop_unselected(&mut batch, &self.settings);
@@ -151,15 +169,27 @@ impl Driver {
         Run::prepare(self, batch)
     }
 
-    fn load(&self, path: &Path, mocked_earlier: &BTreeSet<String>, errors: &mut Vec<Diagnostic>) -> Option<(Plan, Page)> {
+    fn load(
+        &self,
+        path: &Path,
+        mocked_earlier: &BTreeSet<String>,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Option<(Plan, Page)> {
         let source = read_source(path).map_err(|error| errors.push(error)).ok()?;
         let recording = project::recording(path).unwrap_or_else(|error| {
             errors.push(error);
             None
         });
         let document = self.read(&source, errors);
-        let page = Page::new(self.project.absolute(path), Arc::clone(&source.text), &document);
-        Some((self.plan_document(source, document, recording, mocked_earlier, errors), page))
+        let page = Page::new(
+            self.project.absolute(path),
+            Arc::clone(&source.text),
+            &document,
+        );
+        Some((
+            self.plan_document(source, document, recording, mocked_earlier, errors),
+            page,
+        ))
     }
 
     /// Plans a document again from the text that `--update` proposes. Nothing, if that text has errors.
@@ -167,7 +197,13 @@ impl Driver {
         let mut errors = Vec::new();
         let document = self.read(&source, &mut errors);
         let recording = old.plan.recording.clone();
-        let plan = self.plan_document(source, document, recording, &old.mocked_earlier, &mut errors);
+        let plan = self.plan_document(
+            source,
+            document,
+            recording,
+            &old.mocked_earlier,
+            &mut errors,
+        );
         errors.is_empty().then_some(plan)
     }
 
@@ -186,7 +222,9 @@ impl Driver {
         if self.front_end.checks_only_links {
             document.items.clear();
             document.warnings.clear();
-            document.errors.retain(|(_, error)| *error == DocumentError::TooDeep);
+            document
+                .errors
+                .retain(|(_, error)| *error == DocumentError::TooDeep);
         }
         document
     }
@@ -215,11 +253,18 @@ impl Driver {
         errors: &mut Vec<Diagnostic>,
     ) -> Plan {
         let no_actions = ActionCatalog::default();
-        let has_regions = document.items.iter().any(|item| matches!(item, Item::Region(_)));
+        let has_regions = document
+            .items
+            .iter()
+            .any(|item| matches!(item, Item::Region(_)));
         let input = PlanInput {
             absolute_path: self.project.absolute(&source.path),
-            markup: document.markup,
-            actions: if has_regions { &self.project.actions().catalog } else { &no_actions },
+            markup: self.markup(&source.path),
+            actions: if has_regions {
+                &self.project.actions().catalog
+            } else {
+                &no_actions
+            },
             source,
             document,
             recording,

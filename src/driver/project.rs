@@ -54,7 +54,10 @@ pub(crate) struct Project {
 impl Project {
     /// The repository that `directory` lies in, or else `directory` itself.
     pub(crate) fn around(directory: &Path) -> Self {
-        Self::new(directory, settings::repository_root(directory).unwrap_or(directory))
+        Self::new(
+            directory,
+            settings::repository_root(directory).unwrap_or(directory),
+        )
     }
 
     pub(crate) fn new(directory: &Path, root: &Path) -> Self {
@@ -71,21 +74,33 @@ impl Project {
 
     /// Read on first use, because most runs have no regions.
     pub(crate) fn actions(&self) -> &CustomActions {
-        self.actions.get_or_init(|| CustomActions::find(&self.directory, &self.root))
+        self.actions
+            .get_or_init(|| CustomActions::find(&self.directory, &self.root))
     }
 
     /// What `--setup`, `--teardown` and `--mocks` name.
-    pub(crate) fn shared_files(&self, settings: &Settings, errors: &mut Vec<Diagnostic>) -> SharedFiles {
+    pub(crate) fn shared_files(
+        &self,
+        settings: &Settings,
+        errors: &mut Vec<Diagnostic>,
+    ) -> SharedFiles {
         let setup = self.read_all(&settings.setup, errors);
         let teardown = self.read_all(&settings.teardown, errors);
         let mut mocks = Vec::new();
         for directory in &settings.mocks {
             match self.mocks_in(directory, errors) {
                 Ok(found) => mocks.extend(found),
-                Err(cause) => errors.push(Diagnostic::new(MocksError::Read { path: directory.clone(), cause })),
+                Err(cause) => errors.push(Diagnostic::new(MocksError::Read {
+                    path: directory.clone(),
+                    cause,
+                })),
             }
         }
-        SharedFiles { setup, teardown, mocks }
+        SharedFiles {
+            setup,
+            teardown,
+            mocks,
+        }
     }
 
     fn read(&self, path: &Path, errors: &mut Vec<Diagnostic>) -> Option<Source> {
@@ -94,10 +109,17 @@ impl Project {
     }
 
     fn read_all(&self, paths: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Vec<Source> {
-        paths.iter().filter_map(|path| self.read(path, errors)).collect()
+        paths
+            .iter()
+            .filter_map(|path| self.read(path, errors))
+            .collect()
     }
 
-    fn mocks_in(&self, directory: &Path, errors: &mut Vec<Diagnostic>) -> io::Result<Vec<SharedMock>> {
+    fn mocks_in(
+        &self,
+        directory: &Path,
+        errors: &mut Vec<Diagnostic>,
+    ) -> io::Result<Vec<SharedMock>> {
         let mut paths = Vec::new();
         for entry in directory.read_dir()? {
             paths.push(entry?.path());
@@ -105,7 +127,10 @@ impl Project {
         paths.sort();
         let mut mocks = Vec::new();
         for path in paths.into_iter().filter(|path| path.is_file()) {
-            if path.extension().is_some_and(|extension| extension == RULES_EXTENSION) {
+            if path
+                .extension()
+                .is_some_and(|extension| extension == RULES_EXTENSION)
+            {
                 mocks.extend(self.read(&path, errors).map(SharedMock::Rules));
             } else if is_executable(&path) {
                 mocks.push(SharedMock::Executable(path));

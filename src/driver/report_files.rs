@@ -50,17 +50,24 @@ impl ReportFile {
 
     pub(super) fn check(&self, batch: &Batch) -> Result<(), ReportError> {
         let is_document = self.path.canonicalize().is_ok_and(|report| {
-            batch.plans().any(|plan| plan.absolute_path.canonicalize().is_ok_and(|real| real == report))
+            batch.plans().any(|plan| {
+                plan.absolute_path
+                    .canonicalize()
+                    .is_ok_and(|real| real == report)
+            })
         });
         if self.path.is_dir() || is_document {
-            return Err(self.error(io::Error::other("it is a directory or one of the documents")));
+            return Err(self.error(io::Error::other(
+                "it is a directory or one of the documents",
+            )));
         }
         let target = match self.path.ancestors().find(|ancestor| ancestor.exists()) {
             // The dot makes a file in a directory's place fail.
             Some(directory) if directory != self.path => directory.join("."),
             _ => self.path.clone(),
         };
-        access(&target, AccessFlags::W_OK).map_err(|errno| self.error(io::Error::other(errno.desc())))
+        access(&target, AccessFlags::W_OK)
+            .map_err(|errno| self.error(io::Error::other(errno.desc())))
     }
 
     pub(super) fn add(&mut self, document: &DocumentReport) {
@@ -95,8 +102,14 @@ fn remove(path: &Path) -> io::Result<()> {
 
 /// Whether our standard output or standard error goes to this file.
 pub(crate) fn is_own_stream(file: &fs::Metadata) -> bool {
-    let streams = [nix::sys::stat::fstat(io::stdout()), nix::sys::stat::fstat(io::stderr())];
-    streams.iter().flatten().any(|stream| stream.st_ino == file.ino())
+    let streams = [
+        nix::sys::stat::fstat(io::stdout()),
+        nix::sys::stat::fstat(io::stderr()),
+    ];
+    streams
+        .iter()
+        .flatten()
+        .any(|stream| stream.st_ino == file.ino())
 }
 
 /// A slip such as `--report json=README.md` must not cost the user a file.

@@ -4,8 +4,8 @@
 
 use std::borrow::Cow;
 
-use super::chain::{self, ChainError};
 use super::Batch;
+use super::chain::{self, ChainError};
 use crate::plan::{Case, Conventions};
 use crate::settings::Settings;
 
@@ -26,7 +26,11 @@ pub(super) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub(super) fn new(batch: &'a Batch, settings: &Settings, conventions: &Conventions) -> Result<Self, ChainError> {
+    pub(super) fn new(
+        batch: &'a Batch,
+        settings: &Settings,
+        conventions: &Conventions,
+    ) -> Result<Self, ChainError> {
         let mut schedule = Self::default();
         let mut chapters = Vec::new();
         let mut chapter_origins = Vec::new();
@@ -34,7 +38,13 @@ impl<'a> Schedule<'a> {
             let is_chapter = settings.chain && chain::takes_in(&planned.plan);
             for &index in &planned.selection.cases {
                 let case = &planned.plan.cases[index];
-                let origins = vec![Origin { document, case: index }; case.parts.len()];
+                let origins = vec![
+                    Origin {
+                        document,
+                        case: index
+                    };
+                    case.parts.len()
+                ];
                 if is_chapter {
                     chapters.extend(case.parts.iter().cloned());
                     chapter_origins.extend(origins);
@@ -45,7 +55,9 @@ impl<'a> Schedule<'a> {
             }
         }
         if !chapters.is_empty() {
-            schedule.cases.insert(0, Cow::Owned(chain::join(chapters, settings, conventions)?));
+            schedule
+                .cases
+                .insert(0, Cow::Owned(chain::join(chapters, settings, conventions)?));
             schedule.origins.insert(0, chapter_origins);
         }
         Ok(schedule)

@@ -23,16 +23,25 @@ impl Selection {
     }
 
     /// What all the filters that were given agree on.
-    pub(super) fn new(plan: &Plan, target: &Target, settings: &Settings, last_failed: &LastFailed) -> Self {
+    pub(super) fn new(
+        plan: &Plan,
+        target: &Target,
+        settings: &Settings,
+        last_failed: &LastFailed,
+    ) -> Self {
         let mut selection = Self::whole(plan);
         if let Some(text) = &settings.filter
             && !plan.source.path.to_string_lossy().contains(text)
         {
-            selection.keep(plan, |case| case.name.as_ref().is_some_and(|name| name.contains(text)));
+            selection.keep(plan, |case| {
+                case.name.as_ref().is_some_and(|name| name.contains(text))
+            });
         }
         let has_named_cases = plan.cases.iter().any(|case| case.name.is_some());
         if has_named_cases && !target.lines.is_empty() {
-            selection.keep(plan, |case| target.lines.iter().any(|line| is_at(case, *line)));
+            selection.keep(plan, |case| {
+                target.lines.iter().any(|line| is_at(case, *line))
+            });
         }
         if settings.failed {
             match last_failed.of(&plan.absolute_path) {
@@ -68,7 +77,11 @@ impl Selection {
 
     /// Whether what stands at `line` concerns this run.
     pub(super) fn covers(&self, plan: &Plan, line: usize) -> bool {
-        match plan.cases.iter().position(|case| case.lines.contains(&line)) {
+        match plan
+            .cases
+            .iter()
+            .position(|case| case.lines.contains(&line))
+        {
             Some(index) => self.cases.binary_search(&index).is_ok(),
             None => self.has_rest,
         }
@@ -81,7 +94,10 @@ impl Selection {
 
 /// The line of a step that cases share, as a failure gives it, stands for all of them.
 fn is_at(case: &Case, line: usize) -> bool {
-    case.lines.contains(&line) || case.steps().any(|step| step.line == line && !step.from_settings)
+    case.lines.contains(&line)
+        || case
+            .steps()
+            .any(|step| step.line == line && !step.from_settings)
 }
 
 /// Leaves out the documents of which nothing runs.
@@ -119,7 +135,11 @@ pub(super) fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
         return;
     }
     targets.sort_by(|left, right| left.path.cmp(&right.path));
-    *targets = targets.drain(..).skip(shard.index - 1).step_by(shard.count).collect();
+    *targets = targets
+        .drain(..)
+        .skip(shard.index - 1)
+        .step_by(shard.count)
+        .collect();
 }
 
 /// The filters as they were typed, for the message that nothing matched.

@@ -18,7 +18,11 @@ pub(super) fn fail_passed_over(document: &mut DocumentReport, planned: &Planned)
     }
 }
 
-pub(super) fn fail_warnings(document: &mut DocumentReport, planned: &Planned, warnings: &[Warning]) {
+pub(super) fn fail_warnings(
+    document: &mut DocumentReport,
+    planned: &Planned,
+    warnings: &[Warning],
+) {
     if warnings.is_empty() {
         return;
     }
@@ -33,7 +37,11 @@ fn fail(document: &mut DocumentReport, line: usize, label: &str, message: &str) 
     let result = &mut document.result;
     let status = Status::Failed(vec![Failure::Planned(format!("{message}\n{EXPLANATION}"))]);
     let mut step = StepResult::new(&result.path, line, Kind::Document, Arc::from(label), status);
-    if let Some(case) = document.cases.iter_mut().find(|case| case.lines.contains(&line)) {
+    if let Some(case) = document
+        .cases
+        .iter_mut()
+        .find(|case| case.lines.contains(&line))
+    {
         step.case = Some(Arc::clone(&case.name));
         case.steps.push(result.steps.len());
     }

@@ -7,8 +7,7 @@ use std::rc::Rc;
 use super::names::Names;
 use super::verdict::Cause;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::document::{Document, Flavour};
-use crate::driver::load::is_markdown;
+use crate::document::{Document, Flavour, Markup};
 use crate::os::text_file;
 
 #[derive(Default)]
@@ -122,6 +121,10 @@ fn unreadable(path: &Path, cause: &std::io::Error) -> Cause {
         path: path.to_owned(),
         cause: cause.to_string(),
     }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    matches!(Markup::of(path), Some(Markup::Markdown | Markup::Mdx))
 }
 
 fn read_anchors(path: &Path) -> Result<Names, Cause> {

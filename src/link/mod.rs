@@ -8,7 +8,6 @@ mod files;
 mod github;
 mod names;
 mod online;
-mod planned;
 mod target;
 mod text_runner;
 mod url;
@@ -20,7 +19,6 @@ use std::time::Duration;
 
 use globset::Glob;
 
-pub use planned::{Checker, Verdict};
 pub use text_runner::{Publication, TextRunnerRules, add_anchors as add_text_runner_anchors};
 pub use verdict::{LinkError, LinkVerdict, LinkWarning, SkipReason};
 
@@ -72,6 +70,7 @@ pub struct LinkOptions {
 }
 
 /// How a link's text is turned into a file.
+#[derive(Clone)]
 pub enum Rules {
     Native {
         site: SiteChoice,

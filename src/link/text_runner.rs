@@ -15,6 +15,7 @@ use crate::os::path::normalized;
 const DROPPED_FROM_SLUGS: &str =
     "/?!:[]`.,(){}*\"';+=<>~$|#@&–—。？！，、；：“”【】（）〔〕［］﹃﹄‘’﹁﹂…－～《》〈〉「」";
 
+#[derive(Clone)]
 pub struct TextRunnerRules {
     pub publications: Vec<Publication>,
     /// The file that a link to a folder means, or nothing.

@@ -61,6 +61,11 @@ pub fn listen() -> io::Result<()> {
     Ok(())
 }
 
+/// The first signal, if one came.
+pub fn signal() -> Option<i32> {
+    Some(SIGNAL.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
+}
+
 /// The exit status that the first signal calls for, if one came.
 pub fn status() -> Option<u8> {
     u8::try_from(SIGNAL.load(Ordering::SeqCst))

@@ -3,6 +3,8 @@
 //! Any module that is not pure may use it, and it knows nothing of documents.
 
 pub mod executable;
+pub mod git_index;
 pub mod interrupt;
 pub mod path;
+pub mod project;
 pub mod text_file;

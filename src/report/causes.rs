@@ -9,16 +9,21 @@ use super::failure;
 use crate::expect::{Tolerance, Tolerances};
 use crate::plan::Kind;
 use crate::run::{Failure, StepResult};
-use crate::sandbox::calls::{Reason, Violation, CallFinding};
+use crate::sandbox::calls::{CallFinding, Reason, Violation};
 use crate::syntax::words::quote;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cause {
     /// A command that the sandbox refused, with the title of that failure.
-    Refused { title: String, cure: Option<String> },
+    Refused {
+        title: String,
+        cure: Option<String>,
+    },
     /// Differences that these kinds of `--tolerate` cover.
     Tolerable(String),
-    BrokenLink { title: String },
+    BrokenLink {
+        title: String,
+    },
 }
 
 impl Cause {
@@ -48,7 +53,9 @@ impl Cause {
                         kinds.insert(kind);
                     }
                 }
-                Failure::Status { is_tolerable: true, .. } => kinds.insert(Tolerance::Status),
+                Failure::Status {
+                    is_tolerable: true, ..
+                } => kinds.insert(Tolerance::Status),
                 _ => return None,
             }
         }

@@ -37,7 +37,9 @@ pub(crate) fn out(text: &str) {
     }
     let mut stdout = io::stdout();
     let text = adapted(text, AutoStream::choice(&stdout));
-    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    let written = stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush());
     // A reader that has left, as `head` does, changes nothing: the run goes on, and cleans up.
     if let Err(error) = written
         && error.kind() != io::ErrorKind::BrokenPipe
@@ -56,7 +58,11 @@ pub(crate) fn err(text: &str) {
 }
 
 pub(crate) fn warn(text: &str) {
-    err(&format!("{} {}\n", paint(WARNING, "warning:"), visible(text)));
+    err(&format!(
+        "{} {}\n",
+        paint(WARNING, "warning:"),
+        visible(text)
+    ));
 }
 
 /// One line, such as `error: doc.md:3: what is wrong`.
@@ -78,5 +84,7 @@ pub(crate) fn errors(errors: &[Diagnostic]) {
 /// Set once something could not be written to standard output.
 pub(crate) fn failed_write() -> Option<Diagnostic> {
     let cause = FAILED_WRITE.get()?;
-    Some(Diagnostic::new(format_args!("cannot write to standard output: {cause}")))
+    Some(Diagnostic::new(format_args!(
+        "cannot write to standard output: {cause}"
+    )))
 }

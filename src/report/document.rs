@@ -51,7 +51,11 @@ pub(super) enum Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     fn of(steps: &[&'a StepResult]) -> Self {
-        let failed: Vec<_> = steps.iter().copied().filter(|step| step.has_failed()).collect();
+        let failed: Vec<_> = steps
+            .iter()
+            .copied()
+            .filter(|step| step.has_failed())
+            .collect();
         if !failed.is_empty() {
             return Self::Failed(failed);
         }
@@ -102,7 +106,11 @@ impl DocumentReport {
 
     pub(super) fn case_tests(&self) -> impl Iterator<Item = Test<'_>> {
         self.cases.iter().map(|case| {
-            let steps: Vec<_> = case.steps.iter().map(|index| &self.steps()[*index]).collect();
+            let steps: Vec<_> = case
+                .steps
+                .iter()
+                .map(|index| &self.steps()[*index])
+                .collect();
             Test {
                 file: self.path(),
                 line: case.lines.start,

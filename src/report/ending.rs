@@ -40,8 +40,13 @@ pub(crate) fn notes(summary: &Summary) -> Vec<String> {
         lines.push(format!("error: {STRICT_FAILURE}"));
     }
     if let Some(cause) = emptiness(summary) {
-        let has_better_hint = !summary.request.unselected.is_empty() || summary.request.filter.is_some();
-        let hint = if has_better_hint { "" } else { "`shimdoc list` shows each block, and " };
+        let has_better_hint =
+            !summary.request.unselected.is_empty() || summary.request.filter.is_some();
+        let hint = if has_better_hint {
+            ""
+        } else {
+            "`shimdoc list` shows each block, and "
+        };
         lines.push(format!("error: {cause}; {hint}--allow-empty accepts that"));
     }
     if summary.cases != Counts::default() {
@@ -91,7 +96,10 @@ pub(super) fn layers(layers: &Layers) -> String {
     }
     let mut text = names.join(", ");
     if layers.stubs && !layers.guard {
-        let why = layers.guard_obstacle.as_deref().unwrap_or("it was turned off");
+        let why = layers
+            .guard_obstacle
+            .as_deref()
+            .unwrap_or("it was turned off");
         text += &format!("; no guard ({why})");
     }
     if !layers.private_network {
@@ -127,12 +135,16 @@ fn unchecked_notes(summary: &Summary) -> Vec<String> {
         let sessions = counted(count, "session");
         let flag = visible(selector.flag());
         let them = if count == 1 { "it" } else { "them" };
-        lines.push(format!("note: {sessions} not selected; {flag} would run {them}"));
+        lines.push(format!(
+            "note: {sessions} not selected; {flag} would run {them}"
+        ));
     }
     lines.extend(hidden_documents(&summary.request.hidden));
     if summary.left_output_unchecked > 0 {
         let commands = counted(summary.left_output_unchecked, "command");
-        lines.push(format!("note: {commands} left output unchecked; --match exact checks it all"));
+        lines.push(format!(
+            "note: {commands} left output unchecked; --match exact checks it all"
+        ));
     }
     let mut total = 0;
     let mut reasons = Vec::new();
@@ -147,7 +159,10 @@ fn unchecked_notes(summary: &Summary) -> Vec<String> {
     }
     if total > 0 {
         let links = counted(total, "link");
-        lines.push(format!("note: {links} skipped: {}; -v lists them", reasons.join(", ")));
+        lines.push(format!(
+            "note: {links} skipped: {}; -v lists them",
+            reasons.join(", ")
+        ));
     }
     lines
 }
@@ -162,7 +177,9 @@ pub(crate) fn hidden_documents(hidden: &[PathBuf]) -> Option<String> {
         names.push(format!("{} more", hidden.len() - MOST_HIDDEN_NAMES));
     }
     let names = names.join(", ");
-    Some(format!("note: hidden documents were left out ({names}); name the path to read them"))
+    Some(format!(
+        "note: hidden documents were left out ({names}); name the path to read them"
+    ))
 }
 
 fn advice(summary: &Summary) -> Vec<String> {
@@ -285,5 +302,9 @@ fn conclusion(summary: &Summary) -> String {
     let mut details = vec![counted(summary.documents, "document")];
     details.extend(strengths(summary.counts));
     details.push(duration(summary.duration));
-    format!("{word} {} ({})\n", statuses(summary.counts), details.join(", "))
+    format!(
+        "{word} {} ({})\n",
+        statuses(summary.counts),
+        details.join(", ")
+    )
 }

@@ -25,7 +25,10 @@ impl Github {
     /// The properties that put an annotation on a line.
     fn place(&self, file: &Path, line: usize) -> String {
         let real = file.canonicalize().unwrap_or_default();
-        let from_root = self.root.as_ref().and_then(|root| real.strip_prefix(root).ok());
+        let from_root = self
+            .root
+            .as_ref()
+            .and_then(|root| real.strip_prefix(root).ok());
         let file = property(&from_root.unwrap_or(file).to_string_lossy());
         format!("file={file},line={line},")
     }
@@ -64,7 +67,12 @@ impl Reporter for Github {
         let mut text = inert(&self.pretty.document(document));
         for step in document.failed_steps() {
             let place = self.place(&step.file, step.line);
-            text += &annotation("error", &place, &failure::step_title(step), &document.explain(step));
+            text += &annotation(
+                "error",
+                &place,
+                &failure::step_title(step),
+                &document.explain(step),
+            );
         }
         if !document.is_strict {
             for warning in &document.result.warnings {

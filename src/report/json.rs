@@ -12,7 +12,7 @@ use crate::expect::ends;
 use crate::plan::Kind;
 use crate::run::{Failure, Status, StepResult};
 use crate::sandbox::Layers;
-use crate::sandbox::calls::{CallFinding};
+use crate::sandbox::calls::CallFinding;
 
 const VERSION: u32 = 1;
 
@@ -95,9 +95,17 @@ struct StepJson<'a> {
 #[serde(untagged)]
 enum StatusJson<'a> {
     Plain {},
-    Updated { updated: bool },
-    Skipped { reason: &'a str, known: bool },
-    Failed { problems: Vec<ProblemJson<'a>>, message: String },
+    Updated {
+        updated: bool,
+    },
+    Skipped {
+        reason: &'a str,
+        known: bool,
+    },
+    Failed {
+        problems: Vec<ProblemJson<'a>>,
+        message: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -112,9 +120,19 @@ struct ProblemJson<'a> {
 #[serde(untagged)]
 enum FailureJson<'a> {
     Plain {},
-    Status { expected: u8, actual: u8 },
-    Violation { name: &'a str, call: &'a str, caller: Option<&'a str> },
-    Unmatched { call: &'a str, caller: Option<&'a str> },
+    Status {
+        expected: u8,
+        actual: u8,
+    },
+    Violation {
+        name: &'a str,
+        call: &'a str,
+        caller: Option<&'a str>,
+    },
+    Unmatched {
+        call: &'a str,
+        caller: Option<&'a str>,
+    },
 }
 
 impl From<Counts> for CountsJson {
@@ -135,7 +153,8 @@ impl From<Counts> for CountsJson {
 
 /// The layers that each of `sets` has.
 fn common_layers(sets: &[&Layers]) -> LayersJson {
-    let everywhere = |is_on: fn(&Layers) -> bool| !sets.is_empty() && sets.iter().all(|set| is_on(set));
+    let everywhere =
+        |is_on: fn(&Layers) -> bool| !sets.is_empty() && sets.iter().all(|set| is_on(set));
     LayersJson {
         stubs: everywhere(|set| set.stubs),
         guard: everywhere(|set| set.guard),
@@ -147,7 +166,9 @@ fn common_layers(sets: &[&Layers]) -> LayersJson {
 
 fn problem(failure: &Failure) -> ProblemJson<'_> {
     let details = match failure {
-        Failure::Status { expected, actual, .. } => FailureJson::Status {
+        Failure::Status {
+            expected, actual, ..
+        } => FailureJson::Status {
             expected: *expected,
             actual: *actual,
         },
@@ -223,12 +244,23 @@ impl Reporter for Json {
         let object = DocumentJson {
             path: result.path.to_string_lossy(),
             duration_ms: result.duration.as_millis(),
-            sandbox: result.layers.as_ref().map(|layers| common_layers(&[layers])),
+            sandbox: result
+                .layers
+                .as_ref()
+                .map(|layers| common_layers(&[layers])),
             allows: &result.allows,
             warnings: warnings.collect(),
-            steps: result.steps.iter().map(|result| step(document, result)).collect(),
+            steps: result
+                .steps
+                .iter()
+                .map(|result| step(document, result))
+                .collect(),
         };
-        let lead = if self.has_documents { ",\n".to_owned() } else { opening() };
+        let lead = if self.has_documents {
+            ",\n".to_owned()
+        } else {
+            opening()
+        };
         self.has_documents = true;
         lead + &to_text(&object)
     }
@@ -237,7 +269,10 @@ impl Reporter for Json {
         let layers: Vec<_> = summary.layers.iter().map(|usage| &usage.layers).collect();
         let skipped_links = summary.skipped_links.iter();
         let warnings = summary.warnings.iter().map(|warning| WarningJson {
-            file: warning.place.as_ref().map(|(path, _)| path.to_string_lossy()),
+            file: warning
+                .place
+                .as_ref()
+                .map(|(path, _)| path.to_string_lossy()),
             line: warning.place.as_ref().map(|(_, line)| *line),
             message: &warning.message,
         });
@@ -251,11 +286,22 @@ impl Reporter for Json {
             left_output_unchecked: summary.left_output_unchecked,
             duration_ms: summary.duration.as_millis(),
             ok: summary.outcome() == Outcome::Passed && !summary.was_interrupted,
-            skipped_links: skipped_links.map(|(reason, count)| (reason.label(), *count)).collect(),
-            hidden: summary.request.hidden.iter().map(|path| path.to_string_lossy()).collect(),
+            skipped_links: skipped_links
+                .map(|(reason, count)| (reason.label(), *count))
+                .collect(),
+            hidden: summary
+                .request
+                .hidden
+                .iter()
+                .map(|path| path.to_string_lossy())
+                .collect(),
             warnings: warnings.collect(),
         });
-        let lead = if self.has_documents { String::new() } else { opening() };
+        let lead = if self.has_documents {
+            String::new()
+        } else {
+            opening()
+        };
         format!("{lead}\n],{}\n", rest.trim_start_matches('{'))
     }
 }

@@ -32,9 +32,15 @@ impl Totals {
     }
 
     fn attributes(self, duration: Duration) -> String {
-        let Self { tests, failures, skipped } = self;
+        let Self {
+            tests,
+            failures,
+            skipped,
+        } = self;
         let seconds = duration.as_secs_f64();
-        format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#)
+        format!(
+            r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{seconds:.3}""#
+        )
     }
 }
 
@@ -80,10 +86,18 @@ fn testcase(document: &DocumentReport, test: &Test, name: &str) -> String {
     );
     let content = match &test.verdict {
         Verdict::Passed => return format!("{opening}/>\n"),
-        Verdict::Skipped(reason) => format!(r#"<skipped message="{}"/>"#, escaped(&headline(reason))),
+        Verdict::Skipped(reason) => {
+            format!(r#"<skipped message="{}"/>"#, escaped(&headline(reason)))
+        }
         Verdict::Failed(steps) => {
-            let title = steps.first().map(|step| failure::step_title(step)).unwrap_or_default();
-            let reports: Vec<_> = steps.iter().map(|step| plain(&document.explain(step))).collect();
+            let title = steps
+                .first()
+                .map(|step| failure::step_title(step))
+                .unwrap_or_default();
+            let reports: Vec<_> = steps
+                .iter()
+                .map(|step| plain(&document.explain(step)))
+                .collect();
             let body = escaped(&reports.join("\n"));
             format!(r#"<failure message="{}">{body}</failure>"#, escaped(&title))
         }
@@ -107,7 +121,10 @@ fn properties(counts: Counts) -> String {
 impl Junit {
     fn add_suite(&mut self, name: &str, totals: Totals, duration: Duration, content: &str) {
         let attributes = totals.attributes(duration);
-        self.suites += &format!("  <testsuite name=\"{}\" {attributes}>\n{content}  </testsuite>\n", escaped(name));
+        self.suites += &format!(
+            "  <testsuite name=\"{}\" {attributes}>\n{content}  </testsuite>\n",
+            escaped(name)
+        );
         self.totals.tests += totals.tests;
         self.totals.failures += totals.failures;
         self.totals.skipped += totals.skipped;
@@ -124,7 +141,12 @@ impl Reporter for Junit {
             content += &testcase(document, &test, &names.of(&test));
         }
         if totals.tests > 0 {
-            self.add_suite(&style::path(document.path()), totals, document.result.duration, &content);
+            self.add_suite(
+                &style::path(document.path()),
+                totals,
+                document.result.duration,
+                &content,
+            );
         }
         String::new()
     }
@@ -133,8 +155,15 @@ impl Reporter for Junit {
         // Without a failing test, a dashboard would show such a run as green.
         if let Some(cause) = ending::run_failure(summary) {
             let opening = r#"    <testcase name="the run" classname="shimdoc" time="0.000">"#;
-            let content = format!("{opening}<failure message=\"{}\"/></testcase>\n", escaped(&cause));
-            let totals = Totals { tests: 1, failures: 1, skipped: 0 };
+            let content = format!(
+                "{opening}<failure message=\"{}\"/></testcase>\n",
+                escaped(&cause)
+            );
+            let totals = Totals {
+                tests: 1,
+                failures: 1,
+                skipped: 0,
+            };
             self.add_suite("shimdoc", totals, Duration::ZERO, &content);
         }
         format!(

@@ -11,12 +11,22 @@ pub(crate) fn render(plan: &Plan) -> String {
             rows.push((case.lines.start, format!("[case] {}", headline(name))));
         }
     }
-    for listed in &plan.listing {
-        let verdict = if listed.runs { paint(SUCCESS, "runs: ") } else { String::new() };
-        let text = format!("[{}] {verdict}{}", headline(&listed.what), headline(&listed.detail));
+    for listed in &plan.notes.listing {
+        let verdict = if listed.runs {
+            paint(SUCCESS, "runs: ")
+        } else {
+            String::new()
+        };
+        let text = format!(
+            "[{}] {verdict}{}",
+            headline(&listed.what),
+            headline(&listed.detail)
+        );
         rows.push((listed.line, text));
     }
     rows.sort_by_key(|(line, _)| *line);
     let path = style::path(&plan.source.path);
-    rows.iter().map(|(line, text)| format!("{path}:{line}: {text}\n")).collect()
+    rows.iter()
+        .map(|(line, text)| format!("{path}:{line}: {text}\n"))
+        .collect()
 }

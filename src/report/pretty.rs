@@ -24,7 +24,11 @@ pub(crate) fn warnings(document: &DocumentReport) -> String {
     let label = paint(WARNING, "warning:");
     let path = style::path(document.path());
     for warning in &document.result.warnings {
-        text += &format!("{label} {path}:{}: {}\n", warning.line, headline(&warning.message));
+        text += &format!(
+            "{label} {path}:{}: {}\n",
+            warning.line,
+            headline(&warning.message)
+        );
     }
     text
 }
@@ -102,13 +106,22 @@ impl Pretty {
             Verdict::Skipped(_) => paint(WARNING, "skipped"),
         };
         let path = style::path(case.file);
-        Some(format!("{INDENT}{word} {path}:{}: {}\n", case.line, headline(case.label)))
+        Some(format!(
+            "{INDENT}{word} {path}:{}: {}\n",
+            case.line,
+            headline(case.label)
+        ))
     }
 
     /// What there is to say of a step apart from its failure.
     fn step_lines(&self, step: &StepResult, previous: Option<&StepResult>) -> Option<String> {
         let line = |word: &str, text: &str| {
-            format!("{INDENT}{} {}: {}\n", paint(WARNING, word), place(step), headline(text))
+            format!(
+                "{INDENT}{} {}: {}\n",
+                paint(WARNING, word),
+                place(step),
+                headline(text)
+            )
         };
         match &step.status {
             Status::Skipped(reason) => {
@@ -141,8 +154,16 @@ fn heading(document: &DocumentReport, counts: Counts) -> String {
     } else {
         paint(WARNING, "SKIP")
     };
-    let figures = format!("({}, {})", ending::statuses(counts), duration(document.result.duration));
-    format!("{word} {} {}\n", style::path(document.path()), paint(FAINT, figures))
+    let figures = format!(
+        "({}, {})",
+        ending::statuses(counts),
+        duration(document.result.duration)
+    );
+    format!(
+        "{word} {} {}\n",
+        style::path(document.path()),
+        paint(FAINT, figures)
+    )
 }
 
 impl Reporter for Pretty {
@@ -157,7 +178,11 @@ impl Reporter for Pretty {
         }
         self.needs_gap = counts.failed > 0;
         text += &heading(document, counts);
-        text.extend(document.case_tests().filter_map(|case| self.case_line(&case)));
+        text.extend(
+            document
+                .case_tests()
+                .filter_map(|case| self.case_line(&case)),
+        );
         let mut previous = None;
         for step in document.steps() {
             text.extend(self.step_lines(step, previous));
@@ -167,7 +192,11 @@ impl Reporter for Pretty {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let gap = if summary.counts == Counts::default() { "" } else { "\n" };
+        let gap = if summary.counts == Counts::default() {
+            ""
+        } else {
+            "\n"
+        };
         format!("{gap}{}", ending::render(summary))
     }
 }

@@ -51,7 +51,15 @@ impl Progress {
 
     pub(crate) fn start(&mut self, case: usize, file: Arc<Path>, line: usize, label: Arc<str>) {
         let since = Instant::now();
-        self.running.insert(case, Running { file, line, label, since });
+        self.running.insert(
+            case,
+            Running {
+                file,
+                line,
+                label,
+                since,
+            },
+        );
     }
 
     pub(crate) fn finish(&mut self, case: usize) {
@@ -91,7 +99,11 @@ impl Progress {
         let mut text = format!("[{}/{}] {file}:{}", self.finished, self.total, slowest.line);
         let elapsed = slowest.since.elapsed();
         if elapsed >= SLOW {
-            text += &format!(" {:.1} s: {}", elapsed.as_secs_f64(), headline(&slowest.label));
+            text += &format!(
+                " {:.1} s: {}",
+                elapsed.as_secs_f64(),
+                headline(&slowest.label)
+            );
         }
         for (case, step) in &self.running {
             if case != slowest_case {

@@ -8,8 +8,9 @@ use nix::sys::signal::{Signal, raise};
 use super::style::{STRONG, paint};
 use super::{console, failure};
 use crate::document::Markup;
-use crate::os::{RawMode, interrupt};
-use crate::run::{StepResult};
+use crate::os::interrupt;
+use crate::run::StepResult;
+use crate::shell::RawMode;
 
 const QUESTION: &str = "Write this change? [a]ccept, [r]eject, [s]kip, [q]uit: ";
 const CONTROL_C: u8 = 3;

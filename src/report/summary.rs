@@ -186,7 +186,8 @@ impl Summary {
             self.sandboxed_by_document.push(Arc::clone(&result.path));
         }
         if layers.stubs && !result.allows.is_empty() {
-            self.allowed_by_document.insert(Arc::clone(&result.path), result.allows.clone());
+            self.allowed_by_document
+                .insert(Arc::clone(&result.path), result.allows.clone());
         }
     }
 

@@ -39,7 +39,12 @@ impl Reporter for Tap {
         let mut text = self.opening();
         for test in document.tests() {
             self.count += 1;
-            let name = format!("{}:{} {}", style::path(test.file), test.line, headline(test.label));
+            let name = format!(
+                "{}:{} {}",
+                style::path(test.file),
+                test.line,
+                headline(test.label)
+            );
             let line = format!("ok {} - {}", self.count, escaped(&name));
             match test.verdict {
                 Verdict::Passed => text += &format!("{line}\n"),

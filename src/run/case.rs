@@ -17,7 +17,7 @@ use crate::plan::{Case, Part, Step, Task};
 use crate::sandbox::calls::CallReport;
 
 const START_LABEL: &str = "(at the start of the document)";
-pub(super) const END_LABEL: &str = "(at the end of the document)";
+pub const END_LABEL: &str = "(at the end of the document)";
 
 /// Emits one [`Event::Finished`] for each part. `index` is the case's number in the run.
 pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {

@@ -23,12 +23,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use case::END_LABEL;
 pub use event::{
     DocumentResult, Event, Revision, RunFacts, Status, StepPlace, StepResult, Warning,
 };
 pub use failure::{Failure, Subject};
 pub use preflight::preflight;
-pub use region::{HOST_SCRIPT, JavaScriptFiles, builtin_actions, find_node, needs_node};
+pub use region::{JavaScriptFiles, builtin_actions, list_javascript_actions};
 pub use schedule::schedule;
 
 use crate::sandbox::SandboxCache;

@@ -21,7 +21,7 @@ pub fn preflight(cases: &[&Case], context: &RunContext) -> Vec<Diagnostic> {
         errors.extend(case.parts.iter().filter_map(missing_node));
     }
     let mut seen = HashSet::new();
-    errors.retain(|error| seen.insert(error.to_string()));
+    errors.retain(|error| seen.insert((error.place.clone(), error.message.clone())));
     errors
 }
 

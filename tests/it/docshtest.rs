@@ -99,8 +99,7 @@ fn the_first_document_may_set_the_directory_and_the_shell() {
         .file("sub/.keep", "");
     project
         .run(&format!("{MODE} plain.md doc.md"))
-        .exits(1)
-        .complains("doc.md sets `workdir`");
+        .refuses("doc.md sets `shell`");
     assert!(!project.exists("ran"));
     project.run(&format!("{MODE} doc.md")).passes();
     assert_eq!(project.read("sub/seen"), "other\n");

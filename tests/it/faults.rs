@@ -48,7 +48,7 @@ fn a_violation_that_cannot_be_logged_is_no_pass() {
     let Some(outcome) = on_tmpfs(&project, "size=256k", "../tmp", "$BINARY --sandbox") else {
         return;
     };
-    outcome.fails().says("is the temporary directory full?");
+    outcome.fails().says("is the temporary directory full");
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use shimdoc::sandbox::policy::{BASELINE, BRINGS, NETWORK};
-
 use crate::harness::{BINARY, Project, REPOSITORY, needs, output};
 
 /// The JSON report of a run that passed. The repository's `.shimdocrc` has the other settings.
@@ -56,28 +54,9 @@ fn every_document_of_the_project_passes() {
 }
 
 #[test]
-fn the_sandbox_page_has_the_real_lists() {
-    let words = page("sandbox.md")
-        .replace('`', "")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    let brought = BRINGS
-        .iter()
-        .map(|(name, others)| format!("| {name} | {others} |"));
-    for list in [BASELINE, NETWORK]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(brought)
-    {
-        assert!(words.contains(&list), "{list}");
-    }
-}
-
-#[test]
 fn the_page_of_actions_has_them_all() {
     let page = page("actions.md");
-    for name in shimdoc::run::region::builtin::names() {
+    for name in shimdoc::run::builtin_actions() {
         assert!(page.contains(&format!("`{name}`")), "{name}");
     }
 }

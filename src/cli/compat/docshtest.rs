@@ -55,7 +55,9 @@ impl Arguments {
                 "run-code-blocks" => parsed.indented_blocks = go_boolean(&flag)?,
                 "run-highlighted-code-fences" => {
                     let missing = || Diagnostic::new(format_args!("-{} needs a value", flag.name));
-                    parsed.info_strings.push(flag.value_or_next(&mut rest).ok_or_else(missing)?);
+                    parsed
+                        .info_strings
+                        .push(flag.value_or_next(&mut rest).ok_or_else(missing)?);
                 }
                 _ => match flags::assignment(&flag, &mut rest)? {
                     Some(assignment) => parsed.own.push(assignment),
@@ -74,11 +76,17 @@ impl Arguments {
             indented_blocks: self.indented_blocks,
         };
         FrontEnd {
-            dialect: Dialect { blocks, regions: Regions::Ignored },
+            dialect: Dialect {
+                blocks,
+                regions: Regions::Ignored,
+            },
             markup: Some(Markup::Markdown),
             // No tag has an attribute without a name, so no block is taken for part of a region.
             region_marker: Some(String::new()),
-            conventions: Conventions { prelude: PRELUDE, ..super::conventions() },
+            conventions: Conventions {
+                prelude: PRELUDE,
+                ..super::conventions()
+            },
             ..FrontEnd::default()
         }
     }
@@ -144,7 +152,12 @@ fn run(arguments: &Arguments) -> Result<Exit, Vec<Diagnostic>> {
     if !errors.is_empty() {
         return Err(errors);
     }
-    let driver = Driver::new(settings, Project::around(&directory), arguments.front_end(), &mut errors);
+    let driver = Driver::new(
+        settings,
+        Project::around(&directory),
+        arguments.front_end(),
+        &mut errors,
+    );
     let found = Discovery {
         targets: arguments.files.iter().cloned().map(Target::whole).collect(),
         hidden: Vec::new(),

@@ -12,7 +12,16 @@ use crate::settings::{Assignment, Origin, Settings};
 
 /// Besides those of the sandbox.
 const SHARED: [&str; 10] = [
-    "bin-dir", "env", "clean-env", "keep-env", "timeout", "setup", "teardown", "keep-going", "report", "color",
+    "bin-dir",
+    "env",
+    "clean-env",
+    "keep-env",
+    "timeout",
+    "setup",
+    "teardown",
+    "keep-going",
+    "report",
+    "color",
 ];
 /// Neither tool has a limit, so this one only ends a hang.
 const TIMEOUT: Duration = Duration::from_secs(600);
@@ -37,7 +46,9 @@ impl<'a> Flag<'a> {
 
     /// The value after `=`, or else the next argument.
     pub(super) fn value_or_next(&self, rest: &mut Iter<String>) -> Option<String> {
-        self.value.map(str::to_owned).or_else(|| rest.next().cloned())
+        self.value
+            .map(str::to_owned)
+            .or_else(|| rest.next().cloned())
     }
 }
 
@@ -52,7 +63,11 @@ fn shared() -> impl Iterator<Item = &'static Setting> {
 pub(super) fn help() -> String {
     let mut text = "\nFlags that shimdoc adds:\n".to_owned();
     for setting in shared() {
-        let usage = format!("--{} {}", setting.name, setting.value_name().unwrap_or_default());
+        let usage = format!(
+            "--{} {}",
+            setting.name,
+            setting.value_name().unwrap_or_default()
+        );
         text += &format!("  {usage:<28}{}\n", setting.help);
     }
     text
@@ -71,7 +86,10 @@ pub(super) fn unknown(flag: &Flag) -> Diagnostic {
 }
 
 /// Nothing, if the flag is not one of ours.
-pub(super) fn assignment(flag: &Flag, rest: &mut Iter<String>) -> Result<Option<Assignment>, Diagnostic> {
+pub(super) fn assignment(
+    flag: &Flag,
+    rest: &mut Iter<String>,
+) -> Result<Option<Assignment>, Diagnostic> {
     for setting in shared() {
         let is_switch = matches!(setting.takes, Takes::Nothing);
         let value = if is_switch && flag.name.strip_prefix("no-") == Some(setting.name) {
@@ -85,13 +103,21 @@ pub(super) fn assignment(flag: &Flag, rest: &mut Iter<String>) -> Result<Option<
             flag.value_or_next(rest).ok_or_else(missing)?
         };
         let origin = Origin::Flag;
-        return Ok(Some(Assignment { setting, value, origin }));
+        return Ok(Some(Assignment {
+            setting,
+            value,
+            origin,
+        }));
     }
     Ok(None)
 }
 
 /// The shared settings among `assignments`, on top of what both modes start with.
-pub(super) fn settings(mut assignments: Vec<Assignment>, directory: &Path, errors: &mut Vec<Diagnostic>) -> Settings {
+pub(super) fn settings(
+    mut assignments: Vec<Assignment>,
+    directory: &Path,
+    errors: &mut Vec<Diagnostic>,
+) -> Settings {
     assignments.retain(|assignment| is_shared(assignment.setting));
     let mut settings = Settings {
         timeout: TIMEOUT,

@@ -18,10 +18,16 @@ pub(super) const MODES: [&str; 2] = [DOCSHTEST, TEXT_RUNNER];
 /// Nothing, unless the arguments or the program's name ask for a mode.
 pub(super) fn main(arguments: &[OsString]) -> Option<Exit> {
     let (program, arguments) = arguments.split_first()?;
-    let mut arguments: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut arguments: Vec<_> = arguments
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let mode = match take_mode(&mut arguments) {
         Some(mode) => mode,
-        None => Path::new(program).file_name()?.to_string_lossy().into_owned(),
+        None => Path::new(program)
+            .file_name()?
+            .to_string_lossy()
+            .into_owned(),
     };
     match mode.as_str() {
         DOCSHTEST => Some(docshtest::main(&arguments)),

@@ -52,13 +52,20 @@ pub(super) struct ParseError {
 }
 
 pub(super) fn parse(text: &str) -> Result<Entries, ParseError> {
-    let mut lines = text.lines().map(str::trim).zip(1..).filter(|(text, _)| !text.is_empty());
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(text, _)| !text.is_empty());
     let (header, line) = lines.next().unwrap_or(("", 1));
     check_header(header).map_err(|damage| ParseError { line, damage })?;
     let mut entries = Entries::new();
     for (text, line) in lines {
         if !text.starts_with('#') && add_entry(&mut entries, text, line).is_none() {
-            return Err(ParseError { line, damage: Damage::Entry });
+            return Err(ParseError {
+                line,
+                damage: Damage::Entry,
+            });
         }
     }
     Ok(entries)
@@ -82,14 +89,28 @@ fn add_entry(entries: &mut Entries, text: &str, line: usize) -> Option<()> {
     };
     let occurrence = occurrence.parse().ok().filter(|number| *number > 0)?;
     let failures: Vec<_> = failures.split(',').map(str::to_owned).collect();
-    if !failures.iter().all(|failure| crate::run::Failure::KINDS.contains(&failure.as_str())) {
+    if !failures
+        .iter()
+        .all(|failure| crate::run::Failure::KINDS.contains(&failure.as_str()))
+    {
         return None;
     }
     let kind = kind.to_owned();
-    let key = StepKey { kind, label, occurrence };
-    let empty = Entry { failures: BTreeSet::new(), line };
+    let key = StepKey {
+        kind,
+        label,
+        occurrence,
+    };
+    let empty = Entry {
+        failures: BTreeSet::new(),
+        line,
+    };
     // A merge of two branches can leave a step on two lines.
-    let entry = entries.entry(document).or_default().entry(key).or_insert(empty);
+    let entry = entries
+        .entry(document)
+        .or_default()
+        .entry(key)
+        .or_insert(empty);
     entry.failures.extend(failures);
     Some(())
 }
@@ -108,7 +129,12 @@ pub(super) fn render(entries: &Entries) -> String {
         for (key, entry) in steps {
             let label = serde_json::Value::from(key.label.as_str());
             let failures: Vec<_> = entry.failures.iter().map(String::as_str).collect();
-            text += &format!("{document} {} {label} {} {}\n", key.kind, key.occurrence, failures.join(","));
+            text += &format!(
+                "{document} {} {label} {} {}\n",
+                key.kind,
+                key.occurrence,
+                failures.join(",")
+            );
         }
     }
     text
@@ -148,9 +174,19 @@ mod tests {
             r#""a.md" command "ls" 1 status more"#,
         ] {
             let error = parse(&format!("{SAMPLE}{entry}\n")).unwrap_err();
-            assert_eq!(error, ParseError { line: 5, damage: Damage::Entry }, "{entry}");
+            assert_eq!(
+                error,
+                ParseError {
+                    line: 5,
+                    damage: Damage::Entry
+                },
+                "{entry}"
+            );
         }
         assert_eq!(parse("").unwrap_err().damage, Damage::NoHeader);
-        assert_eq!(parse("# shimdoc baseline, format 2").unwrap_err().damage, Damage::Newer(2));
+        assert_eq!(
+            parse("# shimdoc baseline, format 2").unwrap_err().damage,
+            Damage::Newer(2)
+        );
     }
 }

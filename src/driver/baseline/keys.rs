@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::file::StepKey;
-use crate::plan::{Kind, Plan, Task};
-use crate::run::{StepResult};
+use crate::plan::{Kind, NumberedCommand, Plan, Task};
+use crate::run::StepResult;
 
 /// A key for each of `steps`, which are results of `plan`.
 ///
@@ -13,7 +13,10 @@ use crate::run::{StepResult};
 pub(super) fn of(plan: &Plan, steps: &[StepResult]) -> Vec<StepKey> {
     let mut lines = planned_lines(plan);
     for step in steps {
-        lines.entry((step.kind.name(), &step.label)).or_default().push(step.line);
+        lines
+            .entry((step.kind.name(), &step.label))
+            .or_default()
+            .push(step.line);
     }
     for lines in lines.values_mut() {
         lines.sort_unstable();
@@ -48,11 +51,17 @@ fn planned_lines(plan: &Plan) -> HashMap<(&'static str, &str), Vec<usize>> {
         match &step.task {
             // A script that fails is reported at the command that failed.
             Task::Run(run) if step.kind == Kind::Script => {
-                for (line, command) in &run.commands {
-                    lines.entry((kind, command.text.as_str())).or_default().push(*line);
+                for NumberedCommand { line, command } in &run.commands {
+                    lines
+                        .entry((kind, command.text.as_str()))
+                        .or_default()
+                        .push(*line);
                 }
             }
-            _ => lines.entry((kind, &*step.label)).or_default().push(step.line),
+            _ => lines
+                .entry((kind, &*step.label))
+                .or_default()
+                .push(step.line),
         }
     }
     lines

@@ -55,7 +55,11 @@ impl Baseline {
     pub(super) fn open(settings: &Settings) -> Result<Option<Self>, Diagnostic> {
         let is_writing = settings.write_baseline;
         let Some(path) = &settings.baseline else {
-            return if is_writing { Err(Diagnostic::new(BaselineError::NoPath)) } else { Ok(None) };
+            return if is_writing {
+                Err(Diagnostic::new(BaselineError::NoPath))
+            } else {
+                Ok(None)
+            };
         };
         Ok(Some(Self {
             path: path.clone(),
@@ -104,7 +108,10 @@ impl Baseline {
             let place = (step.case.clone(), step.place());
             if entry.is_some_and(|entry| failure_kinds(step).is_subset(&entry.failures)) {
                 self.known.insert(place);
-                mark_known(step, format!("a known failure: {}", failure::step_title(step)));
+                mark_known(
+                    step,
+                    format!("a known failure: {}", failure::step_title(step)),
+                );
             } else {
                 // A hook has the same place in every document.
                 self.known.remove(&place);
@@ -177,7 +184,9 @@ impl Baseline {
 
 /// Without symlinks, if it exists.
 fn resolved(directory: &Path) -> PathBuf {
-    directory.canonicalize().unwrap_or_else(|_| normalized(directory))
+    directory
+        .canonicalize()
+        .unwrap_or_else(|_| normalized(directory))
 }
 
 fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
@@ -191,12 +200,16 @@ fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
     if is_writing && text.is_empty() {
         return Ok(Entries::new());
     }
-    file::parse(text_file::without_bom(&text)).map_err(|error| Diagnostic::at(path, error.line, error.damage))
+    file::parse(text_file::without_bom(&text))
+        .map_err(|error| Diagnostic::at(path, error.line, error.damage))
 }
 
 fn failure_kinds(step: &StepResult) -> BTreeSet<String> {
     // The note on the guard comes and goes by chance.
-    let failures = step.failures().iter().filter(|failure| **failure != Failure::GuardRace);
+    let failures = step
+        .failures()
+        .iter()
+        .filter(|failure| **failure != Failure::GuardRace);
     failures.map(|failure| failure.kind().to_owned()).collect()
 }
 
@@ -212,7 +225,10 @@ fn add_failures(entries: &mut DocumentEntries, steps: &[StepResult], keys: &[Ste
     let mut fresh = DocumentEntries::new();
     for (step, key) in steps.iter().zip(keys) {
         if step.has_failed() && !step.failures().contains(&Failure::Interrupted) {
-            let empty = Entry { failures: BTreeSet::new(), line: 0 };
+            let empty = Entry {
+                failures: BTreeSet::new(),
+                line: 0,
+            };
             let entry = fresh.entry(key.clone()).or_insert(empty);
             entry.failures.extend(failure_kinds(step));
         }
@@ -226,14 +242,20 @@ struct Outdated {
     line: Option<usize>,
 }
 
-fn outdated(entries: &DocumentEntries, steps: &[StepResult], keys: &[StepKey], coverage: Coverage) -> Vec<Outdated> {
+fn outdated(
+    entries: &DocumentEntries,
+    steps: &[StepResult],
+    keys: &[StepKey],
+    coverage: Coverage,
+) -> Vec<Outdated> {
     // A step that cases share has a result in each.
     let mut results: HashMap<&StepKey, Vec<&StepResult>> = HashMap::new();
     for (step, key) in steps.iter().zip(keys) {
         results.entry(key).or_default().push(step);
     }
     let has_passed = |step: &&StepResult| matches!(step.status, Status::Passed | Status::Updated);
-    let ran_to_end = !interrupt::happened() && steps.iter().all(|step| step.status != Status::NotRun);
+    let ran_to_end =
+        !interrupt::happened() && steps.iter().all(|step| step.status != Status::NotRun);
     let mut outdated = Vec::new();
     for key in entries.keys() {
         let found = results.get(key);
@@ -245,8 +267,13 @@ fn outdated(entries: &DocumentEntries, steps: &[StepResult], keys: &[StepKey], c
             None => coverage.all_cases && ran_to_end,
         };
         if is_outdated {
-            let line = found.and_then(|results| results.first()).map(|step| step.line);
-            outdated.push(Outdated { key: key.clone(), line });
+            let line = found
+                .and_then(|results| results.first())
+                .map(|step| step.line);
+            outdated.push(Outdated {
+                key: key.clone(),
+                line,
+            });
         }
     }
     outdated

@@ -24,11 +24,18 @@ fn write_call(sheet: &mut Sheet, call: &str, caller: Option<&str>, path: Option<
 }
 
 pub(super) fn write_violation(sheet: &mut Sheet, violation: &Violation, medium: Medium) {
-    write_call(sheet, &violation.call, violation.caller.as_deref(), violation.path.as_deref());
+    write_call(
+        sheet,
+        &violation.call,
+        violation.caller.as_deref(),
+        violation.path.as_deref(),
+    );
     if let Some(similar) = &violation.similar_mock {
         let similar = visible(similar);
         let name = visible(&violation.name);
-        sheet.help(&format!("there is a mock of `{similar}`; is that a slip for `{name}`?"));
+        sheet.help(&format!(
+            "there is a mock of `{similar}`; is that a slip for `{name}`?"
+        ));
     }
     let name = quote(violation.name.as_bytes());
     if violation.reason == Reason::BypassedMock {
@@ -45,13 +52,19 @@ pub(super) fn write_violation(sheet: &mut Sheet, violation: &Violation, medium: 
             "or take `{name}` out of --sandbox-deny, which wins over --sandbox-allow {name}"
         )),
         Reason::NotInstalled => {
-            sheet.help(&format!("or install it and let it run, with --sandbox-allow {name}"));
+            sheet.help(&format!(
+                "or install it and let it run, with --sandbox-allow {name}"
+            ));
             sheet.help("if it is the program under test, name its directory with --bin-dir DIR");
         }
         _ => sheet.help(&format!("or let it run, with --sandbox-allow {name}")),
     }
-    if violation.is_missing && let Some(absent) = medium.directive(&format!("absent {name}"), "") {
-        sheet.help(&format!("if it is meant to be missing, say so with: {absent}"));
+    if violation.is_missing
+        && let Some(absent) = medium.directive(&format!("absent {name}"), "")
+    {
+        sheet.help(&format!(
+            "if it is meant to be missing, say so with: {absent}"
+        ));
     }
 }
 
@@ -63,7 +76,8 @@ fn propose_mock(sheet: &mut Sheet, name: &str, rule: &str, medium: Medium) {
     };
     // Not indented, because a markup would take an indented paste for a code block.
     if let Some(directive) = medium.directive("mock", &rule) {
-        sheet.help("mock it, by putting this before the block, with the output after the `$` line:");
+        sheet
+            .help("mock it, by putting this before the block, with the output after the `$` line:");
         sheet.raw(&format!("\n{directive}\n\n"));
     } else {
         sheet.help("mock it, by putting this into a .mocks file in a --mocks directory, with the output after it:");
@@ -72,7 +86,13 @@ fn propose_mock(sheet: &mut Sheet, name: &str, rule: &str, medium: Medium) {
 }
 
 pub(super) fn write_unmatched(sheet: &mut Sheet, unmatched: &Unmatched) {
-    let Unmatched { call, caller, nearest, rule, is_replay } = unmatched;
+    let Unmatched {
+        call,
+        caller,
+        nearest,
+        rule,
+        is_replay,
+    } = unmatched;
     write_call(sheet, call, caller.as_deref(), None);
     if let Some(nearest) = nearest {
         sheet.note("rule", &format!("{}   (the nearest)", headline(nearest)));

@@ -24,19 +24,31 @@ pub(super) fn write(sheet: &mut Sheet, diff: &Diff) {
     sheet.row("");
     let minus = paint(EXPECTED, "-");
     let plus = paint(ACTUAL, "+");
-    sheet.note("note", &format!("{minus} is in the document, {plus} is what came"));
+    sheet.note(
+        "note",
+        &format!("{minus} is in the document, {plus} is what came"),
+    );
     for defect in &diff.defects {
         sheet.note("note", &headline(defect));
     }
     if diff.moved > 0 {
         let lines = counted(diff.moved, "line");
-        sheet.note("note", &format!("{lines} only moved; the option `unordered` accepts any order"));
+        sheet.note(
+            "note",
+            &format!("{lines} only moved; the option `unordered` accepts any order"),
+        );
     }
     if !diff.cure.is_empty() {
-        sheet.help(&format!("if that does not matter, --tolerate {} accepts it", diff.cure));
+        sheet.help(&format!(
+            "if that does not matter, --tolerate {} accepts it",
+            diff.cure
+        ));
     }
     for proposal in diff.proposals.iter().take(MOST_PROPOSALS) {
-        sheet.help(&format!("this part changes from run to run; write: {}", visible(proposal)));
+        sheet.help(&format!(
+            "this part changes from run to run; write: {}",
+            visible(proposal)
+        ));
     }
 }
 
@@ -108,7 +120,9 @@ fn text_row(side: Side, text: &[u8], twin: Option<&[u8]>) -> String {
         None => [text.as_str(), "", ""],
     };
     let colour = colour(side);
-    paint(colour, format_args!("{} {start}", mark(side))) + &paint(colour.bold().underline(), middle) + &paint(colour, end)
+    paint(colour, format_args!("{} {start}", mark(side)))
+        + &paint(colour.bold().underline(), middle)
+        + &paint(colour, end)
 }
 
 /// Spaces at the end of a line would not show.
@@ -136,7 +150,10 @@ mod tests {
 
     #[test]
     fn only_the_part_that_differs_is_marked() {
-        assert_eq!(split_at_difference("é 12 ms", "é 7 ms"), ["é ", "12", " ms"]);
+        assert_eq!(
+            split_at_difference("é 12 ms", "é 7 ms"),
+            ["é ", "12", " ms"]
+        );
         assert_eq!(split_at_difference("aa", "aaa"), ["aa", "", ""]);
     }
 }

@@ -10,7 +10,7 @@ use super::style::{self, FAILURE, FAINT, STRONG, headline, paint, visible};
 use crate::document::Markup;
 use crate::plan::Kind;
 use crate::run::{Failure, StepResult};
-use crate::sandbox::calls::{CallFinding};
+use crate::sandbox::calls::CallFinding;
 
 const MESSAGE_LINES: usize = 40;
 const LONGEST_MESSAGE_LINE: usize = 2000;
@@ -63,7 +63,11 @@ pub(super) fn transcript(step: &StepResult) -> String {
 }
 
 fn heading(failure: &Failure) -> String {
-    format!("{} {}\n", paint(FAILURE, "error:"), paint(STRONG, title(failure)))
+    format!(
+        "{} {}\n",
+        paint(FAILURE, "error:"),
+        paint(STRONG, title(failure))
+    )
 }
 
 /// A failure of `shimdoc exec`, which has no step.
@@ -115,7 +119,9 @@ fn write_output(sheet: &mut Sheet, step: &StepResult) {
         match failure {
             Failure::Mismatch { diff, .. } => mismatch = Some(diff),
             Failure::Call(_) => is_explained = true,
-            Failure::Status { .. } | Failure::Timeout(_) | Failure::ShellExited(_) => ended_badly = true,
+            Failure::Status { .. } | Failure::Timeout(_) | Failure::ShellExited(_) => {
+                ended_badly = true
+            }
             _ => {}
         }
     }
@@ -155,8 +161,17 @@ fn write_details(sheet: &mut Sheet, failure: &Failure, kind: Kind, medium: Mediu
 
 /// What the title left out of the failure's own words.
 fn write_message(sheet: &mut Sheet, failure: &Failure) {
-    let lines_in_title = if title(failure).ends_with('…') { 0 } else { 1 };
-    for line in failure.to_string().lines().skip(lines_in_title).take(MESSAGE_LINES) {
+    let lines_in_title = if title(failure).ends_with('…') {
+        0
+    } else {
+        1
+    };
+    for line in failure
+        .to_string()
+        .lines()
+        .skip(lines_in_title)
+        .take(MESSAGE_LINES)
+    {
         let line: String = line.chars().take(LONGEST_MESSAGE_LINE).collect();
         sheet.row(&visible(line));
     }

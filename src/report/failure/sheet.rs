@@ -5,7 +5,7 @@ use crate::expect::screen::{Line, split_lines};
 use crate::expect::{DiffLine, excerpt};
 use crate::plan::Kind;
 use crate::report::style::{FAINT, GUTTER, STRONG, headline, paint, visible};
-use crate::run::{StepResult};
+use crate::run::StepResult;
 
 const COMMAND_LINES: usize = 8;
 
@@ -42,7 +42,11 @@ impl Sheet {
     }
 
     pub(super) fn arrow(&mut self, place: &str) {
-        self.text += &format!("{}{} {place}\n", " ".repeat(self.width), paint(GUTTER, "-->"));
+        self.text += &format!(
+            "{}{} {place}\n",
+            " ".repeat(self.width),
+            paint(GUTTER, "-->")
+        );
     }
 
     pub(super) fn row(&mut self, text: &str) {
@@ -80,7 +84,10 @@ impl Sheet {
             match line {
                 DiffLine::Text(_, text) => self.row(&visible(text)),
                 DiffLine::Omitted(_, count) => {
-                    self.row(&paint(FAINT, format_args!("… {}", counted(count, "more line"))));
+                    self.row(&paint(
+                        FAINT,
+                        format_args!("… {}", counted(count, "more line")),
+                    ));
                 }
             }
         }

@@ -8,6 +8,7 @@ mod builtin;
 mod custom;
 mod error;
 mod node;
+mod node_program;
 mod script;
 mod server;
 
@@ -16,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 pub use builtin::names as builtin_actions;
 pub use error::ActionError;
-pub use node::{HOST_SCRIPT, JavaScriptFiles, find_node, needs_node, uses_node};
+pub use node::{JavaScriptFiles, uses_node};
+pub use node_program::{find_node, list_javascript_actions, needs_node};
 
 use super::event::StepResult;
 use super::executor::{Executor, path_word};

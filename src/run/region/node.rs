@@ -15,18 +15,15 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::custom::Attributes;
+use super::node_program::{HOST_SCRIPT, NODE_VARIABLE, find_node};
 use super::{ActionError, SKIPPED_BY_ACTION, Turn, builtin};
 use crate::document::{self, Edge, action_name};
 use crate::plan::{Action, Case};
 use crate::run::executor::{Executor, path_word};
 use crate::run::failure::Failure;
 use crate::run::outcome::{Place, StepOutcome};
-use crate::sandbox::find_program;
 use crate::shell::TapId;
 
-pub const HOST_SCRIPT: &str = include_str!("../../../shims/host.mjs");
-/// Tells a nested run which Node the guard lets through.
-const NODE_VARIABLE: &str = "__SHIMDOC_NODE";
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Serialize)]
@@ -114,17 +111,6 @@ struct Host {
     replies: TapId,
     /// The document that the host has been sent.
     document: Option<Arc<Vec<document::Node>>>,
-}
-
-pub fn find_node() -> Option<PathBuf> {
-    match std::env::var_os(NODE_VARIABLE) {
-        Some(path) => Some(path.into()),
-        None => find_program("node"),
-    }
-}
-
-pub fn needs_node(what: &str) -> String {
-    format!("{what} needs Node, which is not on PATH; install Node 20 or later")
 }
 
 pub fn uses_node(action: &Action) -> bool {

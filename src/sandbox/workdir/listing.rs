@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{PREFIX, git_index};
-use crate::driver::load;
 use crate::os::interrupt;
+use crate::os::project::walker;
 use crate::sandbox::shim::PRIVATE_PREFIX;
 
 /// Paths relative to `project`, each directory before what it holds.
@@ -17,7 +17,7 @@ pub fn list(project: &Path) -> io::Result<BTreeSet<PathBuf>> {
         (name.starts_with(PREFIX) || name.starts_with(PRIVATE_PREFIX))
             && path.parent() == Some(&temporary)
     };
-    let mut walker = load::walker(project);
+    let mut walker = walker(project);
     walker.hidden(false);
     walker.filter_entry(move |entry| entry.file_name() != ".git" && !is_ours(entry.path()));
     let mut paths = BTreeSet::new();

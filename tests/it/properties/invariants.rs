@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use shimdoc::document::{Document, Flavour};
-use shimdoc::driver::load::{Project, Source};
+use shimdoc::document::{Markup, ReadOptions};
 use shimdoc::expect::{Destination, Expected, Mode, Rules, Verdict};
 use shimdoc::mock::parse;
-use shimdoc::plan::{Dialect, Planner};
+use shimdoc::plan::{ActionCatalog, Dialect, PlanInput, Planner, SharedFiles, Source};
 use shimdoc::settings::Settings;
 use shimdoc::syntax::prompt::Prompts;
 use shimdoc::syntax::scanner::Scanner;
@@ -20,26 +19,35 @@ pub fn document(text: &str) {
         run_code_blocks: true,
         ..Settings::defaults()
     };
-    let project = Project::default();
-    for path in ["doc.md", "doc.mdx"].map(Path::new) {
-        let (mut errors, actions) = (Vec::new(), shimdoc::run::region::builtin::names());
+    for (path, markup) in [("doc.md", Markup::Markdown), ("doc.mdx", Markup::Mdx)] {
+        let mut errors = Vec::new();
+        let shared = SharedFiles::default();
         let planner = Planner::new(
             Arc::new(settings.clone()),
-            &project,
-            Dialect::NATIVE,
-            actions,
+            Dialect::default(),
+            &shared,
             &mut errors,
         );
         let source = Source {
-            path: path.into(),
+            path: Path::new(path).into(),
             text: Arc::new(text.to_owned()),
         };
-        let document = Document::parse(source.content(), Flavour::of(path));
-        let plan = planner.plan(source, document, None, &mut errors);
-        let steps = plan
-            .steps
-            .iter()
-            .chain(&plan.teardown)
+        let input = PlanInput {
+            document: markup.read(source.content(), &ReadOptions::default()),
+            source,
+            absolute_path: Path::new("/").join(path),
+            markup,
+            recording: None,
+            actions: &ActionCatalog {
+                builtins: shimdoc::run::builtin_actions(),
+                ..ActionCatalog::default()
+            },
+            mocked_earlier: &Default::default(),
+        };
+        let plan = planner.plan(input, &mut errors);
+        let parts = plan.cases.iter().flat_map(|case| &case.parts);
+        let steps = parts
+            .flat_map(|part| part.steps.iter().chain(&part.teardown))
             .map(|step| step.line);
         let mut lines = steps.chain(
             errors

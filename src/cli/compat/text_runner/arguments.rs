@@ -116,21 +116,30 @@ impl Arguments {
     fn take_flag(&mut self, flag: &Flag) -> bool {
         let negated = flag.name.strip_prefix("no-");
         let switch = negated.unwrap_or(flag.name);
-        if let Some((_, key)) = SWITCHES.iter().find(|(name, key)| switch == *name || switch == *key) {
+        if let Some((_, key)) = SWITCHES
+            .iter()
+            .find(|(name, key)| switch == *name || switch == *key)
+        {
             let is_on = negated.is_none() && flag.value != Some("false");
             self.overrides.insert((*key).to_owned(), is_on.into());
             return true;
         }
         match (flag.name, flag.value) {
             ("config" | "format" | "workspace" | "exclude", None) => {
-                console::warn(&format!("{} is ignored; its value goes after `=`", flag.written));
+                console::warn(&format!(
+                    "{} is ignored; its value goes after `=`",
+                    flag.written
+                ));
             }
             ("config", Some(file)) => self.config_file = Some(file.to_owned()),
             ("format" | "workspace", Some(value)) => {
                 self.overrides.insert(flag.name.to_owned(), value.into());
             }
             ("exclude", Some(pattern)) => {
-                let patterns = self.overrides.entry("exclude").or_insert(Value::Array(Vec::new()));
+                let patterns = self
+                    .overrides
+                    .entry("exclude")
+                    .or_insert(Value::Array(Vec::new()));
                 if let Value::Array(patterns) = patterns {
                     patterns.push(pattern.into());
                 }

@@ -37,8 +37,9 @@ fn write_new(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn create(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    write_new(path, text)
-        .map_err(|cause| Diagnostic::new(format_args!("cannot create {}: {cause}", path.display())))?;
+    write_new(path, text).map_err(|cause| {
+        Diagnostic::new(format_args!("cannot create {}: {cause}", path.display()))
+    })?;
     console::out(&format!("Created {}\n", style::path(path)));
     Ok(())
 }
@@ -57,24 +58,42 @@ pub(super) fn scaffold(arguments: &Arguments) -> Result<(), Diagnostic> {
     let name = arguments.operand.as_deref().unwrap_or_default();
     let action = action_name(name);
     if name.contains('/') || action.is_empty() {
-        return Err(Diagnostic::new("expected `scaffold NAME`, with a name that has no slash"));
+        return Err(Diagnostic::new(
+            "expected `scaffold NAME`, with a name that has no slash",
+        ));
     }
-    let extension = if arguments.wants_typescript { "ts" } else { "js" };
-    let annotation = if arguments.wants_typescript { ": any" } else { "" };
+    let extension = if arguments.wants_typescript {
+        "ts"
+    } else {
+        "js"
+    };
+    let annotation = if arguments.wants_typescript {
+        ": any"
+    } else {
+        ""
+    };
     let text = format!(
         "// Runs for each <a type=\"{action}\">. Throw to fail, or return action.SKIPPING to skip.\n\
          export default function (action{annotation}) {{\n  action.log(action.region.text())\n}}\n"
     );
-    create(&Path::new(JAVASCRIPT_DIRECTORY).join(format!("{name}.{extension}")), &text)
+    create(
+        &Path::new(JAVASCRIPT_DIRECTORY).join(format!("{name}.{extension}")),
+        &text,
+    )
 }
 
 fn defined_actions(project: &Project) -> Result<BTreeSet<String>, Diagnostic> {
     let actions = project.actions();
     let catalog = &actions.catalog;
-    let files = catalog.executables.keys().chain(catalog.not_executable.keys());
+    let files = catalog
+        .executables
+        .keys()
+        .chain(catalog.not_executable.keys());
     let mut names: BTreeSet<_> = files.cloned().collect();
     if !actions.javascript_files.is_empty() {
-        names.extend(run::list_javascript_actions(&actions.javascript_files).map_err(Diagnostic::new)?);
+        names.extend(
+            run::list_javascript_actions(&actions.javascript_files).map_err(Diagnostic::new)?,
+        );
     }
     Ok(names)
 }
@@ -102,9 +121,15 @@ pub(super) fn unused(project: &Project, documents: &[(&Path, Document)]) -> Resu
     Ok(())
 }
 
-pub(super) fn debug(arguments: &Arguments, documents: &[(&Path, Document)]) -> Result<(), Diagnostic> {
+pub(super) fn debug(
+    arguments: &Arguments,
+    documents: &[(&Path, Document)],
+) -> Result<(), Diagnostic> {
     let Some(&topic) = arguments.debug_topics.iter().min() else {
-        return Err(Diagnostic::new(format_args!("`debug` needs one of {}", DebugTopic::FLAGS)));
+        return Err(Diagnostic::new(format_args!(
+            "`debug` needs one of {}",
+            DebugTopic::FLAGS
+        )));
     };
     for (path, document) in documents {
         for row in debug_rows(document, topic) {
@@ -120,18 +145,29 @@ fn debug_rows(document: &Document, topic: DebugTopic) -> Vec<String> {
     match topic {
         DebugTopic::Activities => {
             for region in regions(document) {
-                rows.push(format!(":{}: {}", region.tag().line, action_name(&region.written)));
+                rows.push(format!(
+                    ":{}: {}",
+                    region.tag().line,
+                    action_name(&region.written)
+                ));
             }
         }
         DebugTopic::Ast => {
             for node in document.nodes.iter() {
                 let details = format!("{:?} {:?}", node.attributes, node.content);
-                rows.push(format!(":{}: {:?} {} {details}", node.line, node.edge, node.tag));
+                rows.push(format!(
+                    ":{}: {:?} {} {details}",
+                    node.line, node.edge, node.tag
+                ));
             }
         }
         DebugTopic::Images | DebugTopic::Links => {
             let wants_images = topic == DebugTopic::Images;
-            for link in document.links.iter().filter(|link| link.is_image == wants_images) {
+            for link in document
+                .links
+                .iter()
+                .filter(|link| link.is_image == wants_images)
+            {
                 rows.push(format!(":{}: {}", link.line, link.destination));
             }
         }

@@ -47,9 +47,18 @@ type Values = Map<String, Value>;
 #[derive(Debug, thiserror::Error)]
 enum ConfigError {
     #[error("`{key}` must be {expected}")]
-    Type { key: &'static str, expected: &'static str },
-    #[error("`{key}` has a regular expression that cannot be used: {}", last_line(cause))]
-    Regex { key: &'static str, cause: regex::Error },
+    Type {
+        key: &'static str,
+        expected: &'static str,
+    },
+    #[error(
+        "`{key}` has a regular expression that cannot be used: {}",
+        last_line(cause)
+    )]
+    Regex {
+        key: &'static str,
+        cause: regex::Error,
+    },
     #[error("unknown format `{0}`; the formats are detailed, dot, progress, summary")]
     Format(String),
     #[error("the file is not a JSON object with `//` comments: {0}")]
@@ -58,7 +67,12 @@ enum ConfigError {
 
 /// The lines before it draw the expression.
 fn last_line(error: &regex::Error) -> String {
-    error.to_string().lines().last().unwrap_or_default().to_owned()
+    error
+        .to_string()
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// How steps that pass are shown.
@@ -95,7 +109,9 @@ impl Config {
         } else if Path::new(FILE_NAME).exists() {
             values.extend(read(Path::new(FILE_NAME))?);
         } else if Path::new(OLD_FILE_NAME).exists() {
-            console::warn(&format!("{OLD_FILE_NAME} is not read; move its settings to {FILE_NAME}"));
+            console::warn(&format!(
+                "{OLD_FILE_NAME} is not read; move its settings to {FILE_NAME}"
+            ));
         }
         values.extend(arguments.overrides.clone());
         if let Some(path) = &arguments.operand {
@@ -156,12 +172,16 @@ fn read(path: &Path) -> Result<Values, Diagnostic> {
 fn text(values: &Values, key: &'static str) -> Result<String, ConfigError> {
     let expected = "a string";
     let text = values.get(key).and_then(Value::as_str);
-    text.map(str::to_owned).ok_or(ConfigError::Type { key, expected })
+    text.map(str::to_owned)
+        .ok_or(ConfigError::Type { key, expected })
 }
 
 fn switch(values: &Values, key: &'static str) -> Result<bool, ConfigError> {
     let expected = "true or false";
-    values.get(key).and_then(Value::as_bool).ok_or(ConfigError::Type { key, expected })
+    values
+        .get(key)
+        .and_then(Value::as_bool)
+        .ok_or(ConfigError::Type { key, expected })
 }
 
 /// One value stands for a list of it.

@@ -36,19 +36,28 @@ fn expand(written: &str, root: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
         found = walk(&root.join(glob.base()));
         found.retain(|path| glob.matches(relative(path, root)));
     } else {
-        return Err(Diagnostic::new(format_args!("the file or directory {written} does not exist")));
+        return Err(Diagnostic::new(format_args!(
+            "the file or directory {written} does not exist"
+        )));
     }
     Ok(found)
 }
 
 /// Relative to `root`, and sorted by character code.
-pub(super) fn find(config: &Config, root: &Path, workspace: Option<&Path>) -> Result<Vec<PathBuf>, Diagnostic> {
+pub(super) fn find(
+    config: &Config,
+    root: &Path,
+    workspace: Option<&Path>,
+) -> Result<Vec<PathBuf>, Diagnostic> {
     let scratch = workspace.filter(|workspace| !root.starts_with(workspace));
     let mut found = Vec::new();
     for absolute in expand(&config.files, root)? {
         let path = relative(&absolute, root);
         let is_scratch = scratch.is_some_and(|scratch| absolute.starts_with(scratch));
-        let is_excluded = config.exclude.iter().any(|pattern| pattern.is_match(&path.to_string_lossy()));
+        let is_excluded = config
+            .exclude
+            .iter()
+            .any(|pattern| pattern.is_match(&path.to_string_lossy()));
         if !is_scratch && !is_excluded {
             found.push(path.to_owned());
         }

@@ -16,7 +16,9 @@ use super::flags;
 use crate::cli::{self, Exit};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Markup};
-use crate::driver::{Discovery, Driver, FrontEnd, Project, Target, read_source, remove_stale_reports};
+use crate::driver::{
+    Discovery, Driver, FrontEnd, Project, Target, read_source, remove_stale_reports,
+};
 use crate::link::{self, Rules};
 use crate::os::path::normalized;
 use crate::plan::{Conventions, Dialect, Regions};
@@ -24,7 +26,11 @@ use crate::report::console;
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 
-const VERSION: &str = concat!("shimdoc ", env!("CARGO_PKG_VERSION"), ", standing in for Text-Runner 7\n");
+const VERSION: &str = concat!(
+    "shimdoc ",
+    env!("CARGO_PKG_VERSION"),
+    ", standing in for Text-Runner 7\n"
+);
 const SHELL_GLOBALS: &str = "textrun-shell.js";
 /// Counts the runs that `extension/` regions have started within each other.
 const DEPTH_VARIABLE: &str = "__SHIMDOC_DEPTH";
@@ -89,17 +95,31 @@ impl<'a> Job<'a> {
             return Err(errors);
         }
         let lasting = normalized(&root.join(config.workspace.trim_start_matches('/')));
-        let workspace = if config.system_tmp { None } else { Some(lasting) };
+        let workspace = if config.system_tmp {
+            None
+        } else {
+            Some(lasting)
+        };
         settings.workdir = Some(workspace.clone().map_or(Workdir::Temp, Workdir::Path));
         settings.links = arguments.command != Command::Dynamic;
         settings.online = config.online;
         let paths = files::find(&config, &root, workspace.as_deref())?;
-        Ok(Self { arguments, config, settings, root, workspace, paths })
+        Ok(Self {
+            arguments,
+            config,
+            settings,
+            root,
+            workspace,
+            paths,
+        })
     }
 
     fn driver(&self, settings: Settings, errors: &mut Errors) -> Driver {
         let front_end = FrontEnd {
-            dialect: Dialect { regions: Regions::Lenient, ..Dialect::default() },
+            dialect: Dialect {
+                regions: Regions::Lenient,
+                ..Dialect::default()
+            },
             markup: Some(Markup::Markdown),
             region_marker: Some(self.config.region_marker.clone()),
             adjust: Some(adjust),
@@ -137,12 +157,17 @@ impl<'a> Job<'a> {
         let driver = self.driver(self.settings.clone(), &mut ignored);
         let mut documents = Vec::new();
         for path in &self.paths {
-            documents.push((path.as_path(), driver.read(&read_source(path)?, &mut ignored)));
+            documents.push((
+                path.as_path(),
+                driver.read(&read_source(path)?, &mut ignored),
+            ));
         }
         if self.arguments.command == Command::Debug {
             commands::debug(self.arguments, &documents)
         } else if self.settings.sandbox {
-            Err(Diagnostic::new("`unused` loads the actions outside the sandbox; run it with --no-sandbox"))
+            Err(Diagnostic::new(
+                "`unused` loads the actions outside the sandbox; run it with --no-sandbox",
+            ))
         } else {
             commands::unused(&self.project(), &documents)
         }
@@ -152,7 +177,9 @@ impl<'a> Job<'a> {
         let mut settings = self.settings.clone();
         let depth = nesting_depth()?;
         if self.arguments.is_nested {
-            settings.env.push((DEPTH_VARIABLE.to_owned(), (depth + 1).to_string()));
+            settings
+                .env
+                .push((DEPTH_VARIABLE.to_owned(), (depth + 1).to_string()));
         }
         let mut errors = Vec::new();
         let driver = self.driver(settings, &mut errors);
@@ -180,14 +207,21 @@ impl<'a> Job<'a> {
             format: self.config.format,
             shows_skipped: self.config.show_skipped,
         }))?;
-        Ok(Exit::Code(u8::try_from(summary.counts.failed).unwrap_or(u8::MAX)))
+        Ok(Exit::Code(
+            u8::try_from(summary.counts.failed).unwrap_or(u8::MAX),
+        ))
     }
 }
 
 fn nesting_depth() -> Result<usize, Diagnostic> {
-    let depth = std::env::var(DEPTH_VARIABLE).unwrap_or_default().parse().unwrap_or(0);
+    let depth = std::env::var(DEPTH_VARIABLE)
+        .unwrap_or_default()
+        .parse()
+        .unwrap_or(0);
     if depth >= DEEPEST {
-        return Err(Diagnostic::new(format_args!("runs are nested {DEEPEST} deep, which is the limit")));
+        return Err(Diagnostic::new(format_args!(
+            "runs are nested {DEEPEST} deep, which is the limit"
+        )));
     }
     Ok(depth)
 }
@@ -197,7 +231,11 @@ fn adjust(document: &mut Document, path: &Path) -> Errors {
     link::add_text_runner_anchors(document);
     let mut errors = Vec::new();
     for (line, tag) in &document.stray_closers {
-        errors.push(Diagnostic::at(path, *line, format_args!("`</{tag}>` closes nothing")));
+        errors.push(Diagnostic::at(
+            path,
+            *line,
+            format_args!("`</{tag}>` closes nothing"),
+        ));
     }
     errors
 }

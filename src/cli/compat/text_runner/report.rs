@@ -16,12 +16,22 @@ pub(super) struct Report {
 
 /// What an action logged.
 fn log(output: &[u8]) -> String {
-    split_lines(output).map(|line| visible(Line(line).shown()) + "\n").collect()
+    split_lines(output)
+        .map(|line| visible(Line(line).shown()) + "\n")
+        .collect()
 }
 
 fn activity(step: &StepResult, lead: &str) -> String {
-    let verb = if step.kind == Kind::Link { "link to " } else { "" };
-    format!("{} -- {lead}{verb}{}", failure::place(step), headline(&step.label))
+    let verb = if step.kind == Kind::Link {
+        "link to "
+    } else {
+        ""
+    };
+    format!(
+        "{} -- {lead}{verb}{}",
+        failure::place(step),
+        headline(&step.label)
+    )
 }
 
 impl Report {
@@ -29,10 +39,18 @@ impl Report {
         match (&step.status, self.format) {
             (Status::Failed(_), _) => {
                 let gap = if self.format == Format::Dot { "\n" } else { "" };
-                format!("{gap}{}\n{}\n", paint(FAILURE, activity(step, "")), document.explain(step))
+                format!(
+                    "{gap}{}\n{}\n",
+                    paint(FAILURE, activity(step, "")),
+                    document.explain(step)
+                )
             }
-            (Status::Skipped(_), _) if self.shows_skipped => paint(WARNING, activity(step, "skipping: ")) + "\n",
-            (Status::Passed, Format::Detailed) => log(&step.output) + &paint(SUCCESS, activity(step, "")) + "\n",
+            (Status::Skipped(_), _) if self.shows_skipped => {
+                paint(WARNING, activity(step, "skipping: ")) + "\n"
+            }
+            (Status::Passed, Format::Detailed) => {
+                log(&step.output) + &paint(SUCCESS, activity(step, "")) + "\n"
+            }
             (Status::Passed, Format::Dot) => ".".to_owned(),
             _ => String::new(),
         }
@@ -54,13 +72,21 @@ fn conclusion(summary: &Summary) -> String {
 
 impl Reporter for Report {
     fn document(&mut self, document: &DocumentReport) -> String {
-        let text: String = document.steps().iter().map(|step| self.step(document, step)).collect();
+        let text: String = document
+            .steps()
+            .iter()
+            .map(|step| self.step(document, step))
+            .collect();
         text + &pretty::warnings(document)
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
         let mut lines = Vec::new();
-        if summary.layers.iter().any(|usage| usage.layers != Layers::default()) {
+        if summary
+            .layers
+            .iter()
+            .any(|usage| usage.layers != Layers::default())
+        {
             lines = ending::notes(summary);
         }
         if summary.documents == 0 {
