@@ -8,6 +8,7 @@ mod generated;
 #[cfg(target_os = "linux")]
 mod guard;
 mod harness;
+mod init;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod javascript;

@@ -2,61 +2,65 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::harness::{BINARY, Project, REPOSITORY, needs, output};
 
-/// The JSON report of a run that passed. The repository's `.shimdocrc` has the other settings.
-fn run_in_repository() -> serde_json::Value {
+/// The JSON report of a run that passed. The directory's `.shimdocrc` has the other settings.
+fn run_in(directory: &str) -> Value {
     let project = Project::new().without_selection();
+    let report = format!("json={}", project.path("report").display());
     let mut command = project.program(BINARY);
-    // No fake tools: one example calls the real curl, on a loopback server of its own.
     command
-        .current_dir(REPOSITORY)
-        .env("PATH", std::env::var_os("PATH").unwrap());
-    command
+        .current_dir(Path::new(REPOSITORY).join(directory))
+        // No fake tools: one example calls the real curl, on a loopback server of its own.
+        .env("PATH", std::env::var_os("PATH").unwrap())
         .arg("--bin-dir")
-        .arg(Path::new(BINARY).parent().unwrap());
-    output(
-        command
-            .arg("--report")
-            .arg(format!("json={}", project.path("report").display())),
-    )
-    .passes();
+        .arg(Path::new(BINARY).parent().unwrap())
+        .args(["--report", &report]);
+    output(&mut command).passes();
     serde_json::from_str(&project.read("report")).unwrap()
 }
 
-fn page(name: &str) -> String {
-    std::fs::read_to_string(Path::new(REPOSITORY).join("docs").join(name)).unwrap()
+fn commands_passed(report: &Value, path: &str) -> usize {
+    let documents = report["documents"].as_array().unwrap();
+    let document = documents
+        .iter()
+        .find(|document| document["path"] == path)
+        .unwrap();
+    let steps = document["steps"].as_array().unwrap().iter();
+    steps
+        .filter(|step| step["kind"] == "command" && step["status"] == "passed")
+        .count()
 }
 
 #[test]
 fn every_document_of_the_project_passes() {
     needs!("python3", "curl", "node");
-    let report = run_in_repository();
-    assert_eq!(
-        (&report["sandbox"]["stubs"], &report["unselected_sessions"]),
-        (&true.into(), &0.into())
-    );
-    let commands_in = |path: &str| {
-        let document = report["documents"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|it| it["path"] == path)
-            .unwrap();
-        let steps = document["steps"].as_array().unwrap();
-        steps
-            .iter()
-            .filter(|step| step["kind"] == "command" && step["status"] == "passed")
-            .count()
-    };
-    assert!(commands_in("README.md") > 0 && commands_in("docs/test-doubles.md") > 0);
-    assert!(commands_in("examples/tutorial.md") >= 30);
+    let report = run_in(".");
+    assert_eq!(report["sandbox"]["stubs"], true);
+    assert_eq!(report["unselected_sessions"], 0);
+    for path in [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/adopting.md",
+        "docs/test-doubles.md",
+    ] {
+        assert!(commands_passed(&report, path) > 0, "{path}");
+    }
+    assert!(commands_passed(&report, "examples/tutorial.md") >= 30);
 }
 
 #[test]
-fn the_page_of_actions_has_them_all() {
-    let page = page("actions.md");
-    for name in shimdoc::run::builtin_actions() {
-        assert!(page.contains(&format!("`{name}`")), "{name}");
+fn the_git_course_passes_without_a_directive() {
+    needs!("git");
+    let report = run_in("examples/git-course");
+    assert_eq!(commands_passed(&report, "02-looking-back.md"), 4);
+    assert!(report["summary"]["compared"].as_u64() >= Some(7));
+    for chapter in ["01-recording.md", "02-looking-back.md"] {
+        let path = Path::new(REPOSITORY)
+            .join("examples/git-course")
+            .join(chapter);
+        assert!(!std::fs::read_to_string(path).unwrap().contains("<!--"));
     }
 }

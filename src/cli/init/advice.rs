@@ -1,0 +1,313 @@
+//! From a survey of the pages to the settings that they call for.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::project::Programs;
+use super::rc_file::RcFile;
+use super::survey::{OTHER_COMMENT, Survey, language_of};
+use crate::document::Item;
+use crate::expect::{Tolerance, Tolerances};
+use crate::plan::{Selector, page_files};
+use crate::sandbox;
+use crate::syntax::session::Exchange;
+
+const ELLIPSES: [&str; 7] = ["[...]", "(...)", "…", "[snip]", "<snip>", "--snip--", "[…]"];
+/// How programs start the message of a failure.
+const ERROR_WORDS: [&str; 6] = [
+    "error:",
+    "error[",
+    "fatal:",
+    "no such file or directory",
+    "command not found",
+    "permission denied",
+];
+
+/// A tool that reads a file of a fixed name, which pages show in a fence of its own language.
+struct ToolFile {
+    language: &'static str,
+    program: &'static str,
+    file: &'static str,
+}
+
+const TOOL_FILES: [ToolFile; 3] = [
+    ToolFile {
+        language: "just",
+        program: "just",
+        file: "justfile",
+    },
+    ToolFile {
+        language: "make",
+        program: "make",
+        file: "Makefile",
+    },
+    ToolFile {
+        language: "makefile",
+        program: "make",
+        file: "Makefile",
+    },
+];
+
+pub fn selection(survey: &Survey, rc: &mut RcFile) {
+    let mut languages = Vec::new();
+    for selector in &survey.selectors {
+        if let Selector::Language(language) = selector {
+            languages.push(language.as_str());
+        }
+    }
+    if languages.is_empty() {
+        rc.set("language", "console", "Fences of this language run.");
+    } else {
+        rc.set_list(
+            "language",
+            languages,
+            "Fences of these languages hold sessions, and run.",
+        );
+    }
+    if survey.selectors.contains(&Selector::BareFences) {
+        rc.set(
+            "run-code-fences",
+            "true",
+            "Some fences without a language hold sessions.",
+        );
+    }
+    if survey.selectors.contains(&Selector::IndentedBlocks) {
+        rc.set(
+            "run-code-blocks",
+            "true",
+            "Some indented blocks hold sessions.",
+        );
+    }
+    if survey.scripts > 0 {
+        let reason = "Some shell blocks have no prompt. This would run those that are selected.";
+        rc.offer("scripts", "true", reason);
+    }
+    if survey.prompts.len() > 1 {
+        for prompt in &survey.prompts {
+            rc.set(
+                "prompt",
+                prompt,
+                format!("Commands may start with `{prompt}`."),
+            );
+        }
+    }
+    if survey.has_other_comments {
+        rc.set(
+            "comment",
+            OTHER_COMMENT,
+            "Sessions have remarks that start so.",
+        );
+    }
+    if survey
+        .exchanges()
+        .any(|exchange| exchange.command.text.starts_with("sudo "))
+    {
+        rc.set("skip-command", "sudo *", "A test should not act as root.");
+    }
+}
+
+pub fn comparison(survey: &Survey, rc: &mut RcFile) {
+    let reason = "A fence of these languages shows the output of the block before it.";
+    rc.set_list("output-language", &survey.output_languages, reason);
+    let reason = "Where output is shown, it must be all of the output. Elsewhere only the status \
+                  counts.";
+    rc.set("match", "shown", reason);
+    let outputs = survey.outputs();
+    let lines = || outputs.iter().flat_map(|output| output.lines());
+    if let Some(ellipsis) = lines().map(str::trim).find(|line| ELLIPSES.contains(line)) {
+        rc.set("ellipsis", ellipsis, "The pages shorten output with this.");
+    }
+    let reason = "The shown output has such parts, which differ from run to run or from one \
+                  machine to another.";
+    rc.set_list(
+        "tolerate",
+        tolerances(survey).iter().map(Tolerance::name),
+        reason,
+    );
+    if let Some(home) = lines().find_map(home_directory) {
+        let reason = "The pages show an author's home. This would put the run's own in its place; \
+                      {workdir} is the working directory.";
+        rc.offer("replace", &format!("{home}={{home}}"), reason);
+    }
+}
+
+fn tolerances(survey: &Survey) -> Tolerances {
+    let mut kinds = Tolerances::default();
+    for session in survey.sessions() {
+        let fence = survey.output_fence(session);
+        for exchange in &session.exchanges {
+            let shown = fence.map_or(&exchange.transcript.output, |fence| &fence.body.text);
+            kinds.extend(tolerances_for(exchange, shown).iter());
+        }
+    }
+    kinds
+}
+
+fn tolerances_for(exchange: &Exchange, shown: &str) -> Tolerances {
+    let mut kinds = Tolerances::called_for(shown);
+    let has_grid = shown.lines().any(|line| line.trim().contains([' ', '\t']));
+    if exchange.command.runs("ls") && has_grid {
+        kinds.insert(Tolerance::Columns);
+    }
+    // Programs pad their columns differently on each system.
+    let is_padded = |line: &str| line.contains('\t') || line.trim().contains("  ");
+    if shown.lines().any(is_padded) || (exchange.command.runs("wc") && shown.starts_with(' ')) {
+        kinds.insert(Tolerance::Space);
+    }
+    let lower_case = shown.to_lowercase();
+    if exchange.transcript.status.is_none()
+        && ERROR_WORDS.iter().any(|word| lower_case.contains(word))
+    {
+        kinds.insert(Tolerance::Status);
+    }
+    kinds
+}
+
+fn home_directory(line: &str) -> Option<String> {
+    let parent = ["/Users/", "/home/"]
+        .into_iter()
+        .find(|parent| line.contains(parent))?;
+    let (_, rest) = line.split_once(parent)?;
+    let user: String = rest
+        .chars()
+        .take_while(char::is_ascii_alphanumeric)
+        .collect();
+    (!user.is_empty()).then(|| format!("{parent}{user}"))
+}
+
+pub fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
+    let mut sources = BTreeSet::new();
+    for page in survey.pages.iter().filter(|page| !page.sessions.is_empty()) {
+        for item in &page.document.items {
+            if let Item::Block(block) = item
+                && !survey.selectors.contains(&Selector::of(block))
+                && page_files::titled_path(block)
+                    .is_some_and(|path| page_files::looks_like_path(&path))
+            {
+                sources.insert("title".to_owned());
+            }
+        }
+        let mut earlier_commands = String::new();
+        for session in &page.sessions {
+            for exchange in &session.exchanges {
+                let command = &exchange.command;
+                if page_files::opens_editor(&command.text) {
+                    sources.insert("editor".to_owned());
+                }
+                if let Some(file) = page_files::printed_file(&command.text)
+                    && is_unexplained(&file, &earlier_commands, programs)
+                {
+                    sources.insert("cat".to_owned());
+                }
+                let language = session.before.map(language_of).unwrap_or_default();
+                for tool in TOOL_FILES {
+                    if tool.language == language && command.runs(tool.program) {
+                        sources.insert(format!("{}={}", tool.language, tool.file));
+                    }
+                }
+                earlier_commands += &command.text;
+            }
+        }
+    }
+    let reason = "The pages show files in these ways. They are written to the throwaway directory.";
+    rc.set_list("page-files", sources, reason);
+}
+
+/// Whether a file is neither in the project nor named by an earlier command.
+fn is_unexplained(file: &Path, earlier_commands: &str, programs: &Programs) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    !programs.has_file(file) && !earlier_commands.contains(&*name)
+}
+
+/// Returns the commands that the pages call and that nothing allows yet.
+pub fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> BTreeSet<String> {
+    rc.set("sandbox", "true", "Only mocked and allowed commands run.");
+    let mut bin_dirs = BTreeSet::new();
+    let mut own = BTreeSet::new();
+    let mut others = BTreeSet::new();
+    for name in called_programs(survey) {
+        if let Some(bin_dir) = programs.bin_dir(&name) {
+            bin_dirs.insert(bin_dir);
+        } else if programs.is_installed_by_manifest(&name) {
+            own.insert(name);
+        } else if !sandbox::is_baseline(&name) && which::which(&name).is_ok() {
+            others.insert(name);
+        }
+    }
+    rc.set_list(
+        "bin-dir",
+        bin_dirs,
+        "The project's own programs are here, once it is built.",
+    );
+    rc.set_list("sandbox-allow", own, "The project installs these programs.");
+    let list: Vec<_> = others.iter().map(String::as_str).collect();
+    let reason = "To let commands run for real, name them here. Mock those that must not.";
+    rc.offer("sandbox-allow", &list.join(","), reason);
+    let changes_path = |text: &str| text.contains("bin/activate") || text.contains("PATH=");
+    if survey
+        .exchanges()
+        .any(|exchange| changes_path(&exchange.command.text))
+    {
+        let reason = "The pages change PATH. The sandbox follows, and still holds.";
+        rc.set("path-changes", "follow", reason);
+    }
+    others
+}
+
+fn called_programs(survey: &Survey) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for exchange in survey.exchanges() {
+        for words in exchange.command.simple_commands() {
+            names.extend(words.into_iter().find(|word| !word.contains('=')));
+        }
+    }
+    names.retain(|name| crate::mock::is_command_name(name) && !name.contains(['\'', '@']));
+    names
+}
+
+pub fn surroundings(survey: &Survey, rc: &mut RcFile) {
+    let reason = "Each document runs in a throwaway copy of this directory, without ignored files \
+                  and .git.";
+    rc.set("workdir", "copy", reason);
+    if sandbox::can_confine_writes() {
+        let reason = "Commands can write only to throwaway directories. It needs Linux 6.2.";
+        rc.set("isolate", "fs", reason);
+    }
+    rc.set(
+        "clean-env",
+        "true",
+        "Commands see none of your variables but PATH, and get a fresh HOME.",
+    );
+    let reason = "Toolchains need these to find themselves under a fresh HOME.";
+    rc.set_list("keep-env", sandbox::toolchain_variables(), reason);
+    let has_text = |text| {
+        survey
+            .exchanges()
+            .any(|exchange| exchange.command.text.contains(text))
+    };
+    if has_text("git commit") && !has_text("user.email") {
+        for role in ["AUTHOR", "COMMITTER"] {
+            let reason = "In a fresh HOME, git has no name to commit under.";
+            rc.set("env", &format!("GIT_{role}_NAME=Reader"), reason);
+            let reason = "Nor has it an address.";
+            rc.set(
+                "env",
+                &format!("GIT_{role}_EMAIL=reader@example.com"),
+                reason,
+            );
+        }
+    }
+    if survey
+        .pages
+        .iter()
+        .filter(|page| !page.sessions.is_empty())
+        .count()
+        > 1
+    {
+        rc.offer(
+            "chain",
+            "true",
+            "If the documents are chapters that build on each other.",
+        );
+    }
+}

@@ -1,0 +1,125 @@
+//! `shimdoc init`: reads the documents, runs nothing, and writes the rc file that they call for.
+//!
+//! `formats` finds the documents, `survey` says what they hold, `advice` turns that into settings,
+//! and `trial` plans every document with them, so that the first run is not refused.
+
+mod advice;
+mod formats;
+mod project;
+mod prompts;
+mod rc_file;
+mod survey;
+mod trial;
+
+use std::collections::BTreeSet;
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use project::Programs;
+use rc_file::RcFile;
+use survey::Survey;
+use trial::LeftOut;
+
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::wording::counted;
+use crate::report::{console, style};
+use crate::settings::RC_FILE_NAME;
+
+/// More names than this would bury the next steps.
+const MOST_NAMES: usize = 12;
+
+#[derive(Debug, thiserror::Error)]
+enum InitError {
+    #[error("{RC_FILE_NAME} exists already; edit it, or remove it first")]
+    Exists,
+    #[error("cannot write {RC_FILE_NAME}: {0}")]
+    Write(io::Error),
+}
+
+pub fn run(directory: &Path) -> Result<(), Diagnostic> {
+    let mut rc = RcFile::default();
+    let found = formats::find(directory);
+    let documents: Vec<_> = found.iter().map(|found| &found.document).collect();
+    let programs = Programs::of(directory);
+    let survey = Survey::of(&documents, &programs);
+
+    advice::selection(&survey, &mut rc);
+    formats::advise(&found, &survey, &mut rc);
+    advice::comparison(&survey, &mut rc);
+    advice::page_files(&survey, &programs, &mut rc);
+    let unallowed = advice::sandbox(&survey, &programs, &mut rc);
+    advice::surroundings(&survey, &mut rc);
+    let left_out = trial::make_runnable(directory, &mut rc);
+
+    create(&rc.text()).map_err(Diagnostic::new)?;
+    let sessions = survey.pages.iter().map(survey::Page::session_count).sum();
+    console::out(&summary(&rc, sessions, &left_out));
+    console::out(&next_steps(sessions, &unallowed));
+    Ok(())
+}
+
+fn create(text: &str) -> Result<(), InitError> {
+    let opened = OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .open(RC_FILE_NAME);
+    let mut file = opened.map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists => InitError::Exists,
+        _ => InitError::Write(cause),
+    })?;
+    file.write_all(text.as_bytes()).map_err(|cause| {
+        // Half a file could select blocks without turning the sandbox on.
+        let _ = fs::remove_file(RC_FILE_NAME);
+        InitError::Write(cause)
+    })
+}
+
+fn summary(rc: &RcFile, sessions: usize, left_out: &[LeftOut]) -> String {
+    let mut text = format!("Wrote {RC_FILE_NAME}, with the reason for each line:\n");
+    for line in rc.active_lines() {
+        text += &format!("  {}\n", style::visible(line));
+    }
+    text += &format!("Found {}.\n", counted(sessions, "session"));
+    for LeftOut { path, cause } in left_out {
+        text += &format!(
+            "Left out {}: {}\n",
+            style::path(path),
+            style::visible(cause)
+        );
+    }
+    text
+}
+
+fn next_steps(sessions: usize, unallowed: &BTreeSet<String>) -> String {
+    let mut steps = Vec::new();
+    if sessions == 0 {
+        let step = "No block has a prompt yet. Add a `$ ` session in a console fence, or set \
+                    SHIMDOC_SCRIPTS=true.";
+        steps.push(step.to_owned());
+    }
+    steps.push("`shimdoc list` shows what would run, and `shimdoc` runs it.".to_owned());
+    if !unallowed.is_empty() {
+        let mut names: Vec<_> = unallowed
+            .iter()
+            .take(MOST_NAMES)
+            .map(String::as_str)
+            .collect();
+        if unallowed.len() > MOST_NAMES {
+            names.push("...");
+        }
+        steps.push(format!(
+            "The documents call {}. Mock each, or add it to SHIMDOC_SANDBOX_ALLOW.",
+            style::visible(&names.join(", "))
+        ));
+    }
+    let step = "To turn CI on before every page is mended: `shimdoc --baseline known.txt \
+                --write-baseline`.";
+    steps.push(step.to_owned());
+    let list: String = steps.iter().map(|step| format!("  - {step}\n")).collect();
+    format!("Next:\n{list}")
+}
+
+pub fn write(_: &[&crate::plan::Plan]) -> Result<(), Diagnostic> {
+    run(&super::current_directory()?)
+}
