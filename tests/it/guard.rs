@@ -1,5 +1,7 @@
 //! The exec guard, and that it leaves honest work alone.
 
+mod kernels;
+
 use std::path::Path;
 
 use crate::harness::{Project, REPOSITORY, console, directive, needs, needs_layer};
@@ -85,8 +87,7 @@ fn a_mock_cannot_be_walked_around() {
         Project::document(&[&directive("mock\n$ tool"), &console("$ tool\n$ $FAKE/tool")]);
     project
         .run(&format!("{GUARD} --sandbox-allow tool"))
-        .fails()
-        .says("went around the mock")
+        .fails_with("went around the mock")
         .says("1 passed");
     assert!(!project.ran("tool"));
 }
@@ -206,5 +207,39 @@ fn a_spy_counts_calls_by_a_path_but_not_the_commands_own() {
     project.bash("ln -s $FAKE/tool link").passes();
     project
         .run(&format!("{GUARD} --sandbox-allow tool"))
+        .passes();
+}
+
+#[test]
+fn an_absent_command_is_missing_by_its_path_too() {
+    needs_layer!(GUARD);
+    let project = Project::document(&[
+        &directive("absent tool"),
+        &console("$ env $FAKE/tool\n...\n[127]"),
+    ]);
+    project.run(GUARD).passes();
+    assert!(!project.ran("tool"));
+}
+
+/// The race itself cannot be brought about at will, but its message can.
+#[test]
+fn a_failure_after_an_interrupted_start_names_the_guard() {
+    needs_layer!(GUARD);
+    let project = Project::session("$ echo 'sh: 1: exec: cat: Interrupted system call'; false");
+    project.run(GUARD).fails_with("--sandbox-guard off");
+    project.run("").fails_with("status 1").omits("guard");
+}
+
+#[test]
+fn cargo_makes_and_builds_a_project_under_every_layer() {
+    const ALL: &str =
+        "--sandbox-allow cargo --sandbox-guard on --clean-env --isolate fs --workdir temp";
+    needs_layer!("--sandbox --sandbox-guard on --isolate fs");
+    needs!("cargo", "cc");
+    let home = std::env::var("HOME").unwrap();
+    let rustup = std::env::var("RUSTUP_HOME").unwrap_or(format!("{home}/.rustup"));
+    Project::session("$ cargo new -q hello; cd hello\n$ cargo build -q --offline\n$ target/debug/hello\nHello, world!")
+        .env("RUSTUP_HOME", &rustup)
+        .run(&format!("{ALL} --keep-env RUSTUP_HOME --timeout 2m"))
         .passes();
 }

@@ -18,8 +18,7 @@ fn a_private_network_hides_the_hosts_loopback() {
     ] {
         project
             .run("--isolate net")
-            .fails()
-            .says("Connection refused")
+            .fails_with("Connection refused")
             .says("private network")
             .omits("was open");
     }
@@ -56,8 +55,7 @@ fn writes_are_confined() {
         let project = Project::session(&format!("{inside}$ {escape}")).file("../home/kept", "text");
         project
             .run("--isolate fs")
-            .fails()
-            .says("1 passed")
+            .fails_with("1 passed")
             .says("Permission denied");
         assert_eq!(
             (project.names_in("../home"), project.read("../home/kept")),
@@ -77,7 +75,7 @@ fn writes_are_confined() {
         &console("$ true"),
     ])
     .run("--isolate fs")
-    .fails();
+    .fails_with("will not write");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The stubs, which must hold without the guard.
 
+mod path;
+
 use std::os::unix::fs::PermissionsExt;
 
-use crate::harness::{Project, console, directive, needs, spawn};
+use crate::harness::{Outcome, Project, console, directive, needs, spawn};
 
 const STUBS: &str = "--sandbox --sandbox-guard off";
 
@@ -116,13 +118,11 @@ fn deny_always_wins() {
     let project = Project::document(&[&directive("set allow=curl"), &console("$ curl")]);
     project
         .run("--sandbox-allow curl --sandbox-deny @network")
-        .fails()
-        .says("`curl` is denied");
+        .fails_with("`curl` is denied");
     assert!(!project.ran("curl"));
     Project::session("$ cat doc.md")
         .run("--sandbox-deny cat")
-        .fails()
-        .says("`cat` is denied");
+        .fails_with("`cat` is denied");
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn damaged_shims_never_expose_the_real_command() {
         ]);
         project
             .run(&format!("{STUBS} --sandbox-allow rm --keep-going"))
-            .fails();
+            .fails_with("a call may have gone unseen");
         project.write("doc.md", console("$ tool"));
         project.run(STUBS).violates("tool");
         assert!(!project.ran("tool"), "{damage}");
@@ -193,9 +193,9 @@ fn damaged_shims_never_expose_the_real_command() {
 fn the_cache_is_private_and_safe_when_runs_race() {
     let project = Project::session("$ tool");
     let children: Vec<_> = (0..6).map(|_| spawn(&mut project.command(STUBS))).collect();
-    children
-        .into_iter()
-        .for_each(|child| _ = crate::harness::Outcome::of(child).violates("tool"));
+    for child in children {
+        Outcome::of(child).violates("tool");
+    }
     assert_eq!(
         project
             .path("../home/.cache/shimdoc")
@@ -254,7 +254,9 @@ fn an_audit_prints_what_to_allow() {
         .passes()
         .says("\nSHIMDOC_SANDBOX_ALLOW=curl,tool\n");
     let project = Project::session("$ curl");
-    project.run("--sandbox-audit --sandbox-deny curl").fails();
+    project
+        .run("--sandbox-audit --sandbox-deny curl")
+        .fails_with("`curl` is denied");
     assert!(!project.ran("curl"));
 }
 
@@ -286,6 +288,19 @@ fn damage_to_one_of_many_mocks_is_noticed() {
         let session = console(&format!("$ {damage} $(command -v tool99)"));
         Project::document(&[&directive(&format!("mock{rules}")), &session])
             .run("")
-            .fails_with("a call");
+            .fails_with("a mock was removed or changed");
     }
+}
+
+#[test]
+fn kept_variables_outlive_a_clean_environment() {
+    let session = "$ echo \"[$KEPT][$LOST][${UNSET-unset}][$TZ]\"\n[yes][][unset][Asia/Tokyo]\n\
+                   $ cat $PYENV_ROOT/version\n3";
+    Project::session(session)
+        .file("../home/.pyenv/version", "3\n")
+        .env("KEPT", "yes")
+        .env("LOST", "no")
+        .env("TZ", "Asia/Tokyo")
+        .run("--clean-env --keep-env KEPT,UNSET,TZ,PYENV_ROOT")
+        .passes();
 }

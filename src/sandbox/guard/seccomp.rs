@@ -1,6 +1,7 @@
 //! The kernel's side of the guard: a filter that hands every exec to a listener.
 #![allow(unsafe_code)]
 
+use std::ffi::CStr;
 use std::io::{self, IoSliceMut};
 use std::mem::offset_of;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
@@ -103,7 +104,14 @@ pub enum Notice {
 
 /// Before Linux 6.11, a thread that waits in the ioctl is not woken when the last process ends.
 static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
-    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    // SAFETY: the structure is plain bytes. uname fills it, and ends each field with a zero.
+    let release = unsafe {
+        let mut names: libc::utsname = std::mem::zeroed();
+        libc::uname(&mut names);
+        CStr::from_ptr(names.release.as_ptr())
+            .to_string_lossy()
+            .into_owned()
+    };
     let numbers = release
         .split(['.', '-'])
         .map_while(|part| part.parse().ok());
