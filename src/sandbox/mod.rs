@@ -39,4 +39,4 @@ pub use policy::{Enforcement, Policy, brought_by, is_baseline};
 pub use preflight::{can_confine_writes, preflight};
 pub use script::interpreter_on_path;
 pub use search_path::find_program;
-pub use shim::store::cache_directory;
+pub use shim::store::{cache_directory, cache_path};

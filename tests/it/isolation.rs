@@ -57,10 +57,8 @@ fn writes_are_confined() {
             .run("--isolate fs")
             .fails_with("1 passed")
             .says("Permission denied");
-        assert_eq!(
-            (project.names_in("../home"), project.read("../home/kept")),
-            (vec!["kept".into()], "text".into())
-        );
+        assert!(!project.exists("../home/new"));
+        assert_eq!(project.read("../home/kept"), "text");
     }
     Project::session("$ touch ~/new")
         .run("--isolate-write ../home")

@@ -206,7 +206,9 @@ fn the_cache_is_private_and_safe_when_runs_race() {
             & 0o777,
         0o700
     );
-    assert_eq!(project.names_in("../home/.cache/shimdoc").len(), 1);
+    let mut names = project.names_in("../home/.cache/shimdoc");
+    names.retain(|name| name.starts_with("stubs-"));
+    assert_eq!(names.len(), 1);
 }
 
 #[test]

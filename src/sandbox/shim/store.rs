@@ -80,8 +80,8 @@ impl Store {
     }
 }
 
-/// The user's cache, if only they can write to it.
-pub fn cache_directory() -> Option<PathBuf> {
+/// Where the user's cache is, or would be.
+pub fn cache_path() -> Option<PathBuf> {
     let absolute =
         |name| Some(PathBuf::from(std::env::var_os(name)?)).filter(|path| path.is_absolute());
     let in_home = || {
@@ -91,7 +91,12 @@ pub fn cache_directory() -> Option<PathBuf> {
                 .join(".cache"),
         )
     };
-    let directory = absolute("XDG_CACHE_HOME").or_else(in_home)?.join("shimdoc");
+    Some(absolute("XDG_CACHE_HOME").or_else(in_home)?.join("shimdoc"))
+}
+
+/// The user's cache, made if need be, if only they can write to it.
+pub fn cache_directory() -> Option<PathBuf> {
+    let directory = cache_path()?;
     // Under sudo, HOME may be another user's.
     let nearest = directory
         .ancestors()
