@@ -138,7 +138,9 @@ fn without_closer<'a>(source: &SourceLines<'a>, number: usize, frame: &Frame) ->
             closing_length,
         } if closing_line == number => {
             let end = line.len().saturating_sub(closing_length);
-            line.get(..end).unwrap_or(line).trim_end()
+            line.get(..end)
+                .unwrap_or(line)
+                .trim_end_matches([' ', '\t'])
         }
         _ => line,
     }
@@ -173,7 +175,7 @@ pub fn apply(source: &str, edits: &[&Edit]) -> String {
     for number in 1..=old.0.len() + 1 {
         if let Some(edit) = edits.get(&number) {
             for line in edit.written_lines(&old) {
-                if !text.ends_with('\n') {
+                if !text.is_empty() && !text.ends_with('\n') {
                     text.push_str(ending);
                 }
                 text.push_str(&line);

@@ -12,6 +12,8 @@ pub enum Content {
     Highlight,
     /// Text for another tool, in which nothing counts.
     Opaque,
+    /// reStructuredText inside MyST.
+    Rst,
     /// More of the document. Unknown directives, such as tabs, are taken to hold that.
     Markup,
 }
@@ -27,7 +29,8 @@ impl Content {
             "raw" | "math" | "csv-table" | "toctree" | "graphviz" | "mermaid" | "doctest" => {
                 Self::Opaque
             }
-            "code-cell" | "raw-cell" | "eval-rst" => Self::Opaque,
+            "code-cell" | "raw-cell" => Self::Opaque,
+            "eval-rst" => Self::Rst,
             name if name.starts_with("test") => Self::Opaque,
             _ => Self::Markup,
         }

@@ -3,7 +3,10 @@
 use super::attributes::Attributes;
 use super::lines::Line;
 use super::metadata::{Metadata, Substitutions};
-use crate::document::asciidoc::line::{BlockKind, Preprocessor};
+use super::scope::Scope;
+use crate::document::asciidoc::line::{
+    BlockKind, Delimiter, ListItem, Preprocessor, attribute_list,
+};
 use crate::document::asciidoc::spelling::{Callouts, cut_callouts};
 use crate::document::frame::{AsciiDocFrame, Body, FrameKind, Marks};
 use crate::document::model::Block;
@@ -125,6 +128,10 @@ impl Code<'_> {
                 let expanded = attributes.expand(&shown)?;
                 shown = expanded.text;
                 marks.expansions = expanded.expansions;
+                // The comment mark before a callout may be an attribute too.
+                if !marks.expansions.is_empty() && !marks.callouts.bare.is_empty() {
+                    shown = cut_callouts(&(shown + &marks.callouts.written)).0;
+                }
             }
             if marks != Marks::default() {
                 self.frame.marks.insert(line.number, marks);
@@ -136,6 +143,28 @@ impl Code<'_> {
     }
 }
 
+/// The lines at the start of `unread` that go on with a paragraph of code.
+pub fn rest_of_paragraph<'a>(unread: &'a [Line<'a>], form: Form, scope: &Scope) -> &'a [Line<'a>] {
+    let is_indented = matches!(form, Form::IndentedParagraph);
+    let is_sibling = |item: ListItem| scope.is_in_list_of(item) && (item.is_term() || !is_indented);
+    let ends = |text: &str| {
+        let starts_block = Delimiter::opening(text).is_some() || attribute_list(text).is_some();
+        matches!(text, "" | "+")
+            || is_indented && starts_block
+            || ListItem::parse(text).is_some_and(is_sibling)
+    };
+    let mut lines = &unread[..unread.iter().take_while(|line| !ends(&line.text)).count()];
+    // A branch may end, or the next one start, right under the paragraph.
+    while let [rest @ .., last] = lines
+        && let Some(directive) = Preprocessor::parse(&last.text)
+        && (directive.opens_branch() || matches!(directive, Preprocessor::Endif))
+    {
+        lines = rest;
+    }
+    lines
+}
+
+/// The lines as they are written, for where nothing is substituted or it cannot be.
 pub fn written_text(lines: &[Line], indent: usize) -> String {
     let mut text = String::new();
     for line in lines {

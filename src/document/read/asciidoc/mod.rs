@@ -4,28 +4,29 @@
 //! that is not taken: its blocks are found only to be skipped aloud, and nothing else in it counts.
 
 mod attributes;
-mod cells;
 mod code;
+mod comment;
 mod lines;
 mod metadata;
 mod prose;
 mod scope;
+mod table;
 #[cfg(test)]
 mod tests;
 
 use std::mem;
 
-use super::head::Head;
 use crate::diagnostic::limits::NESTING;
 use crate::document::asciidoc::line::{
     BlockKind, Delimiter, ListItem, Preprocessor, attribute_list,
 };
 use crate::document::error::DocumentError;
-use crate::document::frame::{AsciiDocFrame, Body, FrameKind};
-use crate::document::model::{Block, Document, Heading, Include, Item};
+use crate::document::frame::AsciiDocFrame;
+use crate::document::model::{Document, Heading, Include, Item};
 use attributes::{Attributes, Entry};
 use code::{Code, Form};
 use lines::{Line, Lines};
+use metadata::Metadata;
 use scope::{Doubt, Position, Scope};
 
 /// Styles under which nothing counts.
@@ -45,7 +46,6 @@ const PROSE_STYLES: [&str; 12] = [
     "WARNING",
     "CAUTION",
 ];
-const IN_CELL: &str = "it is in a table cell that `a|` does not open";
 
 struct Reader<'a> {
     lines: &'a Lines<'a>,
@@ -138,12 +138,12 @@ impl<'a> Reader<'a> {
             if self.scope.position != Position::AfterTerm {
                 self.scope.position = Position::AfterBlank;
             }
-        } else if text == "+" {
+        } else if text == "+" && !self.scope.lists.is_empty() {
             self.scope.position = Position::Start;
-        } else if let Some(comment) = prose::comment(text) {
-            self.directive(self.number(), comment, &[], self.frame());
+        } else if let Some(comment) = comment::text_of(text) {
+            comment::read(self.number(), comment, &[], &self.scope, self.document);
         } else if let Some(list) = attribute_list(text) {
-            self.end_lists_after_blank();
+            self.scope.end_lists_after_blank();
             let expanded = self.attributes.expand(list).map(|expanded| expanded.text);
             self.scope.metadata.add(expanded.as_deref().unwrap_or(list));
             self.scope.position = Position::Start;
@@ -160,59 +160,52 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn end_lists_after_blank(&mut self) {
-        if self.scope.position == Position::AfterBlank {
-            self.scope.lists.clear();
-        }
-    }
-
     fn block_start(&mut self, text: &'a str) {
         let item = ListItem::parse(text);
         let is_indented = text.starts_with([' ', '\t']);
         if item.is_none() && !is_indented {
-            self.end_lists_after_blank();
+            self.scope.end_lists_after_blank();
         }
         let position = mem::replace(&mut self.scope.position, Position::Start);
-        let metadata = &self.scope.metadata;
         if let Some(entry) = Entry::parse(text) {
             self.entry(&entry);
             if position == Position::InHeader {
                 self.scope.position = position;
             }
-        } else if prose::is_block_title(text) {
-        } else if metadata.has_code_style() {
-            self.paragraph_of_code(Form::StyledParagraph);
+            return;
+        }
+        if prose::is_block_title(text) {
+            return;
+        }
+        let metadata = mem::take(&mut self.scope.metadata);
+        if self.heading(text, &metadata) {
+            return;
+        }
+        if metadata.has_code_style() {
+            self.paragraph_of_code(Form::StyledParagraph, metadata);
         } else if metadata.has_style(&HIDING_STYLES) {
-            self.scope.metadata = Default::default();
-            self.scope.next += self
-                .unread()
-                .iter()
-                .take_while(|line| !matches!(&*line.text, "" | "+"))
-                .count();
-        } else if self.heading(text) || prose::is_break_or_macro(text) {
-            self.scope.metadata = Default::default();
+            let is_more = |line: &&Line| !matches!(&*line.text, "" | "+");
+            self.scope.next += self.unread().iter().take_while(is_more).count();
+        } else if prose::is_break_or_macro(text) {
+            self.scope.position = Position::Start;
         } else if let Some(item) = item {
             self.scope.start_item(item);
         } else if is_indented
             && position != Position::AfterTerm
-            && !self.scope.metadata.has_style(&PROSE_STYLES)
+            && !metadata.has_style(&PROSE_STYLES)
         {
-            self.paragraph_of_code(Form::IndentedParagraph);
+            self.paragraph_of_code(Form::IndentedParagraph, metadata);
+        } else if position == Position::InHeader {
+            self.scope.position = position;
         } else {
-            self.scope.metadata = Default::default();
-            self.scope.position = if position == Position::InHeader {
-                position
-            } else {
-                Position::InText
-            };
+            self.scope.position = Position::InText;
         }
     }
 
     /// Reads a heading, and says whether the line starts one.
-    fn heading(&mut self, text: &str) -> bool {
+    fn heading(&mut self, text: &str, metadata: &Metadata) -> bool {
         let next = self.unread().first().map_or("", |line| &line.text);
-        let can_be_one =
-            self.scope.is_outermost() || self.scope.metadata.has_style(&["discrete", "float"]);
+        let can_be_one = self.scope.is_outermost() || metadata.has_style(&["discrete", "float"]);
         let Some(title) = prose::heading(text, next).filter(|_| can_be_one) else {
             return false;
         };
@@ -257,11 +250,12 @@ impl<'a> Reader<'a> {
         match directive {
             Preprocessor::Endif => {}
             Preprocessor::Include(_) if self.scope.metadata.has_code_style() => {
-                self.paragraph_of_code(Form::StyledParagraph);
+                let metadata = mem::take(&mut self.scope.metadata);
+                self.paragraph_of_code(Form::StyledParagraph, metadata);
             }
             Preprocessor::Include(path) => self.include(path),
             Preprocessor::Conditional { text: "", .. } => {
-                if let Some(doubt) = self.doubt_of(written) {
+                if let Some(doubt) = Doubt::of(written, self.attributes) {
                     self.enter_branch(self.index(), doubt);
                 }
             }
@@ -274,32 +268,11 @@ impl<'a> Reader<'a> {
     }
 
     fn include(&mut self, path: &str) {
-        self.scope.metadata = Default::default();
+        self.scope.metadata = Metadata::default();
         self.document.items.push(Item::Include(Include {
             line: self.number(),
             reason: format!("`include` of `{path}` is not followed"),
         }));
-    }
-
-    /// What is wrong with the branch that `line` opens, if it opens one that is not surely taken.
-    fn doubt_of(&self, line: &str) -> Option<Doubt> {
-        let Preprocessor::Conditional {
-            condition,
-            text: "",
-        } = Preprocessor::parse(line)?
-        else {
-            return None;
-        };
-        let (verdict, may_be_shown) = match self.attributes.judge(condition) {
-            Some(true) => return None,
-            Some(false) => ("is false by the file's own attributes", false),
-            None => ("is not evaluated", true),
-        };
-        let reason = format!("it is under `{line}`, which {verdict}");
-        Some(Doubt {
-            reason,
-            may_be_shown,
-        })
     }
 
     /// Reads what is left of the branch that opens at `start`. The text around goes on as if it were not there.
@@ -317,14 +290,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn frame(&self) -> AsciiDocFrame {
-        AsciiDocFrame {
-            delimiters: self.scope.delimiters.clone(),
-            separators: self.scope.separators.clone(),
-            ..AsciiDocFrame::default()
-        }
-    }
-
     fn delimited(&mut self, delimiter: Delimiter, opener: &'a str) {
         let (index, number) = (self.index(), self.number());
         let end = self.lines.end_of(index, self.scope.end);
@@ -332,20 +297,18 @@ impl<'a> Reader<'a> {
         let is_closed = end < self.scope.end;
         let mut inner = self.scope.inner(index + 1, end);
         inner.delimiters.push(delimiter);
-        let frame = AsciiDocFrame {
-            delimiters: inner.delimiters.clone(),
-            ..self.frame()
-        };
+
         self.scope.next = end + usize::from(is_closed);
         self.scope.position = Position::Start;
         // What was said above a comment is meant for the block after it.
         if delimiter.kind == BlockKind::Comment {
-            return self.comment_block(content, is_closed, opener, frame);
+            let missing_closer = (!is_closed).then_some(opener);
+            return comment::read_block(content, missing_closer, &inner, self.document);
         }
         let metadata = mem::take(&mut self.scope.metadata);
         match delimiter.kind {
             BlockKind::Passthrough => {}
-            BlockKind::Table(separator) => self.table(separator, inner),
+            BlockKind::Table(separator) => self.table(separator, &inner),
             _ if metadata.has_style(&HIDING_STYLES) => {}
             BlockKind::Example | BlockKind::Sidebar | BlockKind::Quote => self.enter(inner),
             BlockKind::Open if !metadata.has_code_style() => self.enter(inner),
@@ -357,7 +320,7 @@ impl<'a> Reader<'a> {
                         form,
                         lines: content,
                         metadata,
-                        frame,
+                        frame: inner.frame(),
                     },
                     index + 1,
                 );
@@ -365,39 +328,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn paragraph_of_code(&mut self, form: Form<'a>) {
+    fn paragraph_of_code(&mut self, form: Form<'a>, metadata: Metadata) {
         let index = self.index();
-        let is_indented = matches!(form, Form::IndentedParagraph);
-        let ends = |text: &str| {
-            let starts_block = Delimiter::opening(text).is_some() || attribute_list(text).is_some();
-            let is_sibling =
-                |item: ListItem| self.scope.is_in_list_of(item) && (item.is_term() || !is_indented);
-            matches!(text, "" | "+")
-                || is_indented && starts_block
-                || ListItem::parse(text).is_some_and(is_sibling)
-        };
-        let mut more = &self.unread()[..self
-            .unread()
-            .iter()
-            .take_while(|line| !ends(&line.text))
-            .count()];
-        // A branch may end, or the next one start, right under the paragraph.
-        while let [rest @ .., last] = more
-            && Preprocessor::parse(&last.text).is_some_and(|directive| {
-                directive.opens_branch() || matches!(directive, Preprocessor::Endif)
-            })
-        {
-            more = rest;
-        }
+        let more = code::rest_of_paragraph(self.unread(), form, &self.scope);
         let code = Code {
             line: self.number(),
             form,
             lines: &self.lines.all[index..=index + more.len()],
-            metadata: mem::take(&mut self.scope.metadata),
+            metadata,
             frame: AsciiDocFrame {
                 is_paragraph: true,
                 is_in_list: !self.scope.lists.is_empty(),
-                ..self.frame()
+                ..self.scope.frame()
             },
         };
         self.scope.next += more.len();
@@ -415,130 +357,23 @@ impl<'a> Reader<'a> {
         self.document.items.push(Item::Block(block));
         // A branch that opens among the lines may reach past them.
         for (index, line) in (start..).zip(lines) {
-            if let Some(doubt) = self.doubt_of(&line.text) {
+            if let Some(doubt) = Doubt::of(&line.text, self.attributes) {
                 self.enter_branch(index, doubt);
             }
         }
     }
 
-    fn comment_block(
-        &mut self,
-        content: &[Line],
-        is_closed: bool,
-        opener: &str,
-        frame: AsciiDocFrame,
-    ) {
-        let blanks = content
-            .iter()
-            .take_while(|line| line.text.is_empty())
-            .count();
-        if let Some((first, body)) = content[blanks..].split_first() {
-            if is_closed || !matches!(Head::parse(&first.text), Ok(Some(_))) {
-                self.directive(first.number, &first.text, body, frame);
-            } else {
-                self.document.errors.push((
-                    first.number,
-                    DocumentError::MissingCloser(opener.to_owned()),
-                ));
+    fn table(&mut self, separator: char, scope: &Scope) {
+        for cell in table::cells(self.lines, separator, scope, self.attributes) {
+            let found_before = self.document.items.len();
+            if let Some(scope) = cell.scope {
+                read_lines(&cell.lines, scope, self.attributes, self.document);
             }
-        }
-    }
-
-    /// Reads a comment, which may be a directive.
-    fn directive(&mut self, number: usize, first_line: &str, body: &[Line], frame: AsciiDocFrame) {
-        match Head::parse(first_line) {
-            _ if self.scope.doubt.is_some() => {}
-            Ok(Some(head)) => {
-                let kind = FrameKind::AsciiDoc(Box::new(AsciiDocFrame {
-                    is_comment: true,
-                    ..frame
-                }));
-                let body = Body::new(code::written_text(body, 0), number + 1, String::new(), kind);
+            if !cell.is_asciidoc && self.document.items.len() == found_before {
                 self.document
                     .items
-                    .push(Item::Directive(head.with_body(number, body)));
+                    .extend(table::session_in(&cell.lines).map(Item::Block));
             }
-            Ok(None) => {}
-            Err(error) => self.document.errors.push((number, error)),
-        }
-    }
-
-    fn table(&mut self, separator: char, mut scope: Scope) {
-        let start = scope.next;
-        let rows = &self.lines.all[start..scope.end];
-        // A table in a cell needs a separator of its own.
-        let has_cells = matches!(separator, '|' | '!') && !scope.separators.contains(&separator);
-        if !has_cells {
-            return self.unread_cell(rows);
-        }
-        scope.separators.push(separator);
-        // The index of the `endif` up to which rows are in doubt.
-        let mut branch: Option<(usize, Doubt)> = None;
-        let mut judged = 0;
-        for cell in cells::split(rows, separator) {
-            for (index, row) in (start..).zip(rows).take(cell.start + 1).skip(judged) {
-                branch.take_if(|(end, _)| *end <= index);
-                if branch.is_none() {
-                    branch = self
-                        .doubt_of(&row.text)
-                        .map(|doubt| (self.lines.end_of(index, scope.end), doubt));
-                }
-            }
-            judged = cell.start + 1;
-            let mut inner = scope.inner(0, 0);
-            inner.doubt = inner
-                .doubt
-                .or(branch.as_ref().map(|(_, doubt)| doubt.clone()));
-            self.cell(cell, inner);
-        }
-    }
-
-    fn cell(&mut self, cell: cells::Cell, mut scope: Scope) {
-        if cell.is_asciidoc {
-            return read_lines(
-                &Lines::new(cell.lines),
-                scope,
-                self.attributes,
-                self.document,
-            );
-        }
-        // A style on the whole column can make it hold blocks too.
-        let is_markup = |line: &Line| {
-            Delimiter::opening(&line.text).is_some()
-                || attribute_list(&line.text).is_some()
-                || Preprocessor::parse(&line.text).is_some()
-        };
-        let found_before = self.document.items.len();
-        let lines = Lines::new(cell.lines);
-        if lines.all.iter().any(is_markup) {
-            scope.doubt = Some(Doubt {
-                reason: IN_CELL.to_owned(),
-                may_be_shown: false,
-            });
-            read_lines(&lines, scope, self.attributes, self.document);
-        }
-        if self.document.items.len() == found_before {
-            self.unread_cell(&lines.all);
-        }
-    }
-
-    fn unread_cell(&mut self, lines: &[Line]) {
-        if let Some(line) = lines
-            .iter()
-            .find(|line| line.text.trim_start().starts_with("$ "))
-        {
-            let text = format!("{}\n", line.text.trim_start());
-            self.document.items.push(Item::Block(Block {
-                line: line.number,
-                info: None,
-                body: Body::new(
-                    text,
-                    line.number,
-                    String::new(),
-                    FrameKind::AsciiDoc(Box::default()),
-                ),
-                unknown: Some(IN_CELL.to_owned()),
-            }));
         }
     }
 }

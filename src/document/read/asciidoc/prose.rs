@@ -1,4 +1,4 @@
-//! The lines between blocks that are no paragraph: headings, titles, comments and breaks.
+//! The lines between blocks that are no paragraph: headings, titles and breaks.
 
 use crate::document::asciidoc::line::underline_level;
 
@@ -38,11 +38,6 @@ pub fn heading<'a>(line: &'a str, next: &str) -> Option<Title<'a>> {
 pub fn is_block_title(line: &str) -> bool {
     let text = line.strip_prefix("..").or_else(|| line.strip_prefix('.'));
     text.is_some_and(|text| text.starts_with(|first| !matches!(first, ' ' | '\t' | '.')))
-}
-
-pub fn comment(line: &str) -> Option<&str> {
-    line.strip_prefix("//")
-        .filter(|text| !text.starts_with('/'))
 }
 
 /// A block of one line, after which the next one can start at once.

@@ -1,7 +1,9 @@
 //! Where the reader is: in which blocks and branches, and at what point of the text.
 
+use super::attributes::Attributes;
 use super::metadata::Metadata;
-use crate::document::asciidoc::line::{Delimiter, ListItem};
+use crate::document::asciidoc::line::{Delimiter, ListItem, Preprocessor};
+use crate::document::frame::AsciiDocFrame;
 
 /// Why the blocks of a branch or cell are not used.
 #[derive(Clone)]
@@ -9,6 +11,29 @@ pub struct Doubt {
     pub reason: String,
     /// Whether the page may show them all the same.
     pub may_be_shown: bool,
+}
+
+impl Doubt {
+    /// What is wrong with the branch that `line` opens, if it opens one that is not surely taken.
+    pub fn of(line: &str, attributes: &Attributes) -> Option<Self> {
+        let Preprocessor::Conditional {
+            condition,
+            text: "",
+        } = Preprocessor::parse(line)?
+        else {
+            return None;
+        };
+        let (verdict, may_be_shown) = match attributes.judge(condition) {
+            Some(true) => return None,
+            Some(false) => ("is false by the file's own attributes", false),
+            None => ("is not evaluated", true),
+        };
+        let reason = format!("it is under `{line}`, which {verdict}");
+        Some(Self {
+            reason,
+            may_be_shown,
+        })
+    }
 }
 
 /// What the last line leaves the next one to be.
@@ -60,6 +85,22 @@ impl Scope {
         }
     }
 
+    /// What an edit inside this scope must look out for.
+    pub fn frame(&self) -> AsciiDocFrame {
+        AsciiDocFrame {
+            delimiters: self.delimiters.clone(),
+            separators: self.separators.clone(),
+            ..AsciiDocFrame::default()
+        }
+    }
+
+    /// After a blank line, only an item or an indented paragraph goes on with a list.
+    pub fn end_lists_after_blank(&mut self) {
+        if self.position == Position::AfterBlank {
+            self.lists.clear();
+        }
+    }
+
     /// Only there can a section start.
     pub fn is_outermost(&self) -> bool {
         self.delimiters.is_empty() && self.lists.is_empty()
@@ -79,6 +120,5 @@ impl Scope {
         } else {
             Position::InText
         };
-        self.metadata = Metadata::default();
     }
 }

@@ -92,7 +92,7 @@ fn paragraphs_can_be_code() {
         AsciiDoc,
         &[
             (
-                ":source-language: rb\n\n  a\n   b\n// c\n+\n\td\n----\n----",
+                ":source-language: rb\n\n  a\n   b\n// c\n\n\td\n----\n----",
                 &[
                     "3[indented]@3:  a\n   b\n// c\n",
                     "7[indented]@7:d\n",
@@ -113,6 +113,7 @@ fn paragraphs_can_be_code() {
                 &["2[sh]@2: a\n[b]\n", "6[fence]@6:* c\n"],
             ),
             (". a\n+\n[source,sh]\nb\n* c\n. d", &["4[sh]@4:b\n* c\n"]),
+            (" abc\n+\n d", &["1[indented]@1:abc\n"]),
             ("image::a.png[]\n b", &["2[indented]@2:b\n"]),
         ],
     );
@@ -173,6 +174,10 @@ fn references_are_replaced_where_subs_asks_for_it() {
             (
                 &block("{c}"),
                 &["7[fence]?the file does not set the attribute `d`"],
+            ),
+            (
+                ":a: #\n[subs=+a]\n----\nb {a} <1>\n----",
+                &["3[fence]@4:b\n"],
             ),
             (":a: 1\n----\n{a}\n----", &["2[fence]@3:{a}\n"]),
             (

@@ -310,10 +310,13 @@ impl Walker<'_> {
             },
             CodeBlockKind::Fenced(info) => self.fenced(&info, raw.text, range.start, last_line),
         };
-        self.builder.place(match self.source.dialect {
-            Dialect::Myst => myst::interpret(block),
-            Dialect::CommonMark | Dialect::Mdx => Item::Block(block),
-        });
+        if self.source.dialect == Dialect::Myst {
+            for item in myst::interpret(block) {
+                self.builder.place(item);
+            }
+        } else {
+            self.builder.place(Item::Block(block));
+        }
         self.builder.tag(Edge::Close, "pre", last_line);
     }
 

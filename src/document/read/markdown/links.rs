@@ -73,13 +73,10 @@ fn passage_from(nodes: &[Node], mut start: usize) -> Option<Range<usize>> {
     loop {
         let node = nodes.get(start)?;
         let rest = &nodes[start..];
-        if ["p", "ul", "ol", "table"].iter().any(|tag| node.opens(tag)) {
-            let length = element_length(rest);
-            // HTML may leave out `</p>`, which must not excuse the rest of the document.
-            let is_closed = rest[length - 1].edge == Edge::Close
-                && rest[length - 1].tag == node.tag
-                && rest[length - 1].is_html() == node.is_html();
-            return Some(start..start + if is_closed { length } else { run_length(rest) });
+        // HTML may leave out `</p>`, so its paragraphs count as runs of text.
+        let is_paragraph = node.opens("p") && !node.is_html();
+        if is_paragraph || ["ul", "ol", "table"].iter().any(|tag| node.opens(tag)) {
+            return Some(start..start + element_length(rest));
         }
         if !node.is_html() && node.edge == Edge::Open && (node.is_heading() || node.tag == "pre") {
             start += element_length(rest);

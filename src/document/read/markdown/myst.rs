@@ -1,6 +1,8 @@
 //! MyST's directives, which are fences whose info string is `{name} argument`.
 
+use crate::document::frame::Body;
 use crate::document::model::{Block, Include, Item};
+use crate::document::read::rst;
 use crate::document::read::sphinx::{self, Content};
 
 pub struct Call<'a> {
@@ -22,10 +24,10 @@ impl<'a> Call<'a> {
 }
 
 /// What a fence stands for, if it is a directive whose content is not Markdown.
-pub fn interpret(mut block: Block) -> Item {
+pub fn interpret(mut block: Block) -> Vec<Item> {
     let info = block.info.clone().unwrap_or_default();
     let Some(call) = Call::parse(&info) else {
-        return Item::Block(block);
+        return vec![Item::Block(block)];
     };
     match call.content {
         Content::Code => {
@@ -46,14 +48,38 @@ pub fn interpret(mut block: Block) -> Item {
             block.unknown = Some(sphinx::PARSED_LITERAL.to_owned());
         }
         Content::Include => {
-            return Item::Include(Include {
+            return vec![Item::Include(Include {
                 line: block.line,
                 reason: sphinx::not_followed(call.name, call.argument),
-            });
+            })];
         }
+        Content::Rst => return unread_rst(&block.body),
         Content::Highlight | Content::Opaque | Content::Markup => {}
     }
-    Item::Block(block)
+    vec![Item::Block(block)]
+}
+
+/// The blocks and includes of a piece of reStructuredText, to be skipped aloud.
+fn unread_rst(body: &Body) -> Vec<Item> {
+    let shift = body.first_line - 1;
+    let mut items = Vec::new();
+    for item in rst::read(&body.text).items {
+        match item {
+            Item::Block(mut block) => {
+                block.line += shift;
+                block.body.first_line += shift;
+                block.unknown =
+                    Some("it is inside `eval-rst`; write it as a MyST directive".to_owned());
+                items.push(Item::Block(block));
+            }
+            Item::Include(mut include) => {
+                include.line += shift;
+                items.push(Item::Include(include));
+            }
+            _ => {}
+        }
+    }
+    items
 }
 
 /// Cuts off the `:key: value` lines or the YAML block at the top, with the blank lines after them.

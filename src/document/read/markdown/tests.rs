@@ -309,6 +309,10 @@ fn myst_directives_are_code_or_hold_markdown() {
                 "- `````{tab-set}\n  ````{tab-item} A\n  :sync: a\n  ```sh\n  b\n  ```\n  [c][d]\n  ````\n  `````\n\n[d]: e",
                 &["4:sh:b\n", "7:e"],
             ),
+            (
+                "a\n```{eval-rst}\n.. code:: sh\n\n   b\n```",
+                &["3:sh:it is inside `eval-rst`; write it as a MyST directive"],
+            ),
             ("```{note}\n~~~sh\na\n```\n[b](c)", &["2:sh:a\n", "5:c"]),
             (
                 "````{note}\n<!-- shimdoc setup\n```{a}\n-->\n````",

@@ -101,9 +101,13 @@ pub fn field(text: &str) -> Option<Field<'_>> {
     None
 }
 
-/// A doctest or a line block, which goes on to the next blank line and holds no markup.
-pub fn starts_lines(text: &str) -> bool {
-    after(text, ">>>").is_some() || after(text, "|").is_some()
+pub fn starts_doctest(text: &str) -> bool {
+    after(text, ">>>").is_some()
+}
+
+/// A line of a line block, which goes on in those that are indented under it.
+pub fn starts_verse(text: &str) -> bool {
+    after(text, "|").is_some()
 }
 
 pub fn is_grid_border(text: &str) -> bool {

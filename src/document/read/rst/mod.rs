@@ -25,6 +25,20 @@ use marks::Explicit;
 /// A line of marks that is at least this long is an adornment, however long its title.
 const LONG_ADORNMENT: usize = 4;
 
+/// These take no argument, so their content may start on their own line.
+const ADMONITIONS: [&str; 10] = [
+    "attention",
+    "caution",
+    "danger",
+    "error",
+    "hint",
+    "important",
+    "note",
+    "seealso",
+    "tip",
+    "warning",
+];
+
 #[derive(PartialEq, Eq)]
 struct TitleStyle {
     mark: char,
@@ -87,10 +101,12 @@ impl<'a> Reader<'a> {
         if let Some(explicit) = marks::explicit(line.text) {
             return self.explicit(line, explicit);
         }
-        if marks::starts_lines(line.text) {
+        if marks::starts_doctest(line.text) {
             self.take(lines::adjacent(self.rest, line.number, |next| {
                 next.indent >= line.indent
             }));
+        } else if marks::starts_verse(line.text) {
+            self.take_continuation(&line);
         } else if let Some(rows) = tables::rows(&line, self.rest) {
             let blocks = tables::blocks(self.take(rows), self.language);
             self.document
@@ -106,6 +122,12 @@ impl<'a> Reader<'a> {
     fn take(&mut self, lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
         self.rest = &self.rest[lines.len()..];
         lines
+    }
+
+    fn take_continuation(&mut self, line: &Line) {
+        self.take(lines::adjacent(self.rest, line.number, |next| {
+            next.indent > line.indent
+        }));
     }
 
     /// `A. Einstein` starts a list only if no plain text is flush under it.
@@ -130,11 +152,7 @@ impl<'a> Reader<'a> {
             Explicit::Directive { name, argument } => return self.directive(line, name, argument),
             Explicit::Note(text) => return self.hanging(line, text),
             Explicit::Comment(text) => self.comment(&line, text),
-            Explicit::Target => {
-                self.take(lines::adjacent(self.rest, line.number, |next| {
-                    next.indent > line.indent
-                }));
-            }
+            Explicit::Target => self.take_continuation(&line),
             Explicit::Substitution => {
                 self.take(lines::indented(self.rest, line.indent));
             }
@@ -156,7 +174,16 @@ impl<'a> Reader<'a> {
         };
         let items = &mut self.document.items;
         match Content::of(name) {
-            Content::Markup => return self.hanging(line, argument),
+            Content::Markup if ADMONITIONS.contains(&name.to_lowercase().as_str()) => {
+                return self.hanging(line, argument);
+            }
+            // The argument is a name or a title, but some directives go on with their text after it.
+            Content::Markup => {
+                if let Some(text) = self.hanging(line, argument) {
+                    self.paragraph(&text);
+                }
+                return None;
+            }
             Content::Code => items.push(Item::Block(call.code(self.language))),
             Content::ParsedLiteral => items.push(Item::Block(call.parsed_literal())),
             Content::LiteralInclude => items.push(Item::Block(call.literal_include(self.language))),
@@ -165,7 +192,7 @@ impl<'a> Reader<'a> {
                 reason: sphinx::not_followed(name, argument),
             })),
             Content::Highlight => self.language = code::named_language(argument),
-            Content::Opaque => {}
+            Content::Opaque | Content::Rst => {}
         }
         self.take(call.lines);
         None

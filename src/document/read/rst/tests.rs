@@ -118,6 +118,11 @@ fn a_block_ends_at_the_column_of_its_paragraph() {
             ("A. b\nc::\n\n  d", &["4[indented]@4:d\n"]),
             ("term\n  .. code:: sh\n\n     a", &["2[sh]@4:a\n"]),
             ("a\n.. code:: sh\n\n   b", &[]),
+            ("| a\n.. code:: sh\n\n   b", &["2[sh]@4:b\n"]),
+            (
+                ".. rst:directive:: .. highlight:: sh\n\n   a::\n\n    b",
+                &["5[indented]@5:b\n"],
+            ),
             (":ref:`a`::\n\n  b", &["3[indented]@3:b\n"]),
         ],
     );

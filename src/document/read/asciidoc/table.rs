@@ -1,0 +1,180 @@
+//! Cuts a table into its cells. Those that `a|` opens hold blocks; a session in another is skipped aloud.
+
+use std::borrow::Cow;
+
+use super::attributes::Attributes;
+use super::lines::{Line, Lines};
+use super::scope::{Doubt, Scope};
+use crate::document::asciidoc::line::{Delimiter, Preprocessor, attribute_list};
+use crate::document::frame::{Body, FrameKind};
+use crate::document::model::Block;
+
+const REASON: &str = "it is in a table cell that `a|` does not open";
+
+pub struct Cell {
+    pub lines: Lines<'static>,
+    pub is_asciidoc: bool,
+    /// The scope to read it in, if it may have blocks or includes.
+    pub scope: Option<Scope>,
+}
+
+struct CellText {
+    /// The index, among the table's lines, of the one on which it starts.
+    start: usize,
+    is_asciidoc: bool,
+    lines: Vec<Line<'static>>,
+}
+
+/// A branch around whole rows, which is not taken.
+struct Branch {
+    /// The index of its `endif`.
+    end: usize,
+    doubt: Doubt,
+}
+
+/// The cells of the table whose lines `table` spans.
+pub fn cells(lines: &Lines, separator: char, table: &Scope, attributes: &Attributes) -> Vec<Cell> {
+    let rows = &lines.all[table.next..table.end];
+    // A table in a cell needs a separator of its own.
+    let can_hold_blocks = has_styles(separator) && !table.separators.contains(&separator);
+    let mut cells = Vec::new();
+    let mut branch: Option<Branch> = None;
+    let mut judged_until = table.next;
+    for text in split(rows, separator) {
+        let start = (table.next + text.start + 1).min(table.end);
+        for index in judged_until..start {
+            branch.take_if(|branch| branch.end <= index);
+            if branch.is_none() {
+                let end = lines.end_of(index, table.end);
+                branch = Doubt::of(&lines.all[index].text, attributes)
+                    .map(|doubt| Branch { end, doubt });
+            }
+        }
+        judged_until = start;
+        let is_asciidoc = text.is_asciidoc && can_hold_blocks;
+        let mut scope = None;
+        // A style on its column can make any cell hold blocks.
+        if is_asciidoc || can_hold_blocks && text.lines.iter().any(is_markup) {
+            let inner = scope.insert(table.inner(0, 0));
+            inner.separators.push(separator);
+            if !is_asciidoc {
+                inner.doubt = Some(Doubt {
+                    reason: REASON.to_owned(),
+                    may_be_shown: false,
+                });
+            } else if let Some(branch) = &branch {
+                inner.doubt.get_or_insert(branch.doubt.clone());
+            }
+        }
+        cells.push(Cell {
+            lines: Lines::new(text.lines),
+            is_asciidoc,
+            scope,
+        });
+    }
+    cells
+}
+
+/// Tables of data, such as CSV, have none.
+fn has_styles(separator: char) -> bool {
+    matches!(separator, '|' | '!')
+}
+
+fn is_markup(line: &Line) -> bool {
+    Delimiter::opening(&line.text).is_some()
+        || attribute_list(&line.text).is_some()
+        || Preprocessor::parse(&line.text).is_some()
+}
+
+/// A block that stands for the first prompt in a cell that is not read.
+pub fn session_in(cell: &Lines) -> Option<Block> {
+    let line = cell
+        .all
+        .iter()
+        .find(|line| line.text.trim_start().starts_with("$ "))?;
+    let text = format!("{}\n", line.text.trim_start());
+    Some(Block {
+        line: line.number,
+        info: None,
+        body: Body::new(
+            text,
+            line.number,
+            String::new(),
+            FrameKind::AsciiDoc(Box::default()),
+        ),
+        unknown: Some(REASON.to_owned()),
+    })
+}
+
+fn split(table: &[Line], separator: char) -> Vec<CellText> {
+    let escaped = format!("\\{separator}");
+    let mut cells = Vec::new();
+    let mut cell = CellText {
+        start: 0,
+        is_asciidoc: false,
+        lines: Vec::new(),
+    };
+    for (index, line) in table.iter().enumerate() {
+        let text = &*line.text;
+        let add = |cell: &mut CellText, piece: &str| {
+            let piece = if piece.len() < text.len() && cell.start == index {
+                piece.trim_start()
+            } else {
+                piece
+            };
+            cell.lines.push(Line {
+                number: line.number,
+                text: Cow::Owned(
+                    piece
+                        .trim_ascii_end()
+                        .replace(&escaped, &separator.to_string()),
+                ),
+                is_shared: line.is_shared || piece.len() < text.len(),
+            });
+        };
+        let mut start = 0;
+        for (offset, _) in text.match_indices(separator) {
+            if text[..offset].ends_with('\\') {
+                continue;
+            }
+            let before = &text[start..offset];
+            let specifier = if has_styles(separator) {
+                specifier(before, start == 0)
+            } else {
+                ""
+            };
+            add(&mut cell, &before[..before.len() - specifier.len()]);
+            let next = CellText {
+                start: index,
+                is_asciidoc: specifier.ends_with('a'),
+                lines: Vec::new(),
+            };
+            cells.push(std::mem::replace(&mut cell, next));
+            start = offset + separator.len_utf8();
+        }
+        add(&mut cell, &text[start..]);
+    }
+    cells.push(cell);
+    cells
+}
+
+/// The span, alignment and style before a separator, as in `2+^a|`.
+fn specifier(before: &str, starts_line: bool) -> &str {
+    let word = match before.rsplit_once([' ', '\t']) {
+        Some((_, word)) => word,
+        None if starts_line => before,
+        None => "",
+    };
+    let layout = word
+        .strip_suffix(|style: char| style.is_ascii_lowercase())
+        .unwrap_or(word);
+    let is_layout = layout
+        .chars()
+        .all(|character| character.is_ascii_digit() || ".*+<^>".contains(character));
+    let has_bare_number = layout.ends_with(|last: char| last.is_ascii_digit());
+    if is_layout && !has_bare_number {
+        word
+    } else {
+        ""
+    }
+}
