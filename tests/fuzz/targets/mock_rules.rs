@@ -1,7 +1,3 @@
 #![no_main]
 
-#[allow(dead_code)]
-#[path = "../../it/properties/invariants.rs"]
-mod invariants;
-
-libfuzzer_sys::fuzz_target!(|text: &str| invariants::mock_rules(text));
+libfuzzer_sys::fuzz_target!(|text: &str| shimdoc::fuzz::mock_rules(text));

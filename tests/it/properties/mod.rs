@@ -1,44 +1,9 @@
-//! Seeded property tests. `PROPERTY_SEED=N` tries other cases.
+//! Seeded property tests of the binary.
 
-mod invariants;
 mod parsers;
 mod scanner;
+#[path = "../../../src/fuzz/seeded.rs"]
+mod seeded;
 mod update;
 
-use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-
-#[track_caller]
-fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(seed),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let run = TestRunner::new(config).run(&strategy, |value| {
-        test(value);
-        Ok(())
-    });
-    run.unwrap_or_else(|failure| panic!("{failure}"));
-}
-
-/// Text that means something to Markdown, to a session, to a pattern or to a terminal.
-#[rustfmt::skip]
-const TRAPS: [&str; 52] = [
-    "\n", "\n", "\n", "\n", "\n", "\r\n", "\r", " ", "    ", "\t", "a", "b", "é", "\u{a0}", "\u{feff}", "\u{2028}",
-    "$ ", "$", "> ", ">", "# ", "#", "[1]", "[0]", "\\", "...", ".", " (re)", " (glob)", " (esc)", " (no-eol)", "2> ",
-    "```", "````", "~~~", "- ", "<!-- shimdoc skip ", "-->", "*/", "<pre>", "</pre>", "!!! note", "---", "'", "\"", "|",
-    "\\{workdir}", "\x1b[1m", "\x1b[K", "\x08", "\0", "\x0c",
-];
-
-fn tricky_bytes() -> impl Strategy<Value = Vec<u8>> {
-    let piece = prop_oneof![9 => select(&TRAPS[..]).prop_map(Vec::from), 1 => any::<u8>().prop_map(|byte| vec![byte])];
-    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
-}
-
-fn tricky_text() -> impl Strategy<Value = String> {
-    tricky_bytes().prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-}
+pub use seeded::{for_all, tricky_bytes};

@@ -1,7 +1,0 @@
-#![no_main]
-
-#[allow(dead_code)]
-#[path = "../../it/properties/invariants.rs"]
-mod invariants;
-
-libfuzzer_sys::fuzz_target!(|text: &str| invariants::document(text));
