@@ -7,6 +7,8 @@ pub mod diagnostic;
 pub mod document;
 pub mod driver;
 pub mod expect;
+#[doc(hidden)]
+pub mod fuzz;
 pub mod link;
 pub mod mock;
 pub mod os;

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::PlanError;
 use crate::diagnostic::Diagnostic;
-use crate::document::Block;
+use crate::document::{Block, Markup};
 use crate::syntax::words;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub struct Notes {
     /// Every block and region, for `shimdoc list`.
     pub listing: Vec<Listed>,
@@ -36,10 +36,10 @@ pub struct PassedOver {
     pub reason: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct LineError {
     line: usize,
-    message: String,
+    error: PlanError,
 }
 
 /// The setting that selects a block.
@@ -79,15 +79,15 @@ impl Selector {
 
 impl Notes {
     pub(super) fn error(&mut self, line: usize, error: impl Into<PlanError>) {
-        let message = error.into().to_string();
-        self.errors.push(LineError { line, message });
+        let error = error.into();
+        self.errors.push(LineError { line, error });
     }
 
     /// Hands over the errors, and puts all in the order of the document.
-    pub(super) fn finish(&mut self, path: &Path, errors: &mut Vec<Diagnostic>) {
+    pub(super) fn finish(&mut self, path: &Path, markup: Markup, errors: &mut Vec<Diagnostic>) {
         self.errors.sort_by_key(|error| error.line);
-        for LineError { line, message } in self.errors.drain(..) {
-            errors.push(Diagnostic::at(path, line, message));
+        for LineError { line, error } in self.errors.drain(..) {
+            errors.push(Diagnostic::at(path, line, worded(&error, markup)));
         }
         self.listing.sort_by_key(|listed| listed.line);
         self.warnings.sort();
@@ -112,5 +112,23 @@ impl Notes {
             runs,
             detail,
         });
+    }
+}
+
+/// The error, with any directive that it proposes spelled as the document's markup has it.
+fn worded(error: &PlanError, markup: Markup) -> String {
+    let message = error.to_string();
+    let words = match error {
+        PlanError::InvalidBlock(_) => "skip",
+        PlanError::OnlyInSet(_) => "set ...",
+        PlanError::Usage(words) => words,
+        _ => return message,
+    };
+    match (
+        Markup::Markdown.directive(words, ""),
+        markup.directive(words, ""),
+    ) {
+        (Some(usual), Some(own)) => message.replace(&usual, &own),
+        _ => message,
     }
 }

@@ -133,7 +133,7 @@ impl Planner {
         }
 
         choose_workdir(&gathered, &mut settings, &mut notes);
-        notes.finish(&input.source.path, errors);
+        notes.finish(&input.source.path, input.markup, errors);
         let mut plan = Plan {
             source: input.source,
             absolute_path: input.absolute_path,

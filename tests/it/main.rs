@@ -4,6 +4,7 @@
 mod directives;
 mod docshtest;
 mod faults;
+mod formats;
 mod generated;
 #[cfg(target_os = "linux")]
 mod guard;
