@@ -31,8 +31,10 @@ __shimdoc() {
 __shimdoc_zsh() {
   PS1='' PS2=''
   builtin typeset -g +x __shimdoc_statuses __shimdoc_word
-  __shimdoc_send '\001' "$__shimdoc_statuses"
-  return "${__shimdoc_statuses%% *}"
+  set -- "$__shimdoc_statuses"
+  __shimdoc_statuses=''
+  __shimdoc_send '\001' "$1"
+  return "${1%% *}"
 }
 
 __shimdoc_answer() {

@@ -1,4 +1,4 @@
-//! SIGINT, SIGTERM, SIGHUP and SIGQUIT as descriptors that every thread can poll.
+//! SIGINT, SIGTERM, SIGHUP and SIGQUIT as descriptors that every thread can wait on.
 #![allow(unsafe_code)]
 
 use std::io::{self, PipeReader, PipeWriter};
@@ -8,35 +8,57 @@ use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
-/// The first signal stops the documents, and the second stops their teardown too.
+use super::wait::{Watch, wait};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    First,
-    Second,
+pub enum Interrupt {
+    /// The first signal stops the documents.
+    Stop,
+    /// The second stops their teardown too.
+    Abort,
 }
 
-/// One pipe for each level. Nothing reads them, so each stays readable.
-static PIPES: OnceLock<[(PipeReader, PipeWriter); 2]> = OnceLock::new();
+pub type Level = Interrupt;
+
+#[allow(non_upper_case_globals)]
+impl Interrupt {
+    pub const First: Self = Self::Stop;
+    pub const Second: Self = Self::Abort;
+}
+
+/// Nothing reads it, so it stays readable once its signal has come.
+struct Flag {
+    reader: PipeReader,
+    writer: PipeWriter,
+}
+
+impl Flag {
+    fn new() -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        Ok(Self { reader, writer })
+    }
+}
+
+/// One for each [`Interrupt`].
+static FLAGS: OnceLock<[Flag; 2]> = OnceLock::new();
 static COUNT: AtomicUsize = AtomicUsize::new(0);
-static SIGNAL: AtomicI32 = AtomicI32::new(0);
+static FIRST_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 extern "C" fn note(signal: i32) {
     let errno = Errno::last();
-    let _ = SIGNAL.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
-    if let Some((_, pipe)) = PIPES
-        .get()
-        .and_then(|pipes| pipes.get(COUNT.fetch_add(1, Ordering::SeqCst)))
-    {
-        let _ = nix::unistd::write(pipe, b"!");
+    let _ = FIRST_SIGNAL.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
+    let earlier = COUNT.fetch_add(1, Ordering::SeqCst);
+    if let Some(flag) = FLAGS.get().and_then(|flags| flags.get(earlier)) {
+        let _ = nix::unistd::write(&flag.writer, b"!");
     }
     errno.set();
 }
 
+/// From now on these signals no longer end the process.
 pub fn listen() -> io::Result<()> {
-    if PIPES.set([io::pipe()?, io::pipe()?]).is_err() {
+    if FLAGS.set([Flag::new()?, Flag::new()?]).is_err() {
         return Ok(());
     }
     let action = SigAction::new(
@@ -44,18 +66,25 @@ pub fn listen() -> io::Result<()> {
         SaFlags::SA_RESTART,
         SigSet::empty(),
     );
-    for signal in [
-        Signal::SIGINT,
-        Signal::SIGTERM,
-        Signal::SIGHUP,
-        Signal::SIGQUIT,
-    ] {
-        // SAFETY: the handler uses only atomics and write(2), which are safe in a signal handler.
-        let old = unsafe { sigaction(signal, &action) }?;
-        let may_stay_ignored = matches!(signal, Signal::SIGHUP | Signal::SIGQUIT);
-        if may_stay_ignored && matches!(old.handler(), SigHandler::SigIgn) {
-            // SAFETY: this puts back the disposition that `nohup` or `&` chose, which has no handler.
-            unsafe { sigaction(signal, &old) }?;
+    // SAFETY: the handler uses only atomics and write(2), which are safe in a signal handler.
+    unsafe {
+        sigaction(Signal::SIGINT, &action)?;
+        sigaction(Signal::SIGTERM, &action)?;
+        handle_unless_ignored(Signal::SIGHUP, &action)?;
+        handle_unless_ignored(Signal::SIGQUIT, &action)
+    }
+}
+
+/// Sets a handler, but leaves a signal ignored if `nohup` or `&` chose that.
+///
+/// # Safety
+/// The action's handler must be safe to run at any moment.
+pub(super) unsafe fn handle_unless_ignored(signal: Signal, action: &SigAction) -> io::Result<()> {
+    // SAFETY: the caller vouches for the new action, and the old one has no handler.
+    unsafe {
+        let old = sigaction(signal, action)?;
+        if matches!(old.handler(), SigHandler::SigIgn) {
+            sigaction(signal, &old)?;
         }
     }
     Ok(())
@@ -68,39 +97,33 @@ pub fn signal() -> Option<i32> {
 
 /// The exit status that the first signal calls for, if one came.
 pub fn status() -> Option<u8> {
-    u8::try_from(SIGNAL.load(Ordering::SeqCst))
-        .ok()
-        .filter(|signal| *signal != 0)
-        .map(|signal| 128 + signal)
+    match FIRST_SIGNAL.load(Ordering::SeqCst) {
+        0 => None,
+        signal => u8::try_from(128 + signal).ok(),
+    }
 }
 
 pub fn happened() -> bool {
     status().is_some()
 }
 
-pub fn descriptor(level: Level) -> Option<BorrowedFd<'static>> {
-    PIPES.get().map(|pipes| pipes[level as usize].0.as_fd())
+/// Readable from the moment of that interrupt. Nothing, before [`listen`].
+pub fn descriptor(interrupt: Interrupt) -> Option<BorrowedFd<'static>> {
+    let flag = &FLAGS.get()?[interrupt as usize];
+    Some(flag.reader.as_fd())
 }
 
 /// Returns false if a signal cut the pause short.
 pub fn pause(duration: Duration) -> bool {
-    let mut watched: Vec<_> = descriptor(Level::First)
-        .map(|it| PollFd::new(it, PollFlags::POLLIN))
-        .into_iter()
-        .collect();
-    let _ = poll(
-        &mut watched,
-        PollTimeout::try_from(duration).unwrap_or(PollTimeout::MAX),
-    );
+    let mut watches = Vec::from_iter(descriptor(Interrupt::Stop).map(Watch::read));
+    wait(&mut watches, Some(duration));
     !happened()
 }
 
 /// Waits until `input` can be read. Returns false if a signal came first.
 pub fn wait_for(input: BorrowedFd) -> bool {
-    let watched = [input].into_iter().chain(descriptor(Level::First));
-    let mut watched: Vec<_> = watched
-        .map(|it| PollFd::new(it, PollFlags::POLLIN))
-        .collect();
-    while poll(&mut watched, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    let mut watches = vec![Watch::read(input)];
+    watches.extend(descriptor(Interrupt::Stop).map(Watch::read));
+    while !wait(&mut watches, None) {}
     !happened()
 }

@@ -1,5 +1,6 @@
-//! Paths, judged by their text.
+//! Paths: their plain spelling, and whether two name one file.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 /// `path` without `.` and `..`, by its text alone.
@@ -13,4 +14,12 @@ pub fn normalized(path: &Path) -> PathBuf {
         }
     }
     result
+}
+
+/// Whether both exist and are one file, whatever links or mounts lead to it.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (one.metadata(), other.metadata()) {
+        (Ok(one), Ok(other)) => one.dev() == other.dev() && one.ino() == other.ino(),
+        _ => false,
+    }
 }

@@ -2,19 +2,21 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::stat::Mode;
 
-const CHUNK: usize = 64 << 10;
-/// More than any pipe holds, so a drain gets all that was written before it, and still ends beside `yes &`.
-const DRAIN_BYTES: usize = 1 << 20;
+use crate::diagnostic::limits::OUTPUT_BYTES;
+
+/// More than any pipe holds. So a drain gets all that was written before it, and still ends beside
+/// `yes &`.
+const DRAIN_BYTES: u64 = 1 << 20;
 
 /// Makes a FIFO and opens both of its ends, so that nobody waits for the other side.
-pub fn fifo(path: &Path) -> io::Result<File> {
+pub(super) fn fifo(path: &Path) -> io::Result<File> {
     nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
     OpenOptions::new()
         .read(true)
@@ -23,85 +25,139 @@ pub fn fifo(path: &Path) -> io::Result<File> {
         .open(path)
 }
 
-pub fn reading_end(fifo: &Path) -> io::Result<File> {
-    OpenOptions::new()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(fifo)
-}
-
-pub fn non_blocking(descriptor: impl Into<OwnedFd>) -> io::Result<File> {
-    let file = File::from(descriptor.into());
-    fcntl(&file, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-    Ok(file)
-}
-
 /// Something that is read until its writers are gone.
-pub struct Inlet {
-    pub file: Option<File>,
-    chunk: Vec<u8>,
-}
+#[derive(Default)]
+pub(super) struct ReadEnd(Option<File>);
 
-impl Inlet {
-    pub fn new(file: Option<File>) -> Self {
-        Self {
-            chunk: vec![0; if file.is_some() { CHUNK } else { 0 }],
-            file,
-        }
+impl ReadEnd {
+    /// `file` must not block.
+    pub fn new(file: File) -> Self {
+        Self(Some(file))
+    }
+
+    /// A pipe, and the end for its writers.
+    pub fn pipe() -> io::Result<(Self, io::PipeWriter)> {
+        let (reader, writer) = io::pipe()?;
+        fcntl(&reader, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+        let reader = std::os::fd::OwnedFd::from(reader);
+        Ok((Self::new(reader.into()), writer))
+    }
+
+    pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        self.0.as_ref().map(AsFd::as_fd)
     }
 
     /// Appends what has arrived.
     pub fn drain(&mut self, into: &mut Vec<u8>) {
-        let limit = into.len() + DRAIN_BYTES;
-        while let Some(file) = self.file.as_mut().filter(|_| into.len() < limit) {
-            match file.read(&mut self.chunk) {
-                Ok(count @ 1..) => into.extend_from_slice(&self.chunk[..count]),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => return,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                _ => self.file = None,
-            }
+        let Some(file) = &self.0 else { return };
+        let has_ended = match file.take(DRAIN_BYTES).read_to_end(into) {
+            Ok(count) => (count as u64) < DRAIN_BYTES,
+            Err(error) => error.kind() != ErrorKind::WouldBlock,
+        };
+        if has_ended {
+            self.0 = None;
         }
     }
 }
 
 /// Something that is written as fast as its reader takes it.
 #[derive(Default)]
-pub struct Outlet {
-    pub file: Option<File>,
+pub(super) struct WriteEnd {
+    file: Option<File>,
     pending: Vec<u8>,
     written: usize,
+    closes_when_done: bool,
 }
 
-impl Outlet {
-    pub fn new(file: Option<File>) -> Self {
+impl WriteEnd {
+    /// `file` must not block.
+    pub fn new(file: File) -> Self {
         Self {
-            file,
+            file: Some(file),
             ..Self::default()
         }
     }
 
-    pub fn push(&mut self, bytes: &[u8]) {
-        self.pending.extend_from_slice(bytes);
+    pub fn push(&mut self, bytes: impl AsRef<[u8]>) {
+        self.pending.extend_from_slice(bytes.as_ref());
     }
 
-    /// The file, while something waits to be written to it.
-    pub fn backlog(&self) -> Option<&File> {
-        self.file.as_ref().filter(|_| !self.pending.is_empty())
+    /// The reader sees the end of its input after what has been pushed.
+    pub fn close_when_done(&mut self) {
+        self.closes_when_done = true;
+    }
+
+    /// The descriptor, while something waits to be written to it.
+    pub fn backlog(&self) -> Option<BorrowedFd<'_>> {
+        let file = self.file.as_ref().filter(|_| !self.pending.is_empty())?;
+        Some(file.as_fd())
     }
 
     pub fn flush(&mut self) {
-        let Some(mut file) = self.backlog() else {
-            return;
-        };
-        match file.write(&self.pending[self.written..]) {
-            Ok(count) => self.written += count,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
-            Err(_) => self.written = self.pending.len(),
+        let Some(file) = &mut self.file else { return };
+        if !self.pending.is_empty() {
+            match file.write(&self.pending[self.written..]) {
+                Ok(count) => self.written += count,
+                Err(error) if is_passing(&error) => {}
+                Err(_) => self.written = self.pending.len(),
+            }
         }
         if self.written == self.pending.len() {
             self.pending.clear();
             self.written = 0;
+            if self.closes_when_done {
+                self.file = None;
+            }
+        }
+    }
+}
+
+fn is_passing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+/// A FIFO that a command can write to, apart from the shell's output.
+pub struct Capture {
+    pub path: PathBuf,
+    pub received: Vec<u8>,
+    end: ReadEnd,
+    /// Keeps the FIFO from ending before its writer has opened it.
+    placeholder: Option<File>,
+}
+
+impl Capture {
+    pub(super) fn create(path: PathBuf) -> io::Result<Self> {
+        let placeholder = fifo(&path)?;
+        let reader = OpenOptions::new()
+            .read(true)
+            .custom_flags(libc::O_NONBLOCK)
+            .open(&path)?;
+        Ok(Self {
+            path,
+            received: Vec::new(),
+            end: ReadEnd::new(reader),
+            placeholder: Some(placeholder),
+        })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.descriptor().is_none()
+    }
+
+    /// From now on it ends with its last writer.
+    pub(super) fn let_end(&mut self) {
+        self.placeholder = None;
+    }
+
+    pub(super) fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        self.end.descriptor()
+    }
+
+    /// A server may log without end, so only the newest part of too much is kept.
+    pub(super) fn drain(&mut self) {
+        self.end.drain(&mut self.received);
+        if self.received.len() > OUTPUT_BYTES {
+            self.received.drain(..OUTPUT_BYTES / 2);
         }
     }
 }

@@ -4,35 +4,89 @@
 //! shell that is killed, replaced by `exec` or given an EXIT trap would not leave one at its end.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use bstr::{BStr, BString, ByteSlice, ByteVec};
 
-use super::language::Dialect;
+use super::End;
+use super::connection::Connection;
+use super::dialect::{Dialect, quoted_path};
 use crate::syntax::scanner::Scanner;
+use crate::syntax::words::single_quoted;
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct State {
-    pub directory: BString,
+pub(super) struct StateNotes {
+    first: Option<State>,
+    last: Option<State>,
+}
+
+impl StateNotes {
+    pub fn take(&mut self, connection: &mut Connection, deadline: Instant) -> Result<(), End> {
+        let state = State::ask(connection, deadline)?;
+        self.first.get_or_insert_with(|| state.clone());
+        self.last = Some(state);
+        Ok(())
+    }
+
+    /// Sends another shell the code that gives it the last state.
+    pub fn restore(&self, connection: &mut Connection) {
+        let (Some(first), Some(last)) = (&self.first, &self.last) else {
+            return;
+        };
+        let dialect = connection.dialect;
+        for change in last.changes_since(first) {
+            connection.run_hidden_at_top(dialect.evaluated(&change));
+            connection.io.script.push(dialect.separator());
+        }
+        // If the directory is gone, relative paths must not reach into another.
+        let empty = connection.private.join("nowhere");
+        let _ = std::fs::create_dir(&empty);
+        let builtin = dialect.builtin();
+        let directory = last.directory.strip_suffix(b"\n");
+        let mut code = BString::default();
+        for target in directory
+            .map(single_quoted)
+            .into_iter()
+            .chain([quoted_path(&empty)])
+        {
+            code.push_str(format!("{builtin} cd -- "));
+            code.push_str(target);
+            code.push_str(" || ");
+        }
+        code.push_str(format!("{builtin} exit"));
+        connection.run_hidden(code);
+    }
+}
+
+#[derive(Debug, Clone)]
+struct State {
+    /// What `pwd` printed.
+    directory: BString,
     /// Code that sets each variable.
-    pub variables: BString,
+    variables: BString,
     /// Code that defines each function. dash cannot list them.
-    pub functions: BString,
+    functions: BString,
 }
 
 impl State {
-    /// Code that answers three times, with the fields in order.
-    pub fn question(dialect: Dialect) -> String {
+    fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
+        let dialect = connection.dialect;
         let listings = match dialect {
             Dialect::Bash => ["builtin pwd", "builtin declare -p", "builtin declare -f"],
             Dialect::Zsh => ["builtin pwd", "builtin typeset -p", "builtin typeset -f"],
             Dialect::Posix => ["command pwd", "command set;command export -p", ":"],
         };
-        listings.map(|code| dialect.answering(code)).join(";")
+        connection.run_hidden(listings.map(|code| dialect.replying(code)).join(";"));
+        Ok(Self {
+            directory: connection.next_reply(deadline)?,
+            variables: connection.next_reply(deadline)?,
+            functions: connection.next_reply(deadline)?,
+        })
     }
 
     /// The commands that set what has changed since `first`. The rest is the shell's own, or comes
     /// from the environment. One that fails must not stop the others, so they are kept apart.
-    pub fn changes_since(&self, first: &Self) -> Vec<BString> {
+    fn changes_since(&self, first: &Self) -> Vec<BString> {
         let unchanged: HashSet<_> = commands(first.variables.as_ref()).into_iter().collect();
         let mut changes = commands(self.variables.as_ref());
         changes.retain(|command| !unchanged.contains(command));
@@ -58,20 +112,4 @@ fn commands(listing: &BStr) -> Vec<BString> {
         }
     }
     commands
-}
-
-/// The names in what `set` prints. A line inside a value can add a name that is not set.
-pub(super) fn variable_names(listing: &[u8]) -> Vec<&str> {
-    let assignments = listing.lines().filter_map(|line| line.split_once_str("="));
-    assignments
-        .filter_map(|(name, _)| name.to_str().ok())
-        .filter(|name| is_name(name) && !name.starts_with("__shimdoc"))
-        .collect()
-}
-
-pub(super) fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit())
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

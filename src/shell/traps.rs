@@ -1,8 +1,12 @@
 //! The traps that stop a script at its first failing command, and how the shell lists its traps.
 
+use std::time::Instant;
+
 use bstr::{BString, ByteSlice};
 
-use super::language::Dialect;
+use super::End;
+use super::connection::Connection;
+use super::dialect::Dialect;
 
 /// Every trap of the runner's has this, by which it is told from the document's.
 const BREAK: &str = "builtin break 9999";
@@ -10,8 +14,8 @@ const BREAK: &str = "builtin break 9999";
 /// The INT trap of `shims/prelude.bash`.
 pub(super) const SURVIVE_SIGINT: &str = "builtin trap : INT";
 
-/// What the shell printed for [`Traps::listing`].
-pub(super) struct Traps(pub BString);
+/// The shell's own list of its traps.
+pub(super) struct Traps(BString);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Owner {
@@ -21,13 +25,14 @@ pub(super) enum Owner {
 }
 
 impl Traps {
-    /// Code that lists the traps that matter here. It must not run inside a function.
-    pub fn listing(dialect: Dialect) -> &'static str {
-        match dialect {
+    pub fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
+        let listing = match connection.dialect {
             Dialect::Bash => "builtin trap -p INT ERR",
             Dialect::Zsh => "builtin trap",
             Dialect::Posix => "command trap",
-        }
+        };
+        connection.run_hidden_at_top(connection.dialect.replying(listing));
+        connection.next_reply(deadline).map(Self)
     }
 
     pub fn owner(&self, condition: &str) -> Owner {

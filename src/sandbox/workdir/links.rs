@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::io;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+
+use crate::os::path::is_same_file;
 
 /// As many links as the kernel follows.
 const MOST_HOPS: usize = 40;
@@ -83,9 +85,7 @@ fn destination(path: &Path, hops: &mut usize) -> Option<PathBuf> {
 
 /// The rest of `path` after `directory`, which may have another name there, as under a bind mount.
 fn below(directory: &Path, path: &Path) -> Option<PathBuf> {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    let wanted = identity(directory)?;
     let mut ancestors = path.ancestors();
-    let same = ancestors.find(|ancestor| identity(ancestor) == Some(wanted))?;
+    let same = ancestors.find(|ancestor| is_same_file(ancestor, directory))?;
     path.strip_prefix(same).ok().map(Path::to_owned)
 }

@@ -1,24 +1,32 @@
-//! A document's working directory and temporary files.
+//! A document's working directory and temporary files, which are removed when it ends.
+//!
+//! `listing` says what a copy of the project holds, `copy` makes one, `links` keeps it from leading
+//! back, and `pool` hands it on from one document to the next.
 
-pub mod git_index;
-pub mod links;
-pub mod listing;
+mod copy;
+mod links;
+mod listing;
+mod pool;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::shim::{PRIVATE_PREFIX, private_directory};
-use crate::os::{executable, interrupt};
+pub use pool::CopyPool;
+use pool::Loan;
+
+pub use crate::os::temp::Scratch;
+use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 
-const PREFIX: &str = "shimdoc-";
-
 #[derive(Debug, thiserror::Error)]
 pub enum WorkspaceError {
-    #[error("cannot make a temporary directory in {}: {}; set TMPDIR to a writable place", std::env::temp_dir().display(), .0.kind())]
+    #[error(
+        "cannot make a temporary directory in {}: {}; set TMPDIR to a writable place",
+        std::env::temp_dir().display(),
+        .0.kind()
+    )]
     Temporary(#[from] io::Error),
     #[error("cannot copy {}: {cause}", path.display())]
     Copy { path: PathBuf, cause: io::Error },
@@ -26,50 +34,17 @@ pub enum WorkspaceError {
     Directory { path: PathBuf, cause: io::Error },
 }
 
-/// A directory that is removed with all that a document left in it.
-pub struct Scratch(pub PathBuf);
-
-impl Scratch {
-    pub fn new(prefix: &str) -> io::Result<Self> {
-        private_directory(prefix).map(|directory| Self(directory.keep()))
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        // An empty one goes even when no descriptor is left.
-        if fs::remove_dir_all(&self.0)
-            .or_else(|_| fs::remove_dir(&self.0))
-            .is_ok()
-        {
-            return;
-        }
-        // Go's module cache, for one, takes the write permission off its directories.
-        let mut directories = vec![self.0.clone()];
-        while let Some(directory) = directories.pop() {
-            if directory.symlink_metadata().is_ok_and(|it| it.is_dir()) {
-                let _ = fs::set_permissions(&directory, fs::Permissions::from_mode(0o700));
-                directories.extend(
-                    directory
-                        .read_dir()
-                        .into_iter()
-                        .flatten()
-                        .flatten()
-                        .map(|entry| entry.path()),
-                );
-            }
-        }
-        let _ = fs::remove_dir_all(&self.0);
-    }
-}
-
+/// The fields are dropped in order, so a copy is back in its pool before `throwaway` goes.
 pub struct Workspace {
     pub directory: PathBuf,
+    _copy: Option<Loan>,
     /// The runner's own files: shims, the log and FIFOs.
     pub private: Scratch,
+    /// Holds or is the working directory, unless that is a lasting one.
     pub throwaway: Option<Scratch>,
     /// Holds a fresh HOME and TMPDIR.
     pub fresh: Option<Scratch>,
+    tmp: Option<PathBuf>,
 }
 
 /// The working directory, if it is not a throwaway one.
@@ -82,14 +57,15 @@ pub fn lasting_directory(settings: &Settings, here: &Path, document: &Path) -> O
     }
 }
 
+/// Fails unless a shell could enter `path`.
 pub fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
-    path.join(".")
-        .metadata()
-        .map(drop)
-        .map_err(|cause| WorkspaceError::Directory {
+    match path.join(".").metadata() {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(WorkspaceError::Directory {
             path: path.to_owned(),
             cause,
-        })
+        }),
+    }
 }
 
 impl Workspace {
@@ -98,102 +74,85 @@ impl Workspace {
         here: &Path,
         document: &Path,
     ) -> Result<Self, WorkspaceError> {
-        let private = Scratch::new(PRIVATE_PREFIX)?;
-        let fresh = (settings.clean_env || settings.isolate_fs)
-            .then(|| Scratch::new(PREFIX))
-            .transpose()?;
-        fresh
-            .iter()
-            .flat_map(|it| [it.0.join("home"), it.0.join("tmp")])
-            .try_for_each(fs::create_dir)?;
+        Self::open(settings, here, document, &CopyPool::default())
+    }
+
+    /// `here` is the project's directory.
+    pub fn open(
+        settings: &Settings,
+        here: &Path,
+        document: &Path,
+        copies: &CopyPool,
+    ) -> Result<Self, WorkspaceError> {
         if let Some(directory) = lasting_directory(settings, here, document) {
-            return check_directory(&directory).map(|()| Self {
-                directory,
-                private,
-                throwaway: None,
-                fresh,
-            });
+            check_directory(&directory)?;
+            return Self::around(directory, None, settings);
         }
-        let throwaway = Scratch::new(PREFIX)?;
-        let mut directory = throwaway.0.clone();
-        if settings.workdir == Some(Workdir::Copy) {
-            // Tools name things after their directory.
-            directory.push(here.file_name().unwrap_or("copy".as_ref()));
-            copy(here, &directory)?;
+        let throwaway = Scratch::new(WORK_PREFIX)?;
+        if settings.workdir != Some(Workdir::Copy) {
+            return Self::around(throwaway.path().to_owned(), Some(throwaway), settings);
         }
-        Ok(Self {
+        // Tools name things after their directory.
+        let name = here.file_name().unwrap_or("copy".as_ref());
+        let mut workspace = Self::around(throwaway.path().join(name), Some(throwaway), settings)?;
+        workspace._copy = Some(copies.lend(here, &workspace.directory)?);
+        Ok(workspace)
+    }
+
+    /// cram's layout: `throwaway` holds `tmp` and a working directory with the document's name.
+    pub fn for_cram(settings: &Settings, document: &Path) -> Result<Self, WorkspaceError> {
+        let throwaway = Scratch::new(WORK_PREFIX)?;
+        let name = document.file_name().unwrap_or("test".as_ref());
+        let directory = throwaway.path().join(name);
+        let tmp = throwaway.path().join("tmp");
+        fs::create_dir(&tmp)?;
+        fs::create_dir_all(&directory)?;
+        let mut workspace = Self::around(directory, Some(throwaway), settings)?;
+        workspace.tmp = Some(tmp);
+        Ok(workspace)
+    }
+
+    fn around(
+        directory: PathBuf,
+        throwaway: Option<Scratch>,
+        settings: &Settings,
+    ) -> Result<Self, WorkspaceError> {
+        let mut workspace = Self {
             directory,
-            private,
-            throwaway: Some(throwaway),
-            fresh,
-        })
+            _copy: None,
+            private: Scratch::new(PRIVATE_PREFIX)?,
+            throwaway,
+            fresh: None,
+            tmp: None,
+        };
+        if settings.clean_env || settings.isolate_fs {
+            let fresh = Scratch::new(WORK_PREFIX)?;
+            fs::create_dir(fresh.path().join("home"))?;
+            fs::create_dir(fresh.path().join("tmp"))?;
+            workspace.tmp = Some(fresh.path().join("tmp"));
+            workspace.fresh = Some(fresh);
+        }
+        Ok(workspace)
     }
 
     pub fn home(&self) -> Option<PathBuf> {
-        self.fresh.as_ref().map(|fresh| fresh.0.join("home"))
+        Some(self.fresh.as_ref()?.path().join("home"))
     }
 
     pub fn tmp(&self) -> Option<PathBuf> {
-        self.fresh.as_ref().map(|fresh| fresh.0.join("tmp"))
+        self.tmp.clone()
     }
 
     /// The paths that will be different next time, each before any that it starts with.
     pub fn temporary_paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(self.home());
+        paths.extend(self.tmp());
         let own = self
             .throwaway
             .iter()
             .chain(&self.fresh)
-            .chain([&self.private])
-            .map(|scratch| scratch.0.clone());
-        self.home()
-            .into_iter()
-            .chain(self.tmp())
-            .chain(own)
-            .collect()
-    }
-}
-
-fn copy(from: &Path, to: &Path) -> Result<(), WorkspaceError> {
-    let failed = |path: &Path, cause| WorkspaceError::Copy {
-        path: path.to_owned(),
-        cause,
-    };
-    let paths = listing::list(from).map_err(|cause| failed(from, cause))?;
-    fs::create_dir(to)?;
-    for path in paths.iter().take_while(|_| !interrupt::happened()) {
-        match copy_entry(&from.join(path), from, to) {
-            // Another document may be at work in the original.
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                return Err(failed(&from.join(path), cause));
-            }
-            _ => {}
-        }
-    }
-    let redirector = links::Redirector {
-        project: from,
-        copy: to,
-        stand_ins: &to.with_added_extension("above"),
-    };
-    for path in paths.iter().filter(|path| to.join(path).is_symlink()) {
-        let redirected = redirector.redirect(&to.join(path));
-        redirected.map_err(|cause| failed(&from.join(path), cause))?;
-    }
-    Ok(())
-}
-
-fn copy_entry(path: &Path, from: &Path, to: &Path) -> io::Result<()> {
-    let moved = |path: &Path| {
-        path.strip_prefix(from)
-            .map_or_else(|_| path.to_owned(), |inside| to.join(inside))
-    };
-    let (metadata, target) = (path.symlink_metadata()?, moved(path));
-    match () {
-        () if metadata.is_dir() => fs::create_dir(target),
-        // An absolute link into the project would let the copy change the original.
-        () if metadata.is_symlink() => symlink(moved(&path.read_link()?), target),
-        // The time is kept for make.
-        () if metadata.is_file() => executable::writing(|| fs::copy(path, &target))
-            .and_then(|_| File::open(&target)?.set_modified(metadata.modified()?)),
-        () => Ok(()),
+            .chain([&self.private]);
+        paths.extend(own.map(|scratch| scratch.path().to_owned()));
+        paths
     }
 }

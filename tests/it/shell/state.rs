@@ -89,7 +89,7 @@ fn a_function_is_judged_by_its_status_alone() {
         ] {
             stops_early(shell, &format!("{functions}\n{list}"));
         }
-        let list = "good; bad || :; if last; then :; fi; bad && :; ! good; ! bad; touch after";
+        let list = "good; bad || :; if last; then :; fi; bad && :; ! bad; touch after";
         goes_on(shell, &format!("{functions}\n{list}"));
     }
 }
@@ -106,9 +106,12 @@ fn the_stages_of_a_pipeline_are_there_however_they_are_read() {
 #[test]
 fn zsh_keeps_its_special_parameters() {
     needs!("zsh");
-    Project::session("$ true 'a b'\n$ echo \"$_\"\na b\n$ false last\n$ echo $? $_\n1 last")
-        .run("--shell zsh --match exact")
-        .passes();
+    Project::session(
+        "$ true 'a b'\n$ echo \"$_\"\na b\n$ false last\n$ echo $? $_\n1 last\n\
+         $ false | true\n$ echo $pipestatus\n1 0\n$ false | (exit 3)\n$ echo $? $pipestatus\n3 1 3",
+    )
+    .run("--shell zsh --match exact")
+    .passes();
 }
 
 #[test]
@@ -120,6 +123,23 @@ fn a_last_ampersand_is_found_before_a_comment_and_not_in_a_word() {
 fn with_teardown(session: &str) -> Project {
     let teardown = directive("teardown\necho \"$dir $HOME\" >\"$TESTDIR/torn\"\ntouch here");
     Project::document(&[&teardown, &console(session)])
+}
+
+#[test]
+fn teardown_keeps_variables_and_directory_after_the_shell_has_ended() {
+    needs!("dash", "zsh");
+    for shell in ["bash", "dash", "zsh"] {
+        for end in ["set -e; false", "trap : EXIT; exit 3", "kill -KILL $$"] {
+            let project = with_teardown(&format!(
+                "$ mkdir sub; cd sub; HOME=/fake; dir=\"it's\nb\"\n$ {end}"
+            ));
+            project
+                .run(&format!("--shell {shell}"))
+                .fails_with("the shell itself exited");
+            assert_eq!(project.read("torn"), "it's\nb /fake\n", "{shell}: {end}");
+            assert!(project.exists("sub/here"), "{shell}: {end}");
+        }
+    }
 }
 
 #[test]

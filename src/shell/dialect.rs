@@ -3,63 +3,23 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use bstr::{BString, ByteSlice, ByteVec};
+use bstr::{BString, ByteVec};
 use nix::sys::signal::Signal;
 
+use super::Family;
+use super::messages::Statuses;
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
 
-const BASH_PRELUDE: &str = include_str!("../../shims/prelude.bash");
-const POSIX_PRELUDE: &str = include_str!("../../shims/prelude.sh");
-
-/// How the runner's lines start.
-const OWN_LINE_STARTS: [&str; 5] = [
-    "{ __shimdoc",
-    "{ case __shimdoc",
-    "{ ! case __shimdoc",
-    "case __shimdoc",
-    "! case __shimdoc",
-];
 /// After an error, dash drops the input that it has read ahead. This is as long as its buffer.
-const CUSHION: [u8; 8192] = [b' '; 8192];
+pub(super) const CUSHION: [u8; 8192] = [b' '; 8192];
 
-/// The kind of shell that was asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    Bash,
-    Posix,
-    Zsh,
-}
-
-impl Family {
-    /// An interactive shell survives errors and words them as at a prompt. Only zsh cannot be one
-    /// with a script.
-    pub(super) fn arguments(self, script: &str) -> Vec<&str> {
-        match self {
-            Self::Bash => {
-                let options = "--norc --noprofile --noediting +m +H +o history -i";
-                options.split(' ').chain([script]).collect()
-            }
-            Self::Posix => vec!["+m", "-i", script],
-            Self::Zsh => vec!["-f", "+m", "+Z", "-i", "-s"],
-        }
-    }
-
-    pub(super) fn prelude(self) -> BString {
-        match self {
-            Self::Bash => BASH_PRELUDE.into(),
-            Self::Zsh => POSIX_PRELUDE.into(),
-            // On many systems `sh` is bash, which needs its own way back from a timeout.
-            Self::Posix => {
-                let mut code = BString::from("if [ -n \"${BASH_VERSINFO-}\" ]; then\n");
-                code.push_str("set +H +o history; eval ");
-                code.push_str(single_quoted(BASH_PRELUDE.as_bytes()));
-                code.push_str(format!("\nelse\n{POSIX_PRELUDE}fi\n"));
-                code
-            }
-        }
-    }
-}
+/// Keeps `$?`, `$pipestatus` and `$_` in zsh, where a brace loses the last two. An empty `case`
+/// runs no command, and is not traced. The first one after a command counts.
+const ZSH_KEEP_STATUSES: &str = concat!(
+    "case __shimdoc${__shimdoc_statuses:=$? ${pipestatus[*]}}",
+    "${__shimdoc_word::=$_} in esac"
+);
 
 /// The kind of shell that answered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,14 +27,6 @@ pub(super) enum Dialect {
     Bash,
     Posix,
     Zsh,
-}
-
-/// What the last command left in `$?` and PIPESTATUS.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Statuses {
-    pub status: u8,
-    /// Empty in a shell that has no such variable.
-    pub stages: Vec<u8>,
 }
 
 pub fn quoted_path(path: &Path) -> Vec<u8> {
@@ -88,6 +40,15 @@ impl Dialect {
             Family::Posix if !is_bash => Self::Posix,
             Family::Posix | Family::Bash => Self::Bash,
         }
+    }
+
+    pub fn is_bash(self) -> bool {
+        self == Self::Bash
+    }
+
+    /// Then each command needs another input, or it would read the runner's next line.
+    pub fn reads_script_from_stdin(self) -> bool {
+        self == Self::Zsh
     }
 
     /// The signal that makes the shell drop its command and read the next.
@@ -117,19 +78,39 @@ impl Dialect {
         }
     }
 
+    /// A command under its redirections, and then the line that reports its status.
+    pub fn reported(self, code: &[u8], redirections: &[u8], ends_in_job: bool) -> BString {
+        let mut lines = BString::default();
+        if redirections.is_empty() {
+            lines.push_str(code);
+        } else {
+            lines.push_str("{ ");
+            lines.push_str(code);
+            if self == Self::Zsh {
+                lines.push_str(format!("\n{ZSH_KEEP_STATUSES}"));
+            }
+            lines.push_str("\n} ");
+            lines.push_str(redirections);
+        }
+        lines.push_str("\n");
+        lines.push_str(self.separator());
+        if self == Self::Zsh {
+            // An error leaves the brace before its last line.
+            lines.push_str(format!("{ZSH_KEEP_STATUSES};"));
+        }
+        lines.push_str(self.status_line(ends_in_job));
+        lines
+    }
+
     /// The line after each command. `&&` keeps `set -e` and ERR traps out of it, and `$_` is handed
     /// through. Bash reads a FIFO a byte at a time, so it is short.
-    pub fn status_line(self, ends_in_job: bool) -> &'static str {
+    fn status_line(self, ends_in_job: bool) -> &'static str {
         match self {
             // However quick the job is, a `wait %1` that follows must find it.
             Self::Bash if ends_in_job => "{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n",
             Self::Bash => "{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
             Self::Posix => "{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
-            // A brace clears `$_` in zsh. An empty `case` runs no command, and is not traced.
-            Self::Zsh => concat!(
-                "case __shimdoc${__shimdoc_statuses::=$? ${pipestatus[*]}}${__shimdoc_word::=$_} ",
-                "in esac;{ __shimdoc_zsh&&:;} >/dev/null 2>&1\n"
-            ),
+            Self::Zsh => "{ __shimdoc_zsh&&:;} >/dev/null 2>&1\n",
         }
     }
 
@@ -139,7 +120,7 @@ impl Dialect {
         call
     }
 
-    /// Answers `yes` if `command` parses, without running it.
+    /// Replies `yes` if `command` parses, without running it.
     pub fn syntax_check(self, command: &str) -> BString {
         let never_run = format!("case a in b) {{ {command}\n}};; esac");
         let mut code = self.evaluated(never_run.as_bytes());
@@ -147,8 +128,8 @@ impl Dialect {
         code
     }
 
-    /// Code that sends what `code` prints to the runner, as one answer.
-    pub fn answering(self, code: &str) -> String {
+    /// Code that sends what `code` prints to the runner, as one reply.
+    pub fn replying(self, code: &str) -> String {
         let builtin = self.builtin();
         format!(
             "{{ {builtin} printf '\\000\\002';{code};{builtin} printf '\\000';}} \
@@ -226,56 +207,4 @@ pub(super) fn hidden_at_top(code: &[u8], status: u8) -> BString {
         "&&:;__shimdoc_return {status} \"$__shimdoc_last\"&&: \"${{_-}}\";}} >/dev/null 2>&1\n"
     ));
     line
-}
-
-pub(super) fn redirected(code: &[u8], redirections: &[u8]) -> BString {
-    bstr::concat([b"{ ", code, b"\n} ", redirections]).into()
-}
-
-/// Removes the runner's lines, which `set -v` echoes.
-pub(super) fn remove_own_lines(output: &mut Vec<u8>) {
-    if !output.contains_str(" __shimdoc") {
-        return;
-    }
-    let mut kept = Vec::new();
-    for line in output.lines_with_terminator() {
-        let (text, own) = line.split_at(own_line_start(line).unwrap_or(line.len()));
-        kept.extend(text.strip_suffix(&CUSHION).unwrap_or(text));
-        if own.ends_with(b"}&>/dev/null\n") {
-            // The separator before bash's status line.
-            kept.pop_if(|byte| *byte == b'\n');
-        }
-    }
-    *output = kept;
-}
-
-/// Where the runner's text starts in `line`. Output without a line break may stand before it.
-fn own_line_start(line: &[u8]) -> Option<usize> {
-    let ends = [">/dev/null\n", ">/dev/null 2>&1\n", " in esac\n"];
-    if !ends.iter().any(|end| line.ends_with_str(end)) {
-        return None;
-    }
-    let starts = OWN_LINE_STARTS.iter().filter_map(|start| line.find(start));
-    starts.min()
-}
-
-/// Words a syntax error that `eval` found as the prompt would have: without `eval: line 9:` and the
-/// echoed source.
-pub(super) fn without_eval_marks(output: &[u8]) -> Vec<u8> {
-    let mut plain = Vec::new();
-    for line in output.lines_with_terminator() {
-        let Some((shell, mut message)) = line.split_once_str(": eval: ") else {
-            plain.extend(line);
-            continue;
-        };
-        if message.starts_with(b"line ")
-            && let Some((_, rest)) = message.split_once_str(": ")
-        {
-            message = rest;
-        }
-        if !message.starts_with(b"`") {
-            plain.extend(bstr::concat([shell, b": ", message]));
-        }
-    }
-    plain
 }

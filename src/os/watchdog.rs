@@ -16,12 +16,21 @@ use nix::unistd::{ForkResult, Pid, fork, setpgid};
 
 use super::processes;
 
-/// Nothing, if the watchdog could not be started. The run goes on without it.
-static PIPE: OnceLock<Option<PipeWriter>> = OnceLock::new();
+struct Watchdog {
+    pid: Pid,
+    pipe: PipeWriter,
+}
+
+/// Nothing, if it could not be started. The run goes on without it.
+static WATCHDOG: OnceLock<Option<Watchdog>> = OnceLock::new();
+
+pub fn pid() -> Option<Pid> {
+    Some(WATCHDOG.get()?.as_ref()?.pid)
+}
 
 /// Call this inside `executable::starting`, because it may fork.
 pub fn watch(root: Pid) {
-    PIPE.get_or_init(|| start().ok());
+    WATCHDOG.get_or_init(|| start().ok());
     send(root.as_raw());
 }
 
@@ -30,16 +39,19 @@ pub fn forget(root: Pid) {
 }
 
 fn send(number: i32) {
-    if let Some(mut pipe) = PIPE.get().and_then(Option::as_ref) {
-        let _ = pipe.write_all(&number.to_ne_bytes());
+    if let Some(Some(watchdog)) = WATCHDOG.get() {
+        let _ = (&watchdog.pipe).write_all(&number.to_ne_bytes());
     }
 }
 
-fn start() -> io::Result<PipeWriter> {
+fn start() -> io::Result<Watchdog> {
     let (reader, writer) = io::pipe()?;
     // SAFETY: the child takes no lock but the allocator's, which the C library resets at a fork.
     match unsafe { fork() }? {
-        ForkResult::Parent { .. } => Ok(writer),
+        ForkResult::Parent { child } => Ok(Watchdog {
+            pid: child,
+            pipe: writer,
+        }),
         ForkResult::Child => {
             let pipe = detach(&reader);
             for root in roots_at_end(pipe) {

@@ -1,0 +1,150 @@
+//! The system's processes, from `/proc` where that lists children, and otherwise from `ps`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use bstr::ByteSlice;
+use nix::unistd::{Pid, getsid};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Process {
+    pub pid: Pid,
+    /// The first letter of its state in `ps`.
+    state: char,
+}
+
+impl Process {
+    pub fn is_busy(&self) -> bool {
+        // One that waits for the guard is asleep, but about to run a program.
+        let awaits_guard = || {
+            let place = fs::read(format!("/proc/{}/wchan", self.pid));
+            place.is_ok_and(|place| place.starts_with(b"seccomp"))
+        };
+        matches!(self.state, 'R' | 'D' | 'U') || awaits_guard()
+    }
+
+    /// Nothing, where the system does not say.
+    pub fn ignores_term(&self) -> Option<bool> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid)).ok()?;
+        let mask = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigIgn:"))?;
+        let mask = u64::from_str_radix(mask.trim(), 16).ok()?;
+        Some(mask & (1 << (libc::SIGTERM - 1)) != 0)
+    }
+}
+
+pub struct Row {
+    parent: Pid,
+    process: Process,
+}
+
+impl Row {
+    fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.split_whitespace();
+        Some(Self {
+            parent: parse_pid(fields.next()?)?,
+            process: Process {
+                pid: parse_pid(fields.next()?)?,
+                state: fields.next()?.chars().next()?,
+            },
+        })
+    }
+}
+
+pub enum Table {
+    /// Each question goes to `/proc`.
+    Proc,
+    Listed(Vec<Row>),
+}
+
+fn parse_pid(text: &str) -> Option<Pid> {
+    text.parse().ok().map(Pid::from_raw)
+}
+
+impl Table {
+    pub fn read() -> Self {
+        if Path::new("/proc/thread-self/children").exists() {
+            Self::Proc
+        } else {
+            Self::from_ps()
+        }
+    }
+
+    fn from_ps() -> Self {
+        let columns = ["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="];
+        let output = Command::new("/bin/ps").args(columns).output();
+        let listing = output.map(|output| output.stdout).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        Self::Listed(listing.lines().filter_map(Row::parse).collect())
+    }
+
+    /// The oldest first.
+    pub fn children(&self, parent: Pid) -> Vec<Pid> {
+        if let Self::Listed(rows) = self {
+            let rows = rows.iter().filter(|row| row.parent == parent);
+            return rows.map(|row| row.process.pid).collect();
+        }
+        let mut children = Vec::new();
+        let threads = fs::read_dir(format!("/proc/{parent}/task"));
+        for thread in threads.into_iter().flatten().flatten() {
+            let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            children.extend(list.split_whitespace().filter_map(parse_pid));
+        }
+        children
+    }
+
+    pub fn process(&self, pid: Pid) -> Option<Process> {
+        if let Self::Listed(rows) = self {
+            let row = rows.iter().find(|row| row.process.pid == pid)?;
+            return Some(row.process);
+        }
+        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        // The name before the state may have any character.
+        let (_, after_name) = stat.rsplit_once_str(") ")?;
+        let state = char::from(*after_name.first()?);
+        Some(Process { pid, state })
+    }
+
+    pub fn session(&self, leader: Pid) -> Vec<Pid> {
+        let mut members: Vec<_> = match self {
+            Self::Listed(rows) => rows.iter().map(|row| row.process.pid).collect(),
+            Self::Proc => {
+                let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+                let names = entries.map(|entry| entry.file_name());
+                names.filter_map(|name| parse_pid(name.to_str()?)).collect()
+            }
+        };
+        members.retain(|pid| getsid(Some(*pid)) == Ok(leader));
+        members
+    }
+
+    /// `roots` and all below them that still run.
+    pub fn trees(&self, mut roots: Vec<Pid>) -> Vec<Process> {
+        let mut found = Vec::new();
+        while let Some(pid) = roots.pop() {
+            roots.extend(self.children(pid));
+            found.extend(self.process(pid).filter(|process| process.state != 'Z'));
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::os::session::Session;
+
+    #[test]
+    fn both_sources_find_a_child_and_its_session() {
+        let mut command = Command::new("sleep");
+        command.arg("600");
+        let child = Session::start(command, false).unwrap();
+        for table in [Table::read(), Table::from_ps()] {
+            assert!(table.children(Pid::this()).contains(&child.pid()));
+            assert_eq!(table.session(child.pid()), [child.pid()]);
+            assert_eq!(table.trees(vec![child.pid()]).len(), 1);
+        }
+    }
+}

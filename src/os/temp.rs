@@ -1,0 +1,53 @@
+//! Temporary directories that only their owner can enter.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+/// Starts the name of a directory that holds the runner's own files.
+pub const PRIVATE_PREFIX: &str = ".shimdoc-";
+/// Starts the name of a directory that a document works in.
+pub const WORK_PREFIX: &str = "shimdoc-";
+
+const OWNER_ONLY: u32 = 0o700;
+
+/// A directory that is removed with all that a document left in it. Its path has no links.
+#[derive(Debug)]
+pub struct Scratch(pub PathBuf);
+
+impl Scratch {
+    pub fn new(prefix: &str) -> io::Result<Self> {
+        let directory = tempfile::Builder::new()
+            .prefix(prefix)
+            .permissions(Permissions::from_mode(OWNER_ONLY))
+            .tempdir_in(std::env::temp_dir().canonicalize()?)?;
+        Ok(Self(directory.keep()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // An empty one goes at once, and even when no descriptor is left.
+        if fs::remove_dir(&self.0).is_err() && fs::remove_dir_all(&self.0).is_err() {
+            make_writable(&self.0);
+            let _ = fs::remove_dir_all(&self.0);
+        }
+    }
+}
+
+/// Go's module cache, for one, takes the write permission off its directories.
+fn make_writable(top: &Path) {
+    let mut paths = vec![top.to_owned()];
+    while let Some(path) = paths.pop() {
+        if path.symlink_metadata().is_ok_and(|file| file.is_dir()) {
+            let _ = fs::set_permissions(&path, Permissions::from_mode(OWNER_ONLY));
+            let entries = path.read_dir().into_iter().flatten().flatten();
+            paths.extend(entries.map(|entry| entry.path()));
+        }
+    }
+}

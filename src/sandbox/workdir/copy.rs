@@ -1,0 +1,299 @@
+//! Makes a copy of the project, with what is still untouched of an earlier one.
+//!
+//! The kernel sets a file's change time at every write, and no program can set it back. So a file
+//! whose stamp is the same is as it was copied, whatever its size and modification time say.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+
+use super::WorkspaceError;
+use super::links::Redirector;
+use super::listing::Listing;
+use crate::os::{executable, interrupt};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time {
+    seconds: i64,
+    nanoseconds: i64,
+}
+
+impl Time {
+    pub fn of_change(file: &Metadata) -> Self {
+        Self {
+            seconds: file.ctime(),
+            nanoseconds: file.ctime_nsec(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Stamp {
+    inode: u64,
+    mode: u32,
+    size: u64,
+    changed: Time,
+    /// On tmpfs a write through `mmap` can leave only this behind.
+    accessed: Option<Time>,
+}
+
+impl Stamp {
+    fn of_original(file: &Metadata) -> Self {
+        Self {
+            inode: file.ino(),
+            mode: file.mode(),
+            size: file.size(),
+            changed: Time::of_change(file),
+            accessed: None,
+        }
+    }
+
+    fn of_copy(file: &Metadata) -> Self {
+        let accessed = Time {
+            seconds: file.atime(),
+            nanoseconds: file.atime_nsec(),
+        };
+        Self {
+            accessed: file.is_file().then_some(accessed),
+            ..Self::of_original(file)
+        }
+    }
+}
+
+/// A file or directory of a copy, as it was handed out.
+#[derive(Debug)]
+pub struct Copied {
+    original: Stamp,
+    copy: Stamp,
+    entries: BTreeMap<OsString, Copied>,
+}
+
+/// A part of an earlier copy, and where it is now.
+pub struct Earlier {
+    pub copied: Copied,
+    pub path: PathBuf,
+}
+
+pub struct Copier<'a> {
+    project: &'a Path,
+    copy: &'a Path,
+    /// Takes what cannot stay. It is on the same file system.
+    trash: &'a Path,
+    discarded: usize,
+    links: Vec<PathBuf>,
+    /// The latest change time in the copy.
+    pub newest: Time,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(project: &'a Path, copy: &'a Path, trash: &'a Path) -> Self {
+        Self {
+            project,
+            copy,
+            trash,
+            discarded: 0,
+            links: Vec::new(),
+            newest: Time::default(),
+        }
+    }
+
+    pub fn run(&mut self, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
+        let failed = |cause| copy_error(self.project, cause);
+        let listing = Listing::of(self.project).map_err(failed)?;
+        let original = self.project.metadata().map_err(failed)?;
+        self.directory(self.project, &original, &listing, self.copy, earlier)
+    }
+
+    /// Nothing, for what is neither a file, a directory nor a link.
+    fn entry(
+        &mut self,
+        source: &Path,
+        listing: &Listing,
+        target: &Path,
+        earlier: Option<Earlier>,
+    ) -> Result<Option<Copied>, WorkspaceError> {
+        let original = source.symlink_metadata();
+        if let Ok(original) = &original
+            && original.is_dir()
+        {
+            return self
+                .directory(source, original, listing, target, earlier)
+                .map(Some);
+        }
+        match self.file(source, original, target, earlier) {
+            // Another document may be at work in the original.
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            result => result.map_err(|cause| copy_error(source, cause)),
+        }
+    }
+
+    fn directory(
+        &mut self,
+        source: &Path,
+        original: &Metadata,
+        listing: &Listing,
+        target: &Path,
+        earlier: Option<Earlier>,
+    ) -> Result<Copied, WorkspaceError> {
+        let failed = |cause| copy_error(source, cause);
+        let mut earlier = self
+            .place_directory(listing, target, earlier)
+            .map_err(failed)?;
+        let mut entries = BTreeMap::new();
+        for (name, listing) in listing.0.iter().take_while(|_| !interrupt::happened()) {
+            let earlier = earlier.as_mut().and_then(|directory| {
+                Some(Earlier {
+                    copied: directory.copied.entries.remove(name)?,
+                    path: directory.path.join(name),
+                })
+            });
+            if let Some(copied) =
+                self.entry(&source.join(name), listing, &target.join(name), earlier)?
+            {
+                entries.insert(name.clone(), copied);
+            }
+        }
+        Ok(Copied {
+            original: Stamp::of_original(original),
+            copy: self.stamp(&target.symlink_metadata().map_err(failed)?),
+            entries,
+        })
+    }
+
+    /// Puts a directory at `target`, and returns where the entries of the earlier one are. One that
+    /// was changed in any way is replaced, because no stamp says how.
+    fn place_directory(
+        &mut self,
+        listing: &Listing,
+        target: &Path,
+        earlier: Option<Earlier>,
+    ) -> io::Result<Option<Earlier>> {
+        let Some(mut earlier) = earlier else {
+            return fs::create_dir(target).map(|()| None);
+        };
+        let found = earlier
+            .path
+            .symlink_metadata()
+            .ok()
+            .filter(Metadata::is_dir);
+        let is_untouched = found.as_ref().map(Stamp::of_copy) == Some(earlier.copied.copy);
+        if is_untouched && earlier.copied.entries.keys().eq(listing.0.keys()) {
+            earlier.move_to(target)?;
+            return Ok(Some(earlier));
+        }
+        self.clear(target, &mut earlier)?;
+        fs::create_dir(target)?;
+        Ok(found.map(|_| earlier))
+    }
+
+    fn file(
+        &mut self,
+        source: &Path,
+        original: io::Result<Metadata>,
+        target: &Path,
+        earlier: Option<Earlier>,
+    ) -> io::Result<Option<Copied>> {
+        if let Some(mut earlier) = earlier {
+            if original
+                .as_ref()
+                .is_ok_and(|original| earlier.is_copy_of(original))
+            {
+                if earlier.move_to(target)? {
+                    earlier.copied.copy = self.stamp(&target.symlink_metadata()?);
+                }
+                return Ok(Some(earlier.copied));
+            }
+            self.clear(target, &mut earlier)?;
+        }
+        let original = original?;
+        let copy = if original.is_file() {
+            executable::writing(|| copy_file(source, &original, target))?
+        } else if original.is_symlink() {
+            self.copy_link(source, target)?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Copied {
+            original: Stamp::of_original(&original),
+            copy: self.stamp(&copy),
+            entries: BTreeMap::new(),
+        }))
+    }
+
+    fn copy_link(&mut self, source: &Path, target: &Path) -> io::Result<Metadata> {
+        let written = source.read_link()?;
+        match written.strip_prefix(self.project) {
+            Ok(inside) => symlink(self.copy.join(inside), target)?,
+            Err(_) => symlink(written, target)?,
+        }
+        self.links.push(target.to_owned());
+        target.symlink_metadata()
+    }
+
+    /// Call it after `run`. A directory in which it changes a link counts as touched next time.
+    pub fn redirect_links(&self) -> Result<(), WorkspaceError> {
+        let redirector = Redirector {
+            project: self.project,
+            copy: self.copy,
+            stand_ins: &self.copy.with_added_extension("above"),
+        };
+        for link in &self.links {
+            redirector
+                .redirect(link)
+                .map_err(|cause| copy_error(link, cause))?;
+        }
+        Ok(())
+    }
+
+    /// Moves `earlier` to the trash, if it is in the way.
+    fn clear(&mut self, target: &Path, earlier: &mut Earlier) -> io::Result<()> {
+        if earlier.path == target {
+            self.discarded += 1;
+            earlier.move_to(&self.trash.join(self.discarded.to_string()))?;
+        }
+        Ok(())
+    }
+
+    fn stamp(&mut self, copy: &Metadata) -> Stamp {
+        self.newest = self.newest.max(Time::of_change(copy));
+        Stamp::of_copy(copy)
+    }
+}
+
+impl Earlier {
+    /// A link is always made anew, because the copy that it may point into has moved.
+    fn is_copy_of(&self, original: &Metadata) -> bool {
+        let is_untouched = |file: Metadata| Stamp::of_copy(&file) == self.copied.copy;
+        original.is_file()
+            && Stamp::of_original(original) == self.copied.original
+            && self.path.symlink_metadata().is_ok_and(is_untouched)
+    }
+
+    /// Returns whether it was elsewhere.
+    fn move_to(&mut self, target: &Path) -> io::Result<bool> {
+        if self.path == target {
+            return Ok(false);
+        }
+        fs::rename(&self.path, target)?;
+        self.path = target.to_owned();
+        Ok(true)
+    }
+}
+
+/// The modification time is kept for make.
+fn copy_file(source: &Path, original: &Metadata, target: &Path) -> io::Result<Metadata> {
+    fs::copy(source, target)?;
+    let copy = File::open(target)?;
+    copy.set_modified(original.modified()?)?;
+    copy.metadata()
+}
+
+fn copy_error(path: &Path, cause: io::Error) -> WorkspaceError {
+    WorkspaceError::Copy {
+        path: path.to_owned(),
+        cause,
+    }
+}

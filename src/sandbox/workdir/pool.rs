@@ -1,0 +1,214 @@
+//! The copies of the project that documents have finished with, kept for the next ones.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::WorkspaceError;
+use super::copy::{Copied, Copier, Earlier, Time};
+use crate::os::temp::{PRIVATE_PREFIX, Scratch};
+
+/// The file system's clock moves in ticks. If one takes longer than this, a copy is used only once.
+const LONGEST_TICK: Duration = Duration::from_millis(20);
+
+/// Its copies are removed when it is dropped.
+#[derive(Default)]
+pub struct CopyPool(Arc<Spares>);
+
+#[derive(Default)]
+struct Spares(Mutex<Vec<Spare>>);
+
+struct Spare {
+    earlier: Earlier,
+    /// Holds the copy, and then what cannot be used of it.
+    holder: Scratch,
+}
+
+/// A copy that a document works in. It goes back to the pool when this is dropped.
+pub struct Loan {
+    /// Nothing, if a write to it could pass unseen.
+    copied: Option<Copied>,
+    path: PathBuf,
+    spares: Arc<Spares>,
+}
+
+impl CopyPool {
+    /// Puts a copy of `project` at `target`, whose parent is a new temporary directory.
+    pub(super) fn lend(&self, project: &Path, target: &Path) -> Result<Loan, WorkspaceError> {
+        let spare = self.0.lock().pop();
+        if let Some(Spare { earlier, holder }) = spare {
+            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier)) {
+                return Ok(loan);
+            }
+            // A document may have locked a part of its copy.
+            let _ = fs::rename(target, holder.path().join("failed"));
+        }
+        self.fill(project, target, target, None)
+    }
+
+    fn fill(
+        &self,
+        project: &Path,
+        target: &Path,
+        trash: &Path,
+        earlier: Option<Earlier>,
+    ) -> Result<Loan, WorkspaceError> {
+        let mut copier = Copier::new(project, target, trash);
+        let copied = copier.run(earlier)?;
+        let parent = target.parent().unwrap_or(target);
+        let shows_writes = await_tick(parent, copier.newest).unwrap_or(false);
+        copier.redirect_links()?;
+        Ok(Loan {
+            copied: shows_writes.then_some(copied),
+            path: target.to_owned(),
+            spares: Arc::clone(&self.0),
+        })
+    }
+}
+
+/// Waits until a write would get a later change time than `newest`. Returns whether it would.
+fn await_tick(probe: &Path, newest: Time) -> io::Result<bool> {
+    let started = Instant::now();
+    let probe = File::open(probe)?;
+    loop {
+        let is_last_try = started.elapsed() > LONGEST_TICK;
+        probe.set_modified(SystemTime::now())?;
+        let is_later = Time::of_change(&probe.metadata()?) > newest;
+        if is_later || is_last_try {
+            return Ok(is_later);
+        }
+        thread::sleep(Duration::from_micros(200));
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let Some(copied) = self.copied.take() else {
+            return;
+        };
+        // A document may have put a link in the place of the copy's parent.
+        if self.path.canonicalize().ok().as_ref() != Some(&self.path) {
+            return;
+        }
+        let Ok(holder) = Scratch::new(PRIVATE_PREFIX) else {
+            return;
+        };
+        let path = holder.path().join("copy");
+        if fs::rename(&self.path, &path).is_ok() {
+            let earlier = Earlier { copied, path };
+            self.spares.lock().push(Spare { earlier, holder });
+        }
+    }
+}
+
+impl Spares {
+    fn lock(&self) -> MutexGuard<'_, Vec<Spare>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Spares {
+    fn drop(&mut self) {
+        let spares = std::mem::take(&mut *self.lock());
+        thread::scope(|scope| {
+            for spare in spares {
+                // Without a thread, the spare is dropped here.
+                let _ = thread::Builder::new().spawn_scoped(scope, move || drop(spare));
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+    use std::process::Command;
+
+    use super::*;
+    use crate::os::executable;
+
+    /// Runs shell code in `directory`, and returns what it printed.
+    fn shell(directory: &Path, code: &str) -> String {
+        let mut command = Command::new("sh");
+        command.args(["-ec", code]).current_dir(directory);
+        let output = executable::starting(|| command.output()).unwrap();
+        assert!(output.status.success(), "{code}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn project() -> Scratch {
+        let project = Scratch::new("project-").unwrap();
+        let files =
+            "mkdir -p a/b empty; echo 1 >top; echo 2 >a/one; echo 3 >a/b/two; ln -s top link";
+        shell(project.path(), files);
+        project
+    }
+
+    /// Gives `work` a copy, and returns its result once the copy is back in the pool.
+    fn borrow<T>(pool: &CopyPool, project: &Scratch, work: impl FnOnce(&Path) -> T) -> T {
+        let throwaway = Scratch::new("copy-").unwrap();
+        let copy = throwaway.path().join("project");
+        let _loan = pool.lend(project.path(), &copy).unwrap();
+        work(&copy)
+    }
+
+    fn contents(directory: &Path) -> String {
+        let modes = "find . -exec ls -ld {} + | awk '{ print $1, $9, $11 }' | sort";
+        shell(directory, &format!("{modes}; cat top a/one a/b/two"))
+    }
+
+    #[test]
+    fn no_copy_shows_what_was_done_to_an_earlier_one() {
+        let project = project();
+        let fresh = borrow(&CopyPool::default(), &project, contents);
+        for change in [
+            "cp -p a/one ../time; echo 9 >a/one; touch -r ../time a/one",
+            "touch new a/b/new empty/new",
+            "rm -r a top",
+            "chmod 600 top; chmod 700 a/b .",
+            "chmod 0 a/b a",
+            "mv a/one a/b/two",
+            "rm link top; mkdir link top",
+            "mv a moved; ln -s moved a",
+            "rm -r a/b; echo >a/b",
+            "mv ../project ../moved; ln -s moved ../project",
+        ] {
+            let pool = CopyPool::default();
+            for _ in 0..2 {
+                borrow(&pool, &project, |copy| shell(copy, change));
+            }
+            assert_eq!(borrow(&pool, &project, contents), fresh, "{change}");
+        }
+    }
+
+    #[test]
+    fn a_copy_follows_the_project() {
+        let project = project();
+        let pool = CopyPool::default();
+        borrow(&pool, &project, |_| {});
+        shell(
+            project.path(),
+            "echo 8 >a/b/two; rmdir empty; touch a/new; ln -sf a link",
+        );
+        let fresh = borrow(&CopyPool::default(), &project, contents);
+        assert_eq!(borrow(&pool, &project, contents), fresh);
+    }
+
+    #[test]
+    fn an_untouched_file_is_not_copied_again() {
+        let project = project();
+        let pool = CopyPool::default();
+        let stamp = |copy: &Path| {
+            shell(copy, "echo 9 >a/one");
+            let file = copy.join("a/b/two").metadata().unwrap();
+            (file.ino(), Time::of_change(&file))
+        };
+        assert_eq!(
+            borrow(&pool, &project, stamp),
+            borrow(&pool, &project, stamp)
+        );
+    }
+}

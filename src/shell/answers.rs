@@ -1,0 +1,66 @@
+//! Answers that are typed once their prompts appear in a command's output.
+
+use std::collections::VecDeque;
+
+use bstr::ByteSlice;
+
+use crate::expect::screen::Line;
+
+/// How far back a prompt is looked for again when more output comes.
+const OVERLAP: usize = 4096;
+
+#[derive(Debug, Clone)]
+pub struct Answer {
+    /// Empty, to answer at once.
+    pub prompt: String,
+    /// Nothing, to only wait for the prompt.
+    pub text: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Answers {
+    pending: VecDeque<Answer>,
+    /// Where the next prompt can start in the current command's output.
+    cursor: usize,
+}
+
+impl Answers {
+    pub fn of(answers: Vec<Answer>) -> Self {
+        Self {
+            pending: answers.into(),
+            cursor: 0,
+        }
+    }
+
+    pub fn awaited_prompt(&self) -> Option<String> {
+        Some(self.pending.front()?.prompt.clone())
+    }
+
+    pub fn pending(&self) -> Vec<Answer> {
+        self.pending.iter().cloned().collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    pub fn start_command(&mut self) {
+        self.cursor = 0;
+    }
+
+    /// The next answer, if `output` has its prompt by now.
+    pub fn next_due(&mut self, output: &[u8]) -> Option<Answer> {
+        let prompt = &self.pending.front()?.prompt;
+        let unread = output.get(self.cursor..).unwrap_or_default();
+        if let Some(start) = unread.find(prompt) {
+            self.cursor += start + prompt.len();
+        } else if Line(unread).uncoloured().contains_str(prompt) {
+            self.cursor += unread.len();
+        } else {
+            let searched = output.len().saturating_sub(OVERLAP + prompt.len());
+            self.cursor = self.cursor.max(searched);
+            return None;
+        }
+        self.pending.pop_front()
+    }
+}

@@ -1,0 +1,195 @@
+//! The conversation with a shell: the runner's own code, its replies, and the way back from a
+//! command that had to be stopped.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bstr::{BString, ByteVec};
+
+use super::dialect::{self, Dialect, quoted_path};
+use super::io::ShellIo;
+use super::messages::Statuses;
+use super::pipes::{self, Capture, WriteEnd};
+use super::{CaptureId, End, Family, Input, Redirect, echo};
+use crate::os::interrupt::Interrupt;
+use crate::os::processes;
+
+/// How long a shell has to come back from a command that was stopped.
+const RECOVERY: Duration = Duration::from_secs(2);
+/// How long a shell has for the runner's own code.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) struct Connection {
+    pub io: ShellIo,
+    pub family: Family,
+    pub dialect: Dialect,
+    /// What the document must find in `$?` and PIPESTATUS, whatever the runner does in between.
+    pub statuses: Statuses,
+    pub private: PathBuf,
+    input: Input,
+    /// Takes the stream that a redirect leaves out.
+    other_stream: Option<CaptureId>,
+    fifos_made: usize,
+}
+
+/// The deadline for the runner's own code, if it starts now.
+pub(super) fn reply_deadline() -> Instant {
+    Instant::now() + REPLY_TIMEOUT
+}
+
+impl Connection {
+    pub fn new(io: ShellIo, family: Family, input: Input, private: PathBuf) -> Self {
+        Self {
+            io,
+            family,
+            dialect: Dialect::of(family, false),
+            statuses: Statuses::default(),
+            private,
+            input,
+            other_stream: None,
+            fifos_made: 0,
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.io.session.status().is_none()
+    }
+
+    /// Runs `code` unseen before the next command.
+    pub fn run_hidden(&mut self, code: impl AsRef<[u8]>) {
+        let line = dialect::hidden(code.as_ref(), self.statuses.status);
+        self.io.script.push(line);
+    }
+
+    /// The same, outside of any function.
+    pub fn run_hidden_at_top(&mut self, code: impl AsRef<[u8]>) {
+        let line = dialect::hidden_at_top(code.as_ref(), self.statuses.status);
+        self.io.script.push(line);
+    }
+
+    pub fn next_reply(&mut self, deadline: Instant) -> Result<BString, End> {
+        let reply = self.io.pump(deadline, |io| io.inbox.pop_reply())?;
+        Ok(reply.into())
+    }
+
+    /// Runs `code`, which must reply once.
+    pub fn ask(&mut self, code: impl AsRef<[u8]>, deadline: Instant) -> Result<BString, End> {
+        self.run_hidden(code);
+        self.next_reply(deadline)
+    }
+
+    /// Like `ask`, for the time between commands. After a failure the shell is idle or dead.
+    pub fn query(&mut self, code: impl AsRef<[u8]>) -> Result<BString, End> {
+        let reply = self.ask(code, reply_deadline());
+        reply.map_err(|end| self.recover(end))
+    }
+
+    /// Waits until the shell has dealt with all that it was sent, and drops its replies to that.
+    pub fn catch_up(&mut self, deadline: Instant) -> Result<(), End> {
+        self.io.script.push("\n");
+        let mut reply = self.ask("__shimdoc_answer back", deadline)?;
+        while reply != "back" {
+            reply = self.next_reply(deadline)?;
+        }
+        Ok(())
+    }
+
+    /// Brings the shell back to its prompt if it can, because teardown needs the document's state.
+    /// Returns `end`.
+    pub fn recover(&mut self, end: End) -> End {
+        if matches!(end, End::Status(_)) || !self.is_alive() {
+            return end;
+        }
+        let yields_to = std::mem::replace(&mut self.io.yields_to, Interrupt::Abort);
+        self.io.session.signal(self.dialect.abort_signal());
+        processes::stop_descendants(self.io.session.pid(), None);
+        self.io.output = Vec::new();
+        if self.catch_up(Instant::now() + RECOVERY).is_err() {
+            self.io.session.kill();
+        }
+        self.take_output();
+        self.io.yields_to = yields_to;
+        end
+    }
+
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.io.drain_output();
+        let mut output = std::mem::take(&mut self.io.output);
+        echo::remove_own_lines(&mut output);
+        output
+    }
+
+    pub fn take_other_output(&mut self) -> Vec<u8> {
+        match self.other_stream {
+            Some(id) => std::mem::take(&mut self.capture(id).received),
+            None => Vec::new(),
+        }
+    }
+
+    fn new_fifo_path(&mut self) -> PathBuf {
+        self.fifos_made += 1;
+        self.private.join(format!("fifo-{}", self.fifos_made))
+    }
+
+    pub fn new_fifo(&mut self) -> io::Result<(PathBuf, File)> {
+        let path = self.new_fifo_path();
+        let file = pipes::fifo(&path)?;
+        Ok((path, file))
+    }
+
+    pub fn new_capture(&mut self) -> io::Result<CaptureId> {
+        let capture = Capture::create(self.new_fifo_path())?;
+        self.io.captures.push(capture);
+        Ok(CaptureId(self.io.captures.len() - 1))
+    }
+
+    pub fn capture(&mut self, id: CaptureId) -> &mut Capture {
+        let capture = &mut self.io.captures[id.0];
+        capture.drain();
+        capture
+    }
+
+    /// Prepares the runner's side of `redirect`, and returns the shell's words for the other.
+    pub fn connect(&mut self, redirect: Redirect) -> io::Result<BString> {
+        let mut words = BString::default();
+        match redirect {
+            Redirect::Merged => {}
+            Redirect::OnlyStdout | Redirect::OnlyStderr => {
+                let id = match self.other_stream {
+                    Some(id) => id,
+                    None => self.new_capture()?,
+                };
+                self.other_stream = Some(id);
+                let is_stdout_kept = redirect == Redirect::OnlyStdout;
+                words.push_str(if is_stdout_kept { "2>>" } else { ">>" });
+                words.push_str(quoted_path(&self.capture(id).path));
+            }
+            Redirect::Terminal => {
+                let terminal = self.io.session.terminal();
+                let terminal =
+                    terminal.ok_or_else(|| io::Error::other("the shell has no terminal"))?;
+                words.push_str("0<>");
+                words.push_str(quoted_path(&terminal.path));
+                words.push_str(" >&0 2>&0");
+                self.io.keyboard = WriteEnd::new(terminal.master.try_clone()?);
+                return Ok(words);
+            }
+            Redirect::Piped => {
+                let (path, file) = self.new_fifo()?;
+                words.push_str("<");
+                words.push_str(quoted_path(&path));
+                self.io.keyboard = WriteEnd::new(file);
+                return Ok(words);
+            }
+        }
+        if self.dialect.reads_script_from_stdin() {
+            words.push_str(match self.input {
+                Input::Null => " </dev/null",
+                Input::EmptyPipe => " < <(:)",
+            });
+        }
+        Ok(words)
+    }
+}

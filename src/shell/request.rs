@@ -1,0 +1,124 @@
+//! The plain data that goes into a [`Shell`](super::Shell) and comes out of it.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::os::interrupt::Interrupt;
+use crate::syntax::script::Command;
+
+/// The kind of shell that was asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Bash,
+    Posix,
+    Zsh,
+}
+
+/// What commands have as their standard input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    Null,
+    /// As in cram, where some tests notice the difference.
+    EmptyPipe,
+}
+
+pub struct ShellConfig {
+    pub family: Family,
+    /// What the shell calls itself in messages.
+    pub name: &'static str,
+    /// A private directory for this shell's FIFOs.
+    pub private: PathBuf,
+    pub has_terminal: bool,
+    pub input: Input,
+    /// Code to run before the first command.
+    pub prelude: Vec<u8>,
+    /// The interrupt that ends a wait for the shell.
+    pub yields_to: Interrupt,
+}
+
+impl ShellConfig {
+    pub fn new(family: Family, name: &'static str, private: PathBuf) -> Self {
+        Self {
+            family,
+            name,
+            private,
+            has_terminal: false,
+            input: Input::Null,
+            prelude: Vec::new(),
+            yields_to: Interrupt::Stop,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ShellError {
+    #[error("cannot start {name}: {cause}")]
+    Start {
+        name: &'static str,
+        cause: io::Error,
+    },
+    #[error("cannot connect the command to its input or output: {0}")]
+    Connect(#[from] io::Error),
+}
+
+/// Where a command's streams go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Redirect {
+    Merged,
+    OnlyStdout,
+    OnlyStderr,
+    Terminal,
+    /// Like `Merged`, with answers written to a pipe.
+    Piped,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub command: &'a Command,
+    pub wiring: Redirect,
+    /// Whether a list or loop ends at its first failing command.
+    pub stops_at_failure: bool,
+    pub timeout: Duration,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(command: &'a Command, timeout: Duration) -> Self {
+        Self {
+            command,
+            wiring: Redirect::Merged,
+            stops_at_failure: false,
+            timeout,
+        }
+    }
+}
+
+/// Says, from the output so far and the time since its start, whether to interrupt a command.
+pub type InterruptTest<'a> = &'a mut dyn FnMut(&[u8], Duration) -> bool;
+
+/// How a command, or another wait for the shell, ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Status(u8),
+    /// The shell itself ended.
+    Exited(u8),
+    TimedOut,
+    TooMuchOutput,
+    /// shimdoc got a signal.
+    Interrupted,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub end: End,
+    pub output: Vec<u8>,
+    /// The stream that the redirect left out.
+    pub other_output: Vec<u8>,
+    /// The prompt that the next answer was waiting for.
+    pub awaited: Option<String>,
+    /// How long the output was when the command got its SIGINT, if it did.
+    pub interrupted_at: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CaptureId(pub(super) usize);
