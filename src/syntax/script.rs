@@ -1,6 +1,7 @@
 //! A block without prompts, as a list of commands.
 
 use super::prompt::Prompts;
+pub use super::scanner::Quoting;
 use super::scanner::{Effects, Scanner, StatusRead};
 use super::{Located, SyntaxError};
 
@@ -68,6 +69,11 @@ impl Command {
                 .then_some(StatusRead::Previous),
         }
     }
+}
+
+/// How the shell reads the command `text` at the byte `offset`.
+pub fn quoting_at(text: &str, offset: usize) -> Quoting {
+    Scanner::quoting_after(text.get(..offset).unwrap_or(text))
 }
 
 /// Whether continuation lines may start with the secondary prompt, and may be confused with output.

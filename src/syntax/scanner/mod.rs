@@ -35,6 +35,19 @@ pub enum StatusRead {
     Previous,
 }
 
+/// How the shell reads the text at some place in a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    None,
+    Single,
+    Double,
+    /// Inside `$'...'`.
+    Escaped,
+    HereDocument {
+        expands: bool,
+    },
+}
+
 /// A command that waits for the end of a substitution or an array in one of its words.
 #[derive(Debug)]
 struct Suspended {
@@ -88,6 +101,27 @@ impl Scanner {
         };
         scanner.feed_lines(text.as_bytes());
         scanner.simple_commands.unwrap_or_default()
+    }
+
+    /// The quoting in force after `start`, which is the first part of a command.
+    pub fn quoting_after(start: &str) -> Quoting {
+        let mut scanner = Self::default();
+        let mut last_line = start;
+        if let Some((lines, last)) = start.rsplit_once('\n') {
+            scanner.feed_lines(lines.as_bytes());
+            last_line = last;
+        }
+        if let (true, Some(document)) = (scanner.in_here_document, scanner.announced.front()) {
+            let expands = !document.is_quoted;
+            return Quoting::HereDocument { expands };
+        }
+        scanner.read(last_line.as_bytes());
+        match scanner.open.iter().rfind(|open| **open != Open::Parameter) {
+            Some(Open::SingleQuote) => Quoting::Single,
+            Some(Open::DoubleQuote) => Quoting::Double,
+            Some(Open::EscapedQuote) => Quoting::Escaped,
+            _ => Quoting::None,
+        }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -160,17 +194,14 @@ impl Scanner {
     }
 
     pub fn feed(&mut self, line: impl AsRef<[u8]>) {
-        let mut rest = line.as_ref();
+        let line = line.as_ref();
         self.ends_in_escaped_blank = false;
         if self.in_here_document {
-            return self.here_document_line(rest);
+            return self.here_document_line(line);
         }
         self.continued = false;
         self.ends_in_comment = false;
-        while !rest.is_empty() && !self.too_deep {
-            let used = self.step(rest);
-            rest = &rest[used.min(rest.len())..];
-        }
+        self.read(line);
         if self.continued {
             return;
         }
@@ -180,6 +211,13 @@ impl Scanner {
         if !self.in_quotes() {
             self.end_line();
             self.in_here_document = !self.announced.is_empty();
+        }
+    }
+
+    fn read(&mut self, mut rest: &[u8]) {
+        while !rest.is_empty() && !self.too_deep {
+            let used = self.step(rest);
+            rest = &rest[used.min(rest.len())..];
         }
     }
 

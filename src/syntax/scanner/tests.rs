@@ -1,4 +1,4 @@
-use super::{Effects, Scanner};
+use super::{Effects, Quoting, Scanner};
 
 #[test]
 fn a_command_ends_on_its_last_line_and_no_sooner() {
@@ -140,5 +140,20 @@ fn plain_commands_have_only_words() {
     assert!(Scanner::of("echo 'a; b' \"$x\" # (").is_plain());
     for command in ["fi", "a; b", "echo $(b)", "in", "echo 'a", "a >"] {
         assert!(!Scanner::of(command).is_plain(), "{command}");
+    }
+}
+
+#[test]
+fn the_quoting_at_a_place_is_that_of_the_innermost_quote() {
+    for (start, quoting) in [
+        ("cd 'a' \"b\" ", Quoting::None),
+        ("echo \"$(cat ", Quoting::None),
+        ("echo \"it's\n${x:-", Quoting::Double),
+        ("echo \"$(cat '", Quoting::Single),
+        ("echo $'", Quoting::Escaped),
+        ("cat <<E\n'", Quoting::HereDocument { expands: true }),
+        ("cat <<'E'\n", Quoting::HereDocument { expands: false }),
+    ] {
+        assert_eq!(Scanner::quoting_after(start), quoting, "{start}");
     }
 }
