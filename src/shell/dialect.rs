@@ -155,7 +155,7 @@ impl Dialect {
         let negation = match last.status {
             0 => "",
             1 => "! ",
-            _ if next.effects.reads_previous_status => return replayed_pipeline(last),
+            _ if next.effects.reads_previous_status => return self.replayed_pipeline(last),
             _ => return None,
         };
         let stages = last.stages.iter().enumerate();
@@ -173,19 +173,23 @@ impl Dialect {
             ))
         }
     }
-}
 
-/// A pipeline whose stages end as those of the last one did.
-fn replayed_pipeline(last: &Statuses) -> Option<String> {
-    if last.stages.iter().rfind(|status| **status != 0) != Some(&last.status) {
-        return None;
+    /// A pipeline whose stages end as those of the last one did.
+    fn replayed_pipeline(self, last: &Statuses) -> Option<String> {
+        if last.stages.iter().rfind(|status| **status != 0) != Some(&last.status) {
+            return None;
+        }
+        let stages: Vec<_> = last
+            .stages
+            .iter()
+            .map(|status| format!("__shimdoc_aside : {status}"))
+            .collect();
+        let pipeline = format!("{} && :", stages.join(" | "));
+        Some(match self {
+            Self::Zsh => format!("{pipeline}\n"),
+            _ => format!("{{ {pipeline};}} &>/dev/null\n"),
+        })
     }
-    let stages: Vec<_> = last
-        .stages
-        .iter()
-        .map(|status| format!("__shimdoc_aside : {status}"))
-        .collect();
-    Some(format!("{{ {} && :;}} &>/dev/null\n", stages.join(" | ")))
 }
 
 /// A line that runs `code` unseen inside a function, and leaves `$?` at `status`.

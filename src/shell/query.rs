@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use bstr::{BString, ByteSlice, ByteVec};
 
 use super::End;
-use super::connection::Connection;
+use super::connection::{Connection, reply_deadline};
 use crate::os::path::is_same_file;
 use crate::syntax::words::single_quoted;
 
@@ -33,25 +33,43 @@ pub(super) fn variable(connection: &mut Connection, name: &str) -> Result<Option
     if !is_name(name) {
         return Ok(None);
     }
-    let reply = connection.query(format!("__shimdoc_answer \"${{{name}+=}}${{{name}-}}\""))?;
-    Ok(reply.strip_prefix(b"=").map(os_string))
+    let reply = connection.query(format!("__shimdoc_answer {}", marked_value(name)))?;
+    Ok(unmarked(&reply))
 }
 
 pub(super) fn variables(connection: &mut Connection) -> Result<Vec<(OsString, OsString)>, End> {
-    let code = format!("{} set", connection.dialect.builtin());
-    let listing = connection.query(connection.dialect.replying(&code))?;
-    let mut variables = Vec::new();
+    let builtin = connection.dialect.builtin();
+    let listing = connection.query(connection.dialect.replying(&format!("{builtin} set")))?;
     // Each shell quotes values in its own way, so only names are taken from the listing. A line
     // inside a value can add one that is not set.
-    for (name, _) in listing.lines().filter_map(|line| line.split_once_str("=")) {
-        let name = name.to_str_lossy();
-        if !name.starts_with("__shimdoc")
-            && let Some(value) = variable(connection, &name)?
-        {
-            variables.push((name.as_ref().into(), value));
+    let names: Vec<_> = listing
+        .lines()
+        .filter_map(|line| line.split_once_str("=")?.0.to_str().ok())
+        .filter(|name| is_name(name) && !name.starts_with("__shimdoc"))
+        .collect();
+    let words: Vec<_> = names.iter().map(|name| marked_value(name)).collect();
+    let words = words.join(" ");
+    connection.run_hidden(format!(
+        "{builtin} printf '\\000\\002%s\\000' {words} >>\"$__shimdoc_pipe\""
+    ));
+    let mut variables = Vec::new();
+    for name in names {
+        let reply = connection.next_reply(reply_deadline());
+        let reply = reply.map_err(|end| connection.recover(end))?;
+        if let Some(value) = unmarked(&reply) {
+            variables.push((name.into(), value));
         }
     }
     Ok(variables)
+}
+
+/// A word that expands to `=` and the value, or to nothing if the variable is not set.
+fn marked_value(name: &str) -> String {
+    format!("\"${{{name}+=${name}}}\"")
+}
+
+fn unmarked(reply: &[u8]) -> Option<OsString> {
+    reply.strip_prefix(b"=").map(os_string)
 }
 
 pub(super) fn locate(connection: &mut Connection, name: &str) -> Result<PathBuf, End> {
