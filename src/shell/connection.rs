@@ -44,7 +44,11 @@ impl Connection {
         Self {
             io,
             family,
-            dialect: Dialect::of(family, false),
+            dialect: match family {
+                Family::Bash => Dialect::Bash,
+                Family::Posix => Dialect::Posix,
+                Family::Zsh => Dialect::Zsh,
+            },
             statuses: Statuses::default(),
             private,
             input,
@@ -154,6 +158,10 @@ impl Connection {
     /// Prepares the runner's side of `redirect`, and returns the shell's words for the other.
     pub fn connect(&mut self, redirect: Redirect) -> io::Result<BString> {
         let mut words = BString::default();
+        if self.dialect == Dialect::OldBash {
+            // Between commands, its standard error takes prompts and notices to /dev/null.
+            words.push_str("2>&1 ");
+        }
         match redirect {
             Redirect::Merged => {}
             Redirect::OnlyStdout | Redirect::OnlyStderr => {

@@ -6,7 +6,6 @@ use std::path::Path;
 use bstr::{BString, ByteVec};
 use nix::sys::signal::Signal;
 
-use super::Family;
 use super::messages::Statuses;
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
@@ -25,6 +24,8 @@ const ZSH_KEEP_STATUSES: &str = concat!(
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     Bash,
+    /// A bash that is only interactive if its script is its standard input, as the 3.2 of macOS.
+    OldBash,
     Posix,
     Zsh,
 }
@@ -34,27 +35,15 @@ pub fn quoted_path(path: &Path) -> Vec<u8> {
 }
 
 impl Dialect {
-    pub fn of(family: Family, is_bash: bool) -> Self {
-        match family {
-            Family::Zsh => Self::Zsh,
-            Family::Posix if !is_bash => Self::Posix,
-            Family::Posix | Family::Bash => Self::Bash,
-        }
-    }
-
-    pub fn is_bash(self) -> bool {
-        self == Self::Bash
-    }
-
     /// Then each command needs another input, or it would read the runner's next line.
     pub fn reads_script_from_stdin(self) -> bool {
-        self == Self::Zsh
+        matches!(self, Self::OldBash | Self::Zsh)
     }
 
     /// The signal that makes the shell drop its command and read the next.
     pub fn abort_signal(self) -> Signal {
         match self {
-            Self::Bash => Signal::SIGVTALRM,
+            Self::Bash | Self::OldBash => Signal::SIGVTALRM,
             Self::Posix | Self::Zsh => Signal::SIGINT,
         }
     }
@@ -63,7 +52,7 @@ impl Dialect {
     pub fn builtin(self) -> &'static str {
         match self {
             Self::Posix => "command",
-            Self::Bash | Self::Zsh => "builtin",
+            Self::Bash | Self::OldBash | Self::Zsh => "builtin",
         }
     }
 
@@ -72,7 +61,7 @@ impl Dialect {
         match self {
             // After an `eval` of unfinished code, bash 5.2 knows no reserved word until it has read
             // a line break.
-            Self::Bash => b"\n",
+            Self::Bash | Self::OldBash => b"\n",
             Self::Posix => &CUSHION,
             Self::Zsh => b"",
         }
@@ -107,8 +96,10 @@ impl Dialect {
     fn status_line(self, ends_in_job: bool) -> &'static str {
         match self {
             // However quick the job is, a `wait %1` that follows must find it.
-            Self::Bash if ends_in_job => "{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n",
-            Self::Bash => "{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
+            Self::Bash | Self::OldBash if ends_in_job => {
+                "{ __shimdoc \"$_\" keep&&: \"$_\";}&>/dev/null\n"
+            }
+            Self::Bash | Self::OldBash => "{ __shimdoc \"$_\"&&: \"$_\";}&>/dev/null\n",
             Self::Posix => "{ __shimdoc \"${_-}\"&&: \"${_-}\";} >/dev/null 2>&1\n",
             Self::Zsh => "{ __shimdoc_zsh&&:;} >/dev/null 2>&1\n",
         }

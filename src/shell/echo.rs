@@ -60,3 +60,26 @@ pub(super) fn without_eval_marks(output: &[u8]) -> Vec<u8> {
     }
     plain
 }
+
+/// Drops the `[1] 4242` that a fully interactive bash prints for each new job.
+pub(super) fn without_job_notices(output: &[u8]) -> Vec<u8> {
+    let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+    let is_notice = |line: &[u8]| {
+        let parts = line
+            .strip_prefix(b"[")
+            .and_then(|rest| rest.split_once_str("] "));
+        parts.is_some_and(|(job, pid)| is_number(job) && is_number(pid.trim_ascii_end()))
+    };
+    bstr::concat(
+        output
+            .lines_with_terminator()
+            .filter(|line| !is_notice(line)),
+    )
+}
+
+/// Drops the word that a fully interactive bash prints for the command `exit`.
+pub(super) fn remove_farewell(output: &mut Vec<u8>) {
+    if let Some(rest) = output.strip_suffix(b"exit\n") {
+        output.truncate(rest.len());
+    }
+}

@@ -65,10 +65,7 @@ impl<'a> Execution<'a> {
             Ok(status) => End::Status(status),
             Err(end) => end,
         };
-        let mut output = self.connection.take_output();
-        if !self.parses {
-            output = echo::without_eval_marks(&output);
-        }
+        let output = self.take_output(end);
         let other_output = self.connection.take_other_output();
         let awaited = self.answers.awaited_prompt();
         if !matches!(end, End::Status(_)) {
@@ -87,6 +84,23 @@ impl<'a> Execution<'a> {
             other_output,
             awaited,
         }
+    }
+
+    /// What the command printed, without what the shell added for the way it was sent.
+    fn take_output(&mut self, end: End) -> Vec<u8> {
+        let mut output = self.connection.take_output();
+        if !self.parses {
+            output = echo::without_eval_marks(&output);
+        }
+        if self.connection.dialect == Dialect::OldBash {
+            if self.request.command.effects.starts_job {
+                output = echo::without_job_notices(&output);
+            }
+            if matches!(end, End::Exited(_)) {
+                echo::remove_farewell(&mut output);
+            }
+        }
+        output
     }
 
     fn status(
@@ -216,7 +230,7 @@ impl<'a> Execution<'a> {
         }
         let session = &self.connection.io.session;
         session.signal(Signal::SIGINT);
-        if self.connection.dialect.is_bash() {
+        if self.connection.dialect == Dialect::Bash {
             // It has a trap for SIGINT, and would go on with a loop.
             session.signal(self.connection.dialect.abort_signal());
         }
@@ -235,7 +249,7 @@ impl<'a> Execution<'a> {
         if self.forks_deaf_jobs() {
             self.connection.run_hidden(IGNORE_TERM);
         }
-        let is_bash = self.connection.dialect.is_bash();
+        let is_bash = self.connection.dialect == Dialect::Bash;
         let may_have_reset_traps = is_bash && self.request.command.runs("trap");
         if !self.has_stop_trap && !may_have_reset_traps {
             return Ok(());

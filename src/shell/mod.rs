@@ -61,13 +61,17 @@ impl Shell {
     /// meanwhile, the shell is not alive.
     pub fn start(command: process::Command, config: ShellConfig) -> Result<Self, ShellError> {
         let name = config.name;
-        let connection =
-            start::start(command, config).map_err(|cause| ShellError::Start { name, cause })?;
-        Ok(Self {
+        let connection = start::start(command, config, start::MODERN_BASH)
+            .map_err(|cause| ShellError::Start { name, cause })?;
+        Ok(Self::around(connection))
+    }
+
+    fn around(connection: Connection) -> Self {
+        Self {
             connection,
             conversation: Answers::default(),
             notes: None,
-        })
+        }
     }
 
     /// Whether the shell is not known to have ended.

@@ -22,34 +22,54 @@ const POSIX_PRELUDE: &str = include_str!("../../shims/prelude.sh");
 /// The prelude goes through the environment, because bash reads a FIFO a byte at a time.
 const PRELUDE_VARIABLE: &str = "__SHIMDOC_PRELUDE";
 const REPORTS: &str = "reports";
+/// The first bash that stays interactive with a script as its argument.
+pub(super) const MODERN_BASH: u32 = 4;
 
 /// If shimdoc gets a signal meanwhile, the shell is dead when this returns.
-pub(super) fn start(command: Command, config: ShellConfig) -> io::Result<Connection> {
-    let io = spawn(command, &config)?;
+pub(super) fn start(
+    command: Command,
+    config: ShellConfig,
+    modern_bash: u32,
+) -> io::Result<Connection> {
+    let io = spawn(command, &config, modern_bash)?;
     let mut connection = Connection::new(io, config.family, config.input, config.private);
-    connection
-        .io
-        .script
-        .push(format!("eval \"${PRELUDE_VARIABLE}\"\n"));
-    let bash_version = connection.next_reply(reply_deadline());
+    let greeting = greet(&mut connection);
     // Without a terminal, an interactive shell starts with complaints.
     let complaints = connection.take_output();
-    match bash_version {
-        Ok(version) => connection.dialect = Dialect::of(config.family, !version.is_empty()),
+    match greeting {
+        Ok(()) => {}
         // It may not have opened its script yet, and then it would never see the end of that.
         Err(End::Interrupted) => connection.io.session.kill(),
         Err(_) => {
-            let last_words = complaints
-                .lines()
-                .next_back()
-                .unwrap_or(b"it did not answer");
-            return Err(io::Error::other(last_words.to_str_lossy()));
+            let last_line = complaints.lines().next_back();
+            let cause = last_line.unwrap_or(b"it did not answer");
+            return Err(io::Error::other(cause.to_str_lossy()));
         }
     }
     Ok(connection)
 }
 
-fn spawn(mut command: Command, config: &ShellConfig) -> io::Result<ShellIo> {
+/// Has the shell read its prelude, and learns its dialect.
+fn greet(connection: &mut Connection) -> Result<(), End> {
+    let mut read_prelude = || {
+        let line = format!("eval \"${PRELUDE_VARIABLE}\"\n");
+        connection.io.script.push(line);
+        connection.next_reply(reply_deadline())
+    };
+    match read_prelude()?.as_slice() {
+        b"" => {}
+        b"again" => {
+            read_prelude()?;
+            connection.dialect = Dialect::OldBash;
+            // Its job control would complain of the missing terminal, and SIGINT does not end it.
+            connection.run_hidden("set +m; trap - INT");
+        }
+        _ => connection.dialect = Dialect::Bash,
+    }
+    Ok(())
+}
+
+fn spawn(mut command: Command, config: &ShellConfig, modern_bash: u32) -> io::Result<ShellIo> {
     let script_path = config.private.join(config.name);
     let script = WriteEnd::new(pipes::fifo(&script_path)?);
     let reports = ReadEnd::new(pipes::fifo(&config.private.join(REPORTS))?);
@@ -59,7 +79,7 @@ fn spawn(mut command: Command, config: &ShellConfig) -> io::Result<ShellIo> {
         (_, Input::Null) => Stdio::null(),
         (_, Input::EmptyPipe) => io::pipe()?.0.into(),
     };
-    let prelude = prelude(&command, config)?;
+    let prelude = prelude(&command, config, modern_bash)?;
     // The shell starts beside its script, so that `$0` and messages have the bare name.
     command
         .arg0(config.name)
@@ -101,12 +121,13 @@ fn options(family: Family) -> &'static str {
 }
 
 /// It ends with a reply that says which bash this is, if any.
-fn prelude(command: &Command, config: &ShellConfig) -> io::Result<BString> {
+fn prelude(command: &Command, config: &ShellConfig, modern_bash: u32) -> io::Result<BString> {
     let directory = match command.get_current_dir() {
         Some(directory) => std::path::absolute(directory)?,
         None => std::env::current_dir()?,
     };
-    let mut code = BString::from(format!("unset {PRELUDE_VARIABLE} HISTFILE\n"));
+    let mut code = restart_if_old(command, config, modern_bash);
+    code.push_str(format!("unset {PRELUDE_VARIABLE} HISTFILE\n"));
     code.push_str("readonly __shimdoc_pipe=");
     code.push_str(quoted_path(&config.private.join(REPORTS)));
     code.push_str("\n");
@@ -121,6 +142,20 @@ fn prelude(command: &Command, config: &ShellConfig) -> io::Result<BString> {
     }
     code.push_str("\n__shimdoc_answer \"${BASH_VERSINFO-}\"");
     Ok(code)
+}
+
+/// Code by which an old bash replaces itself with one that has the script as its standard input.
+/// Asking it for its version beforehand would cost every run a process.
+fn restart_if_old(command: &Command, config: &ShellConfig, modern_bash: u32) -> BString {
+    let name = config.name;
+    let mut code = BString::from(format!(
+        "case ${{BASH_VERSINFO-}}:$- in :* | *s*) ;; *) if [ $BASH_VERSINFO -lt {modern_bash} ]; then\n\
+         printf '\\0\\2again\\0' >>{REPORTS}; exec -a {name} "
+    ));
+    code.push_str(single_quoted(command.get_program().as_bytes()));
+    let options = options(config.family);
+    code.push_str(format!(" {options} -s <{name} 2>/dev/null; fi ;; esac\n"));
+    code
 }
 
 fn functions(family: Family) -> BString {

@@ -72,7 +72,9 @@ impl State {
     fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
         let dialect = connection.dialect;
         let listings = match dialect {
-            Dialect::Bash => ["builtin pwd", "builtin declare -p", "builtin declare -f"],
+            Dialect::Bash | Dialect::OldBash => {
+                ["builtin pwd", "builtin declare -p", "builtin declare -f"]
+            }
             Dialect::Zsh => ["builtin pwd", "builtin typeset -p", "builtin typeset -f"],
             Dialect::Posix => ["command pwd", "command set;command export -p", ":"],
         };

@@ -19,6 +19,11 @@ struct Bare {
 
 impl Bare {
     fn with(name: &'static str, change: impl FnOnce(&mut ShellConfig)) -> Self {
+        // No bash is new enough for the one that is called old.
+        let (name, modern_bash) = match name {
+            "old bash" => ("bash", 99),
+            _ => (name, start::MODERN_BASH),
+        };
         let family = match name {
             "bash" => Family::Bash,
             "zsh" => Family::Zsh,
@@ -29,7 +34,7 @@ impl Bare {
         command.current_dir(directory.path());
         let mut config = ShellConfig::new(family, name, directory.path().to_owned());
         change(&mut config);
-        let shell = Shell::start(command, config).unwrap();
+        let shell = Shell::around(start::start(command, config, modern_bash).unwrap());
         Self { shell, directory }
     }
 
@@ -74,6 +79,7 @@ fn shells() -> Vec<&'static str> {
         }
         is_installed
     });
+    names.push("old bash");
     names
 }
 
@@ -261,4 +267,16 @@ fn a_capture_ends_with_its_writer() {
     bare.run(&format!("echo logged >'{}'", path.display()));
     assert_eq!(bare.shell.await_capture(id, PATIENCE, |_| false), Ok(false));
     assert_eq!(bare.shell.capture(id).received.as_bstr(), "logged\n");
+}
+
+#[test]
+fn an_old_bash_shows_no_prompt_or_notice_and_survives_errors() {
+    let mut bare = Bare::new("old bash");
+    assert_eq!(bare.prints("PS1=noise PS2=noise; sleep 0 &"), "");
+    assert_eq!(
+        bare.prints("for word in a\ndo cat; echo $word; done; wait"),
+        "a\n"
+    );
+    assert_eq!(bare.prints("echo ${missing?no}"), "bash: missing: no\n");
+    assert!(bare.prints("echo $-").contains('s'));
 }

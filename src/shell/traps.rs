@@ -27,7 +27,7 @@ pub(super) enum Owner {
 impl Traps {
     pub fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
         let listing = match connection.dialect {
-            Dialect::Bash => "builtin trap -p INT ERR",
+            Dialect::Bash | Dialect::OldBash => "builtin trap -p INT ERR",
             Dialect::Zsh => "builtin trap",
             Dialect::Posix => "command trap",
         };
@@ -59,7 +59,7 @@ impl Traps {
         }
         let action = match dialect {
             Dialect::Posix => return None,
-            Dialect::Bash => format!("{{ {BREAK}; }} 2>/dev/null"),
+            Dialect::Bash | Dialect::OldBash => format!("{{ {BREAK}; }} 2>/dev/null"),
             Dialect::Zsh if self.owner("DEBUG") == Owner::Document => {
                 format!("(( ${{#funcstack}} + ZSH_SUBSHELL )) || {BREAK}")
             }

@@ -60,7 +60,7 @@ fn the_runner_survives_what_a_document_does_to_its_shell() {
         let project = Project::session(&format!("$ {change}\n$ echo a\na\n$ echo b\nwrong"));
         project
             .run("--match exact")
-            .fails()
+            .fails_with("the output is not")
             .says("2 passed, 1 failed");
     }
 }
@@ -73,7 +73,10 @@ fn tracing_shows_only_the_documents_commands() {
 #[test]
 fn redirecting_the_shell_hides_no_status() {
     let project = Project::session("$ exec >log 2>&1\n$ echo a\n$ false");
-    project.run("").fails().says("2 passed, 1 failed");
+    project
+        .run("")
+        .fails_with("status 1")
+        .says("2 passed, 1 failed");
     assert_eq!(project.read("log"), "a\n");
 }
 
@@ -82,8 +85,7 @@ fn errexit_acts_as_at_a_prompt() {
     passes("$ set -e\n$ false && true\n[1]\n$ echo alive\nalive");
     Project::session("$ set -e\n$ false\n[1]\n$ true")
         .run("")
-        .fails()
-        .says("the shell itself exited");
+        .fails_with("the shell itself exited");
 }
 
 #[test]
@@ -91,7 +93,7 @@ fn an_early_exit_fails_the_rest() {
     for command in ["exit 0", "exec true", "kill -KILL $$"] {
         Project::session(&format!("$ {command}\n$ true"))
             .run("")
-            .fails()
+            .fails_with("the shell itself exited")
             .says("1 not run");
     }
 }
@@ -220,8 +222,7 @@ fn other_shells_run_sessions_stubs_and_mocks() {
         let project = Project::session("$ sleep 600\n$ echo a; fi\n$ touch alive");
         project
             .run(&format!("{flags} --timeout 2s --keep-going"))
-            .fails()
-            .says("timed out");
+            .fails_with("timed out");
         assert!(project.exists("alive"), "{shell}");
     }
 }

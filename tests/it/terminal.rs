@@ -28,7 +28,9 @@ fn review_can_be_interrupted_and_needs_an_answer() {
         .expect(QUESTION)
         .send(CONTROL_C)
         .exits(130);
-    project.run("--review").fails();
+    project
+        .run("--review")
+        .fails_with("the output is not as the document says");
     assert!(project.read("doc.md").contains("old"));
 }
 
