@@ -35,6 +35,7 @@ use nix::unistd::Pid;
 pub use answers::Answer;
 use answers::Answers;
 use connection::Connection;
+use dialect::Dialect;
 pub use dialect::quoted_path;
 use execution::Execution;
 pub use legacy::*;
@@ -243,6 +244,10 @@ impl Shell {
 
     /// Lets the shell exit, so that its EXIT traps run.
     pub fn exit(&mut self, timeout: Duration) -> Output {
+        if self.connection.dialect == Dialect::Posix {
+            // An interactive dash prints a line break at the end of its input.
+            self.connection.run_hidden("command set +i");
+        }
         let io = &mut self.connection.io;
         io.script.close_when_done();
         let (Ok(end) | Err(end)) = io.pump(Instant::now() + timeout, |_| None);

@@ -280,3 +280,14 @@ fn an_old_bash_shows_no_prompt_or_notice_and_survives_errors() {
     assert_eq!(bare.prints("echo ${missing?no}"), "bash: missing: no\n");
     assert!(bare.prints("echo $-").contains('s'));
 }
+
+#[test]
+fn at_its_exit_a_shell_prints_only_what_its_trap_does() {
+    for name in shells() {
+        let mut bare = Bare::new(name);
+        bare.run("trap 'echo bye; exit 80' EXIT");
+        let output = bare.shell.exit(PATIENCE);
+        assert_eq!(output.output.as_bstr(), "bye\n", "{name}");
+        assert_eq!(output.end, End::Exited(80), "{name}");
+    }
+}
