@@ -92,7 +92,7 @@ pub(super) unsafe fn handle_unless_ignored(signal: Signal, action: &SigAction) -
 
 /// The first signal, if one came.
 pub fn signal() -> Option<i32> {
-    Some(SIGNAL.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
+    Some(FIRST_SIGNAL.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
 }
 
 /// The exit status that the first signal calls for, if one came.

@@ -2,7 +2,7 @@
 
 use super::prompt::Prompts;
 pub use super::scanner::Quoting;
-use super::scanner::{Effects, Scanner, StatusRead};
+use super::scanner::{Effects, Scanner};
 use super::{Located, SyntaxError};
 
 /// A complete shell command, and what the scanner learned about it.
@@ -11,7 +11,6 @@ pub struct Command {
     pub text: String,
     pub shape: Shape,
     pub effects: Effects,
-    pub status_read: Option<StatusRead>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,10 +62,6 @@ impl Command {
             text,
             shape,
             effects: scanner.effects(),
-            status_read: scanner
-                .effects()
-                .reads_previous_status
-                .then_some(StatusRead::Previous),
         }
     }
 }

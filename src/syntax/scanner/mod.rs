@@ -30,11 +30,6 @@ enum Position {
     Name,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum StatusRead {
-    Previous,
-}
-
 /// How the shell reads the text at some place in a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
