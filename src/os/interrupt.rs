@@ -95,16 +95,8 @@ pub fn signal() -> Option<i32> {
     Some(FIRST_SIGNAL.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
 }
 
-/// The exit status that the first signal calls for, if one came.
-pub fn status() -> Option<u8> {
-    match FIRST_SIGNAL.load(Ordering::SeqCst) {
-        0 => None,
-        signal => u8::try_from(128 + signal).ok(),
-    }
-}
-
 pub fn happened() -> bool {
-    status().is_some()
+    signal().is_some()
 }
 
 /// Readable from the moment of that interrupt. Nothing, before [`listen`].

@@ -34,20 +34,29 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         // An empty one goes at once, and even when no descriptor is left.
         if fs::remove_dir(&self.0).is_err() && fs::remove_dir_all(&self.0).is_err() {
-            make_writable(&self.0);
-            let _ = fs::remove_dir_all(&self.0);
+            remove_stubborn(&self.0);
         }
     }
 }
 
-/// Go's module cache, for one, takes the write permission off its directories.
-fn make_writable(top: &Path) {
+/// Needs only one descriptor, and no write permission: Go's module cache, for one, takes that off
+/// its directories.
+fn remove_stubborn(top: &Path) {
     let mut paths = vec![top.to_owned()];
+    let mut directories = Vec::new();
     while let Some(path) = paths.pop() {
         if path.symlink_metadata().is_ok_and(|file| file.is_dir()) {
             let _ = fs::set_permissions(&path, Permissions::from_mode(OWNER_ONLY));
             let entries = path.read_dir().into_iter().flatten().flatten();
             paths.extend(entries.map(|entry| entry.path()));
+            directories.push(path);
+        } else {
+            let _ = fs::remove_file(path);
         }
     }
+    for directory in directories.iter().rev() {
+        let _ = fs::remove_dir(directory);
+    }
+    // What is too deep for a path to name is left.
+    let _ = fs::remove_dir_all(top);
 }
