@@ -1,24 +1,42 @@
 //! "Did you mean" for misspelled names.
 
-/// The candidate that `name` is most likely a slip for.
+/// Comparing longer names takes long, and nobody types them.
+const LONGEST_NAME: usize = 200;
+
+/// The candidate that `name` is most likely a slip for. Of equally near ones, the first.
 pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
     let name = name.to_lowercase();
     let length = name.chars().count();
-    let tolerance = (length / 3).clamp(1, 4);
-    candidates
-        .into_iter()
-        .filter(|candidate| {
-            length < 200 && candidate.as_ref().chars().count().abs_diff(length) <= tolerance
-        })
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    if length >= LONGEST_NAME {
+        return None;
+    }
+    let mut distance_to_beat = (length / 3).clamp(1, 4) + 1;
+    let mut best = None;
+    for candidate in candidates {
+        if candidate.as_ref().chars().count().abs_diff(length) >= distance_to_beat {
+            continue;
+        }
+        let distance = edit_distance(&name, &candidate.as_ref().to_lowercase());
+        if distance < distance_to_beat {
+            distance_to_beat = distance;
+            best = Some(candidate);
+        }
+    }
+    best
+}
+
+/// What both start and end with adds nothing to the distance, and is most of the work.
+fn edit_distance(left: &str, right: &str) -> usize {
+    let start = shared_bytes(left.chars(), right.chars());
+    let left = &left[start..];
+    let right = &right[start..];
+    let end = shared_bytes(left.chars().rev(), right.chars().rev());
+    strsim::osa_distance(&left[..left.len() - end], &right[..right.len() - end])
+}
+
+fn shared_bytes(left: impl Iterator<Item = char>, right: impl Iterator<Item = char>) -> usize {
+    let shared = left.zip(right).take_while(|(one, other)| one == other);
+    shared.map(|(character, _)| character.len_utf8()).sum()
 }
 
 /// The end of a message about an unknown name: a suggestion, or nothing.

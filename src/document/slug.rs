@@ -1,4 +1,4 @@
-//! The anchors that GitHub gives to headings.
+//! The anchors that GitHub gives to headings, and the `{#id}` with which a heading names its own.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -8,6 +8,7 @@ use regex::Regex;
 static DROPPED: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]").ok());
 
+/// Keeps the slugs of one page apart.
 #[derive(Default)]
 pub struct Slugger {
     repeats: HashMap<String, usize>,
@@ -15,34 +16,64 @@ pub struct Slugger {
 
 impl Slugger {
     pub fn add(&mut self, heading: &str, anchors: &mut Vec<String>) {
-        let base = slug(heading);
-        let mut unique = base.clone();
+        anchors.push(self.unique(slug(heading)));
+        if let Some(id) = split_braces(heading).and_then(|(_, list)| attribute_id(list)) {
+            anchors.push(id.to_owned());
+        }
+    }
+
+    /// A repeat gets `-1`, `-2` and so on.
+    pub fn unique(&mut self, slug: String) -> String {
+        let mut unique = slug.clone();
         while self.repeats.contains_key(&unique) {
-            let count = self.repeats.entry(base.clone()).or_default();
+            let count = self.repeats.entry(slug.clone()).or_default();
             *count += 1;
-            unique = format!("{base}-{count}");
+            unique = format!("{slug}-{count}");
         }
         self.repeats.insert(unique.clone(), 0);
-        anchors.push(unique);
-        // Site generators let a heading name its own anchor, as in `## Title {#name}`.
-        let own = heading
-            .trim_end()
-            .strip_suffix('}')
-            .and_then(|rest| rest.rsplit_once('{'));
-        anchors.extend(
-            own.and_then(|(_, name)| name.trim_matches([' ', ':']).strip_prefix('#'))
-                .map(str::to_owned),
-        );
+        unique
     }
 }
 
-fn slug(heading: &str) -> String {
+pub fn slug(heading: &str) -> String {
     let mut text = heading.to_lowercase();
-    text.retain(|it| !it.is_ascii() || it.is_ascii_alphanumeric() || " _-".contains(it));
+    text.retain(|character| {
+        !character.is_ascii() || character.is_ascii_alphanumeric() || " _-".contains(character)
+    });
     if !text.is_ascii()
         && let Some(dropped) = DROPPED.as_ref()
     {
         text = dropped.replace_all(&text, "").into_owned();
     }
     text.replace(' ', "-")
+}
+
+/// The text before a final `{...}`, and what is in the braces.
+pub fn split_braces(text: &str) -> Option<(&str, &str)> {
+    text.trim_end().strip_suffix('}')?.rsplit_once('{')
+}
+
+/// The id in a list of attributes, such as `: #id .class` or `id="id"`.
+pub fn attribute_id(list: &str) -> Option<&str> {
+    list.trim_start_matches(':')
+        .split_whitespace()
+        .find_map(|word| {
+            let id = word.strip_prefix('#').or(word.strip_prefix("id="))?;
+            Some(id.trim_matches(['"', '\'']))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Slugger;
+
+    #[test]
+    fn headings_get_slugs_and_their_own_ids() {
+        let mut slugger = Slugger::default();
+        let mut anchors = Vec::new();
+        for heading in ["A & b", "A & b", "a--b-1", "C {: #d .e }"] {
+            slugger.add(heading, &mut anchors);
+        }
+        assert_eq!(anchors, ["a--b", "a--b-1", "a--b-1-1", "c--d-e-", "d"]);
+    }
 }

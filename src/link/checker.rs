@@ -1,178 +1,104 @@
-//! The one checker: sends each link to the rules that judge it, and gathers the verdicts.
+//! The one checker: has each link judged by the rules of the run, and gathers the verdicts.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
-
-use globset::{Glob, GlobMatcher};
+use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::files::Files;
-use super::github::{self, Capitals};
+use super::native::NativeJudge;
 use super::online;
-use super::target::{self, LocalTarget, Target};
-use super::text_runner::{self, TextRunnerRules};
-use super::verdict::{Cause, LinkVerdict, LinkWarning, Miss, SkipReason, WarningKind};
-use super::{CheckedLink, LinkOptions, Page, PageReport, Rules};
+use super::text_runner::TextRunnerJudge;
+use super::verdict::{Cause, LinkVerdict, Progress, SkipReason};
+use super::{CheckedLink, LinkOptions, Page, PageReport, Rules, UndefinedReference};
 use crate::document::Link;
 
-pub(super) struct Checker<'a> {
-    options: &'a LinkOptions,
-    ignored: Vec<GlobMatcher>,
-    documents: HashSet<&'a Path>,
-    files: Files,
+pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
+    let root = &options.root;
+    let mut files = Files::default();
+    for page in pages {
+        files.add_document(&page.path, &page.anchors);
+    }
+    let mut results = Results::default();
+    match &options.rules {
+        Rules::Native { site, ignored } => {
+            let mut judge = NativeJudge::new(root, *site, ignored, files);
+            for page in pages {
+                let page = judge.as_built(page);
+                let mut report = results.report(&page, |link| judge.judge(link, &page.path));
+                report.warnings = judge.warnings(&page);
+                results.reports.push(report);
+            }
+            if let Some(first) = results.reports.first_mut() {
+                first.warnings.extend(judge.warning_about_choice(pages));
+            }
+        }
+        Rules::TextRunner(rules) => {
+            let documents = pages.iter().map(|page| page.path.as_path()).collect();
+            let mut judge = TextRunnerJudge {
+                rules,
+                root,
+                documents,
+                files,
+            };
+            for page in pages {
+                let mut report = results.report(page, |link| judge.judge(link, &page.path));
+                let references = page.undefined_references.iter();
+                report.warnings = references.map(UndefinedReference::warning).collect();
+                results.reports.push(report);
+            }
+        }
+    }
+    if let Some(timeout) = options.online {
+        results.fetch(timeout, matches!(options.rules, Rules::TextRunner(_)));
+    }
+    results.reports
 }
 
-/// How far a link gets without the network.
-enum Progress {
-    Judged(Result<(), Miss>),
-    NeedsFetch(String),
-    /// No setting would check it.
-    Unlisted,
+#[derive(Default)]
+struct Results {
+    reports: Vec<PageReport>,
+    external: Vec<ExternalLink>,
 }
 
-/// An external link, and its place in the reports.
-struct Fetch {
+/// With its place in the reports.
+struct ExternalLink {
     page: usize,
     link: usize,
     url: String,
     is_image: bool,
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn new(pages: &'a [Page], options: &'a LinkOptions) -> Self {
-        let mut files = Files::default();
-        for page in pages {
-            files.add_document(&page.path, &page.anchors);
+impl Results {
+    /// The report of the next page. Its external links are skipped, until they are fetched.
+    fn report(&mut self, page: &Page, mut judge: impl FnMut(&Link) -> Progress) -> PageReport {
+        let mut report = PageReport::default();
+        for link in &page.links {
+            let result = match judge(link) {
+                Progress::Unlisted => continue,
+                Progress::Judged(result) => result,
+                Progress::NeedsFetch(url) => {
+                    self.external.push(ExternalLink {
+                        page: self.reports.len(),
+                        link: report.links.len(),
+                        url,
+                        is_image: link.is_image,
+                    });
+                    Err(SkipReason::External.into())
+                }
+            };
+            report.links.push(CheckedLink {
+                line: link.line,
+                destination: link.destination.clone(),
+                verdict: LinkVerdict::new(result, link.is_image),
+            });
         }
-        let ignored = match &options.rules {
-            Rules::Native { ignored, .. } => ignored.iter().map(Glob::compile_matcher).collect(),
-            Rules::TextRunner(_) => Vec::new(),
-        };
-        Self {
-            options,
-            ignored,
-            documents: pages.iter().map(|page| page.path.as_path()).collect(),
-            files,
-        }
+        report
     }
 
-    pub(super) fn check(mut self, pages: &[Page]) -> Vec<PageReport> {
-        let mut reports = Vec::new();
-        let mut fetches = Vec::new();
-        for page in pages {
-            let mut report = PageReport::default();
-            for link in &page.links {
-                let result = match self.check_link(link, &page.path) {
-                    Progress::Unlisted => continue,
-                    Progress::Judged(result) => result,
-                    Progress::NeedsFetch(url) => {
-                        fetches.push(Fetch {
-                            page: reports.len(),
-                            link: report.links.len(),
-                            url,
-                            is_image: link.is_image,
-                        });
-                        Err(SkipReason::External.into())
-                    }
-                };
-                report.links.push(CheckedLink {
-                    line: link.line,
-                    destination: link.destination.clone(),
-                    verdict: LinkVerdict::new(result, link.is_image),
-                });
-            }
-            for reference in &page.undefined_references {
-                report.warnings.push(LinkWarning {
-                    line: reference.line,
-                    kind: WarningKind::UndefinedReference(reference.label.clone()),
-                });
-            }
-            reports.push(report);
-        }
-        self.fetch(&fetches, &mut reports);
-        reports
-    }
-
-    fn check_link(&mut self, link: &Link, document: &Path) -> Progress {
-        match &self.options.rules {
-            Rules::Native { .. } => self.check_natively(link, document),
-            Rules::TextRunner(rules) => self.check_as_text_runner(link, document, rules),
-        }
-    }
-
-    fn check_natively(&mut self, link: &Link, document: &Path) -> Progress {
-        let skipped = |reason: SkipReason| Progress::Judged(Err(reason.into()));
-        let is_template = target::is_template(&link.destination);
-        let is_ignored = |glob: &GlobMatcher| glob.is_match(&link.destination);
-        match Target::parse(&link.destination, link.is_image) {
-            Target::OtherScheme => Progress::Unlisted,
-            _ if self.ignored.iter().any(is_ignored) => skipped(SkipReason::Ignored),
-            Target::Web(_) if is_template => skipped(SkipReason::Template),
-            Target::Web(url) => Progress::NeedsFetch(url),
-            Target::Local(target) => match self.check_on_github(link, &target, document) {
-                // A project of templates has files with such names, so those that exist pass.
-                Err(_) if is_template => skipped(SkipReason::Template),
-                result => Progress::Judged(result.map_err(Miss::Dead)),
-            },
-        }
-    }
-
-    fn check_on_github(
-        &mut self,
-        link: &Link,
-        target: &LocalTarget,
-        document: &Path,
-    ) -> Result<(), Cause> {
-        if link.destination.is_empty() {
-            return Err(Cause::NoTarget);
-        }
-        let path = github::locate(&target.path, document, &self.options.root);
-        let anchor = target.anchor.as_deref();
-        github::check(&path, anchor, document, Capitals::Folded, &mut self.files)
-    }
-
-    fn check_as_text_runner(
-        &mut self,
-        link: &Link,
-        document: &Path,
-        rules: &TextRunnerRules,
-    ) -> Progress {
-        let destination = link.destination.as_str();
-        let is_plain = destination.is_empty() || link.is_image;
-        if !is_plain && rules.ignores(destination) {
-            return Progress::Unlisted;
-        }
-        let result = match Target::parse(destination, link.is_image) {
-            Target::Local(target) if is_plain => self.check_on_github(link, &target, document),
-            Target::Web(url) if is_plain || !text_runner::names_anchor(destination) => {
-                return Progress::NeedsFetch(url);
-            }
-            Target::OtherScheme if is_plain || !text_runner::names_anchor(destination) => {
-                return Progress::Unlisted;
-            }
-            _ => {
-                let root = &self.options.root;
-                rules.check(
-                    destination,
-                    document,
-                    root,
-                    &self.documents,
-                    &mut self.files,
-                )
-            }
-        };
-        Progress::Judged(result.map_err(Miss::Dead))
-    }
-
-    /// Replaces the verdicts of the external links, if they are to be fetched.
-    fn fetch(&self, fetches: &[Fetch], reports: &mut [PageReport]) {
-        let Some(timeout) = self.options.online else {
-            return;
-        };
-        let urls: BTreeSet<&str> = fetches.iter().map(|fetch| fetch.url.as_str()).collect();
+    fn fetch(&mut self, timeout: Duration, only_404_fails: bool) {
+        let urls: BTreeSet<&str> = self.external.iter().map(|link| link.url.as_str()).collect();
         let answers = online::fetch_all(&urls, timeout);
-        let only_404_fails = matches!(self.options.rules, Rules::TextRunner(_));
-        for fetch in fetches {
-            let result = match answers.get(&fetch.url) {
+        for external in &self.external {
+            let result = match answers.get(&external.url) {
                 // A signal came first.
                 None => continue,
                 Some(Ok(..400)) => Ok(()),
@@ -182,8 +108,8 @@ impl<'a> Checker<'a> {
                 Some(Ok(status)) => Err(Cause::Status(*status).into()),
                 Some(Err(error)) => Err(Cause::Fetch(error.clone()).into()),
             };
-            reports[fetch.page].links[fetch.link].verdict =
-                LinkVerdict::new(result, fetch.is_image);
+            let link = &mut self.reports[external.page].links[external.link];
+            link.verdict = LinkVerdict::new(result, external.is_image);
         }
     }
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use super::names::Names;
 use super::verdict::Cause;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::document::{Document, Flavour, Markup};
+use crate::document::{Markup, ReadOptions};
+
 use crate::os::text_file;
 
 #[derive(Default)]
@@ -36,16 +37,15 @@ impl Files {
         listing
     }
 
-    /// Checks that `path` exists, as far as it differs from `known`, which does.
-    ///
-    /// It goes by listings, because on macOS a name in the wrong letter case would open too.
+    /// Whether `path` exists. The folders that it shares with `known` are taken as they are.
+    pub(super) fn has(&mut self, path: &Path, known: &Path) -> bool {
+        self.first_missing(path, known).is_none() && path.exists()
+    }
+
+    /// As `has`, but says what is wrong.
     pub(super) fn find(&mut self, path: &Path, known: &Path) -> Result<(), Cause> {
-        let written: Vec<&Path> = path
-            .ancestors()
-            .take_while(|part| !known.starts_with(part))
-            .collect();
-        for part in written.into_iter().rev() {
-            self.find_in_folder(part)?;
+        if let Some(part) = self.first_missing(path, known) {
+            return Err(self.explain_missing(part));
         }
         match path.metadata() {
             Ok(_) => Ok(()),
@@ -53,34 +53,44 @@ impl Files {
         }
     }
 
-    fn find_in_folder(&mut self, path: &Path) -> Result<(), Cause> {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return Ok(());
-        };
-        let name = name.to_string_lossy();
+    fn first_missing<'a>(&mut self, path: &'a Path, known: &Path) -> Option<&'a Path> {
+        let written: Vec<&Path> = path
+            .ancestors()
+            .take_while(|part| !known.starts_with(part))
+            .collect();
+        written
+            .into_iter()
+            .rev()
+            .find(|part| !self.is_in_its_folder(part))
+    }
+
+    /// Goes by listings, because on macOS a name in the wrong letter case would open too.
+    fn is_in_its_folder(&mut self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let listing = self.listing(path.parent().unwrap_or(path));
+        // The folder may be closed to listing, or spell the name in another Unicode form.
+        listing.contains(&name) || listing.in_any_case(&name).is_none() && path.exists()
+    }
+
+    fn explain_missing(&mut self, path: &Path) -> Cause {
+        let folder = path.parent().unwrap_or(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let listing = self.listing(folder);
-        if listing.contains(&name) {
-            return Ok(());
-        }
         if let Some(actual) = listing.in_any_case(&name) {
-            return Err(Cause::LetterCase {
+            return Cause::LetterCase {
                 path: path.to_owned(),
                 actual: folder.join(actual),
-            });
-        }
-        // The folder may be closed to listing, or spell the name in another Unicode form.
-        if path.exists() {
-            return Ok(());
+            };
         }
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let similar = listing
             .similar(&name)
             .or_else(|| listing.starting_with(&format!("{stem}.")))
             .or_else(|| listing.in_any_case(&stem));
-        Err(Cause::NoFile {
+        Cause::NoFile {
             path: path.to_owned(),
             similar: similar.map(|name| folder.join(name)),
-        })
+        }
     }
 
     /// Whether a `#name` after this file's path is an anchor that can be checked.
@@ -104,6 +114,14 @@ impl Files {
     }
 }
 
+fn markdown_kind(path: &Path) -> Option<Markup> {
+    Markup::of(path).filter(|markup| matches!(markup, Markup::Markdown | Markup::Mdx))
+}
+
+pub(super) fn is_markdown(path: &Path) -> bool {
+    markdown_kind(path).is_some()
+}
+
 pub(super) fn is_html(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension == "html" || extension == "htm")
@@ -123,16 +141,13 @@ fn unreadable(path: &Path, cause: &std::io::Error) -> Cause {
     }
 }
 
-fn is_markdown(path: &Path) -> bool {
-    matches!(Markup::of(path), Some(Markup::Markdown | Markup::Mdx))
-}
-
 fn read_anchors(path: &Path) -> Result<Names, Cause> {
     let mut text = read_text(path)?;
     if !is_markdown(path) {
         text = as_html_block(&text);
     }
-    let document = Document::parse(&text, Flavour::of(path));
+    let markup = markdown_kind(path).unwrap_or(Markup::Markdown);
+    let document = markup.read(&text, &ReadOptions::default());
     Ok(document.anchors.into_iter().collect())
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{Files, is_html};
+use super::target::LocalTarget;
 use super::verdict::Cause;
+use crate::document::Link;
 use crate::os::path::normalized;
 
 /// GitHub puts this before every anchor, and takes links with or without it.
@@ -25,6 +27,26 @@ pub(super) fn locate(path: &Path, document: &Path, root: &Path) -> PathBuf {
         Ok(rooted) => normalized(&root.join(rooted)),
         Err(_) => normalized(&document.with_file_name("").join(path)),
     }
+}
+
+pub(super) fn check_link(
+    link: &Link,
+    target: &LocalTarget,
+    document: &Path,
+    root: &Path,
+    files: &mut Files,
+) -> Result<(), Cause> {
+    if link.destination.is_empty() {
+        return Err(Cause::NoTarget);
+    }
+    let path = locate(&target.path, document, root);
+    check(
+        &path,
+        target.anchor.as_deref(),
+        document,
+        Capitals::Folded,
+        files,
+    )
 }
 
 /// Checks that `path`, to which `document` links, exists and has the anchor.
@@ -71,7 +93,7 @@ fn readme(folder: &Path, files: &mut Files) -> Option<PathBuf> {
     path.is_file().then_some(path)
 }
 
-pub(super) fn check_anchor(
+fn check_anchor(
     path: &Path,
     anchor: &str,
     capitals: Capitals,
@@ -87,11 +109,7 @@ pub(super) fn check_anchor(
     {
         return Ok(());
     }
-    Err(Cause::NoAnchor {
-        path: path.to_owned(),
-        anchor: anchor.to_owned(),
-        similar: anchors.similar(anchor).map(str::to_owned),
-    })
+    Err(Cause::no_anchor(path, anchor, &anchors))
 }
 
 /// The last line that an anchor such as `L10`, `L10-L20` or `L10C5` names.

@@ -1,18 +1,23 @@
 //! Whether links, images and anchors lead anywhere.
 //!
 //! The driver calls [`check`] once, before any command can change the files. `target` takes a
-//! link apart, and `github`, `text_runner` or `online` judges it. Nothing here runs a program.
+//! link apart, and `checker` has it judged: a local one by `native`, which asks `github` and
+//! `site`, or by `text_runner`, and an external one by `online`.
+//! Nothing here runs a program.
 
 mod checker;
 mod files;
 mod github;
 mod names;
+mod native;
 mod online;
+mod site;
 mod target;
 mod text_runner;
 mod url;
 mod verdict;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,10 +30,10 @@ pub use verdict::{LinkError, LinkVerdict, LinkWarning, SkipReason};
 use crate::document::{Document, Link};
 
 /// What the check needs of one document of the run.
+#[derive(Clone)]
 pub struct Page {
     /// Absolute, and without `..`.
     path: PathBuf,
-    #[allow(dead_code)]
     text: Arc<String>,
     links: Vec<Link>,
     anchors: Vec<String>,
@@ -40,6 +45,15 @@ pub struct Page {
 struct UndefinedReference {
     line: usize,
     label: String,
+}
+
+impl UndefinedReference {
+    fn warning(&self) -> LinkWarning {
+        LinkWarning {
+            line: self.line,
+            kind: verdict::WarningKind::UndefinedReference(self.label.clone()),
+        }
+    }
 }
 
 impl Page {
@@ -58,6 +72,11 @@ impl Page {
             anchors: document.anchors.clone(),
             undefined_references,
         }
+    }
+
+    /// The same page, read in another way.
+    fn with_document(&self, document: &Document) -> Self {
+        Self::new(self.path.clone(), Arc::clone(&self.text), document)
     }
 }
 
@@ -99,6 +118,28 @@ pub enum Generator {
     Hugo,
 }
 
+impl Generator {
+    const ALL: [Self; 5] = [
+        Self::MdBook,
+        Self::MkDocs,
+        Self::Docusaurus,
+        Self::VitePress,
+        Self::Hugo,
+    ];
+}
+
+impl fmt::Display for Generator {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::MdBook => "mdBook",
+            Self::MkDocs => "MkDocs",
+            Self::Docusaurus => "Docusaurus",
+            Self::VitePress => "VitePress",
+            Self::Hugo => "Hugo",
+        })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct PageReport {
     /// Links that no setting would check, such as `mailto:`, are left out.
@@ -116,5 +157,5 @@ pub struct CheckedLink {
 
 /// One report for each page, in the same order.
 pub fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
-    checker::Checker::new(pages, options).check(pages)
+    checker::check(pages, options)
 }

@@ -13,7 +13,7 @@ const FULL_SEARCHES: usize = 20;
 /// How many names on each side of a slip are compared with it, in each of the two orders.
 const NEIGHBOURS: usize = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Names {
     sorted: Vec<String>,
     /// Indexes into `sorted`, ordered by the names read backwards.

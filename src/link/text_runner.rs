@@ -7,9 +7,9 @@ use regex::Regex;
 
 use super::files::Files;
 use super::github::{self, Capitals};
-use super::target::decoded;
-use super::verdict::Cause;
-use crate::document::{Document, Edge};
+use super::target::{Target, decoded};
+use super::verdict::{Cause, Miss, Progress, SkipReason};
+use crate::document::{Document, Edge, Link};
 use crate::os::path::normalized;
 
 const DROPPED_FROM_SLUGS: &str =
@@ -32,26 +32,37 @@ pub struct Publication {
     pub public_extension: String,
 }
 
-/// Whether Text-Runner looks for an anchor in a document. It does for `//host/a#b` too.
-pub(super) fn names_anchor(destination: &str) -> bool {
-    destination.contains('#') && !destination.contains("://")
+/// Judges local links as Text-Runner does.
+pub(super) struct TextRunnerJudge<'a> {
+    pub(super) rules: &'a TextRunnerRules,
+    pub(super) root: &'a Path,
+    /// Those of the run. An anchor must be in one of them.
+    pub(super) documents: HashSet<&'a Path>,
+    pub(super) files: Files,
 }
 
-impl TextRunnerRules {
-    pub(super) fn ignores(&self, destination: &str) -> bool {
-        let matches = |pattern: &Regex| pattern.is_match(destination);
-        destination.starts_with("mailto:") || self.ignored.iter().any(matches)
+impl TextRunnerJudge<'_> {
+    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Progress {
+        let destination = link.destination.as_str();
+        let is_plain = destination.is_empty() || link.is_image;
+        if link.is_expression || !is_plain && self.rules.ignores(destination) {
+            return Progress::Unlisted;
+        }
+        // Text-Runner looks in a document even for the anchor of `//host/a#b`.
+        let names_anchor = !is_plain && destination.contains('#') && !destination.contains("://");
+        let result = match Target::parse(destination, link.is_image) {
+            _ if link.is_excused => return Progress::skipped(SkipReason::Excused),
+            Target::Web(url) if !names_anchor => return Progress::NeedsFetch(url),
+            Target::OtherScheme if !names_anchor => return Progress::Unlisted,
+            Target::Local(target) if is_plain => {
+                github::check_link(link, &target, document, self.root, &mut self.files)
+            }
+            _ => self.check(destination, document),
+        };
+        Progress::Judged(result.map_err(Miss::Dead))
     }
 
-    /// Checks a local link. An anchor must be in one of `documents`, which are those of the run.
-    pub(super) fn check(
-        &self,
-        destination: &str,
-        document: &Path,
-        root: &Path,
-        documents: &HashSet<&Path>,
-        files: &mut Files,
-    ) -> Result<(), Cause> {
+    fn check(&mut self, destination: &str, document: &Path) -> Result<(), Cause> {
         let (file, anchor) = match destination.split_once('#') {
             Some((_, "")) => return Err(Cause::EmptyAnchor),
             Some((file, anchor)) => (file, Some(decoded(anchor))),
@@ -59,12 +70,25 @@ impl TextRunnerRules {
         };
         let path = match file {
             "" => document.to_owned(),
-            _ => self.locate(&decoded(file), document, root),
+            _ => self.rules.locate(&decoded(file), document, self.root),
         };
-        if anchor.is_some() && path.exists() && !documents.contains(path.as_path()) {
+        if anchor.is_some() && path.exists() && !self.documents.contains(path.as_path()) {
             return Err(Cause::NotInRun(file.to_owned()));
         }
-        github::check(&path, anchor.as_deref(), document, Capitals::Kept, files)
+        github::check(
+            &path,
+            anchor.as_deref(),
+            document,
+            Capitals::Kept,
+            &mut self.files,
+        )
+    }
+}
+
+impl TextRunnerRules {
+    fn ignores(&self, destination: &str) -> bool {
+        let matches = |pattern: &Regex| pattern.is_match(destination);
+        destination.starts_with("mailto:") || self.ignored.iter().any(matches)
     }
 
     fn locate(&self, link: &str, document: &Path, root: &Path) -> PathBuf {

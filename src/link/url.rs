@@ -54,7 +54,6 @@ impl<'a> Parts<'a> {
 pub(super) struct JoinedPath {
     pub(super) path: String,
     /// Whether a `..` was dropped because it stood at the top already.
-    #[allow(dead_code)]
     pub(super) climbs_out: bool,
 }
 

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::Generator;
+use super::names::Names;
 use super::online::FetchError;
+use super::site::ConfigError;
 use crate::diagnostic::wording::from_here;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -94,7 +97,7 @@ pub struct LinkError {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(super) enum Cause {
+pub enum Cause {
     #[error("it has no target")]
     NoTarget,
     #[error("it names no anchor")]
@@ -122,12 +125,41 @@ pub(super) enum Cause {
         anchor: String,
         similar: Option<String>,
     },
+    #[error("the {generator} site has nothing at `{route}`{}", hint(similar.clone()))]
+    NoRoute {
+        generator: Generator,
+        route: String,
+        similar: Option<String>,
+    },
+    #[error("{} is not in SUMMARY.md, so mdBook builds no page from it", shown(.0))]
+    NotInSummary(PathBuf),
+    #[error("Docusaurus builds no page from {}, because a name in its path starts with `_`", shown(.0))]
+    Partial(PathBuf),
+    #[error("VitePress puts `base` before a link by itself; write `{0}`")]
+    BaseTwice(String),
+    #[error("the Hugo site has no content file `{path}`{}", hint(similar.clone()))]
+    NoContent {
+        path: String,
+        similar: Option<String>,
+    },
+    #[error("the Hugo site has {count} pages named `{path}`; write the path from the content root")]
+    AmbiguousReference { path: String, count: usize },
     #[error("{0} is not one of the documents of this run")]
     NotInRun(String),
     #[error("the server answered {0}")]
     Status(u16),
     #[error("cannot fetch it: {0}")]
     Fetch(FetchError),
+}
+
+impl Cause {
+    pub(super) fn no_anchor(path: &Path, anchor: &str, anchors: &Names) -> Self {
+        Self::NoAnchor {
+            path: path.to_owned(),
+            anchor: anchor.to_owned(),
+            similar: anchors.similar(anchor).map(str::to_owned),
+        }
+    }
 }
 
 impl LinkVerdict {
@@ -140,6 +172,20 @@ impl LinkVerdict {
                 cause: Box::new(cause),
             }),
         }
+    }
+}
+
+/// How far a link gets without the network.
+pub(super) enum Progress {
+    Judged(Result<(), Miss>),
+    NeedsFetch(String),
+    /// No setting would check it.
+    Unlisted,
+}
+
+impl Progress {
+    pub(super) fn skipped(reason: SkipReason) -> Self {
+        Self::Judged(Err(reason.into()))
     }
 }
 
@@ -173,9 +219,13 @@ pub struct LinkWarning {
 pub enum WarningKind {
     #[error("the link reference `[{0}]` is not defined")]
     UndefinedReference(String),
+    #[error("{0}; that site's links are checked as on GitHub")]
+    Config(ConfigError),
+    #[error("no {0} site holds any of the documents, so their links are checked as on GitHub")]
+    NoSite(Generator),
 }
 
-fn shown(path: &Path) -> String {
+pub(super) fn shown(path: &Path) -> String {
     from_here(path).display().to_string()
 }
 

@@ -1,14 +1,14 @@
 //! Links, images and anchors.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+mod docusaurus;
+mod hugo;
+mod mdbook;
+mod mkdocs;
+mod online;
+mod sites;
+mod vitepress;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-
-use crate::harness::server::Server;
-use crate::harness::{Project, console, spawn, wait_until};
+use crate::harness::{Project, console};
 
 const TARGET: &str = "# Setup\n# Setup\n## Use `foo` *now*!\n## Über 🚀 uns\n<a name=\"Named\"></a> <p id=\"para\">x</p>\n";
 
@@ -95,88 +95,113 @@ fn links_and_commands_can_be_checked_apart() {
     project.run("--no-links").passes();
 }
 
-fn linking_to(server: &Server, paths: &[&str]) -> Project {
-    Project::document(&[&paths
-        .iter()
-        .map(|path| format!("<{}>\n", server.url(path)))
-        .collect::<String>()])
+#[test]
+fn github_finds_an_anchor_in_capitals_but_a_browser_does_not() {
+    let project = linking("").file("page.html", "<p id=\"low\">");
+    Page::new(&project, "doc.md")
+        .passes(&["sub/Other%20page.md#SETUP", "page.html#low"])
+        .fails(&["sub/Other%20page.md#SET", "page.html#LOW"]);
 }
 
 #[test]
-fn external_links_are_fetched_only_if_asked_and_only_once() {
-    let server = Server::start(|path, _| match path {
-        "/moved" => "301 Moved\r\nLocation: /there".into(),
-        "/loop" => "302 Found\r\nLocation: /loop".into(),
-        "/gone" => "404 Not Found".into(),
-        _ => "200 OK".into(),
-    });
-    let project = linking_to(&server, &["/a", "/a#x", "/a", "/moved", "/gone", "/loop"]);
+fn a_template_is_skipped_unless_a_file_has_its_name() {
+    let project = linking("").file("{{name}}/README.md", "# A\n");
+    Page::new(&project, "doc.md")
+        .passes(&["{{name}}/README.md#a"])
+        .fails(&["{{name}}/README.md#b"])
+        .skips(
+            "template",
+            &["{{base}}/a", "${HOME}/a", "#{{id}}", "https://{{host}}/"],
+        );
+}
+
+#[test]
+fn ignored_targets_match_as_they_are_written() {
+    let project = linking("");
+    Page::new(&project, "doc.md")
+        .flags("--ignore-link 'gen/*' --ignore-link '*%20x.md'")
+        .skips("--ignore-link", &["gen/a/b.md#c", "a%20x.md"])
+        .fails(&["./gen/a.md", "general.md"]);
+}
+
+/// A document that is written anew for each list of links, to check the verdict on each.
+struct Page<'a> {
+    project: &'a Project,
+    path: &'a str,
+    flags: &'a str,
+    /// What stands before the links.
+    start: &'a str,
+}
+
+impl<'a> Page<'a> {
+    fn new(project: &'a Project, path: &'a str) -> Self {
+        Self {
+            project,
+            path,
+            flags: "",
+            start: "",
+        }
+    }
+
+    fn flags(self, flags: &'a str) -> Self {
+        Self { flags, ..self }
+    }
+
+    fn starting_with(self, start: &'a str) -> Self {
+        Self { start, ..self }
+    }
+
+    #[track_caller]
+    fn passes(self, links: &[&str]) -> Self {
+        self.gives("passed", "", links)
+    }
+
+    #[track_caller]
+    fn fails(self, links: &[&str]) -> Self {
+        self.gives("failed", "broken ", links)
+    }
+
+    #[track_caller]
+    fn fails_with(self, cause: &str, link: &str) -> Self {
+        self.gives("failed", cause, &[link])
+    }
+
+    #[track_caller]
+    fn skips(self, reason: &str, links: &[&str]) -> Self {
+        self.gives("skipped", reason, links)
+    }
+
+    /// Each of `links` is a target, or whole markup if it starts as that does.
+    #[track_caller]
+    fn gives(self, status: &str, words: &str, links: &[&str]) -> Self {
+        let mut text = format!("{}\n", self.start);
+        for link in links {
+            if link.starts_with(['[', '!', '<']) {
+                text += &format!("See {link}\n\n");
+            } else {
+                text += &format!("See [a]({link})\n\n");
+            }
+        }
+        self.project.write(self.path, text);
+        let outcome = self
+            .project
+            .run(&format!("links --format json {} {}", self.flags, self.path));
+        let report = outcome.json();
+        let steps = report["documents"][0]["steps"].as_array().unwrap();
+        assert_eq!(steps.len(), links.len(), "{outcome}");
+        for (step, link) in steps.iter().zip(links) {
+            assert_eq!(step["status"], status, "{link}: {step}");
+            assert!(step.to_string().contains(words), "{link}: {step}");
+        }
+        self
+    }
+}
+
+/// A repository with these files.
+fn repository(files: &[(&str, &str)]) -> Project {
+    let project = Project::new().file(".git/HEAD", "");
+    for (path, content) in files {
+        project.write(path, content);
+    }
     project
-        .run("links")
-        .exits(4)
-        .says("6 external links not checked");
-    assert!(server.requests().is_empty());
-    project
-        .run("links --online")
-        .fails_with("4 passed, 2 failed")
-        .says("answered 404");
-    assert_eq!(
-        server
-            .requests()
-            .iter()
-            .filter(|path| *path == "/a")
-            .count(),
-        1
-    );
-}
-
-#[test]
-fn a_busy_server_is_asked_again_and_a_silent_one_times_out() {
-    let server = Server::start(|path, before| match (path, before) {
-        ("/silent", _) => loop {
-            std::thread::park();
-        },
-        ("/busy", 2..) => "200 OK".into(),
-        _ => "429 Too Many Requests\r\nRetry-After: 0".into(),
-    });
-    linking_to(&server, &["/busy"])
-        .run("links --online")
-        .passes();
-    linking_to(&server, &["/always"])
-        .run("links --online")
-        .fails_with("429");
-    linking_to(&server, &["/silent"])
-        .run("links --online --timeout 300ms")
-        .fails_with("timeout");
-}
-
-#[test]
-fn a_signal_ends_the_wait_for_a_busy_server() {
-    let server = Server::start(|_, _| "429 Too Many Requests\r\nRetry-After: 60".into());
-    let project = linking_to(&server, &["/a"]);
-    let child = spawn(&mut project.command("links --online"));
-    wait_until("the server is asked", || !server.requests().is_empty());
-    kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGINT).unwrap();
-    project.finish(child).exits(130);
-    assert_eq!(server.requests().len(), 1);
-}
-
-#[test]
-fn one_host_gets_few_requests_at_once() {
-    let (now, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
-    let seen = Arc::clone(&most);
-    let server = Server::start(move |_, _| {
-        seen.fetch_max(now.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
-        std::thread::sleep(Duration::from_millis(20));
-        now.fetch_sub(1, Ordering::SeqCst);
-        "200 OK".into()
-    });
-    let paths: Vec<_> = (0..30).map(|n| format!("/{n}")).collect();
-    linking_to(
-        &server,
-        &paths.iter().map(String::as_str).collect::<Vec<_>>(),
-    )
-    .run("links --online")
-    .passes();
-    assert!(most.load(Ordering::SeqCst) <= 4);
 }

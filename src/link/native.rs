@@ -1,0 +1,161 @@
+//! shimdoc's own rules: a local link must work on GitHub, or on the site that holds its document.
+//!
+//! GitHub is asked first, so a project whose links all work there has no site looked for.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use globset::{Glob, GlobMatcher};
+
+use super::files::Files;
+use super::site::{self, Sites};
+use super::target::{self, LocalTarget, Target};
+use super::verdict::{Cause, LinkWarning, Miss, Progress, SkipReason, WarningKind};
+use super::{Page, SiteChoice, github};
+use crate::document::Link;
+
+pub(super) struct NativeJudge<'a> {
+    root: &'a Path,
+    choice: SiteChoice,
+    ignored: Vec<GlobMatcher>,
+    sites: Sites,
+    files: Files,
+}
+
+impl<'a> NativeJudge<'a> {
+    pub(super) fn new(root: &'a Path, choice: SiteChoice, ignored: &[Glob], files: Files) -> Self {
+        Self {
+            root,
+            choice,
+            ignored: ignored.iter().map(Glob::compile_matcher).collect(),
+            sites: Sites::new(root, choice),
+            files,
+        }
+    }
+
+    /// The page with the links that its site's generator sees in it.
+    pub(super) fn as_built<'p>(&mut self, page: &'p Page) -> Cow<'p, Page> {
+        if site::may_read_differently(&page.text)
+            && let Some(site) = self.sites.find(&page.path, &mut self.files)
+            && let Some(reread) = site.reread(page)
+        {
+            return Cow::Owned(reread);
+        }
+        Cow::Borrowed(page)
+    }
+
+    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Progress {
+        let is_template = target::is_template(&link.destination);
+        let is_ignored = |glob: &GlobMatcher| glob.is_match(&link.destination);
+        match Target::parse(&link.destination, link.is_image) {
+            Target::OtherScheme => Progress::Unlisted,
+            _ if link.is_excused => Progress::skipped(SkipReason::Excused),
+            _ if self.ignored.iter().any(is_ignored) => Progress::skipped(SkipReason::Ignored),
+            Target::Web(_) if is_template => Progress::skipped(SkipReason::Template),
+            Target::Web(url) => Progress::NeedsFetch(url),
+            Target::Local(target) if is_template || link.is_expression => {
+                Progress::Judged(self.check_template(link, &target, document))
+            }
+            Target::Local(target) => Progress::Judged(self.check_local(link, &target, document)),
+        }
+    }
+
+    fn check_template(
+        &mut self,
+        link: &Link,
+        target: &LocalTarget,
+        document: &Path,
+    ) -> Result<(), Miss> {
+        if let Some(site) = self.sites.find(document, &mut self.files)
+            && let Some(result) = site.check_reference(link, document, &mut self.files)
+        {
+            return result;
+        }
+        // A project of templates has files with such names.
+        let path = github::locate(&target.path, document, self.root);
+        if target::is_template(&target.path.to_string_lossy()) && self.files.has(&path, document) {
+            return self.check_local(link, target, document);
+        }
+        Err(SkipReason::Template.into())
+    }
+
+    fn check_local(
+        &mut self,
+        link: &Link,
+        target: &LocalTarget,
+        document: &Path,
+    ) -> Result<(), Miss> {
+        let on_github = github::check_link(link, target, document, self.root, &mut self.files);
+        if self.choice == SiteChoice::Auto && on_github.is_ok() {
+            return Ok(());
+        }
+        let Some(site) = self.sites.find(document, &mut self.files) else {
+            return on_github.map_err(Miss::Dead);
+        };
+        match (
+            site.check(link, target, document, &mut self.files),
+            on_github,
+        ) {
+            (Err(Miss::Dead(on_site)), Err(on_github)) if self.choice == SiteChoice::Auto => {
+                Err(more_helpful(on_site, on_github, target).into())
+            }
+            (on_site, _) => on_site,
+        }
+    }
+
+    /// Call this after the page's links have been judged, which is when configs are read.
+    pub(super) fn warnings(&mut self, page: &Page) -> Vec<LinkWarning> {
+        let mut warnings = Vec::new();
+        for reference in &page.undefined_references {
+            let site = self.sites.find(&page.path, &mut self.files);
+            if !site.is_some_and(|site| site.may_define(&reference.label, &page.path)) {
+                warnings.push(reference.warning());
+            }
+        }
+        if !page.links.is_empty() {
+            self.sites.read_configs_above(&page.path, &mut self.files);
+        }
+        for error in self.sites.take_errors() {
+            warnings.push(LinkWarning {
+                line: 1,
+                kind: WarningKind::Config(error),
+            });
+        }
+        warnings
+    }
+
+    /// A generator that was asked for, and judged nothing, would pass for a check that was made.
+    pub(super) fn warning_about_choice(&mut self, pages: &[Page]) -> Option<LinkWarning> {
+        let SiteChoice::Only(generator) = self.choice else {
+            return None;
+        };
+        let has_site = |page: &Page| self.sites.find(&page.path, &mut self.files).is_some();
+        let kind = WarningKind::NoSite(generator);
+        (!pages.iter().any(has_site)).then_some(LinkWarning { line: 1, kind })
+    }
+}
+
+/// Of the two reasons why a link is dead, the one that is nearer to what its author meant.
+fn more_helpful(on_site: Cause, on_github: Cause, target: &LocalTarget) -> Cause {
+    let found_file = matches!(on_github, Cause::NoAnchor { .. } | Cause::NoLine { .. });
+    let has_hint = matches!(
+        on_github,
+        Cause::LetterCase { .. }
+            | Cause::NoFile {
+                similar: Some(_),
+                ..
+            }
+    );
+    let names_file = target.path.is_relative()
+        && target
+            .path
+            .extension()
+            .is_some_and(|extension| extension != "html");
+    match on_site {
+        Cause::NoAnchor { .. } => on_site,
+        _ if found_file => on_github,
+        Cause::NoRoute { .. } if names_file => on_github,
+        Cause::NoRoute { similar: None, .. } if has_hint => on_github,
+        _ => on_site,
+    }
+}

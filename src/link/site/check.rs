@@ -1,0 +1,247 @@
+//! Judges links on one site: the part that is the same for every generator.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::gitignore::IgnoreFiles;
+use super::routes::{Resource, markdown_files};
+use super::{Lookup, NotFound, Request, Site, hugo, include, mkdocs, vitepress};
+use crate::document::{Link, content_start};
+use crate::link::Page;
+use crate::link::files::{Files, read_text};
+use crate::link::github::{self, Capitals};
+use crate::link::names::Names;
+use crate::link::target::LocalTarget;
+use crate::link::verdict::{Cause, Miss, SkipReason};
+
+/// From how many of the pages that include a file its links are tried.
+const INCLUDERS_TRIED: usize = 10;
+
+/// A site, and what has been worked out about its pages.
+pub(in crate::link) struct SiteChecker {
+    site: Site,
+    pages: RefCell<HashMap<PathBuf, Result<Rc<BuiltPage>, Cause>>>,
+    /// For each included file, the pages that include it.
+    includers: OnceCell<HashMap<PathBuf, Vec<PathBuf>>>,
+    ignore_files: RefCell<IgnoreFiles>,
+}
+
+/// A page with its includes in place.
+struct BuiltPage {
+    anchors: Names,
+    /// Set if it may have more anchors.
+    doubt: Option<SkipReason>,
+    undefined_references: HashSet<String>,
+}
+
+impl SiteChecker {
+    pub(super) fn new(site: Site, repository: &Path) -> Self {
+        Self {
+            site,
+            pages: RefCell::default(),
+            includers: OnceCell::new(),
+            ignore_files: RefCell::new(IgnoreFiles::new(repository)),
+        }
+    }
+
+    pub(super) fn root_of(&self, document: &Path) -> Option<&Path> {
+        self.site.root_of(document)
+    }
+
+    /// The page as the generator reads it, where that gives other links than GitHub sees.
+    pub(in crate::link) fn reread(&self, page: &Page) -> Option<Page> {
+        self.site.reread(page)
+    }
+
+    /// Judges a link that is Hugo's `ref` or `relref`, and no other.
+    pub(in crate::link) fn check_reference(
+        &self,
+        link: &Link,
+        document: &Path,
+        files: &mut Files,
+    ) -> Option<Result<(), Miss>> {
+        let Site::Hugo(site) = &self.site else {
+            return None;
+        };
+        let reference = hugo::Reference::parse(&link.destination)?;
+        let found = site.resolve_reference(&reference, document);
+        Some(self.check_found(found, reference.anchor.as_deref(), document, files))
+    }
+
+    pub(in crate::link) fn check(
+        &self,
+        link: &Link,
+        target: &LocalTarget,
+        document: &Path,
+        files: &mut Files,
+    ) -> Result<(), Miss> {
+        if link.destination.is_empty() {
+            return match &self.site {
+                Site::MdBook(book) if book.is_summary(document) => Err(SkipReason::Draft.into()),
+                _ => Err(Cause::NoTarget.into()),
+            };
+        }
+        let anchor = target.anchor.as_deref();
+        let path = target.path.to_string_lossy();
+        if path.is_empty() {
+            return self.check_own_anchor(anchor, document);
+        }
+        let mut check_from = |document: &Path| {
+            let request = Request {
+                link,
+                path: &path,
+                anchor,
+                document,
+            };
+            let found = self.site.resolve(&request, files);
+            self.check_found(found, anchor, document, files)
+        };
+        let result = check_from(document);
+        // Where an include is pasted in as text, its links start at the page that includes it.
+        if matches!(result, Err(Miss::Dead(_))) && !matches!(self.site, Site::Docusaurus(_)) {
+            let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
+            if includers.any(|page| check_from(page).is_ok()) {
+                return Ok(());
+            }
+        }
+        result
+    }
+
+    /// Whether a `[text][label]` that `document` does not define may be defined on the site.
+    pub(in crate::link) fn may_define(&self, label: &str, document: &Path) -> bool {
+        if matches!(&self.site, Site::MkDocs(site) if site.has_automatic_references) {
+            return true;
+        }
+        let defines = |page: &Path| {
+            self.page(page).is_ok_and(|page| {
+                page.doubt == Some(SkipReason::UnreadInclude)
+                    || !page.undefined_references.contains(label)
+            })
+        };
+        let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
+        defines(document) || includers.any(|page| defines(page))
+    }
+
+    fn check_own_anchor(&self, anchor: Option<&str>, document: &Path) -> Result<(), Miss> {
+        let Some(anchor) = anchor else {
+            return Ok(());
+        };
+        match self.check_anchor(document, anchor) {
+            Err(Miss::Dead(_)) if self.is_fragment(document) => Err(SkipReason::Fragment.into()),
+            result => result,
+        }
+    }
+
+    fn check_found(
+        &self,
+        found: Lookup,
+        anchor: Option<&str>,
+        document: &Path,
+        files: &mut Files,
+    ) -> Result<(), Miss> {
+        match (found, anchor) {
+            (Err(NotFound::Unknown(reason)), _) => Err(reason.into()),
+            (Err(NotFound::Missing { cause, sources }), _) => {
+                if self.may_be_written(&sources, document) {
+                    Err(SkipReason::GitIgnored.into())
+                } else {
+                    Err(cause.into())
+                }
+            }
+            (Ok(_), None) | (Ok(Resource::Redirect), _) => Ok(()),
+            (Ok(Resource::Generated), Some(_)) => Err(SkipReason::GeneratedAnchor.into()),
+            (Ok(Resource::Page(page)), Some(anchor)) => self.check_anchor(&page, anchor),
+            (Ok(Resource::File(file)), Some(_)) => Ok(github::check(
+                &file,
+                anchor,
+                document,
+                Capitals::Kept,
+                files,
+            )?),
+        }
+    }
+
+    /// Whether a build step may write one of `sources`.
+    fn may_be_written(&self, sources: &[PathBuf], document: &Path) -> bool {
+        let mut ignore_files = self.ignore_files.borrow_mut();
+        // Where the document is ignored too, being ignored says nothing about one file.
+        !ignore_files.name(document)
+            && sources
+                .iter()
+                .any(|source| ignore_files.name(source) && !source.exists())
+    }
+
+    fn check_anchor(&self, path: &Path, anchor: &str) -> Result<(), Miss> {
+        let page = self.page(path)?;
+        if page.anchors.contains(anchor) {
+            return Ok(());
+        }
+        match self.site {
+            // Version 2 slugs a link's fragment as it does a heading.
+            Site::VitePress(_) if page.anchors.contains(&vitepress::slug(anchor)) => return Ok(()),
+            Site::MkDocs(_) if mkdocs::is_generated_anchor(anchor) => {
+                return Err(SkipReason::GeneratedAnchor.into());
+            }
+            _ => {}
+        }
+        Err(match page.doubt {
+            Some(reason) => Miss::Unknown(reason),
+            None => Miss::Dead(Cause::no_anchor(path, anchor, &page.anchors)),
+        })
+    }
+
+    fn page(&self, path: &Path) -> Result<Rc<BuiltPage>, Cause> {
+        let mut pages = self.pages.borrow_mut();
+        let page = pages.entry(path.to_owned());
+        page.or_insert_with(|| self.build_page(path).map(Rc::new))
+            .clone()
+    }
+
+    fn build_page(&self, path: &Path) -> Result<BuiltPage, Cause> {
+        let source = read_text(path)?;
+        let mut text = format!("\n{}", &source[content_start(&source)..]);
+        if let Site::MkDocs(site) = &self.site {
+            text.push_str(&mkdocs::appendix(site));
+        }
+        let expansion = include::expand(&self.site, path, &text);
+        let document = self.site.parse(&expansion.text);
+        let anchors = self.site.anchors(&document, &expansion.text);
+        let unread = (!expansion.is_complete).then_some(SkipReason::UnreadInclude);
+        let references = document.undefined_references.into_iter();
+        Ok(BuiltPage {
+            anchors: anchors.names.into_iter().collect(),
+            doubt: unread.or(anchors.doubt),
+            undefined_references: references.map(|(_, label)| label).collect(),
+        })
+    }
+
+    /// Whether the file is meant to be part of another page.
+    fn is_fragment(&self, document: &Path) -> bool {
+        let root = self.site.root_of(document).unwrap_or(document);
+        let mut parts = document.strip_prefix(root).into_iter().flatten();
+        let is_marked = parts.any(|part| {
+            let name = part.to_string_lossy();
+            name.starts_with('_') && !name.starts_with("_index.")
+        });
+        is_marked || !self.includers(document).is_empty()
+    }
+
+    fn includers(&self, file: &Path) -> &[PathBuf] {
+        let includers = self.includers.get_or_init(|| {
+            let mut includers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+            for page in self.site.roots().into_iter().flat_map(markdown_files) {
+                let text = read_text(&page.path).unwrap_or_default();
+                for include in self.site.includes(&page.path, &text) {
+                    includers
+                        .entry(include.file)
+                        .or_default()
+                        .push(page.path.clone());
+                }
+            }
+            includers
+        });
+        includers.get(file).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,276 @@
+//! Docusaurus: one or more folders of documents, beside static files and pages of its own.
+//!
+//! This file reads the config and resolves links. `folder` gives the routes of one folder, and
+//! `page` the anchors and includes of one page.
+
+mod folder;
+mod page;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+pub(super) use page::{anchors, to_plain_markdown};
+
+use super::config::{ConfigError, Script, Value};
+use super::include::Include;
+use super::routes::{self, Base, Resource, Routes};
+use super::{Lookup, NotFound, Request, beside, first_file, first_present};
+use crate::link::Generator;
+use crate::link::files::{Files, is_markdown};
+use crate::link::verdict::{Cause, SkipReason};
+use crate::os::path::normalized;
+use folder::DocsFolder;
+
+const CONFIG_NAMES: [&str; 6] = [
+    "docusaurus.config.js",
+    "docusaurus.config.ts",
+    "docusaurus.config.mjs",
+    "docusaurus.config.cjs",
+    "docusaurus.config.mts",
+    "docusaurus.config.cts",
+];
+const CONFIG_KEYS: [&str; 3] = ["baseUrl", "presets", "themeConfig"];
+
+pub(super) struct Docusaurus {
+    folder: PathBuf,
+    base: Base,
+    docs: Vec<DocsFolder>,
+    static_folders: Vec<PathBuf>,
+    /// Where the blog, the search, other plugins and translations are served.
+    other_prefixes: Vec<String>,
+    /// The routes of `src/pages`.
+    pages: OnceCell<Routes>,
+}
+
+impl Docusaurus {
+    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
+        let Some(path) = first_present(folder, &CONFIG_NAMES, files) else {
+            return Ok(None);
+        };
+        let script = Script::read(&path)?;
+        let config = script.config(&CONFIG_KEYS);
+        let mut docs = Vec::new();
+        for options in docs_options(&script.whole, &config) {
+            docs.extend(DocsFolder::with_versions(
+                folder,
+                options,
+                config.get("trailingSlash"),
+                files,
+            ));
+        }
+        let mut static_names = config.get("staticDirectories").texts();
+        if static_names.is_empty() {
+            static_names.push("static");
+        }
+        let mut other_prefixes = vec!["blog", "search"];
+        other_prefixes.extend(config.at("i18n.locales").texts());
+        for value in script.whole.descendants() {
+            other_prefixes.extend(value.get("routeBasePath").text());
+        }
+        Ok(Some(Self {
+            folder: folder.to_owned(),
+            base: Base::of(config.get("baseUrl")),
+            docs,
+            static_folders: static_names
+                .iter()
+                .map(|name| normalized(&folder.join(name)))
+                .collect(),
+            other_prefixes: other_prefixes.into_iter().map(routes::as_prefix).collect(),
+            pages: OnceCell::new(),
+        }))
+    }
+
+    pub(super) fn roots(&self) -> Vec<&Path> {
+        self.docs.iter().map(|docs| docs.root.as_path()).collect()
+    }
+
+    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<Include> {
+        page::includes(text, |path| {
+            self.in_site(path).unwrap_or_else(|| beside(file, path))
+        })
+    }
+
+    /// The file that a path starting with `@site/` names.
+    fn in_site(&self, path: &str) -> Option<PathBuf> {
+        Some(normalized(&self.folder.join(path.strip_prefix("@site/")?)))
+    }
+
+    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+        let holders = self
+            .docs
+            .iter()
+            .filter(|docs| request.document.starts_with(&docs.root));
+        let docs = holders.max_by_key(|docs| docs.root.as_os_str().len());
+        let docs = docs.ok_or(SkipReason::OutsideSite)?;
+        if request.link.is_html {
+            return self.follow(request, docs, files);
+        }
+        if is_markdown(request.path.as_ref()) {
+            return self.find_document(request, docs, files);
+        }
+        if let Some(file) = self.in_site(request.path) {
+            return first_file(vec![file], request.document, files).map(Resource::File);
+        }
+        if request.is_rooted() || !(request.link.is_image || routes::is_asset(request.path)) {
+            return self.follow(request, docs, files);
+        }
+        match first_file(vec![request.beside_document()], request.document, files) {
+            Ok(file) => Ok(Resource::File(file)),
+            // A page may have a dot in its name.
+            Err(missing) if !request.link.is_image => {
+                self.follow(request, docs, files).or(Err(missing))
+            }
+            Err(missing) => Err(missing),
+        }
+    }
+
+    fn find_document(&self, request: &Request, docs: &DocsFolder, files: &mut Files) -> Lookup {
+        let path = request.path;
+        let mut candidates = Vec::from_iter(self.in_site(path));
+        if candidates.is_empty() && !request.is_rooted() {
+            candidates.push(request.beside_document());
+        }
+        if !["./", "../", "@site/"]
+            .iter()
+            .any(|start| path.starts_with(start))
+        {
+            for folder in [&docs.root, &self.folder] {
+                candidates.push(normalized(&routes::path_in(folder, path)));
+            }
+        }
+        let file = first_file(candidates, request.document, files)?;
+        if self
+            .docs
+            .iter()
+            .any(|docs| docs.routes().of_page(&file).is_some())
+        {
+            Ok(Resource::Page(file))
+        } else if file.starts_with(&docs.root) {
+            Err(NotFound::Missing {
+                cause: Cause::Partial(file),
+                sources: Vec::new(),
+            })
+        } else {
+            Err(SkipReason::OutsideSite.into())
+        }
+    }
+
+    fn follow(&self, request: &Request, docs: &DocsFolder, files: &mut Files) -> Lookup {
+        let route = if request.is_rooted() {
+            let without_base = routes::below(request.path, self.base.prefix());
+            self.base
+                .follow_from_top(without_base.unwrap_or(request.path))?
+        } else {
+            self.base
+                .follow(docs.route_of(request.document)?, request.path)?
+        };
+        if let Some(found) = self.answer(&route, request, docs, files) {
+            return Ok(found);
+        }
+        let may_spell_base = request.is_rooted() && matches!(self.base, Base::Unknown(_));
+        let is_file = request.link.is_image || routes::is_asset(&route) && !request.link.is_html;
+        let in_static = self
+            .static_folders
+            .iter()
+            .map(|folder| routes::path_in(folder, &route));
+        if is_file && request.is_rooted() && !(may_spell_base && request.link.is_html) {
+            return first_file(in_static.collect(), &self.folder, files).map(Resource::File);
+        }
+        if request.is_rooted()
+            && (docs.has_computed_prefix || may_spell_base && docs.prefix.is_empty())
+        {
+            return Err(SkipReason::ComputedSetting.into());
+        }
+        let inner = routes::below(&route, &docs.prefix).ok_or(SkipReason::OutsideSite)?;
+        let belongs_to_other = |prefix: &String| {
+            prefix.len() > docs.prefix.len() && routes::below(&route, prefix).is_some()
+        };
+        if self.other_prefixes.iter().any(belongs_to_other) {
+            return Err(SkipReason::OutsideSite.into());
+        }
+        if docs.may_generate(inner) {
+            return Err(SkipReason::GeneratedPage.into());
+        }
+        Err(NotFound::Missing {
+            cause: docs.routes().not_found(Generator::Docusaurus, "", &route),
+            sources: routes::possible_sources(&docs.root, inner),
+        })
+    }
+
+    /// What is served at `route`, for a link from a document of `own`.
+    fn answer(
+        &self,
+        route: &str,
+        request: &Request,
+        own: &DocsFolder,
+        files: &mut Files,
+    ) -> Option<Resource> {
+        let mut folders = Vec::new();
+        if !(request.is_rooted() && own.has_computed_prefix) {
+            folders.push(own);
+        }
+        for docs in &self.docs {
+            // A relative link stays within its version, and one from the top reaches the latest.
+            let is_reached = docs.prefix != own.prefix || request.is_rooted();
+            if docs.is_latest && is_reached && !docs.has_computed_prefix {
+                folders.push(docs);
+            }
+        }
+        let in_static = |folder: &PathBuf| routes::static_file(folder, route, files);
+        folders
+            .iter()
+            .find_map(|docs| docs.routes().get(route))
+            .or_else(|| self.pages.get_or_init(|| self.find_pages()).get(route))
+            .or_else(|| self.static_folders.iter().find_map(in_static))
+    }
+
+    fn find_pages(&self) -> Routes {
+        let mut routes = Routes::default();
+        for file in routes::source_files(&self.folder.join("src/pages")) {
+            let route = match file.stem() {
+                "index" => format!("{}/", file.folder),
+                stem => format!("{}/{stem}", file.folder),
+            };
+            let is_script = [".js", ".jsx", ".ts", ".tsx"]
+                .iter()
+                .any(|end| file.name.ends_with(end));
+            if route.contains("/_") {
+                continue;
+            } else if is_markdown(&file.path) {
+                routes.add_page(route, &file.path);
+            } else if is_script {
+                routes.add(&route, Resource::Generated);
+            }
+        }
+        routes
+    }
+}
+
+/// The options of the preset's `docs`, and of each `plugin-content-docs`.
+fn docs_options<'a>(script: &'a Value, config: &'a Value) -> Vec<&'a Value> {
+    let mut found = Vec::new();
+    let mut has_preset = false;
+    for value in script.descendants() {
+        // Both are written as `[name, options]`.
+        let [Value::Text(name), options] = value.items() else {
+            continue;
+        };
+        if name.ends_with("content-docs") {
+            found.push(options);
+        } else if name.ends_with("classic") && options.text().is_none() || options.has("docs") {
+            has_preset = true;
+            found.push(options.get("docs"));
+        }
+    }
+    let names_preset = config
+        .get("presets")
+        .texts()
+        .iter()
+        .any(|name| name.ends_with("classic"));
+    if !has_preset && (found.is_empty() || names_preset) {
+        // Unset, or computed if the presets are.
+        found.push(config.at("presets.docs"));
+    }
+    found.retain(|options| !options.is_false());
+    found
+}

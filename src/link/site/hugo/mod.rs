@@ -1,0 +1,256 @@
+//! Hugo: content folders, often in several languages, whose front matter can move each page.
+//!
+//! `settings` reads the config, `content` gives the pages their routes, and `reference` finds the
+//! `ref` and `relref` shortcodes. This file resolves links and gives anchors.
+
+mod config_files;
+mod content;
+mod permalink;
+mod reference;
+mod settings;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub(super) use reference::{Reference, with_references};
+
+use super::config::ConfigError;
+use super::outline::{self, Anchors};
+use super::routes::{self, Resource};
+use super::{Lookup, NotFound, Request, pattern};
+use crate::document::Document;
+use crate::document::slug::{Slugger, slug};
+use crate::link::Generator;
+use crate::link::files::{Files, is_markdown};
+use crate::link::verdict::SkipReason;
+use crate::os::path::normalized;
+use content::Content;
+use settings::{Hook, Settings};
+
+const OWN_SHORTCODES: [&str; 15] = [
+    "comment",
+    "details",
+    "figure",
+    "gist",
+    "highlight",
+    "instagram",
+    "param",
+    "qr",
+    "ref",
+    "relref",
+    "tweet",
+    "twitter",
+    "vimeo",
+    "x",
+    "youtube",
+];
+const GENERATED_FILES: [&str; 8] = [
+    "404.html",
+    "atom.xml",
+    "feed.xml",
+    "index.json",
+    "index.xml",
+    "robots.txt",
+    "rss.xml",
+    "sitemap.xml",
+];
+
+/// The name in a shortcode. An escaped one, `{{</* name */>}}`, does not match.
+static SHORTCODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\{\{[<%][ \t\r\n]*([0-9A-Za-z_][0-9A-Za-z_./-]*)"));
+
+pub(super) struct Hugo {
+    settings: Settings,
+    content: OnceCell<Content>,
+}
+
+impl Hugo {
+    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
+        let settings = Settings::load(folder, files)?;
+        Ok(settings.map(|settings| Self {
+            settings,
+            content: OnceCell::new(),
+        }))
+    }
+
+    pub(super) fn roots(&self) -> Vec<&Path> {
+        self.settings
+            .content
+            .iter()
+            .map(|mount| mount.source.as_path())
+            .collect()
+    }
+
+    pub(super) fn names_terms(&self) -> bool {
+        self.settings.parser().get("autoDefinitionTermID").is_true()
+    }
+
+    fn content(&self) -> &Content {
+        self.content.get_or_init(|| Content::find(&self.settings))
+    }
+
+    pub(super) fn resolve_reference(&self, reference: &Reference, document: &Path) -> Lookup {
+        if reference.path.is_empty() {
+            return Ok(Resource::Page(document.to_owned()));
+        }
+        self.content()
+            .find_by_path(&reference.path, reference.language.as_deref(), document)
+    }
+
+    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+        let hook = match request.link {
+            link if link.is_html => Hook::None,
+            link if link.is_image => self.settings.image_hook.max(self.settings.link_hook),
+            _ => self.settings.link_hook,
+        };
+        if hook == Hook::None {
+            return self.follow(request, files);
+        }
+        let path = request.path.trim_start_matches("./");
+        let as_reference = self.content().find_by_path(path, None, request.document);
+        if as_reference.is_ok() {
+            return as_reference;
+        }
+        if let Some(file) = self.hook_resource(request, hook, files) {
+            return Ok(Resource::File(file));
+        }
+        let is_bare_word = !request.path.contains(['/', '.']);
+        match (self.follow(request, files), as_reference) {
+            (Err(NotFound::Missing { .. }), _) if hook == Hook::Own && is_bare_word => {
+                Err(SkipReason::LinkHook.into())
+            }
+            (Err(NotFound::Missing { .. }), Err(NotFound::Unknown(reason))) => Err(reason.into()),
+            // Only the hook could have made something of a link to a `.md` file.
+            (Err(_), missing) if is_markdown(request.path.as_ref()) => missing,
+            (found, _) => found,
+        }
+    }
+
+    /// The file of the page's bundle, or of `assets/`, that a render hook would find.
+    fn hook_resource(&self, request: &Request, hook: Hook, files: &mut Files) -> Option<PathBuf> {
+        let mut candidates = Vec::new();
+        // A project's own hook may look in the section's bundle too.
+        if !request.is_rooted() && (hook == Hook::Own || self.content().is_index(request.document))
+        {
+            candidates.push(request.beside_document());
+        }
+        let route = routes::as_prefix(request.path);
+        candidates.extend(
+            self.settings
+                .assets
+                .iter()
+                .filter_map(|mount| mount.file_at(&route)),
+        );
+        let mut candidates = candidates.iter().map(|path| normalized(path));
+        candidates
+            .find(|path| !is_markdown(path) && path.is_file() && files.has(path, request.document))
+    }
+
+    fn follow(&self, request: &Request, files: &mut Files) -> Lookup {
+        let settings = &self.settings;
+        let content = self.content();
+        let from = if request.is_rooted() {
+            "/"
+        } else {
+            content.route_of(request.document)?
+        };
+        let route = settings.base.follow(from, request.path)?;
+        let in_static = |mount: &settings::Mount| {
+            routes::static_file(&mount.source, routes::below(&route, &mount.target)?, files)
+        };
+        if let Some(found) = content
+            .routes
+            .get(&route)
+            .or_else(|| settings.statics.iter().find_map(in_static))
+        {
+            return Ok(found);
+        }
+        let inner = settings.without_language(&route);
+        if self.may_generate(inner) {
+            return Err(SkipReason::GeneratedPage.into());
+        }
+        if routes::is_asset(&route) && settings.lacks_theme {
+            return Err(SkipReason::MissingTheme.into());
+        }
+        let mut sources = Vec::from_iter(
+            settings
+                .statics
+                .iter()
+                .filter_map(|mount| mount.file_at(&route)),
+        );
+        for mount in &settings.content {
+            if let Some(rest) = routes::below(inner, &mount.target) {
+                sources.extend(routes::possible_sources(&mount.source, rest));
+            }
+        }
+        let cause = content
+            .routes
+            .not_found(Generator::Hugo, settings.base.prefix(), &route);
+        Err(NotFound::Missing { cause, sources })
+    }
+
+    /// Whether Hugo may build a route, given without its language, that no content file has.
+    fn may_generate(&self, route: &str) -> bool {
+        if is_markdown(route.as_ref()) {
+            return false;
+        }
+        let last_segments: Vec<&str> = route.trim_end_matches('/').rsplit('/').take(2).collect();
+        let is_list_page =
+            matches!(last_segments[..], [number, "page"] if number.parse::<u32>().is_ok());
+        let first = routes::first_segment(route);
+        is_list_page
+            || last_segments
+                .first()
+                .is_some_and(|name| GENERATED_FILES.contains(name))
+            || self.settings.taxonomies.iter().any(|name| name == first)
+            || self
+                .settings
+                .permalinks
+                .iter()
+                .any(|permalink| permalink.may_give(route))
+            || self.content().has_adapter_for(route)
+    }
+
+    /// `text` has its code too, because Hugo runs a shortcode wherever it stands.
+    pub(super) fn anchors(&self, document: &Document, text: &str) -> Anchors {
+        let parser = self.settings.parser();
+        let mut anchors = Anchors::of_html(document);
+        let mut slugger = Slugger::default();
+        let typeset = if self.settings.has_typographer() {
+            outline::with_dashes
+        } else {
+            outline::unchanged
+        };
+        for heading in outline::headings(document, typeset) {
+            let is_list =
+                |list: &str| list.trim_start().starts_with(['#', '.']) || list.contains('=');
+            let title = match heading.braces() {
+                Some((_, list)) if is_list(list) => heading.title(),
+                _ => heading.text.trim(),
+            };
+            let id = heading.own_id().map_or_else(|| slug(title), str::to_owned);
+            anchors.names.push(slugger.unique(if id.is_empty() {
+                "heading".to_owned()
+            } else {
+                id
+            }));
+        }
+        if parser.at("attribute.block").is_true() {
+            anchors.names.extend(outline::block_ids(document));
+        }
+        let id_type = parser
+            .get("autoIDType")
+            .text()
+            .or(parser.get("autoHeadingIDType").text());
+        let mut shortcodes = SHORTCODE.captures_iter(text);
+        if id_type.is_some_and(|id_type| id_type != "github") {
+            anchors.doubt = Some(SkipReason::ComputedSetting);
+        } else if shortcodes.any(|shortcode| !OWN_SHORTCODES.contains(&&shortcode[1])) {
+            anchors.doubt = Some(SkipReason::GeneratedAnchor);
+        }
+        anchors
+    }
+}

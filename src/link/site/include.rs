@@ -1,0 +1,171 @@
+//! Puts the text of included files into the page that includes them.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::Site;
+use crate::document::content_start;
+use crate::link::files::read_text;
+
+/// As deep as mdBook goes. It also ends a circle.
+const DEPTH: usize = 10;
+/// For one page, because files that each include the next twice grow exponentially.
+const INCLUDES: usize = 1000;
+
+pub(super) struct Include {
+    /// Where it stands in the including text.
+    pub(super) range: Range<usize>,
+    pub(super) file: PathBuf,
+    pub(super) part: Part,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Whole,
+    /// Counted from 1, and with both ends.
+    Lines {
+        first: usize,
+        last: usize,
+    },
+    Region {
+        name: String,
+        markers: Markers,
+    },
+}
+
+/// What stands before a region's name, on the lines that open and close it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Markers {
+    pub(super) start: &'static str,
+    pub(super) end: &'static str,
+}
+
+impl Part {
+    /// Reads two line numbers, of which either may be left out.
+    pub(super) fn lines(first: &str, last: &str) -> Option<Self> {
+        let number = |text: &str, default| match text.trim() {
+            "" => Some(default),
+            digits => digits.parse().ok(),
+        };
+        Some(Self::Lines {
+            first: number(first, 1)?,
+            last: number(last, usize::MAX)?,
+        })
+    }
+
+    pub(super) fn region(name: &str, markers: Markers) -> Self {
+        let name = name.trim().to_owned();
+        Self::Region { name, markers }
+    }
+
+    fn select(&self, text: &str) -> Option<String> {
+        let lines = text.split_inclusive('\n');
+        match self {
+            Self::Whole => Some(text[content_start(text)..].to_owned()),
+            Self::Lines { first, last } => {
+                Some(lines.take(*last).skip(first.saturating_sub(1)).collect())
+            }
+            Self::Region { name, markers } => {
+                let mut rest =
+                    lines.skip_while(|line| name_after(markers.start, line) != Some(name));
+                rest.next()?;
+                let is_end = |line: &str| {
+                    name_after(markers.end, line)
+                        .is_some_and(|found| found == name || found.is_empty())
+                };
+                Some(rest.take_while(|line| !is_end(line)).collect())
+            }
+        }
+    }
+}
+
+fn name_after<'a>(marker: &str, line: &'a str) -> Option<&'a str> {
+    let (_, rest) = line.split_once(marker)?;
+    let word = rest.split_whitespace().next().unwrap_or_default();
+    word.trim_end_matches("-->").split(']').next()
+}
+
+/// A page's text with its includes in place.
+pub(super) struct Expansion {
+    pub(super) text: String,
+    /// Whether every include could be read.
+    pub(super) is_complete: bool,
+}
+
+pub(super) fn expand(site: &Site, file: &Path, text: &str) -> Expansion {
+    let mut expander = Expander {
+        site,
+        includes_left: INCLUDES,
+        is_complete: true,
+    };
+    Expansion {
+        text: expander.expand(file, text, 0),
+        is_complete: expander.is_complete,
+    }
+}
+
+struct Expander<'a> {
+    site: &'a Site,
+    includes_left: usize,
+    is_complete: bool,
+}
+
+impl Expander<'_> {
+    fn expand(&mut self, file: &Path, text: &str, depth: usize) -> String {
+        let text = self.site.to_plain_markdown(text);
+        let mut result = String::new();
+        let mut copied = 0;
+        for include in self.site.includes(file, &text) {
+            let before = &text[copied..include.range.start];
+            result.push_str(before);
+            copied = include.range.end;
+            // What is included in a list or an admonition stays in it.
+            let indent = before
+                .rsplit('\n')
+                .next()
+                .filter(|start| start.trim().is_empty());
+            let line_start = format!("\n{}", indent.unwrap_or_default());
+            match self.read(&include, depth) {
+                Some(included) => result.push_str(&included.trim_end().replace('\n', &line_start)),
+                None => self.is_complete = false,
+            }
+        }
+        result.push_str(&text[copied..]);
+        result
+    }
+
+    fn read(&mut self, include: &Include, depth: usize) -> Option<String> {
+        if depth == DEPTH {
+            return None;
+        }
+        self.includes_left = self.includes_left.checked_sub(1)?;
+        let part = include.part.select(&read_text(&include.file).ok()?)?;
+        Some(self.expand(&include.file, &part, depth + 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_is_cut_out_by_lines_or_by_name() {
+        let markers = Markers {
+            start: "BEGIN:",
+            end: "END:",
+        };
+        let text = "<!-- BEGIN: ab -->\none\n<!-- BEGIN: a-->\ntwo\n<!-- END: a -->\n";
+        let region = |name| Part::region(name, markers).select(text);
+        assert_eq!(region("a").unwrap(), "two\n");
+        assert_eq!(region("b"), None);
+        let lines = |first, last| {
+            Part::lines(first, last)
+                .unwrap()
+                .select("1\n2\n3\n")
+                .unwrap()
+        };
+        assert_eq!(lines("2", "2"), "2\n");
+        assert_eq!(lines("2", ""), "2\n3\n");
+        assert_eq!(lines("", "2"), "1\n2\n");
+    }
+}

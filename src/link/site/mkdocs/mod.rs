@@ -1,0 +1,242 @@
+//! MkDocs: every page below `docs_dir`.
+//!
+//! This file reads the config and resolves links. `page` gives anchors, and `snippets` includes.
+
+mod page;
+mod snippets;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+pub(super) use page::{anchors, is_generated_anchor, to_plain_markdown};
+pub(super) use snippets::{appendix, includes};
+
+use super::config::{self, ConfigError, SyntaxError, Value};
+use super::routes::{self, Base, Resource, Routes, SourceFile};
+use super::{Lookup, NotFound, Request, beside, first_present, folder_setting};
+use crate::link::files::{Files, is_markdown};
+use crate::link::verdict::SkipReason;
+use crate::link::{Generator, Page};
+use crate::os::path::normalized;
+
+const INHERITED_CONFIGS: usize = 16;
+pub(super) struct MkDocs {
+    pub(super) root: PathBuf,
+    /// Whether a plugin gives `[text][name]` a target.
+    pub(super) has_automatic_references: bool,
+    folder: PathBuf,
+    config: Value,
+    base: Base,
+    routes: OnceCell<Routes>,
+}
+
+impl MkDocs {
+    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
+        let Some(path) = first_present(folder, &["mkdocs.yml", "mkdocs.yaml"], files) else {
+            return Ok(None);
+        };
+        let config = read_with_inherited(&path, 0)?;
+        let has_plugin = |name| named(config.get("plugins"), name).is_some();
+        Ok(Some(Self {
+            root: folder_setting(folder, config.get("docs_dir"), "docs"),
+            has_automatic_references: has_plugin("autorefs") || has_plugin("mkdocstrings"),
+            folder: folder.to_owned(),
+            base: Base::of(config.get("site_url")),
+            config,
+            routes: OnceCell::new(),
+        }))
+    }
+
+    fn plugin(&self, name: &str) -> Option<&Value> {
+        named(self.config.get("plugins"), name)
+    }
+
+    fn extension(&self, name: &str) -> Option<&Value> {
+        named(self.config.get("markdown_extensions"), name)
+    }
+
+    fn has_attribute_lists(&self) -> bool {
+        ["attr_list", "extra", "pymdownx.extra"]
+            .iter()
+            .any(|name| self.extension(name).is_some())
+    }
+
+    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+        let Some(file) = self.file_named_by(request) else {
+            return self.follow(request, files);
+        };
+        let cause = match files.find(&file, request.document) {
+            Ok(()) if file.is_dir() => return self.follow(request, files),
+            Ok(()) if is_markdown(&file) => return Ok(Resource::Page(file)),
+            Ok(()) => return Ok(Resource::File(file)),
+            Err(cause) => cause,
+        };
+        if is_markdown(&file) {
+            self.skip_if_generated(&self.route_of(&file))?;
+            self.skip_if_translated(&file, files)?;
+            return Err(NotFound::Missing {
+                cause,
+                sources: vec![file],
+            });
+        }
+        match self.follow(request, files) {
+            Err(NotFound::Missing { mut sources, .. }) if routes::is_asset(request.path) => {
+                sources.push(file);
+                Err(NotFound::Missing { cause, sources })
+            }
+            found => found,
+        }
+    }
+
+    /// The file below the root that a Markdown link would name. MkDocs leaves other links alone.
+    fn file_named_by(&self, request: &Request) -> Option<PathBuf> {
+        let absolute_links = self.config.at("validation.links.absolute_links").text();
+        let absolute_links = absolute_links.or(self.config.at("validation.absolute_links").text());
+        let file = if !request.is_rooted() {
+            request.beside_document()
+        } else if absolute_links == Some("relative_to_docs") {
+            normalized(&routes::path_in(&self.root, request.path))
+        } else {
+            return None;
+        };
+        (!request.link.is_html && file.starts_with(&self.root)).then_some(file)
+    }
+
+    fn follow(&self, request: &Request, files: &mut Files) -> Lookup {
+        if self.config.get("use_directory_urls").is_computed() {
+            return Err(SkipReason::ComputedSetting.into());
+        }
+        let route = self
+            .base
+            .follow(&self.route_of(request.document), request.path)?;
+        let routes = self.routes.get_or_init(|| self.find_routes());
+        if let Some(found) = routes
+            .get(&route)
+            .or_else(|| self.copied_file(&route, files))
+        {
+            return Ok(found);
+        }
+        if !is_markdown(route.as_ref()) {
+            self.skip_if_generated(&route)?;
+        }
+        Err(NotFound::Missing {
+            cause: routes.not_found(Generator::MkDocs, self.base.prefix(), &route),
+            sources: routes::possible_sources(&self.root, &route),
+        })
+    }
+
+    fn copied_file(&self, route: &str, files: &mut Files) -> Option<Resource> {
+        if is_markdown(route.as_ref()) {
+            return None;
+        }
+        routes::static_file(&self.root, route, files).or_else(|| {
+            let theme = self.config.at("theme.custom_dir").text()?;
+            routes::static_file(&normalized(&self.folder.join(theme)), route, files)
+        })
+    }
+
+    fn skip_if_generated(&self, route: &str) -> Result<(), SkipReason> {
+        let is_in_blog = self.plugin("blog").is_some_and(|blog| {
+            let folder = routes::as_prefix(blog.get("blog_dir").text().unwrap_or("blog"));
+            routes::below(route, &folder).is_some()
+        });
+        if !routes::is_asset(route) && (is_in_blog || self.plugin("gen-files").is_some()) {
+            return Err(SkipReason::GeneratedPage);
+        }
+        Ok(())
+    }
+
+    /// The `i18n` plugin takes `a.md` for `a.en.md`, by rules of its own.
+    fn skip_if_translated(&self, page: &Path, files: &mut Files) -> Result<(), SkipReason> {
+        let start = format!("{}.", SourceFile::new(page, &self.root).stem());
+        let siblings = files.listing(&page.with_file_name(""));
+        if self.plugin("i18n").is_some() && siblings.starting_with(&start).is_some() {
+            return Err(SkipReason::ComputedSetting);
+        }
+        Ok(())
+    }
+
+    fn route_of(&self, page: &Path) -> String {
+        let file = SourceFile::new(page, &self.root);
+        match file.stem() {
+            "index" | "README" => format!("{}/", file.folder),
+            stem if self.config.get("use_directory_urls").is_false() => {
+                format!("{}/{stem}.html", file.folder)
+            }
+            stem => format!("{}/{stem}/", file.folder),
+        }
+    }
+
+    fn find_routes(&self) -> Routes {
+        let mut routes = Routes::default();
+        // Backwards, so that `index.md` comes before `README.md` and wins.
+        for page in routes::markdown_files(&self.root).iter().rev() {
+            routes.add(
+                &self.route_of(&page.path),
+                Resource::Page(page.path.clone()),
+            );
+        }
+        let redirects = self
+            .plugin("redirects")
+            .map(|plugin| plugin.get("redirect_maps"));
+        for (old, new) in redirects.map(Value::entries).unwrap_or_default() {
+            // The anchor of a link is taken along to the new page.
+            let new = self.root.join(new.text().unwrap_or_default());
+            let page = if new.is_file() {
+                Resource::Page(new)
+            } else {
+                Resource::Generated
+            };
+            routes.add(&self.route_of(&self.root.join(old)), page);
+        }
+        for own_file in ["/sitemap.xml", "/404.html"] {
+            routes.add(own_file, Resource::Generated);
+        }
+        routes
+    }
+
+    /// `[](){ #id }` is how a page sets an anchor, and is no link.
+    pub(super) fn without_anchor_links(&self, page: &Page) -> Option<Page> {
+        if !self.has_attribute_lists() || !page.text.contains("](){") {
+            return None;
+        }
+        let lines: Vec<&str> = page.text.lines().collect();
+        let mut page = page.clone();
+        page.links.retain(|link| {
+            let line = lines.get(link.line.saturating_sub(1));
+            !(link.destination.is_empty() && line.is_some_and(|line| line.contains("](){")))
+        });
+        Some(page)
+    }
+}
+
+fn read_with_inherited(path: &Path, depth: usize) -> Result<Value, ConfigError> {
+    if depth == INHERITED_CONFIGS {
+        return Err(SyntaxError::InheritsItself.at(path));
+    }
+    let own = config::read(path)?;
+    let Some(parent) = own.get("INHERIT").text() else {
+        return Ok(own);
+    };
+    let mut config = read_with_inherited(&beside(path, parent), depth + 1)?;
+    config.overlay(own);
+    Ok(config)
+}
+
+/// The options of a plugin or an extension. They are listed as names, or as maps by name.
+fn named<'a>(all: &'a Value, wanted: &str) -> Option<&'a Value> {
+    let is_wanted = |name: &str| {
+        name.trim_start_matches("markdown.extensions.")
+            .trim_start_matches("material/")
+            == wanted
+    };
+    for item in all.items().iter().chain([all]) {
+        if item.text().is_some_and(is_wanted) {
+            return Some(item);
+        }
+        if let Some((_, options)) = item.entries().iter().find(|(name, _)| is_wanted(name)) {
+            return Some(options);
+        }
+    }
+    None
+}

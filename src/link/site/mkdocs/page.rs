@@ -1,0 +1,148 @@
+//! The anchors of one MkDocs page, as Python-Markdown makes them. Pure.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+use super::MkDocs;
+use crate::document::Document;
+use crate::link::site::outline::{self, Anchors};
+use crate::link::site::pattern;
+use crate::link::verdict::SkipReason;
+
+static TIGHT_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(#{1,6})([^# \t\r\n])"));
+
+pub(in crate::link::site) fn anchors(site: &MkDocs, document: &Document, prose: &str) -> Anchors {
+    let has_lists = site.has_attribute_lists();
+    let has_emoji = site.extension("pymdownx.emoji").is_some();
+    let typeset = if has_emoji {
+        outline::without_emoji
+    } else {
+        outline::unchanged
+    };
+    let mut ids = Ids::default();
+    let mut titles = Vec::new();
+    let headings = outline::headings(document, typeset);
+    for heading in &headings {
+        let has_list = heading
+            .braces()
+            .is_some_and(|(title, _)| title.ends_with(' '));
+        match heading.own_id() {
+            _ if !(has_lists && has_list) => titles.push(heading.text.as_str()),
+            Some(id) => ids.reserve(id.to_owned()),
+            None => titles.push(heading.title()),
+        }
+    }
+    if has_lists {
+        for id in outline::attribute_list_ids(document) {
+            ids.reserve(id);
+        }
+    }
+    for title in titles {
+        ids.add(slug(title));
+    }
+    let mut anchors = Anchors::of_html(document);
+    anchors.names.extend(ids.taken);
+    anchors.doubt = doubt_about_anchors(site, prose);
+    anchors
+}
+
+fn doubt_about_anchors(site: &MkDocs, prose: &str) -> Option<SkipReason> {
+    let has_own_slugs = site.extension("toc").is_some_and(|toc| {
+        let separator = toc.get("separator");
+        toc.get("slugify").is_set() || separator.is_set() && separator.text() != Some("-")
+    });
+    let documents_code = prose
+        .lines()
+        .any(|line| line.trim_start().starts_with("::: "));
+    if has_own_slugs {
+        Some(SkipReason::ComputedSetting)
+    } else if documents_code || prose.contains("{%") {
+        Some(SkipReason::GeneratedAnchor)
+    } else {
+        None
+    }
+}
+
+/// Python-Markdown needs no space after the `#` of a heading.
+pub(in crate::link::site) fn to_plain_markdown(text: &str) -> Cow<'_, str> {
+    TIGHT_HEADING.replace_all(text, "$1 $2")
+}
+
+/// Whether an extension makes such anchors, for tabs, lines of code and footnotes.
+pub(in crate::link::site) fn is_generated_anchor(anchor: &str) -> bool {
+    let prefixes = ["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
+    prefixes.iter().any(|prefix| anchor.starts_with(prefix))
+}
+
+fn slug(title: &str) -> String {
+    let is_kept = |character: &char| {
+        character.is_ascii_alphanumeric()
+            || character.is_ascii_whitespace()
+            || "_-".contains(*character)
+    };
+    let kept: String = title.nfkd().filter(is_kept).collect();
+    let mut slug = String::new();
+    for character in kept.trim().chars() {
+        if character != '-' && !character.is_whitespace() {
+            slug.push(character.to_ascii_lowercase());
+        } else if !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    slug
+}
+
+/// The ids of a page. A repeat gets `_1`, or the next number if it ends in one.
+#[derive(Default)]
+struct Ids {
+    taken: HashSet<String>,
+    /// The last id that each slug got, from where the search for a free one goes on.
+    latest: HashMap<String, String>,
+}
+
+impl Ids {
+    fn reserve(&mut self, id: String) {
+        self.taken.insert(id);
+    }
+
+    fn add(&mut self, slug: String) {
+        let mut id = self.latest.get(&slug).unwrap_or(&slug).clone();
+        while id.is_empty() || self.taken.contains(&id) {
+            let numbered = id.rsplit_once('_').and_then(|(stem, number)| {
+                let next = number.parse::<u64>().ok()?.checked_add(1)?;
+                Some(format!("{stem}_{next}"))
+            });
+            id = numbered.unwrap_or_else(|| format!("{id}_1"));
+        }
+        self.taken.insert(id.clone());
+        self.latest.insert(slug, id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slugs_are_ascii_with_single_hyphens() {
+        let titles = ["Déjà vu & more", " a -- b_c ", "--flag", "日本語", "ﬁn"];
+        assert_eq!(
+            titles.map(slug),
+            ["deja-vu-more", "a-b_c", "-flag", "", "fin"]
+        );
+    }
+
+    #[test]
+    fn repeats_count_up() {
+        let mut ids = Ids::default();
+        for slug in ["a", "a", "a_1", "a", "", ""] {
+            ids.add(slug.to_owned());
+        }
+        let expected = ["a", "a_1", "a_2", "a_3", "_1", "_2"];
+        assert_eq!(ids.taken, expected.map(str::to_owned).into());
+    }
+}

@@ -1,0 +1,261 @@
+//! VitePress: every page below the source folder, at its own path unless `rewrites` moves it.
+
+mod rewrites;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
+
+use super::config::{ConfigError, Script};
+use super::include::{Include, Markers, Part};
+use super::outline::{self, Anchors};
+use super::routes::{self, Base, Resource, Routes, SourceFile};
+use super::{
+    Lookup, NotFound, Request, beside, first_file, first_present, folder_setting, pattern,
+};
+use crate::document::Document;
+use crate::document::slug::Slugger;
+use crate::link::Generator;
+use crate::link::files::Files;
+use crate::link::verdict::{Cause, SkipReason};
+use crate::os::path::normalized;
+use rewrites::Rewrites;
+
+const CONFIG_KEYS: [&str; 14] = [
+    "title",
+    "description",
+    "lang",
+    "head",
+    "themeConfig",
+    "srcDir",
+    "base",
+    "rewrites",
+    "cleanUrls",
+    "locales",
+    "markdown",
+    "ignoreDeadLinks",
+    "vite",
+    "extends",
+];
+const REGION: Markers = Markers {
+    start: "#region",
+    end: "#endregion",
+};
+
+/// The path, a region's name, and the first and last line.
+static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"<!-- *@include: *([^#{\n]*?)(?:#([^{\n]*?))?(?:\{([0-9]*),([0-9]*)\})? *-->")
+});
+static DYNAMIC_PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\]/]+\]"));
+
+pub(super) struct VitePress {
+    pub(super) root: PathBuf,
+    base: Base,
+    rewrites: Rewrites,
+    /// Whether the config may give pages other routes than we work out.
+    has_unknown_routes: bool,
+    has_own_slugs: bool,
+    pages: OnceCell<Pages>,
+}
+
+#[derive(Default)]
+struct Pages {
+    routes: Routes,
+    /// The routes that `[param].md` pages answer.
+    dynamic: Vec<Regex>,
+}
+
+impl VitePress {
+    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
+        let Some(own_folder) = first_present(folder, &[".vitepress"], files) else {
+            return Ok(None);
+        };
+        let names = ["config.js", "config.ts", "config.mjs", "config.mts"];
+        let indexes = ["index.js", "index.ts", "index.mjs", "index.mts"];
+        let path = first_present(&own_folder, &names, files)
+            .or_else(|| first_present(&own_folder.join("config"), &indexes, files));
+        let Some(path) = path else {
+            return Ok(None);
+        };
+        let config = Script::read(&path)?.config(&CONFIG_KEYS);
+        let rewrites = Rewrites::of(config.get("rewrites"));
+        let anchor_options = config.at("markdown.anchor");
+        Ok(Some(Self {
+            root: folder_setting(folder, config.get("srcDir"), "."),
+            base: Base::of(config.get("base")),
+            has_unknown_routes: !rewrites.are_complete || config.get("srcDir").is_computed(),
+            rewrites,
+            has_own_slugs: anchor_options.has("slugify"),
+            pages: OnceCell::new(),
+        }))
+    }
+
+    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+        if request.link.is_image && !request.is_rooted() {
+            let image = vec![request.beside_document()];
+            return first_file(image, request.document, files).map(Resource::File);
+        }
+        // A raw `<a>` is the one kind of link that VitePress leaves as it is.
+        let is_raw = request.link.is_html && !request.link.is_image;
+        let route = if request.is_rooted() && !is_raw {
+            self.base.follow_from_top(request.path)?
+        } else {
+            self.base
+                .follow(&self.route_of(request.document), request.path)?
+        };
+        let pages = self.pages.get_or_init(|| self.find_pages());
+        let page_route = if is_raw && route.ends_with(".md") {
+            route.clone()
+        } else {
+            page_route(&route)
+        };
+        let public = self.root.join("public");
+        let found = pages
+            .routes
+            .get(&page_route)
+            .or_else(|| routes::static_file(&public, &route, files))
+            .or_else(|| routes::static_file(&public, &page_route, files));
+        if let Some(found) = found {
+            return Ok(found);
+        }
+        // The bundler finds an image from the root too.
+        if request.link.is_image
+            && let Some(found) = routes::static_file(&self.root, &route, files)
+        {
+            return Ok(found);
+        }
+        if pages
+            .dynamic
+            .iter()
+            .any(|dynamic| dynamic.is_match(&page_route))
+        {
+            return Err(SkipReason::GeneratedPage.into());
+        }
+        if request.is_rooted() && self.has_unknown_routes {
+            return Err(SkipReason::ComputedSetting.into());
+        }
+        let mut sources = routes::possible_sources(&self.root, &route);
+        sources.push(routes::path_in(&public, &route));
+        let cause = self.not_found(&route, &pages.routes);
+        Err(NotFound::Missing { cause, sources })
+    }
+
+    fn not_found(&self, route: &str, routes: &Routes) -> Cause {
+        let without_base = routes::below(route, self.base.prefix());
+        match without_base.filter(|rest| routes.get(&page_route(rest)).is_some()) {
+            Some(rest) => Cause::BaseTwice(rest.to_owned()),
+            None if routes::is_asset(route) => routes.not_found(Generator::VitePress, "", route),
+            None => routes.not_found(Generator::VitePress, "", &page_route(route)),
+        }
+    }
+
+    fn route_of(&self, page: &Path) -> String {
+        let file = SourceFile::new(page, &self.root);
+        page_route(
+            &self
+                .rewrites
+                .apply(&format!("{}/{}", file.folder, file.name)),
+        )
+    }
+
+    fn find_pages(&self) -> Pages {
+        let mut pages = Pages::default();
+        for page in routes::markdown_files(&self.root) {
+            let route = self.route_of(&page.path);
+            if DYNAMIC_PART.is_match(&route) {
+                let fixed: Vec<String> = DYNAMIC_PART.split(&route).map(regex::escape).collect();
+                pages
+                    .dynamic
+                    .extend(Regex::new(&format!("^{}$", fixed.join(".+"))).ok());
+            } else {
+                pages.routes.add_page(route, &page.path);
+            }
+        }
+        pages
+    }
+
+    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<Include> {
+        if !text.contains("@include:") {
+            return Vec::new();
+        }
+        let include = |found: Captures| {
+            let part = match (found.get(2), found.get(3).zip(found.get(4))) {
+                (Some(name), _) => Some(Part::region(name.as_str(), REGION)),
+                (None, Some((first, last))) => Part::lines(first.as_str(), last.as_str()),
+                (None, None) => None,
+            };
+            Include {
+                range: found.get_match().range(),
+                file: match found[1].strip_prefix('@') {
+                    Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
+                    None => beside(file, &found[1]),
+                },
+                part: part.unwrap_or(Part::Whole),
+            }
+        };
+        INCLUDE.captures_iter(text).map(include).collect()
+    }
+
+    pub(super) fn anchors(&self, document: &Document, prose: &str) -> Anchors {
+        let mut anchors = Anchors::of_html(document);
+        let mut slugger = Slugger::default();
+        for heading in outline::headings(document, outline::without_emoji) {
+            let id = heading.own_id().map(str::to_owned);
+            anchors
+                .names
+                .push(slugger.unique(id.unwrap_or_else(|| slug(heading.title()))));
+        }
+        anchors.names.extend(outline::attribute_list_ids(document));
+        let is_setup_script = |line: &str| line.starts_with("<script") && line.contains(" setup");
+        if self.has_own_slugs {
+            anchors.doubt = Some(SkipReason::ComputedSetting);
+        } else if prose.lines().any(is_setup_script) {
+            anchors.doubt = Some(SkipReason::GeneratedAnchor);
+        }
+        anchors
+    }
+}
+
+/// `a`, `a.md` and `a.html` are all `a.html`.
+fn page_route(route: &str) -> String {
+    if route.ends_with('/') {
+        return format!("{route}index.html");
+    }
+    let bare = route.strip_suffix(".md").or(route.strip_suffix(".html"));
+    format!("{}.html", bare.unwrap_or(route))
+}
+
+pub(super) fn slug(title: &str) -> String {
+    let is_combining = |character: &char| ('\u{300}'..='\u{36f}').contains(character);
+    let is_separator = |character: char| {
+        character.is_whitespace() || character.is_ascii_punctuation() || "“”‘’".contains(character)
+    };
+    let plain: String = title
+        .nfkd()
+        .filter(|character| !is_combining(character))
+        .collect();
+    let words: Vec<&str> = plain
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
+    let slug = words.join("-").to_lowercase();
+    if slug.starts_with(|first: char| first.is_ascii_digit()) {
+        format!("_{slug}")
+    } else {
+        slug
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slugs_join_words_with_single_hyphens() {
+        let titles = ["app.use_it()", "2 “Crêpes”!", "日本 語"];
+        assert_eq!(titles.map(slug), ["app-use-it", "_2-crepes", "日本-語"]);
+    }
+}

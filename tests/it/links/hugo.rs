@@ -1,0 +1,154 @@
+//! Links on a Hugo site.
+
+use super::{Page, repository};
+use crate::harness::Project;
+
+fn site(config: &str) -> Project {
+    repository(&[
+        ("hugo.toml", config),
+        (
+            "content/how/My Page.md",
+            "## --top\n## Own {id=\"mine\"}\n\nWord\n: meaning\n",
+        ),
+        (
+            "content/how/deep/c.md",
+            "+++\nslug = 'd'\naliases = ['e', '/f/']\n+++\n",
+        ),
+        ("content/trip/index.md", "{ \"url\": \"/journey\" }\n"),
+        ("content/trip/map.png", ""),
+        ("content/trip/part.md", ""),
+        ("static/a.txt", ""),
+    ])
+}
+
+fn page(project: &Project) -> Page<'_> {
+    Page::new(project, "content/how/a.md").flags("--site hugo")
+}
+
+#[test]
+fn routes_follow_paths_front_matter_and_bundles() {
+    page(&site("baseURL = 'https://example.invalid/pot/'"))
+        .passes(&[
+            "../my-page/#mine",
+            "../my-page/#top",
+            "..",
+            "/pot/",
+            "../deep/d",
+            "../deep/e/",
+            "/pot/f",
+            "/pot/journey/map.png",
+        ])
+        .fails(&[
+            "My%20Page.md",
+            "../my-page/#own",
+            "../my-page/#word",
+            "../deep/",
+            "/pot/trip/",
+            "/pot/trip/part/",
+            "/pot/b.txt",
+        ])
+        .skips("outside", &["/how/"])
+        .skips(
+            "generate that page",
+            &["/pot/categories/a/", "../index.xml", "../page/2/"],
+        );
+}
+
+#[test]
+fn a_reference_is_looked_for_nearby_at_the_root_and_by_name() {
+    let project = site("")
+        .file("content/x/twin.md", "")
+        .file("content/y/twin.md", "");
+    Page::new(&project, "content/how/a.md")
+        .starting_with("`{{</* ref \"lost\" */>}}`\n")
+        .passes(&[
+            r#"{{< ref "deep/c.md" >}}"#,
+            r#"{{< ref "trip" >}}"#,
+            r#"{{% relref "c" %}}"#,
+            r#"{{< relref "my page.md" >}}#mine"#,
+            r#"<a href="{{< ref "/how" >}}">a</a>"#,
+            "[a][b]\n\n[b]: {{< ref \"x/twin\" >}}",
+        ])
+        .fails(&[
+            r#"{{< ref "deep/d" >}}"#,
+            r##"{{< ref "#lost" >}}"##,
+            r#"<b>{{< ref "lost" >}}</b>"#,
+        ])
+        .fails_with("has 2 pages named `twin`", r#"{{< ref "twin" >}}"#);
+}
+
+#[test]
+fn a_link_hook_reads_plain_targets_as_references() {
+    let embedded =
+        site("markup.goldmark.renderHooks.link.useEmbedded = 'always'").file("assets/b.pdf", "");
+    page(&embedded)
+        .passes(&["deep/C.md", "/how/my-page#mine", "../my-page/", "/b.pdf"])
+        .fails(&["lost.md", "g", "<a href='deep/c.md'>a</a>"]);
+    page(&site("").file("layouts/_markup/render-link.html", ""))
+        .passes(&["deep/c.md"])
+        .skips("link hook", &["g"])
+        .fails(&["lost.md", "/lost/"]);
+}
+
+#[test]
+fn languages_add_their_prefix() {
+    let project = repository(&[
+        ("config/_default/config.yaml", "baseURL: /"),
+        (
+            "config/_default/languages.yaml",
+            "en: {contentDir: text/en}\nfr: {contentDir: text/fr}",
+        ),
+        ("text/en/tea.md", ""),
+        ("text/fr/the.md", ""),
+    ]);
+    Page::new(&project, "text/fr/a.md")
+        .passes(&[
+            "/tea/",
+            "/fr/the/",
+            "../the/",
+            r#"{{< ref path="tea" lang="en" >}}"#,
+        ])
+        .fails(&["/fr/tea/", r#"{{< ref "tea" >}}"#]);
+    page(&site("[languages.en]\n[languages.de]").file("content/how/b.de.md", ""))
+        .passes(&["/de/how/b/"])
+        .fails(&["/how/b/"]);
+}
+
+#[test]
+fn mounts_replace_the_content_folder() {
+    let project = repository(&[
+        (
+            "site/hugo.json",
+            r#"{"module": {"mounts": [{"source": "../docs", "target": "content/manual"}]}}"#,
+        ),
+        ("docs/b.md", ""),
+    ]);
+    Page::new(&project, "docs/a.md")
+        .passes(&["/manual/b/"])
+        .fails(&["/b/"]);
+}
+
+#[test]
+fn another_programs_config_makes_no_site() {
+    let project = repository(&[("config.toml", "not toml"), ("content/b.md", "")]);
+    Page::new(&project, "content/a.md").fails(&["/b/"]);
+    project.run("links").omits("config.toml");
+}
+
+#[test]
+fn what_templates_make_is_skipped_and_no_more() {
+    let config = "theme = 'away'\npermalinks.news = '/:year/:slug/'\ntaxonomies.author = 'authors'\n\
+                  markup.goldmark.parser.autoDefinitionTermID = true";
+    let project = site(config).file("content/books/_content.gotmpl", "").file(
+        "content/own.md",
+        "{{< figure src=\"a\" >}} {{</* tabs */>}}\n",
+    );
+    page(&project)
+        .passes(&["../my-page/#word"])
+        .skips(
+            "generate that page",
+            &["/2024/a/", "/news/a/", "/authors/a/", "/books/a/"],
+        )
+        .skips("theme", &["/css/a.css"])
+        .fails(&["/tags/a/", "/how/lost/", "lost.md", "/own/#a"]);
+}

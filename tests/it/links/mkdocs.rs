@@ -1,0 +1,142 @@
+//! Links on an MkDocs site.
+
+use super::{Page, repository};
+use crate::harness::Project;
+
+fn site(config: &str, page: &str) -> Project {
+    repository(&[
+        ("mkdocs.yml", config),
+        ("docs/README.md", "# Home\n"),
+        ("docs/how/b.md", page),
+        ("docs/how/pic.png", ""),
+    ])
+}
+
+fn page(project: &Project) -> Page<'_> {
+    Page::new(project, "docs/how/a.md").flags("--site mkdocs")
+}
+
+#[test]
+fn markdown_links_name_files_and_others_routes() {
+    page(&site("", ""))
+        .passes(&[
+            "b.md",
+            "../b/",
+            "../b",
+            "../../#home",
+            "/how/b/",
+            "![a](pic.png)",
+            "<img src='../pic.png'>",
+        ])
+        .fails(&[
+            "b/",
+            "b",
+            "../",
+            "/how/b.md",
+            "<a href='b.md'>a</a>",
+            "<img src='pic.png'>",
+        ])
+        .skips("outside", &["../../../b/"]);
+}
+
+#[test]
+fn settings_move_the_routes() {
+    page(&site(
+        "use_directory_urls: false\nsite_url: https://example.invalid/v1",
+        "",
+    ))
+    .passes(&["b.html", "../index.html", "/v1/how/b.html"])
+    .fails(&["b/", "/v1/b.html"])
+    .skips("outside", &["/how/b.html"]);
+    page(&site(
+        "validation: {links: {absolute_links: relative_to_docs}}",
+        "# B\n",
+    ))
+    .passes(&["/how/b.md#b"])
+    .fails(&["/how/c.md"]);
+    let redirects = "plugins:\n- redirects:\n    redirect_maps: {old.md: how/b.md}";
+    page(&site(redirects, "# B\n"))
+        .passes(&["/old/#b"])
+        .fails(&["/old/#c"]);
+}
+
+#[test]
+fn an_inherited_config_lies_beneath() {
+    let project = site(
+        "INHERIT: base/shared.yml\nmarkdown_extensions: {toc: {}}",
+        "# B {#c}\n",
+    )
+    .file(
+        "base/shared.yml",
+        "use_directory_urls: false\nmarkdown_extensions: {attr_list: {}}",
+    );
+    page(&project).passes(&["b.html#c"]);
+    site("INHERIT: mkdocs.yml", "[a](a.md)")
+        .run("links")
+        .says("leads in a circle");
+}
+
+#[test]
+fn a_computed_setting_skips_only_what_depends_on_it() {
+    page(&site("site_url: !ENV URL", ""))
+        .skips("setting", &["/how/b/"])
+        .passes(&["../b/"])
+        .fails(&["../c/"]);
+    page(&site("use_directory_urls: !ENV [FLAT, true]", ""))
+        .skips("setting", &["../b/"])
+        .fails(&["c.md"]);
+    page(&site(
+        "markdown_extensions:\n- toc:\n    slugify: !!python/name:a.b",
+        "",
+    ))
+    .skips("setting", &["b.md#any"])
+    .fails(&["c.md#any"]);
+}
+
+#[test]
+fn attribute_lists_need_their_extension() {
+    let text = "#Tight\n## Own {: #mine .a }\n\nText\n{#para}\n\n!!! note\n    ## Inside\n";
+    page(&site("", text))
+        .passes(&["b.md#tight", "b.md#own-mine-a", "b.md#inside"])
+        .fails(&["b.md#mine", "b.md#para"]);
+    page(&site(
+        "markdown_extensions: [markdown.extensions.extra]",
+        text,
+    ))
+    .starting_with("[](){ #here }\n")
+    .passes(&["b.md#mine", "b.md#para", "#here"])
+    .fails(&["b.md#own", "[a]()"]);
+}
+
+#[test]
+fn snippets_start_at_their_base_path() {
+    let config = "markdown_extensions:\n- pymdownx.snippets:\n    base_path: [docs, parts]\n    auto_append: [end.md]";
+    let text = "--8<--\none.md:2\n; off.md\n--8<--\n\n=== \"Tab\"\n    --8<-- \"two.md:kept\"\n";
+    let project = site(config, text)
+        .file("parts/one.md", "# Cut\n# One\n")
+        .file(
+            "parts/two.md",
+            "<!-- --8<-- [start:kept] -->\n# Two\n<!-- --8<-- [end:kept] -->\n# Cut\n",
+        )
+        .file("parts/end.md", "# End\n");
+    page(&project)
+        .passes(&["b.md#one", "b.md#two", "b.md#end"])
+        .fails(&["b.md#cut"]);
+}
+
+#[test]
+fn plugins_excuse_only_what_they_could_make() {
+    page(&site(
+        "plugins: [blog, mkdocstrings, macros]",
+        "```\n::: a\n{% b %}\n```\n",
+    ))
+    .skips(
+        "generate that page",
+        &["/blog/2024/a/", "../blog/archive.md"],
+    )
+    .skips("generate that anchor", &["b.md#__tabbed_1_2", "b.md#fn:1"])
+    .fails(&["c.md", "/blogs/", "b.md#a"]);
+    page(&site("plugins: [gen-files]", "{% include 'a' %}\n"))
+        .skips("generate", &["c.md", "b.md#a"])
+        .fails(&["![a](lost.png)"]);
+}

@@ -1,0 +1,89 @@
+//! Links on a VitePress site.
+
+use super::{Page, repository};
+use crate::harness::Project;
+
+fn site(settings: &str, page: &str) -> Project {
+    repository(&[
+        (
+            "site/.vitepress/config/index.ts",
+            &format!("export default defineConfig({{ {settings} }})"),
+        ),
+        ("site/how/b.md", page),
+        ("site/how/README.md", ""),
+        ("site/how/pic.png", ""),
+        ("site/api/index.md", ""),
+        ("site/public/demo/index.html", ""),
+    ])
+}
+
+fn page(project: &Project) -> Page<'_> {
+    Page::new(project, "site/how/a.md").flags("--site vitepress")
+}
+
+#[test]
+fn a_page_has_three_spellings_and_a_folder_needs_its_index() {
+    page(&site("", ""))
+        .passes(&[
+            "b",
+            "b.md",
+            "/how/b.html",
+            "/api/",
+            "/api/index",
+            "/demo/",
+            "![a](pic.png)",
+        ])
+        .fails(&[
+            "b/",
+            "./",
+            "/api",
+            "/public/demo/",
+            "<a href='b.md'>a</a>",
+            "![a](lost.png)",
+        ])
+        .skips("outside", &["../../b"]);
+}
+
+#[test]
+fn the_base_is_added_to_markdown_links_only() {
+    page(&site(
+        "base: '/pot/', themeConfig: { sidebar: { base: '/x/' } }",
+        "",
+    ))
+    .passes(&["/how/b", "<a href='/pot/how/b'>a</a>"])
+    .fails_with("write `/how/b`", "/pot/how/b")
+    .skips("outside", &["<a href='/how/b'>a</a>"]);
+}
+
+#[test]
+fn links_follow_rewritten_routes() {
+    page(&site("rewrites: { 'how/:page': 'guide/to/:page' }", ""))
+        .passes(&["b", "/guide/to/b", "../../api/"])
+        .fails(&["/how/b", "../api/"]);
+    page(&site("rewrites(id) { return id }", ""))
+        .passes(&["b", "/api/"])
+        .skips("setting", &["/b"])
+        .fails(&["c"]);
+}
+
+#[test]
+fn anchors_come_from_headings_and_includes() {
+    let text = "# A_b :tada:\n# A b\n# Own {#Mine}\n<!--@include: @/part.md#kept-->\n\n<!-- @include: ../part.md{5,} -->\n";
+    let part = "# Cut\n<!-- #region kept -->\n# Kept\n<!-- #endregion kept -->\n# Last\n";
+    page(&site("", text).file("site/part.md", part))
+        .passes(&["b#a-b", "b#a-b-1", "b#A_b", "b#Mine", "b#kept", "b#last"])
+        .fails(&["b#a-b-2", "b#own", "b#cut"]);
+    page(&site("", "<script setup>\n</script>\n")).skips("generate that anchor", &["b#a"]);
+    page(&site(
+        "markdown: { anchor: { slugify(a) { return a } } }",
+        "",
+    ))
+    .skips("setting", &["b#a"]);
+}
+
+#[test]
+fn a_dynamic_page_covers_only_its_own_routes() {
+    page(&site("", "").file("site/api/v-[n].md", ""))
+        .skips("generate that page", &["/api/v-2#a"])
+        .fails(&["/api/w-2", "/how/v-2"]);
+}
