@@ -11,11 +11,14 @@ use super::{Expected, Rules, Tolerance, Verdict};
 pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
     let rules = &without_blank_lines(expected.rules);
     let expected = Expected { rules, ..*expected };
-    match words(&expected.patterns(), rules) {
-        Some(words) if has_one_word_a_line(output) => {
-            let lines = Lines::new(output, rules);
-            unordered::check(words, expected.commentary_patterns(), &lines, rules)
-        }
+    let Some(words) = words(&expected.patterns(), rules) else {
+        return Verdict::Mismatch;
+    };
+    let commentary = expected.commentary_patterns();
+    let lines = Lines::to_compare(&words, &commentary, output, rules);
+    match unordered::check(words, commentary, &lines, rules) {
+        Verdict::Mismatch => Verdict::Mismatch,
+        verdict if has_one_word_a_line(output) => verdict,
         _ => Verdict::Mismatch,
     }
 }

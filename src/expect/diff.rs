@@ -3,7 +3,7 @@
 use super::align::{Alignment, Edit};
 use super::excerpt::{LINE_BYTES, RUN_LINES, window};
 use super::pattern::Pattern;
-use super::{Mode, Tolerances, lines, volatile};
+use super::{Mode, Tolerances, volatile};
 
 const CONTEXT_LINES: usize = 2;
 const TOTAL_LINES: usize = 80;
@@ -111,7 +111,7 @@ impl Diff {
             added_count += edit.lines().len();
             let room = RUN_LINES - added.len();
             for line in alignment.lines.range(edit.lines()).take(room) {
-                added.push(rules.replacements.undo(&lines::text_of(line, rules)));
+                added.push(rules.replacements.undo(&rules.text_of(line)));
             }
         }
         for (index, pattern) in removed.iter().enumerate().take(RUN_LINES) {

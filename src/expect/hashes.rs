@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::align::{self, Edit};
 use super::tolerance::{self, HashPair, SHORTEST_HASH};
-use super::{Actual, Claim, Expected, Rules, Tolerance, lines};
+use super::{Actual, Claim, Expected, Rules, Tolerance};
 
 /// How much output may wait to be learnt from.
 const MOST_WAITING_BYTES: usize = 16 << 20;
@@ -98,7 +98,7 @@ impl Hashes {
         // An update keeps the page's hashes in a line that it changes, so these count too.
         for changed in alignment.substitutions() {
             let page = alignment.patterns[changed.pattern].written.as_bytes();
-            let real = lines::text_of(alignment.lines.at(changed.line), expected.rules);
+            let real = expected.rules.text_of(alignment.lines.at(changed.line));
             self.add(tolerance::hash_pairs_by_position(page, &real));
         }
         for edit in &alignment.edits {

@@ -1,8 +1,8 @@
 //! The lines of an output that count, by number. Four bytes a line, since there can be millions.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use super::pattern::Pattern;
 use super::screen::{Line, split_lines};
 use super::{Rules, Tolerance};
 
@@ -15,6 +15,19 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(output: &'a [u8], rules: &Rules) -> Self {
         Self::first(usize::MAX, output, rules)
+    }
+
+    /// Enough lines for a verdict. One more than is compared shows whether any is left.
+    pub fn to_compare(
+        patterns: &[Pattern],
+        commentary: &[Pattern],
+        output: &'a [u8],
+        rules: &Rules,
+    ) -> Self {
+        if patterns.iter().any(Pattern::is_gap) {
+            return Self::new(output, rules);
+        }
+        Self::first(patterns.len() + commentary.len() + 1, output, rules)
     }
 
     /// At most `limit` lines.
@@ -78,13 +91,4 @@ pub fn without_blank_end<'a>(output: &'a [u8], rules: &Rules) -> &'a [u8] {
         end -= line.len();
     }
     &output[..end]
-}
-
-/// The form of a line that reports show and updates write.
-pub fn text_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
-    if rules.raw {
-        Cow::Borrowed(line.0)
-    } else {
-        line.shown()
-    }
 }

@@ -53,16 +53,10 @@ fn coverage(expected: &Expected, output: &[u8]) -> Verdict {
     }
     let patterns = expected.patterns();
     let commentary = expected.commentary_patterns();
+    let lines = Lines::to_compare(&patterns, &commentary, output, rules);
     let verdict = if rules.unordered {
-        unordered::check(patterns, commentary, &Lines::new(output, rules), rules)
+        unordered::check(patterns, commentary, &lines, rules)
     } else {
-        // One line more than is compared shows whether any is left.
-        let needed = if patterns.iter().any(Pattern::is_gap) {
-            usize::MAX
-        } else {
-            patterns.len() + commentary.len() + 1
-        };
-        let lines = Lines::first(needed, output, rules);
         in_order(&patterns, &commentary, &lines, rules)
     };
     if verdict == Verdict::Mismatch && rules.tolerates(Tolerance::Columns) {

@@ -58,10 +58,6 @@ pub struct Expected<'a> {
     pub rules: &'a Rules,
 }
 
-pub struct Rewritten {
-    pub lines: Vec<String>,
-}
-
 impl<'a> Expected<'a> {
     pub fn new(text: &'a str, rules: &'a Rules) -> Self {
         Self {
@@ -78,14 +74,6 @@ impl<'a> Expected<'a> {
     /// Only what differs, cut to a readable size.
     pub fn diff(&self, output: &[u8]) -> Diff {
         diff::build(&align::align(self, output))
-    }
-
-    /// Lines that match `output`, as text alone. [`Claim::rewrite`] says more.
-    pub fn rewrite(&self, output: &[u8], destination: &Destination) -> Rewritten {
-        let claim = Claim::new(self.text, self.rules);
-        let lines = claim.rewrite(&Actual::new(output, 0), destination);
-        let lines = lines.into_iter().flatten().map(|line| line.text).collect();
-        Rewritten { lines }
     }
 
     /// The lines of `output` that contain one of the expected lines.

@@ -6,7 +6,7 @@ use super::regexes::Regex;
 use super::replace::Span;
 use super::screen::Line;
 use super::tolerance::{self, HashPair};
-use super::{Mode, Rules, Tolerance, cram, lines};
+use super::{Mode, Rules, Tolerance, cram};
 use crate::syntax::{escape, session, wildcard};
 
 pub const REGEX: &str = " (re)";
@@ -67,7 +67,7 @@ pub fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
     if rules.mode == Mode::Cram {
         return cram::decoded(line.0);
     }
-    tolerance::key(lines::text_of(line, rules), rules.tolerances)
+    tolerance::key(rules.text_of(line), rules.tolerances)
 }
 
 impl<'a> Pattern<'a> {
@@ -161,7 +161,7 @@ impl<'a> Pattern<'a> {
 
     /// The page's hashes, each with the one that it stands for in a line that matches.
     pub fn hash_pairs(&self, line: Line) -> Vec<HashPair> {
-        let text = lines::text_of(line, self.rules);
+        let text = self.rules.text_of(line);
         let kinds = self.rules.tolerances;
         match self.meaning.as_deref() {
             None => tolerance::hash_pairs(&[&self.text], &text, kinds),

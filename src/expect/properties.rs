@@ -3,28 +3,12 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use regex::Regex;
 
 use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerance, Verdict};
+use crate::fuzz::seeded::for_all;
 
 const GAP: &str = "...";
-
-#[track_caller]
-pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(seed),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let run = TestRunner::new(config).run(&strategy, |value| {
-        test(value);
-        Ok(())
-    });
-    run.unwrap_or_else(|failure| panic!("{failure}"));
-}
 
 fn fits(pattern: &str, line: &str) -> bool {
     match pattern.split_once(GAP) {

@@ -2,15 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::align::{self, Alignment, Edit};
+use super::align::{self, Alignment, Edit, MOST_NEW_LINES};
 use super::lines::without_blank_end;
 use super::screen::{Line, split_lines};
 use super::spelling::Speller;
 use super::{Destination, Expected, Mode, Rules, Tolerance, Verdict};
 use crate::syntax::{escape, session};
-
-/// How many lines an update writes for one command.
-const MOST_NEW_LINES: usize = 1_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("more than {MOST_NEW_LINES} lines would be written, which is the limit")]

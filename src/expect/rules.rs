@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::screen::Line;
 use super::{Places, Replacements, Tolerance, Tolerances};
 use crate::syntax::prompt::Prompts;
 use crate::syntax::words::ELLIPSIS;
@@ -86,6 +87,15 @@ impl Rules {
 
     pub(super) fn ellipses(&self) -> impl Iterator<Item = &str> {
         self.ellipsis.as_deref().into_iter().chain([ELLIPSIS])
+    }
+
+    /// The form of a line that reports show and updates write.
+    pub(super) fn text_of<'a>(&self, line: Line<'a>) -> Cow<'a, [u8]> {
+        if self.raw {
+            Cow::Borrowed(line.0)
+        } else {
+            line.shown()
+        }
     }
 
     /// The mark that makes `line` a comment, if it starts with one.

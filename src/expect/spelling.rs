@@ -12,7 +12,7 @@ use super::interrupt::INTERRUPT;
 use super::pattern::{GLOB, Pattern, REGEX};
 use super::replace::{Replacement, leftmost_longest};
 use super::screen::Line;
-use super::{Mode, Rules, cram, lines, tolerance};
+use super::{Mode, Rules, cram, tolerance};
 use crate::syntax::words::ELLIPSIS;
 use crate::syntax::{escape, session};
 
@@ -78,7 +78,7 @@ impl<'a> Speller<'a> {
         if self.rules.mode == Mode::Cram {
             return cram::spell(line.0, &self.hidden);
         }
-        let text = lines::text_of(line, self.rules);
+        let text = self.rules.text_of(line);
         let can_hold = |candidate: &String| {
             let in_markup = self.destination.can_hold;
             self.is_output(candidate) && in_markup.is_none_or(|holds| holds(candidate, is_first))

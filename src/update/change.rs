@@ -25,7 +25,7 @@ impl Change {
         let destination = Destination {
             temporary_paths: &facts.temporary_paths,
             secrets: &facts.secrets,
-            can_hold: Some(&|line, is_first| frame.can_hold(line, is_first)),
+            can_hold: Some(&|line, is_first| slot.can_hold(line, is_first)),
             needs_a_line: !frame.can_be_empty(),
         };
         let new = claim.rewrite(actual, &destination)?;

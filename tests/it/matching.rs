@@ -1,5 +1,7 @@
 //! Expected output against real output, and how a difference is shown.
 
+mod leniency;
+
 use crate::harness::{Project, console, directive};
 
 const MISMATCH: &str = "the output is not as the document says";

@@ -1,5 +1,7 @@
 //! `--update` and `--update-status`.
 
+mod features;
+
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::harness::{Project, console, directive};

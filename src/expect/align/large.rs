@@ -10,8 +10,6 @@ use crate::expect::pattern::key_of;
 
 /// After this, the diff that finds the cuts settles for fewer.
 const CUTTING_TIME: Duration = Duration::from_secs(1);
-/// How many lines of output, of those that the page has too, that diff is given.
-const MOST_CANDIDATES: usize = 1_000_000;
 
 /// A pattern and a line that matches it.
 struct Cut {
@@ -52,10 +50,7 @@ fn cuts(alignment: &Alignment, stretch: &Stretch) -> Vec<Cut> {
         }
     }
     let mut new = Candidates::default();
-    for index in stretch.lines.clone() {
-        if numbers.is_empty() || new.texts.len() == MOST_CANDIDATES {
-            break;
-        }
+    for index in stretch.lines.start..alignment.horizon() {
         if let Some(&text) = numbers.get(&*key_of(alignment.lines.at(index), alignment.rules)) {
             new.indexes.push(index);
             new.texts.push(text);
@@ -117,7 +112,7 @@ fn align_piece(alignment: &mut Alignment, piece: Stretch) {
 /// The last line may have a wildcard, and so make no cut, but still match far down.
 fn end_at_last_pattern(alignment: &Alignment, piece: &mut Stretch) {
     let last = piece.patterns.end - 1;
-    let mut lines = piece.lines.clone().skip(piece.patterns.len() - 1);
+    let mut lines = (piece.lines.start..alignment.horizon()).skip(piece.patterns.len() - 1);
     if piece.is_open_ended
         && let Some(line) = lines.find(|&line| alignment.fits(last, line))
     {

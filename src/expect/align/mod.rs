@@ -11,6 +11,9 @@ use super::pattern::Pattern;
 use super::unordered::{self, Pairing};
 use super::{Expected, Rules, Tolerance, columns, matcher};
 
+/// How many lines an update writes for one command.
+pub const MOST_NEW_LINES: usize = 1_000_000;
+
 /// One step from the expected lines to the output. Numbers are indexes in the [`Alignment`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edit {
@@ -127,6 +130,13 @@ impl<'a> Alignment<'a> {
             }
         }
         substitutions
+    }
+
+    /// How far a line is looked for. No update could write the lines before one that is further.
+    fn horizon(&self) -> usize {
+        self.lines
+            .len()
+            .min(self.patterns.len() + 2 * MOST_NEW_LINES)
     }
 
     fn fits(&self, pattern: usize, line: usize) -> bool {

@@ -37,14 +37,16 @@ pub fn mark(alignment: &mut Alignment) {
 /// For each line that a removed pattern can have, that pattern.
 fn find(alignment: &Alignment) -> BTreeMap<usize, usize> {
     let mut removed = Vec::new();
-    let mut is_free = vec![true; alignment.lines.len()];
+    let mut is_free = vec![true; alignment.horizon()];
     for edit in &alignment.edits {
         match *edit {
             Edit::Remove(pattern) if !alignment.patterns[pattern].is_blank() => {
                 removed.push(pattern);
             }
             Edit::Keep { pattern, .. } if !alignment.patterns[pattern].is_gap() => {
-                is_free[edit.lines()].fill(false);
+                if let Some(is_free) = is_free.get_mut(edit.lines().start) {
+                    *is_free = false;
+                }
             }
             _ => {}
         }

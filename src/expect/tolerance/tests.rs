@@ -3,9 +3,9 @@ use proptest::sample::select;
 
 use super::Tolerance::{self, Columns, Duration, Hash, Space, Status, Time, Version};
 use super::Tolerances;
-use crate::expect::properties::for_all;
 use crate::expect::tests::rewritten_claim;
 use crate::expect::{Actual, Claim, Mode, Rules};
+use crate::fuzz::seeded::for_all;
 
 fn rules(kinds: impl IntoIterator<Item = Tolerance>) -> Rules {
     Rules {
