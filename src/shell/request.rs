@@ -91,6 +91,13 @@ impl<'a> Request<'a> {
             timeout,
         }
     }
+
+    pub fn with_redirect(self, redirect: Redirect) -> Self {
+        Self {
+            wiring: redirect,
+            ..self
+        }
+    }
 }
 
 /// Says, from the output so far and the time since its start, whether to interrupt a command.
