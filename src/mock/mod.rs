@@ -2,29 +2,81 @@
 //!
 //! `plan` reads mocks from directives and files, and `sandbox` installs them and logs their calls.
 
+pub mod effects;
+pub mod line;
 pub mod parse;
-pub mod recording;
+mod recording;
 pub mod redact;
+pub mod rewrite;
 mod rule;
+pub mod script;
 mod usage;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use recording::{CaseRecording, Recorded, Transcript};
+pub use recording::{CaseRecording, Recorded, RecordedCall, Transcript};
 pub use redact::Redactor;
 pub use rule::{OutputLine, Rule, Stream, is_command_name};
-pub use usage::Usage;
+pub use usage::{MockUsage, Usage};
+
+use crate::syntax::SyntaxError;
+
+/// What can be wrong with the text of rules.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum MockError {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error("a mock rule must start with the name of a command")]
+    RuleWithoutName,
+    #[error("the script after `&&` has a syntax error")]
+    InvalidScript,
+    #[error("this file has mocks format {0}, which needs a newer shimdoc")]
+    NewerFormat(String),
+    #[error("the recording is damaged or cut off: its last line must be `@ end`")]
+    CutOff,
+    #[error(
+        "the recording is damaged: expected `@ input`, `@ input-start`, `@ directory PATH MODE`, \
+         `@ file PATH MODE [DIGEST]` or `@ link PATH`, and any content in lines that start with `|`"
+    )]
+    UnknownEffect,
+    #[error(
+        "the recording is damaged: `@` and `|` lines come right after the call; if this is output, put `\\` before it"
+    )]
+    StrayEffect,
+    #[error("the recording is damaged: `{0}` is not a mode such as 644")]
+    NotAMode(String),
+    #[error("the recorded file `{0}` is not below the working directory")]
+    PathOutside(String),
+}
+
+/// The directory for the stored files of the recording at `path`.
+pub fn store_path(path: &Path) -> PathBuf {
+    path.with_added_extension("files")
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: Arc<Path>,
+    pub line: usize,
+}
 
 /// What stands in for one command.
 #[derive(Debug, Clone)]
 pub struct Mock {
     pub name: String,
     pub body: MockBody,
-    /// The directive's line, for a mock that is written in the document.
-    pub line: Option<usize>,
-    /// Whether it replays a recording.
+    /// Its directive, for a mock that is written in a document.
+    pub place: Option<Place>,
+    /// The line of each rule of such a mock.
+    pub rule_lines: Vec<usize>,
+    /// Whether the mock before it stays, for the calls that its rules do not match.
+    pub overrides: bool,
+    /// Whether it replays the document's recording.
     pub is_recording: bool,
+    /// The stored files of its rules, by their digests.
+    pub stored: BTreeMap<String, PathBuf>,
 }
 
 impl Mock {
@@ -32,8 +84,18 @@ impl Mock {
         Self {
             name: name.to_owned(),
             body,
-            line: None,
+            place: None,
+            rule_lines: Vec::new(),
+            overrides: false,
             is_recording: false,
+            stored: BTreeMap::new(),
+        }
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        match &self.body {
+            MockBody::Rules(rules) => rules,
+            _ => &[],
         }
     }
 }

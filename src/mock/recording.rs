@@ -1,19 +1,23 @@
-//! Recorded calls to the text of a `.mocks` file.
+//! Turns what real commands did into rules that fit any run.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use super::parse::{self, FORMAT_HEADER, FORMAT_VERSION};
-use super::{OutputLine, Redactor, Rule, Stream};
-use crate::syntax::prompt::Prompts;
+use super::effects::{self, Content, Effects, Input, WrittenFile};
+use super::{OutputLine, Redactor, Rule, Stream, line};
 
-/// What a real command did.
+/// A longer text would drown the rules in a diff.
+const INLINE_BYTES: usize = 64 << 10;
+
+/// What a real command did. Its input and files are as they were, in one piece each.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Transcript {
     pub status: u8,
     pub output: Vec<(Stream, Vec<u8>)>,
+    pub effects: Effects,
     /// Those of the command's own environment.
     pub secrets: Vec<Vec<u8>>,
 }
@@ -23,13 +27,19 @@ pub struct RecordedCall {
     pub name: String,
     pub arguments: Vec<Vec<u8>>,
     pub transcript: Transcript,
+    /// The line of the step that made the call.
+    pub line: usize,
 }
 
-/// What one shell recorded, as rules without secrets.
+/// What one shell recorded, without secrets.
 #[derive(Debug, Clone, Default)]
 pub struct Recorded {
-    rules: Vec<Rule>,
-    ran_to_end: bool,
+    pub rules: Vec<Rule>,
+    /// The files that do not fit in the rules, by their digests.
+    pub stored: BTreeMap<String, Vec<u8>>,
+    /// The files that lost a secret, each with its step's line.
+    pub masked: Vec<(usize, PathBuf)>,
+    pub ran_to_end: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -45,12 +55,15 @@ impl Recorded {
         workdir: &[u8],
         ran_to_end: bool,
     ) -> Self {
-        let mut rules: Vec<_> = calls
-            .iter()
-            .map(|call| rule(call, redactor, workdir))
-            .collect();
+        let mut recorded = Self {
+            ran_to_end,
+            ..Self::default()
+        };
+        for call in calls {
+            recorded.add(call, redactor, workdir);
+        }
         // The first rule that matches answers, so one with dots must not come before one that it would shadow.
-        rules.sort_by_cached_key(|rule| {
+        recorded.rules.sort_by_cached_key(|rule| {
             let wildcards = rule
                 .arguments
                 .iter()
@@ -63,82 +76,73 @@ impl Recorded {
             };
             (rule.name.clone(), wildcards, Reverse(length))
         });
-        Self { rules, ran_to_end }
+        recorded
     }
 
-    pub fn call_count(&self) -> usize {
-        self.rules.len()
-    }
-}
-
-fn rule(call: &RecordedCall, redactor: &Redactor, workdir: &[u8]) -> Rule {
-    let mut output = Vec::new();
-    for (stream, bytes) in &call.transcript.output {
-        for line in redactor.without_secrets(bytes).lines_with_terminator() {
-            let text = line.strip_suffix(b"\n").unwrap_or(line);
-            let pieces = if workdir.len() > 1 {
-                text.split_str(workdir).map(<[u8]>::to_vec).collect()
-            } else {
-                vec![text.to_vec()]
-            };
-            output.push(OutputLine {
-                stream: *stream,
-                pieces,
-                newline: text.len() < line.len(),
-            });
+    fn add(&mut self, call: &RecordedCall, redactor: &Redactor, workdir: &[u8]) {
+        let transcript = &call.transcript;
+        let mut rule = Rule {
+            name: call.name.clone(),
+            status: transcript.status,
+            ..Rule::default()
+        };
+        for argument in &call.arguments {
+            rule.arguments.push(redactor.word(argument, &[]));
         }
-    }
-    let arguments = call.arguments.iter();
-    Rule {
-        name: call.name.clone(),
-        arguments: arguments
-            .map(|argument| redactor.word(argument, &[]))
-            .collect(),
-        output,
-        status: call.transcript.status,
-    }
-}
-
-/// The `old` file with new rules for the commands that were called. The others keep their text and comments,
-/// because they may belong to a block that was skipped this time.
-pub fn rewrite(old: &str, cases: &[CaseRecording]) -> String {
-    let old_rules = parse::rules(old).unwrap_or_default();
-    let mut new: Vec<_> = cases.iter().flat_map(|case| &case.recorded.rules).collect();
-    let replaced: BTreeSet<_> = new.iter().map(|rule| rule.name.as_str()).collect();
-    if !cases.iter().all(|case| case.recorded.ran_to_end) {
-        let reached: HashSet<_> = new.iter().map(|rule| rule.pattern()).collect();
-        for (_, rule) in &old_rules {
-            if replaced.contains(rule.name.as_str()) && !reached.contains(&rule.pattern()) {
-                new.push(rule);
+        for (stream, bytes) in &transcript.output {
+            for line in line::split(&around(workdir, &redactor.without_secrets(bytes))) {
+                rule.output.push(OutputLine {
+                    stream: *stream,
+                    pieces: line.pieces,
+                    newline: line.newline,
+                });
             }
         }
-    }
-    let lines: Vec<_> = old.lines().collect();
-    let prompts = Prompts::default();
-    let start_of_comments = |index: usize| match old_rules.get(index) {
-        Some((line, _)) => lines[..*line]
-            .iter()
-            .rposition(|line| !prompts.is_commentary(line))
-            .map_or(0, |last| last + 1),
-        None => lines.len(),
-    };
-    let mut text = format!("{FORMAT_HEADER}{FORMAT_VERSION}\n");
-    for (index, (line, rule)) in old_rules.iter().enumerate() {
-        let is_replaced = replaced.contains(rule.name.as_str());
-        let end = if is_replaced {
-            *line
-        } else {
-            start_of_comments(index + 1)
-        };
-        let mut kept = lines[start_of_comments(index)..end].to_vec();
-        kept.retain(|line| !line.starts_with(FORMAT_HEADER));
-        let kept = kept.join("\n");
-        if !kept.trim().is_empty() {
-            text += &format!("\n{}\n", kept.trim_matches('\n'));
+        rule.effects.input = transcript.effects.input.as_ref().map(|input| Input {
+            pieces: redactor.stable_pieces(&input.pieces.concat()),
+            is_whole: input.is_whole,
+        });
+        for file in &transcript.effects.files {
+            let mut mask = |pieces: &[Vec<u8>]| {
+                let bytes = pieces.concat();
+                let masked = redactor.without_secrets(&bytes);
+                if masked != bytes {
+                    self.masked.push((call.line, file.path.clone()));
+                }
+                masked
+            };
+            let content = match &file.content {
+                Content::Inline { mode, pieces } => {
+                    let bytes = mask(pieces);
+                    self.content(*mode, bytes, workdir)
+                }
+                Content::Link { pieces } => Content::Link {
+                    pieces: around(workdir, &mask(pieces)),
+                },
+                other => other.clone(),
+            };
+            let path = file.path.clone();
+            rule.effects.files.push(WrittenFile { path, content });
         }
+        self.rules.push(rule);
     }
-    for rule in new {
-        text += &format!("\n{}", parse::render(rule));
+
+    fn content(&mut self, mode: u32, bytes: Vec<u8>, workdir: &[u8]) -> Content {
+        if bytes.len() <= INLINE_BYTES && bytes.is_utf8() && !bytes.contains(&0) {
+            let pieces = around(workdir, &bytes);
+            return Content::Inline { mode, pieces };
+        }
+        let digest = effects::digest(&bytes);
+        self.stored.insert(digest.clone(), bytes);
+        Content::Stored { mode, digest }
     }
-    text
+}
+
+/// The pieces of `text` around each mention of the working directory.
+fn around(workdir: &[u8], text: &[u8]) -> Vec<Vec<u8>> {
+    if workdir.len() > 1 {
+        text.split_str(workdir).map(<[u8]>::to_vec).collect()
+    } else {
+        vec![text.to_vec()]
+    }
 }

@@ -1,5 +1,6 @@
 //! One rule of a mock: the call that it matches, and its answer.
 
+use super::effects::Effects;
 use crate::syntax::scanner::Scanner;
 use crate::syntax::words::{self, Word};
 
@@ -7,6 +8,9 @@ use crate::syntax::words::{self, Word};
 pub struct Rule {
     pub name: String,
     pub arguments: Vec<Word>,
+    /// What follows `&&`, for `sh`.
+    pub script: Option<String>,
+    pub effects: Effects,
     pub output: Vec<OutputLine>,
     pub status: u8,
 }

@@ -1,36 +1,106 @@
-//! Which of a document's own mocks were used, so that one that never was can be pointed out.
+//! Which of a document's own mocks and rules were used, so that the others can be pointed out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::Mock;
+use super::{Mock, Place, Rule};
+use crate::syntax::words::Word;
 
-#[derive(Debug, Clone, Default)]
-pub struct Usage {
-    /// By the directive's line and the command's name: whether it was called.
-    mocks: BTreeMap<(usize, String), bool>,
+/// How one mock fared.
+#[derive(Debug, Clone)]
+pub struct MockUsage {
+    pub mock: Arc<Mock>,
+    /// Whether it was called, or a `calls` directive said what to expect, which may be nothing.
+    pub was_called: bool,
+    /// The indexes of the rules that answered.
+    pub answered: BTreeSet<usize>,
+    /// Whether some steps that could have called it did not run.
+    pub is_excused: bool,
+    /// Whether it is written in an earlier chapter than the one that reports on it.
+    pub is_inherited: bool,
 }
 
-impl Usage {
-    /// Notes how `mock` fared. It counts as used if it was in any case.
-    pub fn add(&mut self, mock: &Mock, was_called: bool) {
-        if let Some(line) = mock.line {
-            *self.mocks.entry((line, mock.name.clone())).or_default() |= was_called;
+impl MockUsage {
+    pub fn new(mock: &Arc<Mock>) -> Self {
+        Self {
+            mock: Arc::clone(mock),
+            was_called: false,
+            answered: BTreeSet::new(),
+            is_excused: false,
+            is_inherited: false,
         }
     }
 
-    /// Adds what another case of the document used.
+    fn warnings(&self, directive_line: usize) -> Vec<(usize, String)> {
+        let rules = self.mock.rules();
+        let never_called = format!("the mock of `{}` was never called", self.mock.name);
+        let mut warnings = Vec::new();
+        for (index, (rule, line)) in rules.iter().zip(&self.mock.rule_lines).enumerate() {
+            if self.answered.contains(&index) || index + 1 == rules.len() && is_catch_all(rule) {
+                continue;
+            }
+            let mut text = format!("the rule `{}` never answered", rule.pattern());
+            if !self.was_called {
+                text += &format!(": {never_called}");
+            }
+            warnings.push((*line, text));
+        }
+        if warnings.is_empty() && !self.was_called {
+            warnings.push((directive_line, never_called));
+        }
+        warnings
+    }
+}
+
+/// A rule with a script checks something, so its silence matters.
+fn is_catch_all(rule: &Rule) -> bool {
+    rule.arguments == [Word::AnyArguments] && rule.script.is_none()
+}
+
+/// A mock or rule counts as used if it was in any case of the document.
+#[derive(Debug, Clone, Default)]
+pub struct Usage {
+    /// By the directive and the command's name.
+    mocks: BTreeMap<(Place, String), MockUsage>,
+}
+
+impl Usage {
+    /// Shared and recorded mocks have no directive, and are left out.
+    pub fn add(&mut self, usage: MockUsage) {
+        let Some(place) = usage.mock.place.clone() else {
+            return;
+        };
+        let key = (place, usage.mock.name.clone());
+        let known = self
+            .mocks
+            .entry(key)
+            .or_insert_with(|| MockUsage::new(&usage.mock));
+        known.was_called |= usage.was_called;
+        known.is_excused |= usage.is_excused;
+        known.is_inherited |= usage.is_inherited;
+        known.answered.extend(usage.answered);
+    }
+
+    /// Adds what another case used.
     pub fn merge(&mut self, other: Self) {
-        for (key, was_called) in other.mocks {
-            *self.mocks.entry(key).or_default() |= was_called;
+        for usage in other.mocks.into_values() {
+            self.add(usage);
         }
     }
 
     /// Each with its line.
     pub fn warnings(&self) -> Vec<(usize, String)> {
         let mut warnings = Vec::new();
-        for ((line, name), was_called) in &self.mocks {
-            if !was_called {
-                warnings.push((*line, format!("the mock of `{name}` was never called")));
+        for ((place, _), usage) in &self.mocks {
+            if usage.is_excused {
+                continue;
+            }
+            for (line, text) in usage.warnings(place.line) {
+                if usage.is_inherited {
+                    warnings.push((1, format!("from {}:{line}, {text}", place.file.display())));
+                } else {
+                    warnings.push((line, text));
+                }
             }
         }
         warnings

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::document::DocumentError;
+use crate::mock::MockError;
 use crate::settings::values::ValueError;
 use crate::syntax::SyntaxError;
 
@@ -12,6 +13,8 @@ pub enum PlanError {
     Document(#[from] DocumentError),
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
+    #[error(transparent)]
+    Mock(#[from] MockError),
     #[error("{0} (`<!-- shimdoc skip -->` before the block, or --skip-invalid, leaves it out)")]
     InvalidBlock(SyntaxError),
     #[error("unknown option `{name}`{hint}")]
@@ -55,6 +58,8 @@ pub enum PlanError {
     RulesInScript(String),
     #[error("`{name}` is not mocked or spied on here{hint}")]
     NotMocked { name: String, hint: String },
+    #[error("`{0}` is absent here, so its calls are not logged")]
+    CallsOfAbsent(String),
     #[error("unknown action `{name}`{hint}")]
     UnknownAction { name: String, hint: String },
     #[error("the action {} is not executable; run `chmod +x` on it", .0.display())]

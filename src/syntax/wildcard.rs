@@ -1,39 +1,49 @@
 //! Literal pieces with "any text" between them.
 
+use bstr::ByteSlice;
+
 /// Whether `text` is `pieces` in order, with anything between them and nothing around them.
 pub fn matches<P: AsRef<[u8]>>(pieces: &[P], text: &[u8]) -> bool {
-    match pieces {
-        [] => text.is_empty(),
-        [only] => text == only.as_ref(),
-        [first, middle @ .., last] => text
-            .strip_prefix(first.as_ref())
-            .and_then(|rest| rest.strip_suffix(last.as_ref()))
-            .and_then(|rest| {
-                // The leftmost place of each piece leaves the most room for the others.
-                middle.iter().try_fold(rest, |rest, piece| {
-                    memchr::memmem::find(rest, piece.as_ref())
-                        .map(|at| &rest[at + piece.as_ref().len()..])
-                })
-            })
-            .is_some(),
+    walk(pieces, text, |_| {}).is_some()
+}
+
+/// What stands between the pieces, if they match. An earlier gap is as short as it can be.
+pub fn gaps<'a, P: AsRef<[u8]>>(pieces: &[P], text: &'a [u8]) -> Option<Vec<&'a [u8]>> {
+    let mut gaps = Vec::new();
+    walk(pieces, text, |gap| gaps.push(gap))?;
+    Some(gaps)
+}
+
+fn walk<'a, P: AsRef<[u8]>>(
+    pieces: &[P],
+    text: &'a [u8],
+    mut on_gap: impl FnMut(&'a [u8]),
+) -> Option<()> {
+    let [first, middle @ .., last] = pieces else {
+        let only = pieces.first().map_or(&[][..], AsRef::as_ref);
+        return (text == only).then_some(());
+    };
+    let mut rest = text
+        .strip_prefix(first.as_ref())?
+        .strip_suffix(last.as_ref())?;
+    // The leftmost place of each piece leaves the most room for the others.
+    for piece in middle {
+        let (gap, after) = rest.split_once_str(piece.as_ref())?;
+        on_gap(gap);
+        rest = after;
     }
+    on_gap(rest);
+    Some(())
 }
 
 /// `text` cut at each `separator`, which must not be empty.
 pub fn split<'a>(text: &'a [u8], separator: &[u8]) -> Vec<&'a [u8]> {
-    let mut pieces = Vec::new();
-    let mut start = 0;
-    for at in memchr::memmem::find_iter(text, separator) {
-        pieces.push(&text[start..at]);
-        start = at + separator.len();
-    }
-    pieces.push(&text[start..]);
-    pieces
+    text.split_str(separator).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::matches;
+    use super::{gaps, matches};
 
     #[test]
     fn pieces_are_anchored_and_do_not_overlap() {
@@ -41,5 +51,13 @@ mod tests {
         assert!(matches(&["", "b", ""], b"b"));
         assert!(!matches(&["ab", "bc"], b"abc"));
         assert!(!matches(&["a", "c"], b"abcd"));
+    }
+
+    #[test]
+    fn the_last_gap_takes_the_rest() {
+        assert_eq!(
+            gaps(&["", "/", ".gz"], b"a/b/c.gz"),
+            Some(vec![&b"a"[..], b"b/c"])
+        );
     }
 }

@@ -1,5 +1,7 @@
 //! Splitting text into words as a shell does, without expansion, and quoting words again.
 
+use bstr::ByteSlice;
+
 use super::{SyntaxError, escape, wildcard};
 
 pub const ELLIPSIS: &str = "...";
@@ -54,44 +56,94 @@ impl Word {
 
 /// Whether the words match the whole argument list.
 pub fn matches(words: &[Word], arguments: &[Vec<u8>]) -> bool {
-    let (mut word, mut argument) = (0, 0);
-    let mut retry = None;
-    while argument < arguments.len() {
-        match (words.get(word), retry) {
-            (Some(Word::AnyArguments), _) => {
-                word += 1;
-                retry = Some((word, argument + 1));
+    align(words, arguments).is_some()
+}
+
+/// What each `...` stands for, if the words match. A bare one's arguments are joined by spaces.
+pub fn captures(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<Vec<u8>>> {
+    let starts = align(words, arguments)?;
+    let mut captures = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let taken = &arguments[starts[index]..starts[index + 1]];
+        match word {
+            Word::AnyArguments => captures.push(taken.join(&b' ')),
+            Word::Pieces(pieces) => {
+                let gaps = wildcard::gaps(pieces, taken.first()?)?;
+                captures.extend(gaps.into_iter().map(<[u8]>::to_vec));
             }
-            (Some(Word::Pieces(pieces)), _) if wildcard::matches(pieces, &arguments[argument]) => {
-                word += 1;
-                argument += 1;
-            }
-            (_, Some(resume)) => {
-                (word, argument) = resume;
-                retry = Some((word, argument + 1));
-            }
-            (_, None) => return false,
         }
     }
-    words[word..].iter().all(|word| *word == Word::AnyArguments)
+    Some(captures)
+}
+
+/// The index of each word's first argument, and last the number of arguments. Earlier dots take as few as they can.
+fn align(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<usize>> {
+    let mut starts = Vec::new();
+    let mut argument = 0;
+    // After the latest bare dots: the next word, and the argument that it is being tried on.
+    let mut retry = None;
+    while starts.len() < words.len() || argument < arguments.len() {
+        match (words.get(starts.len()), arguments.get(argument)) {
+            (Some(Word::AnyArguments), _) => {
+                starts.push(argument);
+                retry = Some((starts.len(), argument));
+            }
+            (Some(Word::Pieces(pieces)), Some(text)) if wildcard::matches(pieces, text) => {
+                starts.push(argument);
+                argument += 1;
+            }
+            (_, None) => return None,
+            (_, Some(_)) => {
+                let (word, tried) = retry?;
+                starts.truncate(word);
+                argument = tried + 1;
+                retry = Some((word, argument));
+            }
+        }
+    }
+    starts.push(argument);
+    Some(starts)
 }
 
 /// Splits `text` at blanks. An unquoted byte of `forbidden` is an error, and `#` starts a comment.
 pub fn split(text: &str, forbidden: &[u8]) -> Result<Vec<Word>, SyntaxError> {
+    match split_until_and(text, forbidden)? {
+        (words, None) => Ok(words),
+        (_, Some(_)) => Err(SyntaxError::OperatorInRule('&')),
+    }
+}
+
+/// The words of one simple command, and the text after a `&&` that ends it.
+pub fn split_command(text: &str) -> Result<(Vec<Word>, Option<&str>), SyntaxError> {
+    split_until_and(text, b"|;&<>")
+}
+
+fn split_until_and<'a>(
+    text: &'a str,
+    forbidden: &[u8],
+) -> Result<(Vec<Word>, Option<&'a str>), SyntaxError> {
     let mut words = Vec::new();
     let mut rest = text.as_bytes();
     loop {
         rest = rest.trim_ascii_start();
         match rest {
-            [] | [b'#', ..] => return Ok(words),
+            [] | [b'#', ..] => return Ok((words, None)),
+            [b'&', b'&', after @ ..] if forbidden.contains(&b'&') => {
+                return Ok((words, Some(&text[text.len() - after.len()..])));
+            }
             [b'\\', b'\n', after @ ..] => rest = after,
-            [b'.', b'.', b'.', after @ ..] if after.first().is_none_or(u8::is_ascii_whitespace) => {
+            [b'.', b'.', b'.', after @ ..] if ends_word(after, forbidden) => {
                 words.push(Word::AnyArguments);
                 rest = after;
             }
             _ => words.push(take_word(&mut rest, forbidden)?),
         }
     }
+}
+
+fn ends_word(rest: &[u8], forbidden: &[u8]) -> bool {
+    rest.first().is_none_or(u8::is_ascii_whitespace)
+        || rest.starts_with(b"&&") && forbidden.contains(&b'&')
 }
 
 fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
@@ -108,15 +160,17 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
     loop {
         let mut used = 1;
         match (quote, *rest) {
-            (Quote::None, []) => break,
-            (Quote::None, [blank, ..]) if blank.is_ascii_whitespace() => break,
+            (Quote::None, _) if ends_word(rest, forbidden) => break,
             (Quote::MockBody, []) => return Err(SyntaxError::OpenQuote('"')),
             (_, []) => return Err(SyntaxError::OpenQuote('\'')),
             (_, [b'.', b'.', b'.', ..]) => {
                 pieces.push(std::mem::take(&mut piece));
                 used = 3;
             }
-            (Quote::None, [b'$', b'\'', ..]) => (quote, used) = (Quote::Escaped, 2),
+            (Quote::None, [b'$', b'\'', ..]) => {
+                quote = Quote::Escaped;
+                used = 2;
+            }
             (Quote::None, [b'\'', ..]) => quote = Quote::Single,
             (Quote::None, [b'"', ..]) => quote = Quote::MockBody,
             (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::MockBody, [b'"', ..]) => {
@@ -157,23 +211,17 @@ fn escape_quoted(bytes: &[u8]) -> String {
 
 /// A command and its arguments on one line.
 pub fn call_line(name: &str, arguments: &[Vec<u8>]) -> String {
-    arguments
-        .iter()
-        .fold(quote(name.as_bytes()), |line, argument| {
-            line + " " + &quote(argument)
-        })
+    let mut line = quote(name.as_bytes());
+    for argument in arguments {
+        line.push(' ');
+        line += &quote(argument);
+    }
+    line
 }
 
 /// Any bytes but NUL as one word for any POSIX shell.
 pub fn single_quoted(bytes: &[u8]) -> Vec<u8> {
-    [
-        b"'",
-        wildcard::split(bytes, b"'")
-            .join(br"'\''".as_slice())
-            .as_slice(),
-        b"'",
-    ]
-    .concat()
+    bstr::concat([b"'", &bytes.replace("'", r"'\''")[..], b"'"])
 }
 
 #[cfg(test)]
@@ -207,6 +255,14 @@ mod tests {
         assert!(accepts("'Bearer ...'", &["Bearer x y"]));
         assert!(!accepts("'...'", &["a", "b"]));
         assert!(!accepts(r"a\.\.\.b", &["axb"]));
+    }
+
+    #[test]
+    fn each_run_of_dots_captures_one_text() {
+        let arguments = ["-s", "-L", "get/v1/a.gz", "-o", "my file"].map(Vec::from);
+        let words = split("... get/.../....gz ... -o ...", b"").unwrap();
+        let expected = ["-s -L", "v1", "a", "", "my file"].map(Vec::from);
+        assert_eq!(captures(&words, &arguments).unwrap(), expected);
     }
 
     #[test]

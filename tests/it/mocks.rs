@@ -1,5 +1,9 @@
 //! Mocks, spies and call assertions.
 
+mod directives;
+mod parity;
+mod scripts;
+
 use crate::harness::{Project, console, directive, needs};
 
 fn mocked(rules: &str, session: &str) -> Project {
@@ -91,8 +95,7 @@ fn an_unmatched_call_fails_beside_the_nearest_rule() {
     );
     project
         .run("")
-        .fails()
-        .says("call: aws s3 ls buckt")
+        .fails_with("call: aws s3 ls buckt")
         .says("rule: aws s3 ls bucket");
     assert!(!project.ran("aws"));
 }
@@ -210,7 +213,9 @@ fn hooks_see_mocks() {
         directive("setup\ntool up >>log"),
     ];
     let project = Project::document(&[&hooks.concat(), &console("$ exit")]);
-    project.run("--sandbox").fails();
+    project
+        .run("--sandbox")
+        .fails_with("the shell itself exited");
     assert_eq!(project.read("log"), "mocked up\nmocked down\n");
 }
 

@@ -1,5 +1,7 @@
 //! `--record`, and replay.
 
+mod effects;
+
 use crate::harness::{Project, console, needs};
 
 #[test]
@@ -47,7 +49,7 @@ fn format_1_opens_and_a_newer_one_is_refused() {
         project.run("--sandbox --match exact").passes();
     }
     project
-        .file("doc.md.mocks", FORMAT_1.replace("format 1", "format 2"))
+        .file("doc.md.mocks", FORMAT_1.replace("format 1", "format 3"))
         .run("")
         .refuses("needs a newer shimdoc");
 }
@@ -57,7 +59,7 @@ fn recording_again_keeps_the_other_commands() {
     let project = Project::session("$ curl a; tool b");
     project.run("--record curl,tool").passes();
     project.write("doc.md", console("$ curl c; tool b"));
-    project.run("--sandbox").fails().says("--record curl");
+    project.run("--sandbox").fails_with("--record curl");
     project.run("--sandbox --record curl").passes();
     let recording = project.read("doc.md.mocks");
     assert!(
@@ -109,7 +111,9 @@ fn temporary_paths_do_not_break_a_replay() {
 #[test]
 fn a_denied_command_is_not_recorded() {
     let project = Project::session("$ curl");
-    project.run("--record curl --sandbox-deny curl").fails();
+    project
+        .run("--record curl --sandbox-deny curl")
+        .fails_with("`curl` is denied");
     assert!(!project.ran("curl") && !project.exists("doc.md.mocks"));
 }
 

@@ -2,13 +2,14 @@
 
 use crate::expect::{Diff, Expected, Rules, Verdict};
 use crate::mock::Redactor;
-use crate::syntax::words::{self, ELLIPSIS};
+use crate::syntax::words::{self, ELLIPSIS, Word};
 
 #[derive(Debug, Clone)]
 pub struct CallsCheck {
     pub names: Vec<String>,
     /// A line for each call.
     pub expected: String,
+    pub is_unordered: bool,
 }
 
 impl CallsCheck {
@@ -19,7 +20,9 @@ impl CallsCheck {
         redactor: &Redactor,
         rules: &Rules,
     ) -> Option<Diff> {
-        let expected = Expected::new(&self.expected, rules);
+        let mut rules = rules.clone();
+        rules.unordered |= self.is_unordered;
+        let expected = Expected::new(&self.expected, &rules);
         if expected.check(self.lines(&calls, &Redactor::default()).as_bytes()) != Verdict::Mismatch
         {
             return None;
@@ -30,9 +33,21 @@ impl CallsCheck {
     /// There are many ways to quote the same words, so a call is spelled as its expected line where that fits.
     fn lines(&self, calls: &[Vec<Vec<u8>>], redactor: &Redactor) -> String {
         let mut written = self.expected.lines();
+        // In any order, the matcher pairs calls with lines. It needs help only where the quotes differ.
+        let mut quoted: Vec<_> = self
+            .expected
+            .lines()
+            .filter(|line| has_other_quotes(line))
+            .collect();
+        quoted.sort_by_key(|line| line.contains(ELLIPSIS));
         let mut text = String::new();
         for call in calls {
-            match written.next().filter(|line| means(line, call)) {
+            let line = if self.is_unordered {
+                quoted.iter().copied().find(|line| means(line, call))
+            } else {
+                written.next().filter(|line| means(line, call))
+            };
+            match line {
                 Some(line) => text += line,
                 None => {
                     let quote = |word: &Vec<u8>| words::quote(&redactor.without_secrets(word));
@@ -43,6 +58,17 @@ impl CallsCheck {
         }
         text
     }
+}
+
+/// Whether a call that `line` stands for could be shown with other quotes than the line has.
+fn has_other_quotes(line: &str) -> bool {
+    let Ok(words) = words::split(line, b"") else {
+        return false;
+    };
+    let has_dots_in_word = words
+        .iter()
+        .any(|word| matches!(word, Word::Pieces(pieces) if pieces.len() > 1));
+    has_dots_in_word || words.iter().map(Word::quoted).collect::<Vec<_>>().join(" ") != line
 }
 
 fn means(line: &str, call: &[Vec<u8>]) -> bool {

@@ -1,20 +1,22 @@
-//! Mocks and spies: where they come from, and which names are mocked at each place.
+//! Plans the directives about mocks, and keeps track of which names are mocked at each place.
+
+mod calls;
+mod sources;
 
 use std::collections::HashMap;
-mod calls;
-
-use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 pub use calls::CallsCheck;
+pub use sources::{InitialMocks, shared};
 
 use super::directives::{dedented, has_body, names};
-use super::scope::{Context, Scope};
-use super::{Kind, Notes, PlanError, SharedMock, Source, Step, Task};
-use crate::diagnostic::Diagnostic;
+use super::scope::Scope;
+use super::{Kind, Notes, PlanError, Task};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Directive, Verb};
-use crate::mock::{Mock, MockBody, MockChange, is_command_name, parse};
+use crate::mock::parse::{self, Entry};
+use crate::mock::{Mock, MockBody, MockChange, Place, Rule, is_command_name, store_path};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
 const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd command compgen complete compopt continue \
@@ -30,251 +32,235 @@ pub enum MockTask {
     Calls(CallsCheck),
 }
 
-fn new_mock(name: &str, body: MockBody, line: Option<usize>) -> Mock {
-    Mock {
-        line,
-        ..Mock::new(name, body)
+impl MockTask {
+    /// The commands that it makes absent.
+    pub fn absent_names(&self) -> Vec<String> {
+        let Self::Change(MockChange::Install(mocks)) = self else {
+            return Vec::new();
+        };
+        let absent = mocks
+            .iter()
+            .filter(|mock| matches!(mock.body, MockBody::Absent));
+        absent.map(|mock| mock.name.clone()).collect()
+    }
+}
+
+/// Mocks in the order in which they are installed.
+#[derive(Default)]
+struct MockList {
+    mocks: Vec<Mock>,
+    /// The position of each name's latest mock.
+    latest: HashMap<String, usize>,
+}
+
+impl MockList {
+    fn add(&mut self, mock: Mock) {
+        self.latest.insert(mock.name.clone(), self.mocks.len());
+        self.mocks.push(mock);
+    }
+
+    /// Adds the rule to its command's mock, which it returns.
+    fn add_rule(&mut self, rule: Rule, file: &Path) -> &mut Mock {
+        let has_rules = |position: &usize| !self.mocks[*position].rules().is_empty();
+        if !self.latest.get(&rule.name).is_some_and(has_rules) {
+            self.add(Mock::new(&rule.name, MockBody::Rules(Vec::new())));
+        }
+        let mock = &mut self.mocks[self.latest[&rule.name]];
+        for digest in rule.effects.digests() {
+            mock.stored
+                .insert(digest.to_owned(), store_path(file).join(digest));
+        }
+        if let MockBody::Rules(rules) = &mut mock.body {
+            rules.push(rule);
+        }
+        mock
     }
 }
 
 pub fn check_name(name: &str) -> Result<(), PlanError> {
-    match () {
-        () if BUILTINS.split(' ').any(|builtin| builtin == name) => {
-            Err(PlanError::Builtin(name.to_owned()))
-        }
-        () if !is_command_name(name) => Err(PlanError::NotAName(name.to_owned())),
-        () => Ok(()),
+    if BUILTINS.split(' ').any(|builtin| builtin == name) {
+        Err(PlanError::Builtin(name.to_owned()))
+    } else if !is_command_name(name) {
+        Err(PlanError::NotAName(name.to_owned()))
+    } else {
+        Ok(())
     }
 }
 
-/// Adds the rules of `text` to `mocks`, one mock for each command.
-fn add_rules(
-    text: &str,
-    line: Option<usize>,
-    mocks: &mut Vec<Mock>,
-) -> Result<(), (usize, PlanError)> {
-    let mut positions: HashMap<_, _> = mocks
-        .iter()
-        .map(|mock| mock.name.clone())
-        .zip(0..)
-        .collect();
-    for (index, rule) in parse::rules(text).map_err(|(index, error)| (index, error.into()))? {
-        check_name(&rule.name).map_err(|error| (index, error))?;
-        let position: Option<&usize> = positions.get(&rule.name);
-        if let Some(MockBody::Rules(rules)) = position.map(|position| &mut mocks[*position].body) {
-            rules.push(rule);
-        } else {
-            let name = rule.name.clone();
-            mocks.push(new_mock(&name, MockBody::Rules(vec![rule]), line));
-            positions.insert(name, mocks.len() - 1);
-        }
+/// An error has the index of its line.
+fn read_rules(text: &str) -> Result<Vec<Entry>, (usize, PlanError)> {
+    let entries = parse::rules(text).map_err(|(index, error)| (index, error.into()))?;
+    for entry in &entries {
+        check_name(&entry.rule.name).map_err(|error| (entry.line, error))?;
     }
-    Ok(())
-}
-
-fn add_file(source: &Source, mocks: &mut Vec<Mock>, errors: &mut Vec<Diagnostic>) {
-    if let Err((index, error)) = add_rules(source.content(), None, mocks) {
-        errors.push(Diagnostic::at(&source.path, index + 1, error));
-    }
-}
-
-pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Mock>> {
-    let mut mocks = Vec::new();
-    for file in files {
-        match file {
-            SharedMock::Rules(source) => add_file(source, &mut mocks, errors),
-            SharedMock::Executable(path) => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                errors.extend(
-                    check_name(&name)
-                        .err()
-                        .map(|error| Diagnostic::at(path, 1, error)),
-                );
-                mocks.push(new_mock(&name, MockBody::Executable(path.clone()), None));
-            }
-        }
-    }
-    mocks.into_iter().map(Arc::new).collect()
-}
-
-/// The mocks that every case of a document starts with.
-pub struct InitialMocks {
-    from_settings: Vec<Arc<Mock>>,
-    replayed: Vec<Arc<Mock>>,
-}
-
-impl InitialMocks {
-    /// A recording replaces shared mocks, and what is being recorded replaces both.
-    pub fn read(
-        shared: &[Arc<Mock>],
-        recording: Option<&Source>,
-        record: &[String],
-        errors: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let mut from_settings = shared.to_vec();
-        for name in record {
-            from_settings.push(Arc::new(Mock::new(name, MockBody::Record)));
-        }
-        let mut replayed = Vec::new();
-        if let Some(recording) = recording {
-            add_file(recording, &mut replayed, errors);
-        }
-        replayed.retain(|mock| !record.contains(&mock.name));
-        for mock in &mut replayed {
-            mock.is_recording = true;
-        }
-        Self {
-            from_settings,
-            replayed: replayed.into_iter().map(Arc::new).collect(),
-        }
-    }
-
-    pub fn names(&self) -> BTreeSet<String> {
-        let all = self.from_settings.iter().chain(&self.replayed);
-        all.map(|mock| mock.name.clone()).collect()
-    }
-
-    /// The steps that install them for the case of this name.
-    pub fn steps(&self, _case: Option<&str>, context: &Context) -> Vec<Step> {
-        let mut scope = Scope::new(context, BTreeSet::new());
-        if !self.from_settings.is_empty() {
-            install(&mut scope, 1, self.from_settings.clone());
-            scope.steps[0].from_settings = true;
-        }
-        if !self.replayed.is_empty() {
-            install(&mut scope, 1, self.replayed.clone());
-        }
-        scope.steps
-    }
+    Ok(entries)
 }
 
 pub fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
     match directive.verb {
-        Verb::Mock => mock(directive, scope, notes),
-        Verb::Spy => spy(directive, scope),
+        Verb::Mock | Verb::Override if names(directive)?.is_empty() => {
+            rules(directive, scope, notes)
+        }
+        Verb::Mock => script(directive, scope),
+        Verb::Spy => each_name(directive, "spy NAME...", &MockBody::Spy, scope),
+        Verb::Absent => each_name(directive, "absent NAME...", &MockBody::Absent, scope),
         Verb::Unmock => unmock(directive, scope),
         Verb::Calls => calls(directive, scope),
         verb => Err(PlanError::Usage(verb.name())),
     }
 }
 
-fn install(scope: &mut Scope, line: usize, mocks: Vec<Arc<Mock>>) {
-    scope
-        .mocked
-        .extend(mocks.iter().map(|mock| mock.name.clone()));
-    scope.push_hidden(
-        line,
-        Kind::Mock,
-        "mock",
-        Task::Mock(MockTask::Change(MockChange::Install(mocks))),
-    );
+/// How `Scope::mocked` lists a command that is absent. No name has a blank.
+fn absent_entry(name: &str) -> String {
+    format!("absent {name}")
 }
 
-fn mock(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
-    let (body, line) = (dedented(&directive.body.text), Some(directive.line));
-    let mut mocks = Vec::new();
-    match names(directive)?.as_slice() {
-        [] => {
-            if let Err((index, error)) = add_rules(&body, line, &mut mocks) {
-                notes.error(directive.body.first_line + index, error);
-                return Ok(());
-            }
-        }
-        [name] if body.trim_start().starts_with("$ ") => {
-            return Err(PlanError::RulesInScript(name.clone()));
-        }
-        [name] if has_body(directive) => {
-            check_name(name)?;
-            mocks.push(new_mock(
-                name,
-                MockBody::Script(body.trim_start().to_owned()),
-                line,
-            ));
-        }
-        [_] => {}
-        _ => return Err(PlanError::Usage("mock [NAME]")),
+/// Returns whether the name was mocked or absent.
+fn forget(scope: &mut Scope, name: &str) -> bool {
+    scope.mocked.remove(name) || scope.mocked.remove(&absent_entry(name))
+}
+
+fn install(scope: &mut Scope, line: usize, mocks: Vec<Arc<Mock>>) {
+    for mock in &mocks {
+        forget(scope, &mock.name);
+        scope.mocked.insert(match mock.body {
+            MockBody::Absent => absent_entry(&mock.name),
+            _ => mock.name.clone(),
+        });
     }
-    if mocks.is_empty() {
-        return Err(PlanError::NoBody("mock"));
+    let task = MockTask::Change(MockChange::Install(mocks));
+    scope.push_hidden(line, Kind::Mock, "mock", Task::Mock(task));
+}
+
+fn rules(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
+    let first_line = directive.body.first_line;
+    let entries = match read_rules(&dedented(&directive.body.text)) {
+        Ok(entries) if entries.is_empty() => return Err(PlanError::NoBody(directive.verb.name())),
+        Ok(entries) => entries,
+        Err((index, error)) => {
+            notes.error(first_line + index, error);
+            return Ok(());
+        }
+    };
+    let mut list = MockList::default();
+    for entry in entries {
+        let mock = list.add_rule(entry.rule, scope.context.path);
+        mock.place = Some(place(directive, scope));
+        mock.rule_lines.push(first_line + entry.line);
+        mock.overrides = directive.verb == Verb::Override;
     }
     install(
         scope,
         directive.line,
-        mocks.into_iter().map(Arc::new).collect(),
+        list.mocks.into_iter().map(Arc::new).collect(),
     );
     Ok(())
 }
 
-fn spy(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
-    let names = listed_names(directive, "spy NAME...")?;
-    names.iter().try_for_each(|name| check_name(name))?;
-    install(
-        scope,
-        directive.line,
-        names
-            .iter()
-            .map(|name| Arc::new(new_mock(name, MockBody::Spy, None)))
-            .collect(),
-    );
+fn script(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
+    let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else {
+        return Err(PlanError::Usage("mock [NAME]"));
+    };
+    let body = dedented(&directive.body.text).trim_start().to_owned();
+    if body.starts_with("$ ") {
+        return Err(PlanError::RulesInScript(name));
+    }
+    if !has_body(directive) {
+        return Err(PlanError::NoBody("mock"));
+    }
+    check_name(&name)?;
+    let mut mock = Mock::new(&name, MockBody::Script(body));
+    mock.place = Some(place(directive, scope));
+    install(scope, directive.line, vec![Arc::new(mock)]);
+    Ok(())
+}
+
+fn place(directive: &Directive, scope: &Scope) -> Place {
+    Place {
+        file: Arc::clone(scope.context.path),
+        line: directive.line,
+    }
+}
+
+fn each_name(
+    directive: &Directive,
+    usage: &'static str,
+    body: &MockBody,
+    scope: &mut Scope,
+) -> Result<(), PlanError> {
+    let mut mocks = Vec::new();
+    for name in only_names(directive, usage)? {
+        check_name(&name)?;
+        mocks.push(Arc::new(Mock::new(&name, body.clone())));
+    }
+    install(scope, directive.line, mocks);
     Ok(())
 }
 
 fn unmock(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
-    let names = listed_names(directive, "unmock NAME...")?;
+    let names = only_names(directive, "unmock NAME...")?;
     for name in &names {
-        require_mocked(scope, name)?;
-        scope.mocked.remove(name);
+        if !forget(scope, name) {
+            return Err(not_mocked(scope, name));
+        }
     }
-    scope.push_hidden(
-        directive.line,
-        Kind::Mock,
-        "unmock",
-        Task::Mock(MockTask::Change(MockChange::Remove(names))),
-    );
+    let task = MockTask::Change(MockChange::Remove(names));
+    scope.push_hidden(directive.line, Kind::Mock, "unmock", Task::Mock(task));
     Ok(())
 }
 
 fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
-    let Ok([name]) = <[String; 1]>::try_from(names(directive)?) else {
-        return Err(PlanError::Usage("calls NAME"));
-    };
-    require_mocked(scope, &name)?;
-    let expected = dedented(&directive.body.text)
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .map(|it| format!("{it}\n"))
-        .collect();
-    scope.push_hidden(
-        directive.line,
-        Kind::Calls,
-        &format!("calls {name}"),
-        Task::Mock(MockTask::Calls(CallsCheck {
-            names: vec![name.clone()],
-            expected,
-        })),
-    );
+    let mut names = listed_names(directive)?;
+    let is_unordered = names.pop_if(|last| last == "unordered").is_some();
+    if names.is_empty() {
+        return Err(PlanError::Usage("calls NAME... [unordered]"));
+    }
+    if let Some(name) = names.iter().find(|name| !scope.mocked.contains(*name)) {
+        return Err(not_mocked(scope, name));
+    }
+    let mut expected = String::new();
+    for line in dedented(&directive.body.text).lines() {
+        if !line.trim().is_empty() {
+            expected += line;
+            expected.push('\n');
+        }
+    }
+    let label = format!("calls {}", names.join(" "));
+    let task = MockTask::Calls(CallsCheck {
+        names,
+        expected,
+        is_unordered,
+    });
+    scope.push_hidden(directive.line, Kind::Calls, &label, Task::Mock(task));
     Ok(())
 }
 
-fn require_mocked(scope: &Scope, name: &str) -> Result<(), PlanError> {
-    let error = || PlanError::NotMocked {
+fn not_mocked(scope: &Scope, name: &str) -> PlanError {
+    if scope.mocked.contains(&absent_entry(name)) {
+        return PlanError::CallsOfAbsent(name.to_owned());
+    }
+    let mocked = scope.mocked.iter().filter(|entry| is_command_name(entry));
+    PlanError::NotMocked {
         name: name.to_owned(),
-        hint: did_you_mean(name, &scope.mocked),
-    };
-    scope.mocked.get(name).map(drop).ok_or_else(error)
+        hint: did_you_mean(name, mocked),
+    }
 }
 
-fn listed_names(directive: &Directive, usage: &'static str) -> Result<Vec<String>, PlanError> {
-    let names = names(directive)?;
-    let names: Vec<_> = names
-        .iter()
-        .flat_map(|word| word.split(','))
-        .filter(|it| !it.is_empty())
+/// Blanks and commas both separate names.
+fn listed_names(directive: &Directive) -> Result<Vec<String>, PlanError> {
+    let words = names(directive)?;
+    let names = words.iter().flat_map(|word| word.split(','));
+    Ok(names
+        .filter(|name| !name.is_empty())
         .map(str::to_owned)
-        .collect();
+        .collect())
+}
+
+/// The names of a directive that has nothing else.
+fn only_names(directive: &Directive, usage: &'static str) -> Result<Vec<String>, PlanError> {
+    let names = listed_names(directive)?;
     if names.is_empty() || has_body(directive) {
-        Err(PlanError::Usage(usage))
-    } else {
-        Ok(names)
+        return Err(PlanError::Usage(usage));
     }
+    Ok(names)
 }

@@ -2,16 +2,36 @@
 
 use std::fmt;
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum CallFinding {
     #[error("{0}")]
     Violation(Box<Violation>),
     #[error("no rule of the mock matches a call")]
     Unmatched(Box<Unmatched>),
+    #[error("{0}")]
+    Failed(Box<FailedCall>),
+}
+
+/// A call whose rule's script failed, or that could not be recorded or replayed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FailedCall {
+    pub title: String,
+    /// Each with its label. The first is the call.
+    pub notes: Vec<(&'static str, String)>,
+}
+
+impl fmt::Display for FailedCall {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.title)?;
+        for (label, text) in &self.notes {
+            write!(formatter, "\n{label}: {text}")?;
+        }
+        Ok(())
+    }
 }
 
 /// A call that the sandbox refused.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Violation {
     pub name: String,
     /// The command with its arguments.
@@ -27,7 +47,7 @@ pub struct Violation {
     pub is_missing: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reason {
     NotAllowed,
     NotInstalled,
@@ -48,7 +68,7 @@ impl fmt::Display for Violation {
 }
 
 /// A call to a mock that has no rule for it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Unmatched {
     pub call: String,
     pub caller: Option<String>,

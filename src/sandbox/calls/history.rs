@@ -1,39 +1,36 @@
 //! What the call log means: the calls that fail a test, the calls of each mock, and what to record.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{CallFinding, Reason, Unmatched, Violation};
-use crate::diagnostic::suggestion::nearest;
-use crate::mock::recording::RecordedCall;
-use crate::mock::{Mock, MockBody, Recorded, Redactor, Rule, Usage};
+use super::CallFinding;
+use super::explain::Explainer;
+use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Usage};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome};
-use crate::syntax::words::call_line;
 
 /// A loop may make the same mistake without end.
 const MOST_FINDINGS: usize = 10;
-/// Comparing two texts takes quadratic time.
-const COMPARED_CHARACTERS: usize = 300;
-const COMMENT_MARKS: [&str; 3] = ["<!--", "-->", "--!>"];
 
-/// A mock in force, and its calls since it was installed.
-struct MockHistory {
-    mock: Arc<Mock>,
-    /// Each with its place among the calls of all mocks.
+/// A command that is mocked now, and its calls since it last was.
+struct Command {
+    /// The numbers of the mocks in force. Each overrides those before it.
+    layers: Vec<usize>,
+    /// Each with its place among the calls of all commands.
     calls: Vec<(usize, Vec<Vec<u8>>)>,
-    /// Whether a `calls` directive has said what to expect, which may be nothing.
-    is_asserted: bool,
 }
 
 #[derive(Default)]
 pub struct CallHistory {
     workdir: PathBuf,
     redactor: Redactor,
-    mocks: BTreeMap<String, MockHistory>,
+    /// Every mock of the current document, by its number.
+    mocks: BTreeMap<usize, MockUsage>,
+    commands: BTreeMap<String, Command>,
     call_count: usize,
+    lists_every_finding: bool,
     recorded: Vec<RecordedCall>,
     report: CallReport,
 }
@@ -63,6 +60,11 @@ impl CallHistory {
         &self.redactor
     }
 
+    /// For a whole test suite, which is checked only once.
+    pub fn list_every_finding(&mut self) {
+        self.lists_every_finding = true;
+    }
+
     /// Gives each warning once.
     pub fn warn(&mut self, line: usize, text: String) {
         if !self.report.warnings.iter().any(|(_, known)| *known == text) {
@@ -70,32 +72,56 @@ impl CallHistory {
         }
     }
 
-    pub(super) fn open(&mut self, mock: &Arc<Mock>) {
-        self.close(&mock.name);
-        let history = MockHistory {
-            mock: Arc::clone(mock),
-            calls: Vec::new(),
-            is_asserted: false,
+    pub(super) fn open(&mut self, mock: &Arc<Mock>, number: usize) {
+        let mut layers = match self.commands.remove(&mock.name) {
+            Some(command) if mock.overrides => command.layers,
+            _ => Vec::new(),
         };
-        self.mocks.insert(mock.name.clone(), history);
-    }
-
-    pub(super) fn close(&mut self, name: &str) {
-        if let Some(history) = self.mocks.remove(name) {
-            let was_called = history.is_asserted || !history.calls.is_empty();
-            self.report.usage.add(&history.mock, was_called);
+        layers.push(number);
+        self.mocks.insert(number, MockUsage::new(mock));
+        if !matches!(mock.body, MockBody::Absent) {
+            let calls = Vec::new();
+            self.commands
+                .insert(mock.name.clone(), Command { layers, calls });
         }
     }
 
-    /// The calls of these mocks in the order they came, each as its name and arguments.
+    pub(super) fn close(&mut self, name: &str) {
+        self.commands.remove(name);
+    }
+
+    pub(super) fn mock(&self, number: usize) -> Option<&Mock> {
+        self.mocks.get(&number).map(|usage| &*usage.mock)
+    }
+
+    /// The mocks that are in force for `name`, in the order in which they get a call.
+    pub(super) fn mocks_of(&self, name: &str) -> impl Iterator<Item = &Mock> {
+        let layers = self
+            .commands
+            .get(name)
+            .map_or(&[][..], |command| &command.layers);
+        layers.iter().rev().filter_map(|number| self.mock(*number))
+    }
+
+    pub(super) fn uncalled_names(&self) -> impl Iterator<Item = &String> {
+        let uncalled = self
+            .commands
+            .iter()
+            .filter(|(_, command)| command.calls.is_empty());
+        uncalled.map(|(name, _)| name)
+    }
+
+    /// The calls of these commands in the order they came, each as its name and arguments.
     pub fn calls_of(&mut self, names: &[String]) -> Vec<Vec<Vec<u8>>> {
         let mut calls = BTreeMap::new();
         for name in names {
-            let Some(history) = self.mocks.get_mut(name) else {
-                continue;
-            };
-            history.is_asserted = true;
-            for (place, arguments) in &history.calls {
+            self.mark_as_called(name);
+            for (place, arguments) in self
+                .commands
+                .get(name)
+                .iter()
+                .flat_map(|command| &command.calls)
+            {
                 let mut words = vec![name.clone().into_bytes()];
                 words.extend_from_slice(arguments);
                 calls.insert(*place, words);
@@ -104,19 +130,53 @@ impl CallHistory {
         calls.into_values().collect()
     }
 
-    /// Ends a document, and starts afresh for the next one in the same shell.
-    pub fn take_report(&mut self, ran_to_end: bool) -> CallReport {
-        for (name, history) in std::mem::take(&mut self.mocks) {
-            // After an early stop, it is no surprise that a mock was not called.
-            if !ran_to_end {
-                self.report.usage.add(&history.mock, true);
+    fn mark_as_called(&mut self, name: &str) {
+        let layers = self
+            .commands
+            .get(name)
+            .map_or(&[][..], |command| &command.layers);
+        for number in layers.iter().rev() {
+            match self.mocks.get_mut(number) {
+                Some(usage) if !usage.was_called => usage.was_called = true,
+                // So were all below it.
+                _ => break,
             }
-            self.mocks.insert(name.clone(), history);
-            self.close(&name);
+        }
+    }
+
+    /// Reports on a document whose mocks end with it.
+    pub fn take_report(&mut self, ran_to_end: bool) -> CallReport {
+        // After an early stop, it is no surprise that a mock was not called.
+        for number in std::mem::take(&mut self.commands)
+            .into_values()
+            .flat_map(|command| command.layers)
+        {
+            if let Some(usage) = self.mocks.get_mut(&number) {
+                usage.is_excused = !ran_to_end;
+            }
+        }
+        for usage in std::mem::take(&mut self.mocks).into_values() {
+            self.report.usage.add(usage);
+        }
+        self.take_news(ran_to_end)
+    }
+
+    /// Reports on a chapter whose mocks go on to serve the next one. The last one reports on their use.
+    pub fn take_news(&mut self, ran_to_end: bool) -> CallReport {
+        for usage in self.mocks.values_mut() {
+            usage.is_inherited = true;
         }
         let calls = std::mem::take(&mut self.recorded);
         let workdir = self.workdir.as_os_str().as_bytes();
-        self.report.recorded = Recorded::new(&calls, &self.redactor, workdir, ran_to_end);
+        let recorded = Recorded::new(&calls, &self.redactor, workdir, ran_to_end);
+        for (line, path) in &recorded.masked {
+            let path = path.display();
+            self.warn(
+                *line,
+                format!("the recording has `...` for a secret in the file {path}"),
+            );
+        }
+        self.report.recorded = recorded;
         self.report.secrets = self.redactor.secrets().to_vec();
         std::mem::take(&mut self.report)
     }
@@ -129,10 +189,15 @@ impl CallHistory {
         line: usize,
     ) -> Vec<CallFinding> {
         let mut findings = Vec::new();
+        let mut known = HashSet::new();
         for (outcome, call) in entries {
-            if findings.len() < MOST_FINDINGS
-                && let Some(finding) = self.finding(&outcome, &call, policy)
-                && !findings.contains(&finding)
+            let explainer = Explainer {
+                history: self,
+                policy,
+            };
+            if (self.lists_every_finding || findings.len() < MOST_FINDINGS)
+                && let Some(finding) = explainer.finding(&outcome, &call)
+                && known.insert(finding.clone())
             {
                 findings.push(finding);
             }
@@ -143,10 +208,11 @@ impl CallHistory {
 
     fn note(&mut self, outcome: CallOutcome, call: Call, line: usize) {
         match outcome {
-            CallOutcome::Seen | CallOutcome::Unmatched => {
-                if let Some(history) = self.mocks.get_mut(&call.name) {
-                    history.calls.push((self.call_count, call.arguments));
-                    self.call_count += 1;
+            CallOutcome::Seen | CallOutcome::Unmatched => self.count(call),
+            CallOutcome::Answered(rule) => {
+                self.count(call);
+                if let Some(usage) = self.mocks.get_mut(&rule.mock) {
+                    usage.answered.insert(rule.index);
                 }
             }
             CallOutcome::Recorded(transcript) => {
@@ -155,6 +221,7 @@ impl CallHistory {
                     name: call.name,
                     arguments: call.arguments,
                     transcript,
+                    line,
                 });
             }
             CallOutcome::Audited => {
@@ -169,94 +236,15 @@ impl CallHistory {
                     format!("the guard could not read what {caller} ran, so that went unchecked"),
                 );
             }
-            CallOutcome::Refused | CallOutcome::NotInstalled => {}
+            CallOutcome::Refused | CallOutcome::NotInstalled | CallOutcome::Failed(_) => {}
         }
     }
 
-    fn finding(&self, outcome: &CallOutcome, call: &Call, policy: &Policy) -> Option<CallFinding> {
-        match outcome {
-            CallOutcome::Refused | CallOutcome::NotInstalled => Some(CallFinding::Violation(
-                Box::new(self.violation(outcome, call, policy)),
-            )),
-            CallOutcome::Unmatched => Some(CallFinding::Unmatched(Box::new(self.unmatched(call)))),
-            _ => None,
-        }
-    }
-
-    fn mock(&self, name: &str) -> Option<&Mock> {
-        self.mocks.get(name).map(|history| &*history.mock)
-    }
-
-    fn shown(&self, call: &Call) -> String {
-        let arguments = call.arguments.iter();
-        let masked: Vec<_> = arguments
-            .map(|argument| self.redactor.without_secrets(argument))
-            .collect();
-        call_line(&call.name, &masked)
-    }
-
-    /// A rule's first line that can be pasted into a comment.
-    fn rule_for(&self, call: &Call) -> String {
-        let arguments = call.arguments.iter();
-        let rule = Rule {
-            name: call.name.clone(),
-            arguments: arguments
-                .map(|argument| self.redactor.word(argument, &COMMENT_MARKS))
-                .collect(),
-            ..Rule::default()
-        };
-        rule.pattern()
-    }
-
-    fn violation(&self, outcome: &CallOutcome, call: &Call, policy: &Policy) -> Violation {
-        let body = self.mock(&call.name).map(|mock| &mock.body);
-        let is_mocked = matches!(
-            body,
-            Some(MockBody::Rules(_) | MockBody::Script(_) | MockBody::Executable(_))
-        );
-        let reason = if is_mocked {
-            Reason::BypassedMock
-        } else if policy.denied.contains(&call.name) {
-            Reason::Denied
-        } else if *outcome == CallOutcome::NotInstalled {
-            Reason::NotInstalled
-        } else {
-            Reason::NotAllowed
-        };
-        let uncalled = self
-            .mocks
-            .iter()
-            .filter(|(name, history)| **name != call.name && history.calls.is_empty())
-            .map(|(name, _)| name);
-        Violation {
-            name: call.name.clone(),
-            call: self.shown(call),
-            caller: call.caller.clone(),
-            path: call.path.clone(),
-            reason,
-            rule: self.rule_for(call),
-            similar_mock: nearest(&call.name, uncalled).cloned(),
-            is_missing: *outcome == CallOutcome::NotInstalled,
-        }
-    }
-
-    fn unmatched(&self, call: &Call) -> Unmatched {
-        let shown = self.shown(call);
-        let start = |text: &str| text.chars().take(COMPARED_CHARACTERS).collect::<String>();
-        let mock = self.mock(&call.name);
-        let nearest = match mock.map(|mock| &mock.body) {
-            Some(MockBody::Rules(rules)) => rules
-                .iter()
-                .map(Rule::pattern)
-                .min_by_key(|pattern| strsim::levenshtein(&start(pattern), &start(&shown))),
-            _ => None,
-        };
-        Unmatched {
-            rule: self.rule_for(call),
-            call: shown,
-            caller: call.caller.clone(),
-            nearest,
-            is_replay: mock.is_some_and(|mock| mock.is_recording),
+    fn count(&mut self, call: Call) {
+        self.mark_as_called(&call.name);
+        if let Some(command) = self.commands.get_mut(&call.name) {
+            command.calls.push((self.call_count, call.arguments));
+            self.call_count += 1;
         }
     }
 }

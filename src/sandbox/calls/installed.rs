@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::mock::{Mock, MockBody};
 use crate::os::executable::{self, is_executable};
 use crate::sandbox::shim::MOCKS;
-use crate::sandbox::shim::entry::{self, Site};
+use crate::sandbox::shim::entry::{Handler, Site};
 use crate::sandbox::shim::stubs::{is_sealed, seal};
 
 /// Checking every file after every command would take quadratic time.
@@ -25,25 +25,49 @@ pub enum MockKind {
     Absent,
 }
 
-/// The mocks in force, which the guard's thread reads too.
+/// A mock that is in force.
+#[derive(Clone)]
+struct Layer {
+    mock: Arc<Mock>,
+    number: usize,
+    /// Nothing for a command that is absent.
+    handler: Option<Handler>,
+}
+
+/// The mocks in force, which the guard's thread reads too. Each of a command's overrides those before it.
 #[derive(Clone, Default)]
-pub struct MockTable(Arc<Mutex<BTreeMap<String, Arc<Mock>>>>);
+pub struct MockTable(Arc<Mutex<BTreeMap<String, Vec<Layer>>>>);
 
 impl MockTable {
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Mock>>> {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Vec<Layer>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// What gets a call of `name` that no `override` answers.
     pub fn kind(&self, name: &str) -> Option<MockKind> {
-        self.lock().get(name).map(|mock| kind_of(mock))
+        Some(kind_of(&self.lock().get(name)?.first()?.mock))
     }
 
-    /// Whether `name` is mocked by rules, and none matches this call.
+    /// Whether `name` is mocked by rules alone, and none matches this call.
     pub fn is_unmatched(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
-        match self.lock().get(name).map(|mock| &mock.body) {
-            Some(MockBody::Rules(rules)) => !rules.iter().any(|rule| rule.matches(arguments)),
+        let declines = |layer: &Layer| match &layer.mock.body {
+            MockBody::Rules(rules) => !rules.iter().any(|rule| rule.matches(arguments)),
             _ => false,
-        }
+        };
+        self.lock()
+            .get(name)
+            .is_some_and(|layers| layers.iter().all(declines))
+    }
+
+    /// Whether an `override` of a spy or a recorder answers this call, so that the real command is not reached.
+    pub fn is_overridden(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
+        let table = self.lock();
+        let mut rules = table
+            .get(name)
+            .into_iter()
+            .flatten()
+            .flat_map(|layer| layer.mock.rules());
+        rules.any(|rule| rule.matches(arguments))
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -51,9 +75,14 @@ impl MockTable {
     }
 
     pub fn names_of(&self, kind: MockKind) -> BTreeSet<String> {
-        let mocks = self.lock();
-        let matching = mocks.values().filter(|mock| kind_of(mock) == kind);
-        matching.map(|mock| mock.name.clone()).collect()
+        let table = self.lock();
+        let mocks = table
+            .values()
+            .filter_map(|layers| Some(&layers.first()?.mock));
+        mocks
+            .filter(|mock| kind_of(mock) == kind)
+            .map(|mock| mock.name.clone())
+            .collect()
     }
 }
 
@@ -73,7 +102,7 @@ pub(super) struct InstalledMocks {
     /// The names that have a script in the directory.
     scripts: BTreeSet<String>,
     /// Counts the mocks so far, so that each has files of its own.
-    generation: usize,
+    count: usize,
     /// The name after which the next check goes on.
     last_checked: String,
 }
@@ -88,7 +117,7 @@ impl InstalledMocks {
             directory: root.join(MOCKS),
             table: MockTable::default(),
             scripts: BTreeSet::new(),
-            generation: 0,
+            count: 0,
             last_checked: String::new(),
         };
         mocks.reinstall()?;
@@ -102,20 +131,36 @@ impl InstalledMocks {
     /// Makes the directory, with the mocks that are in force.
     pub(super) fn reinstall(&mut self) -> io::Result<()> {
         fs::create_dir(&self.directory)?;
-        let mocks = self.table.lock().clone();
-        for mock in mocks.values() {
-            self.install(mock)?;
+        let table = self.table.lock().clone();
+        for layer in table.values().flatten() {
+            // The lowest may be an override of nothing, which must not land on the old layers.
+            let is_lowest = table[&layer.mock.name][0].number == layer.number;
+            self.install_as(&layer.mock, layer.number, !is_lowest)?;
         }
         Ok(())
     }
 
-    pub(super) fn install(&mut self, mock: &Arc<Mock>) -> io::Result<()> {
-        self.generation += 1;
-        match entry::mock_script(&self.site, mock, self.generation)? {
-            Some(script) => {
+    /// Returns the mock's number, by which the log refers to it.
+    pub(super) fn install(&mut self, mock: &Arc<Mock>) -> io::Result<usize> {
+        self.count += 1;
+        self.install_as(mock, self.count, mock.overrides)?;
+        Ok(self.count)
+    }
+
+    fn install_as(&mut self, mock: &Arc<Mock>, number: usize, overrides: bool) -> io::Result<()> {
+        let top = self
+            .table
+            .lock()
+            .get(&mock.name)
+            .and_then(|layers| layers.last()?.handler.clone());
+        let below = top.filter(|_| overrides);
+        let keeps_layers = below.is_some();
+        let handler = self.site.prepare(mock, number, below)?;
+        match &handler {
+            Some(handler) => {
                 // A background job may be calling the command, so its script is never missing.
-                let draft = self.site.root.join(format!("mock-{}", self.generation));
-                executable::create(&draft, &script)?;
+                let draft = self.site.root.join(format!("mock-{number}"));
+                executable::create(&draft, &self.site.script(mock, number, handler))?;
                 executable::check_runnable(&draft)?;
                 fs::rename(draft, self.directory.join(&mock.name))?;
                 self.scripts.insert(mock.name.clone());
@@ -123,9 +168,17 @@ impl InstalledMocks {
             }
             None => self.remove(&mock.name)?,
         }
-        self.table
-            .lock()
-            .insert(mock.name.clone(), Arc::clone(mock));
+        let mut table = self.table.lock();
+        let layers = table.entry(mock.name.clone()).or_default();
+        if !keeps_layers {
+            layers.clear();
+        }
+        let mock = Arc::clone(mock);
+        layers.push(Layer {
+            mock,
+            number,
+            handler,
+        });
         Ok(())
     }
 

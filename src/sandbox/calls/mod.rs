@@ -1,5 +1,6 @@
 //! A sandbox's mocks and calls: installs the mocks, reads the call log, and says what it means.
 
+mod explain;
 mod finding;
 mod forecast;
 mod history;
@@ -9,10 +10,10 @@ mod save;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use finding::{CallFinding, Reason, Unmatched, Violation};
+pub use finding::{CallFinding, FailedCall, Reason, Unmatched, Violation};
 pub use history::{CallHistory, CallReport};
 pub use installed::{MockKind, MockTable};
-pub use save::{RecordError, save_recording};
+pub use save::{RecordError, check_stored_files, save_cases, save_recording};
 
 use super::Policy;
 use super::shim::log;
@@ -59,8 +60,8 @@ impl Mocks {
         match change {
             MockChange::Install(mocks) => {
                 for mock in mocks {
-                    self.installed.install(mock)?;
-                    self.history.open(mock);
+                    let number = self.installed.install(mock)?;
+                    self.history.open(mock, number);
                 }
             }
             MockChange::Remove(names) => {

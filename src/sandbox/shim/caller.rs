@@ -1,8 +1,10 @@
 //! Which program made a call. Only Linux can say cheaply.
 
+use std::path::Path;
+
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ash"];
 
-/// The name of `pid` or of its nearest ancestor that is no shell, below the document's own shell.
+/// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the document's own shell.
 pub fn name(mut pid: i32) -> Option<String> {
     loop {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
@@ -18,6 +20,57 @@ pub fn name(mut pid: i32) -> Option<String> {
         if !SHELLS.contains(&name) {
             return Some(name.to_owned());
         }
+        // A subshell has its parent's arguments.
+        let arguments = command_line(pid)?;
+        if let Some(script) = script_name(&arguments)
+            && command_line(parent).as_ref() != Some(&arguments)
+        {
+            return Some(script);
+        }
         pid = parent;
+    }
+}
+
+fn command_line(pid: i32) -> Option<String> {
+    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The file that a shell with these arguments runs. With `-c` or `-s` there is none.
+fn script_name(command_line: &str) -> Option<String> {
+    let mut arguments = command_line.split_terminator('\0').skip(1);
+    while let Some(argument) = arguments.next() {
+        let Some(letters) = argument.strip_prefix(['-', '+']) else {
+            return Some(
+                Path::new(argument)
+                    .file_name()?
+                    .to_string_lossy()
+                    .into_owned(),
+            );
+        };
+        let is_long = letters.starts_with('-');
+        if !is_long && letters.contains(['c', 's']) {
+            return None;
+        }
+        if !is_long && letters.ends_with(['o', 'O']) {
+            arguments.next();
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::script_name;
+
+    #[test]
+    fn finds_a_script_among_options() {
+        let name = |line: &str| script_name(&line.replace(' ', "\0"));
+        assert_eq!(
+            name("bash --norc -eo pipefail bin/deploy a").unwrap(),
+            "deploy"
+        );
+        assert_eq!(name("sh -ec curl"), None);
+        assert_eq!(name("sh"), None);
     }
 }

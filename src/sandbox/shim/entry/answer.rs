@@ -1,43 +1,77 @@
-//! Answers a call by a mock's rules.
+//! Answers a call by a mock's rules: runs the rule's script, replays its effects, and prints its output.
 
 use std::fs::OpenOptions;
 use std::io::{self, Seek, Write};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
+use std::process::Command;
 
+use super::scripts::{STORED, rule_script_name};
 use super::table::Table;
-use super::{Shim, drain};
+use super::{Shim, drain, excerpt, replay};
+use crate::mock::Rule;
 use crate::sandbox::Policy;
-use crate::sandbox::shim::log::CallOutcome;
-use crate::sandbox::shim::tee;
+use crate::sandbox::shim::log::{CallOutcome, Fault, RuleId};
+use crate::sandbox::shim::{TOOLS, tee};
 use crate::syntax::words;
+
+/// Counts the rules' scripts that a call was made within.
+const DEPTH: &str = "__SHIMDOC_SCRIPT_DEPTH";
+const DEEPEST: u32 = 20;
+/// How many of a failed script's last lines a report shows.
+const SHOWN_LINES: usize = 5;
 
 pub fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
     let table = Table::open(file)?;
-    let patterns = &table.patterns;
-    let matches = |pattern: &Vec<_>| words::matches(pattern, &shim.call.arguments);
-    let Some(first) = patterns.iter().position(matches) else {
-        return shim.refuse(
-            &CallOutcome::Unmatched,
-            "is mocked, but no rule matches this call",
-        );
+    let Some(index) = choose(&table, file, &shim.call.arguments)? else {
+        return match &table.header.below {
+            Some(below) => shim.play(below),
+            None => shim.refuse(
+                &CallOutcome::Unmatched,
+                "is mocked, but no rule matches this call",
+            ),
+        };
     };
-    let sequence: Vec<_> = (first..patterns.len())
-        .filter(|index| patterns[*index] == patterns[first])
-        .collect();
-    let mut turn = 0;
-    if sequence.len() > 1 {
-        turn = take_turn(&file.with_added_extension(first.to_string()))?;
+    let (header, rule) = table.into_rule(index)?;
+    let id = RuleId {
+        mock: header.number,
+        index,
+    };
+    shim.log(&CallOutcome::Answered(id))?;
+    if rule.script.is_some()
+        && let Some(status) = run_script(shim, &rule, id)?
+    {
+        return Ok(status);
     }
-    shim.log(&CallOutcome::Seen)?;
-    let rule = table.rule(sequence[turn.min(sequence.len() - 1)])?;
+    let policy = Policy::load(shim.root)?;
+    if let Err(fault) = replay::replay(&rule.effects, &shim.root.join(STORED), &policy) {
+        return shim.fail(fault);
+    }
     drain::start(shim.root);
-    let workdir = Policy::load(shim.root)?.workdir;
-    for (stream, bytes) in rule.writes(workdir.as_os_str().as_bytes()) {
+    for (stream, bytes) in rule.writes(policy.workdir.as_os_str().as_bytes()) {
         // As in `mock | head -1`, a reader may leave early.
         let _ = tee::pass_on(stream, &bytes);
     }
     Ok(rule.status)
+}
+
+/// The first rule that matches. Rules with the same words answer in turn, and the last of them repeats.
+fn choose(table: &Table, file: &Path, arguments: &[Vec<u8>]) -> io::Result<Option<usize>> {
+    let patterns = &table.patterns;
+    let Some(first) = patterns
+        .iter()
+        .position(|pattern| words::matches(pattern, arguments))
+    else {
+        return Ok(None);
+    };
+    let sequence: Vec<_> = (first..patterns.len())
+        .filter(|index| patterns[*index] == patterns[first])
+        .collect();
+    if sequence.len() == 1 {
+        return Ok(Some(first));
+    }
+    let turn = take_turn(&file.with_added_extension(first.to_string()))?;
+    Ok(Some(sequence[turn.min(sequence.len() - 1)]))
 }
 
 /// Counts from 0. An append is atomic, and leaves this descriptor just after its own byte.
@@ -45,4 +79,43 @@ fn take_turn(counter: &Path) -> io::Result<usize> {
     let mut file = OpenOptions::new().append(true).create(true).open(counter)?;
     file.write_all(b".")?;
     Ok(file.stream_position()? as usize - 1)
+}
+
+/// Returns the call's status if the rule must not answer.
+fn run_script(shim: &Shim, rule: &Rule, id: RuleId) -> io::Result<Option<u8>> {
+    let depth = std::env::var(DEPTH)
+        .ok()
+        .and_then(|depth| depth.parse().ok());
+    let depth: u32 = depth.unwrap_or(0);
+    if depth >= DEEPEST {
+        return shim.fail(Fault::Recursion).map(Some);
+    }
+    let script = shim
+        .root
+        .join(TOOLS)
+        .join(rule_script_name(id.mock, id.index));
+    let mut command = Command::new(script);
+    let matched = words::captures(&rule.arguments, &shim.call.arguments).unwrap_or_default();
+    command.args(matched.into_iter().map(std::ffi::OsString::from_vec));
+    command.env(DEPTH, (depth + 1).to_string());
+    let run = tee::run(command, tee::Purpose::Script)?;
+    // As under `timeout`, the caller may end the call. That says nothing about the script.
+    if run.was_signalled {
+        return Ok(Some(run.status));
+    }
+    if run.status == 0 {
+        return Ok(None);
+    }
+    let output: Vec<_> = run
+        .output
+        .into_iter()
+        .flat_map(|(_, bytes)| bytes)
+        .collect();
+    let lines = excerpt::masked_lines(&output);
+    let fault = Fault::Script {
+        rule: id,
+        status: run.status,
+        output: lines[lines.len().saturating_sub(SHOWN_LINES)..].to_vec(),
+    };
+    shim.fail(fault).map(Some)
 }

@@ -7,11 +7,14 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+use super::descriptors::has_other_reader;
+use crate::sandbox::shim::tee::standard_input;
 
 pub const ROLE: &str = "drain";
 /// So that `yes | mocked` ends.
@@ -28,7 +31,7 @@ pub fn start(root: &Path) {
 }
 
 fn try_to_start(root: &Path) -> io::Result<()> {
-    let input = input()?;
+    let input = standard_input()?;
     if !is_anonymous_pipe(&input)? || has_ended(&input, Duration::ZERO) {
         return Ok(());
     }
@@ -52,7 +55,7 @@ fn try_to_start(root: &Path) -> io::Result<()> {
 pub fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
     let deadline = Instant::now() + MOST_TIME;
     let pipe = fs::read_link("/proc/self/fd/0").ok().filter(|_| may_read);
-    let mut input = input()?;
+    let mut input = standard_input()?;
     let mut pause = FIRST_PAUSE;
     while Instant::now() < deadline && !has_ended(&input, pause) {
         if pipe.as_ref().is_some_and(|pipe| !has_other_reader(pipe)) {
@@ -62,10 +65,6 @@ pub fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
         pause = LONGEST_PAUSE.min(pause * 2);
     }
     fs::remove_dir(mark)
-}
-
-fn input() -> io::Result<File> {
-    Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
 }
 
 /// A named pipe may get its next reader later.
@@ -87,31 +86,6 @@ fn wait_for(input: &File, events: PollFlags, time: Duration) -> bool {
 /// Whether the last writer leaves within `time`.
 fn has_ended(input: &File, time: Duration) -> bool {
     wait_for(input, PollFlags::POLLHUP, time)
-}
-
-/// `pipe` is what a descriptor's link in `/proc` reads.
-fn has_other_reader(pipe: &Path) -> bool {
-    let entries = |directory: PathBuf| directory.read_dir().into_iter().flatten().flatten();
-    for process in entries("/proc".into()) {
-        let pid = process.file_name().to_string_lossy().parse::<u32>();
-        if !pid.is_ok_and(|pid| pid != std::process::id()) {
-            continue;
-        }
-        for descriptor in entries(process.path().join("fd")) {
-            // The link's own mode says which end it is.
-            if descriptor
-                .path()
-                .read_link()
-                .is_ok_and(|target| target == pipe)
-                && descriptor
-                    .metadata()
-                    .is_ok_and(|link| link.mode() & 0o400 != 0)
-            {
-                return true;
-            }
-        }
-    }
-    false
 }
 
 fn discard(input: &mut File, deadline: Instant) -> io::Result<()> {

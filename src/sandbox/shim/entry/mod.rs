@@ -4,9 +4,13 @@
 //! answers it or hands it to a program.
 
 mod answer;
+mod descriptors;
 mod drain;
+mod excerpt;
 mod record;
+mod replay;
 mod scripts;
+mod snapshot;
 mod table;
 
 use std::ffi::{OsStr, OsString};
@@ -19,9 +23,9 @@ use std::process::Command;
 
 use nix::sys::signal::{SigSet, Signal};
 
-pub use scripts::{Site, mock_script, stub_script};
+pub use scripts::{Site, stub_script};
 
-use super::log::{self, Call, CallOutcome};
+use super::log::{self, Call, CallOutcome, Fault};
 use super::{PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
 use crate::sandbox::{Enforcement, Policy};
@@ -30,6 +34,49 @@ pub const FLAG: &str = "--shim";
 const REFUSED: u8 = 126;
 const NOT_FOUND: u8 = 127;
 const NOT_ALLOWED: &str = "is not allowed by the sandbox";
+
+/// What a shim does with a call. The scripts know these by their names.
+#[derive(Debug, Clone, Copy)]
+pub enum Role {
+    Stub,
+    Missing,
+    Rules,
+    Program,
+    Spy,
+    Record,
+}
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Stub => "stub",
+            Self::Missing => "missing",
+            Self::Rules => "rules",
+            Self::Program => "program",
+            Self::Spy => "spy",
+            Self::Record => "record",
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let all = [
+            Self::Stub,
+            Self::Missing,
+            Self::Rules,
+            Self::Program,
+            Self::Spy,
+            Self::Record,
+        ];
+        all.into_iter().find(|role| role.name() == name)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Handler {
+    role: Role,
+    /// The rules, or the program.
+    data: PathBuf,
+}
 
 /// One call, and the sandbox that it was made in.
 struct Shim<'a> {
@@ -58,30 +105,33 @@ pub fn main(arguments: &[OsString]) -> u8 {
             path: None,
         },
     };
-    shim.play(&role.to_string_lossy(), Path::new(data))
-        .unwrap_or_else(|cause| {
-            log::mark_lost(shim.root, &shim.call.name);
-            shim.complain(&format!("could not be handled ({cause})"))
-        })
+    let handler = Handler {
+        role: Role::named(&role.to_string_lossy()).unwrap_or(Role::Stub),
+        data: data.into(),
+    };
+    shim.play(&handler).unwrap_or_else(|cause| {
+        log::mark_lost(shim.root, &shim.call.name);
+        shim.complain(&format!("could not be handled ({cause})"))
+    })
 }
 
 impl Shim<'_> {
     /// Returns the call's exit status.
-    fn play(&self, role: &str, data: &Path) -> io::Result<u8> {
-        match role {
-            "rules" => answer::answer(self, data),
-            "program" => {
+    fn play(&self, handler: &Handler) -> io::Result<u8> {
+        match handler.role {
+            Role::Rules => answer::answer(self, &handler.data),
+            Role::Program => {
                 self.log(&CallOutcome::Seen)?;
                 drain::start(self.root);
-                Ok(self.become_program(Some(data.to_owned())))
+                Ok(self.become_program(Some(handler.data.clone())))
             }
-            "spy" => {
+            Role::Spy => {
                 self.log(&CallOutcome::Seen)?;
                 self.stub()
             }
-            "record" => record::record(self),
-            "missing" => self.missing(),
-            _ => self.stub(),
+            Role::Record => record::record(self),
+            Role::Missing => self.missing(),
+            Role::Stub => self.stub(),
         }
     }
 
@@ -92,9 +142,7 @@ impl Shim<'_> {
             return Ok(self.become_program(self.real()));
         }
         // The command that builds the program under test may go on to call it.
-        if !policy.protected.contains(name)
-            && let Some(program) = self.find(policy.bin_dirs.clone())
-        {
+        if let Some(program) = policy.built_program(name) {
             return Ok(self.become_program(Some(program)));
         }
         if policy.lets_audit_run(name) {
@@ -131,6 +179,11 @@ impl Shim<'_> {
         };
         log::append(self.root, outcome, &call)?;
         Ok(self.complain(why))
+    }
+
+    fn fail(&self, fault: Fault) -> io::Result<u8> {
+        let why = format!("fails the test ({fault})");
+        self.refuse(&CallOutcome::Failed(fault), &why)
     }
 
     fn complain(&self, what: &str) -> u8 {

@@ -1,18 +1,36 @@
-//! Runs the real command, and logs what it did.
+//! Runs the real command, and logs what it did: its output, the input that it read, and its files.
 
 use std::io;
+use std::path::Path;
 
 use super::Shim;
-use crate::mock::redact;
+use super::snapshot::Snapshot;
+use crate::mock::effects::Effects;
+use crate::mock::{Stream, Transcript, redact};
 use crate::sandbox::Policy;
-use crate::sandbox::shim::log::CallOutcome;
-use crate::sandbox::shim::tee;
+use crate::sandbox::shim::log::{CallOutcome, Fault};
+use crate::sandbox::shim::tee::{self, InputWatch, Purpose};
 
 /// Set for what a recorded command starts, because a replay makes none of those calls.
 const RECORDING_MARK: &str = "__SHIMDOC_RECORDING";
+/// The limit for one call's input, and for its files together.
+pub const MOST_BYTES: usize = 16 << 20;
+
+pub fn is_git_directory(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.eq_ignore_ascii_case(".git"))
+}
+
+pub fn too_large(what: &str) -> io::Error {
+    io::Error::other(format!(
+        "{what} more than {} MiB, which is the limit",
+        MOST_BYTES >> 20
+    ))
+}
 
 pub fn record(shim: &Shim) -> io::Result<u8> {
-    if Policy::load(shim.root)?.denied.contains(&shim.call.name) {
+    let policy = Policy::load(shim.root)?;
+    if policy.denied.contains(&shim.call.name) {
         return shim.stub();
     }
     if std::env::var_os(RECORDING_MARK).is_some_and(|root| root == shim.root) {
@@ -24,9 +42,47 @@ pub fn record(shim: &Shim) -> io::Result<u8> {
     };
     let mut command = shim.command(&program);
     command.env(RECORDING_MARK, shim.root);
-    let mut transcript = tee::run(command)?;
-    transcript.secrets = redact::secrets(std::env::vars_os());
-    let status = transcript.status;
-    shim.log(&CallOutcome::Recorded(transcript))?;
-    Ok(status)
+    let before = Snapshot::take(&policy.workdir, policy.is_throwaway);
+    let input = InputWatch::start(&mut command, MOST_BYTES)?;
+    let run = match tee::run(command, Purpose::Recording) {
+        Ok(run) => run,
+        Err(cause) => {
+            return shim.fail(Fault::Record {
+                cause: cause.to_string(),
+            });
+        }
+    };
+    let effects = effects(input, &before, run.was_signalled);
+    let _ = tee::pass_on(Stream::Stdout, &run.held_back);
+    match effects {
+        Ok(effects) => {
+            shim.log(&CallOutcome::Recorded(Transcript {
+                status: run.status,
+                output: run.output,
+                effects,
+                secrets: redact::secrets(std::env::vars_os()),
+            }))?;
+            Ok(run.status)
+        }
+        Err(cause) => shim.fail(Fault::Record {
+            cause: cause.to_string(),
+        }),
+    }
+}
+
+fn effects(input: InputWatch, before: &Snapshot, was_signalled: bool) -> io::Result<Effects> {
+    let input = input.finish()?;
+    if input
+        .as_ref()
+        .is_some_and(|input| input.pieces[0].len() > MOST_BYTES)
+    {
+        return Err(too_large("it read"));
+    }
+    // A server that ran until it was stopped has seen other commands write their files.
+    let files = if was_signalled {
+        Vec::new()
+    } else {
+        before.changes()?
+    };
+    Ok(Effects { input, files })
 }

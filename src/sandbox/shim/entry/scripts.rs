@@ -2,16 +2,20 @@
 
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::table;
-use crate::mock::{Mock, MockBody};
+use super::table::{self, Header};
+use super::{Handler, Role};
+use crate::mock::{Mock, MockBody, script};
 use crate::os::executable::{self, is_executable};
-use crate::sandbox::shim::{BINARY, tool_path};
+use crate::sandbox::shim::tool_path;
 use crate::syntax::words::single_quoted;
 
 const STUB: &str = include_str!("../../../../shims/stub.sh");
 const MOCK: &str = include_str!("../../../../shims/mock.sh");
+pub(super) const STORED: &str = "stored";
+const SH: &str = "#!/bin/sh\n";
 
 /// Where a sandbox's mocks act.
 pub struct Site {
@@ -32,38 +36,77 @@ pub fn stub_script() -> Vec<u8> {
     STUB.replacen("/bin/sh", interpreter, 1).into_bytes()
 }
 
-/// Writes the files that a mock needs, and returns the text of its shim, if it has one.
-pub fn mock_script(site: &Site, mock: &Mock, generation: usize) -> io::Result<Option<Vec<u8>>> {
-    let root = &site.root;
-    let (role, data) = match &mock.body {
-        MockBody::Rules(rules) => {
-            let file = root.join(format!("rules-{generation}"));
-            table::write(&file, rules)?;
-            ("rules", file)
+/// No command can have such a name, so no script mock takes its place.
+pub(super) fn rule_script_name(number: usize, index: usize) -> String {
+    format!("rule={number}.{index}")
+}
+
+impl Site {
+    /// Writes the files that the mock with this number needs. `below` gets the calls that its rules do not match.
+    pub fn prepare(
+        &self,
+        mock: &Mock,
+        number: usize,
+        below: Option<Handler>,
+    ) -> io::Result<Option<Handler>> {
+        let (role, data) = match &mock.body {
+            MockBody::Rules(rules) => {
+                for (index, rule) in rules.iter().enumerate() {
+                    if let Some(script) = &rule.script {
+                        let file = tool_path(&self.root, &rule_script_name(number, index))?;
+                        executable::create(&file, format!("{SH}{script}\n").as_bytes())?;
+                    }
+                }
+                let file = self.root.join(format!("rules-{number}"));
+                table::write(&file, &Header { number, below }, rules)?;
+                self.link_stored_files(mock)?;
+                (Role::Rules, file)
+            }
+            MockBody::Script(body) => {
+                let file = tool_path(&self.root, &mock.name)?;
+                let opening = if body.starts_with("#!") { "" } else { SH };
+                executable::create(&file, format!("{opening}{body}").as_bytes())?;
+                (Role::Program, file)
+            }
+            MockBody::Executable(file) => (Role::Program, file.clone()),
+            MockBody::Spy => (Role::Spy, PathBuf::new()),
+            MockBody::Record => (Role::Record, PathBuf::new()),
+            MockBody::Absent => return Ok(None),
+        };
+        Ok(Some(Handler { role, data }))
+    }
+
+    /// Recordings may be anywhere, so the shims find all stored files in one directory.
+    fn link_stored_files(&self, mock: &Mock) -> io::Result<()> {
+        let directory = self.root.join(STORED);
+        for (digest, file) in &mock.stored {
+            let link = directory.join(digest);
+            if !link.is_symlink() {
+                std::fs::create_dir_all(&directory)?;
+                symlink(std::path::absolute(file)?, link)?;
+            }
         }
-        MockBody::Script(body) => {
-            let file = tool_path(root, &mock.name)?;
-            let opening = if body.starts_with("#!") {
-                ""
-            } else {
-                "#!/bin/sh\n"
-            };
-            executable::create(&file, format!("{opening}{body}").as_bytes())?;
-            ("program", file)
+        Ok(())
+    }
+
+    /// The text of a mock's shim.
+    pub fn script(&self, mock: &Mock, number: usize, handler: &Handler) -> Vec<u8> {
+        let number = number.to_string();
+        let variables = [
+            ("root", self.root.as_os_str().as_bytes()),
+            ("name", mock.name.as_bytes()),
+            ("role", handler.role.name().as_bytes()),
+            ("data", handler.data.as_os_str().as_bytes()),
+            ("mock", number.as_bytes()),
+        ];
+        let mut text = Vec::from(SH);
+        for (name, value) in variables {
+            text.extend(format!("__shimdoc_{name}=").bytes());
+            text.extend(single_quoted(value));
+            text.push(b'\n');
         }
-        MockBody::Executable(file) => ("program", file.clone()),
-        MockBody::Spy => ("spy", PathBuf::new()),
-        MockBody::Record => ("record", site.workdir.clone()),
-        MockBody::Absent => return Ok(None),
-    };
-    let quoted = |path: &Path| single_quoted(path.as_os_str().as_bytes());
-    let filled = |word: &str| match word {
-        "BINARY" => quoted(&root.join(BINARY)),
-        "ROLE" => role.into(),
-        "ROOT" => quoted(root),
-        "NAME" => single_quoted(mock.name.as_bytes()),
-        "DATA" => quoted(&data),
-        _ => word.into(),
-    };
-    Ok(Some(bstr::join(" ", MOCK.split(' ').map(filled))))
+        let answers = script::compile(mock.rules(), self.workdir.as_os_str().as_bytes());
+        text.extend(format!("{MOCK}{answers}{}\n", script::CALL_BINARY).bytes());
+        text
+    }
 }

@@ -4,21 +4,25 @@
 //! detail, the name, the caller, the path, the number of arguments, and the arguments. So `sh`
 //! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
+mod fault;
 mod transcript;
 
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+pub use fault::Fault;
 
 use super::fields;
 use crate::mock::Transcript;
 
-/// The stub script knows this name too.
+/// The shims' scripts know this name too.
 pub const FILE_NAME: &str = "shimdoc-calls";
 /// A directory that says that a call could not be logged. Making one needs no descriptor.
 pub const LOSS_MARK: &str = "call-lost";
@@ -34,10 +38,21 @@ pub struct Call {
     pub path: Option<String>,
 }
 
+/// In a record it is `MOCK.INDEX`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleId {
+    /// Mocks are numbered as they are installed.
+    pub mock: usize,
+    pub index: usize,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum CallOutcome {
-    /// It reached a mock or a spy.
+    /// It reached a script mock, a spy or a recorder.
     Seen,
+    Answered(RuleId),
+    /// This follows the call's own record.
+    Failed(Fault),
     Unmatched,
     Refused,
     NotInstalled,
@@ -48,24 +63,53 @@ pub enum CallOutcome {
     Recorded(Transcript),
 }
 
+impl CallOutcome {
+    /// Its name and its detail.
+    fn encode(&self, root: &Path) -> io::Result<(&'static str, Vec<u8>)> {
+        Ok(match self {
+            Self::Seen => ("seen", Vec::new()),
+            Self::Answered(rule) => ("answered", format!("{}.{}", rule.mock, rule.index).into()),
+            Self::Failed(fault) => ("failed", serde_json::to_vec(fault)?),
+            Self::Unmatched => ("unmatched", Vec::new()),
+            Self::Refused => ("refused", Vec::new()),
+            Self::NotInstalled => ("not-installed", Vec::new()),
+            Self::Audited => ("audited", Vec::new()),
+            Self::Unchecked => ("unchecked", Vec::new()),
+            Self::Recorded(transcript) => {
+                let file = transcript::save(transcript, root)?;
+                ("recorded", file.into_os_string().into_vec())
+            }
+        })
+    }
+
+    fn decode(name: &[u8], detail: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"seen" => Self::Seen,
+            b"answered" => {
+                let (mock, index) = detail.to_str().ok()?.split_once('.')?;
+                Self::Answered(RuleId {
+                    mock: mock.parse().ok()?,
+                    index: index.parse().ok()?,
+                })
+            }
+            b"failed" => Self::Failed(serde_json::from_slice(detail).ok()?),
+            b"unmatched" => Self::Unmatched,
+            b"refused" => Self::Refused,
+            b"not-installed" => Self::NotInstalled,
+            b"audited" => Self::Audited,
+            b"unchecked" => Self::Unchecked,
+            b"recorded" => Self::Recorded(transcript::load(Path::new(OsStr::from_bytes(detail)))?),
+            _ => return None,
+        })
+    }
+}
+
 fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>> {
-    let mut detail = PathBuf::new();
-    let word = match outcome {
-        CallOutcome::Seen => "seen",
-        CallOutcome::Unmatched => "unmatched",
-        CallOutcome::Refused => "refused",
-        CallOutcome::NotInstalled => "not-installed",
-        CallOutcome::Audited => "audited",
-        CallOutcome::Unchecked => "unchecked",
-        CallOutcome::Recorded(transcript) => {
-            detail = transcript::save(transcript, root)?;
-            "recorded"
-        }
-    };
+    let (word, detail) = outcome.encode(root)?;
     let count = call.arguments.len().to_string();
     let fixed: [&[u8]; FIXED_FIELDS] = [
         word.as_bytes(),
-        detail.as_os_str().as_bytes(),
+        &detail,
         call.name.as_bytes(),
         call.caller.as_deref().unwrap_or_default().as_bytes(),
         call.path.as_deref().unwrap_or_default().as_bytes(),
@@ -102,18 +146,7 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
     let Some(arguments) = take_fields(count) else {
         return Ok(None);
     };
-    let outcome = match outcome {
-        b"seen" => CallOutcome::Seen,
-        b"unmatched" => CallOutcome::Unmatched,
-        b"refused" => CallOutcome::Refused,
-        b"not-installed" => CallOutcome::NotInstalled,
-        b"audited" => CallOutcome::Audited,
-        b"unchecked" => CallOutcome::Unchecked,
-        b"recorded" => {
-            CallOutcome::Recorded(transcript::load(Path::new(OsStr::from_bytes(detail)))?)
-        }
-        _ => return Err(io::ErrorKind::InvalidData.into()),
-    };
+    let outcome = CallOutcome::decode(outcome, detail).ok_or(io::ErrorKind::InvalidData)?;
     let optional = |field: &[u8]| (!field.is_empty()).then(|| fields::text(field));
     let call = Call {
         name: fields::text(name),

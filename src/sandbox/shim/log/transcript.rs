@@ -1,9 +1,12 @@
 //! Carries a transcript from the shim to the runner. It may hold NUL, so it has a file of its own.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use crate::mock::effects::{Content, Input, WrittenFile};
 use crate::mock::{Stream, Transcript};
 use crate::sandbox::shim::fields;
 
@@ -13,8 +16,8 @@ pub fn save(transcript: &Transcript, root: &Path) -> io::Result<PathBuf> {
     Ok(file.into_temp_path().keep()?)
 }
 
-pub fn load(path: &Path) -> io::Result<Transcript> {
-    decode(&fs::read(path)?).ok_or(io::ErrorKind::InvalidData.into())
+pub fn load(path: &Path) -> Option<Transcript> {
+    decode(&fs::read(path).ok()?)
 }
 
 /// One record for each part, named by its first field.
@@ -30,7 +33,44 @@ fn encode(transcript: &Transcript) -> Vec<u8> {
         };
         bytes.extend(fields::encode([name, &output[..]]));
     }
+    if let Some(input) = &transcript.effects.input {
+        bytes.extend(fields::encode([
+            b"input",
+            &[u8::from(input.is_whole)][..],
+            &input.pieces.concat(),
+        ]));
+    }
+    for file in &transcript.effects.files {
+        let (kind, mode, content) = match &file.content {
+            Content::Directory { mode } => ("directory", *mode, Vec::new()),
+            Content::Inline { mode, pieces } => ("file", *mode, pieces.concat()),
+            Content::Stored { mode, digest } => ("stored", *mode, digest.clone().into()),
+            Content::Link { pieces } => ("link", 0, pieces.concat()),
+        };
+        let path = file.path.as_os_str().as_bytes();
+        bytes.extend(fields::encode([
+            kind.as_bytes(),
+            path,
+            &mode.to_le_bytes(),
+            &content,
+        ]));
+    }
     bytes
+}
+
+fn decode_content(kind: &[u8], mode: &[u8], content: &[u8]) -> Option<Content> {
+    let mode = u32::from_le_bytes(mode.try_into().ok()?);
+    let pieces = vec![content.to_vec()];
+    match kind {
+        b"directory" => Some(Content::Directory { mode }),
+        b"file" => Some(Content::Inline { mode, pieces }),
+        b"stored" => Some(Content::Stored {
+            mode,
+            digest: fields::text(content),
+        }),
+        b"link" => Some(Content::Link { pieces }),
+        _ => None,
+    }
 }
 
 fn decode(mut bytes: &[u8]) -> Option<Transcript> {
@@ -42,6 +82,16 @@ fn decode(mut bytes: &[u8]) -> Option<Transcript> {
             [b"secret", secret] => transcript.secrets.push(secret.to_vec()),
             [b"stdout", output] => transcript.output.push((Stream::Stdout, output.to_vec())),
             [b"stderr", output] => transcript.output.push((Stream::Stderr, output.to_vec())),
+            [b"input", &[is_whole], input] => {
+                transcript.effects.input = Some(Input {
+                    pieces: vec![input.to_vec()],
+                    is_whole: is_whole == 1,
+                });
+            }
+            [kind, path, mode, content] => transcript.effects.files.push(WrittenFile {
+                path: OsStr::from_bytes(path).into(),
+                content: decode_content(kind, mode, content)?,
+            }),
             _ => return None,
         }
         bytes = rest;

@@ -1,11 +1,11 @@
-//! Hands the shim's signals to the command that it records, so that `kill $!` stops that.
+//! Hands the shim's signals to the command that it runs, so that `kill $!` stops that.
 
 #![allow(unsafe_code)]
 
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
@@ -20,10 +20,12 @@ const FORWARDED: [Signal; 7] = [
 ];
 
 static CHILD: AtomicI32 = AtomicI32::new(0);
+static HAS_FORWARDED: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn forward(signal: libc::c_int) {
     let child = CHILD.load(Ordering::Relaxed);
     if child > 0 {
+        HAS_FORWARDED.store(true, Ordering::Relaxed);
         // SAFETY: `kill` is async-signal-safe, and takes no pointers.
         unsafe { libc::kill(child, signal) };
     }
@@ -51,10 +53,14 @@ pub fn forward_to(child: &Child) -> io::Result<()> {
         SigSet::empty(),
     );
     for signal in FORWARDED {
-        // SAFETY: the handler only loads an atomic and calls `kill`.
+        // SAFETY: the handler only uses atomics and calls `kill`.
         unsafe { sigaction(signal, &action) }?;
     }
     Ok(SigSet::from_iter(FORWARDED).thread_unblock()?)
+}
+
+pub fn has_forwarded() -> bool {
+    HAS_FORWARDED.load(Ordering::Relaxed)
 }
 
 /// Once the child is reaped, its number may become another process's.

@@ -1,0 +1,166 @@
+//! Turns a log entry that fails the test into a finding, with what a report needs to explain it.
+
+use super::{CallFinding, CallHistory, FailedCall, Reason, Unmatched, Violation};
+use crate::diagnostic::suggestion::nearest;
+use crate::mock::{Mock, MockBody, Rule};
+use crate::sandbox::Policy;
+use crate::sandbox::shim::log::{Call, CallOutcome, Fault, RuleId};
+use crate::syntax::words::call_line;
+
+/// Comparing two texts takes quadratic time.
+const COMPARED_CHARACTERS: usize = 300;
+const COMMENT_MARKS: [&str; 3] = ["<!--", "-->", "--!>"];
+
+pub struct Explainer<'a> {
+    pub history: &'a CallHistory,
+    pub policy: &'a Policy,
+}
+
+impl Explainer<'_> {
+    pub fn finding(&self, outcome: &CallOutcome, call: &Call) -> Option<CallFinding> {
+        match outcome {
+            CallOutcome::Refused | CallOutcome::NotInstalled => Some(CallFinding::Violation(
+                Box::new(self.violation(outcome, call)),
+            )),
+            CallOutcome::Unmatched => Some(CallFinding::Unmatched(Box::new(self.unmatched(call)))),
+            CallOutcome::Failed(fault) => {
+                Some(CallFinding::Failed(Box::new(self.failed(fault, call))))
+            }
+            _ => None,
+        }
+    }
+
+    fn shown(&self, call: &Call) -> String {
+        let redactor = self.history.redactor();
+        let masked: Vec<_> = call
+            .arguments
+            .iter()
+            .map(|argument| redactor.without_secrets(argument))
+            .collect();
+        call_line(&call.name, &masked)
+    }
+
+    /// A rule's first line that can be pasted into a comment.
+    fn rule_for(&self, call: &Call) -> String {
+        let redactor = self.history.redactor();
+        let rule = Rule {
+            name: call.name.clone(),
+            arguments: call
+                .arguments
+                .iter()
+                .map(|argument| redactor.word(argument, &COMMENT_MARKS))
+                .collect(),
+            ..Rule::default()
+        };
+        rule.pattern()
+    }
+
+    fn violation(&self, outcome: &CallOutcome, call: &Call) -> Violation {
+        let replaces = |mock: &Mock| !matches!(mock.body, MockBody::Spy | MockBody::Record);
+        // What an override leaves to a spy is refused like any call of the real command.
+        let lowest = self.history.mocks_of(&call.name).last();
+        let is_mocked = lowest.is_some_and(replaces);
+        let reason = if is_mocked {
+            Reason::BypassedMock
+        } else if self.policy.denied.contains(&call.name) {
+            Reason::Denied
+        } else if *outcome == CallOutcome::NotInstalled {
+            Reason::NotInstalled
+        } else {
+            Reason::NotAllowed
+        };
+        let others = self
+            .history
+            .uncalled_names()
+            .filter(|name| **name != call.name);
+        Violation {
+            name: call.name.clone(),
+            call: self.shown(call),
+            caller: call.caller.clone(),
+            path: call.path.clone(),
+            reason,
+            rule: self.rule_for(call),
+            similar_mock: nearest(&call.name, others).cloned(),
+            is_missing: !is_mocked && call.path.is_none() && !self.policy.is_installed(&call.name),
+        }
+    }
+
+    fn unmatched(&self, call: &Call) -> Unmatched {
+        let shown = self.shown(call);
+        let start = |text: &str| text.chars().take(COMPARED_CHARACTERS).collect::<String>();
+        let patterns = self
+            .history
+            .mocks_of(&call.name)
+            .flat_map(Mock::rules)
+            .map(Rule::pattern);
+        Unmatched {
+            nearest: patterns
+                .min_by_key(|pattern| strsim::levenshtein(&start(pattern), &start(&shown))),
+            rule: self.rule_for(call),
+            call: shown,
+            caller: call.caller.clone(),
+            is_replay: self
+                .history
+                .mocks_of(&call.name)
+                .any(|mock| mock.is_recording),
+        }
+    }
+
+    fn failed(&self, fault: &Fault, call: &Call) -> FailedCall {
+        let mut notes = vec![("call", self.shown(call))];
+        match fault {
+            Fault::Script { rule, output, .. } => {
+                if let Some(rule) = self.rule_with_place(*rule) {
+                    notes.push(("rule", rule));
+                }
+                for line in output {
+                    notes.push(("it printed", line.clone()));
+                }
+            }
+            Fault::Input {
+                recorded, actual, ..
+            } => {
+                let shown =
+                    |line: &Option<String>| line.clone().unwrap_or("(the end of the input)".into());
+                notes.push(("recorded", shown(recorded)));
+                notes.push(("now", shown(actual)));
+                notes.push((
+                    "help",
+                    format!(
+                        "if that is meant, record it again, with --record {}",
+                        call.name
+                    ),
+                ));
+            }
+            Fault::Recursion => notes.push((
+                "help",
+                "a script calls the mock, not the real command of its name".into(),
+            )),
+            Fault::Replay { .. } | Fault::Record { .. } => {}
+        }
+        for (_, text) in &mut notes {
+            *text =
+                String::from_utf8_lossy(&self.history.redactor().without_secrets(text.as_bytes()))
+                    .into_owned();
+        }
+        FailedCall {
+            title: fault.to_string(),
+            notes,
+        }
+    }
+
+    fn rule_with_place(&self, id: RuleId) -> Option<String> {
+        let mock = self.history.mock(id.mock)?;
+        let rule = mock.rules().get(id.index)?;
+        let script = rule.script.as_deref()?.replace('\n', " ");
+        let place = mock
+            .rule_lines
+            .get(id.index)
+            .map(|line| format!("   (line {line})"));
+        Some(format!(
+            "{} && {script}{}",
+            rule.pattern(),
+            place.unwrap_or_default()
+        ))
+    }
+}

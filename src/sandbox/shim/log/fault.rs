@@ -1,0 +1,29 @@
+//! Why a call that a mock or a recording took up fails the test all the same.
+
+use serde::{Deserialize, Serialize};
+
+use super::RuleId;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Fault {
+    #[error("the script of a mock's rule failed, with status {status}")]
+    Script {
+        rule: RuleId,
+        status: u8,
+        /// Its last lines.
+        output: Vec<String>,
+    },
+    #[error("the script of a mock's rule keeps calling the mock")]
+    Recursion,
+    #[error("the input of a call differs from the recording, in line {line}")]
+    Input {
+        line: usize,
+        /// Nothing where the input ends.
+        recorded: Option<String>,
+        actual: Option<String>,
+    },
+    #[error("cannot replay the file {path}: {cause}")]
+    Replay { path: String, cause: String },
+    #[error("cannot record a call: {cause}")]
+    Record { cause: String },
+}
