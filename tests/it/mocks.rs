@@ -1,6 +1,7 @@
 //! Mocks, spies and call assertions.
 
 mod directives;
+mod installer;
 mod parity;
 mod scripts;
 
