@@ -36,10 +36,13 @@ pub fn session(text: &str) {
 /// Rules that are written out read back the same.
 pub fn mock_rules(text: &str) {
     let parsed = |text: &str| {
-        parse::rules(text).map(|all| all.into_iter().map(|(_, rule)| rule).collect::<Vec<_>>())
+        parse::rules(text).map(|all| all.into_iter().map(|entry| entry.rule).collect::<Vec<_>>())
     };
     if let Ok(rules) = parsed(text) {
-        let written: String = rules.iter().map(parse::render).collect();
+        let written: String = rules
+            .iter()
+            .map(|rule| parse::render(rule, parse::Format::One))
+            .collect();
         assert_eq!(parsed(&written), Ok(rules), "{written:?}");
     }
 }

@@ -32,11 +32,12 @@ fn a_recorded_call_reads_back_byte_for_byte() {
             arguments,
             output,
             status,
+            ..Rule::default()
         };
-        let read: Vec<_> = parse::rules(&parse::render(&rule).repeat(2))
+        let read: Vec<_> = parse::rules(&parse::render(&rule, parse::Format::One).repeat(2))
             .unwrap()
             .into_iter()
-            .map(|(_, it)| it)
+            .map(|entry| entry.rule)
             .collect();
         assert_eq!(read, [rule.clone(), rule]);
     });
