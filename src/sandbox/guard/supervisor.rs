@@ -108,7 +108,10 @@ impl<'a> Supervisor<'a> {
             Some(MockKind::Record) => self.filter.policy().denied.contains(name),
             Some(MockKind::Spy | MockKind::Absent) | None => self.filter.policy().refuses(name),
         };
-        is_refused.then_some(CallOutcome::Refused)
+        let is_answered = is_refused
+            && kind.is_some()
+            && self.config.mocks.is_overridden(name, &exec.arguments()?);
+        (is_refused && !is_answered).then_some(CallOutcome::Refused)
     }
 
     fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
