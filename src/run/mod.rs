@@ -18,6 +18,8 @@ mod preflight;
 mod region;
 mod schedule;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -29,8 +29,7 @@ fn every_style_of_action_passes_and_can_fail() {
             .says("was here");
         with_action(file, &code.replace("BODY", "throw new Error('boom')"))
             .run("")
-            .fails()
-            .says("boom");
+            .fails_with("boom");
     }
 }
 
@@ -46,22 +45,22 @@ fn typescript_runs_where_node_can_strip_it() {
         .status
     {
         0 => project.run("").passes().says("typed"),
-        _ => project.run("").fails().says("use Node 22.18 or later"),
+        _ => project.run("").fails_with("use Node 22.18 or later"),
     };
 }
 
 #[test]
 fn only_nothing_is_a_pass() {
     needs!("node");
-    for code in [
-        "(a) => 1",
-        "(a, done) => done(new Error('x'))",
-        "(a, done) => {}",
-        "(a) => process.exit(0)",
+    for (code, cause) in [
+        ("(a) => 1", "the action returned 1"),
+        ("(a, done) => done(new Error('boom'))", "boom"),
+        ("(a, done) => {}", "the action never finished"),
+        ("(a) => process.exit(0)", "Node ended before the action did"),
     ] {
         with_action("check-it.js", &format!("export default {code}"))
             .run("--timeout 5s")
-            .fails();
+            .fails_with(cause);
     }
     with_action("check-it.js", "export default (a) => a.SKIPPING")
         .run("")
@@ -69,7 +68,7 @@ fn only_nothing_is_a_pass() {
         .says("1 skipped");
     with_action("check-it.js", "export default (")
         .run("")
-        .fails();
+        .fails_with("SyntaxError");
 }
 
 #[test]
@@ -115,11 +114,10 @@ fn snippets_run_with_shared_variables() {
         .says("3 passed");
     Project::document(&[&snippet("runnable", "missing()")])
         .run("")
-        .fails()
-        .says("missing");
+        .fails_with("missing");
     Project::document(&[&snippet("non-runnable", "if (")])
         .run("")
-        .fails();
+        .fails_with("SyntaxError");
 }
 
 #[test]
@@ -150,7 +148,7 @@ fn nested_documents_run_and_can_fail() {
         )])
     };
     nested("true").run("--sandbox").passes();
-    nested("false").run("").fails();
+    nested("false").run("").fails_with("failed with status 1");
     nested("tool || true").run("--sandbox").violates("tool");
 }
 
@@ -161,7 +159,7 @@ fn an_exception_after_the_last_action_has_ended_fails() {
         "check-it.js",
         "export default () => void setTimeout(() => { throw new Error('late') })",
     );
-    project.run("").fails().says("late");
+    project.run("").fails_with("late");
     with_action(
         "check-it.js",
         "export default () => void setInterval(() => {}, 10)",

@@ -1,5 +1,12 @@
 //! Time limits, signals, clean-up, working directories and scheduling.
 
+mod chain;
+mod cram;
+mod fences;
+mod named_cases;
+mod page_files;
+mod substitution;
+
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -24,8 +31,7 @@ fn a_timeout_stops_the_command_and_teardown_keeps_the_state() {
         ]);
         project
             .run("")
-            .fails()
-            .says("timed out after 500 ms")
+            .fails_with("timed out after 500 ms")
             .says("1 not run");
         assert_eq!(
             (project.read("down").as_str(), project.exists("after")),
@@ -38,7 +44,9 @@ fn a_timeout_stops_the_command_and_teardown_keeps_the_state() {
 #[test]
 fn teardown_gets_a_new_shell_if_the_first_is_gone() {
     let project = Project::document(&[&directive("teardown\ntouch down"), &console("$ exit 3")]);
-    project.run("").fails();
+    project
+        .run("")
+        .fails_with("the shell itself exited, with status 3");
     assert!(project.exists("down"));
 }
 
@@ -151,15 +159,14 @@ fn documents_that_share_a_directory_run_in_order() {
     for flags in ["-j 2", "-j 1 --workdir temp"] {
         rendezvous()
             .run(&format!("{flags} --timeout 500ms"))
-            .fails()
-            .says("2 failed");
+            .fails_with("2 failed");
     }
 }
 
 #[test]
 fn fail_fast_starts_no_more_documents() {
     let project = Project::session("$ echo a\nb").file("z.md", console("$ touch ran"));
-    project.run("--fail-fast").fails().says("1 not run");
+    project.run("--fail-fast").fails_with("1 not run");
     assert!(!project.exists("ran"));
 }
 

@@ -40,7 +40,7 @@ fn regions_share_the_shell_the_mocks_and_the_sandbox() {
 fn a_command_stops_at_its_first_failure() {
     Project::document(&[&command("# note\nfalse\ntrue")])
         .run("")
-        .fails();
+        .fails_with("failed with status 1");
     Project::document(&[&region("shell/command allow-error", "false")])
         .run("")
         .passes();
@@ -141,8 +141,7 @@ fn workspace_actions_make_files() {
     ]);
     project
         .run("--workdir here")
-        .fails()
-        .says("6 passed, 1 failed");
+        .fails_with("6 passed, 1 failed");
     assert_eq!(
         (project.read("c/d/g"), project.read("b/empty")),
         ("onetwo".into(), String::new())
@@ -163,8 +162,7 @@ fn workspace_actions_stay_inside() {
         );
         project
             .run("--workdir here")
-            .fails()
-            .says("outside the working directory");
+            .fails_with("outside the working directory");
         assert!(!project.exists("../home/f"));
     }
 }
@@ -195,12 +193,11 @@ fn a_server_that_ends_is_not_waited_for() {
     ];
     Project::document(&[&parts.concat()])
         .run("")
-        .fails()
-        .says("ended without printing `listening`")
+        .fails_with("ended without printing `listening`")
         .says("crashed");
     Project::document(&[&region("shell/stop-server", "")])
         .run("")
-        .fails();
+        .fails_with("no `shell/server` region has started a server");
 }
 
 #[test]
@@ -228,7 +225,7 @@ fn a_custom_action_reads_json_and_answers_with_its_status() {
         expected
     );
     let project = project.script(".shimdoc/actions/my-check", "echo it is wrong; exit 1");
-    project.run("").fails().says("error: it is wrong");
+    project.run("").fails_with("error: it is wrong");
     let project = project.script(".shimdoc/actions/my-check", "exit 254");
     project.run("--allow-empty").passes().says("1 skipped");
     project
