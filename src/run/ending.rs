@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::event::{DocumentResult, Status, StepResult, Warning};
 use super::failure::Failure;
 use crate::diagnostic::wording::counted;
-use crate::expect;
+use crate::expect::{self, Actual};
 use crate::plan::{Kind, Part, Step, Task};
 
 /// How such a shell ended.
@@ -32,7 +32,7 @@ impl Ending {
         if let Some(index) = self.step {
             self.judge_rest(&part.steps[index], &part.steps[index + 1..], result);
         }
-        if !self.output.is_empty() {
+        if !self.output.is_empty() && !self.completes_last_command(part, result) {
             let output = expect::ends(&self.output).to_str_lossy().into_owned();
             result.fail(
                 part.last_line(),
@@ -40,6 +40,30 @@ impl Ending {
                 vec![Failure::LateOutput(output)],
             );
         }
+    }
+
+    /// Lets the last command pass if its lines show what the shell printed as it ended.
+    fn completes_last_command(&self, part: &Part, result: &mut DocumentResult) -> bool {
+        let Some(last) = result
+            .steps
+            .iter_mut()
+            .rfind(|step| step.kind == Kind::Command)
+        else {
+            return false;
+        };
+        // An update from half of the output would be wrong.
+        let Some(revision) = last.revision.take().filter(|revision| revision.status == 0) else {
+            return false;
+        };
+        let step = &part.steps[revision.step];
+        let claim = step.run().and_then(|run| run.claim(&step.options.rules));
+        let output = [&last.output[..], &self.output].concat();
+        let passes = claim.is_some_and(|claim| claim.judge(&Actual::new(&output, 0)).passes());
+        if passes {
+            last.status = Status::Passed;
+            last.output.clear();
+        }
+        passes
     }
 
     /// A wrong output or status is forgiven, but nothing that the sandbox found.
