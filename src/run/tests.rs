@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::*;
 use crate::plan::{Case, Conventions, Kind, Options, Part, Run, Source, Step, Task};
@@ -12,6 +13,7 @@ use crate::syntax::script::Command;
 fn settings() -> Arc<Settings> {
     Arc::new(Settings {
         workdir: Some(Workdir::Temp),
+        timeout: Duration::from_secs(120),
         ..Settings::default()
     })
 }
