@@ -48,7 +48,7 @@ pub struct Conventions {
     pub stops_at_first_failure: bool,
     /// Whether each part has its own mocks and scaffolding, though they share a shell.
     pub parts_stand_alone: bool,
-    /// Whether the shell gets the directories and variables that cram gives it.
+    /// Whether the shell gets the directories, variables and input that cram gives it.
     pub has_cram_environment: bool,
     /// The directory that workspace actions must stay inside, instead of the working directory.
     pub workspace_boundary: Option<PathBuf>,

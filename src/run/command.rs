@@ -11,7 +11,7 @@ use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::expect::{Claim, Progress, Rules, Tolerance, Verdict};
 use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
-use crate::shell::{Conversation, Cue, Wiring};
+use crate::shell::{Answer, Redirect};
 use crate::syntax::script::Command;
 
 /// How long a command runs before its `^C`, if its output cannot tell the time for that.
@@ -45,7 +45,8 @@ impl CommandRunner {
         history: &mut History,
     ) -> StepOutcome {
         let rules = executor.rules(&step.options);
-        let real = |numbered| history.real_command(numbered, &rules);
+        let real =
+            |numbered| history.real_command(numbered, &step.options.rules, executor.places());
         let commands: Vec<_> = run
             .commands
             .iter()
@@ -62,12 +63,12 @@ impl CommandRunner {
 
         let answers = answers(run, executor);
         let mut outcome = retried(&step.options, executor, |executor| {
-            executor.shell().conversation = Conversation::new(answers.clone());
+            executor.shell().set_answers(answers.clone());
             attempt.make(executor)
         });
         if run.ends_block
             && step.options.tty
-            && let Some(prompt) = executor.shell().end_conversation()
+            && let Some(prompt) = executor.shell().end_answers()
             && outcome.ran_normally()
         {
             outcome.failures.push(Failure::Unanswered(prompt));
@@ -172,7 +173,7 @@ impl Attempt<'_> {
         let mut script = Script {
             commands: self.commands,
             interrupt: None,
-            wiring: wiring(&self.step.options),
+            redirect: redirect(&self.step.options),
             timeout: self.step.options.timeout,
             stops_at_failure: self.step.kind != Kind::Command && self.run.exit != ExitPolicy::Any,
         };
@@ -233,27 +234,27 @@ impl Attempt<'_> {
     }
 }
 
-fn wiring(options: &Options) -> Wiring {
+fn redirect(options: &Options) -> Redirect {
     if options.tty {
-        return Wiring::Terminal;
+        return Redirect::Terminal;
     }
     match options.stream {
-        Stream::Merged => Wiring::Merged,
-        Stream::Stdout => Wiring::OnlyStdout,
-        Stream::Stderr => Wiring::OnlyStderr,
+        Stream::Merged => Redirect::Merged,
+        Stream::Stdout => Redirect::OnlyStdout,
+        Stream::Stderr => Redirect::OnlyStderr,
     }
 }
 
 /// The block's answers at its first command, and those that are left at a later one.
-fn answers(run: &Run, executor: &mut Executor) -> Vec<Cue> {
+fn answers(run: &Run, executor: &mut Executor) -> Vec<Answer> {
     if run.answers.is_empty() {
-        return executor.shell().conversation.remaining();
+        return executor.shell().pending_answers();
     }
     let answers = run.answers.iter();
     answers
-        .map(|answer| Cue {
+        .map(|answer| Answer {
             prompt: answer.prompt.clone(),
-            answer: Some(answer.text.clone()),
+            text: Some(answer.text.clone()),
         })
         .collect()
 }

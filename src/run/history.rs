@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::failure::Failure;
 use super::outcome::StepOutcome;
-use crate::expect::{Actual, Claim, Hashes, Rules};
+use super::substitute;
+use crate::expect::{Actual, Claim, Hashes, Places, Rules};
 use crate::plan::{Case, Kind};
 use crate::syntax::script::Command;
 
@@ -75,12 +76,14 @@ impl History {
             .into_owned()
     }
 
+    /// The same for a command. `rules` are those of the plan.
     pub(super) fn real_command<'c>(
         &mut self,
         command: &'c Command,
         rules: &Rules,
+        places: &Places,
     ) -> Cow<'c, Command> {
-        let text = self.real_text(&command.text, rules);
+        let text = substitute::in_command(&self.hashes.apply(&command.text), rules, places);
         if text == command.text {
             Cow::Borrowed(command)
         } else {

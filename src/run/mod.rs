@@ -18,6 +18,7 @@ mod preflight;
 mod region;
 mod schedule;
 mod step;
+mod substitute;
 #[cfg(test)]
 mod tests;
 

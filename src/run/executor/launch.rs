@@ -4,12 +4,12 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-use crate::os::interrupt::Level;
+use crate::os::interrupt::Interrupt;
 use crate::plan::{Case, Part, Task};
 use crate::run::failure::Failure;
 use crate::sandbox::{Profile, Sandbox, SandboxConfig};
 use crate::settings::values::{Choice, ShellKind};
-use crate::shell::{Family, Launch, Shell, ShellError};
+use crate::shell::{Family, Input, Shell, ShellConfig, ShellError};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot prepare the shell: {0}")]
@@ -31,6 +31,7 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
 /// Starts a case's shells: the first, and any that teardown needs after that has ended.
 pub(super) struct Launcher {
     has_terminal: bool,
+    input: Input,
     shells_started: usize,
 }
 
@@ -39,11 +40,20 @@ impl Launcher {
         Self {
             has_terminal: case.settings.debug_shell
                 || case.steps().any(|step| step.needs_terminal()),
+            input: if case.conventions.has_cram_environment {
+                Input::EmptyPipe
+            } else {
+                Input::Null
+            },
             shells_started: 0,
         }
     }
 
-    pub(super) fn start(&mut self, sandbox: &Sandbox, yields_to: Level) -> Result<Shell, Failure> {
+    pub(super) fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        yields_to: Interrupt,
+    ) -> Result<Shell, Failure> {
         // Each shell needs a directory to itself, and making one is a good part of a short run.
         let mut private = sandbox.private_directory().to_owned();
         if self.shells_started > 0 {
@@ -53,26 +63,19 @@ impl Launcher {
         self.shells_started += 1;
 
         let kind = sandbox.settings().shell;
-        let command = sandbox.shell_command()?;
-        let variables = command
-            .get_envs()
-            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
-        let launch = Launch {
-            family: match kind {
-                ShellKind::Bash => Family::Bash,
-                ShellKind::Sh | ShellKind::Dash => Family::Posix,
-                ShellKind::Zsh => Family::Zsh,
-            },
-            name: kind.name(),
-            environment: variables.collect(),
-            command,
-            directory: sandbox.directory().to_owned(),
-            private,
+        let family = match kind {
+            ShellKind::Bash => Family::Bash,
+            ShellKind::Sh | ShellKind::Dash => Family::Posix,
+            ShellKind::Zsh => Family::Zsh,
+        };
+        let config = ShellConfig {
             has_terminal: self.has_terminal,
+            input: self.input,
             prelude: sandbox.shell_prelude(),
             yields_to,
+            ..ShellConfig::new(family, kind.name(), private)
         };
-        launch.start().map_err(|error| {
+        Shell::start(sandbox.shell_command()?, config).map_err(|error| {
             if let ShellError::Start { cause, .. } = &error
                 && let Some(explanation) = sandbox.explain_start(cause)
             {

@@ -24,7 +24,7 @@ use super::failure::{Failure, Subject};
 use super::outcome::StepOutcome;
 use crate::expect::{Places, Rules};
 use crate::mock::{MockChange, redact};
-use crate::os::interrupt::{self, Level};
+use crate::os::interrupt::{self, Interrupt};
 use crate::plan::{Case, MockTask, Options, Part};
 use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, test_variables};
@@ -58,9 +58,9 @@ impl Executor {
             context.cache,
         )?;
         let mut launcher = Launcher::new(case);
-        let mut shell = launcher.start(&sandbox, Level::First)?;
+        let mut shell = launcher.start(&sandbox, Interrupt::Stop)?;
         if !case.conventions.prelude.is_empty() {
-            shell.aside(case.conventions.prelude.as_bytes());
+            shell.run_hidden(case.conventions.prelude.as_bytes());
         }
         if case.has_teardown() {
             shell.remember_state();
@@ -156,7 +156,7 @@ impl Executor {
     fn export(&mut self, name: &str, value: &OsStr) {
         let mut code = BString::from(format!("export {name}="));
         code.push_str(single_quoted(value.as_bytes()));
-        self.shell.aside(&code);
+        self.shell.run_hidden(&code);
     }
 
     /// Reads the call log, and makes sure that the next command meets whole shims.
@@ -209,6 +209,10 @@ impl Executor {
         }
         self.shell.forget_command_paths();
         failures
+    }
+
+    pub(super) fn places(&self) -> &Places {
+        &self.places
     }
 
     /// The rules of `options`, with `{workdir}` and `{home}` filled in.
@@ -270,15 +274,15 @@ impl Executor {
             return Err(Failure::Unsafe);
         }
         if !self.shell.is_alive() {
-            let fresh = self.launcher.start(&self.sandbox, Level::Second)?;
+            let fresh = self.launcher.start(&self.sandbox, Interrupt::Abort)?;
             let ended = std::mem::replace(&mut self.shell, fresh);
             return self.shell.take_over(&ended).map_err(Failure::of_query);
         }
-        self.shell.yield_to(Level::Second);
+        self.shell.yield_to(Interrupt::Abort);
         if was_cut_short {
             // A step that did not run may have been the one to set `dir`, and `rm -r "$dir"/*`
             // would then mean `/*`.
-            self.shell.aside(b"set -u");
+            self.shell.run_hidden(b"set -u");
         }
         Ok(())
     }
@@ -286,7 +290,7 @@ impl Executor {
     /// Ends a document that another follows, and catches what its background jobs have called.
     pub(super) fn leave(&mut self) -> Vec<Failure> {
         self.let_jobs_reach_shims();
-        self.shell.yield_to(Level::First);
+        self.shell.yield_to(Interrupt::Stop);
         if self.sandbox.is_safe() {
             self.check()
         } else {
@@ -306,7 +310,7 @@ impl Executor {
     /// Lets the shell exit, stops all that it left, and catches what EXIT traps and jobs have called.
     pub(super) fn finish(mut self, timeout: Duration, progress: Progress) -> Farewell {
         self.let_jobs_reach_shims();
-        self.shell.yield_to(Level::Second);
+        self.shell.yield_to(Interrupt::Abort);
         let mut outcome = StepOutcome::default();
         if self.sandbox.is_safe() {
             let exit = self.shell.exit(timeout);

@@ -8,7 +8,7 @@ use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::plan::Options;
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
-use crate::shell::{InterruptTest, Request, Wiring};
+use crate::shell::{InterruptTest, Redirect, Request};
 use crate::syntax::script::Command;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -16,7 +16,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(in crate::run) struct Script<'a, C> {
     pub(in crate::run) commands: &'a [C],
-    pub(in crate::run) wiring: Wiring,
+    pub(in crate::run) redirect: Redirect,
     /// For each command.
     pub(in crate::run) timeout: Duration,
     pub(in crate::run) stops_at_failure: bool,
@@ -42,7 +42,7 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
     let mut last = 0;
     for (index, command) in script.commands.iter().enumerate() {
         let mut request = Request::new(command.borrow(), script.timeout);
-        request.wiring = script.wiring;
+        request.wiring = script.redirect;
         request.stops_at_failure = script.stops_at_failure;
         let mut outcome = match &mut script.interrupt {
             Some(is_due) if index + 1 == script.commands.len() => {

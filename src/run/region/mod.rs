@@ -192,10 +192,13 @@ impl<'a> RegionRunner<'a> {
         history: &mut History,
     ) -> Result<Vec<Command>, Failure> {
         let options = &turn.step.options;
-        let rules = executor.rules(options);
         let mut commands = Vec::new();
         for command in &script.commands {
-            commands.push(history.real_command(command, &rules).into_owned());
+            commands.push(
+                history
+                    .real_command(command, &options.rules, executor.places())
+                    .into_owned(),
+            );
         }
         if turn.task.manner.scope == Scope::Shell {
             return Ok(commands);

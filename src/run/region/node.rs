@@ -22,7 +22,7 @@ use crate::plan::{Action, Case};
 use crate::run::executor::{Executor, path_word};
 use crate::run::failure::Failure;
 use crate::run::outcome::{Place, StepOutcome};
-use crate::shell::TapId;
+use crate::shell::CaptureId;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -108,7 +108,7 @@ struct Host {
     request_file: PathBuf,
     /// A line here says that a request is waiting in its file.
     bell: File,
-    replies: TapId,
+    replies: CaptureId,
     /// The document that the host has been sent.
     document: Option<Arc<Vec<document::Node>>>,
 }
@@ -236,10 +236,10 @@ impl Host {
         let request_file = private.join("request.json");
         fs::write(&script, HOST_SCRIPT).map_err(ActionError::Node)?;
         let (bell_path, bell) = executor.shell().new_fifo().map_err(ActionError::Node)?;
-        let replies = executor.shell().new_tap().map_err(ActionError::Node)?;
+        let replies = executor.shell().new_capture().map_err(ActionError::Node)?;
 
         let words = [&node, &script, &bell_path, &request_file].map(|path| path_word(path));
-        let reply_path = path_word(&executor.shell().tap(replies).path);
+        let reply_path = path_word(&executor.shell().capture(replies).path);
         let command = format!("( {} & ) 3>{reply_path}", words.join(" "));
         let started = executor
             .run_own(&command, START_TIMEOUT)
@@ -266,7 +266,7 @@ impl Host {
     fn await_reply(&self, timeout: Duration, executor: &mut Executor) -> Result<Reply, Failure> {
         let shell = executor.shell();
         let has_line = shell
-            .await_tap(self.replies, timeout, |bytes| bytes.ends_with(b"\n"))
+            .await_capture(self.replies, timeout, |bytes| bytes.ends_with(b"\n"))
             .map_err(|end| Failure::of_end(end, timeout))?;
         if !has_line {
             let output = shell
@@ -276,7 +276,7 @@ impl Host {
                 .into_owned();
             return Err(ActionError::NodeEnded { output }.into());
         }
-        let line = std::mem::take(&mut shell.tap(self.replies).received);
+        let line = std::mem::take(&mut shell.capture(self.replies).received);
         serde_json::from_slice(&line).map_err(|error| ActionError::Node(error.into()).into())
     }
 }

@@ -10,31 +10,31 @@ use crate::run::executor::{self, Executor, path_word, run_script};
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
 use crate::settings::values::ExitPolicy;
-use crate::shell::{Conversation, Cue, Wiring};
+use crate::shell::{Answer, Redirect};
 use crate::syntax::script::Command;
 
 pub(super) fn run(script: &Script, turn: Turn, executor: &mut Executor) -> StepOutcome {
     let options = &turn.step.options;
     let manner = turn.task.manner;
     let is_piped = script.table.is_some() && manner.input == Input::Pipe;
-    let wiring = if is_piped {
-        Wiring::Piped
+    let redirect = if is_piped {
+        Redirect::Piped
     } else if script.table.is_some() || options.tty {
-        Wiring::Terminal
+        Redirect::Terminal
     } else {
-        Wiring::Merged
+        Redirect::Merged
     };
     let rows = script.table.as_deref().unwrap_or_default();
-    executor.shell().conversation = Conversation::new(answers(rows, manner.input));
+    executor.shell().set_answers(answers(rows, manner.input));
     let script_request = executor::Script {
         commands: &script.commands,
-        wiring,
+        redirect,
         timeout: options.timeout,
         stops_at_failure: true,
         interrupt: None,
     };
     let mut outcome = run_script(script_request, executor).outcome;
-    let awaited = executor.shell().end_conversation();
+    let awaited = executor.shell().end_answers();
     outcome.is_log = manner.logs_output;
     if outcome.clean_status().is_none() {
         return outcome;
@@ -90,7 +90,7 @@ fn with_path(command: &str, paths: &BTreeMap<String, String>) -> String {
 }
 
 /// Each row ends in an answer, after any prompt.
-fn answers(rows: &[Vec<String>], input: Input) -> Vec<Cue> {
+fn answers(rows: &[Vec<String>], input: Input) -> Vec<Answer> {
     let mut answers = Vec::new();
     for row in rows {
         let prompt = if row.len() > 1 {
@@ -98,19 +98,16 @@ fn answers(rows: &[Vec<String>], input: Input) -> Vec<Cue> {
         } else {
             String::new()
         };
-        let answer = row.last().cloned();
+        let text = row.last().cloned();
         match input {
-            Input::Terminal => answers.push(Cue { prompt, answer }),
+            Input::Terminal => answers.push(Answer { prompt, text }),
             // A program may print no prompt into a pipe until it has read, so the answer goes first.
             Input::Pipe => {
-                answers.push(Cue {
+                answers.push(Answer {
                     prompt: String::new(),
-                    answer,
+                    text,
                 });
-                answers.push(Cue {
-                    prompt,
-                    answer: None,
-                });
+                answers.push(Answer { prompt, text: None });
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::run::executor::{Executor, path_word};
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
 use crate::settings::values::ExitPolicy;
-use crate::shell::TapId;
+use crate::shell::CaptureId;
 use crate::syntax::script::Command;
 
 const SKIPPED: &str = "its server was skipped";
@@ -30,7 +30,7 @@ pub(super) struct Servers {
 }
 
 struct Server {
-    output: TapId,
+    output: CaptureId,
     /// The file that gets the server's status if it fails, as long as that is of interest.
     status_file: Option<PathBuf>,
     step: StepResult,
@@ -65,9 +65,9 @@ impl Servers {
     ) -> Result<StepOutcome, Failure> {
         let output = executor
             .shell()
-            .new_tap()
+            .new_capture()
             .map_err(ActionError::ServerOutput)?;
-        let log = &executor.shell().tap(output).path;
+        let log = &executor.shell().capture(output).path;
         let status_file = log.with_extension("status");
         let command = format!(
             "( {{ ( {} ) || echo $? >{}; }} & ) >{} 2>&1",
@@ -104,9 +104,9 @@ impl Servers {
         };
         let waited = executor
             .shell()
-            .await_tap(capture, timeout, |output| search.finds_all(output));
+            .await_capture(capture, timeout, |output| search.finds_all(output));
         let mut outcome = StepOutcome::of(executor.check());
-        outcome.output = executor.shell().tap(capture).received.clone();
+        outcome.output = executor.shell().capture(capture).received.clone();
         if let Err(end) = waited {
             outcome.failures.push(Failure::of_end(end, timeout));
         }
@@ -160,7 +160,7 @@ impl Servers {
             if let Some(error) = server.take_crash() {
                 let mut step = server.step.clone();
                 step.fail(error.into());
-                step.output = expect::ends(&executor.shell().tap(server.output).received);
+                step.output = expect::ends(&executor.shell().capture(server.output).received);
                 crashes.push(step);
             }
         }
