@@ -3,12 +3,11 @@
 //! All that sets cram's or Text-Runner's meaning apart from ours is a field here, so that `run`
 //! knows no mode.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{MockTask, Options};
-use crate::document::{Body, Frame, Region};
+use crate::document::{Body, Region, Slot};
 use crate::expect::{Claim, Rules};
 use crate::settings::values::ExitPolicy;
 use crate::syntax::script::Command;
@@ -130,13 +129,6 @@ pub struct Expectation {
     pub commentary: String,
     pub status: Option<u8>,
     pub slot: Slot,
-}
-
-/// The lines of the source that hold expected output.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Slot {
-    pub lines: Range<usize>,
-    pub frame: Arc<Frame>,
 }
 
 #[derive(Debug, Clone)]

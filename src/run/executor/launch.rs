@@ -21,7 +21,12 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
     for part in &case.parts {
         config.allowed_by_document.extend_from_slice(&part.allows);
     }
-    config.has_mocks = case.steps().any(|step| matches!(step.task, Task::Mock(_)));
+    for step in case.steps() {
+        if let Task::Mock(task) = &step.task {
+            config.has_mocks = true;
+            config.absent_names.extend(task.absent_names());
+        }
+    }
     if case.conventions.has_cram_environment {
         config.profile = Profile::Cram;
     }

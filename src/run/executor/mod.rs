@@ -303,7 +303,7 @@ impl Executor {
         if ends_mocks {
             self.sandbox.calls_mut().take_report(ran_to_end)
         } else {
-            CallReport::default()
+            self.sandbox.calls_mut().take_news(ran_to_end)
         }
     }
 
