@@ -41,8 +41,8 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
     };
     let mut last = 0;
     for (index, command) in script.commands.iter().enumerate() {
-        let mut request = Request::new(command.borrow(), script.timeout);
-        request.wiring = script.redirect;
+        let mut request =
+            Request::new(command.borrow(), script.timeout).with_redirect(script.redirect);
         request.stops_at_failure = script.stops_at_failure;
         let mut outcome = match &mut script.interrupt {
             Some(is_due) if index + 1 == script.commands.len() => {
