@@ -46,12 +46,12 @@ impl<'a> Recipients<'a> {
         }
     }
 
-    /// Returns whether the document has failed in the end.
+    /// `page` has its links, if they were checked. Returns whether the document has failed in the end.
     pub(super) fn conclude(
         &mut self,
         planned: &Planned,
         mut document: DocumentReport,
-        page: PageReport,
+        page: Option<PageReport>,
     ) -> bool {
         let settings = &self.driver.settings;
         if settings.update && !interrupt::happened() {
@@ -60,9 +60,9 @@ impl<'a> Recipients<'a> {
         let coverage = Coverage {
             all_cases: planned.selection.has_all_cases(&planned.plan)
                 && !self.driver.front_end.checks_only_links,
-            links: planned.selection.has_rest && settings.links,
+            links: page.is_some(),
         };
-        if coverage.links {
+        if let Some(page) = page {
             links::add(&mut document, page);
         }
         self.judge(planned, &mut document, coverage);

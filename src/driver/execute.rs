@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::Instant;
+use std::vec;
 
 use super::baseline::Baseline;
 use super::conclude::Recipients;
@@ -128,7 +129,7 @@ impl<'a> Run<'a> {
         interrupt::listen().map_err(cannot_start)?;
         let mut follower = Follower {
             engine,
-            pages: links::check(driver, batch),
+            pages: links::check(driver, batch).into_iter(),
             gatherer: Gatherer::new(batch),
             progress: Progress::new(schedule.part_count()),
             recipients: Recipients::new(driver, batch, reporter, files, baseline),
@@ -190,7 +191,7 @@ impl Engine<'_> {
 struct Follower<'a> {
     engine: Engine<'a>,
     /// The checked links of each document, until its turn comes.
-    pages: Vec<PageReport>,
+    pages: vec::IntoIter<PageReport>,
     gatherer: Gatherer<'a>,
     progress: Progress,
     recipients: Recipients<'a>,
@@ -241,11 +242,13 @@ impl Follower<'_> {
     fn conclude_finished(&mut self) {
         while let Some((index, document)) = self.gatherer.take_finished() {
             self.progress.clear();
-            let page = std::mem::take(&mut self.pages[index]);
-            if self
-                .recipients
-                .conclude(&self.engine.batch.documents[index], document, page)
-            {
+            let planned = &self.engine.batch.documents[index];
+            let page = if planned.selection.has_rest {
+                self.pages.next()
+            } else {
+                None
+            };
+            if self.recipients.conclude(planned, document, page) {
                 self.fail_fast();
             }
         }

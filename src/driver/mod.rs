@@ -70,7 +70,7 @@ pub(crate) struct Driver {
 #[derive(Default)]
 pub(crate) struct Batch {
     documents: Vec<Planned>,
-    /// What the link check needs of each document.
+    /// What the link check needs of each document whose links are picked.
     pages: Vec<Page>,
     hidden: Vec<PathBuf>,
     /// The flags that picked a part of the documents.
@@ -235,6 +235,11 @@ impl Driver {
         }
         match (self.settings.syntax, Markup::of(path)) {
             (None, Some(markup)) => markup,
+            // MyST is a kind of Markdown, and a Sphinx project may have reST beside it.
+            (
+                Some(Syntax::Myst),
+                Some(markup @ (Markup::Cram | Markup::Rst | Markup::AsciiDoc)),
+            ) => markup,
             (Some(Syntax::Markdown), Some(Markup::Mdx)) => Markup::Mdx,
             (None | Some(Syntax::Markdown), _) => Markup::Markdown,
             (Some(Syntax::Myst), _) => Markup::Myst,

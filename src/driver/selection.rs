@@ -77,6 +77,9 @@ impl Selection {
 
     /// Whether what stands at `line` concerns this run.
     pub(super) fn covers(&self, plan: &Plan, line: usize) -> bool {
+        if self.has_rest && self.has_all_cases(plan) {
+            return true;
+        }
         match plan
             .cases
             .iter()
@@ -117,9 +120,11 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
     let documents = std::mem::take(&mut batch.documents);
     let pages = std::mem::take(&mut batch.pages);
     for (document, page) in documents.into_iter().zip(pages) {
+        if document.selection.has_rest {
+            batch.pages.push(page);
+        }
         if !document.selection.is_empty() {
             batch.documents.push(document);
-            batch.pages.push(page);
         }
     }
 }
@@ -150,6 +155,14 @@ pub(super) fn description(settings: &Settings, targets: &[Target]) -> Option<Str
     }
     if settings.failed {
         words.push("--failed".to_owned());
+    }
+    if let Some(shard) = settings.shard
+        && settings.chain
+    {
+        words.push(format!(
+            "--shard {}/{}, since a chain runs whole in shard 1",
+            shard.index, shard.count
+        ));
     }
     for target in targets {
         for line in &target.lines {

@@ -24,6 +24,11 @@ pub(super) enum Cause {
     BrokenLink {
         title: String,
     },
+    /// A step that several cases share, and that fails in each.
+    SharedStep {
+        place: String,
+        title: String,
+    },
 }
 
 impl Cause {
@@ -45,26 +50,20 @@ impl Cause {
                 title: failure::title(first),
             });
         }
-        let mut kinds = Tolerances::default();
-        for failure in failures {
-            match failure {
-                Failure::Mismatch { diff, .. } if !diff.cure.is_empty() => {
-                    for kind in diff.cure.iter() {
-                        kinds.insert(kind);
-                    }
-                }
-                Failure::Status {
-                    is_tolerable: true, ..
-                } => kinds.insert(Tolerance::Status),
-                _ => return None,
-            }
+        if let Some(kinds) = tolerances_for(failures) {
+            return Some(Self::Tolerable(kinds.to_string()));
         }
-        Some(Self::Tolerable(kinds.to_string()))
+        step.case.is_some().then(|| Self::SharedStep {
+            place: failure::place(step),
+            title: failure::title(first),
+        })
     }
 
     pub(super) fn description(&self) -> String {
         match self {
-            Self::Refused { title, .. } | Self::BrokenLink { title } => title.clone(),
+            Self::Refused { title, .. }
+            | Self::BrokenLink { title }
+            | Self::SharedStep { title, .. } => title.clone(),
             Self::Tolerable(kinds) => format!("a difference that --tolerate {kinds} would accept"),
         }
     }
@@ -73,15 +72,36 @@ impl Cause {
         match self {
             Self::Refused { cure, .. } => cure,
             Self::Tolerable(kinds) => Some(format!("--tolerate {kinds}")),
-            Self::BrokenLink { .. } => None,
+            Self::BrokenLink { .. } | Self::SharedStep { .. } => None,
         }
     }
+}
+
+/// The kinds of `--tolerate` that would cure all of `failures`.
+fn tolerances_for(failures: &[Failure]) -> Option<Tolerances> {
+    let mut kinds = Tolerances::default();
+    for failure in failures {
+        match failure {
+            Failure::Mismatch { diff, .. } if !diff.cure.is_empty() => {
+                for kind in diff.cure.iter() {
+                    kinds.insert(kind);
+                }
+            }
+            Failure::Status {
+                is_tolerable: true, ..
+            } => kinds.insert(Tolerance::Status),
+            _ => return None,
+        }
+    }
+    Some(kinds)
 }
 
 fn cure_for(violation: &Violation) -> Option<String> {
     let name = quote(violation.name.as_bytes());
     match violation.reason {
-        Reason::NotAllowed => Some(format!("--sandbox-allow {name}")),
+        Reason::NotAllowed => Some(format!(
+            "--sandbox-allow {name}   (runs it for real; or mock it)"
+        )),
         // The pattern is matched against what the page shows, so it cannot reach into a script.
         Reason::NotInstalled if violation.caller.is_none() => {
             let pattern = quote(format!("{} *", violation.name).as_bytes());

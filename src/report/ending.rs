@@ -40,13 +40,7 @@ pub(crate) fn notes(summary: &Summary) -> Vec<String> {
         lines.push(format!("error: {STRICT_FAILURE}"));
     }
     if let Some(cause) = emptiness(summary) {
-        let has_better_hint =
-            !summary.request.unselected.is_empty() || summary.request.filter.is_some();
-        let hint = if has_better_hint {
-            ""
-        } else {
-            "`shimdoc list` shows each block, and "
-        };
+        let hint = emptiness_hint(summary);
         lines.push(format!("error: {cause}; {hint}--allow-empty accepts that"));
     }
     if summary.cases != Counts::default() {
@@ -240,6 +234,17 @@ pub(crate) fn emptiness(summary: &Summary) -> Option<String> {
         _ => "nothing was checked",
     };
     Some(cause.to_owned())
+}
+
+/// Nothing, where a note or the cause itself says what to do.
+fn emptiness_hint(summary: &Summary) -> &'static str {
+    if !summary.request.unselected.is_empty() || summary.request.filter.is_some() {
+        ""
+    } else if summary.documents == 0 {
+        "a directory stands for its Markdown files, --include adds others, and "
+    } else {
+        "`shimdoc list` shows each block, and "
+    }
 }
 
 const STRICT_FAILURE: &str = "under --strict, a warning fails the run";

@@ -26,7 +26,7 @@ fn its_grammar_has_one_line_commands_and_no_patterns() {
     ] {
         Project::session(session)
             .run(&format!("{MODE} doc.md"))
-            .fails()
+            .exits(1)
             .complains("doc.md:2");
     }
 }
@@ -37,7 +37,7 @@ fn one_shell_serves_all_files_until_the_first_failure() {
         .file("b.md", console("$ echo $v\n1\n$ echo a\nb\n$ touch ran"));
     project
         .run(&format!("{MODE} doc.md b.md"))
-        .fails()
+        .exits(1)
         .complains("b.md:4")
         .omits("b.md:2");
     assert!(!project.exists("ran"));
@@ -52,10 +52,11 @@ fn flags_follow_go() {
         .complains("no command ran");
     project
         .run(&format!("{MODE} -run-code-fences=1 -- doc.md"))
-        .fails();
+        .exits(1)
+        .complains("status 1");
     project
         .run(&format!("{MODE} doc.md -run-code-fences"))
-        .fails()
+        .exits(1)
         .complains("cannot read -run-code-fences");
     project
         .run(&format!("{MODE} -sandbx doc.md"))
@@ -75,7 +76,7 @@ fn the_binary_can_be_linked_under_its_name_and_gains_the_sandbox() {
     let outcome =
         project.bash("ln -s $BINARY docshtest; ./docshtest -sandbox -run-code-fences doc.md");
     outcome
-        .fails()
+        .exits(1)
         .complains("`curl` is not allowed")
         .complains("doc.md:8");
 }
@@ -85,7 +86,7 @@ fn a_failure_quotes_the_line_as_it_is_written() {
     for line in ["cat <<E", "false; exit", "echo 'a"] {
         let outcome = Project::session(&format!("$ {line}")).run(&format!("{MODE} doc.md"));
         outcome
-            .fails()
+            .exits(1)
             .complains(&format!("| $ {line}\n"))
             .omits("__shimdoc");
     }

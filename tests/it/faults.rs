@@ -30,7 +30,7 @@ fn a_full_disk_leaves_the_document_and_the_recording_whole() {
         let Some(outcome) = on_tmpfs(&project, "size=16k", "disk", &code) else {
             return;
         };
-        outcome.fails().says("cannot save").says("No space left");
+        outcome.fails_with("cannot save").says("No space left");
         assert_eq!(project.names_in("after"), ["doc.md", "doc.md.mocks"]);
         assert_eq!(
             [
@@ -48,7 +48,7 @@ fn a_violation_that_cannot_be_logged_is_no_pass() {
     let Some(outcome) = on_tmpfs(&project, "size=256k", "../tmp", "$BINARY --sandbox") else {
         return;
     };
-    outcome.fails().says("is the temporary directory full");
+    outcome.fails_with("is the temporary directory full");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_write_protected_document_is_not_replaced() {
     let project = Project::session("$ echo new\nold")
         .mode("doc.md", 0o444)
         .unprivileged();
-    project.run("--update").fails().says("Permission denied");
+    project.run("--update").fails_with("Permission denied");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn shims_that_cannot_be_executed_expose_nothing() {
         let Some(outcome) = on_tmpfs(&project, "noexec", "../tmp", command) else {
             return;
         };
-        outcome.fails().says("noexec");
+        outcome.fails_with("noexec");
         assert!(!project.ran("tool"));
     }
 }
@@ -111,8 +111,7 @@ fn a_deleted_working_directory_is_named() {
     let project = Project::session("$ rmdir $PWD").file("z.md", console("$ true"));
     project
         .bash("mkdir gone; $BINARY --workdir gone")
-        .fails()
-        .says("as the working directory");
+        .fails_with("as the working directory");
 }
 
 #[test]

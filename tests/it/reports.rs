@@ -1,5 +1,11 @@
 //! The formats, which must stay well-formed whatever a command prints.
 
+mod baseline;
+mod cases;
+mod snapshots;
+mod strict;
+mod summary;
+
 use serde_json::json;
 
 use crate::harness::{Project, console, directive, needs, spawn, wait_until};
@@ -16,7 +22,7 @@ fn mixed() -> Project {
 
 #[test]
 fn json_has_the_documented_fields() {
-    let report = mixed().run("--format json").fails().json();
+    let report = mixed().run("--format json").fails_with("status 1").json();
     assert_eq!(report["version"], 1);
     assert_eq!(
         report["summary"],
@@ -39,11 +45,10 @@ fn json_has_the_documented_fields() {
 fn prove_reads_the_tap() {
     needs!("prove");
     let project = mixed();
-    project.run("--report tap=out.tap").fails();
+    project.run("--report tap=out.tap").fails_with("status 1");
     project
         .bash("prove --exec cat out.tap")
-        .fails()
-        .says("Tests: 4 Failed: 1")
+        .fails_with("Tests: 4 Failed: 1")
         .omits("Parse errors");
     let project = Project::session("$ true");
     project
@@ -57,7 +62,7 @@ fn junit_is_well_formed() {
     let project = mixed();
     project
         .run("--report junit=new/out.xml --color always")
-        .fails();
+        .fails_with("status 1");
     let counts = "concat(count(//testcase), count(//failure), count(//skipped), //testsuite/@name)";
     project
         .bash(&format!("xmllint --xpath '{counts}' new/out.xml"))
@@ -69,7 +74,7 @@ fn junit_is_well_formed() {
 fn output_cannot_act_as_a_workflow_command() {
     let outcome = mixed().run("--format github -v");
     let commands: Vec<_> = outcome
-        .fails()
+        .fails_with("status 1")
         .omits("##[")
         .stdout
         .lines()
@@ -86,8 +91,7 @@ fn output_cannot_act_as_a_workflow_command() {
 fn dots_are_one_for_each_step() {
     mixed()
         .run("--format dot")
-        .fails()
-        .says("s.F-\n")
+        .fails_with("s.F-\n")
         .says("1 passed, 1 failed, 1 skipped, 1 not run");
 }
 
@@ -123,7 +127,7 @@ fn a_closed_pipe_changes_nothing() {
     let project = Project::session("$ false").file("z.md", console("$ touch ran"));
     let mut child = spawn(&mut project.command(""));
     drop(child.stdout.take());
-    project.finish(child).fails();
+    assert_eq!(project.finish(child).exits(1).stderr, "");
     assert!(project.exists("ran"));
 }
 

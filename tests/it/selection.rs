@@ -1,5 +1,9 @@
 //! Which documents are found, and which of their blocks run.
 
+mod chain;
+mod filters;
+mod markups;
+
 use crate::harness::{Project, console, directive, fence, needs};
 
 const TOUCH: &str = "$ touch ran";
@@ -68,8 +72,7 @@ fn blocks_count_in_every_container() {
     ] {
         Project::document(&[document])
             .run("")
-            .fails()
-            .says("- b")
+            .fails_with("- b")
             .says("+ a");
     }
 }
@@ -93,7 +96,7 @@ fn a_block_without_prompts_is_a_script_only_if_asked() {
     let project = Project::session("touch first\nfalse\ntouch second");
     project.run("").exits(4).says("--scripts would run it");
     assert!(!project.exists("first"));
-    project.run("--scripts").fails().says("doc.md:3");
+    project.run("--scripts").fails_with("doc.md:3");
     assert!(project.exists("first") && !project.exists("second"));
 }
 
@@ -106,7 +109,7 @@ fn a_script_stops_inside_a_list_or_loop() {
             "for i in 1 2; do\n  false\n  touch after\ndone",
         ] {
             let project = Project::session(script);
-            project.run(flags).fails().says("status 1");
+            project.run(flags).fails_with("status 1");
             assert!(!project.exists("after"), "{script} with {flags}");
         }
         for script in [
@@ -158,7 +161,7 @@ fn directories_honour_gitignore_and_excludes() {
         .file("d.txt", &bad);
     project.run("--exclude old").passes().says("3 passed");
     project.run("'sub/*' ./sub/B.MD").passes().says("1 passed");
-    project.run("ignored/a.md").fails();
+    project.run("ignored/a.md").fails_with("status 1");
     project.run("missing.md").refuses("missing.md");
     project.run("'*.rst'").refuses("no document matches");
 }

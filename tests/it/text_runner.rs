@@ -42,7 +42,9 @@ fn the_project_is_never_emptied() {
     for workspace in [".", "..", "/", "link", "sub/.."] {
         let project = Project::document(&[&command("true")]).file("../home/kept", "");
         std::os::unix::fs::symlink("../home", project.path("link")).unwrap();
-        run(&project, &format!("--workspace={workspace}")).fails();
+        run(&project, &format!("--workspace={workspace}"))
+            .exits(1)
+            .complains("will not empty the workspace");
         assert!(
             project.exists("doc.md") && project.exists("../home/kept"),
             "{workspace}"
@@ -73,7 +75,7 @@ fn tracked_files_are_never_removed() {
                 "git init -q && git add doc.md tmp2 tmp/a && {setup}"
             ))
             .passes();
-        run(&project, "").fails().complains("git");
+        run(&project, "").exits(1).complains("git");
         assert!(project.exists("tmp/a/kept"), "{setup}");
     }
     let project = Project::document(&[&command("true")])
@@ -98,12 +100,12 @@ fn the_configuration_picks_files_and_the_marker() {
     );
     run(&project, "").passes().says("1 activities");
     assert!(project.exists("out/made"));
-    run(&project, "doc.md").fails();
+    run(&project, "doc.md").fails_with("broken link");
     run(&project, "--config=missing.jsonc")
-        .fails()
+        .exits(1)
         .complains("missing.jsonc");
     run(&configured("{,}", ""), "")
-        .fails()
+        .exits(1)
         .complains("text-runner.jsonc");
 }
 
@@ -141,7 +143,7 @@ fn the_sandbox_and_mocks_work() {
     ]);
     run(&project, "--sandbox").violates("curl");
     assert!(!project.ran("aws") && !project.ran("curl"));
-    run(&project, "--sandbx").fails().complains("--sandbox");
+    run(&project, "--sandbx").exits(1).complains("--sandbox");
     assert!(!project.ran("curl"));
 }
 
@@ -175,7 +177,9 @@ fn setup_scaffold_and_unused_lose_nothing() {
     ["used", "spare"]
         .iter()
         .for_each(|name| _ = run(&project, &format!("scaffold {name}")).passes());
-    run(&project, "scaffold used").fails();
+    run(&project, "scaffold used")
+        .exits(1)
+        .complains("cannot create");
     run(&project, "").passes().says("text");
     run(&project, "unused")
         .passes()

@@ -51,7 +51,11 @@ pub(crate) fn place(step: &StepResult) -> String {
 /// One line, for a failure whose cause has been explained.
 pub(super) fn brief(step: &StepResult) -> String {
     let prompt = sheet::prompt(step);
-    format!("      {}: {prompt}{}\n", place(step), headline(&step.label))
+    let mut line = format!("      {}: {prompt}{}", place(step), headline(&step.label));
+    if let Some(case) = &step.case {
+        line += &paint(FAINT, format_args!("   (in {})", headline(case)));
+    }
+    line + "\n"
 }
 
 /// A step with all of its output, whether it failed or not.

@@ -1,0 +1,82 @@
+//! The end of a report: honest counts, and what to do about many failures.
+
+use crate::harness::{Project, console, directive};
+
+#[test]
+fn the_summary_tells_compared_commands_from_the_rest() {
+    let project = Project::document(&[
+        &console("$ echo a\na\n$ echo b\n$ touch f"),
+        &directive("check-file f"),
+        "```\n```\n[a](doc.md)\n",
+    ]);
+    let counts = "5 passed (1 document, 1 command compared, 2 only ran, 1 other check, 1 link,";
+    for format in ["pretty", "dot", "tap", "github"] {
+        project
+            .run(&format!("--format {format}"))
+            .passes()
+            .says(counts);
+    }
+    project
+        .run("--format junit")
+        .says(r#"<property name="only_ran" value="2"/>"#);
+    let report = project.run("--format json").json();
+    let steps = &report["documents"][0]["steps"];
+    assert_eq!(
+        [&steps[0]["compared"], &steps[1]["compared"]],
+        [true, false]
+    );
+    assert_eq!(report["summary"]["compared"], 1);
+}
+
+#[test]
+fn failures_of_one_cause_are_explained_once() {
+    let mut project = Project::new();
+    for number in 0..4 {
+        let session = format!("$ echo {number} ms\n9 ms\n$ curl {number}");
+        project = project.file(&format!("{number}.md"), console(&session));
+    }
+    project = project.file("z.md", console("$ aws"));
+    let outcome = project.run("--sandbox");
+    outcome
+        .violates("curl")
+        .says("error: `curl` is not allowed in the sandbox, as at 0.md:4\n      3.md:4: $ curl 3\n")
+        .says("cure the most failures:\n     4  --sandbox-allow curl")
+        .says("     4  --tolerate duration\n     1  --sandbox-allow aws");
+    assert_eq!(outcome.stdout.matches("shimdoc mock").count(), 2);
+    assert_eq!(
+        project
+            .run("--sandbox -v")
+            .stdout
+            .matches("shimdoc mock")
+            .count(),
+        5
+    );
+}
+
+#[test]
+fn skipped_links_are_counted_by_reason() {
+    let project =
+        Project::document(&["[a](doc.md) [b](api/x) [c](api/y) [d](https://example.invalid)\n"]);
+    let project = project.without_selection();
+    project
+        .run("--ignore-link 'api/*'")
+        .passes()
+        .says("note: 2 links skipped: 2 by --ignore-link")
+        .says("note: 1 external link not checked");
+}
+
+#[test]
+fn short_help_has_only_the_main_flags() {
+    let project = Project::new();
+    for command in ["", "run", "list"] {
+        project
+            .run(&format!("{command} -h"))
+            .passes()
+            .says("--sandbox-allow")
+            .omits("--shard");
+        project
+            .run(&format!("{command} --help"))
+            .passes()
+            .says("--shard");
+    }
+}

@@ -1,0 +1,96 @@
+//! `--chain`: documents as the chapters of one session.
+
+use crate::harness::{Project, console, directive};
+
+fn book() -> Project {
+    Project::new()
+        .file(
+            "1.md",
+            directive("mock\n$ tool\nmocked") + &console("$ name=Sam; mkdir work; cd work"),
+        )
+        .file(
+            "2.md",
+            console("$ echo $name ${PWD##*/} $TESTFILE\nSam work 2.md\n$ tool\nmocked"),
+        )
+        .env("SHIMDOC_WORKDIR", "temp")
+}
+
+#[test]
+fn chapters_share_the_shell_the_directory_and_the_mocks() {
+    book().run("--chain").passes().says("3 passed (2 documents");
+    book().run("").fails_with("FAIL 2.md");
+    book().run("--chain 2.md 1.md").fails_with("FAIL 2.md");
+}
+
+#[test]
+fn a_later_chapter_can_check_the_calls_of_an_earlier_mock() {
+    let project = book().file("3.md", directive("calls tool\ntool"));
+    project.run("--chain").passes().says("4 passed");
+}
+
+#[test]
+fn a_chapter_of_only_scaffolding_runs() {
+    let project = Project::new()
+        .file("1.md", directive("setup\nname=Sam"))
+        .file("2.md", console("$ echo $name\nSam"));
+    project.run("--chain").passes();
+}
+
+#[test]
+fn hooks_run_once_even_if_a_chapter_stops_the_chain() {
+    let project = Project::new()
+        .file("up.sh", "echo up >>log")
+        .file("down.sh", "echo down >>log")
+        .file("1.md", console("$ echo 1 >>log; test ! -e stop"))
+        .file("2.md", console("$ echo 2 >>log"));
+    let flags = "--chain --setup up.sh --teardown down.sh";
+    project.run(flags).passes();
+    assert_eq!(project.read("log"), "up\n1\n2\ndown\n");
+    project.bash("rm log; touch stop").passes();
+    project.run(flags).fails_with("1 failed, 1 not run");
+    assert_eq!(project.read("log"), "up\n1\ndown\n");
+}
+
+#[test]
+fn a_chain_runs_whole_in_one_shard() {
+    book()
+        .run("--chain --shard 1/2")
+        .passes()
+        .says("2 documents");
+    book()
+        .run("--chain --shard 2/2")
+        .exits(4)
+        .says("a chain runs whole in shard 1");
+}
+
+#[test]
+fn a_filter_keeps_the_chapters_before_its_match() {
+    let project = book().file("3.md", console("$ false"));
+    project.run("--chain -k 2.md").passes().says("2 documents");
+}
+
+#[test]
+fn update_rewrites_each_chapter() {
+    let project = book().file(
+        "3.md",
+        console("$ echo $name\nold") + &directive("calls tool\ntool"),
+    );
+    project.run("--chain --update").passes().says("1 updated");
+    assert!(project.read("3.md").contains("\nSam\n"));
+}
+
+#[test]
+fn a_later_chapter_cannot_change_the_shell() {
+    let project = book().file("3.md", directive("set shell=dash") + &console("$ true"));
+    project.run("--chain").refuses("3.md sets `shell`");
+}
+
+#[test]
+fn named_cases_keep_their_own_shell() {
+    let cases = directive("set cases=1") + "# fresh\n" + &console("$ echo ${name-unset}\nunset");
+    book()
+        .file("1b.md", cases)
+        .run("--chain")
+        .passes()
+        .says("3 documents");
+}
