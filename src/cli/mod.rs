@@ -51,11 +51,16 @@ fn native(arguments: &[OsString]) -> Exit {
     let result = match &invocation.job {
         Job::Completions(shell) => Ok(print(&completions::script(shell))),
         Job::Man => Ok(print(&completions::manual_page())),
-        Job::Init => run::init(),
+        Job::Init => write_rc_file(),
         Job::List => run::list(&invocation),
         Job::Run | Job::Links => run::check(&invocation),
     };
     result.unwrap_or_else(|errors| refuse(&errors))
+}
+
+fn write_rc_file() -> Result<Exit, Vec<Diagnostic>> {
+    init::run(&current_directory()?)?;
+    Ok(Exit::Success)
 }
 
 fn print(text: &str) -> Exit {

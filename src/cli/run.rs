@@ -1,6 +1,6 @@
 //! The native commands that read settings: `run`, `links`, `list`, `init` and `exec`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::{Invocation, Job};
 use super::watch::Watch;
@@ -109,21 +109,5 @@ pub(super) fn list(invocation: &Invocation) -> Result<Exit, Errors> {
     if let Some(note) = ending::hidden_documents(batch.hidden()) {
         console::err(&format!("{note}\n"));
     }
-    Ok(Exit::Success)
-}
-
-pub(super) fn init() -> Result<Exit, Errors> {
-    let directory = current_directory()?;
-    // A document with errors is for the first run to report.
-    let mut ignored = Vec::new();
-    let driver = Driver::new(
-        Settings::defaults(),
-        Project::around(&directory),
-        FrontEnd::default(),
-        &mut ignored,
-    );
-    let found = driver.discover(&[PathBuf::from(".")], &mut ignored);
-    let batch = driver.plan(found, &mut ignored);
-    super::init::write(&batch.plans().collect::<Vec<_>>())?;
     Ok(Exit::Success)
 }

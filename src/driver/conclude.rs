@@ -151,7 +151,8 @@ impl<'a> Recipients<'a> {
                 summary.has_unsaved_baseline = !errors.is_empty();
             }
         }
-        self.last_failed.save();
+        // A home that cannot be written is no reason to fail a run.
+        let _ = self.last_failed.save();
         let ending = self.reporter.finish(&summary);
         self.reporter.print(&ending);
         for file in self.files {

@@ -4,16 +4,17 @@
 //! news. It is a convenience, so a list that cannot be read is empty, and one that cannot be saved is lost.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::DirBuilder;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Discovery, Finder, Target};
+use crate::os::text_file;
 use crate::report::DocumentReport;
 use crate::run::Status;
+use crate::sandbox::{cache_directory, cache_path};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Failed {
@@ -25,7 +26,8 @@ pub(super) struct Failed {
 
 #[derive(Clone)]
 pub(super) struct LastFailed {
-    file: Option<PathBuf>,
+    /// The file's path inside the cache.
+    name: PathBuf,
     /// By absolute path.
     documents: BTreeMap<PathBuf, Failed>,
     has_changed: bool,
@@ -35,12 +37,11 @@ impl LastFailed {
     pub(super) fn read(project_root: &Path) -> Self {
         let mut hasher = DefaultHasher::new();
         project_root.hash(&mut hasher);
-        let name = format!("failed/{:016x}.json", hasher.finish());
-        let file = crate::sandbox::cache_directory().map(|cache| cache.join(name));
-        let bytes = file.as_ref().and_then(|file| std::fs::read(file).ok());
+        let name = PathBuf::from(format!("failed/{:016x}.json", hasher.finish()));
+        let bytes = cache_path().and_then(|cache| fs::read(cache.join(&name)).ok());
         let documents = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Self {
-            file,
+            name,
             documents: documents.unwrap_or_default(),
             has_changed: false,
         }
@@ -94,23 +95,19 @@ impl LastFailed {
         }
     }
 
-    pub(super) fn save(mut self) {
-        let Some(file) = self.file.filter(|_| self.has_changed) else {
-            return;
-        };
+    pub(super) fn save(mut self) -> io::Result<()> {
+        if !self.has_changed {
+            return Ok(());
+        }
+        let file = cache_directory()
+            .ok_or(io::ErrorKind::NotFound)?
+            .join(&self.name);
         // JSON can hold only names that are text.
         self.documents
             .retain(|path, _| path.exists() && path.to_str().is_some());
         if self.documents.is_empty() {
-            let _ = std::fs::remove_file(file);
-        } else if let Ok(text) = serde_json::to_string(&self.documents) {
-            // The cache of stubs lies beside it, and is used only if no one else can write there.
-            let mut directory = DirBuilder::new();
-            let _ = directory
-                .recursive(true)
-                .mode(0o700)
-                .create(file.with_file_name(""));
-            let _ = std::fs::write(&file, text);
+            return fs::remove_file(file);
         }
+        text_file::write_with_parents(&file, &serde_json::to_string(&self.documents)?)
     }
 }

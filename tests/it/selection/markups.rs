@@ -20,7 +20,7 @@ fn a_directory_stands_for_markdown_and_what_is_included() {
     let project = project();
     project.run("list").passes().says("a.md:1").omits("more/");
     project
-        .run("list --include '*.t,*.rst'")
+        .run("list --include '*.t' --include '*.rst'")
         .passes()
         .says("more/b.t:1: [cram]")
         .says("more/c.rst")
