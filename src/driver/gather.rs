@@ -10,7 +10,7 @@ use crate::os::interrupt;
 use crate::plan::{MockTask, Plan, Task};
 use crate::report::{CaseReport, DocumentReport};
 use crate::run::{DocumentResult, END_LABEL, Warning};
-use crate::sandbox::calls::save_recording;
+use crate::sandbox::calls::save_cases;
 
 /// The results so far, by the index of their case in its plan.
 type Results = BTreeMap<usize, DocumentResult>;
@@ -128,7 +128,9 @@ fn save(whole: &mut DocumentResult, plan: &Plan, recordings: &[CaseRecording]) {
     }
     let path = project::recording_path(&plan.source.path);
     let old = plan.recording.as_ref().map(|source| source.text.as_str());
-    match save_recording(&path, old, recordings) {
+    let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
+    let planned: Vec<_> = names.map(str::to_owned).collect();
+    match save_cases(&path, old, recordings, &planned) {
         Ok(0) => {}
         Ok(calls) => whole.recorded = Some((path, calls)),
         Err(error) => {

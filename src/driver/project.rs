@@ -10,6 +10,7 @@ use crate::os::executable::is_executable;
 use crate::os::path::normalized;
 use crate::os::text_file;
 use crate::plan::{SharedFiles, SharedMock, Source};
+use crate::sandbox::calls::check_stored_files;
 use crate::settings::{self, Settings};
 
 const RULES_EXTENSION: &str = "mocks";
@@ -40,7 +41,9 @@ pub(super) fn recording(document: &Path) -> Result<Option<Source>, Diagnostic> {
     if path.symlink_metadata().is_err() {
         return Ok(None);
     }
-    read_source(&path).map(Some)
+    let source = read_source(&path)?;
+    check_stored_files(&source.path, source.content())?;
+    Ok(Some(source))
 }
 
 pub(crate) struct Project {
@@ -131,7 +134,10 @@ impl Project {
                 .extension()
                 .is_some_and(|extension| extension == RULES_EXTENSION)
             {
-                mocks.extend(self.read(&path, errors).map(SharedMock::Rules));
+                if let Some(source) = self.read(&path, errors) {
+                    errors.extend(check_stored_files(&source.path, source.content()).err());
+                    mocks.push(SharedMock::Rules(source));
+                }
             } else if is_executable(&path) {
                 mocks.push(SharedMock::Executable(path));
             } else if text_file::read_limited(&path, 1)? == b"#!" {

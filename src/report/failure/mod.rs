@@ -145,6 +145,11 @@ fn write_details(sheet: &mut Sheet, failure: &Failure, kind: Kind, medium: Mediu
         Failure::Mismatch { diff, .. } => diff::write(sheet, diff),
         Failure::Call(CallFinding::Violation(violation)) => calls::write_violation(sheet, violation, medium),
         Failure::Call(CallFinding::Unmatched(unmatched)) => calls::write_unmatched(sheet, unmatched),
+        Failure::Call(CallFinding::Failed(failed)) => {
+            for (label, text) in &failed.notes {
+                sheet.note(label, &headline(text));
+            }
+        }
         Failure::Status { expected, actual, is_tolerable } => {
             if *expected == 0 && kind == Kind::Command {
                 sheet.help(&format!("if that is meant, end the expected output with the line [{actual}]"));
