@@ -35,7 +35,7 @@ pub use error::SandboxError;
 pub use guard::RACE_NOTE;
 pub use instance::{Check, Finding, Sandbox, SandboxCache, SandboxReport};
 pub use layers::Layers;
-pub use policy::{Enforcement, Policy, brought_by, is_baseline};
+pub use policy::{Enforcement, Policy, brought_by, is_baseline, is_denied};
 pub use preflight::{can_confine_writes, preflight};
 pub use script::interpreter_on_path;
 pub use search_path::find_program;

@@ -41,6 +41,10 @@ pub fn is_baseline(name: &str) -> bool {
     BASELINE.split(' ').any(|known| known == name)
 }
 
+pub fn is_denied(settings: &Settings, name: &str) -> bool {
+    expand_groups(&settings.deny).contains(name)
+}
+
 pub fn brought_by(name: &str) -> impl Iterator<Item = &'static str> {
     let row = BRINGS.iter().find(|(bringer, _)| *bringer == name);
     row.into_iter().flat_map(|(_, others)| others.split(' '))
