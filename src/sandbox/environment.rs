@@ -119,9 +119,9 @@ impl Environment {
         environment.set_all(kept);
         environment.set_all(workspace.tmp().map(|tmp| ("TMPDIR", tmp)));
         if let Some(throwaway) = &workspace.throwaway {
-            environment.leave_repository(&throwaway.0);
+            environment.leave_repository(throwaway.path());
             if config.profile == Profile::Cram {
-                environment.imitate_cram(&throwaway.0);
+                environment.imitate_cram(throwaway.path());
             }
         }
         if settings.has_stubs() {

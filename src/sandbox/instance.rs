@@ -15,7 +15,7 @@ use super::guard::{self, GuardConfig};
 use super::search_path::{self, SearchPath};
 use super::shim::{self, Mirrors, StubCache, prelude};
 use super::shims::Shims;
-use super::workdir::{self, Workspace};
+use super::workdir::{self, CopyPool, Workspace};
 use super::{Layers, Policy, Profile, SandboxConfig, SandboxError, isolation, path_changes};
 use crate::mock::{MockChange, Redactor, redact};
 use crate::os::text_file;
@@ -27,6 +27,7 @@ use crate::syntax::script;
 #[derive(Default)]
 pub struct SandboxCache {
     stubs: StubCache,
+    copies: CopyPool,
 }
 
 /// Something that fails a test, whatever its status and output were.
@@ -71,7 +72,15 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn create(config: SandboxConfig, cache: &Arc<SandboxCache>) -> Result<Self, SandboxError> {
         let layers = Layers::of(&config.settings)?;
-        let workspace = Workspace::create(&config.settings, &config.project, &config.test_file)?;
+        let workspace = match config.profile {
+            Profile::Cram => Workspace::for_cram(&config.settings, &config.test_file)?,
+            _ => Workspace::open(
+                &config.settings,
+                &config.project,
+                &config.test_file,
+                &cache.copies,
+            )?,
+        };
         let path = SearchPath::new(&config.settings, &config.project, &workspace);
         let redactor = redactor(&config.settings, &workspace);
         let mut sandbox = Self {
@@ -141,7 +150,7 @@ impl Sandbox {
 
     /// For the runner's own files.
     pub fn private_directory(&self) -> &Path {
-        &self.workspace.private.0
+        self.workspace.private.path()
     }
 
     /// The paths that will be different next time, each before any that it starts with.
@@ -402,7 +411,7 @@ impl Sandbox {
             findings.push(Finding::Broken(damage.into()));
         }
         if let Some(throwaway) = &self.workspace.throwaway {
-            self.cache.stubs.forget_below(&throwaway.0);
+            self.cache.stubs.forget_below(throwaway.path());
         }
         SandboxReport {
             findings,

@@ -20,18 +20,17 @@ pub(super) mod stubs;
 mod tee;
 
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(super) use mirrors::Mirrors;
 pub(super) use stubs::Stubs;
 
+use crate::os::temp::PRIVATE_PREFIX;
 use inventory::Inventory;
 use store::Store;
 
-/// Hidden, so that a document's `rm -r "$TMPDIR"/*` misses it.
-pub const PRIVATE_PREFIX: &str = ".shimdoc-";
 pub(super) const MOCKS: &str = "mocks";
 pub(super) const STUBS: &str = "stubs";
 pub(super) const BINARY: &str = "shimdoc";
@@ -50,15 +49,6 @@ impl StubCache {
     pub(super) fn forget_below(&self, top: &Path) {
         self.inventory.forget_below(top);
     }
-}
-
-/// A new directory in TMPDIR that only the user can enter, by its real path.
-pub fn private_directory(prefix: &str) -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    builder
-        .prefix(prefix)
-        .permissions(fs::Permissions::from_mode(0o700))
-        .tempdir_in(std::env::temp_dir().canonicalize()?)
 }
 
 /// Whether `directory` has one of `names`, in the private directory of any sandbox.

@@ -10,9 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use tempfile::TempDir;
-
 use crate::os::executable;
+use crate::os::temp::{PRIVATE_PREFIX, Scratch};
 
 const PREFIX: &str = "stubs-";
 const SCRIPT: &str = "stub";
@@ -59,7 +58,7 @@ pub(super) struct Recipe<'a> {
 pub(super) struct Store {
     cache: OnceLock<Option<PathBuf>>,
     /// For this run alone. The lock also keeps two threads from building the same directory.
-    spare: Mutex<Option<TempDir>>,
+    spare: Mutex<Option<Scratch>>,
 }
 
 impl Store {
@@ -74,7 +73,7 @@ impl Store {
         }
         let spare = match &mut *spare {
             Some(directory) => directory,
-            none => none.insert(super::private_directory(super::PRIVATE_PREFIX)?),
+            none => none.insert(Scratch::new(PRIVATE_PREFIX)?),
         };
         obtain_in(spare.path(), recipe)
     }
