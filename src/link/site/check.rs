@@ -100,7 +100,8 @@ impl SiteChecker {
         };
         let result = check_from(document);
         // Where an include is pasted in as text, its links start at the page that includes it.
-        if matches!(result, Err(Miss::Dead(_))) && !matches!(self.site, Site::Docusaurus(_)) {
+        let pastes = !matches!(self.site, Site::Docusaurus(_));
+        if pastes && matches!(result, Err(Miss::Dead(_))) {
             let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
             if includers.any(|page| check_from(page).is_ok()) {
                 return Ok(());
@@ -233,11 +234,8 @@ impl SiteChecker {
             let mut includers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
             for page in self.site.roots().into_iter().flat_map(markdown_files) {
                 let text = read_text(&page.path).unwrap_or_default();
-                for include in self.site.includes(&page.path, &text) {
-                    includers
-                        .entry(include.file)
-                        .or_default()
-                        .push(page.path.clone());
+                for file in self.site.included_files(&page.path, &text) {
+                    includers.entry(file).or_default().push(page.path.clone());
                 }
             }
             includers

@@ -82,7 +82,7 @@ enum Site {
     MkDocs(MkDocs),
     Docusaurus(Docusaurus),
     VitePress(VitePress),
-    Hugo(Hugo),
+    Hugo(Box<Hugo>),
 }
 
 impl Site {
@@ -97,7 +97,7 @@ impl Site {
             Generator::MkDocs => MkDocs::load(folder, files)?.map(Self::MkDocs),
             Generator::Docusaurus => Docusaurus::load(folder, files)?.map(Self::Docusaurus),
             Generator::VitePress => VitePress::load(folder, files)?.map(Self::VitePress),
-            Generator::Hugo => Hugo::load(folder, files)?.map(Self::Hugo),
+            Generator::Hugo => Hugo::load(folder, files)?.map(Box::new).map(Self::Hugo),
         })
     }
 
@@ -136,7 +136,7 @@ impl Site {
         match self {
             Self::MkDocs(site) => site.without_anchor_links(page),
             Self::Docusaurus(_) => Some(page.with_document(&self.parse(&page.text))),
-            Self::Hugo(_) => hugo::with_references(page),
+            Self::Hugo(_) => Some(hugo::reread(page)),
             Self::MdBook(_) | Self::VitePress(_) => None,
         }
     }
@@ -176,6 +176,17 @@ impl Site {
             return Vec::new();
         }
         find(&outline::prose(text, &self.parse(text)))
+    }
+
+    fn included_files(&self, file: &Path, text: &str) -> Vec<PathBuf> {
+        match self {
+            Self::Hugo(site) => site.files_named_by_shortcodes(file, text),
+            _ => self
+                .includes(file, text)
+                .into_iter()
+                .map(|include| include.file)
+                .collect(),
+        }
     }
 
     /// The anchors of a page whose includes are in place.

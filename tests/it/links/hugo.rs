@@ -152,3 +152,17 @@ fn what_templates_make_is_skipped_and_no_more() {
         .skips("theme", &["/css/a.css"])
         .fails(&["/tags/a/", "/how/lost/", "lost.md", "/own/#a"]);
 }
+
+#[test]
+fn a_file_that_a_shortcode_names_is_a_fragment() {
+    let project = site("").file("content/all.md", "{{% include \"/how/a\" %}}\n");
+    page(&project).skips("the page that includes", &["#elsewhere"]);
+    Page::new(&project, "content/how/_index.md").fails(&["#elsewhere"]);
+}
+
+#[test]
+fn highlighted_code_holds_no_links() {
+    page(&site(""))
+        .starting_with("{{< highlight html >}}\n<a href=\"/lost/\">a</a>\n{{< /highlight >}}\n")
+        .fails(&["/also-lost/"]);
+}

@@ -1,52 +1,33 @@
 //! Hugo: content folders, often in several languages, whose front matter can move each page.
 //!
-//! `settings` reads the config, `content` gives the pages their routes, and `reference` finds the
-//! `ref` and `relref` shortcodes. This file resolves links and gives anchors.
+//! `settings` reads the config, `content` gives the pages their routes, `reference` finds `ref` and
+//! `relref`, and `shortcode` the others. This file resolves links and gives anchors.
 
 mod config_files;
 mod content;
 mod permalink;
 mod reference;
 mod settings;
+mod shortcode;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-pub(super) use reference::{Reference, with_references};
+pub(super) use reference::Reference;
 
 use super::config::ConfigError;
 use super::outline::{self, Anchors};
 use super::routes::{self, Resource};
-use super::{Lookup, NotFound, Request, pattern};
+use super::{Lookup, NotFound, Request, beside};
 use crate::document::Document;
 use crate::document::slug::{Slugger, slug};
-use crate::link::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::SkipReason;
+use crate::link::{Generator, Page};
 use crate::os::path::normalized;
 use content::Content;
 use settings::{Hook, Settings};
 
-const OWN_SHORTCODES: [&str; 15] = [
-    "comment",
-    "details",
-    "figure",
-    "gist",
-    "highlight",
-    "instagram",
-    "param",
-    "qr",
-    "ref",
-    "relref",
-    "tweet",
-    "twitter",
-    "vimeo",
-    "x",
-    "youtube",
-];
 const GENERATED_FILES: [&str; 8] = [
     "404.html",
     "atom.xml",
@@ -57,10 +38,6 @@ const GENERATED_FILES: [&str; 8] = [
     "rss.xml",
     "sitemap.xml",
 ];
-
-/// The name in a shortcode. An escaped one, `{{</* name */>}}`, does not match.
-static SHORTCODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\{\{[<%][ \t\r\n]*([0-9A-Za-z_][0-9A-Za-z_./-]*)"));
 
 pub(super) struct Hugo {
     settings: Settings,
@@ -86,6 +63,24 @@ impl Hugo {
 
     pub(super) fn names_terms(&self) -> bool {
         self.settings.parser().get("autoDefinitionTermID").is_true()
+    }
+
+    /// The Markdown files that the shortcodes in `file` name, which is how Hugo includes one.
+    pub(super) fn files_named_by_shortcodes(&self, file: &Path, text: &str) -> Vec<PathBuf> {
+        let mut folders = self.roots();
+        folders.push(&self.settings.folder);
+        let mut found = Vec::new();
+        for arguments in shortcode::foreign_arguments(text) {
+            for quoted in arguments.split('"').skip(1).step_by(2) {
+                let path = format!("{}.md", quoted.trim_end_matches(".md"));
+                let rooted = folders
+                    .iter()
+                    .map(|folder| normalized(&routes::path_in(folder, &path)));
+                let mut candidates = std::iter::once(beside(file, &path)).chain(rooted);
+                found.extend(candidates.find(|candidate| candidate.is_file()));
+            }
+        }
+        found
     }
 
     fn content(&self) -> &Content {
@@ -245,12 +240,22 @@ impl Hugo {
             .get("autoIDType")
             .text()
             .or(parser.get("autoHeadingIDType").text());
-        let mut shortcodes = SHORTCODE.captures_iter(text);
         if id_type.is_some_and(|id_type| id_type != "github") {
             anchors.doubt = Some(SkipReason::ComputedSetting);
-        } else if shortcodes.any(|shortcode| !OWN_SHORTCODES.contains(&&shortcode[1])) {
+        } else if shortcode::foreign_arguments(text).next().is_some() {
             anchors.doubt = Some(SkipReason::GeneratedAnchor);
         }
         anchors
     }
+}
+
+/// The page with the links of its references, and without those in highlighted code.
+pub(super) fn reread(page: &Page) -> Page {
+    let mut page = reference::with_references(page).unwrap_or_else(|| page.clone());
+    let code = shortcode::code_lines(&page.text);
+    page.links
+        .retain(|link| !code.contains(&link.line) || Reference::parse(&link.destination).is_some());
+    page.undefined_references
+        .retain(|reference| !code.contains(&reference.line));
+    page
 }

@@ -55,7 +55,7 @@ impl Reference {
 }
 
 /// The page with a link for each shortcode, whose destination is the shortcode as it is written.
-pub(in crate::link::site) fn with_references(page: &Page) -> Option<Page> {
+pub(super) fn with_references(page: &Page) -> Option<Page> {
     let (front_matter, body) = page.text.split_at(content_start(&page.text));
     let mut shortcodes = Vec::new();
     let mut text = front_matter.to_owned();

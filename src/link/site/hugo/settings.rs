@@ -13,6 +13,7 @@ use crate::os::path::normalized;
 
 pub(super) struct Settings {
     config: Value,
+    pub(super) folder: PathBuf,
     pub(super) base: Base,
     pub(super) content: Vec<Mount>,
     pub(super) statics: Vec<Mount>,
@@ -98,6 +99,7 @@ impl Settings {
         }
         let hook = |kind| find_hook(kind, folder, &config, &themes.present, languages.len() > 1);
         Ok(Some(Self {
+            folder: folder.to_owned(),
             base,
             content: content_mounts(folder, &config),
             statics,
