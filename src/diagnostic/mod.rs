@@ -1,4 +1,7 @@
-//! An error that stops a run before it starts, with its place.
+//! Errors at a place, and the wording that all messages share. Any module may use it.
+//!
+//! Each module has typed errors of its own. One that stops a run before it starts becomes a
+//! [`Diagnostic`], so that all of them can be reported together.
 
 pub mod limits;
 pub mod suggestion;

@@ -3,25 +3,21 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::assignment::{Assignment, Origin, SettingError, by_key};
 use super::table::Setting;
-use super::{Assignment, Origin, SettingError, by_key};
 use crate::diagnostic::Diagnostic;
+use crate::os::project::repository_root;
 use crate::os::text_file;
 
 pub const FILE_NAME: &str = ".shimdocrc";
-
-pub fn repository_root(directory: &Path) -> Option<&Path> {
-    directory
-        .ancestors()
-        .find(|ancestor| ancestor.join(".git").exists())
-}
 
 /// The nearest rc file, relative to `directory`.
 pub fn find(directory: &Path) -> Option<PathBuf> {
     let root = repository_root(directory);
     let mut relative = PathBuf::new();
     for ancestor in directory.ancestors() {
-        // Outside a repository the search reaches shared places such as /tmp, where anyone can leave a file.
+        // Outside a repository the search reaches shared places such as /tmp, where anyone
+        // can leave a file.
         let is_trusted = |owner| {
             root.is_some() || ancestor == directory || owner == nix::unistd::geteuid().as_raw()
         };

@@ -42,10 +42,6 @@ pub enum SyntaxError {
         "a mock rule is one command and its arguments; quote `{0}` if it is part of an argument"
     )]
     OperatorInRule(char),
-    #[error("a mock rule must start with the name of a command")]
-    RuleWithoutName,
-    #[error("this file has mocks format {0}, which needs a newer shimdoc")]
-    NewerFormat(String),
 }
 
 /// An error, and the index of its line in the text that was parsed.

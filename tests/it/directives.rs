@@ -7,7 +7,7 @@ fn set_applies_to_the_whole_document() {
     let set = directive("set language=sh match=exact env=A=1 workdir=temp");
     let project = Project::document(&[&fence("sh", "$ touch made; echo $A\n1\n$ seq 2\n1"), &set])
         .without_selection();
-    project.run("").fails().says("1 passed, 1 failed");
+    project.run("").fails_with("1 passed, 1 failed");
     assert!(!project.exists("made"));
 }
 
@@ -25,8 +25,7 @@ fn a_block_wins_over_the_document_which_wins_over_a_flag() {
     ];
     Project::document(&[&parts.concat()])
         .run("")
-        .fails()
-        .says("1 passed, 1 failed");
+        .fails_with("1 passed, 1 failed");
 }
 
 #[test]
@@ -37,8 +36,7 @@ fn run_selects_a_script_and_output_checks_it() {
         .passes();
     Project::document(&[&script, &directive("output"), &fence("", "a\nc")])
         .run("")
-        .fails()
-        .says("- c");
+        .fails_with("- c");
 }
 
 #[test]
@@ -78,16 +76,13 @@ fn check_file_is_exact_and_needs_the_file() {
     Project::document(&[&parts])
         .file("f", "a\nb\n")
         .run("")
-        .fails()
-        .says("+ b");
+        .fails_with("+ b");
     Project::document(&[&parts])
         .run("")
-        .fails()
-        .says("cannot read f");
+        .fails_with("cannot read f");
     Project::document(&[&console("$ mkfifo f"), &parts])
         .run("")
-        .fails()
-        .says("not a regular file");
+        .fails_with("not a regular file");
 }
 
 #[test]
@@ -101,7 +96,9 @@ fn hooks_run_in_order_and_in_the_same_shell() {
     let project = project
         .file("up.sh", "v=shared")
         .file("down.sh", "echo shared-down >>log");
-    project.run("--setup up.sh --teardown down.sh").fails();
+    project
+        .run("--setup up.sh --teardown down.sh")
+        .fails_with("status 1");
     assert_eq!(
         project.read("log"),
         "shared-own\nown-down shared-own\nshared-down\n"
@@ -112,11 +109,10 @@ fn hooks_run_in_order_and_in_the_same_shell() {
 fn a_failing_hook_fails_the_document() {
     Project::document(&[&directive("setup\nfalse\ntrue"), &console("$ true")])
         .run("")
-        .fails()
-        .says("1 not run");
+        .fails_with("1 not run");
     Project::document(&[&directive("teardown\nfalse"), &console("$ true")])
         .run("")
-        .fails();
+        .fails_with("status 1");
     Project::document(&[&directive("setup\ntrue")])
         .run("")
         .exits(4);
@@ -142,7 +138,7 @@ fn requires_and_os_skip_a_block() {
     }
     Project::document(&[&directive("run requires=tool"), &console("$ false")])
         .run("--sandbox")
-        .fails();
+        .fails_with("status 1");
 }
 
 #[test]
@@ -153,7 +149,7 @@ fn retry_repeats_until_the_command_passes() {
         .passes();
     Project::document(&[&directive("run retry=50ms"), &console("$ false")])
         .run("")
-        .fails();
+        .fails_with("status 1");
     Project::document(&[&directive("run retry=1h"), &console("$ curl")])
         .run("--sandbox")
         .violates("curl");
@@ -189,14 +185,12 @@ fn a_prompt_that_never_comes_is_named() {
     let input = directive("input\nName? => Ada");
     Project::document(&[&input, &console("$ echo bye")])
         .run("")
-        .fails()
-        .says("`Name?` never came")
+        .fails_with("`Name?` never came")
         .says("bye");
     let project = Project::document(&[&input, &console("$ read -p 'A''ge? ' age")]);
     project
         .run("--timeout 2s")
-        .fails()
-        .says("`Name?` never came")
+        .fails_with("`Name?` never came")
         .says("Age?");
 }
 
@@ -280,8 +274,7 @@ fn a_file_is_never_written_into_the_users_own_home() {
     ]);
     project
         .run("--sandbox --workdir temp")
-        .fails()
-        .says("--clean-env");
+        .fails_with("--clean-env");
     assert!(!project.bash("ls -A ~").stdout.contains(".toolrc"));
     project.run("--clean-env").passes();
 }

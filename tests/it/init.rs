@@ -158,3 +158,18 @@ fn git_commits_under_a_fresh_home() {
         .run("--sandbox-allow git")
         .passes();
 }
+
+#[test]
+fn only_a_change_of_path_itself_is_followed() {
+    let other = initialised(&[&console("$ export APP_CONFIG_PATH=x")]);
+    assert_eq!(values(&other, "PATH_CHANGES"), [""; 0]);
+    for command in ["export PATH=x:$PATH", ". venv/bin/activate"] {
+        let project = initialised(&[&console(&format!("$ {command}"))]);
+        assert_eq!(values(&project, "PATH_CHANGES"), ["follow"]);
+    }
+}
+
+#[test]
+fn a_percent_prompt_needs_no_shell_fence() {
+    assert_eq!(compared(&initialised(&["    % echo one\n    one\n"])), 1);
+}

@@ -53,10 +53,10 @@ fn comments_between_commands_are_compared_only_with_comments() {
         .passes();
     Project::session("$ echo '# a'\n# b\n$ true")
         .run("")
-        .fails();
+        .fails_with("the output is not");
     Project::session("$ true\n\\# demanded\n$ true")
         .run("")
-        .fails();
+        .fails_with("the output is not");
 }
 
 #[test]
@@ -83,15 +83,9 @@ fn a_status_must_be_expected() {
 #[test]
 fn a_mismatch_goes_on_but_a_wrong_status_stops() {
     let project = Project::session("$ echo a\nb\n$ true\n$ cd missing\n$ touch ran\n$ true");
-    project
-        .run("")
-        .fails()
-        .says("1 passed, 2 failed, 2 not run");
+    project.run("").fails_with("1 passed, 2 failed, 2 not run");
     assert!(!project.exists("ran"));
-    project
-        .run("--keep-going")
-        .fails()
-        .says("3 passed, 2 failed");
+    project.run("--keep-going").fails_with("3 passed, 2 failed");
 }
 
 #[test]
@@ -103,7 +97,7 @@ fn other_prompts_can_be_set() {
         .says("2 passed");
     Project::document(&[&directive("run prompt=>>>"), &console(">>> echo a\nb")])
         .run("")
-        .fails();
+        .fails_with("the output is not");
 }
 
 #[test]
@@ -123,8 +117,7 @@ fn files_as_people_save_them_give_the_same_result() {
     ] {
         Project::document(&[&text])
             .run("--sandbox")
-            .fails()
-            .says("doc.md:9")
+            .fails_with("doc.md:9")
             .says("2 passed, 1 failed");
     }
 }
@@ -189,6 +182,5 @@ fn limits_are_named() {
         .refuses("1000 levels");
     Project::session("$ yes")
         .run("")
-        .fails()
-        .says("more than 64 MiB");
+        .fails_with("more than 64 MiB");
 }

@@ -9,10 +9,10 @@ fn partly_checked() -> Project {
 #[test]
 fn a_flag_wins_over_the_environment_which_wins_over_the_rc_file() {
     let project = partly_checked().file(".shimdocrc", "SHIMDOC_MATCH=exact\n");
-    project.run("").fails();
+    project.run("").fails_with("the output is not");
     let project = project.env("SHIMDOC_MATCH", "head");
     project.run("").passes();
-    project.run("--match exact").fails();
+    project.run("--match exact").fails_with("the output is not");
 }
 
 #[test]
@@ -58,7 +58,10 @@ fn the_rc_file_reads_as_people_save_it() {
         "\u{feff}SHIMDOC_MATCH=exact\r\n",
         "\n# note\nexport SHIMDOC_MATCH = \"Exact\"  # why\n\n",
     ] {
-        partly_checked().file(".shimdocrc", text).run("").fails();
+        partly_checked()
+            .file(".shimdocrc", text)
+            .run("")
+            .fails_with("the output is not");
     }
 }
 

@@ -219,19 +219,28 @@ fn is_unexplained(file: &Path, earlier_commands: &str, programs: &Programs) -> b
     !programs.has_file(file) && !earlier_commands.contains(&*name)
 }
 
-/// Returns the commands that the pages call and that nothing allows yet.
-pub fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> BTreeSet<String> {
+/// The commands that the pages call, and that a first run would refuse.
+#[derive(Default)]
+pub struct Refused {
+    pub unbuilt: BTreeSet<String>,
+    pub unallowed: BTreeSet<String>,
+}
+
+pub fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> Refused {
     rc.set("sandbox", "true", "Only mocked and allowed commands run.");
     let mut bin_dirs = BTreeSet::new();
     let mut own = BTreeSet::new();
-    let mut others = BTreeSet::new();
+    let mut refused = Refused::default();
     for name in called_programs(survey) {
         if let Some(bin_dir) = programs.bin_dir(&name) {
             bin_dirs.insert(bin_dir);
+            if !programs.has(bin_dir, &name) {
+                refused.unbuilt.insert(name);
+            }
         } else if programs.is_installed_by_manifest(&name) {
             own.insert(name);
         } else if !sandbox::is_baseline(&name) && which::which(&name).is_ok() {
-            others.insert(name);
+            refused.unallowed.insert(name);
         }
     }
     rc.set_list(
@@ -240,18 +249,21 @@ pub fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> BTreeSe
         "The project's own programs are here, once it is built.",
     );
     rc.set_list("sandbox-allow", own, "The project installs these programs.");
-    let list: Vec<_> = others.iter().map(String::as_str).collect();
+    let list: Vec<_> = refused.unallowed.iter().map(String::as_str).collect();
     let reason = "To let commands run for real, name them here. Mock those that must not.";
     rc.offer("sandbox-allow", &list.join(","), reason);
-    let changes_path = |text: &str| text.contains("bin/activate") || text.contains("PATH=");
-    if survey
-        .exchanges()
-        .any(|exchange| changes_path(&exchange.command.text))
-    {
+    if survey.exchanges().any(changes_path) {
         let reason = "The pages change PATH. The sandbox follows, and still holds.";
         rc.set("path-changes", "follow", reason);
     }
-    others
+    refused
+}
+
+fn changes_path(exchange: &Exchange) -> bool {
+    let words = exchange.command.simple_commands().concat();
+    words
+        .iter()
+        .any(|word| word.starts_with("PATH=") || word.ends_with("bin/activate"))
 }
 
 fn called_programs(survey: &Survey) -> BTreeSet<String> {
@@ -280,6 +292,13 @@ pub fn surroundings(survey: &Survey, rc: &mut RcFile) {
     );
     let reason = "Toolchains need these to find themselves under a fresh HOME.";
     rc.set_list("keep-env", sandbox::toolchain_variables(), reason);
+    let reason = "This would go on after a failed command, and so show all failures at once.";
+    rc.offer("keep-going", "true", reason);
+    rc.offer(
+        "tty",
+        "true",
+        "If the pages show what programs print only on a terminal.",
+    );
     let has_text = |text| {
         survey
             .exchanges()

@@ -16,6 +16,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
+use advice::Refused;
 use project::Programs;
 use rc_file::RcFile;
 use survey::Survey;
@@ -48,14 +49,14 @@ pub fn run(directory: &Path) -> Result<(), Diagnostic> {
     formats::advise(&found, &survey, &mut rc);
     advice::comparison(&survey, &mut rc);
     advice::page_files(&survey, &programs, &mut rc);
-    let unallowed = advice::sandbox(&survey, &programs, &mut rc);
+    let refused = advice::sandbox(&survey, &programs, &mut rc);
     advice::surroundings(&survey, &mut rc);
     let left_out = trial::make_runnable(directory, &mut rc);
 
     create(&rc.text()).map_err(Diagnostic::new)?;
     let sessions = survey.pages.iter().map(survey::Page::session_count).sum();
     console::out(&summary(&rc, sessions, &left_out));
-    console::out(&next_steps(sessions, &unallowed));
+    console::out(&next_steps(sessions, &refused));
     Ok(())
 }
 
@@ -91,26 +92,21 @@ fn summary(rc: &RcFile, sessions: usize, left_out: &[LeftOut]) -> String {
     text
 }
 
-fn next_steps(sessions: usize, unallowed: &BTreeSet<String>) -> String {
+fn next_steps(sessions: usize, refused: &Refused) -> String {
     let mut steps = Vec::new();
     if sessions == 0 {
         let step = "No block has a prompt yet. Add a `$ ` session in a console fence, or set \
                     SHIMDOC_SCRIPTS=true.";
         steps.push(step.to_owned());
     }
+    if !refused.unbuilt.is_empty() {
+        steps.push(format!("Build {} first.", listed(&refused.unbuilt)));
+    }
     steps.push("`shimdoc list` shows what would run, and `shimdoc` runs it.".to_owned());
-    if !unallowed.is_empty() {
-        let mut names: Vec<_> = unallowed
-            .iter()
-            .take(MOST_NAMES)
-            .map(String::as_str)
-            .collect();
-        if unallowed.len() > MOST_NAMES {
-            names.push("...");
-        }
+    if !refused.unallowed.is_empty() {
+        let names = listed(&refused.unallowed);
         steps.push(format!(
-            "The documents call {}. Mock each, or add it to SHIMDOC_SANDBOX_ALLOW.",
-            style::visible(&names.join(", "))
+            "The documents call {names}. Mock each, or add it to SHIMDOC_SANDBOX_ALLOW."
         ));
     }
     let step = "To turn CI on before every page is mended: `shimdoc --baseline known.txt \
@@ -118,6 +114,14 @@ fn next_steps(sessions: usize, unallowed: &BTreeSet<String>) -> String {
     steps.push(step.to_owned());
     let list: String = steps.iter().map(|step| format!("  - {step}\n")).collect();
     format!("Next:\n{list}")
+}
+
+fn listed(all: &BTreeSet<String>) -> String {
+    let mut names: Vec<_> = all.iter().take(MOST_NAMES).map(String::as_str).collect();
+    if all.len() > MOST_NAMES {
+        names.push("...");
+    }
+    style::visible(&names.join(", "))
 }
 
 pub fn write(_: &[&crate::plan::Plan]) -> Result<(), Diagnostic> {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::project::Programs;
+use super::survey::language_of;
 use crate::document::Block;
 use crate::plan::select::is_shell_language;
 use crate::syntax::prompt::Prompts;
@@ -16,7 +17,8 @@ use crate::syntax::session;
 /// No program starts a line of output with one of these, followed by a command.
 const PLAIN_SIGNS: [&str; 2] = ["❯", "➜"];
 /// These also start quotations, the lines of other interpreters, and output.
-const DOUBTFUL_SIGNS: [&str; 2] = [">", "%"];
+const DOUBTFUL_SIGNS: [&str; 2] = [QUOTATION, "%"];
+const QUOTATION: &str = ">";
 
 /// `(venv) $`, `me@box:~/src$` and `[me@box src]#`. The directory becomes dots.
 static DECORATED: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -72,7 +74,8 @@ fn opening_command<'a>(block: &'a Block, sign: &str) -> Option<&'a str> {
     command.split_whitespace().next()
 }
 
-/// Whether most blocks that open with `sign` go on with a command, and a shell fence is among them.
+/// Whether most blocks that open with `sign` go on with a command. Outside a shell fence,
+/// `>` proves nothing.
 fn opens_known_commands(sign: &str, blocks: &[&Block], programs: &Programs) -> bool {
     let mut known = 0;
     let mut unknown = 0;
@@ -82,10 +85,7 @@ fn opens_known_commands(sign: &str, blocks: &[&Block], programs: &Programs) -> b
         };
         if !programs.is_command(name) {
             unknown += 1;
-        } else if block
-            .language()
-            .is_some_and(|name| is_shell_language(&name))
-        {
+        } else if sign != QUOTATION || is_shell_language(&language_of(block)) {
             known += 1;
         }
     }

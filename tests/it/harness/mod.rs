@@ -137,9 +137,9 @@ impl Project {
     pub fn new() -> Self {
         let directory = tempfile::tempdir().unwrap();
         let root = directory.path().canonicalize().unwrap();
-        ["work", "home", "tmp", "fake"]
-            .iter()
-            .for_each(|name| fs::create_dir(root.join(name)).unwrap());
+        for name in ["work", "home", "tmp", "fake"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
         let variables = vec![("SHIMDOC_LANGUAGE".to_owned(), "console".to_owned())];
         let project = Self {
             root,
@@ -223,7 +223,7 @@ impl Project {
     pub fn names_in(&self, directory: &str) -> Vec<String> {
         let entries = self.path(directory).read_dir().unwrap();
         let mut names: Vec<_> = entries
-            .map(|it| it.unwrap().file_name().to_string_lossy().into_owned())
+            .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
             .collect();
         names.sort();
         names

@@ -29,7 +29,7 @@ impl Server {
                         return;
                     };
                     let mut requests = shared.0.lock().unwrap();
-                    let before = requests.iter().filter(|it| *it == path).count();
+                    let before = requests.iter().filter(|earlier| *earlier == path).count();
                     requests.push(path.to_owned());
                     drop(requests);
                     let status = shared.1(path, before);
