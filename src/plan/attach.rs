@@ -8,8 +8,10 @@ use super::error::PlanWarning;
 use super::marks::Marks;
 use super::scope::Context;
 use super::select::{self, Content};
-use super::{Answer, Notes, Options, PlanError, Selector, page_files, regions};
-use crate::document::{Block, Body, CramBlock, Directive, Heading, Include, Item, Stray, Verb};
+use super::{Answer, Notes, Options, PlanError, Regions, Selector, page_files, regions};
+use crate::document::{
+    Block, Body, CramBlock, Directive, Heading, Include, Item, Region, Stray, Verb,
+};
 
 /// How `--output-language` names a fence without a language.
 pub const NO_LANGUAGE: &str = "none";
@@ -108,16 +110,7 @@ impl Attacher<'_> {
                     self.notes.error(line, error);
                 }
             }
-            Item::Region(region) => {
-                let named = regions::name(region, &mut self.marks, self.context, self.notes);
-                if let Some(region) = named {
-                    if region.shows_command() {
-                        self.last_commands = None;
-                        self.has_region_commands = true;
-                    }
-                    self.push(Entry::Region(region));
-                }
-            }
+            Item::Region(region) => self.region(region),
             Item::Heading(heading) => self.push(Entry::Heading(heading)),
             Item::Include(include) => self.push(Entry::Include(include)),
             Item::Cram(block) => self.push(Entry::Cram(block)),
@@ -128,6 +121,25 @@ impl Attacher<'_> {
     fn push(&mut self, entry: Entry) {
         self.follows_commands = false;
         self.entries.push(entry);
+    }
+
+    fn region(&mut self, region: Region) {
+        let Some(mut region) = regions::name(region, &mut self.marks, self.context, self.notes)
+        else {
+            return;
+        };
+        let follows_unselected_session = self.last_commands().is_some_and(|code| {
+            matches!(code.content, Content::Unselected)
+                && select::is_session(&code.block, &code.options.rules.prompts)
+        });
+        if follows_unselected_session && self.context.dialect.regions == Regions::Strict {
+            region.skip_if_it_reads_output("nothing selects the session before it");
+        }
+        if region.shows_command() {
+            self.last_commands = None;
+            self.has_region_commands = true;
+        }
+        self.push(Entry::Region(region));
     }
 
     fn directive(&mut self, directive: Directive) -> Result<(), PlanError> {

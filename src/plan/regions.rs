@@ -23,6 +23,13 @@ impl NamedRegion {
         self.name.starts_with("shell/")
     }
 
+    /// It would otherwise be compared with an older command's output.
+    pub fn skip_if_it_reads_output(&mut self, reason: &str) {
+        if self.name == "shell/command-output" {
+            self.skip.get_or_insert_with(|| reason.to_owned());
+        }
+    }
+
     fn text(&self) -> String {
         match self.region.attribute("command") {
             Some(command) => command.to_owned(),

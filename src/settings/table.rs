@@ -78,7 +78,7 @@ pub static SETTINGS: &[Setting] = &[
         help: "In directories, also read the files that match, such as *.rst or *.t",
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
-        commas: Commas::OutsideFlags,
+        commas: Commas::Always,
         apply: |all, value, base| add(&mut all.includes, values::exclude(value, base)),
         ..Setting::of(SELECTION)
     },
@@ -470,7 +470,7 @@ pub static SETTINGS: &[Setting] = &[
         help: "Skip the links whose target matches",
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
-        commas: Commas::OutsideFlags,
+        commas: Commas::Always,
         apply: |all, value, _| add(&mut all.ignored_links, values::glob(value)),
         ..Setting::of(LINKS)
     },

@@ -299,3 +299,18 @@ fn a_status_is_not_excused_by_a_reader_that_may_be_skipped() {
         .run("")
         .fails_with("status");
 }
+
+#[test]
+fn no_check_of_output_looks_past_a_session_that_nothing_selects() {
+    let older = "Run <code type=\"shell/command\">echo ready</code>.\n\n";
+    let unselected = fence("sh", "$ status");
+    let region = "It prints <code type=\"shell/command-output\">ready</code>.\n";
+    Project::document(&[older, &unselected, region])
+        .run("")
+        .passes()
+        .says("nothing selects the session before it");
+    Project::document(&[older, &unselected, &directive("lacks\nsecret")])
+        .run("")
+        .passes()
+        .says("this `lacks` is not checked");
+}

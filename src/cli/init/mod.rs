@@ -123,7 +123,3 @@ fn listed(all: &BTreeSet<String>) -> String {
     }
     style::visible(&names.join(", "))
 }
-
-pub fn write(_: &[&crate::plan::Plan]) -> Result<(), Diagnostic> {
-    run(&super::current_directory()?)
-}

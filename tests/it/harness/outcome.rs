@@ -52,11 +52,6 @@ impl Outcome {
         self.exits(0)
     }
 
-    #[track_caller]
-    pub fn fails(&self) -> &Self {
-        self.exits(1)
-    }
-
     /// A failed test: status 1, and this cause in the report.
     #[track_caller]
     pub fn fails_with(&self, cause: &str) -> &Self {
