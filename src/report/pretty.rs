@@ -1,6 +1,6 @@
 //! The reports for people: `pretty` and `dot`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::causes::Cause;
 use super::document::{Test, Verdict};
@@ -14,6 +14,8 @@ use crate::run::{Status, StepResult};
 const INDENT: &str = "     ";
 /// How many failures of one cause a document lists.
 const MOST_REPEATS: usize = 10;
+/// More steps than this that a document skips for one reason share a line.
+const MOST_SKIPS: usize = 3;
 
 /// A strict document's warnings are shown as its failures instead.
 pub(crate) fn warnings(document: &DocumentReport) -> String {
@@ -113,8 +115,37 @@ impl Pretty {
         ))
     }
 
-    /// What there is to say of a step apart from its failure.
-    fn step_lines(&self, step: &StepResult, previous: Option<&StepResult>) -> Option<String> {
+    /// What there is to say of the steps apart from their failures.
+    fn steps(&self, steps: &[StepResult]) -> String {
+        if self.is_verbose {
+            return steps.iter().filter_map(|step| self.step(step)).collect();
+        }
+        let shown: Vec<_> = without_routine_skips(steps).collect();
+        let mut skipped_lines: HashMap<&str, Vec<usize>> = HashMap::new();
+        for step in &shown {
+            if let Status::Skipped(reason) = &step.status {
+                skipped_lines.entry(reason).or_default().push(step.line);
+            }
+        }
+        let mut text = String::new();
+        for step in shown {
+            let Status::Skipped(reason) = &step.status else {
+                text.extend(self.step(step));
+                continue;
+            };
+            match skipped_lines.get(reason.as_str()) {
+                Some(lines) if lines.len() > MOST_SKIPS => {
+                    text += &folded_skips(reason, lines);
+                    skipped_lines.remove(reason.as_str());
+                }
+                Some(_) => text.extend(self.step(step)),
+                None => {}
+            }
+        }
+        text
+    }
+
+    fn step(&self, step: &StepResult) -> Option<String> {
         let line = |word: &str, text: &str| {
             format!(
                 "{INDENT}{} {}: {}\n",
@@ -124,13 +155,7 @@ impl Pretty {
             )
         };
         match &step.status {
-            Status::Skipped(reason) => {
-                let repeats_reason = step.kind == Kind::Command
-                    && previous.is_some_and(|previous| previous.status == step.status);
-                // The summary counts these.
-                let is_routine = step.kind == Kind::Link || step.is_known || repeats_reason;
-                (self.is_verbose || !is_routine).then(|| line("skipped", reason))
-            }
+            Status::Skipped(reason) => Some(line("skipped", reason)),
             Status::Updated => Some(line("updated", &step.label)),
             Status::NotRun => None,
             Status::Passed | Status::Failed(_) => {
@@ -140,6 +165,32 @@ impl Pretty {
             }
         }
     }
+}
+
+/// The summary counts skipped links and known failures, and a block's first command speaks for the rest.
+fn without_routine_skips(steps: &[StepResult]) -> impl Iterator<Item = &StepResult> {
+    let mut previous = None;
+    steps.iter().filter(move |step| {
+        let repeats_reason = previous == Some(&step.status) && step.kind == Kind::Command;
+        previous = Some(&step.status);
+        let is_routine = step.kind == Kind::Link || step.is_known || repeats_reason;
+        !(is_routine && matches!(step.status, Status::Skipped(_)))
+    })
+}
+
+fn folded_skips(reason: &str, lines: &[usize]) -> String {
+    let first: Vec<_> = lines
+        .iter()
+        .take(MOST_SKIPS)
+        .map(usize::to_string)
+        .collect();
+    format!(
+        "{INDENT}{} at lines {} and {} more: {}\n",
+        paint(WARNING, "skipped"),
+        first.join(", "),
+        lines.len() - first.len(),
+        headline(reason)
+    )
 }
 
 fn heading(document: &DocumentReport, counts: Counts) -> String {
@@ -183,11 +234,7 @@ impl Reporter for Pretty {
                 .case_tests()
                 .filter_map(|case| self.case_line(&case)),
         );
-        let mut previous = None;
-        for step in document.steps() {
-            text.extend(self.step_lines(step, previous));
-            previous = Some(step);
-        }
+        text += &self.steps(document.steps());
         text + &warnings(document) + &self.failures.render(document)
     }
 

@@ -80,3 +80,17 @@ fn short_help_has_only_the_main_flags() {
             .says("--shard");
     }
 }
+
+#[test]
+fn many_skips_for_one_reason_share_a_line() {
+    let project = Project::document(&[&console("$ true"), &console("no prompt").repeat(5)]);
+    project
+        .run("")
+        .passes()
+        .says("skipped at lines 4, 7, 10 and 2 more: no prompt")
+        .omits("doc.md:16");
+    project
+        .run("-v")
+        .passes()
+        .says("skipped doc.md:16: no prompt");
+}
