@@ -3,22 +3,27 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::{compat, completions};
-use crate::settings::table::{Repeat, SETTINGS, Setting, Takes};
+use crate::settings::table::{Repeat, SANDBOX, SETTINGS, Setting, Takes};
 use crate::settings::{Assignment, Origin};
 
 const FIRST_STEP: &str = "No code block runs until something selects it, as in `shimdoc --sandbox -l console README.md`.";
 const EXIT_STATUSES: &str = "Exit status: 0 passed, 1 failed, 2 bad flag, setting or document, 4 nothing ran, 130 or 143 interrupted.";
+const EXEC_STATUS: &str = "The sandbox is on, and COMMAND itself is allowed. \
+The exit status is COMMAND's, or 1 if that was 0 and a call was refused or matched no rule.";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Job {
     Run,
     List,
     Links,
+    /// With the command and its arguments.
+    Exec(Vec<OsString>),
     Init,
     /// With the name of a shell.
     Completions(String),
@@ -29,6 +34,12 @@ pub(super) struct Invocation {
     pub(super) job: Job,
     pub(super) paths: Vec<PathBuf>,
     pub(super) assignments: Vec<Assignment>,
+}
+
+/// Whether `shimdoc exec` takes the setting. The others concern documents.
+pub(super) fn applies_to_exec(setting: &Setting) -> bool {
+    (setting.group == SANDBOX && setting.name != "path-changes")
+        || ["bin-dir", "color"].contains(&setting.name)
 }
 
 fn negation(setting: &Setting) -> Option<String> {
@@ -89,8 +100,27 @@ fn for_documents(command: Command) -> Command {
     with_flags(command, SETTINGS.iter()).arg(paths())
 }
 
+fn for_exec(command: Command) -> Command {
+    let program = Arg::new("command")
+        .value_name("COMMAND")
+        .required(true)
+        .num_args(1..)
+        .trailing_var_arg(true)
+        .value_parser(value_parser!(OsString))
+        .value_hint(ValueHint::CommandWithArguments)
+        .help("The command to run, with its arguments");
+    // The sandbox is always on here.
+    let settings = SETTINGS
+        .iter()
+        .filter(|setting| applies_to_exec(setting) && setting.name != "sandbox");
+    with_flags(command, settings)
+        .arg(program)
+        .override_usage("shimdoc exec [OPTIONS] -- COMMAND...")
+        .after_help(EXEC_STATUS)
+}
+
 /// Deferred, since at most one of them is used.
-fn subcommands() -> [Command; 6] {
+fn subcommands() -> [Command; 7] {
     let shell = Arg::new("shell")
         .value_name("SHELL")
         .required(true)
@@ -105,6 +135,9 @@ fn subcommands() -> [Command; 6] {
         Command::new("links")
             .about("Check only links, images and anchors")
             .defer(for_documents),
+        Command::new("exec")
+            .about("Run any command, such as a test suite, in the sandbox")
+            .defer(for_exec),
         Command::new("init").about("Write a .shimdocrc that makes a first run safe"),
         Command::new("completions")
             .about("Print the completions for a shell")
@@ -126,16 +159,20 @@ fn after_help() -> String {
 }
 
 pub(super) fn command() -> Command {
+    command_with(SETTINGS.iter()).after_help(after_help())
+}
+
+fn command_with(settings: impl Iterator<Item = &'static Setting>) -> Command {
     let compat = Arg::new(compat::FLAG)
         .long(compat::FLAG)
         .value_name("TOOL")
         .value_parser(compat::MODES)
         .help("Take the flags and rules of another tool");
-    for_documents(Command::new("shimdoc").arg(compat))
+    with_flags(Command::new("shimdoc").arg(compat), settings)
+        .arg(paths())
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .override_usage("shimdoc [COMMAND] [OPTIONS] [PATH]...")
-        .after_help(after_help())
         .max_term_width(120)
         .disable_help_subcommand(true)
         .subcommands(subcommands())
@@ -190,16 +227,39 @@ fn command_for_beginners() -> Command {
     })
 }
 
-/// The error may be a request for help or for the version.
-pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
-    let matches = match command().try_get_matches_from(arguments) {
+/// Whether some argument could be the setting's flag, in any of its spellings.
+fn may_be_given(setting: &Setting, arguments: &[OsString]) -> bool {
+    arguments
+        .iter()
+        .filter_map(|word| word.as_encoded_bytes().strip_prefix(b"-"))
+        .any(|flag| {
+            flag.contains_str(setting.name)
+                || setting.alias.is_some_and(|alias| flag.contains_str(alias))
+                || (setting.short.is_some() && !flag.starts_with(b"-"))
+        })
+}
+
+fn matches(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
+    // Building every flag costs more than all other parsing, and only help and errors need them all.
+    let given = SETTINGS
+        .iter()
+        .filter(|setting| may_be_given(setting, arguments));
+    if let Ok(matches) = command_with(given).try_get_matches_from(arguments) {
+        return Ok(matches);
+    }
+    match command().try_get_matches_from(arguments) {
         Err(error)
             if error.kind() == ErrorKind::DisplayHelp && !arguments.contains(&"--help".into()) =>
         {
-            command_for_beginners().try_get_matches_from(arguments)?
+            command_for_beginners().try_get_matches_from(arguments)
         }
-        parsed => parsed?,
-    };
+        parsed => parsed,
+    }
+}
+
+/// The error may be a request for help or for the version.
+pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
+    let matches = matches(arguments)?;
     let mut invocation = Invocation {
         job: Job::Run,
         paths: Vec::new(),
@@ -210,6 +270,9 @@ pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
         invocation.job = job(name, inner);
         invocation.take(inner);
     }
+    if matches!(invocation.job, Job::Exec(_)) {
+        check_exec(&invocation)?;
+    }
     Ok(invocation)
 }
 
@@ -217,11 +280,30 @@ fn job(name: &str, matches: &ArgMatches) -> Job {
     match name {
         "list" => Job::List,
         "links" => Job::Links,
+        "exec" => Job::Exec(values(matches, "command")),
         "init" => Job::Init,
         "man" => Job::Man,
         "completions" => Job::Completions(values::<String>(matches, "shell").concat()),
         _ => Job::Run,
     }
+}
+
+/// Flags may also stand before the subcommand, where all of them parse.
+fn check_exec(invocation: &Invocation) -> Result<(), clap::Error> {
+    for Assignment { setting, value, .. } in &invocation.assignments {
+        let flag = if setting.name == "sandbox" && value == "false" {
+            "no-sandbox"
+        } else if !applies_to_exec(setting) {
+            setting.name
+        } else {
+            continue;
+        };
+        return Err(command().error(
+            ErrorKind::ArgumentConflict,
+            format!("`exec` does not take --{flag}"),
+        ));
+    }
+    Ok(())
 }
 
 /// Nothing, if the argument was not given or the command has no such argument.

@@ -3,6 +3,7 @@
 mod args;
 mod compat;
 mod completions;
+mod exec;
 mod exit;
 mod init;
 mod reference;
@@ -54,6 +55,7 @@ fn native(arguments: &[OsString]) -> Exit {
         Job::Init => write_rc_file(),
         Job::List => run::list(&invocation),
         Job::Run | Job::Links => run::check(&invocation),
+        Job::Exec(command) => run::exec(&invocation, command),
     };
     result.unwrap_or_else(|errors| refuse(&errors))
 }

@@ -1,8 +1,9 @@
-//! The native commands that read settings: `run`, `links`, `list`, `init` and `exec`.
+//! The native commands that read settings: `run`, `links`, `list` and `exec`.
 
+use std::ffi::OsString;
 use std::path::Path;
 
-use super::args::{Invocation, Job};
+use super::args::{self, Invocation, Job};
 use super::watch::Watch;
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
@@ -110,4 +111,17 @@ pub(super) fn list(invocation: &Invocation) -> Result<Exit, Errors> {
         console::err(&format!("{note}\n"));
     }
     Ok(Exit::Success)
+}
+
+pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit, Errors> {
+    let directory = current_directory()?;
+    let mut errors = Vec::new();
+    let mut assignments = with_stored_settings(&invocation.assignments, &directory, &mut errors);
+    assignments.retain(|assignment| args::applies_to_exec(assignment.setting));
+    let mut settings = resolve(&assignments, &directory, &mut errors);
+    settings.sandbox = true;
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    super::exec::run(command, settings, &directory)
 }

@@ -8,10 +8,11 @@ use super::actions::CustomActions;
 use crate::diagnostic::Diagnostic;
 use crate::os::executable::is_executable;
 use crate::os::path::normalized;
+use crate::os::project::repository_root;
 use crate::os::text_file;
 use crate::plan::{SharedFiles, SharedMock, Source};
 use crate::sandbox::calls::check_stored_files;
-use crate::settings::{self, Settings};
+use crate::settings::Settings;
 
 const RULES_EXTENSION: &str = "mocks";
 
@@ -57,10 +58,7 @@ pub(crate) struct Project {
 impl Project {
     /// The repository that `directory` lies in, or else `directory` itself.
     pub(crate) fn around(directory: &Path) -> Self {
-        Self::new(
-            directory,
-            settings::repository_root(directory).unwrap_or(directory),
-        )
+        Self::new(directory, repository_root(directory).unwrap_or(directory))
     }
 
     pub(crate) fn new(directory: &Path, root: &Path) -> Self {

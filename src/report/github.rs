@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::pretty::Pretty;
 use super::style::{self, headline};
 use super::{DocumentReport, Reporter, Summary, ending, failure};
-use crate::settings::repository_root;
+use crate::os::project::repository_root;
 
 pub(super) struct Github {
     pretty: Pretty,

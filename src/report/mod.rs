@@ -7,6 +7,7 @@ mod causes;
 pub(crate) mod console;
 mod document;
 pub(crate) mod ending;
+pub(crate) mod exec;
 pub(crate) mod failure;
 mod github;
 mod json;
