@@ -1,23 +1,22 @@
 //! Takes one case from the start of its shell to its end: the steps of each part, when to stop,
 //! teardown, and what only shows after the last step.
 
-use std::io::{self, Write};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::RunContext;
+use super::debug;
 use super::ending::{self, Ending};
-use super::event::{DocumentResult, Event, Status, StepPlace, StepResult, Warning};
+use super::event::{
+    DocumentResult, END_LABEL, Event, START_LABEL, Status, StepPlace, StepResult, Warning,
+};
 use super::executor::{Executor, Farewell, Progress};
 use super::failure::Failure;
 use super::step::StepRunner;
 use crate::os::interrupt;
 use crate::plan::{Case, Part, Step, Task};
 use crate::sandbox::calls::CallReport;
-
-const START_LABEL: &str = "(at the start of the document)";
-pub const END_LABEL: &str = "(at the end of the document)";
 
 /// Emits one [`Event::Finished`] for each part. `index` is the case's number in the run.
 pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {
@@ -30,7 +29,7 @@ pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {
         has_debugged: false,
     };
     for (part_index, part) in case.parts.iter().enumerate() {
-        let result = Box::new(runner.run_part(part, part_index + 1 == case.parts.len()));
+        let result = Box::new(runner.run_part(part, &case.parts[part_index + 1..]));
         (context.emit)(Event::Finished {
             case: index,
             part: part_index,
@@ -57,36 +56,29 @@ enum Stop {
 }
 
 impl<'a> CaseRunner<'a> {
-    fn run_part(&mut self, part: &Part, is_last: bool) -> DocumentResult {
+    fn run_part(&mut self, part: &Part, later_parts: &[Part]) -> DocumentResult {
         let started = Instant::now();
         let mut result = DocumentResult::new(&part.source.path);
-        let has_begun = self.begin(part, &mut result);
         let mut ending = None;
-        if has_begun {
+        if self.begin(part, &mut result) {
             ending = self.run_steps(part, &mut result);
-        } else {
-            result
-                .steps
-                .extend(part.steps.iter().filter_map(|step| self.not_run(step)));
-        }
-        let ran_to_end = has_begun && self.stop.is_none();
-        if ran_to_end {
-            self.check_regions(part, &mut result);
-        }
-        if has_begun {
+            if self.stop.is_none() {
+                self.check_regions(part, &mut result);
+            }
             self.tear_down(&part.teardown, part, &mut result);
+        } else {
+            let untouched = part.steps.iter().filter_map(|step| self.not_run(step));
+            result.steps.extend(untouched);
         }
-        if is_last {
+        if later_parts.is_empty() {
             self.tear_down(&self.case.teardown, part, &mut result);
-            ending = self
-                .close(part, &mut result)
-                .filter(|_| ran_to_end)
-                .or(ending);
+            let last_ending = self.close(part, &mut result);
+            ending = ending.or(last_ending);
         } else {
             self.leave(part, &mut result);
         }
         if let Some(ending) = ending {
-            ending.apply(part, &mut result);
+            ending.apply(part, later_parts, &mut result);
         }
         if self.case.conventions.stops_at_first_failure
             && !part.settings.keep_going
@@ -201,7 +193,7 @@ impl<'a> CaseRunner<'a> {
         if wants_debugging && steps.executor.can_go_on() && !interrupt::happened() {
             self.has_debugged = true;
             result.case = self.case.name.clone();
-            debug(&mut result, &mut steps.executor, self.context);
+            debug::hand_over(&mut result, &mut steps.executor, self.context);
         }
         if must_stop || !steps.executor.can_go_on() {
             self.stop.get_or_insert(Stop::By(result.place()));
@@ -256,7 +248,7 @@ impl<'a> CaseRunner<'a> {
         let mut executor = self.steps.take()?.executor;
         let last_options = part.steps.last().map(|step| &step.options);
         let timeout = last_options.map_or(part.settings.timeout, |options| options.timeout);
-        let matters = ending::skip_status(part).is_some();
+        let matters = self.stop.is_none() && ending::skip_status(part).is_some();
         if matters {
             executor.shell().reset_status();
         }
@@ -299,32 +291,4 @@ fn stops_case(step: &Step, result: &StepResult, case: &Case) -> bool {
         Failure::Status { .. } => !survives_wrong_status,
         _ => failure.stops_document(),
     })
-}
-
-/// Hands the shell to the user, once the failure has been shown.
-fn debug(result: &mut StepResult, executor: &mut Executor, context: &RunContext) {
-    let (shown, until_shown) = mpsc::channel();
-    (context.emit)(Event::Debugging {
-        step: Box::new(result.clone()),
-        shown,
-    });
-    let _ = until_shown.recv();
-    if let Err(error) = executor.shell().interact(&mut Screen(context)) {
-        result.fail(error.into());
-    }
-    // What the user called is not the document's fault, and they have seen it refused.
-    executor.check();
-}
-
-struct Screen<'a>(&'a RunContext<'a>);
-
-impl Write for Screen<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        (self.0.emit)(Event::Screen(bytes.to_vec()));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

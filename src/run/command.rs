@@ -8,7 +8,7 @@ use super::failure::{Failure, Subject};
 use super::history::History;
 use super::outcome::{Place, StepOutcome};
 use crate::diagnostic::limits::OUTPUT_BYTES;
-use crate::expect::{Claim, Progress, Rules, Tolerance, Verdict};
+use crate::expect::{Claim, Mode, Progress, Rules, Tolerance, Verdict};
 use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
 use crate::shell::{Answer, Redirect};
@@ -229,8 +229,10 @@ impl Attempt<'_> {
         }
         outcome.failures = failures;
         outcome.compared = judgement.compared;
-        outcome.left_output_unchecked =
-            outcome.failures.is_empty() && judgement.verdict == Verdict::Partial;
+        // Under `shown`, that a command only ran says it all.
+        outcome.left_output_unchecked = outcome.failures.is_empty()
+            && judgement.verdict == Verdict::Partial
+            && self.rules.mode != Mode::Shown;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::event::{DocumentResult, Status, StepResult, Warning};
+use super::event::{DocumentResult, END_LABEL, Status, StepResult, Warning};
 use super::failure::Failure;
 use crate::diagnostic::wording::counted;
 use crate::expect::{self, Actual};
@@ -25,7 +25,12 @@ pub(super) fn skip_status(part: &Part) -> Option<u8> {
 }
 
 impl Ending {
-    pub(super) fn apply(&self, part: &Part, result: &mut DocumentResult) {
+    pub(super) fn apply(&self, part: &Part, later_parts: &[Part], result: &mut DocumentResult) {
+        // They share the shell, so they cannot run, and that must not pass.
+        if later_parts.iter().any(Part::has_checks) {
+            let failure = Failure::ShellExited(self.status);
+            return result.fail(part.last_line(), END_LABEL, vec![failure]);
+        }
         if skip_status(part) == Some(self.status) {
             return self.skip_all(result);
         }
@@ -36,7 +41,7 @@ impl Ending {
             let output = expect::ends(&self.output).to_str_lossy().into_owned();
             result.fail(
                 part.last_line(),
-                super::case::END_LABEL,
+                END_LABEL,
                 vec![Failure::LateOutput(output)],
             );
         }

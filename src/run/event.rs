@@ -12,6 +12,10 @@ use crate::mock::{Recorded, Usage};
 use crate::plan::{Kind, Step};
 use crate::sandbox::Layers;
 
+/// The labels of what fails outside any step.
+pub(super) const START_LABEL: &str = "(at the start of the document)";
+pub const END_LABEL: &str = "(at the end of the document)";
+
 /// `case` is an index into the run's cases, and `part` one into that case's parts.
 pub enum Event {
     Running {

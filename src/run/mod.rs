@@ -7,6 +7,7 @@
 mod case;
 mod command;
 mod conditions;
+mod debug;
 mod ending;
 mod event;
 mod executor;
@@ -26,9 +27,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use case::END_LABEL;
 pub use event::{
-    DocumentResult, Event, Revision, RunFacts, Status, StepPlace, StepResult, Warning,
+    DocumentResult, END_LABEL, Event, Revision, RunFacts, Status, StepPlace, StepResult, Warning,
 };
 pub use failure::{Failure, Subject};
 pub use preflight::preflight;

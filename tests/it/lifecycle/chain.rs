@@ -29,7 +29,7 @@ fn an_unused_mock_is_reported_in_its_own_chapter() {
     ])
     .run("--chain")
     .passes()
-    .says("0.md:1");
+    .says("0.md:2");
 }
 
 #[test]

@@ -53,3 +53,14 @@ fn what_an_exit_trap_prints_belongs_to_the_last_command() {
     run("$ trap 'echo bye' EXIT\n$ echo hi\nhi\nbye", "").passes();
     run("$ trap 'echo bye' EXIT\n$ echo hi\nhi", "").fails_with("bye");
 }
+
+#[test]
+fn a_test_that_ends_the_shell_of_a_chain_does_not_pass_the_later_ones() {
+    for status in [0, 80] {
+        Project::new()
+            .file("a.t", format!("  $ true\n  $ exit {status}\n"))
+            .file("b.t", "  $ false\n")
+            .run("--chain a.t b.t")
+            .fails_with("the shell itself exited");
+    }
+}
