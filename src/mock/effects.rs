@@ -18,6 +18,8 @@ pub struct Effects {
     pub input: Option<Input>,
     /// A directory comes before what it holds.
     pub files: Vec<WrittenFile>,
+    /// Whether the call ran until it got a signal, as a server does.
+    pub waits: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -82,7 +84,7 @@ fn after_mark(line: &str, mark: char) -> Option<&str> {
 
 impl Effects {
     pub fn is_empty(&self) -> bool {
-        self.input.is_none() && self.files.is_empty()
+        self.input.is_none() && self.files.is_empty() && !self.waits
     }
 
     pub fn digests(&self) -> impl Iterator<Item = &str> {
@@ -119,6 +121,10 @@ impl Effects {
                     pieces: pieces(Gap::AnyText),
                     is_whole: *kind == "input",
                 });
+                return Ok(());
+            }
+            (["wait"], []) => {
+                self.waits = true;
                 return Ok(());
             }
             (["directory", _, mode], []) => Content::Directory {
@@ -172,6 +178,9 @@ impl Effects {
                     text += &render_content(&[target], Gap::Workdir);
                 }
             }
+        }
+        if self.waits {
+            text += "@ wait\n";
         }
         text
     }

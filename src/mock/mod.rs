@@ -37,7 +37,7 @@ pub enum MockError {
     #[error("the recording is damaged or cut off: its last line must be `@ end`")]
     CutOff,
     #[error(
-        "the recording is damaged: expected `@ input`, `@ input-start`, `@ directory PATH MODE`, \
+        "the recording is damaged: expected `@ input`, `@ input-start`, `@ wait`, `@ directory PATH MODE`, \
          `@ file PATH MODE [DIGEST]` or `@ link PATH`, and any content in lines that start with `|`"
     )]
     UnknownEffect,

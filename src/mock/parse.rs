@@ -203,7 +203,13 @@ pub fn render(rule: &Rule, format: Format) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::option;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
     use super::*;
+    use crate::fuzz::seeded::{for_all, tricky_bytes};
     use crate::syntax::SyntaxError;
 
     fn format_2(body: &str) -> Result<Vec<Entry>, Located> {
@@ -222,6 +228,49 @@ mod tests {
         assert_eq!(entries[0].rule.writes(b""), expected);
         assert_eq!(entries[0].rule.status, 22);
         assert_eq!(entries[1].line, 8);
+    }
+
+    #[test]
+    fn a_recorded_call_reads_back_byte_for_byte() {
+        let stream = prop_oneof![Just(Stream::Stdout), Just(Stream::Stderr)];
+        let text = (
+            select(&["", "", "@ ", "| ", "@ end", "\\@ "][..]),
+            tricky_bytes(),
+        );
+        let line = (stream, text, any::<bool>()).prop_map(|(stream, (start, bytes), newline)| {
+            OutputLine {
+                stream,
+                pieces: vec![[start.as_bytes(), &bytes].concat()],
+                newline,
+            }
+        });
+        let argument = tricky_bytes().prop_map(|bytes| words::Word::Pieces(vec![bytes]));
+        let input = option::of(vec(tricky_bytes(), 1..3));
+        let parts = (vec(argument, 0..3), vec(line, 0..4), 0..3u8, input);
+        for_all(2000, parts, |(arguments, output, status, input)| {
+            let mut rule = Rule {
+                name: "tool".into(),
+                arguments,
+                output,
+                status,
+                ..Rule::default()
+            };
+            rule.effects.input = input.map(|pieces| effects::Input {
+                pieces,
+                is_whole: true,
+            });
+            let entries = if rule.effects.is_empty() {
+                rules(&render(&rule, Format::One).repeat(2))
+            } else {
+                format_2(&render(&rule, Format::Two).repeat(2))
+            };
+            let read: Vec<_> = entries
+                .unwrap()
+                .into_iter()
+                .map(|entry| entry.rule)
+                .collect();
+            assert_eq!(read, [rule.clone(), rule]);
+        });
     }
 
     #[test]

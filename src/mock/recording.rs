@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -102,12 +104,15 @@ impl Recorded {
             pieces: redactor.stable_pieces(&input.pieces.concat()),
             is_whole: input.is_whole,
         });
+        rule.effects.waits = transcript.effects.waits;
         for file in &transcript.effects.files {
+            let path = redactor.without_secrets(file.path.as_os_str().as_bytes());
+            let path = PathBuf::from(OsString::from_vec(path));
             let mut mask = |pieces: &[Vec<u8>]| {
                 let bytes = pieces.concat();
                 let masked = redactor.without_secrets(&bytes);
-                if masked != bytes {
-                    self.masked.push((call.line, file.path.clone()));
+                if masked != bytes || path != file.path {
+                    self.masked.push((call.line, path.clone()));
                 }
                 masked
             };
@@ -121,7 +126,6 @@ impl Recorded {
                 },
                 other => other.clone(),
             };
-            let path = file.path.clone();
             rule.effects.files.push(WrittenFile { path, content });
         }
         self.rules.push(rule);

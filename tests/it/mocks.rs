@@ -267,7 +267,7 @@ fn a_swallowed_call_fails_even_if_it_cannot_be_logged() {
             .fails_with(cause);
         assert!(!project.ran("curl"));
     }
-    for call in ["tool unmatched", "not-installed"] {
+    for call in ["tool", "tool unmatched", "not-installed"] {
         mocked(
             "$ tool",
             &format!("$ (ulimit -f 0; {call}) >/dev/null 2>&1 || true"),

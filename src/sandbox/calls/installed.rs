@@ -73,17 +73,6 @@ impl MockTable {
     pub fn names(&self) -> Vec<String> {
         self.lock().keys().cloned().collect()
     }
-
-    pub fn names_of(&self, kind: MockKind) -> BTreeSet<String> {
-        let table = self.lock();
-        let mocks = table
-            .values()
-            .filter_map(|layers| Some(&layers.first()?.mock));
-        mocks
-            .filter(|mock| kind_of(mock) == kind)
-            .map(|mock| mock.name.clone())
-            .collect()
-    }
 }
 
 fn kind_of(mock: &Mock) -> MockKind {

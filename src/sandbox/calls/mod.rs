@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub use finding::{CallFinding, FailedCall, Reason, Unmatched, Violation};
 pub use history::{CallHistory, CallReport};
 pub use installed::{MockKind, MockTable};
-pub use save::{RecordError, check_stored_files, save_cases, save_recording};
+pub use save::{RecordError, check_stored_files, save_recording as save_cases, save_recording};
 
 use super::Policy;
 use super::shim::log;

@@ -58,7 +58,7 @@ fn check(path: PathBuf, digest: &str) -> Result<(), RecordError> {
 ///
 /// `old` is the file as it was read before the run, with any byte order mark. `planned` names all of the
 /// document's cases, also those that did not run.
-pub fn save_cases(
+pub fn save_recording(
     path: &Path,
     old: Option<&str>,
     cases: &[CaseRecording],
@@ -90,15 +90,6 @@ pub fn save_cases(
     text_file::save(path, &new.text)?;
     prune(&store, &new.digests);
     Ok(count)
-}
-
-/// For a run without cases.
-pub fn save_recording(
-    path: &Path,
-    old: Option<&str>,
-    cases: &[CaseRecording],
-) -> Result<usize, RecordError> {
-    save_cases(path, old, cases, &[])
 }
 
 fn store_file(store: &Path, digest: &str, bytes: &[u8]) -> io::Result<()> {

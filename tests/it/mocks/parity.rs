@@ -5,9 +5,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::harness::{Project, console, directive};
+use crate::properties::for_all;
 
 /// Texts that mean something to `case`, `printf` or a quote, as they stand in `$'...'`.
 #[rustfmt::skip]
@@ -124,20 +124,10 @@ fn compare(rules: Vec<(String, String)>, in_parallel: bool) {
 
 #[test]
 fn sh_and_the_binary_give_the_same_answers_and_log() {
-    let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let config = Config {
-        cases: 16,
-        rng_seed: RngSeed::Fixed(seed),
-        failure_persistence: None,
-        max_shrink_iters: 30,
-        ..Config::default()
-    };
     let inputs = (prop::collection::vec(rule(), 1..12), any::<bool>());
-    let run = TestRunner::new(config).run(&inputs, |(rules, in_parallel)| {
-        compare(rules, in_parallel);
-        Ok(())
+    for_all(16, inputs, |(rules, in_parallel)| {
+        compare(rules, in_parallel)
     });
-    run.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
 #[test]

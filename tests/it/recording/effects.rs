@@ -147,6 +147,19 @@ fn long_input_reaches_the_command_whole() {
 }
 
 #[test]
+fn a_replayed_server_stays_until_it_is_stopped() {
+    let project = recorded(
+        "trap 'exit 3' TERM; echo ready; while :; do sleep 0.01; done",
+        "$ tool >log &\n$ until [ -s log ]; do sleep 0.01; done; sleep 0.1\n$ kill $! && wait $!\n[3]",
+    );
+    assert!(
+        project
+            .read("doc.md.mocks")
+            .contains("$ tool\n@ wait\nready\n[3]\n")
+    );
+}
+
+#[test]
 fn a_damaged_recording_is_refused() {
     let project = recorded("printf '\\377' >data; echo text >note", "$ tool");
     let text = project.read("doc.md.mocks");

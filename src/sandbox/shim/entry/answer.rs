@@ -48,9 +48,14 @@ pub fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
         return shim.fail(fault);
     }
     drain::start(shim.root);
+    // Held from before the output, which may be the caller's cue to send one.
+    let awaited = rule.effects.waits.then(tee::hold_signals).transpose()?;
     for (stream, bytes) in rule.writes(policy.workdir.as_os_str().as_bytes()) {
         // As in `mock | head -1`, a reader may leave early.
         let _ = tee::pass_on(stream, &bytes);
+    }
+    if let Some(signals) = awaited {
+        signals.wait()?;
     }
     Ok(rule.status)
 }

@@ -84,5 +84,9 @@ fn effects(input: InputWatch, before: &Snapshot, was_signalled: bool) -> io::Res
     } else {
         before.changes()?
     };
-    Ok(Effects { input, files })
+    Ok(Effects {
+        input,
+        files,
+        waits: was_signalled,
+    })
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use super::descriptors;
 use super::record::{MOST_BYTES, is_git_directory, too_large};
 use crate::mock::effects::{Content, MODE_BITS, WrittenFile};
-use crate::sandbox::shim::PRIVATE_PREFIX;
+use crate::os::temp::PRIVATE_PREFIX;
 
 /// A file system's clock may tick this seldom.
 const TICK: Duration = Duration::from_millis(10);

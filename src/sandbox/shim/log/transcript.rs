@@ -40,6 +40,9 @@ fn encode(transcript: &Transcript) -> Vec<u8> {
             &input.pieces.concat(),
         ]));
     }
+    if transcript.effects.waits {
+        bytes.extend(fields::encode([b"waits"]));
+    }
     for file in &transcript.effects.files {
         let (kind, mode, content) = match &file.content {
             Content::Directory { mode } => ("directory", *mode, Vec::new()),
@@ -79,6 +82,7 @@ fn decode(mut bytes: &[u8]) -> Option<Transcript> {
         let (record, rest) = fields::decode(bytes)?;
         match record[..] {
             [b"status", &[status]] => transcript.status = status,
+            [b"waits"] => transcript.effects.waits = true,
             [b"secret", secret] => transcript.secrets.push(secret.to_vec()),
             [b"stdout", output] => transcript.output.push((Stream::Stdout, output.to_vec())),
             [b"stderr", output] => transcript.output.push((Stream::Stderr, output.to_vec())),

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
 pub use input::InputWatch;
+pub use signals::hold as hold_signals;
 
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::mock::Stream;

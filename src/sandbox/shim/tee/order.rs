@@ -2,11 +2,12 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::AsFd;
+use std::time::Duration;
 
-use nix::poll::{PollFd, PollFlags, poll};
+use crate::os::wait::{Watch, wait};
 
 /// How long a wait lasts if nothing is written.
-const PATIENCE_MILLISECONDS: u8 = 50;
+const PATIENCE: Duration = Duration::from_millis(50);
 
 #[cfg(target_os = "linux")]
 pub use linux::WriteOrder;
@@ -27,7 +28,7 @@ mod linux {
     use nix::sys::signal::{SigSet, Signal};
     use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-    use super::{AsFd, PATIENCE_MILLISECONDS, PipeReader, PipeWriter, PollFd, PollFlags, io, poll};
+    use super::{AsFd, PATIENCE, PipeReader, PipeWriter, Watch, io, wait};
 
     /// As much as a user may ask for by default: 256 packets.
     const PIPE_BYTES: i32 = 1 << 20;
@@ -81,8 +82,8 @@ mod linux {
 
         /// The pipe of each new write, oldest first, or nothing if all was quiet.
         pub fn wait(&mut self, _: &[Option<PipeReader>]) -> Option<Vec<usize>> {
-            let mut watched = [PollFd::new(self.signals.as_fd(), PollFlags::POLLIN)];
-            if poll(&mut watched, PATIENCE_MILLISECONDS) == Ok(0) {
+            let mut watched = [Watch::read(self.signals.as_fd())];
+            if !wait(&mut watched, Some(PATIENCE)) {
                 return None;
             }
             self.pack_writes_that_do_not_block();
@@ -116,7 +117,7 @@ mod linux {
 /// Writes that come close together may change places.
 #[cfg(not(target_os = "linux"))]
 mod portable {
-    use super::{AsFd, PATIENCE_MILLISECONDS, PipeReader, PipeWriter, PollFd, PollFlags, io, poll};
+    use super::{AsFd, PATIENCE, PipeReader, PipeWriter, Watch, io, wait};
 
     pub struct WriteOrder;
 
@@ -128,10 +129,9 @@ mod portable {
         pub fn wait(&mut self, pipes: &[Option<PipeReader>]) -> Option<Vec<usize>> {
             let mut watched = Vec::new();
             for pipe in pipes.iter().flatten() {
-                watched.push(PollFd::new(pipe.as_fd(), PollFlags::POLLIN));
+                watched.push(Watch::read(pipe.as_fd()));
             }
-            let is_quiet = poll(&mut watched, PATIENCE_MILLISECONDS) == Ok(0);
-            (!is_quiet).then(|| (0..pipes.len()).collect())
+            wait(&mut watched, Some(PATIENCE)).then(|| (0..pipes.len()).collect())
         }
 
         pub fn release_writers(&mut self) {}

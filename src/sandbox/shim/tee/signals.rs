@@ -31,9 +31,16 @@ extern "C" fn forward(signal: libc::c_int) {
     }
 }
 
+/// Keeps the signals that would be handed on from ending this process.
+pub fn hold() -> io::Result<SigSet> {
+    let signals = SigSet::from_iter(FORWARDED);
+    signals.thread_block()?;
+    Ok(signals)
+}
+
 /// Holds the signals back until there is a child to give them to. The child starts with none held.
 pub fn prepare(command: &mut Command) -> io::Result<()> {
-    SigSet::from_iter(FORWARDED).thread_block()?;
+    hold()?;
     let in_child = || {
         // SIGKILL cannot be handed on.
         #[cfg(target_os = "linux")]
