@@ -13,6 +13,7 @@ mod init;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod javascript;
+mod layers;
 mod lifecycle;
 mod links;
 mod manual;
