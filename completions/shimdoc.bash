@@ -19,6 +19,9 @@ _shimdoc() {
             shimdoc,completions)
                 cmd="shimdoc__subcmd__completions"
                 ;;
+            shimdoc,exec)
+                cmd="shimdoc__subcmd__exec"
+                ;;
             shimdoc,init)
                 cmd="shimdoc__subcmd__init"
                 ;;
@@ -41,7 +44,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links init completions man"
+            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links exec init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -320,6 +323,56 @@ _shimdoc() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        shimdoc__subcmd__exec)
+            opts="-h --bin-dir --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --bin-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sandbox-allow)
+                    COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --sandbox-deny)
+                    COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --sandbox-guard)
+                    COMPREPLY=($(compgen -W "auto on off" -- "${cur}"))
+                    return 0
+                    ;;
+                --isolate)
+                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    return 0
+                    ;;
+                --isolate-write)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --mocks)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
+                    COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -1,22 +1,25 @@
 //! shimdoc runs the shell sessions in Markdown as tests.
 //!
-//! The binary is the interface. Modules are public only for the project's own tests and fuzz targets.
+//! The binary is the interface. `docs/architecture.md` says what each module does.
+#![deny(unreachable_pub)]
 
-pub mod cli;
-pub mod diagnostic;
-pub mod document;
-pub mod driver;
-pub mod expect;
+mod cli;
+mod diagnostic;
+mod document;
+mod driver;
+mod expect;
 #[doc(hidden)]
 pub mod fuzz;
-pub mod link;
-pub mod mock;
-pub mod os;
-pub mod plan;
-pub mod report;
-pub mod run;
-pub mod sandbox;
-pub mod settings;
-pub mod shell;
-pub mod syntax;
-pub mod update;
+mod link;
+mod mock;
+mod os;
+mod plan;
+mod report;
+mod run;
+mod sandbox;
+mod settings;
+mod shell;
+mod syntax;
+mod update;
+
+pub use cli::main;

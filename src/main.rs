@@ -2,5 +2,5 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    shimdoc::cli::main(&arguments).into()
+    shimdoc::main(&arguments).into()
 }

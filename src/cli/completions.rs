@@ -4,9 +4,9 @@ use clap_complete::Shell;
 
 use crate::settings::table::{SETTINGS, Takes};
 
-pub const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
+pub(crate) const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
 
-pub fn script(shell: &str) -> String {
+pub(crate) fn script(shell: &str) -> String {
     let shell = shell.parse().unwrap_or(Shell::Bash);
     let mut bytes = Vec::new();
     clap_complete::generate(
@@ -62,7 +62,7 @@ fn with_command_names(script: &str) -> String {
     result
 }
 
-pub fn manual_page() -> String {
+pub(crate) fn manual_page() -> String {
     let mut bytes = Vec::new();
     // Writing to memory cannot fail.
     let _ = clap_mangen::Man::new(super::args::command()).render(&mut bytes);

@@ -201,7 +201,7 @@ impl Recording {
             case: None,
             recorded,
         }];
-        save_recording(&self.path, old, &cases)
+        save_recording(&self.path, old, &cases, &[])
     }
 }
 

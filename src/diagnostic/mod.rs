@@ -3,28 +3,28 @@
 //! Each module has typed errors of its own. One that stops a run before it starts becomes a
 //! [`Diagnostic`], so that all of them can be reported together.
 
-pub mod limits;
-pub mod suggestion;
-pub mod wording;
+pub(crate) mod limits;
+pub(crate) mod suggestion;
+pub(crate) mod wording;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Diagnostic {
+pub(crate) struct Diagnostic {
     pub place: Option<(PathBuf, usize)>,
     pub message: String,
 }
 
 impl Diagnostic {
-    pub fn new(error: impl Display) -> Self {
+    pub(crate) fn new(error: impl Display) -> Self {
         Self {
             place: None,
             message: error.to_string(),
         }
     }
 
-    pub fn at(path: &Path, line: usize, error: impl Display) -> Self {
+    pub(crate) fn at(path: &Path, line: usize, error: impl Display) -> Self {
         Self {
             place: Some((path.to_owned(), line)),
             message: error.to_string(),

@@ -4,7 +4,10 @@
 const LONGEST_NAME: usize = 200;
 
 /// The candidate that `name` is most likely a slip for. Of equally near ones, the first.
-pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+pub(crate) fn nearest<S: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> Option<S> {
     let name = name.to_lowercase();
     let length = name.chars().count();
     if length >= LONGEST_NAME {
@@ -40,7 +43,10 @@ fn shared_bytes(left: impl Iterator<Item = char>, right: impl Iterator<Item = ch
 }
 
 /// The end of a message about an unknown name: a suggestion, or nothing.
-pub fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn did_you_mean<S: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> String {
     nearest(name, candidates)
         .map(|found| format!("; did you mean `{}`?", found.as_ref()))
         .unwrap_or_default()

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 /// "1 command", "2 commands".
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn duration(duration: Duration) -> String {
+pub(crate) fn duration(duration: Duration) -> String {
     match duration.as_millis() {
         milliseconds @ 0..1000 => format!("{milliseconds} ms"),
         milliseconds if milliseconds % 1000 == 0 => format!("{} s", duration.as_secs()),
@@ -17,7 +17,7 @@ pub fn duration(duration: Duration) -> String {
 }
 
 /// `path` without the current directory, where it lies inside that.
-pub fn from_here(path: &Path) -> &Path {
+pub(crate) fn from_here(path: &Path) -> &Path {
     path.strip_prefix(std::env::current_dir().unwrap_or_default())
         .unwrap_or(path)
 }

@@ -3,7 +3,7 @@
 use super::frame::Body;
 
 #[derive(Debug)]
-pub struct Directive {
+pub(crate) struct Directive {
     pub line: usize,
     pub verb: Verb,
     /// The rest of the first line.
@@ -12,7 +12,7 @@ pub struct Directive {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verb {
+pub(crate) enum Verb {
     Set,
     Run,
     Skip,
@@ -54,19 +54,19 @@ const VERBS: [(&str, Verb); 17] = [
 
 impl Verb {
     /// The verb of that name, in any letter case.
-    pub fn named(written: &str) -> Option<Self> {
+    pub(crate) fn named(written: &str) -> Option<Self> {
         let entry = VERBS
             .iter()
             .find(|(name, _)| name.eq_ignore_ascii_case(written));
         entry.map(|(_, verb)| *verb)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         let entry = VERBS.iter().find(|(_, verb)| *verb == self);
         entry.map_or("", |(name, _)| name)
     }
 
-    pub fn names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         VERBS.iter().map(|(name, _)| *name)
     }
 }

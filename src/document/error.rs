@@ -4,7 +4,7 @@ use crate::diagnostic::limits::{DOCUMENT_BYTES, NESTING};
 
 /// A fault that stops the run before it starts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum DocumentError {
+pub(crate) enum DocumentError {
     #[error("the document is nested more than {NESTING} levels deep, which is the limit")]
     TooDeep,
     #[error("the document has too many tags or comments that never end to be read as MDX")]
@@ -33,7 +33,7 @@ pub enum DocumentError {
 
 /// Text that looks meant to be tested, but that its markup reads as something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum DocumentWarning {
+pub(crate) enum DocumentWarning {
     #[error(
         "this fence is not read, because it is part of an HTML block; put a blank line before it"
     )]

@@ -10,7 +10,7 @@ use super::asciidoc::spelling::Callouts;
 
 /// The lines of a block or directive. Each stands on a line of its own in the source.
 #[derive(Debug, Clone)]
-pub struct Body {
+pub(crate) struct Body {
     /// Every line ends in LF.
     pub text: String,
     pub first_line: usize,
@@ -32,7 +32,7 @@ impl Body {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Frame {
+pub(crate) struct Frame {
     /// What a new line must start with to stay in the same list, quote or block.
     pub(super) prefix: String,
     pub(super) first_line: usize,
@@ -40,7 +40,7 @@ pub struct Frame {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum FrameKind {
+pub(crate) enum FrameKind {
     /// A Markdown fence, which can grow to hold any line.
     Fence {
         opening_line: usize,
@@ -67,7 +67,7 @@ pub enum FrameKind {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct AsciiDocFrame {
+pub(crate) struct AsciiDocFrame {
     /// Those of the block itself, and of all that are around it.
     pub delimiters: Vec<Delimiter>,
     /// What separates the cells of the tables around.
@@ -87,13 +87,13 @@ pub struct AsciiDocFrame {
 
 /// What a line of AsciiDoc has besides the text that the page shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Marks {
+pub(crate) struct Marks {
     pub callouts: Callouts,
     pub expansions: Vec<Expansion>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Expansion {
+pub(crate) struct Expansion {
     /// As it is written, in its braces.
     pub reference: String,
     pub value: String,
@@ -101,7 +101,7 @@ pub struct Expansion {
 
 impl Frame {
     /// Whether the lines are a directive's own body, and not a block.
-    pub fn is_comment(&self) -> bool {
+    pub(crate) fn is_comment(&self) -> bool {
         match &self.kind {
             FrameKind::Comment { .. } | FrameKind::RstComment => true,
             FrameKind::AsciiDoc(frame) => frame.is_comment,
@@ -110,7 +110,7 @@ impl Frame {
     }
 
     /// An `output` directive without a body would mean the next block.
-    pub fn can_be_empty(&self) -> bool {
+    pub(crate) fn can_be_empty(&self) -> bool {
         !self.is_comment()
     }
 }

@@ -7,7 +7,7 @@ use super::read::markdown::{self, Dialect};
 use super::read::{asciidoc, cram, rst};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Markup {
+pub(crate) enum Markup {
     Markdown,
     Mdx,
     Myst,
@@ -17,7 +17,7 @@ pub enum Markup {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct ReadOptions<'a> {
+pub(crate) struct ReadOptions<'a> {
     /// The attribute that marks an active region.
     pub region_marker: &'a str,
     /// The spaces before a command in a cram test.
@@ -35,7 +35,7 @@ impl Default for ReadOptions<'_> {
 
 impl Markup {
     /// The markup that a file's extension stands for.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "md" | "markdown" => Some(Self::Markdown),
             "mdx" => Some(Self::Mdx),
@@ -46,7 +46,7 @@ impl Markup {
         }
     }
 
-    pub fn read(self, text: &str, options: &ReadOptions) -> Document {
+    pub(crate) fn read(self, text: &str, options: &ReadOptions) -> Document {
         let text = text.trim_start_matches('\u{feff}');
         match self {
             Self::Markdown => markdown::read(text, Dialect::CommonMark, options.region_marker),
@@ -59,7 +59,7 @@ impl Markup {
     }
 
     /// A directive as this markup spells it, without a final newline. cram has none.
-    pub fn directive(self, words: &str, body: &str) -> Option<String> {
+    pub(crate) fn directive(self, words: &str, body: &str) -> Option<String> {
         let lines: String = body.lines().map(|line| format!("\n{line}")).collect();
         let before_closer = if lines.is_empty() { " " } else { "\n" };
         match self {
@@ -78,33 +78,37 @@ impl Markup {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Flavour<'a> {
-    pub mdx: bool,
-    /// The attribute that marks an active region.
-    pub region_marker: &'a str,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::Item;
 
-impl Flavour<'_> {
-    pub fn of(path: &Path) -> Self {
-        Self {
-            mdx: Markup::of(path) == Some(Markup::Mdx),
-            region_marker: "type",
+    #[test]
+    fn a_directive_reads_back_in_its_own_markup() {
+        for markup in [
+            Markup::Markdown,
+            Markup::Mdx,
+            Markup::Myst,
+            Markup::Rst,
+            Markup::AsciiDoc,
+        ] {
+            for body in ["", "$ a\n\n  b\n"] {
+                let text = markup.directive("mock c", body).unwrap();
+                let document = markup.read(&text, &ReadOptions::default());
+                let [Item::Directive(directive)] = &document.items[..] else {
+                    panic!("{text}");
+                };
+                assert_eq!((&*directive.words, &*directive.body.text), ("c", body));
+            }
         }
     }
-}
 
-impl Document {
-    pub fn parse(source: &str, flavour: Flavour) -> Self {
-        let markup = if flavour.mdx {
-            Markup::Mdx
-        } else {
-            Markup::Markdown
-        };
-        let options = ReadOptions {
-            region_marker: flavour.region_marker,
-            ..ReadOptions::default()
-        };
-        markup.read(source, &options)
+    #[test]
+    fn an_extension_counts_in_any_letter_case() {
+        assert_eq!(
+            Markup::of(Path::new("a.b/C.AsciiDoc")),
+            Some(Markup::AsciiDoc)
+        );
+        assert_eq!(Markup::of(Path::new("notes.txt")), None);
     }
 }

@@ -9,7 +9,7 @@ use super::node::Node;
 use super::region::Region;
 
 #[derive(Debug, Default)]
-pub struct Document {
+pub(crate) struct Document {
     pub items: Vec<Item>,
     pub links: Vec<Link>,
     /// Everything that a `#fragment` can name.
@@ -25,7 +25,7 @@ pub struct Document {
 }
 
 #[derive(Debug)]
-pub enum Item {
+pub(crate) enum Item {
     Heading(Heading),
     Block(Block),
     Directive(Directive),
@@ -36,7 +36,7 @@ pub enum Item {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Heading {
+pub(crate) struct Heading {
     pub line: usize,
     /// 1 for the outermost.
     pub level: u8,
@@ -44,7 +44,7 @@ pub struct Heading {
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub line: usize,
     /// The info string of a fence, which starts with the language. An indented block has none.
     pub info: Option<String>,
@@ -55,14 +55,14 @@ pub struct Block {
 
 impl Block {
     /// The first word of the info string, in lower case.
-    pub fn language(&self) -> Option<String> {
+    pub(crate) fn language(&self) -> Option<String> {
         let mut words = self.info.as_ref()?.split([' ', '\t', ',', '{', '}']);
         let word = words.find(|word| !word.is_empty())?;
         Some(word.trim_start_matches('.').to_lowercase())
     }
 
     /// The value of `title=` or `filename=` in the info string, without its quotes.
-    pub fn title(&self) -> Option<String> {
+    pub(crate) fn title(&self) -> Option<String> {
         let mut rest = self.info.as_deref()?;
         while let Some((before, after)) = rest.split_once('=') {
             let key = before.rsplit([' ', '\t', ',', '{']).next()?;
@@ -83,20 +83,20 @@ impl Block {
 
 /// A place where the page takes in another file. It is not followed, so its blocks go untested.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Include {
+pub(crate) struct Include {
     pub line: usize,
     pub reason: String,
 }
 
 /// The commands between two pieces of prose in a cram test.
 #[derive(Debug)]
-pub struct CramBlock {
+pub(crate) struct CramBlock {
     pub line: usize,
     pub commands: Vec<CramCommand>,
 }
 
 #[derive(Debug)]
-pub struct CramCommand {
+pub(crate) struct CramCommand {
     pub line: usize,
     /// The command and its continuation lines, joined by newlines.
     pub text: String,
@@ -106,7 +106,7 @@ pub struct CramCommand {
 
 /// Indented lines of a cram test that belong to no command, and so can never be met.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stray {
+pub(crate) struct Stray {
     pub line: usize,
     /// The first of the lines.
     pub text: String,
@@ -114,7 +114,7 @@ pub struct Stray {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Link {
+pub(crate) struct Link {
     pub line: usize,
     pub destination: String,
     pub is_image: bool,

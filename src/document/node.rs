@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Edge {
+pub(crate) enum Edge {
     Open,
     Close,
     Leaf,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Node {
+pub(crate) struct Node {
     pub edge: Edge,
     /// The HTML tag, or nothing for text.
     pub tag: Cow<'static, str>,
@@ -21,7 +21,7 @@ pub struct Node {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     Markdown,
     Html,
     /// A tag that HTML does not define, such as an MDX component.
@@ -29,7 +29,7 @@ pub enum Origin {
 }
 
 impl Node {
-    pub fn new(edge: Edge, tag: impl Into<Cow<'static, str>>, line: usize) -> Self {
+    pub(crate) fn new(edge: Edge, tag: impl Into<Cow<'static, str>>, line: usize) -> Self {
         Self {
             edge,
             tag: tag.into(),
@@ -40,39 +40,39 @@ impl Node {
         }
     }
 
-    pub fn attribute(&self, name: &str) -> Option<&str> {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes
             .iter()
             .find(|(key, _)| key.eq_ignore_ascii_case(name))
             .map(|(_, value)| value.as_str())
     }
 
-    pub fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         self.tag.is_empty()
     }
 
-    pub fn opens(&self, tag: &str) -> bool {
+    pub(crate) fn opens(&self, tag: &str) -> bool {
         self.edge == Edge::Open && self.tag == tag
     }
 
-    pub fn is_heading(&self) -> bool {
+    pub(crate) fn is_heading(&self) -> bool {
         matches!(self.tag.as_bytes(), [b'h', b'1'..=b'6'])
     }
 
     /// Whether it is text, or a tag that Markdown has inside a paragraph.
-    pub fn is_inline(&self) -> bool {
+    pub(crate) fn is_inline(&self) -> bool {
         matches!(
             &*self.tag,
             "" | "a" | "img" | "em" | "strong" | "s" | "code" | "softbreak" | "br"
         )
     }
 
-    pub fn is_html(&self) -> bool {
+    pub(crate) fn is_html(&self) -> bool {
         self.origin != Origin::Markdown
     }
 
     /// The node's text as a region reads it: trimmed, unless it is inline code.
-    pub fn piece(&self, previous: Option<&Node>) -> &str {
+    pub(crate) fn piece(&self, previous: Option<&Node>) -> &str {
         let is_inline_code = previous.is_some_and(|node| node.opens("code") && !node.is_html());
         if is_inline_code {
             &self.content
@@ -83,7 +83,7 @@ impl Node {
 }
 
 /// The text of a heading, from the nodes after its opening one. An image's description is no part of it.
-pub fn heading_text(nodes: &[Node]) -> String {
+pub(crate) fn heading_text(nodes: &[Node]) -> String {
     let mut in_image = false;
     let mut text = String::new();
     for node in nodes.iter().take_while(|node| !node.is_heading()) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::node::{Edge, Node, Origin, element_length};
 
 #[derive(Debug, Clone)]
-pub struct Region {
+pub(crate) struct Region {
     /// The action's name as it was written.
     pub written: String,
     pub is_closed: bool,
@@ -17,13 +17,13 @@ pub struct Region {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the region must hold exactly one {part}, but has {count}")]
-pub struct PartError {
+pub(crate) struct PartError {
     part: &'static str,
     count: usize,
 }
 
 /// One spelling for `helloWorld`, `HelloWorld`, `hello_world` and `hello world`. A plugin's part is kept.
-pub fn action_name(written: &str) -> String {
+pub(crate) fn action_name(written: &str) -> String {
     let (plugin, action) = written.split_at(written.rfind('/').map_or(0, |slash| slash + 1));
     let mut spaced = String::new();
     let mut follows_capital = false;
@@ -110,25 +110,25 @@ impl Region {
         self.range.end - 1
     }
 
-    pub fn nodes(&self) -> &[Node] {
+    pub(crate) fn nodes(&self) -> &[Node] {
         &self.document[self.range.clone()]
     }
 
-    pub fn tag(&self) -> &Node {
+    pub(crate) fn tag(&self) -> &Node {
         &self.document[self.range.start]
     }
 
     /// Components have a `type` of their own, as in `<Callout type="warning">`.
-    pub fn may_be_component(&self) -> bool {
+    pub(crate) fn may_be_component(&self) -> bool {
         self.tag().origin == Origin::Component && !self.written.contains('/')
     }
 
-    pub fn attribute(&self, name: &str) -> Option<&str> {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&str> {
         self.tag().attribute(name)
     }
 
     /// All of the region's text, prose included.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         text_of(self.nodes()).trim().to_owned()
     }
 
@@ -139,20 +139,20 @@ impl Region {
             .collect()
     }
 
-    pub fn codes(&self) -> Vec<String> {
+    pub(crate) fn codes(&self) -> Vec<String> {
         self.texts(&["pre", "code"])
     }
 
-    pub fn code(&self) -> Result<String, PartError> {
+    pub(crate) fn code(&self) -> Result<String, PartError> {
         only(self.codes(), "piece of code")
     }
 
-    pub fn code_block(&self) -> Result<String, PartError> {
+    pub(crate) fn code_block(&self) -> Result<String, PartError> {
         only(self.texts(&["pre"]), "code block")
     }
 
     /// The code that is not in a table.
-    pub fn code_outside_tables(&self) -> Result<String, PartError> {
+    pub(crate) fn code_outside_tables(&self) -> Result<String, PartError> {
         let parts = elements(self.nodes(), &["pre", "code", "table"]).into_iter();
         only(
             parts
@@ -163,11 +163,11 @@ impl Region {
         )
     }
 
-    pub fn emphasized(&self) -> Result<String, PartError> {
+    pub(crate) fn emphasized(&self) -> Result<String, PartError> {
         only(self.texts(&["em", "strong"]), "name in emphasis or bold")
     }
 
-    pub fn link_target(&self) -> Result<Option<String>, PartError> {
+    pub(crate) fn link_target(&self) -> Result<Option<String>, PartError> {
         let links = self
             .nodes()
             .iter()
@@ -182,7 +182,7 @@ impl Region {
     }
 
     /// The cells of each table row that is not a header.
-    pub fn rows(&self) -> Vec<Vec<String>> {
+    pub(crate) fn rows(&self) -> Vec<Vec<String>> {
         let cells = |row| {
             elements(row, &["td"])
                 .into_iter()

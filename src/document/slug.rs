@@ -10,12 +10,12 @@ static DROPPED: LazyLock<Option<Regex>> =
 
 /// Keeps the slugs of one page apart.
 #[derive(Default)]
-pub struct Slugger {
+pub(crate) struct Slugger {
     repeats: HashMap<String, usize>,
 }
 
 impl Slugger {
-    pub fn add(&mut self, heading: &str, anchors: &mut Vec<String>) {
+    pub(crate) fn add(&mut self, heading: &str, anchors: &mut Vec<String>) {
         anchors.push(self.unique(slug(heading)));
         if let Some(id) = split_braces(heading).and_then(|(_, list)| attribute_id(list)) {
             anchors.push(id.to_owned());
@@ -23,7 +23,7 @@ impl Slugger {
     }
 
     /// A repeat gets `-1`, `-2` and so on.
-    pub fn unique(&mut self, slug: String) -> String {
+    pub(crate) fn unique(&mut self, slug: String) -> String {
         let mut unique = slug.clone();
         while self.repeats.contains_key(&unique) {
             let count = self.repeats.entry(slug.clone()).or_default();
@@ -35,7 +35,7 @@ impl Slugger {
     }
 }
 
-pub fn slug(heading: &str) -> String {
+pub(crate) fn slug(heading: &str) -> String {
     let mut text = heading.to_lowercase();
     text.retain(|character| {
         !character.is_ascii() || character.is_ascii_alphanumeric() || " _-".contains(character)
@@ -49,12 +49,12 @@ pub fn slug(heading: &str) -> String {
 }
 
 /// The text before a final `{...}`, and what is in the braces.
-pub fn split_braces(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_braces(text: &str) -> Option<(&str, &str)> {
     text.trim_end().strip_suffix('}')?.rsplit_once('{')
 }
 
 /// The id in a list of attributes, such as `: #id .class` or `id="id"`.
-pub fn attribute_id(list: &str) -> Option<&str> {
+pub(crate) fn attribute_id(list: &str) -> Option<&str> {
     list.trim_start_matches(':')
         .split_whitespace()
         .find_map(|word| {

@@ -10,7 +10,7 @@ use crate::os::interrupt;
 use crate::plan::{MockTask, Plan, Task};
 use crate::report::{CaseReport, DocumentReport};
 use crate::run::{DocumentResult, END_LABEL, Warning};
-use crate::sandbox::calls::save_cases;
+use crate::sandbox::calls::save_recording;
 
 /// The results so far, by the index of their case in its plan.
 type Results = BTreeMap<usize, DocumentResult>;
@@ -130,7 +130,7 @@ fn save(whole: &mut DocumentResult, plan: &Plan, recordings: &[CaseRecording]) {
     let old = plan.recording.as_ref().map(|source| source.text.as_str());
     let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
     let planned: Vec<_> = names.map(str::to_owned).collect();
-    match save_cases(&path, old, recordings, &planned) {
+    match save_recording(&path, old, recordings, &planned) {
         Ok(0) => {}
         Ok(calls) => whole.recorded = Some((path, calls)),
         Err(error) => {

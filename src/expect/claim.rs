@@ -11,7 +11,7 @@ use super::{
 
 /// What a document says about a command.
 #[derive(Clone, Copy)]
-pub struct Claim<'a> {
+pub(crate) struct Claim<'a> {
     /// The expected lines, without a last line `[N]`.
     pub text: &'a str,
     pub commentary: &'a str,
@@ -24,7 +24,7 @@ pub struct Claim<'a> {
 
 /// What a command did.
 #[derive(Clone, Copy)]
-pub struct Actual<'a> {
+pub(crate) struct Actual<'a> {
     pub output: &'a [u8],
     pub status: u8,
     /// How much it had printed when a line `^C` interrupted it.
@@ -32,7 +32,7 @@ pub struct Actual<'a> {
 }
 
 impl<'a> Actual<'a> {
-    pub fn new(output: &'a [u8], status: u8) -> Self {
+    pub(crate) fn new(output: &'a [u8], status: u8) -> Self {
         Self {
             output,
             status,
@@ -43,7 +43,7 @@ impl<'a> Actual<'a> {
 
 /// How a command's result compares with what its document says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Judgement {
+pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The status that it should have had, if it had another.
     pub wanted_status: Option<u8>,
@@ -54,14 +54,14 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    pub fn passes(&self) -> bool {
+    pub(crate) fn passes(&self) -> bool {
         self.wanted_status.is_none() && self.verdict != Verdict::Mismatch
     }
 }
 
 impl<'a> Claim<'a> {
     /// That a command prints these lines, and succeeds.
-    pub fn new(text: &'a str, rules: &'a Rules) -> Self {
+    pub(crate) fn new(text: &'a str, rules: &'a Rules) -> Self {
         Self {
             text,
             commentary: "",
@@ -72,16 +72,16 @@ impl<'a> Claim<'a> {
     }
 
     /// Whether the command is to be interrupted: see [`Self::progress`].
-    pub fn interrupts(&self) -> bool {
+    pub(crate) fn interrupts(&self) -> bool {
         interrupt::split(self.text, self.rules).is_some()
     }
 
     /// Whether it is time for that.
-    pub fn progress(&self, output_so_far: &[u8]) -> Progress {
+    pub(crate) fn progress(&self, output_so_far: &[u8]) -> Progress {
         interrupt::progress(self.text, self.rules, output_so_far)
     }
 
-    pub fn judge(&self, actual: &Actual) -> Judgement {
+    pub(crate) fn judge(&self, actual: &Actual) -> Judgement {
         if self.rules.mode == Mode::Cram {
             return cram::judge(self, actual);
         }
@@ -112,7 +112,7 @@ impl<'a> Claim<'a> {
     }
 
     /// What differs in the output, and which tolerances would cure that.
-    pub fn diff(&self, actual: &Actual) -> Diff {
+    pub(crate) fn diff(&self, actual: &Actual) -> Diff {
         if self.rules.mode == Mode::Cram {
             return cram::diff(self, actual);
         }
@@ -124,7 +124,7 @@ impl<'a> Claim<'a> {
 
     /// Lines under which `actual` passes, in place of the text, the status line and the commentary.
     /// Every old line that still matches is kept.
-    pub fn rewrite(
+    pub(crate) fn rewrite(
         &self,
         actual: &Actual,
         destination: &Destination,

@@ -8,7 +8,7 @@ use super::unordered::{self, Pairing};
 use super::{Expected, Rules, Tolerance, Verdict};
 
 /// The verdict on the page's words, in any order.
-pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
+pub(crate) fn check(expected: &Expected, output: &[u8]) -> Verdict {
     let rules = &without_blank_lines(expected.rules);
     let expected = Expected { rules, ..*expected };
     let Some(words) = words(&expected.patterns(), rules) else {
@@ -25,7 +25,7 @@ pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
 
 /// If the page shows a grid of this output: keeps the rows whose words are all still there, and
 /// adds the words that are left.
-pub fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Option<Alignment<'a>> {
+pub(crate) fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Option<Alignment<'a>> {
     let rules = expected.rules;
     let rows = expected.patterns();
     let words = words(&rows, rules)?;

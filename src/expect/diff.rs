@@ -9,20 +9,20 @@ const CONTEXT_LINES: usize = 2;
 const TOTAL_LINES: usize = 80;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Both,
     Expected,
     Actual,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum DiffLine {
+pub(crate) enum DiffLine {
     Text(Side, Vec<u8>),
     Omitted(Side, usize),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
-pub struct Diff {
+pub(crate) struct Diff {
     pub lines: Vec<DiffLine>,
     /// Lines with `...` that would match both sides.
     pub proposals: Vec<String>,
@@ -34,7 +34,7 @@ pub struct Diff {
     pub cure: Tolerances,
 }
 
-pub fn build(alignment: &Alignment) -> Diff {
+pub(crate) fn build(alignment: &Alignment) -> Diff {
     let edits = &alignment.edits;
     let is_move = |edit: &&Edit| matches!(edit, Edit::Move { .. });
     let mut diff = Diff {

@@ -4,16 +4,16 @@ use super::screen::{Line, split_lines};
 use super::{DiffLine, Side};
 
 /// How many lines of one kind are shown in a row.
-pub const RUN_LINES: usize = 20;
+pub(crate) const RUN_LINES: usize = 20;
 /// How much of a line is shown.
-pub const LINE_BYTES: usize = 240;
+pub(crate) const LINE_BYTES: usize = 240;
 /// How much of a line is put through the terminal's rules to find that.
 const RENDERED_BYTES: usize = 64 << 10;
 /// How much of each end of an output is kept.
 const END_BYTES: usize = 4 << 10;
 
 /// A readable length of `line` from about `start`, with `…` where it was cut.
-pub fn window(line: &[u8], start: usize) -> Vec<u8> {
+pub(crate) fn window(line: &[u8], start: usize) -> Vec<u8> {
     let end = character_start(line, start + LINE_BYTES);
     let mut text = Vec::new();
     if start > 0 {
@@ -36,7 +36,7 @@ fn character_start(line: &[u8], at: usize) -> usize {
 }
 
 /// The first and last lines of output that is not compared with anything.
-pub fn excerpt(output: &[u8]) -> Vec<DiffLine> {
+pub(crate) fn excerpt(output: &[u8]) -> Vec<DiffLine> {
     let lines = || split_lines(output.trim_ascii_end());
     let text = |line: &[u8]| DiffLine::Text(Side::Both, start_of(line));
     let count = lines().count();
@@ -56,7 +56,7 @@ fn start_of(line: &[u8]) -> Vec<u8> {
 }
 
 /// `output` without its middle, if it is longer than any report would show.
-pub fn ends(output: &[u8]) -> Vec<u8> {
+pub(crate) fn ends(output: &[u8]) -> Vec<u8> {
     if output.len() <= 4 * END_BYTES {
         return output.to_vec();
     }

@@ -8,10 +8,10 @@ use super::tolerance::{self, HashPair, SHORTEST_HASH};
 use super::{Actual, Claim, Expected, Rules, Tolerance};
 
 /// How much output may wait to be learnt from.
-const MOST_WAITING_BYTES: usize = 16 << 20;
+const MOST_WAITING_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
-pub struct Hashes {
+pub(crate) struct Hashes {
     /// Oldest first, by the start that all abbreviations of the page's hash share.
     pairs: HashMap<String, Vec<HashPair>>,
     /// Learning costs more than matching, and few commands have a hash. So it waits for one.
@@ -28,7 +28,7 @@ struct Lesson {
 
 impl Hashes {
     /// Notes the hashes of a command's output, even if some other part of it is wrong.
-    pub fn learn(&mut self, claim: &Claim, actual: &Actual) {
+    pub(crate) fn learn(&mut self, claim: &Claim, actual: &Actual) {
         if !claim.rules.tolerates(Tolerance::Hash) || claim.text.is_empty() {
             return;
         }
@@ -46,7 +46,7 @@ impl Hashes {
     }
 
     /// `command` with the real hashes in place of the page's.
-    pub fn apply<'a>(&mut self, command: &'a str) -> Cow<'a, str> {
+    pub(crate) fn apply<'a>(&mut self, command: &'a str) -> Cow<'a, str> {
         if self.pairs.is_empty() && self.waiting.is_empty() {
             return Cow::Borrowed(command);
         }

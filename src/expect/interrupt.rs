@@ -6,11 +6,11 @@ use super::lines::Lines;
 use super::rewrite::{self, NewLine, Rewrite, TooManyLines};
 use super::{Actual, Destination, Diff, DiffLine, Expected, Mode, Rules, Side, Verdict, matcher};
 
-pub const INTERRUPT: &str = "^C";
+pub(crate) const INTERRUPT: &str = "^C";
 
 /// Whether the lines above `^C` have appeared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Progress {
+pub(crate) enum Progress {
     Waiting,
     Appeared,
     /// There are none, or the output already differs from them: waiting will not tell.
@@ -18,12 +18,12 @@ pub enum Progress {
 }
 
 /// Expected lines, cut at their `^C`.
-pub struct Halves<'a> {
+pub(crate) struct Halves<'a> {
     above: &'a str,
     below: &'a str,
 }
 
-pub fn split<'a>(text: &'a str, rules: &Rules) -> Option<Halves<'a>> {
+pub(crate) fn split<'a>(text: &'a str, rules: &Rules) -> Option<Halves<'a>> {
     if !rules.mode.has_tolerances() {
         return None;
     }
@@ -38,7 +38,7 @@ pub fn split<'a>(text: &'a str, rules: &Rules) -> Option<Halves<'a>> {
     })
 }
 
-pub fn progress(text: &str, rules: &Rules, output: &[u8]) -> Progress {
+pub(crate) fn progress(text: &str, rules: &Rules, output: &[u8]) -> Progress {
     let rules = &rules.with_mode(Mode::Head);
     let Some(halves) = split(text, rules) else {
         return Progress::Waiting;
@@ -66,7 +66,7 @@ pub fn progress(text: &str, rules: &Rules, output: &[u8]) -> Progress {
     }
 }
 
-pub fn check(expected: &Expected, actual: &Actual) -> Verdict {
+pub(crate) fn check(expected: &Expected, actual: &Actual) -> Verdict {
     // The command may have printed `^C` itself.
     let as_text = expected.check(actual.output);
     let Some(halves) = split(expected.text, expected.rules) else {
@@ -93,7 +93,7 @@ pub fn check(expected: &Expected, actual: &Actual) -> Verdict {
     }
 }
 
-pub fn compares_lines(expected: &Expected, actual: &Actual) -> bool {
+pub(crate) fn compares_lines(expected: &Expected, actual: &Actual) -> bool {
     match split(expected.text, expected.rules) {
         Some(halves) => {
             let text = &halves.joined();
@@ -103,7 +103,7 @@ pub fn compares_lines(expected: &Expected, actual: &Actual) -> bool {
     }
 }
 
-pub fn diff(expected: &Expected, actual: &Actual) -> Diff {
+pub(crate) fn diff(expected: &Expected, actual: &Actual) -> Diff {
     let Some(parts) = Parts::new(expected, actual) else {
         return expected.diff(actual.output);
     };
@@ -114,7 +114,7 @@ pub fn diff(expected: &Expected, actual: &Actual) -> Diff {
     diff
 }
 
-pub fn rewrite(
+pub(crate) fn rewrite(
     expected: &Expected,
     actual: &Actual,
     destination: &Destination,

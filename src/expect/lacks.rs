@@ -9,7 +9,7 @@ use super::{Expected, Rules};
 
 /// A line of output that has what it must not.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Forbidden {
+pub(crate) struct Forbidden {
     /// The line of the directive, as written.
     pub pattern: String,
     /// Cut to a readable length.
@@ -17,7 +17,7 @@ pub struct Forbidden {
 }
 
 /// The first line that contains each pattern, for as many patterns as a report shows.
-pub fn search(expected: &Expected, output: &[u8]) -> Vec<Forbidden> {
+pub(crate) fn search(expected: &Expected, output: &[u8]) -> Vec<Forbidden> {
     let rules = expected.rules;
     // Indentation is layout. Taken as text, it would let the check pass for ever.
     let patterns = expected.text.lines().map(str::trim);

@@ -6,19 +6,19 @@ use super::pattern::Pattern;
 use super::screen::{Line, split_lines};
 use super::{Rules, Tolerance};
 
-pub struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     output: &'a [u8],
     /// The limit on output keeps these far below 4 GiB.
     starts: Vec<u32>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(output: &'a [u8], rules: &Rules) -> Self {
+    pub(crate) fn new(output: &'a [u8], rules: &Rules) -> Self {
         Self::first(usize::MAX, output, rules)
     }
 
     /// Enough lines for a verdict. One more than is compared shows whether any is left.
-    pub fn to_compare(
+    pub(crate) fn to_compare(
         patterns: &[Pattern],
         commentary: &[Pattern],
         output: &'a [u8],
@@ -31,7 +31,7 @@ impl<'a> Lines<'a> {
     }
 
     /// At most `limit` lines.
-    pub fn first(limit: usize, output: &'a [u8], rules: &Rules) -> Self {
+    pub(crate) fn first(limit: usize, output: &'a [u8], rules: &Rules) -> Self {
         let output = without_blank_end(output, rules);
         let skips_blanks = rules.tolerates(Tolerance::Space);
         let most = memchr::memchr_iter(b'\n', output).count() + 1;
@@ -49,25 +49,28 @@ impl<'a> Lines<'a> {
         Self { output, starts }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.starts.len()
     }
 
-    pub fn at(&self, index: usize) -> Line<'a> {
+    pub(crate) fn at(&self, index: usize) -> Line<'a> {
         Line(&self.output[self.starts[index] as usize..self.end_of(index)])
     }
 
-    pub fn range(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> {
+    pub(crate) fn range(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> {
         range.map(|index| self.at(index))
     }
 
     /// The lines from `start` to the end.
-    pub fn from(&self, start: usize) -> impl Iterator<Item = Line<'a>> {
+    pub(crate) fn from(&self, start: usize) -> impl Iterator<Item = Line<'a>> {
         self.range(start..self.len())
     }
 
     /// The lines of a range that is not empty, and the blank ones between them that do not count.
-    pub fn with_blanks(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> + use<'a> {
+    pub(crate) fn with_blanks(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = Line<'a>> + use<'a> {
         let text = &self.output[self.starts[range.start] as usize..self.end_of(range.end - 1)];
         text.split(|&byte| byte == b'\n').map(Line)
     }
@@ -79,7 +82,7 @@ impl<'a> Lines<'a> {
 }
 
 /// `output` less its trailing blank lines, which count only when it is compared raw.
-pub fn without_blank_end<'a>(output: &'a [u8], rules: &Rules) -> &'a [u8] {
+pub(crate) fn without_blank_end<'a>(output: &'a [u8], rules: &Rules) -> &'a [u8] {
     if rules.raw {
         return output;
     }

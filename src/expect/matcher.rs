@@ -5,7 +5,7 @@ use super::pattern::Pattern;
 use super::screen::{self, Line};
 use super::{Expected, Mode, Rules, Tolerance, Verdict, columns, unordered};
 
-pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
+pub(crate) fn check(expected: &Expected, output: &[u8]) -> Verdict {
     let rules = expected.rules;
     if rules.mode == Mode::Verbatim {
         return by_characters(expected.text, output);
@@ -23,7 +23,7 @@ pub fn check(expected: &Expected, output: &[u8]) -> Verdict {
 }
 
 /// Whether any line of the page is held against the output.
-pub fn compares_lines(expected: &Expected, output: &[u8]) -> bool {
+pub(crate) fn compares_lines(expected: &Expected, output: &[u8]) -> bool {
     let rules = expected.rules;
     let is_gap = |line: &str| rules.ellipses().any(|dots| line.trim() == dots);
     let mut lines = expected.text.lines();
@@ -128,7 +128,7 @@ fn all_match(patterns: &[Pattern], lines: &Lines, start: usize) -> bool {
 
 /// The fewest leading lines that the patterns match. Placing each run between gaps as early as
 /// possible loses no match, so nothing is ever tried twice.
-pub fn match_head(patterns: &[Pattern], lines: &Lines) -> Option<usize> {
+pub(crate) fn match_head(patterns: &[Pattern], lines: &Lines) -> Option<usize> {
     let mut runs = patterns.split(Pattern::is_gap);
     let first = runs.next().filter(|run| all_match(run, lines, 0))?;
     let mut end = first.len();
@@ -169,7 +169,7 @@ fn find_run(run: &[Pattern], lines: &Lines, from: usize) -> Option<usize> {
 }
 
 /// How many commentary lines stand where the output has the same kind of line.
-pub fn compared_commentary<'a>(
+pub(crate) fn compared_commentary<'a>(
     commentary: &[Pattern],
     rest: impl Iterator<Item = Line<'a>>,
     rules: &Rules,

@@ -20,28 +20,28 @@ mod regexes;
 mod replace;
 mod rewrite;
 mod rules;
-pub mod screen;
+pub(crate) mod screen;
 mod spelling;
 mod tolerance;
 mod unordered;
 mod volatile;
 
-pub use claim::{Actual, Claim, Judgement};
-pub use diff::{Diff, DiffLine, Side};
-pub use excerpt::{ends, excerpt};
-pub use hashes::Hashes;
-pub use interrupt::Progress;
-pub use lacks::Forbidden;
-pub use replace::{Places, Replacement, ReplacementError, Replacements};
-pub use rewrite::{NewLine, Origin, TooManyLines};
-pub use rules::{Mode, Rules};
-pub use spelling::Destination;
-pub use tolerance::{Tolerance, Tolerances, UnknownTolerance};
+pub(crate) use claim::{Actual, Claim, Judgement};
+pub(crate) use diff::{Diff, DiffLine, Side};
+pub(crate) use excerpt::{ends, excerpt};
+pub(crate) use hashes::Hashes;
+pub(crate) use interrupt::Progress;
+pub(crate) use lacks::Forbidden;
+pub(crate) use replace::{Places, Replacement, Replacements};
+pub(crate) use rewrite::{NewLine, Origin, TooManyLines};
+pub(crate) use rules::{Mode, Rules};
+pub(crate) use spelling::Destination;
+pub(crate) use tolerance::{Tolerance, Tolerances};
 
 use pattern::Pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub(crate) enum Verdict {
     /// The expected lines account for all of the output.
     Whole,
     /// They match, and output is left that nothing checked.
@@ -51,7 +51,7 @@ pub enum Verdict {
 
 /// Expected lines, as written in a document.
 #[derive(Clone, Copy)]
-pub struct Expected<'a> {
+pub(crate) struct Expected<'a> {
     pub text: &'a str,
     /// Blank and comment lines after `text`, compared only where the output has such lines too.
     pub commentary: &'a str,
@@ -59,7 +59,7 @@ pub struct Expected<'a> {
 }
 
 impl<'a> Expected<'a> {
-    pub fn new(text: &'a str, rules: &'a Rules) -> Self {
+    pub(crate) fn new(text: &'a str, rules: &'a Rules) -> Self {
         Self {
             text,
             commentary: "",
@@ -67,22 +67,22 @@ impl<'a> Expected<'a> {
         }
     }
 
-    pub fn check(&self, output: &[u8]) -> Verdict {
+    pub(crate) fn check(&self, output: &[u8]) -> Verdict {
         matcher::check(self, output)
     }
 
     /// Only what differs, cut to a readable size.
-    pub fn diff(&self, output: &[u8]) -> Diff {
+    pub(crate) fn diff(&self, output: &[u8]) -> Diff {
         diff::build(&align::align(self, output))
     }
 
     /// The lines of `output` that contain one of the expected lines.
-    pub fn forbidden_in(&self, output: &[u8]) -> Vec<Forbidden> {
+    pub(crate) fn forbidden_in(&self, output: &[u8]) -> Vec<Forbidden> {
         lacks::search(self, output)
     }
 
     /// For each pattern that does not compile, why.
-    pub fn defects(&self) -> Vec<String> {
+    pub(crate) fn defects(&self) -> Vec<String> {
         self.patterns().iter().filter_map(Pattern::defect).collect()
     }
 

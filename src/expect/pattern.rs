@@ -7,12 +7,13 @@ use super::replace::Span;
 use super::screen::Line;
 use super::tolerance::{self, HashPair};
 use super::{Mode, Rules, Tolerance, cram};
+use crate::syntax::words::ELLIPSIS;
 use crate::syntax::{escape, session, wildcard};
 
-pub const REGEX: &str = " (re)";
-pub const GLOB: &str = " (glob)";
+pub(crate) const REGEX: &str = " (re)";
+pub(crate) const GLOB: &str = " (glob)";
 
-pub struct Pattern<'a> {
+pub(crate) struct Pattern<'a> {
     pub written: &'a str,
     /// Which of the expected lines it is, from 0.
     pub number: usize,
@@ -23,7 +24,7 @@ pub struct Pattern<'a> {
     rules: &'a Rules,
 }
 
-pub enum Meaning {
+pub(crate) enum Meaning {
     AnyLines,
     /// Literal pieces, with any text between them.
     Pieces(Vec<Vec<u8>>),
@@ -36,13 +37,13 @@ pub enum Meaning {
 
 /// How much of a line a pattern must match.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub(crate) enum Extent {
     WholeLine,
     AnyPart,
 }
 
 /// The lines of `text` that count, numbered from `first`.
-pub fn read_all<'a>(text: &'a str, first: usize, rules: &'a Rules) -> Vec<Pattern<'a>> {
+pub(crate) fn read_all<'a>(text: &'a str, first: usize, rules: &'a Rules) -> Vec<Pattern<'a>> {
     let mut patterns: Vec<_> = (first..)
         .zip(text.lines())
         .map(|(number, line)| Pattern::new(line, number, rules))
@@ -56,14 +57,14 @@ pub fn read_all<'a>(text: &'a str, first: usize, rules: &'a Rules) -> Vec<Patter
     patterns
 }
 
-pub fn has_suffix(line: &str) -> bool {
+pub(crate) fn has_suffix(line: &str) -> bool {
     [REGEX, GLOB, escape::SUFFIX]
         .iter()
         .any(|suffix| line.ends_with(suffix))
 }
 
 /// What lines that match each other have in common, for looking them up.
-pub fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
+pub(crate) fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
     if rules.mode == Mode::Cram {
         return cram::decoded(line.0);
     }
@@ -71,7 +72,7 @@ pub fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
 }
 
 impl<'a> Pattern<'a> {
-    pub fn new(written: &'a str, number: usize, rules: &'a Rules) -> Self {
+    pub(crate) fn new(written: &'a str, number: usize, rules: &'a Rules) -> Self {
         if rules.mode == Mode::Cram {
             return Self {
                 written,
@@ -99,20 +100,20 @@ impl<'a> Pattern<'a> {
         }
     }
 
-    pub fn is_gap(&self) -> bool {
+    pub(crate) fn is_gap(&self) -> bool {
         matches!(self.meaning.as_deref(), Some(Meaning::AnyLines))
     }
 
-    pub fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         self.written.trim().is_empty()
     }
 
-    pub fn comment_mark(&self) -> Option<&'a str> {
+    pub(crate) fn comment_mark(&self) -> Option<&'a str> {
         self.rules.comment_mark(self.written.as_bytes())
     }
 
     /// The one text that the line stands for, unless it has a wildcard.
-    pub fn literal(&self) -> Option<&[u8]> {
+    pub(crate) fn literal(&self) -> Option<&[u8]> {
         match self.meaning.as_deref() {
             None => Some(&self.text),
             Some(Meaning::Pieces(pieces)) if pieces.len() == 1 => Some(&pieces[0]),
@@ -121,12 +122,12 @@ impl<'a> Pattern<'a> {
     }
 
     /// The [`key_of`] the lines that match, unless it has a wildcard.
-    pub fn key(&self) -> Option<Cow<'_, [u8]>> {
+    pub(crate) fn key(&self) -> Option<Cow<'_, [u8]>> {
         self.literal().map(|text| key_of(Line(text), self.rules))
     }
 
     /// Whether the line means these pieces with any text between them, and nothing else.
-    pub fn means(&self, pieces: &[Vec<u8>]) -> bool {
+    pub(crate) fn means(&self, pieces: &[Vec<u8>]) -> bool {
         match self.meaning.as_deref() {
             None => matches!(pieces, [only] if *only == *self.text),
             Some(Meaning::Pieces(own)) => own == pieces,
@@ -135,7 +136,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// Why the line's regular expression can match nothing.
-    pub fn defect(&self) -> Option<String> {
+    pub(crate) fn defect(&self) -> Option<String> {
         let cause = match self.meaning.as_deref()? {
             Meaning::Regex(regex) | Meaning::IndentedRegex(regex) => regex.defect()?,
             Meaning::Invalid(cause) => cause.clone(),
@@ -147,7 +148,7 @@ impl<'a> Pattern<'a> {
         ))
     }
 
-    pub fn matches(&self, line: Line) -> bool {
+    pub(crate) fn matches(&self, line: Line) -> bool {
         if self.rules.mode == Mode::Cram {
             return self.written.as_bytes() == line.0
                 || self.accepts(line.0)
@@ -160,7 +161,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The page's hashes, each with the one that it stands for in a line that matches.
-    pub fn hash_pairs(&self, line: Line) -> Vec<HashPair> {
+    pub(crate) fn hash_pairs(&self, line: Line) -> Vec<HashPair> {
         let text = self.rules.text_of(line);
         let kinds = self.rules.tolerances;
         match self.meaning.as_deref() {
@@ -186,7 +187,7 @@ impl<'a> Pattern<'a> {
 }
 
 impl Meaning {
-    pub fn accepts(&self, text: &[u8]) -> bool {
+    pub(crate) fn accepts(&self, text: &[u8]) -> bool {
         match self {
             Self::Pieces(pieces) => wildcard::matches(pieces, text),
             Self::Regex(regex) => regex.is_match(text),
@@ -197,7 +198,7 @@ impl Meaning {
 }
 
 /// What `written` means, if more than its own text. `extent` concerns only regular expressions.
-pub fn meaning(written: &str, rules: &Rules, extent: Extent) -> Option<Meaning> {
+pub(crate) fn meaning(written: &str, rules: &Rules, extent: Extent) -> Option<Meaning> {
     // Most lines are plain, and a document can have very many.
     if !written.starts_with('\\') && !written.ends_with(')') && !has_ellipsis(written, rules) {
         return None;
@@ -231,7 +232,12 @@ pub fn meaning(written: &str, rules: &Rules, extent: Extent) -> Option<Meaning> 
 }
 
 fn has_ellipsis(line: &str, rules: &Rules) -> bool {
-    rules.ellipses().any(|dots| line.contains(dots))
+    // A search for a constant is the quicker one.
+    line.contains(ELLIPSIS)
+        || rules
+            .ellipsis
+            .as_ref()
+            .is_some_and(|dots| line.contains(dots))
 }
 
 /// The rest of `line`, if it starts with a backslash that is protection rather than text.
@@ -289,7 +295,7 @@ fn anchored(source: String, extent: Extent) -> Meaning {
 }
 
 /// A glob is pieces, unless it has a `?`.
-pub fn glob(spans: &[Span], extent: Extent) -> Meaning {
+pub(crate) fn glob(spans: &[Span], extent: Extent) -> Meaning {
     let mut pieces = Vec::new();
     let mut piece = String::new();
     let mut source = String::new();

@@ -33,14 +33,14 @@ thread_local! {
 
 /// A regular expression, anchors and all.
 #[derive(Debug)]
-pub struct Regex {
+pub(crate) struct Regex {
     source: String,
     backtracks: bool,
 }
 
 impl Regex {
     /// In the syntax of the `regex` crate.
-    pub fn new(source: String) -> Self {
+    pub(crate) fn new(source: String) -> Self {
         Self {
             source,
             backtracks: false,
@@ -48,19 +48,19 @@ impl Regex {
     }
 
     /// In the syntax of the `fancy-regex` crate.
-    pub fn backtracking(source: String) -> Self {
+    pub(crate) fn backtracking(source: String) -> Self {
         Self {
             source,
             backtracks: true,
         }
     }
 
-    pub fn is_match(&self, text: &[u8]) -> bool {
+    pub(crate) fn is_match(&self, text: &[u8]) -> bool {
         self.search(text).unwrap_or(false)
     }
 
     /// Why it does not compile.
-    pub fn defect(&self) -> Option<String> {
+    pub(crate) fn defect(&self) -> Option<String> {
         self.search(b"").err()
     }
 

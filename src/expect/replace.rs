@@ -8,20 +8,20 @@ use bstr::ByteSlice;
 
 /// The directories of a run, which a value can name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Places {
+pub(crate) struct Places {
     pub workdir: String,
     pub home: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Replacement {
+pub(crate) struct Replacement {
     /// What the page has. Never empty.
     pub(super) text: String,
     pub(super) value: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ReplacementError {
+pub(crate) enum ReplacementError {
     #[error("expected TEXT=VALUE")]
     NoValue,
     #[error("the text before `=` is empty")]
@@ -66,21 +66,21 @@ impl Replacement {
 }
 
 /// A part of a line of the page.
-pub enum Span<'a> {
+pub(crate) enum Span<'a> {
     Page(&'a str),
     /// What takes the place of a placeholder. It is text, whatever it looks like.
     Value(&'a str),
 }
 
 impl<'a> Span<'a> {
-    pub fn text(&self) -> &'a str {
+    pub(crate) fn text(&self) -> &'a str {
         let (Self::Page(text) | Self::Value(text)) = self;
         text
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Replacements(Vec<Replacement>);
+pub(crate) struct Replacements(Vec<Replacement>);
 
 impl FromIterator<Replacement> for Replacements {
     fn from_iter<I: IntoIterator<Item = Replacement>>(all: I) -> Self {
@@ -94,17 +94,17 @@ impl FromIterator<Replacement> for Replacements {
 
 impl Replacements {
     /// A later replacement of the same text wins, so that a block can overrule a setting.
-    pub fn push(&mut self, replacement: Replacement) {
+    pub(crate) fn push(&mut self, replacement: Replacement) {
         self.0.retain(|old| old.text != replacement.text);
         self.0.push(replacement);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The real text for the page's. Values are not searched again.
-    pub fn apply<'a>(&self, page: &'a str) -> Cow<'a, str> {
+    pub(crate) fn apply<'a>(&self, page: &'a str) -> Cow<'a, str> {
         if self.0.iter().any(|one| page.contains(&one.text)) {
             Cow::Owned(self.spans(page).iter().map(Span::text).collect())
         } else {
@@ -113,7 +113,7 @@ impl Replacements {
     }
 
     /// The page's text for the real one.
-    pub fn undo(&self, real: &[u8]) -> Vec<u8> {
+    pub(crate) fn undo(&self, real: &[u8]) -> Vec<u8> {
         let mut found = Vec::new();
         for one in &self.0 {
             found.extend(one.places_in(real).into_iter().map(|place| (place, one)));
@@ -166,7 +166,7 @@ impl Replacements {
 }
 
 /// Of the finds that overlap, keeps the first, and of those that start together the longest.
-pub fn leftmost_longest<T>(mut found: Vec<(Range<usize>, T)>) -> Vec<(Range<usize>, T)> {
+pub(crate) fn leftmost_longest<T>(mut found: Vec<(Range<usize>, T)>) -> Vec<(Range<usize>, T)> {
     found.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
     let mut end = 0;
     found.retain(|(place, _)| {

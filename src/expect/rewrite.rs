@@ -11,18 +11,18 @@ use crate::syntax::{escape, session};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("more than {MOST_NEW_LINES} lines would be written, which is the limit")]
-pub struct TooManyLines;
+pub(crate) struct TooManyLines;
 
 /// An expected line after an update.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct NewLine {
+pub(crate) struct NewLine {
     pub text: String,
     pub origin: Origin,
 }
 
 /// Old lines are numbered from 0, on through the status line and the commentary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// It is this old line, unchanged.
     Kept(usize),
     /// It takes the place of this old line.
@@ -46,14 +46,14 @@ impl NewLine {
     }
 }
 
-pub struct Rewrite {
+pub(crate) struct Rewrite {
     pub lines: Vec<NewLine>,
     /// What is left of the commentary.
     pub commentary: Vec<NewLine>,
 }
 
 impl Rewrite {
-    pub fn unchanged(expected: &Expected) -> Self {
+    pub(crate) fn unchanged(expected: &Expected) -> Self {
         let old = expected.text.lines().chain(expected.commentary.lines());
         let mut lines: Vec<_> = (old.enumerate())
             .map(|(number, line)| NewLine::kept(line, number))
@@ -63,7 +63,7 @@ impl Rewrite {
     }
 
     /// Counts the old lines from `first`.
-    pub fn renumber_from(&mut self, first: usize) {
+    pub(crate) fn renumber_from(&mut self, first: usize) {
         for line in self.lines.iter_mut().chain(&mut self.commentary) {
             if let Origin::Kept(number) | Origin::Replaces(number) = &mut line.origin {
                 *number += first;
@@ -87,7 +87,7 @@ fn joined(lines: &[NewLine]) -> String {
     lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
 }
 
-pub fn rewrite(
+pub(crate) fn rewrite(
     expected: &Expected,
     output: &[u8],
     destination: &Destination,
@@ -179,7 +179,7 @@ fn drop_blank_end(lines: &mut Vec<NewLine>) {
     while lines.pop_if(is_left_over).is_some() {}
 }
 
-pub fn status_line(status: u8, old_line: Option<usize>, is_same: bool) -> NewLine {
+pub(crate) fn status_line(status: u8, old_line: Option<usize>, is_same: bool) -> NewLine {
     let origin = match old_line {
         Some(number) if is_same => Origin::Kept(number),
         Some(number) => Origin::Replaces(number),
@@ -192,7 +192,7 @@ pub fn status_line(status: u8, old_line: Option<usize>, is_same: bool) -> NewLin
 }
 
 /// The last line must not read as a status, as commentary or as nothing.
-pub fn protect_end(lines: &mut [NewLine], rules: &Rules) {
+pub(crate) fn protect_end(lines: &mut [NewLine], rules: &Rules) {
     let Some(last) = lines.last_mut().filter(|_| rules.mode != Mode::Cram) else {
         return;
     };

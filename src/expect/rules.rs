@@ -9,7 +9,7 @@ use crate::syntax::words::ELLIPSIS;
 
 /// How much of the output the expected lines must cover.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// Its first lines.
     #[default]
     Head,
@@ -38,7 +38,7 @@ impl Mode {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Rules {
+pub(crate) struct Rules {
     pub mode: Mode,
     pub unordered: bool,
     /// Whether output is compared only as it was printed, and not as a terminal shows it.
@@ -51,7 +51,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn new(mode: Mode) -> Self {
+    pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
             unordered: false,
@@ -64,7 +64,7 @@ impl Rules {
     }
 
     /// The rules for one run, whose directories the replacements may name.
-    pub fn at(&self, places: &Places) -> Cow<'_, Self> {
+    pub(crate) fn at(&self, places: &Places) -> Cow<'_, Self> {
         if self.replacements.is_empty() {
             return Cow::Borrowed(self);
         }

@@ -13,11 +13,11 @@ const WIDEST_JUMP: usize = 256;
 
 /// One line of output, without its newline.
 #[derive(Debug, Clone, Copy)]
-pub struct Line<'a>(pub &'a [u8]);
+pub(crate) struct Line<'a>(pub &'a [u8]);
 
 impl<'a> Line<'a> {
     /// The line without trailing spaces.
-    pub fn printed(self) -> &'a [u8] {
+    pub(crate) fn printed(self) -> &'a [u8] {
         self.0.trim_ascii_end()
     }
 
@@ -27,12 +27,12 @@ impl<'a> Line<'a> {
         !self.0.iter().fold(false, has_control)
     }
 
-    pub fn is_blank(self) -> bool {
+    pub(crate) fn is_blank(self) -> bool {
         self.shown().is_empty()
     }
 
     /// Whether `accepts` takes the line as it was printed, or in a form that could be pasted.
-    pub fn any_form(self, accepts: impl Fn(&[u8]) -> bool) -> bool {
+    pub(crate) fn any_form(self, accepts: impl Fn(&[u8]) -> bool) -> bool {
         let printed = self.printed();
         accepts(printed)
             // An escaped line can spell out trailing spaces.
@@ -41,7 +41,7 @@ impl<'a> Line<'a> {
     }
 
     /// The line as a terminal shows it.
-    pub fn shown(self) -> Cow<'a, [u8]> {
+    pub(crate) fn shown(self) -> Cow<'a, [u8]> {
         if self.is_plain() {
             Cow::Borrowed(self.printed())
         } else {
@@ -50,7 +50,7 @@ impl<'a> Line<'a> {
     }
 
     /// The line without escape sequences, with its tabs kept.
-    pub fn uncoloured(self) -> Vec<u8> {
+    pub(crate) fn uncoloured(self) -> Vec<u8> {
         let mut text = Vec::with_capacity(self.0.len());
         let mut rest = self.0;
         while let Some(at) = memchr::memchr(ESCAPE, rest) {
@@ -63,14 +63,14 @@ impl<'a> Line<'a> {
     }
 }
 
-pub fn split_lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+pub(crate) fn split_lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     output
         .split_inclusive(|&byte| byte == b'\n')
         .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
 }
 
 /// All of `output` as it is shown.
-pub fn shown(output: &[u8]) -> Vec<u8> {
+pub(crate) fn shown(output: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(output.len());
     for (index, line) in split_lines(output).enumerate() {
         if index > 0 {

@@ -21,7 +21,7 @@ const SHORTEST_SECRET_LINE: usize = 4;
 
 /// What the new lines must look out for.
 #[derive(Default)]
-pub struct Destination<'a> {
+pub(crate) struct Destination<'a> {
     /// Paths that will be different next time.
     pub temporary_paths: &'a [String],
     pub secrets: &'a [Vec<u8>],
@@ -33,7 +33,7 @@ pub struct Destination<'a> {
 
 /// A part of a line of output.
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub(crate) enum Part<'a> {
     Text(&'a [u8]),
     Placeholder(&'a Replacement),
     /// What must not be written.
@@ -50,7 +50,7 @@ enum Escaping {
     Punctuation,
 }
 
-pub struct Speller<'a> {
+pub(crate) struct Speller<'a> {
     rules: &'a Rules,
     destination: &'a Destination<'a>,
     /// The temporary paths, and each line of each secret.
@@ -58,7 +58,7 @@ pub struct Speller<'a> {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(rules: &'a Rules, destination: &'a Destination<'a>) -> Self {
+    pub(crate) fn new(rules: &'a Rules, destination: &'a Destination<'a>) -> Self {
         let secret_lines = destination.secrets.iter().flat_map(|secret| secret.lines());
         let mut hidden: Vec<_> = secret_lines
             .map(<[u8]>::trim_ascii)
@@ -74,7 +74,7 @@ impl<'a> Speller<'a> {
     }
 
     /// `old` is the expected line whose place it takes. What is tolerated stays as that had it.
-    pub fn spell(&self, line: Line, old: Option<&str>, is_first: bool) -> String {
+    pub(crate) fn spell(&self, line: Line, old: Option<&str>, is_first: bool) -> String {
         if self.rules.mode == Mode::Cram {
             return cram::spell(line.0, &self.hidden);
         }
@@ -125,7 +125,7 @@ impl<'a> Speller<'a> {
 }
 
 /// Cuts `text` into parts. What is `hidden` comes first, unless a placeholder covers all of it.
-pub fn cut<'a>(
+pub(crate) fn cut<'a>(
     text: &'a [u8],
     mut found: Vec<(Range<usize>, Part<'a>)>,
     hidden: &[&[u8]],
@@ -210,7 +210,7 @@ fn write(parts: &[Part], wildcard: &str, spell: impl Fn(&[u8]) -> String) -> Str
     line
 }
 
-pub fn as_glob(parts: &[Part]) -> String {
+pub(crate) fn as_glob(parts: &[Part]) -> String {
     let quote = |text: &[u8]| {
         let text = text.to_str_lossy().replace('\\', r"\\");
         text.replace('*', r"\*").replace('?', r"\?")

@@ -6,7 +6,7 @@ fn check(mode: Mode, text: &str, output: &str) -> Verdict {
 }
 
 /// The new lines, joined by `|`.
-pub fn rewritten_claim(claim: &Claim, actual: &Actual) -> String {
+pub(crate) fn rewritten_claim(claim: &Claim, actual: &Actual) -> String {
     let destination = Destination {
         temporary_paths: &["/tmp/run".into()],
         secrets: &["hunter22".into(), "-- key --\nAAAABBBB\n}\n".into()],

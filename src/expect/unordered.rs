@@ -11,7 +11,7 @@ const SEARCH_BUDGET: usize = 4_000_000;
 /// So many patterns are searched for in any case.
 const FEW_PATTERNS: usize = 4;
 
-pub fn check<'a>(
+pub(crate) fn check<'a>(
     mut patterns: Vec<Pattern<'a>>,
     commentary: Vec<Pattern<'a>>,
     lines: &Lines,
@@ -34,7 +34,7 @@ pub fn check<'a>(
 
 /// The comment lines of the commentary that count as expected output: those that the command
 /// printed, and one more for each comment line that it printed and that nothing accounts for.
-pub fn compared_comments<'a>(
+pub(crate) fn compared_comments<'a>(
     patterns: &[Pattern<'a>],
     mut commentary: Vec<Pattern<'a>>,
     lines: &Lines,
@@ -78,7 +78,7 @@ pub fn compared_comments<'a>(
 }
 
 /// A matching in the graph of which pattern accepts which line.
-pub struct Pairing<'a> {
+pub(crate) struct Pairing<'a> {
     patterns: &'a [&'a Pattern<'a>],
     lines: &'a Lines<'a>,
     /// For each pattern, its line.
@@ -91,7 +91,7 @@ pub struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     /// Pairs what can be looked up by its text. Only lines that `is_free` marks take part.
-    pub fn new(
+    pub(crate) fn new(
         patterns: &'a [&'a Pattern<'a>],
         lines: &'a Lines<'a>,
         is_free: Vec<bool>,
@@ -126,13 +126,13 @@ impl<'a> Pairing<'a> {
     }
 
     /// Whether every pattern can have a line.
-    pub fn pair_all(&mut self) -> bool {
+    pub(crate) fn pair_all(&mut self) -> bool {
         let unpaired = self.unpaired();
         unpaired.into_iter().all(|pattern| self.augment(pattern))
     }
 
     /// Finds lines for as many patterns as a bounded search can, wildcards first.
-    pub fn pair_most(&mut self) {
+    pub(crate) fn pair_most(&mut self) {
         let mut unpaired = self.unpaired();
         unpaired.sort_by_key(|&pattern| self.patterns[pattern].literal().is_some());
         let mut failures_left = (SEARCH_BUDGET / self.is_free.len().max(1)).max(FEW_PATTERNS);
@@ -146,7 +146,7 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    pub fn free_lines(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn free_lines(&self) -> impl Iterator<Item = usize> {
         (self.first_free..self.is_free.len()).filter(|&line| self.is_free[line])
     }
 

@@ -46,7 +46,7 @@ fn masked(line: &str, keeps_units: bool) -> Option<String> {
 }
 
 /// The line with `...` for its volatile parts, if the two lines differ in nothing else.
-pub fn propose(expected: &str, actual: &[u8]) -> Option<String> {
+pub(crate) fn propose(expected: &str, actual: &[u8]) -> Option<String> {
     let actual = str::from_utf8(actual)
         .ok()
         .filter(|actual| actual.len() < 1000 && !actual.is_empty())?;

@@ -18,7 +18,7 @@ const TRAPS: &[&str] = &[
 ];
 
 #[track_caller]
-pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+pub(crate) fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let seed = std::env::var("PROPERTY_SEED").map_or(1, |seed| seed.parse().unwrap());
     let config = Config {
         cases,
@@ -33,7 +33,7 @@ pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     run.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-pub fn tricky_bytes() -> impl Strategy<Value = Vec<u8>> {
+pub(crate) fn tricky_bytes() -> impl Strategy<Value = Vec<u8>> {
     let piece = prop_oneof![
         9 => select(TRAPS).prop_map(Vec::from),
         1 => any::<u8>().prop_map(|byte| vec![byte]),

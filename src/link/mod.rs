@@ -24,14 +24,16 @@ use std::time::Duration;
 
 use globset::Glob;
 
-pub use text_runner::{Publication, TextRunnerRules, add_anchors as add_text_runner_anchors};
-pub use verdict::{LinkError, LinkVerdict, LinkWarning, SkipReason};
+pub(crate) use text_runner::{
+    Publication, TextRunnerRules, add_anchors as add_text_runner_anchors,
+};
+pub(crate) use verdict::{LinkError, LinkVerdict, LinkWarning, SkipReason};
 
 use crate::document::{Document, Link};
 
 /// What the check needs of one document of the run.
 #[derive(Clone)]
-pub struct Page {
+pub(crate) struct Page {
     /// Absolute, and without `..`.
     path: PathBuf,
     text: Arc<String>,
@@ -57,7 +59,7 @@ impl UndefinedReference {
 }
 
 impl Page {
-    pub fn new(absolute_path: PathBuf, text: Arc<String>, document: &Document) -> Self {
+    pub(crate) fn new(absolute_path: PathBuf, text: Arc<String>, document: &Document) -> Self {
         let mut undefined_references = Vec::new();
         for (line, label) in &document.undefined_references {
             undefined_references.push(UndefinedReference {
@@ -80,7 +82,7 @@ impl Page {
     }
 }
 
-pub struct LinkOptions {
+pub(crate) struct LinkOptions {
     /// Where a leading slash starts on GitHub, and where the search for a site's config ends.
     pub root: PathBuf,
     /// The time limit for each external link. Without one, they are not fetched.
@@ -90,7 +92,7 @@ pub struct LinkOptions {
 
 /// How a link's text is turned into a file.
 #[derive(Clone)]
-pub enum Rules {
+pub(crate) enum Rules {
     Native {
         site: SiteChoice,
         /// The targets to skip.
@@ -101,7 +103,7 @@ pub enum Rules {
 
 /// Where a link must work.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum SiteChoice {
+pub(crate) enum SiteChoice {
     /// On GitHub, or on the site that holds its document.
     #[default]
     Auto,
@@ -110,7 +112,7 @@ pub enum SiteChoice {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Generator {
+pub(crate) enum Generator {
     MdBook,
     MkDocs,
     Docusaurus,
@@ -141,14 +143,14 @@ impl fmt::Display for Generator {
 }
 
 #[derive(Debug, Default)]
-pub struct PageReport {
+pub(crate) struct PageReport {
     /// Links that no setting would check, such as `mailto:`, are left out.
     pub links: Vec<CheckedLink>,
     pub warnings: Vec<LinkWarning>,
 }
 
 #[derive(Debug)]
-pub struct CheckedLink {
+pub(crate) struct CheckedLink {
     pub line: usize,
     /// As it is written.
     pub destination: String,
@@ -156,6 +158,6 @@ pub struct CheckedLink {
 }
 
 /// One report for each page, in the same order.
-pub fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
+pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     checker::check(pages, options)
 }

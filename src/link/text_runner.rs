@@ -16,7 +16,7 @@ const DROPPED_FROM_SLUGS: &str =
     "/?!:[]`.,(){}*\"';+=<>~$|#@&–—。？！，、；：“”【】（）〔〕［］﹃﹄‘’﹁﹂…－～《》〈〉「」";
 
 #[derive(Clone)]
-pub struct TextRunnerRules {
+pub(crate) struct TextRunnerRules {
     pub publications: Vec<Publication>,
     /// The file that a link to a folder means, or nothing.
     pub default_file: String,
@@ -25,7 +25,7 @@ pub struct TextRunnerRules {
 
 /// A folder of the project, and the path under which it is published.
 #[derive(Debug, Clone)]
-pub struct Publication {
+pub(crate) struct Publication {
     pub local_path: String,
     pub public_path: String,
     /// With its dot, or nothing.
@@ -155,7 +155,7 @@ impl TextRunnerRules {
 }
 
 /// Adds Text-Runner's slugs to GitHub's.
-pub fn add_anchors(document: &mut Document) {
+pub(crate) fn add_anchors(document: &mut Document) {
     for (index, node) in document.nodes.iter().enumerate() {
         if node.edge != Edge::Open {
             continue;

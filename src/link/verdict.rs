@@ -10,7 +10,7 @@ use super::site::ConfigError;
 use crate::diagnostic::wording::from_here;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum LinkVerdict {
+pub(crate) enum LinkVerdict {
     Passed,
     Skipped(SkipReason),
     Failed(LinkError),
@@ -18,7 +18,7 @@ pub enum LinkVerdict {
 
 /// Why a link was not judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SkipReason {
+pub(crate) enum SkipReason {
     External,
     /// Text-Runner fails an external link only for a 404.
     Unanswered,
@@ -39,7 +39,7 @@ pub enum SkipReason {
 
 impl SkipReason {
     /// A few words that follow a count in the summary.
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::External => "external",
             Self::Unanswered => "without a clear answer",
@@ -91,13 +91,13 @@ impl fmt::Display for SkipReason {
 /// A link that leads nowhere.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("broken {}: {cause}", if *is_image { "image" } else { "link" })]
-pub struct LinkError {
+pub(crate) struct LinkError {
     is_image: bool,
     cause: Box<Cause>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Cause {
+pub(crate) enum Cause {
     #[error("it has no target")]
     NoTarget,
     #[error("it names no anchor")]
@@ -210,13 +210,13 @@ impl From<SkipReason> for Miss {
 
 /// Something to say about a document that fails no link.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LinkWarning {
+pub(crate) struct LinkWarning {
     pub line: usize,
     pub kind: WarningKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum WarningKind {
+pub(crate) enum WarningKind {
     #[error("the link reference `[{0}]` is not defined")]
     UndefinedReference(String),
     #[error("{0}; that site's links are checked as on GitHub")]

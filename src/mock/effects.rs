@@ -10,11 +10,11 @@ use super::MockError;
 use super::line::{self, Gap, Line};
 use crate::syntax::words::{self, ELLIPSIS, Word};
 
-pub const MODE_BITS: u32 = 0o777;
+pub(crate) const MODE_BITS: u32 = 0o777;
 const DIGEST_DIGITS: usize = 32;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Effects {
+pub(crate) struct Effects {
     pub input: Option<Input>,
     /// A directory comes before what it holds.
     pub files: Vec<WrittenFile>,
@@ -23,7 +23,7 @@ pub struct Effects {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Input {
+pub(crate) struct Input {
     /// With any text between them.
     pub pieces: Vec<Vec<u8>>,
     /// Whether the command read to the end.
@@ -31,7 +31,7 @@ pub struct Input {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct WrittenFile {
+pub(crate) struct WrittenFile {
     /// Below the working directory.
     pub path: PathBuf,
     pub content: Content,
@@ -39,7 +39,7 @@ pub struct WrittenFile {
 
 /// Pieces have the working directory between them.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Content {
+pub(crate) enum Content {
     Directory {
         mode: u32,
     },
@@ -58,7 +58,7 @@ pub enum Content {
 }
 
 /// FNV-1a in 128 bits. It names a stored file and shows damage, and is no defence against forgery.
-pub fn digest(bytes: &[u8]) -> String {
+pub(crate) fn digest(bytes: &[u8]) -> String {
     let mut hash: u128 = 0x6c62272e07bb014262b821756295c58d;
     for byte in bytes {
         hash = (hash ^ u128::from(*byte)).wrapping_mul(0x0000000001000000000000000000013b);
@@ -66,7 +66,7 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("{hash:0DIGEST_DIGITS$x}")
 }
 
-pub fn is_digest(text: &str) -> bool {
+pub(crate) fn is_digest(text: &str) -> bool {
     text.len() == DIGEST_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
@@ -83,11 +83,11 @@ fn after_mark(line: &str, mark: char) -> Option<&str> {
 }
 
 impl Effects {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.input.is_none() && self.files.is_empty() && !self.waits
     }
 
-    pub fn digests(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn digests(&self) -> impl Iterator<Item = &str> {
         self.files.iter().filter_map(|file| match &file.content {
             Content::Stored { digest, .. } => Some(digest.as_str()),
             _ => None,

@@ -8,7 +8,7 @@ const NO_NEWLINE: &str = " (no-eol)";
 
 /// What stands between a line's pieces. Only a line with escapes can have one.
 #[derive(Debug, Clone, Copy)]
-pub enum Gap {
+pub(crate) enum Gap {
     Workdir,
     /// A secret or a temporary path, in recorded input.
     AnyText,
@@ -24,13 +24,13 @@ impl Gap {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Line {
+pub(crate) struct Line {
     pub pieces: Vec<Vec<u8>>,
     pub newline: bool,
 }
 
 impl Line {
-    pub fn parse(text: &str, gap: Gap) -> Self {
+    pub(crate) fn parse(text: &str, gap: Gap) -> Self {
         let unended = text.strip_suffix(NO_NEWLINE);
         let text = unended.unwrap_or(text);
         let pieces = match text.strip_suffix(escape::SUFFIX) {
@@ -47,7 +47,7 @@ impl Line {
         }
     }
 
-    pub fn render(&self, gap: Gap) -> String {
+    pub(crate) fn render(&self, gap: Gap) -> String {
         let mut text = match self.plain_text() {
             Some(text) => text.to_owned(),
             None => {
@@ -80,7 +80,7 @@ impl Line {
 }
 
 /// Cuts a text with gaps into lines.
-pub fn split(pieces: &[Vec<u8>]) -> Vec<Line> {
+pub(crate) fn split(pieces: &[Vec<u8>]) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut unended = Vec::new();
     for piece in pieces {
@@ -104,7 +104,7 @@ pub fn split(pieces: &[Vec<u8>]) -> Vec<Line> {
 }
 
 /// The opposite of [`split`].
-pub fn join(lines: impl IntoIterator<Item = Line>) -> Vec<Vec<u8>> {
+pub(crate) fn join(lines: impl IntoIterator<Item = Line>) -> Vec<Vec<u8>> {
     let mut pieces = Vec::new();
     let mut last = Vec::new();
     for line in lines {

@@ -2,30 +2,32 @@
 //!
 //! `plan` reads mocks from directives and files, and `sandbox` installs them and logs their calls.
 
-pub mod effects;
-pub mod line;
-pub mod parse;
+pub(crate) mod effects;
+pub(crate) mod line;
+pub(crate) mod parse;
+#[cfg(test)]
+mod properties;
 mod recording;
-pub mod redact;
-pub mod rewrite;
+pub(crate) mod redact;
+pub(crate) mod rewrite;
 mod rule;
-pub mod script;
+pub(crate) mod script;
 mod usage;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use recording::{CaseRecording, Recorded, RecordedCall, Transcript};
-pub use redact::Redactor;
-pub use rule::{OutputLine, Rule, Stream, is_command_name};
-pub use usage::{MockUsage, Usage};
+pub(crate) use recording::{CaseRecording, Recorded, RecordedCall, Transcript};
+pub(crate) use redact::Redactor;
+pub(crate) use rule::{OutputLine, Rule, Stream, is_command_name};
+pub(crate) use usage::{MockUsage, Usage};
 
 use crate::syntax::SyntaxError;
 
 /// What can be wrong with the text of rules.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum MockError {
+pub(crate) enum MockError {
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
     #[error("a mock rule must start with the name of a command")]
@@ -52,19 +54,19 @@ pub enum MockError {
 }
 
 /// The directory for the stored files of the recording at `path`.
-pub fn store_path(path: &Path) -> PathBuf {
+pub(crate) fn store_path(path: &Path) -> PathBuf {
     path.with_added_extension("files")
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub(crate) struct Place {
     pub file: Arc<Path>,
     pub line: usize,
 }
 
 /// What stands in for one command.
 #[derive(Debug, Clone)]
-pub struct Mock {
+pub(crate) struct Mock {
     pub name: String,
     pub body: MockBody,
     /// Its directive, for a mock that is written in a document.
@@ -80,7 +82,7 @@ pub struct Mock {
 }
 
 impl Mock {
-    pub fn new(name: &str, body: MockBody) -> Self {
+    pub(crate) fn new(name: &str, body: MockBody) -> Self {
         Self {
             name: name.to_owned(),
             body,
@@ -92,7 +94,7 @@ impl Mock {
         }
     }
 
-    pub fn rules(&self) -> &[Rule] {
+    pub(crate) fn rules(&self) -> &[Rule] {
         match &self.body {
             MockBody::Rules(rules) => rules,
             _ => &[],
@@ -102,7 +104,7 @@ impl Mock {
 
 /// What answers a command's calls.
 #[derive(Debug, Clone)]
-pub enum MockBody {
+pub(crate) enum MockBody {
     Rules(Vec<Rule>),
     Script(String),
     Executable(PathBuf),
@@ -116,7 +118,7 @@ pub enum MockBody {
 
 /// What a directive does to the mocks in force.
 #[derive(Debug, Clone)]
-pub enum MockChange {
+pub(crate) enum MockChange {
     Install(Vec<Arc<Mock>>),
     Remove(Vec<String>),
 }

@@ -16,17 +16,17 @@ pub(super) const END: &str = "@ end";
 const STDERR: &str = "2>";
 
 /// An error, and the index of its line.
-pub type Located = (usize, MockError);
+pub(crate) type Located = (usize, MockError);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     One = 1,
     Two = 2,
 }
 
 impl Format {
     /// A text without a header has format 1.
-    pub fn of(text: &str) -> Result<Self, Located> {
+    pub(crate) fn of(text: &str) -> Result<Self, Located> {
         let first_line = text.lines().next().unwrap_or_default();
         match first_line.strip_prefix(HEADER).map(str::trim) {
             None | Some("1") => Ok(Self::One),
@@ -38,7 +38,7 @@ impl Format {
 
 /// A rule, and where it stands.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub rule: Rule,
     /// The index of its first line.
     pub line: usize,
@@ -49,7 +49,7 @@ pub struct Entry {
 }
 
 /// The rules of a directive or a file.
-pub fn rules(text: &str) -> Result<Vec<Entry>, Located> {
+pub(crate) fn rules(text: &str) -> Result<Vec<Entry>, Located> {
     if Format::of(text)? == Format::One {
         return section(text, Format::One);
     }
@@ -87,7 +87,7 @@ pub fn rules(text: &str) -> Result<Vec<Entry>, Located> {
 }
 
 /// Rules with nothing around them.
-pub fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located> {
+pub(crate) fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located> {
     let prompts = Prompts::default();
     let exchanges = session::parse(text, &prompts).map_err(|(line, error)| (line, error.into()))?;
     let mut entries = Vec::new();
@@ -167,7 +167,7 @@ fn output_line(text: &str, format: Format, prompts: &Prompts) -> OutputLine {
 }
 
 /// Lines that [`section`] reads back as `rule`. Effects need format 2.
-pub fn render(rule: &Rule, format: Format) -> String {
+pub(crate) fn render(rule: &Rule, format: Format) -> String {
     let prompts = Prompts::default();
     let mut text = format!("$ {}", rule.pattern());
     if let Some(script) = &rule.script {

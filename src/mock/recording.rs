@@ -16,7 +16,7 @@ const INLINE_BYTES: usize = 64 << 10;
 
 /// What a real command did. Its input and files are as they were, in one piece each.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Transcript {
+pub(crate) struct Transcript {
     pub status: u8,
     pub output: Vec<(Stream, Vec<u8>)>,
     pub effects: Effects,
@@ -25,7 +25,7 @@ pub struct Transcript {
 }
 
 #[derive(Debug, Clone)]
-pub struct RecordedCall {
+pub(crate) struct RecordedCall {
     pub name: String,
     pub arguments: Vec<Vec<u8>>,
     pub transcript: Transcript,
@@ -35,7 +35,7 @@ pub struct RecordedCall {
 
 /// What one shell recorded, without secrets.
 #[derive(Debug, Clone, Default)]
-pub struct Recorded {
+pub(crate) struct Recorded {
     pub rules: Vec<Rule>,
     /// The files that do not fit in the rules, by their digests.
     pub stored: BTreeMap<String, Vec<u8>>,
@@ -45,13 +45,13 @@ pub struct Recorded {
 }
 
 #[derive(Debug, Clone)]
-pub struct CaseRecording {
+pub(crate) struct CaseRecording {
     pub case: Option<String>,
     pub recorded: Recorded,
 }
 
 impl Recorded {
-    pub fn new(
+    pub(crate) fn new(
         calls: &[RecordedCall],
         redactor: &Redactor,
         workdir: &[u8],

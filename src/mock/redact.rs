@@ -27,7 +27,7 @@ const SHORTEST_SECRET: usize = 4;
 const MKTEMP: &[u8] = b"/tmp.";
 
 /// The values of the variables that are named like secrets.
-pub fn secrets(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<Vec<u8>> {
+pub(crate) fn secrets(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<Vec<u8>> {
     variables
         .into_iter()
         .filter(|(name, value)| is_secret(name, value))
@@ -48,7 +48,7 @@ fn is_secret(name: &OsStr, value: &OsStr) -> bool {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Redactor {
+pub(crate) struct Redactor {
     /// The longest first, because one may hold another.
     secrets: Vec<Vec<u8>>,
     /// Directories that will be elsewhere next time, the longest first.
@@ -59,7 +59,7 @@ pub struct Redactor {
 
 impl Redactor {
     /// `directories` will be elsewhere in the next run, and `tmp` is where `mktemp` makes its files.
-    pub fn new(directories: impl IntoIterator<Item = PathBuf>, tmp: &Path) -> Self {
+    pub(crate) fn new(directories: impl IntoIterator<Item = PathBuf>, tmp: &Path) -> Self {
         let mut directories: Vec<_> = directories
             .into_iter()
             .map(|directory| directory.into_os_string().into_vec())
@@ -74,19 +74,19 @@ impl Redactor {
         }
     }
 
-    pub fn add_secrets(&mut self, secrets: &[Vec<u8>]) {
+    pub(crate) fn add_secrets(&mut self, secrets: &[Vec<u8>]) {
         self.secrets.extend_from_slice(secrets);
         self.secrets
             .sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
         self.secrets.dedup();
     }
 
-    pub fn secrets(&self) -> &[Vec<u8>] {
+    pub(crate) fn secrets(&self) -> &[Vec<u8>] {
         &self.secrets
     }
 
     /// The pieces of `text` around its secrets.
-    pub fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
+    pub(crate) fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
         let mut pieces = vec![text.to_vec()];
         for secret in &self.secrets {
             pieces = cut(&pieces, secret);
@@ -95,12 +95,12 @@ impl Redactor {
     }
 
     /// `text` with dots for its secrets.
-    pub fn without_secrets(&self, text: &[u8]) -> Vec<u8> {
+    pub(crate) fn without_secrets(&self, text: &[u8]) -> Vec<u8> {
         self.between_secrets(text).join(ELLIPSIS.as_bytes())
     }
 
     /// The pieces of `text` that will be the same in any run.
-    pub fn stable_pieces(&self, text: &[u8]) -> Vec<Vec<u8>> {
+    pub(crate) fn stable_pieces(&self, text: &[u8]) -> Vec<Vec<u8>> {
         let mut pieces = Vec::new();
         for piece in self.between_secrets(text) {
             pieces.extend(self.between_random_names(&piece));
@@ -112,7 +112,7 @@ impl Redactor {
     }
 
     /// A word that matches the argument in any run. Each of `unwritable` becomes dots too.
-    pub fn word(&self, argument: &[u8], unwritable: &[&str]) -> Word {
+    pub(crate) fn word(&self, argument: &[u8], unwritable: &[&str]) -> Word {
         let mut pieces = self.stable_pieces(argument);
         for text in unwritable {
             pieces = cut(&pieces, text.as_bytes());

@@ -10,7 +10,7 @@ use super::{CaseRecording, Recorded, Rule};
 use crate::syntax::escape;
 use crate::syntax::prompt::Prompts;
 
-pub struct Rewritten {
+pub(crate) struct Rewritten {
     pub text: String,
     /// The stored files that the text refers to.
     pub digests: BTreeSet<String>,
@@ -46,7 +46,7 @@ impl<'a> Called<'a> {
 }
 
 /// `cases` are those that ran, and `planned` names all that the document has.
-pub fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) -> Rewritten {
+pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) -> Rewritten {
     let entries = parse::rules(old).unwrap_or_default();
     let lines: Vec<_> = old.lines().collect();
     let mut sections = sections(&entries, &lines, cases, planned);

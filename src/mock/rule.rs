@@ -5,7 +5,7 @@ use crate::syntax::scanner::Scanner;
 use crate::syntax::words::{self, Word};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Rule {
+pub(crate) struct Rule {
     pub name: String,
     pub arguments: Vec<Word>,
     /// What follows `&&`, for `sh`.
@@ -16,13 +16,13 @@ pub struct Rule {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stream {
+pub(crate) enum Stream {
     Stdout,
     Stderr,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct OutputLine {
+pub(crate) struct OutputLine {
     pub stream: Stream,
     /// The text, cut wherever the working directory belongs.
     pub pieces: Vec<Vec<u8>>,
@@ -30,18 +30,18 @@ pub struct OutputLine {
 }
 
 /// Whether `name` can be a file in a directory on PATH, and a word in a list.
-pub fn is_command_name(name: &str) -> bool {
+pub(crate) fn is_command_name(name: &str) -> bool {
     let is_separator = |character: char| "/=,\0".contains(character) || character.is_whitespace();
     !matches!(name, "" | "." | "..") && !name.contains(is_separator)
 }
 
 impl Rule {
-    pub fn matches(&self, arguments: &[Vec<u8>]) -> bool {
+    pub(crate) fn matches(&self, arguments: &[Vec<u8>]) -> bool {
         words::matches(&self.arguments, arguments)
     }
 
     /// The call that the rule answers, as it is written after the prompt.
-    pub fn pattern(&self) -> String {
+    pub(crate) fn pattern(&self) -> String {
         let mut line = Word::Pieces(vec![self.name.clone().into_bytes()]).quoted();
         let is_reserved = !line.contains('\'') && !Scanner::of(&line).is_plain();
         if is_reserved {
@@ -55,7 +55,7 @@ impl Rule {
     }
 
     /// The output in order, as one write for each change of stream.
-    pub fn writes(&self, workdir: &[u8]) -> Vec<(Stream, Vec<u8>)> {
+    pub(crate) fn writes(&self, workdir: &[u8]) -> Vec<(Stream, Vec<u8>)> {
         let mut writes = Vec::new();
         for lines in self
             .output

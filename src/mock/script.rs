@@ -12,10 +12,10 @@ use crate::syntax::words::Word;
 /// The shell parses every rule before the one that answers. Later ones are left to the binary.
 const SCRIPT_BYTES: usize = 32 << 10;
 const ANSWER_BYTES: usize = 8 << 10;
-pub const CALL_BINARY: &str = "__shimdoc_binary \"$@\"";
+pub(crate) const CALL_BINARY: &str = "__shimdoc_binary \"$@\"";
 
 /// One `case` for each rule. A call that passes them all is for the binary.
-pub fn compile(rules: &[Rule], workdir: &[u8]) -> String {
+pub(crate) fn compile(rules: &[Rule], workdir: &[u8]) -> String {
     let mut counts: HashMap<&[Word], usize> = HashMap::new();
     for rule in rules {
         *counts.entry(&rule.arguments).or_default() += 1;

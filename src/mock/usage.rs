@@ -8,7 +8,7 @@ use crate::syntax::words::Word;
 
 /// How one mock fared.
 #[derive(Debug, Clone)]
-pub struct MockUsage {
+pub(crate) struct MockUsage {
     pub mock: Arc<Mock>,
     /// Whether it was called, or a `calls` directive said what to expect, which may be nothing.
     pub was_called: bool,
@@ -21,7 +21,7 @@ pub struct MockUsage {
 }
 
 impl MockUsage {
-    pub fn new(mock: &Arc<Mock>) -> Self {
+    pub(crate) fn new(mock: &Arc<Mock>) -> Self {
         Self {
             mock: Arc::clone(mock),
             was_called: false,
@@ -59,14 +59,14 @@ fn is_catch_all(rule: &Rule) -> bool {
 
 /// A mock or rule counts as used if it was in any case of the document.
 #[derive(Debug, Clone, Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     /// By the directive and the command's name.
     mocks: BTreeMap<(Place, String), MockUsage>,
 }
 
 impl Usage {
     /// Shared and recorded mocks have no directive, and are left out.
-    pub fn add(&mut self, usage: MockUsage) {
+    pub(crate) fn add(&mut self, usage: MockUsage) {
         let Some(place) = usage.mock.place.clone() else {
             return;
         };
@@ -82,14 +82,14 @@ impl Usage {
     }
 
     /// Adds what another case used.
-    pub fn merge(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         for usage in other.mocks.into_values() {
             self.add(usage);
         }
     }
 
     /// Each with its line.
-    pub fn warnings(&self) -> Vec<(usize, String)> {
+    pub(crate) fn warnings(&self) -> Vec<(usize, String)> {
         let mut warnings = Vec::new();
         for ((place, _), usage) in &self.mocks {
             if usage.is_excused {

@@ -12,19 +12,19 @@ use std::sync::{PoisonError, RwLock};
 static FORKS: RwLock<()> = RwLock::new(());
 
 /// Runs `write`, which must close what it opens, while no process is being started.
-pub fn writing<T>(write: impl FnOnce() -> T) -> T {
+pub(crate) fn writing<T>(write: impl FnOnce() -> T) -> T {
     let _no_forks = FORKS.read().unwrap_or_else(PoisonError::into_inner);
     write()
 }
 
 /// Runs `start`, which must wait for its child's exec, while nothing is written and nothing else is started.
-pub fn starting<T>(start: impl FnOnce() -> T) -> T {
+pub(crate) fn starting<T>(start: impl FnOnce() -> T) -> T {
     let _alone = FORKS.write().unwrap_or_else(PoisonError::into_inner);
     start()
 }
 
 /// Writes a new program.
-pub fn create(path: &Path, text: &[u8]) -> io::Result<()> {
+pub(crate) fn create(path: &Path, text: &[u8]) -> io::Result<()> {
     writing(|| {
         OpenOptions::new()
             .write(true)
@@ -35,13 +35,13 @@ pub fn create(path: &Path, text: &[u8]) -> io::Result<()> {
     })
 }
 
-pub fn is_executable(path: &Path) -> bool {
+pub(crate) fn is_executable(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// A shell passes over a program that it may not run, and would find the real command behind a shim.
-pub fn check_runnable(path: &Path) -> io::Result<()> {
+pub(crate) fn check_runnable(path: &Path) -> io::Result<()> {
     nix::unistd::access(path, nix::unistd::AccessFlags::X_OK).map_err(|_| {
         let place = std::env::temp_dir();
         io::Error::other(format!(

@@ -12,7 +12,7 @@ const STAT_BYTES: usize = 40;
 const EXTENDED_FLAG: u8 = 0x40;
 
 /// What the repository at `top` tracks, relative to it. Nothing, if an index cannot be read.
-pub fn tracked_paths(top: &Path) -> Option<Vec<PathBuf>> {
+pub(crate) fn tracked_paths(top: &Path) -> Option<Vec<PathBuf>> {
     let git = git_directory(top);
     let common = fs::read_to_string(git.join("commondir")).unwrap_or_default();
     let config = fs::read_to_string(git.join(common.trim()).join("config")).unwrap_or_default();
@@ -35,7 +35,7 @@ pub fn tracked_paths(top: &Path) -> Option<Vec<PathBuf>> {
 
 /// Nothing, if an index cannot be read. A repository that a tutorial made inside `directory` does
 /// not count.
-pub fn tracks_anything_in(directory: &Path) -> Option<bool> {
+pub(crate) fn tracks_anything_in(directory: &Path) -> Option<bool> {
     let Some(top) = directory.parent().and_then(repository_root) else {
         return Some(false);
     };

@@ -13,19 +13,11 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction
 use super::wait::{Watch, wait};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Interrupt {
+pub(crate) enum Interrupt {
     /// The first signal stops the documents.
     Stop,
     /// The second stops their teardown too.
     Abort,
-}
-
-pub type Level = Interrupt;
-
-#[allow(non_upper_case_globals)]
-impl Interrupt {
-    pub const First: Self = Self::Stop;
-    pub const Second: Self = Self::Abort;
 }
 
 /// Nothing reads it, so it stays readable once its signal has come.
@@ -57,7 +49,7 @@ extern "C" fn note(signal: i32) {
 }
 
 /// From now on these signals no longer end the process.
-pub fn listen() -> io::Result<()> {
+pub(crate) fn listen() -> io::Result<()> {
     if FLAGS.set([Flag::new()?, Flag::new()?]).is_err() {
         return Ok(());
     }
@@ -91,29 +83,29 @@ pub(super) unsafe fn handle_unless_ignored(signal: Signal, action: &SigAction) -
 }
 
 /// The first signal, if one came.
-pub fn signal() -> Option<i32> {
+pub(crate) fn signal() -> Option<i32> {
     Some(FIRST_SIGNAL.load(Ordering::SeqCst)).filter(|signal| *signal != 0)
 }
 
-pub fn happened() -> bool {
+pub(crate) fn happened() -> bool {
     signal().is_some()
 }
 
 /// Readable from the moment of that interrupt. Nothing, before [`listen`].
-pub fn descriptor(interrupt: Interrupt) -> Option<BorrowedFd<'static>> {
+pub(crate) fn descriptor(interrupt: Interrupt) -> Option<BorrowedFd<'static>> {
     let flag = &FLAGS.get()?[interrupt as usize];
     Some(flag.reader.as_fd())
 }
 
 /// Returns false if a signal cut the pause short.
-pub fn pause(duration: Duration) -> bool {
+pub(crate) fn pause(duration: Duration) -> bool {
     let mut watches = Vec::from_iter(descriptor(Interrupt::Stop).map(Watch::read));
     wait(&mut watches, Some(duration));
     !happened()
 }
 
 /// Waits until `input` can be read. Returns false if a signal came first.
-pub fn wait_for(input: BorrowedFd) -> bool {
+pub(crate) fn wait_for(input: BorrowedFd) -> bool {
     let mut watches = vec![Watch::read(input)];
     watches.extend(descriptor(Interrupt::Stop).map(Watch::read));
     while !wait(&mut watches, None) {}

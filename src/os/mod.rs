@@ -2,16 +2,16 @@
 //!
 //! Any module that is not pure may use it, and it knows nothing of documents.
 
-pub mod executable;
-pub mod git_index;
-pub mod interrupt;
-pub mod path;
-pub mod processes;
-pub mod project;
-pub mod session;
-pub mod supervise;
-pub mod temp;
-pub mod terminal;
-pub mod text_file;
-pub mod wait;
+pub(crate) mod executable;
+pub(crate) mod git_index;
+pub(crate) mod interrupt;
+pub(crate) mod path;
+pub(crate) mod processes;
+pub(crate) mod project;
+pub(crate) mod session;
+pub(crate) mod supervise;
+pub(crate) mod temp;
+pub(crate) mod terminal;
+pub(crate) mod text_file;
+pub(crate) mod wait;
 mod watchdog;

@@ -5,14 +5,14 @@ use std::path::Path;
 use ignore::WalkBuilder;
 
 /// The top of the git repository that `directory` is in.
-pub fn repository_root(directory: &Path) -> Option<&Path> {
+pub(crate) fn repository_root(directory: &Path) -> Option<&Path> {
     let mut ancestors = directory.ancestors();
     ancestors.find(|ancestor| ancestor.join(".git").exists())
 }
 
 /// Walks `directory` in the order of names. It honours the project's ignore files and none of the
 /// user's own, so that every machine finds the same.
-pub fn walker(directory: &Path) -> WalkBuilder {
+pub(crate) fn walker(directory: &Path) -> WalkBuilder {
     // Inside a repository this stops the ignore files of directories above it from applying.
     let in_repository =
         std::path::absolute(directory).is_ok_and(|path| repository_root(&path).is_some());

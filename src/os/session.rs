@@ -16,7 +16,7 @@ use super::{executable, processes, watchdog};
 /// The waiting thread makes one system call.
 const WAITER_STACK: usize = 64 << 10;
 
-pub struct Session {
+pub(crate) struct Session {
     pid: Pid,
     terminal: Option<Terminal>,
     /// There until the child has been reaped.
@@ -26,7 +26,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(mut command: Command, on_terminal: bool) -> io::Result<Self> {
+    pub(crate) fn start(mut command: Command, on_terminal: bool) -> io::Result<Self> {
         processes::adopt_orphans()?;
         // SAFETY: `prepare_child` only makes system calls.
         unsafe { command.pre_exec(prepare_child) };
@@ -56,26 +56,26 @@ impl Session {
         })
     }
 
-    pub fn pid(&self) -> Pid {
+    pub(crate) fn pid(&self) -> Pid {
         self.pid
     }
 
-    pub fn terminal(&self) -> Option<&Terminal> {
+    pub(crate) fn terminal(&self) -> Option<&Terminal> {
         self.terminal.as_ref()
     }
 
     /// The child's status, once it has been reaped.
-    pub fn status(&self) -> Option<u8> {
+    pub(crate) fn status(&self) -> Option<u8> {
         self.status
     }
 
     /// Becomes readable when the child ends. Nothing, once it has been reaped.
-    pub fn exit_descriptor(&self) -> Option<BorrowedFd<'_>> {
+    pub(crate) fn exit_descriptor(&self) -> Option<BorrowedFd<'_>> {
         let watch = self.exit_watch.as_ref()?;
         Some(watch.descriptor.as_fd())
     }
 
-    pub fn signal(&self, signal: Signal) {
+    pub(crate) fn signal(&self, signal: Signal) {
         let waiter = self
             .exit_watch
             .as_ref()
@@ -87,7 +87,7 @@ impl Session {
     }
 
     /// Waits for the child to end.
-    pub fn reap(&mut self) -> u8 {
+    pub(crate) fn reap(&mut self) -> u8 {
         let waiter = self.exit_watch.take().and_then(|watch| watch.waiter);
         *self.status.get_or_insert_with(|| match waiter {
             Some(waiter) => waiter.join().unwrap_or(u8::MAX),
@@ -95,13 +95,13 @@ impl Session {
         })
     }
 
-    pub fn kill(&mut self) {
+    pub(crate) fn kill(&mut self) {
         self.signal(Signal::SIGKILL);
         self.reap();
     }
 
     /// Ends the child and all that it started.
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.kill();
         if !std::mem::replace(&mut self.is_swept, true) {
             processes::sweep(self.pid);

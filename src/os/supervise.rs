@@ -28,14 +28,14 @@ static CHILD: AtomicI32 = AtomicI32::new(0);
 /// A signal that came while there was no command to give it to.
 static PENDING: AtomicI32 = AtomicI32::new(0);
 
-pub struct Supervised {
+pub(crate) struct Supervised {
     pid: Pid,
     /// Our other children, such as the reader in `shimdoc exec > >(tee log)`.
     bystanders: Vec<Pid>,
 }
 
 impl Supervised {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub(crate) fn spawn(mut command: Command) -> io::Result<Self> {
         processes::adopt_orphans()?;
         let action = SigAction::new(
             SigHandler::SigAction(forward),
@@ -61,7 +61,7 @@ impl Supervised {
     }
 
     /// Returns the status as a shell would, once nothing that the command started still runs.
-    pub fn wait(self) -> io::Result<u8> {
+    pub(crate) fn wait(self) -> io::Result<u8> {
         let status = self.reap_until_end();
         CHILD.store(0, Ordering::SeqCst);
         watchdog::forget(self.pid);

@@ -6,18 +6,18 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// Starts the name of a directory that holds the runner's own files.
-pub const PRIVATE_PREFIX: &str = ".shimdoc-";
+pub(crate) const PRIVATE_PREFIX: &str = ".shimdoc-";
 /// Starts the name of a directory that a document works in.
-pub const WORK_PREFIX: &str = "shimdoc-";
+pub(crate) const WORK_PREFIX: &str = "shimdoc-";
 
 const OWNER_ONLY: u32 = 0o700;
 
 /// A directory that is removed with all that a document left in it. Its path has no links.
 #[derive(Debug)]
-pub struct Scratch(pub PathBuf);
+pub(crate) struct Scratch(pub PathBuf);
 
 impl Scratch {
-    pub fn new(prefix: &str) -> io::Result<Self> {
+    pub(crate) fn new(prefix: &str) -> io::Result<Self> {
         let directory = tempfile::Builder::new()
             .prefix(prefix)
             .permissions(Permissions::from_mode(OWNER_ONLY))
@@ -25,7 +25,7 @@ impl Scratch {
         Ok(Self(directory.keep()))
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.0
     }
 }

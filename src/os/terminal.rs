@@ -24,10 +24,10 @@ const SIZE: libc::winsize = libc::winsize {
 };
 
 /// The user's terminal passes on every key as it is typed, while this lives.
-pub struct RawMode(Termios);
+pub(crate) struct RawMode(Termios);
 
 impl RawMode {
-    pub fn enter() -> Option<Self> {
+    pub(crate) fn enter() -> Option<Self> {
         let before = termios::tcgetattr(io::stdin()).ok()?;
         let mut raw = before.clone();
         termios::cfmakeraw(&mut raw);
@@ -43,7 +43,7 @@ impl Drop for RawMode {
 }
 
 /// A child's controlling terminal.
-pub struct Terminal {
+pub(crate) struct Terminal {
     /// It never blocks.
     pub master: File,
     pub path: PathBuf,
@@ -113,7 +113,7 @@ impl Terminal {
     }
 
     /// Drops what has been typed and not read.
-    pub fn discard_input(&self) {
+    pub(crate) fn discard_input(&self) {
         let _ = termios::tcflush(&self.slave, FlushArg::TCIFLUSH);
     }
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 
 #[derive(Debug, thiserror::Error)]
-pub enum FileError {
+pub(crate) enum FileError {
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
     #[error("cannot save {}: {cause}", path.display())]
@@ -31,7 +31,7 @@ pub enum FileError {
 }
 
 impl FileError {
-    pub fn diagnostic(&self) -> Diagnostic {
+    pub(crate) fn diagnostic(&self) -> Diagnostic {
         match self {
             Self::Read { .. } | Self::Save { .. } | Self::HardLinked { .. } => {
                 Diagnostic::new(self)
@@ -46,19 +46,19 @@ impl FileError {
     }
 }
 
-pub fn without_bom(text: &str) -> &str {
+pub(crate) fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
 /// The first `limit + 1` bytes of a file.
-pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
     file.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-pub fn read(path: &Path) -> Result<String, FileError> {
+pub(crate) fn read(path: &Path) -> Result<String, FileError> {
     let path = path.to_owned();
     let bytes = match read_limited(&path, DOCUMENT_BYTES) {
         Ok(bytes) if bytes.len() as u64 > DOCUMENT_BYTES => {
@@ -91,7 +91,7 @@ pub fn read(path: &Path) -> Result<String, FileError> {
 }
 
 /// Replaces a file in one step, through any symlink, and keeps its mode and owner.
-pub fn save(path: &Path, text: &str) -> Result<(), FileError> {
+pub(crate) fn save(path: &Path, text: &str) -> Result<(), FileError> {
     let path = path.to_owned();
     // A rename would part the file from its other names, and writing in place can lose the text.
     if fs::metadata(&path).is_ok_and(|old| old.is_file() && old.nlink() > 1) {
@@ -124,7 +124,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 }
 
 /// Opening a FIFO or a device could wait for ever.
-pub fn require_regular(path: &Path) -> io::Result<()> {
+pub(crate) fn require_regular(path: &Path) -> io::Result<()> {
     if path.metadata()?.is_file() {
         Ok(())
     } else {
@@ -132,7 +132,7 @@ pub fn require_regular(path: &Path) -> io::Result<()> {
     }
 }
 
-pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     require_regular(path)?;
     let bytes = read_limited(path, limit)?;
     if bytes.len() as u64 > limit {
@@ -142,14 +142,14 @@ pub fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if path.exists() {
         require_regular(path)?;
     }
     fs::write(path, bytes)
 }
 
-pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent)?;
     }
@@ -157,7 +157,7 @@ pub fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
 }
 
 /// Whether writing `path`, which need not exist, changes only what is under `directory`.
-pub fn stays_inside(path: &Path, directory: &Path) -> bool {
+pub(crate) fn stays_inside(path: &Path, directory: &Path) -> bool {
     let Some(existing) = path
         .ancestors()
         .find(|ancestor| ancestor.symlink_metadata().is_ok())

@@ -12,7 +12,7 @@ use nix::sys::time::{TimeVal, TimeValLike};
 /// `select` refuses some longer times.
 const LONGEST_SELECT: Duration = Duration::from_secs(24 * 3600);
 
-pub struct Watch<'a> {
+pub(crate) struct Watch<'a> {
     descriptor: BorrowedFd<'a>,
     writes: bool,
     /// Set by [`wait`]. An end of file or an error counts as ready.
@@ -20,7 +20,7 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn read(descriptor: BorrowedFd<'a>) -> Self {
+    pub(crate) fn read(descriptor: BorrowedFd<'a>) -> Self {
         Self {
             descriptor,
             writes: false,
@@ -28,7 +28,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    pub fn write(descriptor: BorrowedFd<'a>) -> Self {
+    pub(crate) fn write(descriptor: BorrowedFd<'a>) -> Self {
         Self {
             writes: true,
             ..Self::read(descriptor)
@@ -37,7 +37,7 @@ impl<'a> Watch<'a> {
 }
 
 /// Returns whether something is ready. A signal can end the wait before the timeout.
-pub fn wait(watches: &mut [Watch], timeout: Option<Duration>) -> bool {
+pub(crate) fn wait(watches: &mut [Watch], timeout: Option<Duration>) -> bool {
     let fits_select = |watch: &Watch| (watch.descriptor.as_raw_fd() as usize) < FD_SETSIZE;
     if cfg!(target_os = "macos") && watches.iter().all(fits_select) {
         with_select(watches, timeout);

@@ -24,17 +24,17 @@ struct Watchdog {
 /// Nothing, if it could not be started. The run goes on without it.
 static WATCHDOG: OnceLock<Option<Watchdog>> = OnceLock::new();
 
-pub fn pid() -> Option<Pid> {
+pub(crate) fn pid() -> Option<Pid> {
     Some(WATCHDOG.get()?.as_ref()?.pid)
 }
 
 /// Call this inside `executable::starting`, because it may fork.
-pub fn watch(root: Pid) {
+pub(crate) fn watch(root: Pid) {
     WATCHDOG.get_or_init(|| start().ok());
     send(root.as_raw());
 }
 
-pub fn forget(root: Pid) {
+pub(crate) fn forget(root: Pid) {
     send(-root.as_raw());
 }
 

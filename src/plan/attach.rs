@@ -14,12 +14,12 @@ use crate::document::{
 };
 
 /// How `--output-language` names a fence without a language.
-pub const NO_LANGUAGE: &str = "none";
+pub(crate) const NO_LANGUAGE: &str = "none";
 /// A fence of this language is surely meant to be compared.
-pub const OUTPUT_LANGUAGE: &str = "output";
+pub(crate) const OUTPUT_LANGUAGE: &str = "output";
 
 /// A part of a document, with all that other parts say about it.
-pub enum Entry {
+pub(crate) enum Entry {
     Heading(Heading),
     Block(Box<CodeBlock>),
     /// A block that `file` or `check-file` names.
@@ -34,7 +34,7 @@ pub enum Entry {
     Stray(Stray),
 }
 
-pub struct CodeBlock {
+pub(crate) struct CodeBlock {
     pub block: Block,
     pub content: Content,
     pub options: Arc<Options>,
@@ -42,7 +42,7 @@ pub struct CodeBlock {
     pub output: Option<ShownOutput>,
 }
 
-pub struct DataBlock {
+pub(crate) struct DataBlock {
     pub verb: Verb,
     pub line: usize,
     pub path: PathBuf,
@@ -50,7 +50,7 @@ pub struct DataBlock {
 }
 
 /// Expected output that stands apart from its commands.
-pub struct ShownOutput {
+pub(crate) struct ShownOutput {
     pub line: usize,
     pub body: Body,
     /// A fence holds what all commands of the block print, and `output` what the last one does.
@@ -79,7 +79,7 @@ struct Attacher<'a> {
     bare_calls: Option<BareCalls>,
 }
 
-pub fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> Vec<Entry> {
+pub(crate) fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> Vec<Entry> {
     let mut attacher = Attacher {
         context,
         notes,

@@ -16,7 +16,7 @@ use crate::syntax::session::{Exchange, Transcript};
 
 const PARTLY_SKIPPED: &str = "this output is not compared, because a command before it is skipped";
 
-pub fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
     let block = &code.block;
     let options = &code.options;
     if code.content.runs() && options.tty && options.stream != Stream::Merged {
@@ -63,7 +63,7 @@ pub fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
 }
 
 /// The step of `file` or `check-file`.
-pub fn plan_file(data: DataBlock, scope: &mut Scope) {
+pub(crate) fn plan_file(data: DataBlock, scope: &mut Scope) {
     let label = format!("{} {}", data.verb.name(), data.path.display());
     let path = data.path;
     let text = data.block.body.text;
@@ -87,14 +87,14 @@ pub fn plan_file(data: DataBlock, scope: &mut Scope) {
     scope.push_hidden(data.line, kind, &label, task);
 }
 
-pub fn run_of(step: &mut Step) -> Option<&mut Run> {
+pub(crate) fn run_of(step: &mut Step) -> Option<&mut Run> {
     match &mut step.task {
         Task::Run(run) => Some(run),
         _ => None,
     }
 }
 
-pub fn skip(block: &Block, reason: String, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn skip(block: &Block, reason: String, scope: &mut Scope, notes: &mut Notes) {
     let detail = format!("skipped: {reason}");
     notes.list_idle(block.line, Selector::of(block).label(), detail);
     let label = select::first_line(block, &scope.context.options.rules.prompts);

@@ -14,7 +14,7 @@ use crate::settings::Settings;
 
 /// Steps that share one fresh shell, working directory and set of mocks.
 #[derive(Clone)]
-pub struct Case {
+pub(crate) struct Case {
     /// Its headings. A whole document has none.
     pub name: Option<Arc<str>>,
     /// The lines of its section.
@@ -28,7 +28,7 @@ pub struct Case {
 
 /// One document's share of a case.
 #[derive(Clone)]
-pub struct Part {
+pub(crate) struct Part {
     pub source: Source,
     pub absolute_path: PathBuf,
     /// The run's settings with the document's own.
@@ -43,7 +43,7 @@ pub struct Part {
 
 /// What other tools do differently for a whole case. What concerns one step is on that step.
 #[derive(Debug, Clone, Default)]
-pub struct Conventions {
+pub(crate) struct Conventions {
     /// Whether any failure leaves the rest of the case not run.
     pub stops_at_first_failure: bool,
     /// Whether each part has its own mocks and scaffolding, though they share a shell.
@@ -62,7 +62,7 @@ pub struct Conventions {
 
 impl Case {
     /// An unnamed case of one part.
-    pub fn new(part: Part) -> Self {
+    pub(crate) fn new(part: Part) -> Self {
         Self {
             name: None,
             lines: 1..usize::MAX,
@@ -74,34 +74,34 @@ impl Case {
     }
 
     /// The steps of all parts, without teardown.
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
         self.parts.iter().flat_map(|part| &part.steps)
     }
 
     /// Whether there is anything for a shell to do. Scaffolding alone is no reason to start one.
-    pub fn has_checks(&self) -> bool {
+    pub(crate) fn has_checks(&self) -> bool {
         self.parts.iter().any(Part::has_checks)
     }
 
     /// Whether the steps of `part` are meant to run. A chapter that checks nothing may still
     /// prepare a later one.
-    pub fn runs(&self, part: &Part) -> bool {
+    pub(crate) fn runs(&self, part: &Part) -> bool {
         part.has_checks() || !self.conventions.parts_stand_alone && self.has_checks()
     }
 
     /// The part that starts the shell.
-    pub fn first_to_run(&self) -> Option<&Part> {
+    pub(crate) fn first_to_run(&self) -> Option<&Part> {
         self.parts.iter().find(|part| self.runs(part))
     }
 
-    pub fn has_teardown(&self) -> bool {
+    pub(crate) fn has_teardown(&self) -> bool {
         !self.teardown.is_empty() || self.parts.iter().any(|part| !part.teardown.is_empty())
     }
 }
 
 impl Part {
     /// A part that has no steps yet.
-    pub fn new(source: Source, absolute_path: PathBuf, settings: Arc<Settings>) -> Self {
+    pub(crate) fn new(source: Source, absolute_path: PathBuf, settings: Arc<Settings>) -> Self {
         Self {
             source,
             absolute_path,
@@ -113,12 +113,12 @@ impl Part {
         }
     }
 
-    pub fn has_checks(&self) -> bool {
+    pub(crate) fn has_checks(&self) -> bool {
         self.steps.iter().any(Step::checks_something)
     }
 
     /// The line of the last step that stands in the document itself.
-    pub fn last_line(&self) -> usize {
+    pub(crate) fn last_line(&self) -> usize {
         let last = self
             .steps
             .iter()

@@ -7,7 +7,7 @@ use super::{Action, PlanError};
 use crate::diagnostic::suggestion::did_you_mean;
 
 #[derive(Debug, Clone, Default)]
-pub struct ActionCatalog {
+pub(crate) struct ActionCatalog {
     pub builtins: Vec<&'static str>,
     pub executables: BTreeMap<String, PathBuf>,
     /// Files that would be actions after `chmod +x`.

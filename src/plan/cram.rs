@@ -13,7 +13,7 @@ use crate::syntax::script::Command;
 use crate::syntax::session::Transcript;
 
 /// Takes back the settings that are meant for pages, since one rc file serves both.
-pub fn adapt(settings: &mut Settings, options: &mut Options) {
+pub(crate) fn adapt(settings: &mut Settings, options: &mut Options) {
     if !settings.shell_was_chosen {
         settings.shell = ShellKind::Sh;
     }
@@ -25,14 +25,14 @@ pub fn adapt(settings: &mut Settings, options: &mut Options) {
     options.tty = false;
 }
 
-pub fn conventions() -> Conventions {
+pub(crate) fn conventions() -> Conventions {
     Conventions {
         has_cram_environment: true,
         ..Conventions::default()
     }
 }
 
-pub fn plan(block: CramBlock, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan(block: CramBlock, scope: &mut Scope, notes: &mut Notes) {
     notes.list_running(block.line, "cram", counted(block.commands.len(), "command"));
     let options = Arc::clone(&scope.context.options);
     for command in block.commands {
@@ -56,7 +56,7 @@ pub fn plan(block: CramBlock, scope: &mut Scope, notes: &mut Notes) {
     }
 }
 
-pub fn plan_stray(stray: Stray, scope: &mut Scope) {
+pub(crate) fn plan_stray(stray: Stray, scope: &mut Scope) {
     scope.push_hidden(
         stray.line,
         Kind::Block,

@@ -5,13 +5,13 @@ use crate::document::Block;
 use crate::settings::Settings;
 
 #[derive(Debug, Clone, Default)]
-pub struct Dialect {
+pub(crate) struct Dialect {
     pub blocks: Blocks,
     pub regions: Regions,
 }
 
 #[derive(Debug, Clone, Default)]
-pub enum Blocks {
+pub(crate) enum Blocks {
     /// The settings select blocks by language, and each is a pasted session or a script.
     #[default]
     Pasted,
@@ -25,7 +25,7 @@ pub enum Blocks {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Regions {
+pub(crate) enum Regions {
     /// A region that is unknown or never closed is an error.
     #[default]
     Strict,

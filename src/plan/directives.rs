@@ -8,7 +8,7 @@ use crate::settings::values::ExitPolicy;
 use crate::syntax::script;
 use crate::syntax::words::{self, Word};
 
-pub fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) {
     let result = match directive.verb {
         Verb::Setup => hook(directive, Kind::Setup, scope, notes),
         Verb::Teardown => hook(directive, Kind::Teardown, scope, notes),
@@ -83,7 +83,7 @@ fn require_only_body(directive: &Directive) -> Result<(), PlanError> {
 }
 
 /// The lines of a body without the indentation that they all have.
-pub fn dedented(text: &str) -> String {
+pub(crate) fn dedented(text: &str) -> String {
     let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let indent = text
         .lines()
@@ -97,11 +97,11 @@ pub fn dedented(text: &str) -> String {
 }
 
 /// The words after the verb.
-pub fn names(directive: &Directive) -> Result<Vec<String>, PlanError> {
+pub(crate) fn names(directive: &Directive) -> Result<Vec<String>, PlanError> {
     let words = words::split(&directive.words, b"")?;
     Ok(words.iter().map(Word::text).collect())
 }
 
-pub fn has_body(directive: &Directive) -> bool {
+pub(crate) fn has_body(directive: &Directive) -> bool {
     !directive.body.text.trim().is_empty()
 }

@@ -8,7 +8,7 @@ use crate::settings::values::ValueError;
 use crate::syntax::SyntaxError;
 
 #[derive(Debug, thiserror::Error)]
-pub enum PlanError {
+pub(crate) enum PlanError {
     #[error(transparent)]
     Document(#[from] DocumentError),
     #[error(transparent)]
@@ -74,7 +74,7 @@ pub enum PlanError {
 
 /// What is probably not as its author meant it, although the document can run.
 #[derive(Debug, thiserror::Error)]
-pub enum PlanWarning {
+pub(crate) enum PlanWarning {
     #[error("this `{0}` is not checked, because nothing selects the block before it")]
     AfterUnselected(&'static str),
     #[error("`calls` with no body means that `{0}` was never called; the next block is not read")]

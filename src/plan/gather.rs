@@ -7,7 +7,7 @@ use super::error::PlanWarning;
 use super::{Notes, Step};
 
 /// A section, with its own steps.
-pub struct PlannedSection {
+pub(crate) struct PlannedSection {
     pub parent: Option<usize>,
     pub title: Option<String>,
     pub lines: Range<usize>,
@@ -16,7 +16,7 @@ pub struct PlannedSection {
 }
 
 #[derive(Default)]
-pub struct GatheredCase {
+pub(crate) struct GatheredCase {
     pub name: Option<String>,
     pub lines: Range<usize>,
     pub steps: Vec<Step>,
@@ -24,7 +24,7 @@ pub struct GatheredCase {
 }
 
 /// A document without `--cases`: its only section, without a name.
-pub fn whole(sections: Vec<PlannedSection>) -> Vec<GatheredCase> {
+pub(crate) fn whole(sections: Vec<PlannedSection>) -> Vec<GatheredCase> {
     let case_of = |section: PlannedSection| GatheredCase {
         name: None,
         lines: section.lines,
@@ -35,7 +35,7 @@ pub fn whole(sections: Vec<PlannedSection>) -> Vec<GatheredCase> {
 }
 
 /// The cases in the order of the document. One without any heading is called `fallback_name`.
-pub fn named(
+pub(crate) fn named(
     sections: &[PlannedSection],
     fallback_name: &str,
     notes: &mut Notes,

@@ -10,7 +10,7 @@ use crate::document::{Directive, Verb};
 
 /// What the directives so far say about the next block.
 #[derive(Default)]
-pub struct Marks {
+pub(crate) struct Marks {
     /// In the order of the document.
     pub directives: Vec<Mark>,
     options: Option<Options>,
@@ -21,7 +21,7 @@ pub struct Marks {
 }
 
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub(crate) struct Mark {
     pub verb: Verb,
     pub line: usize,
 }
@@ -32,32 +32,32 @@ fn takes_block_as_data(verb: Verb) -> bool {
 
 impl Marks {
     /// Whether a directive names the block, which selects it whatever its language.
-    pub fn names_block(&self) -> bool {
+    pub(crate) fn names_block(&self) -> bool {
         !self.directives.is_empty()
     }
 
     /// The directive that makes the block data rather than something to run.
-    pub fn data_directive(&self) -> Option<Mark> {
+    pub(crate) fn data_directive(&self) -> Option<Mark> {
         let first = self.directives.first().copied();
         first.filter(|mark| takes_block_as_data(mark.verb))
     }
 
     /// `run` and `skip` apply to a region as to a block. The others wait for a block.
-    pub fn apply_to_region(&self) -> bool {
+    pub(crate) fn apply_to_region(&self) -> bool {
         self.directives
             .iter()
             .all(|mark| matches!(mark.verb, Verb::Run | Verb::Skip))
     }
 
     /// The block's own options, or else those of the document.
-    pub fn take_options(&mut self, document: &Arc<Options>) -> Arc<Options> {
+    pub(crate) fn take_options(&mut self, document: &Arc<Options>) -> Arc<Options> {
         match self.options.take() {
             Some(own) => Arc::new(own),
             None => Arc::clone(document),
         }
     }
 
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         directive: &Directive,
         document: &Options,

@@ -10,7 +10,7 @@ use crate::document::{Block, Markup};
 use crate::syntax::words;
 
 #[derive(Debug, Default)]
-pub struct Notes {
+pub(crate) struct Notes {
     /// Every block and region, for `shimdoc list`.
     pub listing: Vec<Listed>,
     /// How many sessions nothing selected, by what would select them.
@@ -21,7 +21,7 @@ pub struct Notes {
 }
 
 #[derive(Debug, Clone)]
-pub struct Listed {
+pub(crate) struct Listed {
     pub line: usize,
     pub what: String,
     pub runs: bool,
@@ -30,7 +30,7 @@ pub struct Listed {
 
 /// A session that did not run although its author never said so. `--strict` fails it.
 #[derive(Debug, Clone)]
-pub struct PassedOver {
+pub(crate) struct PassedOver {
     pub line: usize,
     pub first_line: String,
     pub reason: String,
@@ -44,14 +44,14 @@ struct LineError {
 
 /// The setting that selects a block.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Selector {
+pub(crate) enum Selector {
     Language(String),
     BareFences,
     IndentedBlocks,
 }
 
 impl Selector {
-    pub fn of(block: &Block) -> Self {
+    pub(crate) fn of(block: &Block) -> Self {
         match (block.language(), &block.info) {
             (Some(language), _) => Self::Language(language),
             (None, Some(_)) => Self::BareFences,
@@ -59,7 +59,7 @@ impl Selector {
         }
     }
 
-    pub fn flag(&self) -> String {
+    pub(crate) fn flag(&self) -> String {
         match self {
             Self::Language(language) => format!("-l {}", words::quote(language.as_bytes())),
             Self::BareFences => "--run-code-fences".to_owned(),

@@ -52,7 +52,7 @@ const DOCUMENT_OPTIONS: &[&str] = &[
 
 /// How the commands of one block run and are judged.
 #[derive(Debug, Clone)]
-pub struct Options {
+pub(crate) struct Options {
     pub rules: Rules,
     pub exit: ExitPolicy,
     pub timeout: Duration,
@@ -74,7 +74,7 @@ struct Assignment {
 }
 
 impl Options {
-    pub fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         let mut options = Self {
             rules: Rules::new(settings.matching),
             exit: settings.exit,
@@ -101,7 +101,7 @@ impl Options {
     }
 
     /// For steps that readers do not see, and that the options for sessions are not meant for.
-    pub fn for_scaffolding(&self) -> Self {
+    pub(crate) fn for_scaffolding(&self) -> Self {
         let mut rules = Rules::new(Mode::Exact);
         rules.ellipsis = self.rules.ellipsis.clone();
         Self {

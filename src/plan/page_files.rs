@@ -22,7 +22,7 @@ const SHELL_SYNTAX: &[u8] = b"|;&<>()*?[{";
 const NO_TEXT: &str = "it opens an editor, and the page does not show the file";
 
 /// The file that a fence shows, by its language or title.
-pub fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option<PathBuf> {
+pub(crate) fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option<PathBuf> {
     for source in &settings.page_files {
         if let PageFiles::Language { language, path } = source
             && block.language().as_ref() == Some(language)
@@ -39,7 +39,7 @@ pub fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option
 }
 
 /// A fence's title, if that is a relative path without blanks.
-pub fn titled_path(block: &Block) -> Option<PathBuf> {
+pub(crate) fn titled_path(block: &Block) -> Option<PathBuf> {
     let title = block.title()?;
     let path = PathBuf::from(&title);
     let is_file = matches!(path.components().next_back(), Some(Component::Normal(_)))
@@ -48,11 +48,11 @@ pub fn titled_path(block: &Block) -> Option<PathBuf> {
     is_path.then_some(path)
 }
 
-pub fn looks_like_path(path: &Path) -> bool {
+pub(crate) fn looks_like_path(path: &Path) -> bool {
     path.to_string_lossy().contains(['.', '/'])
 }
 
-pub fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
     if let Some(reason) = data.block.unknown.clone() {
         return blocks::skip(&data.block, reason, scope, notes);
     }
@@ -76,13 +76,13 @@ pub fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
 }
 
 /// Why a script's command is left out. A script shows no file.
-pub fn reason_to_skip(command: &str, settings: &Settings) -> Option<String> {
+pub(crate) fn reason_to_skip(command: &str, settings: &Settings) -> Option<String> {
     let is_editor = settings.page_files.contains(&PageFiles::Editor) && opens_editor(command);
     is_editor.then(|| NO_TEXT.to_owned())
 }
 
 /// Turns the editors and `cat`s among the commands of a section into files.
-pub fn plan_commands(steps: &mut [Step], settings: &Settings) {
+pub(crate) fn plan_commands(steps: &mut [Step], settings: &Settings) {
     if settings.page_files.contains(&PageFiles::Editor) {
         for index in 0..steps.len() {
             if is_command(&steps[index]) && opens_editor(&steps[index].label) {
@@ -192,7 +192,7 @@ fn first_word(command: &str) -> (&str, &str) {
 }
 
 /// FILE, if the command is a plain `cat FILE`.
-pub fn printed_file(command: &str) -> Option<PathBuf> {
+pub(crate) fn printed_file(command: &str) -> Option<PathBuf> {
     let ("cat", rest) = first_word(command) else {
         return None;
     };
@@ -203,7 +203,7 @@ pub fn printed_file(command: &str) -> Option<PathBuf> {
 }
 
 /// Whether the command would wait for a person. `vim --version` does not.
-pub fn opens_editor(command: &str) -> bool {
+pub(crate) fn opens_editor(command: &str) -> bool {
     let (program, rest) = first_word(command);
     if !EDITORS.contains(&program) && !EDITOR_VARIABLES.contains(&program) {
         return false;

@@ -20,7 +20,7 @@ use crate::settings::values::{ExitPolicy, Workdir};
 use crate::syntax::script;
 
 /// What every document of a run is planned with.
-pub struct Planner {
+pub(crate) struct Planner {
     settings: Arc<Settings>,
     dialect: Dialect,
     shared_mocks: Vec<Arc<Mock>>,
@@ -28,7 +28,7 @@ pub struct Planner {
     teardown: Vec<Step>,
 }
 
-pub struct PlanInput<'a> {
+pub(crate) struct PlanInput<'a> {
     pub source: Source,
     pub absolute_path: PathBuf,
     pub markup: Markup,
@@ -40,7 +40,7 @@ pub struct PlanInput<'a> {
     pub mocked_earlier: &'a BTreeSet<String>,
 }
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub source: Source,
     pub absolute_path: PathBuf,
     pub markup: Markup,
@@ -58,13 +58,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn has_checks(&self) -> bool {
+    pub(crate) fn has_checks(&self) -> bool {
         self.cases.iter().any(Case::has_checks)
     }
 }
 
 impl Planner {
-    pub fn new(
+    pub(crate) fn new(
         settings: Arc<Settings>,
         dialect: Dialect,
         files: &SharedFiles,
@@ -87,7 +87,7 @@ impl Planner {
         }
     }
 
-    pub fn plan(&self, input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
+    pub(crate) fn plan(&self, input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         let mut document = input.document;
         let mut notes = notes_of_reader(&mut document);
         let mut settings = Arc::clone(&self.settings);

@@ -10,7 +10,7 @@ use crate::document::{Region, action_name};
 use crate::syntax::script;
 
 /// A region with its action, and with what the directives before it say.
-pub struct NamedRegion {
+pub(crate) struct NamedRegion {
     name: String,
     region: Region,
     action: Result<Action, PlanError>,
@@ -19,12 +19,12 @@ pub struct NamedRegion {
 }
 
 impl NamedRegion {
-    pub fn shows_command(&self) -> bool {
+    pub(crate) fn shows_command(&self) -> bool {
         self.name.starts_with("shell/")
     }
 
     /// It would otherwise be compared with an older command's output.
-    pub fn skip_if_it_reads_output(&mut self, reason: &str) {
+    pub(crate) fn skip_if_it_reads_output(&mut self, reason: &str) {
         if self.name == "shell/command-output" {
             self.skip.get_or_insert_with(|| reason.to_owned());
         }
@@ -52,7 +52,7 @@ impl NamedRegion {
 }
 
 /// Finds a region's action. Nothing comes back for an element that is no region after all.
-pub fn name(
+pub(crate) fn name(
     region: Region,
     marks: &mut Marks,
     context: &Context,
@@ -93,7 +93,7 @@ pub fn name(
     })
 }
 
-pub fn plan(named: NamedRegion, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan(named: NamedRegion, scope: &mut Scope, notes: &mut Notes) {
     let line = named.region.tag().line;
     let text = named.text();
     let label = format!("{} {}", named.name, text.lines().next().unwrap_or_default());

@@ -8,7 +8,7 @@ use super::{ActionCatalog, Dialect, Kind, Options, Step, Task};
 use crate::settings::Settings;
 
 /// What holds for a whole document, once its `set` directives are applied.
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub path: &'a Arc<Path>,
     pub settings: &'a Settings,
     pub options: Arc<Options>,
@@ -19,7 +19,7 @@ pub struct Context<'a> {
 }
 
 /// The steps of one section, so far.
-pub struct Scope<'a> {
+pub(crate) struct Scope<'a> {
     pub context: &'a Context<'a>,
     pub steps: Vec<Step>,
     pub teardown: Vec<Step>,
@@ -29,7 +29,7 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(context: &'a Context<'a>, mocked: BTreeSet<String>) -> Self {
+    pub(crate) fn new(context: &'a Context<'a>, mocked: BTreeSet<String>) -> Self {
         Self {
             context,
             steps: Vec::new(),
@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn step(
+    pub(crate) fn step(
         &self,
         line: usize,
         kind: Kind,
@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
         step
     }
 
-    pub fn push(
+    pub(crate) fn push(
         &mut self,
         line: usize,
         kind: Kind,
@@ -64,7 +64,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Adds a step that the options for sessions do not apply to.
-    pub fn push_hidden(&mut self, line: usize, kind: Kind, label: &str, task: Task) {
+    pub(crate) fn push_hidden(&mut self, line: usize, kind: Kind, label: &str, task: Task) {
         let context = self.context;
         self.push(line, kind, label, &context.hidden_options, task);
     }

@@ -4,7 +4,7 @@ use super::attach::Entry;
 use super::scope::Scope;
 use super::{Kind, Notes, Task, blocks, cram, directives, page_files, regions};
 
-pub fn plan(entries: Vec<Entry>, scope: &mut Scope, notes: &mut Notes) {
+pub(crate) fn plan(entries: Vec<Entry>, scope: &mut Scope, notes: &mut Notes) {
     for entry in entries {
         match entry {
             Entry::Heading(heading) => scope.heading = Some(heading.text.trim().into()),

@@ -20,7 +20,7 @@ const SHELL_LANGUAGES: [&str; 7] = [
     "shellsession",
 ];
 
-pub enum Content {
+pub(crate) enum Content {
     Session(Vec<Exchange>),
     /// Each command with the index of its first line.
     Script(Vec<(usize, Command)>),
@@ -32,11 +32,11 @@ pub enum Content {
 }
 
 impl Content {
-    pub fn runs(&self) -> bool {
+    pub(crate) fn runs(&self) -> bool {
         matches!(self, Self::Session(_) | Self::Script(_))
     }
 
-    pub fn shows_output(&self) -> bool {
+    pub(crate) fn shows_output(&self) -> bool {
         match self {
             Self::Session(exchanges) => exchanges
                 .iter()
@@ -46,7 +46,7 @@ impl Content {
     }
 }
 
-pub fn read(block: &Block, marks: &Marks, options: &Options, context: &Context) -> Content {
+pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Context) -> Content {
     if let Some(reason) = &marks.skip {
         return Content::Skipped(reason.clone());
     }
@@ -111,16 +111,16 @@ fn opening_line<'a>(block: &'a Block, prompts: &Prompts) -> Option<(usize, &'a s
 }
 
 /// The line that stands for a block in a report.
-pub fn first_line<'a>(block: &'a Block, prompts: &Prompts) -> &'a str {
+pub(crate) fn first_line<'a>(block: &'a Block, prompts: &Prompts) -> &'a str {
     opening_line(block, prompts).map_or("", |(_, line)| line)
 }
 
 /// Whether a block opens with a prompt and a command.
-pub fn is_session(block: &Block, prompts: &Prompts) -> bool {
+pub(crate) fn is_session(block: &Block, prompts: &Prompts) -> bool {
     let command = prompts.strip(first_line(block, prompts));
     command.is_some_and(|command| !command.is_empty())
 }
 
-pub fn is_shell_language(language: &str) -> bool {
+pub(crate) fn is_shell_language(language: &str) -> bool {
     SHELL_LANGUAGES.contains(&language)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 /// A text file as it was read.
 #[derive(Debug, Clone)]
-pub struct Source {
+pub(crate) struct Source {
     /// As the user knows it.
     pub path: Arc<Path>,
     pub text: Arc<String>,
@@ -13,20 +13,20 @@ pub struct Source {
 
 impl Source {
     /// The text without a byte order mark.
-    pub fn content(&self) -> &str {
+    pub(crate) fn content(&self) -> &str {
         self.text.trim_start_matches('\u{feff}')
     }
 }
 
 /// A file in a `--mocks` directory.
-pub enum SharedMock {
+pub(crate) enum SharedMock {
     Rules(Source),
     Executable(PathBuf),
 }
 
 /// The files that the settings add to every document.
 #[derive(Default)]
-pub struct SharedFiles {
+pub(crate) struct SharedFiles {
     pub setup: Vec<Source>,
     pub teardown: Vec<Source>,
     pub mocks: Vec<SharedMock>,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::attach::Entry;
 
 /// A heading, and what stands under it before its first subsection.
-pub struct Section {
+pub(crate) struct Section {
     /// The index of the enclosing section. The first, which has no heading, encloses all others.
     pub parent: Option<usize>,
     pub title: Option<String>,
@@ -18,7 +18,7 @@ pub struct Section {
 }
 
 /// The sections in the order of the document. A case keeps the deeper headings that it has.
-pub fn split(entries: Vec<Entry>, case_level: Option<u8>) -> Vec<Section> {
+pub(crate) fn split(entries: Vec<Entry>, case_level: Option<u8>) -> Vec<Section> {
     let mut sections = vec![Section {
         parent: None,
         title: None,

@@ -14,7 +14,7 @@ use crate::syntax::script::Command;
 use crate::syntax::session::Transcript;
 
 #[derive(Debug, Clone)]
-pub struct Step {
+pub(crate) struct Step {
     /// The document, or the file of a `--setup` or `--teardown` script.
     pub file: Arc<Path>,
     pub line: usize,
@@ -30,7 +30,7 @@ pub struct Step {
 
 /// What reports call a step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Command,
     Script,
     Block,
@@ -48,7 +48,7 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone)]
-pub enum Task {
+pub(crate) enum Task {
     Run(Run),
     Skip(String),
     /// A mistake in the document that its tool reports only when the turn comes.
@@ -75,7 +75,7 @@ pub enum Task {
 
 /// Commands for the case's shell.
 #[derive(Debug, Clone)]
-pub struct Run {
+pub(crate) struct Run {
     /// A session's step has one.
     pub commands: Vec<NumberedCommand>,
     pub exit: ExitPolicy,
@@ -93,26 +93,26 @@ pub struct Run {
 }
 
 #[derive(Debug, Clone)]
-pub struct NumberedCommand {
+pub(crate) struct NumberedCommand {
     pub line: usize,
     pub command: Command,
 }
 
 #[derive(Debug, Clone)]
-pub struct ShownFile {
+pub(crate) struct ShownFile {
     pub path: PathBuf,
     pub content: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Answer {
+pub(crate) struct Answer {
     pub prompt: String,
     pub text: String,
 }
 
 /// How a command stands to its shell, and to the commands after it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RunManner {
+pub(crate) struct RunManner {
     /// Whether `$?` is 0 as the command starts.
     pub resets_status: bool,
     /// Whether the case goes on after a wrong status.
@@ -124,7 +124,7 @@ pub struct RunManner {
 }
 
 #[derive(Debug, Clone)]
-pub struct Expectation {
+pub(crate) struct Expectation {
     pub output: String,
     pub commentary: String,
     pub status: Option<u8>,
@@ -132,14 +132,14 @@ pub struct Expectation {
 }
 
 #[derive(Debug, Clone)]
-pub struct RegionTask {
+pub(crate) struct RegionTask {
     pub action: Action,
     pub region: Region,
     pub manner: RegionManner,
 }
 
 #[derive(Debug, Clone)]
-pub enum Action {
+pub(crate) enum Action {
     Builtin(&'static str),
     Executable(PathBuf),
     JavaScript,
@@ -147,7 +147,7 @@ pub enum Action {
 
 /// How a region's commands run, and where its paths start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct RegionManner {
+pub(crate) struct RegionManner {
     pub scope: Scope,
     pub input: Input,
     pub path_base: PathBase,
@@ -156,7 +156,7 @@ pub struct RegionManner {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Scope {
+pub(crate) enum Scope {
     /// The case's own shell.
     #[default]
     Shell,
@@ -166,7 +166,7 @@ pub enum Scope {
 
 /// Where the answers of a region's table go.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Input {
+pub(crate) enum Input {
     #[default]
     Terminal,
     /// A command that is given answers in this way may have any status.
@@ -174,7 +174,7 @@ pub enum Input {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum PathBase {
+pub(crate) enum PathBase {
     /// Where `workspace/working-dir` has moved to.
     #[default]
     Current,
@@ -183,7 +183,7 @@ pub enum PathBase {
 }
 
 impl Step {
-    pub fn new(
+    pub(crate) fn new(
         file: &Arc<Path>,
         line: usize,
         kind: Kind,
@@ -203,7 +203,7 @@ impl Step {
         }
     }
 
-    pub fn run(&self) -> Option<&Run> {
+    pub(crate) fn run(&self) -> Option<&Run> {
         match &self.task {
             Task::Run(run) => Some(run),
             _ => None,
@@ -211,16 +211,16 @@ impl Step {
     }
 
     /// Whether it is a reason to start a shell.
-    pub fn checks_something(&self) -> bool {
+    pub(crate) fn checks_something(&self) -> bool {
         self.kind.is_check() && !matches!(self.task, Task::Skip(_))
     }
 
     /// Whether reports list it even if it does not fail. They leave out what readers do not see.
-    pub fn is_listed(&self) -> bool {
+    pub(crate) fn is_listed(&self) -> bool {
         self.kind.is_check() || matches!(self.task, Task::PageFile { .. })
     }
 
-    pub fn needs_terminal(&self) -> bool {
+    pub(crate) fn needs_terminal(&self) -> bool {
         match &self.task {
             Task::Region(task) if self.action_name() == Some("shell/command-with-input") => {
                 task.manner.input == Input::Terminal
@@ -230,13 +230,13 @@ impl Step {
     }
 
     /// The action of a region, even of one that is skipped.
-    pub fn action_name(&self) -> Option<&str> {
+    pub(crate) fn action_name(&self) -> Option<&str> {
         let name = self.label.split(' ').next();
         name.filter(|_| self.kind == Kind::Region)
     }
 
     /// Whether a reader sees a command here, so that "it prints" below can only mean this one.
-    pub fn shows_command(&self) -> bool {
+    pub(crate) fn shows_command(&self) -> bool {
         matches!(self.kind, Kind::Command | Kind::Script | Kind::Block)
             || matches!(
                 self.action_name(),
@@ -246,7 +246,7 @@ impl Step {
 }
 
 impl Kind {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Command => "command",
             Self::Script => "script",
@@ -265,26 +265,30 @@ impl Kind {
     }
 
     /// The other kinds are scaffolding.
-    pub fn is_check(self) -> bool {
+    pub(crate) fn is_check(self) -> bool {
         !matches!(
             self,
             Self::File | Self::Setup | Self::Teardown | Self::Mock | Self::Document
         )
     }
 
-    pub fn runs_something(self) -> bool {
+    pub(crate) fn runs_something(self) -> bool {
         matches!(self, Self::Command | Self::Script | Self::Region)
     }
 }
 
 impl Run {
     /// One command of a session.
-    pub fn command(line: usize, command: Command, exit: ExitPolicy) -> Self {
+    pub(crate) fn command(line: usize, command: Command, exit: ExitPolicy) -> Self {
         Self::script(vec![(0, command)], line, exit)
     }
 
     /// `commands` are numbered from 0 at `first_line`.
-    pub fn script(commands: Vec<(usize, Command)>, first_line: usize, exit: ExitPolicy) -> Self {
+    pub(crate) fn script(
+        commands: Vec<(usize, Command)>,
+        first_line: usize,
+        exit: ExitPolicy,
+    ) -> Self {
         let numbered = |(index, command)| NumberedCommand {
             line: first_line + index,
             command,
@@ -302,7 +306,7 @@ impl Run {
     }
 
     /// The status that is wanted where none is written.
-    pub fn usual_status(&self) -> Option<u8> {
+    pub(crate) fn usual_status(&self) -> Option<u8> {
         match self.exit {
             ExitPolicy::Code(code) => Some(code),
             ExitPolicy::Any => None,
@@ -310,7 +314,7 @@ impl Run {
     }
 
     /// What the document says of the output and the status, if it has a place for that.
-    pub fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
+    pub(crate) fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
         let expectation = self.expectation.as_ref()?;
         Some(Claim {
             text: &expectation.output,
@@ -323,7 +327,7 @@ impl Run {
 }
 
 impl RunManner {
-    pub const CRAM: Self = Self {
+    pub(crate) const CRAM: Self = Self {
         resets_status: true,
         survives_wrong_status: true,
         may_end_shell: true,
@@ -332,7 +336,7 @@ impl RunManner {
 }
 
 impl RegionManner {
-    pub const TEXT_RUNNER: Self = Self {
+    pub(crate) const TEXT_RUNNER: Self = Self {
         scope: Scope::Subshell,
         input: Input::Pipe,
         path_base: PathBase::Top,
@@ -341,7 +345,7 @@ impl RegionManner {
 }
 
 impl Expectation {
-    pub fn new(transcript: Transcript, body: &Body) -> Self {
+    pub(crate) fn new(transcript: Transcript, body: &Body) -> Self {
         let start = body.first_line + transcript.lines.start;
         let end = body.first_line + transcript.lines.end;
         Self {
@@ -355,7 +359,7 @@ impl Expectation {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.output.is_empty() && self.status.is_none()
     }
 }

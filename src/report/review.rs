@@ -9,8 +9,8 @@ use super::style::{STRONG, paint};
 use super::{console, failure};
 use crate::document::Markup;
 use crate::os::interrupt;
+use crate::os::terminal::RawMode;
 use crate::run::StepResult;
-use crate::shell::RawMode;
 
 const QUESTION: &str = "Write this change? [a]ccept, [r]eject, [s]kip, [q]uit: ";
 const CONTROL_C: u8 = 3;

@@ -14,10 +14,10 @@ use crate::sandbox::Layers;
 
 /// The labels of what fails outside any step.
 pub(super) const START_LABEL: &str = "(at the start of the document)";
-pub const END_LABEL: &str = "(at the end of the document)";
+pub(crate) const END_LABEL: &str = "(at the end of the document)";
 
 /// `case` is an index into the run's cases, and `part` one into that case's parts.
-pub enum Event {
+pub(crate) enum Event {
     Running {
         case: usize,
         file: Arc<Path>,
@@ -42,7 +42,7 @@ pub enum Event {
 
 /// What one part of a case came to. The driver joins those of one document.
 #[derive(Debug)]
-pub struct DocumentResult {
+pub(crate) struct DocumentResult {
     pub path: Arc<Path>,
     pub steps: Vec<StepResult>,
     pub duration: Duration,
@@ -65,13 +65,13 @@ pub struct DocumentResult {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Warning {
+pub(crate) struct Warning {
     pub line: usize,
     pub message: String,
 }
 
 #[derive(Debug, Clone)]
-pub struct StepResult {
+pub(crate) struct StepResult {
     pub file: Arc<Path>,
     pub line: usize,
     pub heading: Option<Arc<str>>,
@@ -98,7 +98,7 @@ pub struct StepResult {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Status {
+pub(crate) enum Status {
     Passed,
     /// It failed, and the document has been changed so that it passes.
     Updated,
@@ -109,14 +109,14 @@ pub enum Status {
 
 /// The `file` and `line` of a step's result.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct StepPlace {
+pub(crate) struct StepPlace {
     pub file: Arc<Path>,
     pub line: usize,
 }
 
 /// What `--update` needs besides a step's output.
 #[derive(Debug, Clone)]
-pub struct Revision {
+pub(crate) struct Revision {
     /// The index in its part's steps.
     pub step: usize,
     /// That step's line.
@@ -130,14 +130,14 @@ pub struct Revision {
 
 /// What belongs to this very run, and so must not be written into a document.
 #[derive(Debug, Default)]
-pub struct RunFacts {
+pub(crate) struct RunFacts {
     pub places: Places,
     pub temporary_paths: Vec<String>,
     pub secrets: Vec<Vec<u8>>,
 }
 
 impl Status {
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Passed | Self::Updated => "passed",
             Self::Failed(_) => "failed",
@@ -148,7 +148,13 @@ impl Status {
 }
 
 impl StepResult {
-    pub fn new(file: &Arc<Path>, line: usize, kind: Kind, label: Arc<str>, status: Status) -> Self {
+    pub(crate) fn new(
+        file: &Arc<Path>,
+        line: usize,
+        kind: Kind,
+        label: Arc<str>,
+        status: Status,
+    ) -> Self {
         Self {
             file: Arc::clone(file),
             line,
@@ -168,7 +174,7 @@ impl StepResult {
         }
     }
 
-    pub fn of(step: &Step, status: Status) -> Self {
+    pub(crate) fn of(step: &Step, status: Status) -> Self {
         let mut result = Self::new(
             &step.file,
             step.line,
@@ -180,25 +186,25 @@ impl StepResult {
         result
     }
 
-    pub fn place(&self) -> StepPlace {
+    pub(crate) fn place(&self) -> StepPlace {
         StepPlace {
             file: Arc::clone(&self.file),
             line: self.line,
         }
     }
 
-    pub fn failures(&self) -> &[Failure] {
+    pub(crate) fn failures(&self) -> &[Failure] {
         match &self.status {
             Status::Failed(failures) => failures,
             _ => &[],
         }
     }
 
-    pub fn has_failed(&self) -> bool {
+    pub(crate) fn has_failed(&self) -> bool {
         matches!(self.status, Status::Failed(_))
     }
 
-    pub fn fail(&mut self, failure: Failure) {
+    pub(crate) fn fail(&mut self, failure: Failure) {
         match &mut self.status {
             Status::Failed(failures) => failures.push(failure),
             status => *status = Status::Failed(vec![failure]),
@@ -207,7 +213,7 @@ impl StepResult {
 }
 
 impl DocumentResult {
-    pub fn new(path: &Arc<Path>) -> Self {
+    pub(crate) fn new(path: &Arc<Path>) -> Self {
         Self {
             path: Arc::clone(path),
             steps: Vec::new(),
@@ -224,12 +230,12 @@ impl DocumentResult {
         }
     }
 
-    pub fn has_failed(&self) -> bool {
+    pub(crate) fn has_failed(&self) -> bool {
         self.steps.iter().any(StepResult::has_failed)
     }
 
     /// Reports what went wrong outside any step, if anything did.
-    pub fn fail(&mut self, line: usize, label: &str, failures: Vec<Failure>) {
+    pub(crate) fn fail(&mut self, line: usize, label: &str, failures: Vec<Failure>) {
         if !failures.is_empty() {
             let status = Status::Failed(failures);
             self.steps.push(StepResult::new(

@@ -20,7 +20,7 @@ use crate::sandbox::{Finding, RACE_NOTE, SandboxError};
 use crate::shell::{End, ShellError};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Failure {
+pub(crate) enum Failure {
     #[error("{subject} is not as the document says")]
     Mismatch { subject: Subject, diff: Diff },
     #[error(fmt = word_status)]
@@ -84,7 +84,7 @@ pub enum Failure {
 
 /// What was compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+pub(crate) enum Subject {
     Output,
     File,
     Calls,
@@ -92,11 +92,11 @@ pub enum Subject {
 
 /// An error that can be cloned and compared, though it may hold an `io::Error`.
 #[derive(Debug)]
-pub struct Shared<E: ?Sized>(Arc<E>);
+pub(crate) struct Shared<E: ?Sized>(Arc<E>);
 
 impl Failure {
     /// All that [`Self::kind`] gives.
-    pub const KINDS: [&str; 10] = [
+    pub(crate) const KINDS: [&str; 10] = [
         "mismatch",
         "status",
         "timeout",
@@ -110,7 +110,7 @@ impl Failure {
     ];
 
     /// Its name in the JSON report and in a baseline.
-    pub fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Mismatch { .. } | Self::Forbidden(_) | Self::LateOutput(_) => "mismatch",
             Self::Status { .. } => "status",
@@ -125,7 +125,7 @@ impl Failure {
         }
     }
 
-    pub fn status(expected: u8, actual: u8) -> Self {
+    pub(crate) fn status(expected: u8, actual: u8) -> Self {
         Self::Status {
             expected,
             actual,
@@ -133,7 +133,7 @@ impl Failure {
         }
     }
 
-    pub fn update(error: impl Error + Send + Sync + 'static) -> Self {
+    pub(crate) fn update(error: impl Error + Send + Sync + 'static) -> Self {
         Self::Update(Shared(Arc::new(error)))
     }
 
@@ -153,7 +153,7 @@ impl Failure {
     }
 
     /// Whether what follows may be dangerous to run, as after a failed `cd`.
-    pub fn stops_document(&self) -> bool {
+    pub(crate) fn stops_document(&self) -> bool {
         match self {
             Self::Mismatch { .. }
             | Self::Forbidden(_)
@@ -169,7 +169,7 @@ impl Failure {
     }
 
     /// Whether the step ran to its end, and only its result is not as expected.
-    pub fn is_about_result(&self) -> bool {
+    pub(crate) fn is_about_result(&self) -> bool {
         matches!(self, Self::Status { .. }) || !self.stops_document()
     }
 }

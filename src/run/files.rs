@@ -14,7 +14,7 @@ const OWN_HOME: &str = "--clean-env gives the document a home of its own";
 
 /// Each path is the one that the document gives.
 #[derive(Debug, thiserror::Error)]
-pub enum FileError {
+pub(crate) enum FileError {
     #[error("cannot find {}: HOME is not an absolute path", .0.display())]
     NoHome(PathBuf),
     #[error("cannot find {}: the shell's directory is gone", .0.display())]

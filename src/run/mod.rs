@@ -27,19 +27,19 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use event::{
+pub(crate) use event::{
     DocumentResult, END_LABEL, Event, Revision, RunFacts, Status, StepPlace, StepResult, Warning,
 };
-pub use failure::{Failure, Subject};
-pub use preflight::preflight;
-pub use region::{JavaScriptFiles, builtin_actions, list_javascript_actions};
-pub use schedule::schedule;
+pub(crate) use failure::Failure;
+pub(crate) use preflight::preflight;
+pub(crate) use region::{JavaScriptFiles, builtin_actions, list_javascript_actions};
+pub(crate) use schedule::schedule;
 
 use crate::sandbox::SandboxCache;
 use crate::settings::Settings;
 
 /// What all cases of a run share.
-pub struct RunContext<'a> {
+pub(crate) struct RunContext<'a> {
     pub settings: &'a Settings,
     /// The current directory.
     pub directory: &'a Path,

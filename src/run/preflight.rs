@@ -10,7 +10,7 @@ use crate::plan::{Case, Part, Step, Task};
 use crate::sandbox;
 
 /// Gives each obstacle once, however many cases it stands in the way of.
-pub fn preflight(cases: &[&Case], context: &RunContext) -> Vec<Diagnostic> {
+pub(crate) fn preflight(cases: &[&Case], context: &RunContext) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for case in cases {
         let Some(first) = case.first_to_run() else {

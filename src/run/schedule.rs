@@ -14,7 +14,7 @@ use crate::sandbox::workdir::lasting_directory;
 type Lane = Vec<usize>;
 
 /// Runs all cases, and returns when the last has ended.
-pub fn schedule(cases: &[&Case], context: &RunContext) {
+pub(crate) fn schedule(cases: &[&Case], context: &RunContext) {
     let jobs = jobs(cases, context);
     let must_take_turns = jobs > 1 && !context.settings.parallel;
     let lanes = lanes(cases.iter().map(|case| {

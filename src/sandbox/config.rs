@@ -8,7 +8,7 @@ use super::search_path::find_shell;
 use crate::settings::Settings;
 
 #[derive(Debug, Clone)]
-pub struct SandboxConfig {
+pub(crate) struct SandboxConfig {
     pub settings: Arc<Settings>,
     /// The directory that shimdoc was started in.
     pub project: PathBuf,
@@ -25,7 +25,7 @@ pub struct SandboxConfig {
 
 /// What runs in the sandbox.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Profile {
+pub(crate) enum Profile {
     /// A document's shell.
     #[default]
     Document,
@@ -36,7 +36,7 @@ pub enum Profile {
 }
 
 impl SandboxConfig {
-    pub fn new(settings: Arc<Settings>, project: &Path, test_file: &Path) -> Self {
+    pub(crate) fn new(settings: Arc<Settings>, project: &Path, test_file: &Path) -> Self {
         Self {
             settings,
             project: project.to_owned(),

@@ -78,7 +78,7 @@ impl Toolchain {
 }
 
 /// What `--keep-env` must name for this machine's version managers to work under `--clean-env`.
-pub fn toolchain_variables() -> Vec<&'static str> {
+pub(crate) fn toolchain_variables() -> Vec<&'static str> {
     let installed = TOOLCHAINS
         .iter()
         .filter(|toolchain| toolchain.is_installed());
@@ -166,7 +166,7 @@ impl Environment {
 }
 
 /// The variables that name a test's own file.
-pub fn test_variables(file: &Path) -> [(&'static str, &OsStr); 2] {
+pub(crate) fn test_variables(file: &Path) -> [(&'static str, &OsStr); 2] {
     let directory = file.parent().unwrap_or(file).as_os_str();
     let name = file.file_name().unwrap_or_default();
     [("TESTDIR", directory), ("TESTFILE", name)]

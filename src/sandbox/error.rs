@@ -8,7 +8,7 @@ use super::guard::Obstacle;
 use super::workdir::WorkspaceError;
 
 #[derive(Debug, thiserror::Error)]
-pub enum SandboxError {
+pub(crate) enum SandboxError {
     #[error(transparent)]
     Workspace(#[from] WorkspaceError),
     #[error("cannot find the shell `{0}` on PATH; install it, or pick another with --shell")]
@@ -41,7 +41,7 @@ pub enum SandboxError {
 /// Why there is no private network here, and the cure.
 #[derive(Debug, thiserror::Error)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum NetworkObstacle {
+pub(crate) enum NetworkObstacle {
     #[error("it needs Linux; run there")]
     #[cfg_attr(target_os = "linux", allow(dead_code))]
     System,
@@ -69,7 +69,7 @@ pub enum NetworkObstacle {
 /// Why writes cannot be confined here, and the cure.
 #[derive(Debug, thiserror::Error)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum LandlockObstacle {
+pub(crate) enum LandlockObstacle {
     #[error("it needs Linux; run there")]
     #[cfg_attr(target_os = "linux", allow(dead_code))]
     System,

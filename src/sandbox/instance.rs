@@ -25,33 +25,33 @@ use crate::syntax::script;
 
 /// What the sandboxes of one run share.
 #[derive(Default)]
-pub struct SandboxCache {
+pub(crate) struct SandboxCache {
     stubs: StubCache,
     copies: CopyPool,
 }
 
 /// Something that fails a test, whatever its status and output were.
 #[derive(Debug)]
-pub enum Finding {
+pub(crate) enum Finding {
     Call(CallFinding),
     Broken(SandboxError),
 }
 
 #[derive(Debug, Default)]
-pub struct Check {
+pub(crate) struct Check {
     pub findings: Vec<Finding>,
     /// If so, a shell must forget where it has found commands.
     pub shims_changed: bool,
 }
 
 #[derive(Debug)]
-pub struct SandboxReport {
+pub(crate) struct SandboxReport {
     pub findings: Vec<Finding>,
     pub layers: Layers,
     pub calls: CallReport,
 }
 
-pub struct Sandbox {
+pub(crate) struct Sandbox {
     config: SandboxConfig,
     cache: Arc<SandboxCache>,
     layers: Layers,
@@ -70,7 +70,10 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn create(config: SandboxConfig, cache: &Arc<SandboxCache>) -> Result<Self, SandboxError> {
+    pub(crate) fn create(
+        config: SandboxConfig,
+        cache: &Arc<SandboxCache>,
+    ) -> Result<Self, SandboxError> {
         let layers = Layers::of(&config.settings)?;
         let workspace = match config.profile {
             Profile::Cram => Workspace::for_cram(&config.settings, &config.test_file)?,
@@ -126,40 +129,40 @@ impl Sandbox {
         Ok(())
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &Settings {
         &self.config.settings
     }
 
-    pub fn has_shims(&self) -> bool {
+    pub(crate) fn has_shims(&self) -> bool {
         self.shims.is_some()
     }
 
-    pub fn layers(&self) -> &Layers {
+    pub(crate) fn layers(&self) -> &Layers {
         &self.layers
     }
 
     /// The working directory that a process starts in.
-    pub fn directory(&self) -> &Path {
+    pub(crate) fn directory(&self) -> &Path {
         &self.workspace.directory
     }
 
     /// The home directory of `--clean-env`.
-    pub fn home(&self) -> Option<PathBuf> {
+    pub(crate) fn home(&self) -> Option<PathBuf> {
         self.workspace.home().filter(|_| self.settings().clean_env)
     }
 
     /// For the runner's own files.
-    pub fn private_directory(&self) -> &Path {
+    pub(crate) fn private_directory(&self) -> &Path {
         self.workspace.private.path()
     }
 
     /// The paths that will be different next time, each before any that it starts with.
-    pub fn temporary_paths(&self) -> Vec<PathBuf> {
+    pub(crate) fn temporary_paths(&self) -> Vec<PathBuf> {
         self.workspace.temporary_paths()
     }
 
     /// Whether `--isolate fs`, if it is on, lets a process write to `path`.
-    pub fn may_write(&self, path: &Path) -> bool {
+    pub(crate) fn may_write(&self, path: &Path) -> bool {
         let is_inside = |directory: &PathBuf| text_file::stays_inside(path, directory);
         !self.layers.confined_writes || self.writable().iter().any(is_inside)
     }
@@ -173,13 +176,13 @@ impl Sandbox {
     }
 
     /// A free path for a program of the runner's own, which the guard lets through. Nothing without shims.
-    pub fn tool_path(&self, name: &str) -> Option<io::Result<PathBuf>> {
+    pub(crate) fn tool_path(&self, name: &str) -> Option<io::Result<PathBuf>> {
         let root = self.private_directory();
         self.shims.as_ref().map(|_| shim::tool_path(root, name))
     }
 
     /// Whether there is a real `name`, given where a shell has `located` it, which may be a stub.
-    pub fn is_installed(&self, name: &str, located: &Path) -> bool {
+    pub(crate) fn is_installed(&self, name: &str, located: &Path) -> bool {
         if located.parent().is_some_and(shim::is_stub_directory) {
             return self.path.find(name).is_some();
         }
@@ -187,7 +190,7 @@ impl Sandbox {
     }
 
     /// A process that starts in the sandbox. The guard lets `program` run if it is a path.
-    pub fn command(&self, program: &Path) -> Result<Command, SandboxError> {
+    pub(crate) fn command(&self, program: &Path) -> Result<Command, SandboxError> {
         workdir::check_directory(self.directory())?;
         let mut command = Command::new(program);
         command.current_dir(self.directory());
@@ -231,7 +234,7 @@ impl Sandbox {
     }
 
     /// The configured shell, with the variables that name the test.
-    pub fn shell_command(&self) -> Result<Command, SandboxError> {
+    pub(crate) fn shell_command(&self) -> Result<Command, SandboxError> {
         let shell = self.config.shell()?;
         let mut command = self.command(&shell)?;
         command.envs(test_variables(&self.config.test_file));
@@ -242,7 +245,7 @@ impl Sandbox {
     }
 
     /// Code for that shell to run first.
-    pub fn shell_prelude(&self) -> Vec<u8> {
+    pub(crate) fn shell_prelude(&self) -> Vec<u8> {
         if !self.layers.stubs {
             return Vec::new();
         }
@@ -255,14 +258,14 @@ impl Sandbox {
     }
 
     /// The sandbox's part in a start of the shell that failed, if it has one.
-    pub fn explain_start(&self, error: &io::Error) -> Option<SandboxError> {
+    pub(crate) fn explain_start(&self, error: &io::Error) -> Option<SandboxError> {
         // The kernel drops a listener that finds no free descriptor, and an exec without one fails so.
         let is_guard = self.layers.guard && error.raw_os_error() == Some(libc::ENOSYS);
         is_guard.then(|| SandboxError::NoRoomForGuard(self.settings().shell.name()))
     }
 
     /// Says which block runs next, for refusals and warnings to name.
-    pub fn set_place(&mut self, file: &Path, line: usize) {
+    pub(crate) fn set_place(&mut self, file: &Path, line: usize) {
         self.line = line;
         if let Some(shims) = &self.shims {
             shims.set_place(file, line);
@@ -270,7 +273,7 @@ impl Sandbox {
     }
 
     /// The calls so far must have been checked. A shell must then forget where it has found commands.
-    pub fn change_mocks(&mut self, change: &MockChange) -> Result<(), SandboxError> {
+    pub(crate) fn change_mocks(&mut self, change: &MockChange) -> Result<(), SandboxError> {
         let Some(shims) = &mut self.shims else {
             return Ok(());
         };
@@ -286,14 +289,14 @@ impl Sandbox {
     }
 
     /// The commands that are mocked, spied on or absent.
-    pub fn mocked_names(&self) -> Vec<String> {
+    pub(crate) fn mocked_names(&self) -> Vec<String> {
         let shims = self.shims.as_ref();
         shims
             .map(|shims| shims.mocks.table().names())
             .unwrap_or_default()
     }
 
-    pub fn calls_mut(&mut self) -> &mut CallHistory {
+    pub(crate) fn calls_mut(&mut self) -> &mut CallHistory {
         match &mut self.shims {
             Some(shims) => shims.mocks.history_mut(),
             None => &mut self.empty_history,
@@ -310,12 +313,12 @@ impl Sandbox {
     }
 
     /// Whether a shell's PATH must be given to [`Self::follow_path`] after each command.
-    pub fn watches_path(&self) -> bool {
+    pub(crate) fn watches_path(&self) -> bool {
         self.shims.is_some() && !self.is_path_readonly()
     }
 
     /// Takes in the `value` that PATH has after `command`. Returns the value to give it, if another.
-    pub fn follow_path(
+    pub(crate) fn follow_path(
         &mut self,
         command: &script::Command,
         value: &OsStr,
@@ -347,7 +350,7 @@ impl Sandbox {
     }
 
     /// Warns if `command`, which printed `output`, has tried to change a readonly PATH.
-    pub fn note_output(&mut self, command: &script::Command, output: &[u8]) {
+    pub(crate) fn note_output(&mut self, command: &script::Command, output: &[u8]) {
         if self.is_path_readonly()
             && (path_changes::changes_path(command) || prelude::has_complaint(output))
         {
@@ -356,14 +359,14 @@ impl Sandbox {
     }
 
     /// Whether the guard's race has hit since this was last asked. `output` is from that time.
-    pub fn start_was_interrupted(&self, output: &[u8]) -> bool {
+    pub(crate) fn start_was_interrupted(&self, output: &[u8]) -> bool {
         // An older kernel does not tell the guard, so there the caller's own message is the only trace.
         self.interrupted.swap(false, Ordering::Relaxed)
             || self.layers.guard && output.contains_str("Interrupted system call")
     }
 
     /// Reads the call log, and makes sure that the next command meets whole shims.
-    pub fn check(&mut self) -> Check {
+    pub(crate) fn check(&mut self) -> Check {
         let mut check = Check::default();
         let Some(shims) = &mut self.shims else {
             return check;
@@ -392,12 +395,12 @@ impl Sandbox {
     }
 
     /// False once the shims are beyond repair. Nothing may run then, not even teardown.
-    pub fn is_safe(&self) -> bool {
+    pub(crate) fn is_safe(&self) -> bool {
         self.is_safe
     }
 
     /// The last check, once every process is gone. It removes the directories.
-    pub fn finish(mut self, ran_to_end: bool) -> SandboxReport {
+    pub(crate) fn finish(mut self, ran_to_end: bool) -> SandboxReport {
         let mut findings = Vec::new();
         if self.is_safe {
             findings = self.check().findings;

@@ -7,7 +7,7 @@ use crate::settings::values::GuardMode;
 
 /// The layers that are in force.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Layers {
+pub(crate) struct Layers {
     pub stubs: bool,
     pub audit: bool,
     pub guard: bool,
@@ -20,7 +20,7 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn of(settings: &Settings) -> Result<Self, SandboxError> {
+    pub(crate) fn of(settings: &Settings) -> Result<Self, SandboxError> {
         let mut layers = Self {
             stubs: settings.has_stubs(),
             audit: settings.audit,

@@ -10,7 +10,7 @@
 //! | `shim`, `shims`, `calls` | The scripts in front of PATH, one sandbox's set of them, and what their log means |
 //! | `guard`, `isolation`, `layers` | What Linux adds, and which of that is in force |
 
-pub mod calls;
+pub(crate) mod calls;
 mod config;
 mod environment;
 mod error;
@@ -23,20 +23,20 @@ mod policy;
 mod preflight;
 mod script;
 mod search_path;
-pub mod shim;
+pub(crate) mod shim;
 mod shims;
 #[cfg(test)]
 mod tests;
-pub mod workdir;
+pub(crate) mod workdir;
 
-pub use config::{Profile, SandboxConfig};
-pub use environment::{test_variables, toolchain_variables};
-pub use error::SandboxError;
-pub use guard::RACE_NOTE;
-pub use instance::{Check, Finding, Sandbox, SandboxCache, SandboxReport};
-pub use layers::Layers;
-pub use policy::{Enforcement, Policy, brought_by, is_baseline, is_denied};
-pub use preflight::{can_confine_writes, preflight};
-pub use script::interpreter_on_path;
-pub use search_path::find_program;
-pub use shim::store::{cache_directory, cache_path};
+pub(crate) use config::{Profile, SandboxConfig};
+pub(crate) use environment::{test_variables, toolchain_variables};
+pub(crate) use error::SandboxError;
+pub(crate) use guard::RACE_NOTE;
+pub(crate) use instance::{Finding, Sandbox, SandboxCache, SandboxReport};
+pub(crate) use layers::Layers;
+pub(crate) use policy::{Enforcement, Policy, brought_by, is_baseline, is_denied};
+pub(crate) use preflight::{can_confine_writes, preflight};
+pub(crate) use script::interpreter_on_path;
+pub(crate) use search_path::find_program;
+pub(crate) use shim::store::{cache_directory, cache_path};

@@ -16,17 +16,17 @@ use crate::settings::values::NETWORK_GROUP;
 
 const FILE_NAME: &str = "policy";
 
-pub const BASELINE: &str = "sh bash dash zsh env xargs find timeout nohup nice setsid time [ test true false echo \
+pub(crate) const BASELINE: &str = "sh bash dash zsh env xargs find timeout nohup nice setsid time [ test true false echo \
     printf pwd kill cat tac head tail tee sort uniq cut paste join comm tr wc nl fold fmt expand unexpand column rev od \
     pr shuf split csplit grep egrep fgrep sed awk diff cmp ls mkdir rmdir touch cp mv ln chmod mktemp mkfifo stat du \
     basename dirname readlink realpath which printenv id whoami uname nproc getconf locale tty stty tput date sleep seq \
     yes expr base64 cksum md5sum sha1sum sha256sum shasum tar gzip gunzip zcat";
 
-pub const NETWORK: &str = "curl wget git ssh scp sftp rsync nc ncat netcat socat telnet ftp ping dig nslookup aws az \
+pub(crate) const NETWORK: &str = "curl wget git ssh scp sftp rsync nc ncat netcat socat telnet ftp ping dig nslookup aws az \
     gcloud gsutil docker podman kubectl helm terraform gh glab pip pip3 pipx uv npm npx yarn pnpm gem brew apt apt-get";
 
 /// Commands that cannot work without others.
-pub const BRINGS: [(&str, &str); 5] = [
+pub(crate) const BRINGS: [(&str, &str); 5] = [
     ("cc", "as ld"),
     ("gcc", "as ld"),
     ("g++", "as ld"),
@@ -37,15 +37,15 @@ pub const BRINGS: [(&str, &str); 5] = [
     ("npm", "node"),
 ];
 
-pub fn is_baseline(name: &str) -> bool {
+pub(crate) fn is_baseline(name: &str) -> bool {
     BASELINE.split(' ').any(|known| known == name)
 }
 
-pub fn is_denied(settings: &Settings, name: &str) -> bool {
+pub(crate) fn is_denied(settings: &Settings, name: &str) -> bool {
     expand_groups(&settings.deny).contains(name)
 }
 
-pub fn brought_by(name: &str) -> impl Iterator<Item = &'static str> {
+pub(crate) fn brought_by(name: &str) -> impl Iterator<Item = &'static str> {
     let row = BRINGS.iter().find(|(bringer, _)| *bringer == name);
     row.into_iter().flat_map(|(_, others)| others.split(' '))
 }
@@ -59,7 +59,7 @@ fn expand_groups(names: &[String]) -> BTreeSet<String> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Enforcement {
+pub(crate) enum Enforcement {
     #[default]
     Off,
     Refuse,
@@ -67,7 +67,7 @@ pub enum Enforcement {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Policy {
+pub(crate) struct Policy {
     pub enforcement: Enforcement,
     pub allowed: BTreeSet<String>,
     pub denied: BTreeSet<String>,
@@ -114,12 +114,12 @@ impl Policy {
         }
     }
 
-    pub fn lets_audit_run(&self, name: &str) -> bool {
+    pub(crate) fn lets_audit_run(&self, name: &str) -> bool {
         self.enforcement == Enforcement::Audit && !self.denied.contains(name)
     }
 
     /// The program in a bin directory that the stub of `name` gives way to.
-    pub fn built_program(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn built_program(&self, name: &str) -> Option<PathBuf> {
         if self.protected.contains(name) {
             return None;
         }
@@ -128,7 +128,7 @@ impl Policy {
     }
 
     /// Whether the stub of `name` refuses the call.
-    pub fn refuses(&self, name: &str) -> bool {
+    pub(crate) fn refuses(&self, name: &str) -> bool {
         self.enforcement != Enforcement::Off
             && !self.allowed.contains(name)
             && !self.lets_audit_run(name)
@@ -136,7 +136,7 @@ impl Policy {
     }
 
     /// Whether a real `name` is in a directory of PATH.
-    pub fn is_installed(&self, name: &str) -> bool {
+    pub(crate) fn is_installed(&self, name: &str) -> bool {
         let mut directories = self.installed.iter().chain(&self.bin_dirs);
         directories.any(|directory| is_executable(&directory.join(name)))
     }
@@ -153,7 +153,7 @@ impl Policy {
         fs::rename(draft, root.join(FILE_NAME))
     }
 
-    pub fn load(root: &Path) -> io::Result<Self> {
+    pub(crate) fn load(root: &Path) -> io::Result<Self> {
         let record = fs::read(root.join(FILE_NAME))?;
         Self::decode(&record).ok_or(io::ErrorKind::InvalidData.into())
     }

@@ -8,7 +8,7 @@ use super::workdir::{self, WorkspaceError};
 use super::{Layers, Profile, SandboxConfig, SandboxError, isolation};
 
 /// Cheap enough to call for every document.
-pub fn preflight(config: &SandboxConfig) -> Vec<SandboxError> {
+pub(crate) fn preflight(config: &SandboxConfig) -> Vec<SandboxError> {
     let checks = [
         check_shell,
         check_layers,
@@ -24,7 +24,7 @@ pub fn preflight(config: &SandboxConfig) -> Vec<SandboxError> {
 }
 
 /// Whether `--isolate fs` works on this machine.
-pub fn can_confine_writes() -> bool {
+pub(crate) fn can_confine_writes() -> bool {
     isolation::probe_writes().is_ok()
 }
 

@@ -56,7 +56,7 @@ pub(super) fn is_for_shell(program: &Path) -> bool {
 }
 
 /// The command in the `#!/usr/bin/env` line of `program`.
-pub fn interpreter_on_path(program: &Path) -> Option<String> {
+pub(crate) fn interpreter_on_path(program: &Path) -> Option<String> {
     match Interpreter::of(program)? {
         Interpreter::OnPath(name) => Some(name),
         _ => None,

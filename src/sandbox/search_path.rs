@@ -136,7 +136,7 @@ fn find_in(name: &str, mut directories: Vec<PathBuf>) -> Option<PathBuf> {
 }
 
 /// A program that the runner itself needs.
-pub fn find_program(name: &str) -> Option<PathBuf> {
+pub(crate) fn find_program(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     find_in(name, absolute(std::env::split_paths(&path)))
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::nearest;
 
 #[derive(Debug, thiserror::Error)]
-pub enum SettingError {
+pub(crate) enum SettingError {
     #[error("invalid value `{value}` for {name}: {cause}")]
     Invalid {
         name: String,
@@ -29,7 +29,7 @@ pub enum SettingError {
 
 /// Where a value came from, in rising precedence.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     Rc { file: PathBuf, line: usize },
     Environment,
     Flag,
@@ -45,7 +45,7 @@ impl Origin {
 }
 
 #[derive(Clone)]
-pub struct Assignment {
+pub(crate) struct Assignment {
     pub setting: &'static Setting,
     pub value: String,
     pub origin: Origin,
@@ -119,7 +119,7 @@ fn hint_for(key: &str) -> Option<String> {
 }
 
 /// The `SHIMDOC_` variables of the environment. Each line of a value is an assignment.
-pub fn read_environment(errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
+pub(crate) fn read_environment(errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let mut assignments = Vec::new();
     for (key, value) in std::env::vars_os() {
         let key = key.to_string_lossy();

@@ -6,15 +6,16 @@
 mod assignment;
 mod rc;
 mod setting;
-pub mod table;
-pub mod values;
+pub(crate) mod table;
+pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use crate::os::project::repository_root;
-pub use assignment::{Assignment, Origin, read_environment};
-pub use rc::{FILE_NAME as RC_FILE_NAME, find as find_rc, parse as parse_rc, read as read_rc};
+pub(crate) use assignment::{Assignment, Origin, read_environment};
+pub(crate) use rc::{
+    FILE_NAME as RC_FILE_NAME, find as find_rc, parse as parse_rc, read as read_rc,
+};
 use table::SETTINGS;
 use values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
@@ -25,7 +26,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expect::{Mode, Replacement, Tolerance};
 
 #[derive(Debug, Clone, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub languages: Vec<String>,
     pub run_code_fences: bool,
     pub run_code_blocks: bool,
@@ -100,7 +101,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn defaults() -> Self {
+    pub(crate) fn defaults() -> Self {
         let mut settings = Self::default();
         for setting in SETTINGS {
             if let Some(default) = setting.default {
@@ -112,7 +113,7 @@ impl Settings {
     }
 
     /// Applies `assignments`, which come in rising precedence. `directory` is the current one.
-    pub fn assign(
+    pub(crate) fn assign(
         &mut self,
         assignments: &[Assignment],
         directory: &Path,
@@ -137,11 +138,11 @@ impl Settings {
     }
 
     /// Whether a flag or setting selects any block.
-    pub fn has_selection(&self) -> bool {
+    pub(crate) fn has_selection(&self) -> bool {
         !self.languages.is_empty() || self.run_code_fences || self.run_code_blocks
     }
 
-    pub fn has_stubs(&self) -> bool {
+    pub(crate) fn has_stubs(&self) -> bool {
         self.sandbox || self.audit
     }
 }

@@ -9,10 +9,10 @@ use crate::diagnostic::Diagnostic;
 use crate::os::project::repository_root;
 use crate::os::text_file;
 
-pub const FILE_NAME: &str = ".shimdocrc";
+pub(crate) const FILE_NAME: &str = ".shimdocrc";
 
 /// The nearest rc file, relative to `directory`.
-pub fn find(directory: &Path) -> Option<PathBuf> {
+pub(crate) fn find(directory: &Path) -> Option<PathBuf> {
     let root = repository_root(directory);
     let mut relative = PathBuf::new();
     for ancestor in directory.ancestors() {
@@ -37,7 +37,7 @@ pub fn find(directory: &Path) -> Option<PathBuf> {
 }
 
 /// The assignments of the rc file that applies in `directory`, which is the current one.
-pub fn read(directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
+pub(crate) fn read(directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let Some(file) = find(directory) else {
         return Vec::new();
     };
@@ -51,7 +51,7 @@ pub fn read(directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
 }
 
 /// The assignments in the text of `file`. A key without a value assigns nothing.
-pub fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
+pub(crate) fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let mut assignments = Vec::new();
     for (index, line) in text_file::without_bom(text).lines().enumerate() {
         let line = line.trim();

@@ -5,14 +5,14 @@ use std::path::Path;
 use super::Settings;
 use super::values::ValueError;
 
-pub const KEY_PREFIX: &str = "SHIMDOC_";
+pub(crate) const KEY_PREFIX: &str = "SHIMDOC_";
 
 /// Stores one value. A relative path starts at the given directory.
 type Apply = fn(&mut Settings, &str, &Path) -> Result<(), ValueError>;
 
 /// What the value looks like, for the help and the completions.
 #[derive(Clone, Copy)]
-pub enum Takes {
+pub(crate) enum Takes {
     Nothing,
     Text(&'static str),
     Path(&'static str),
@@ -21,7 +21,7 @@ pub enum Takes {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repeat {
+pub(crate) enum Repeat {
     No,
     /// A list. The source with the highest precedence gives all of it.
     Replaces,
@@ -31,14 +31,14 @@ pub enum Repeat {
 
 /// Where a comma separates the items of a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Commas {
+pub(crate) enum Commas {
     Never,
     Always,
     /// A flag can be repeated, so that its value may hold a comma.
     OutsideFlags,
 }
 
-pub struct Setting {
+pub(crate) struct Setting {
     pub group: &'static str,
     pub name: &'static str,
     pub short: Option<char>,
@@ -56,7 +56,7 @@ pub struct Setting {
 }
 
 /// The name of a setting in the environment and the rc file.
-pub fn key_of(name: &str) -> String {
+pub(crate) fn key_of(name: &str) -> String {
     format!("{KEY_PREFIX}{}", name.replace('-', "_").to_uppercase())
 }
 
@@ -79,11 +79,11 @@ impl Setting {
         }
     }
 
-    pub fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         key_of(self.name)
     }
 
-    pub fn value_name(&self) -> Option<&'static str> {
+    pub(crate) fn value_name(&self) -> Option<&'static str> {
         match self.takes {
             Takes::Nothing => None,
             Takes::Commands => Some("CMD"),
@@ -92,7 +92,7 @@ impl Setting {
     }
 
     /// The help, with the choices and the default.
-    pub fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         let mut text = self.help.to_owned();
         if let Takes::OneOf(_, names) = self.takes {
             text += &format!(": {}", names().join(", "));
@@ -104,7 +104,7 @@ impl Setting {
     }
 
     /// The items that one value holds. A comma in braces belongs to a glob, such as `*.{md,mdx}`.
-    pub fn items<'a>(&self, value: &'a str, is_flag: bool) -> Vec<&'a str> {
+    pub(crate) fn items<'a>(&self, value: &'a str, is_flag: bool) -> Vec<&'a str> {
         if self.commas == Commas::Never || (self.commas == Commas::OutsideFlags && is_flag) {
             return vec![value];
         }

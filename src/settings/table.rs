@@ -3,7 +3,7 @@
 //! The flags, the keys of the rc file, the completions and the reference page are made from this
 //! table.
 
-pub use super::setting::{Commas, KEY_PREFIX, Repeat, Setting, Takes, key_of};
+pub(crate) use super::setting::{Commas, KEY_PREFIX, Repeat, Setting, Takes, key_of};
 use super::values::{
     self, Choice, Color, Format, GuardMode, Isolation, PathChanges, ShellKind, SiteName, Syntax,
     ValueError, boolean,
@@ -13,7 +13,7 @@ use crate::expect::{Mode, Tolerance};
 const SELECTION: &str = "Selection";
 const SESSIONS: &str = "Sessions";
 const RUNNING: &str = "Running";
-pub const SANDBOX: &str = "Sandbox and mocks";
+pub(crate) const SANDBOX: &str = "Sandbox and mocks";
 const LINKS: &str = "Links";
 const WORKFLOW: &str = "Updating and debugging";
 const REPORTS: &str = "Reports";
@@ -28,7 +28,7 @@ fn add<T>(list: &mut Vec<T>, value: Result<T, ValueError>) -> Result<(), ValueEr
     Ok(())
 }
 
-pub static SETTINGS: &[Setting] = &[
+pub(crate) static SETTINGS: &[Setting] = &[
     Setting {
         name: "language",
         help: "Run the fences of this language, such as console",

@@ -8,19 +8,19 @@ use crate::expect::{Mode, Replacement, Tolerance};
 use crate::mock::is_command_name;
 use crate::os::path::normalized;
 
-pub const NETWORK_GROUP: &str = "@network";
+pub(crate) const NETWORK_GROUP: &str = "@network";
 const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
-pub struct ValueError(pub String);
+pub(crate) struct ValueError(pub String);
 
 fn expected(what: &str) -> ValueError {
     ValueError(what.to_owned())
 }
 
 /// A value that is one of a few words.
-pub trait Choice: Copy + PartialEq + 'static {
+pub(crate) trait Choice: Copy + PartialEq + 'static {
     const ALL: &[(&str, Self)];
 
     fn names() -> Vec<&'static str> {
@@ -53,7 +53,7 @@ pub trait Choice: Copy + PartialEq + 'static {
 macro_rules! choice {
     ($type:ident { $first:ident = $first_name:literal $(, $variant:ident = $name:literal)* $(,)? }) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-        pub enum $type { #[default] $first, $($variant),* }
+        pub(crate) enum $type { #[default] $first, $($variant),* }
 
         impl Choice for $type {
             const ALL: &[(&str, Self)] = &[($first_name, Self::$first), $(($name, Self::$variant)),*];
@@ -108,7 +108,7 @@ impl Choice for Tolerance {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ExitPolicy {
+pub(crate) enum ExitPolicy {
     Code(u8),
     Any,
 }
@@ -120,7 +120,7 @@ impl Default for ExitPolicy {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Workdir {
+pub(crate) enum Workdir {
     Here,
     Document,
     Temp,
@@ -129,27 +129,27 @@ pub enum Workdir {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Shard {
+pub(crate) struct Shard {
     pub index: usize,
     pub count: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct BinDir {
+pub(crate) struct BinDir {
     /// A relative directory is also looked for in a throwaway working directory.
     pub written: PathBuf,
     pub resolved: PathBuf,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Exclude {
+pub(crate) struct Exclude {
     pub base: PathBuf,
     pub glob: String,
 }
 
 /// Where a page shows a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum PageFiles {
+pub(crate) enum PageFiles {
     /// In a fence with `title=` or `filename=`.
     Title,
     /// In every fence of a language.
@@ -160,7 +160,7 @@ pub enum PageFiles {
     Editor,
 }
 
-pub fn page_files(text: &str) -> Result<PageFiles, ValueError> {
+pub(crate) fn page_files(text: &str) -> Result<PageFiles, ValueError> {
     if let Some((name, path)) = text.split_once('=') {
         return Ok(PageFiles::Language {
             language: language(name.trim())?,
@@ -177,44 +177,44 @@ pub fn page_files(text: &str) -> Result<PageFiles, ValueError> {
     }
 }
 
-pub fn replacement(text: &str) -> Result<Replacement, ValueError> {
+pub(crate) fn replacement(text: &str) -> Result<Replacement, ValueError> {
     text.parse()
         .map_err(|_| expected("TEXT=VALUE on one line, such as '<name>=Sam'"))
 }
 
-pub fn language(name: &str) -> Result<String, ValueError> {
+pub(crate) fn language(name: &str) -> Result<String, ValueError> {
     text(&name.to_lowercase())
 }
 
 /// A few characters that start or stand for text.
-pub fn mark(mark: &str) -> Result<String, ValueError> {
+pub(crate) fn mark(mark: &str) -> Result<String, ValueError> {
     text(mark.trim())
 }
 
-pub fn heading_level(text: &str) -> Result<u8, ValueError> {
+pub(crate) fn heading_level(text: &str) -> Result<u8, ValueError> {
     match text.parse() {
         Ok(level @ 1..=6) => Ok(level),
         _ => Err(expected("a heading's level, from 1 to 6")),
     }
 }
 
-pub fn indent(text: &str) -> Result<usize, ValueError> {
+pub(crate) fn indent(text: &str) -> Result<usize, ValueError> {
     match text.parse() {
         Ok(spaces @ 1..=64) => Ok(spaces),
         _ => Err(expected("a number of spaces from 1 to 64")),
     }
 }
 
-pub fn glob(text: &str) -> Result<globset::Glob, ValueError> {
+pub(crate) fn glob(text: &str) -> Result<globset::Glob, ValueError> {
     globset::Glob::new(text).map_err(|error| ValueError(format!("a glob ({})", error.kind())))
 }
 
 /// A glob for a command's whole text, in which `*` stands for slashes and line breaks too.
-pub fn command_glob(pattern: &str) -> Result<globset::GlobMatcher, ValueError> {
+pub(crate) fn command_glob(pattern: &str) -> Result<globset::GlobMatcher, ValueError> {
     Ok(glob(&mark(pattern)?)?.compile_matcher())
 }
 
-pub fn boolean(text: &str) -> Result<bool, ValueError> {
+pub(crate) fn boolean(text: &str) -> Result<bool, ValueError> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "1" | "yes" | "on" => Ok(true),
         "false" | "0" | "no" | "off" => Ok(false),
@@ -222,7 +222,7 @@ pub fn boolean(text: &str) -> Result<bool, ValueError> {
     }
 }
 
-pub fn duration(text: &str) -> Result<Duration, ValueError> {
+pub(crate) fn duration(text: &str) -> Result<Duration, ValueError> {
     let seconds = || {
         text.parse()
             .ok()
@@ -235,14 +235,14 @@ pub fn duration(text: &str) -> Result<Duration, ValueError> {
         .ok_or_else(|| expected("a duration above zero and up to a year, such as 500ms, 30s or 2m"))
 }
 
-pub fn count(text: &str) -> Result<usize, ValueError> {
+pub(crate) fn count(text: &str) -> Result<usize, ValueError> {
     text.parse()
         .ok()
         .filter(|count| *count > 0)
         .ok_or_else(|| expected("a whole number above zero"))
 }
 
-pub fn exit(text: &str) -> Result<ExitPolicy, ValueError> {
+pub(crate) fn exit(text: &str) -> Result<ExitPolicy, ValueError> {
     if text.eq_ignore_ascii_case("any") {
         return Ok(ExitPolicy::Any);
     }
@@ -251,7 +251,7 @@ pub fn exit(text: &str) -> Result<ExitPolicy, ValueError> {
         .map_err(|_| expected("a status from 0 to 255, or any"))
 }
 
-pub fn text(text: &str) -> Result<String, ValueError> {
+pub(crate) fn text(text: &str) -> Result<String, ValueError> {
     if text.trim().is_empty() {
         Err(expected("some text"))
     } else {
@@ -271,11 +271,11 @@ fn with_home(text: &str) -> Result<PathBuf, ValueError> {
     }
 }
 
-pub fn path(text: &str, base: &Path) -> Result<PathBuf, ValueError> {
+pub(crate) fn path(text: &str, base: &Path) -> Result<PathBuf, ValueError> {
     Ok(normalized(&base.join(with_home(text)?)))
 }
 
-pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
+pub(crate) fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
     let resolved = path(text, base)?;
     if resolved.to_string_lossy().contains(':') {
         return Err(expected(
@@ -288,7 +288,7 @@ pub fn bin_dir(text: &str, base: &Path) -> Result<BinDir, ValueError> {
     })
 }
 
-pub fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
+pub(crate) fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
     Ok(match text.to_ascii_lowercase().as_str() {
         "here" => Workdir::Here,
         "doc" => Workdir::Document,
@@ -298,7 +298,7 @@ pub fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
     })
 }
 
-pub fn shard(text: &str) -> Result<Shard, ValueError> {
+pub(crate) fn shard(text: &str) -> Result<Shard, ValueError> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, total)| count(index).ok().zip(count(total).ok()));
@@ -308,7 +308,7 @@ pub fn shard(text: &str) -> Result<Shard, ValueError> {
     shard.ok_or_else(|| expected("I/N with I from 1 to N, such as 2/3"))
 }
 
-pub fn variable_name(text: &str) -> Result<String, ValueError> {
+pub(crate) fn variable_name(text: &str) -> Result<String, ValueError> {
     let is_word = text
         .chars()
         .all(|character| character.is_ascii_alphanumeric() || character == '_');
@@ -319,7 +319,7 @@ pub fn variable_name(text: &str) -> Result<String, ValueError> {
     }
 }
 
-pub fn variable(text: &str) -> Result<(String, String), ValueError> {
+pub(crate) fn variable(text: &str) -> Result<(String, String), ValueError> {
     match text.split_once('=') {
         Some((name, value)) if variable_name(name).is_ok() && !value.contains('\0') => {
             Ok((name.to_owned(), value.to_owned()))
@@ -328,7 +328,7 @@ pub fn variable(text: &str) -> Result<(String, String), ValueError> {
     }
 }
 
-pub fn command(text: &str) -> Result<String, ValueError> {
+pub(crate) fn command(text: &str) -> Result<String, ValueError> {
     let is_name = is_command_name(text) && !text.starts_with('@');
     if is_name {
         Ok(text.to_owned())
@@ -337,7 +337,7 @@ pub fn command(text: &str) -> Result<String, ValueError> {
     }
 }
 
-pub fn command_or_group(text: &str) -> Result<String, ValueError> {
+pub(crate) fn command_or_group(text: &str) -> Result<String, ValueError> {
     match text {
         NETWORK_GROUP => Ok(text.to_owned()),
         _ if text.starts_with('@') => Err(expected("a command's name, or @network")),
@@ -345,7 +345,7 @@ pub fn command_or_group(text: &str) -> Result<String, ValueError> {
     }
 }
 
-pub fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
+pub(crate) fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
     glob(text)?;
     Ok(Exclude {
         base: normalized(base),
@@ -355,7 +355,7 @@ pub fn exclude(text: &str, base: &Path) -> Result<Exclude, ValueError> {
     })
 }
 
-pub fn report(text: &str, base: &Path) -> Result<(Format, PathBuf), ValueError> {
+pub(crate) fn report(text: &str, base: &Path) -> Result<(Format, PathBuf), ValueError> {
     let (format, file) = text
         .split_once('=')
         .ok_or_else(|| expected("FORMAT=FILE, such as junit=report.xml"))?;

@@ -10,7 +10,7 @@ use crate::expect::screen::Line;
 const OVERLAP: usize = 4096;
 
 #[derive(Debug, Clone)]
-pub struct Answer {
+pub(crate) struct Answer {
     /// Empty, to answer at once.
     pub prompt: String,
     /// Nothing, to only wait for the prompt.
@@ -18,38 +18,38 @@ pub struct Answer {
 }
 
 #[derive(Default)]
-pub struct Answers {
+pub(crate) struct Answers {
     pending: VecDeque<Answer>,
     /// Where the next prompt can start in the current command's output.
     cursor: usize,
 }
 
 impl Answers {
-    pub fn of(answers: Vec<Answer>) -> Self {
+    pub(crate) fn of(answers: Vec<Answer>) -> Self {
         Self {
             pending: answers.into(),
             cursor: 0,
         }
     }
 
-    pub fn awaited_prompt(&self) -> Option<String> {
+    pub(crate) fn awaited_prompt(&self) -> Option<String> {
         Some(self.pending.front()?.prompt.clone())
     }
 
-    pub fn pending(&self) -> Vec<Answer> {
+    pub(crate) fn pending(&self) -> Vec<Answer> {
         self.pending.iter().cloned().collect()
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.pending.is_empty()
     }
 
-    pub fn start_command(&mut self) {
+    pub(crate) fn start_command(&mut self) {
         self.cursor = 0;
     }
 
     /// The next answer, if `output` has its prompt by now.
-    pub fn next_due(&mut self, output: &[u8]) -> Option<Answer> {
+    pub(crate) fn next_due(&mut self, output: &[u8]) -> Option<Answer> {
         let prompt = &self.pending.front()?.prompt;
         let unread = output.get(self.cursor..).unwrap_or_default();
         if let Some(start) = unread.find(prompt) {

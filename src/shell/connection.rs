@@ -40,7 +40,7 @@ pub(super) fn reply_deadline() -> Instant {
 }
 
 impl Connection {
-    pub fn new(io: ShellIo, family: Family, input: Input, private: PathBuf) -> Self {
+    pub(crate) fn new(io: ShellIo, family: Family, input: Input, private: PathBuf) -> Self {
         Self {
             io,
             family,
@@ -57,41 +57,45 @@ impl Connection {
         }
     }
 
-    pub fn is_alive(&self) -> bool {
+    pub(crate) fn is_alive(&self) -> bool {
         self.io.session.status().is_none()
     }
 
     /// Runs `code` unseen before the next command.
-    pub fn run_hidden(&mut self, code: impl AsRef<[u8]>) {
+    pub(crate) fn run_hidden(&mut self, code: impl AsRef<[u8]>) {
         let line = dialect::hidden(code.as_ref(), self.statuses.status);
         self.io.script.push(line);
     }
 
     /// The same, outside of any function.
-    pub fn run_hidden_at_top(&mut self, code: impl AsRef<[u8]>) {
+    pub(crate) fn run_hidden_at_top(&mut self, code: impl AsRef<[u8]>) {
         let line = dialect::hidden_at_top(code.as_ref(), self.statuses.status);
         self.io.script.push(line);
     }
 
-    pub fn next_reply(&mut self, deadline: Instant) -> Result<BString, End> {
+    pub(crate) fn next_reply(&mut self, deadline: Instant) -> Result<BString, End> {
         let reply = self.io.pump(deadline, |io| io.inbox.pop_reply())?;
         Ok(reply.into())
     }
 
     /// Runs `code`, which must reply once.
-    pub fn ask(&mut self, code: impl AsRef<[u8]>, deadline: Instant) -> Result<BString, End> {
+    pub(crate) fn ask(
+        &mut self,
+        code: impl AsRef<[u8]>,
+        deadline: Instant,
+    ) -> Result<BString, End> {
         self.run_hidden(code);
         self.next_reply(deadline)
     }
 
     /// Like `ask`, for the time between commands. After a failure the shell is idle or dead.
-    pub fn query(&mut self, code: impl AsRef<[u8]>) -> Result<BString, End> {
+    pub(crate) fn query(&mut self, code: impl AsRef<[u8]>) -> Result<BString, End> {
         let reply = self.ask(code, reply_deadline());
         reply.map_err(|end| self.recover(end))
     }
 
     /// Waits until the shell has dealt with all that it was sent, and drops its replies to that.
-    pub fn catch_up(&mut self, deadline: Instant) -> Result<(), End> {
+    pub(crate) fn catch_up(&mut self, deadline: Instant) -> Result<(), End> {
         self.io.script.push("\n");
         let mut reply = self.ask("__shimdoc_answer back", deadline)?;
         while reply != "back" {
@@ -102,7 +106,7 @@ impl Connection {
 
     /// Brings the shell back to its prompt if it can, because teardown needs the document's state.
     /// Returns `end`.
-    pub fn recover(&mut self, end: End) -> End {
+    pub(crate) fn recover(&mut self, end: End) -> End {
         if matches!(end, End::Status(_)) || !self.is_alive() {
             return end;
         }
@@ -118,14 +122,14 @@ impl Connection {
         end
     }
 
-    pub fn take_output(&mut self) -> Vec<u8> {
+    pub(crate) fn take_output(&mut self) -> Vec<u8> {
         self.io.drain_output();
         let mut output = std::mem::take(&mut self.io.output);
         echo::remove_own_lines(&mut output);
         output
     }
 
-    pub fn take_other_output(&mut self) -> Vec<u8> {
+    pub(crate) fn take_other_output(&mut self) -> Vec<u8> {
         match self.other_stream {
             Some(id) => std::mem::take(&mut self.capture(id).received),
             None => Vec::new(),
@@ -137,26 +141,26 @@ impl Connection {
         self.private.join(format!("fifo-{}", self.fifos_made))
     }
 
-    pub fn new_fifo(&mut self) -> io::Result<(PathBuf, File)> {
+    pub(crate) fn new_fifo(&mut self) -> io::Result<(PathBuf, File)> {
         let path = self.new_fifo_path();
         let file = pipes::fifo(&path)?;
         Ok((path, file))
     }
 
-    pub fn new_capture(&mut self) -> io::Result<CaptureId> {
+    pub(crate) fn new_capture(&mut self) -> io::Result<CaptureId> {
         let capture = Capture::create(self.new_fifo_path())?;
         self.io.captures.push(capture);
         Ok(CaptureId(self.io.captures.len() - 1))
     }
 
-    pub fn capture(&mut self, id: CaptureId) -> &mut Capture {
+    pub(crate) fn capture(&mut self, id: CaptureId) -> &mut Capture {
         let capture = &mut self.io.captures[id.0];
         capture.drain();
         capture
     }
 
     /// Prepares the runner's side of `redirect`, and returns the shell's words for the other.
-    pub fn connect(&mut self, redirect: Redirect) -> io::Result<BString> {
+    pub(crate) fn connect(&mut self, redirect: Redirect) -> io::Result<BString> {
         let mut words = BString::default();
         if self.dialect == Dialect::OldBash {
             // Between commands, its standard error takes prompts and notices to /dev/null.

@@ -30,18 +30,18 @@ pub(super) enum Dialect {
     Zsh,
 }
 
-pub fn quoted_path(path: &Path) -> Vec<u8> {
+pub(crate) fn quoted_path(path: &Path) -> Vec<u8> {
     single_quoted(path.as_os_str().as_bytes())
 }
 
 impl Dialect {
     /// Then each command needs another input, or it would read the runner's next line.
-    pub fn reads_script_from_stdin(self) -> bool {
+    pub(crate) fn reads_script_from_stdin(self) -> bool {
         matches!(self, Self::OldBash | Self::Zsh)
     }
 
     /// The signal that makes the shell drop its command and read the next.
-    pub fn abort_signal(self) -> Signal {
+    pub(crate) fn abort_signal(self) -> Signal {
         match self {
             Self::Bash | Self::OldBash => Signal::SIGVTALRM,
             Self::Posix | Self::Zsh => Signal::SIGINT,
@@ -49,7 +49,7 @@ impl Dialect {
     }
 
     /// The word that gets past a function of the same name.
-    pub fn builtin(self) -> &'static str {
+    pub(crate) fn builtin(self) -> &'static str {
         match self {
             Self::Posix => "command",
             Self::Bash | Self::OldBash | Self::Zsh => "builtin",
@@ -57,7 +57,7 @@ impl Dialect {
     }
 
     /// What must stand between a command and the runner's next line.
-    pub fn separator(self) -> &'static [u8] {
+    pub(crate) fn separator(self) -> &'static [u8] {
         match self {
             // After an `eval` of unfinished code, bash 5.2 knows no reserved word until it has read
             // a line break.
@@ -68,7 +68,7 @@ impl Dialect {
     }
 
     /// A command under its redirections, and then the line that reports its status.
-    pub fn reported(self, code: &[u8], redirections: &[u8], ends_in_job: bool) -> BString {
+    pub(crate) fn reported(self, code: &[u8], redirections: &[u8], ends_in_job: bool) -> BString {
         let mut lines = BString::default();
         if redirections.is_empty() {
             lines.push_str(code);
@@ -105,14 +105,14 @@ impl Dialect {
         }
     }
 
-    pub fn evaluated(self, code: &[u8]) -> BString {
+    pub(crate) fn evaluated(self, code: &[u8]) -> BString {
         let mut call = BString::from(format!("{} eval ", self.builtin()));
         call.push_str(single_quoted(code));
         call
     }
 
     /// Replies `yes` if `command` parses, without running it.
-    pub fn syntax_check(self, command: &str) -> BString {
+    pub(crate) fn syntax_check(self, command: &str) -> BString {
         let never_run = format!("case a in b) {{ {command}\n}};; esac");
         let mut code = self.evaluated(never_run.as_bytes());
         code.push_str(" && __shimdoc_answer yes || __shimdoc_answer no");
@@ -120,7 +120,7 @@ impl Dialect {
     }
 
     /// Code that sends what `code` prints to the runner, as one reply.
-    pub fn replying(self, code: &str) -> String {
+    pub(crate) fn replying(self, code: &str) -> String {
         let builtin = self.builtin();
         format!(
             "{{ {builtin} printf '\\000\\002';{code};{builtin} printf '\\000';}} \
@@ -129,7 +129,7 @@ impl Dialect {
     }
 
     /// What starts `command` in zsh, whose brace around it has cleared `$_`.
-    pub fn restore_last_argument(self, command: &Command, status: u8) -> String {
+    pub(crate) fn restore_last_argument(self, command: &Command, status: u8) -> String {
         if self == Self::Zsh && command.effects.reads_last_argument {
             format!("__shimdoc_aside : {status} \"${{__shimdoc_word-}}\"&&: \"$_\";")
         } else {
@@ -138,7 +138,7 @@ impl Dialect {
     }
 
     /// A line that sets PIPESTATUS again, which the runner's own lines have overwritten.
-    pub fn restore_stages(self, last: &Statuses, next: &Command) -> Option<String> {
+    pub(crate) fn restore_stages(self, last: &Statuses, next: &Command) -> Option<String> {
         if last.stages.is_empty() || last.stages == [last.status] {
             return None;
         }

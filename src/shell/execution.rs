@@ -43,13 +43,13 @@ pub(super) struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(
+    pub(crate) fn new(
         connection: &'a mut Connection,
         answers: &'a mut Answers,
         request: Request<'a>,
     ) -> Result<Self, ShellError> {
         Ok(Self {
-            redirections: connection.connect(request.wiring)?,
+            redirections: connection.connect(request.redirect)?,
             connection,
             answers,
             request,
@@ -60,7 +60,11 @@ impl<'a> Execution<'a> {
         })
     }
 
-    pub fn run(mut self, notes: Option<&mut StateNotes>, is_due: Option<InterruptTest>) -> Output {
+    pub(crate) fn run(
+        mut self,
+        notes: Option<&mut StateNotes>,
+        is_due: Option<InterruptTest>,
+    ) -> Output {
         let end = match self.status(notes, is_due) {
             Ok(status) => End::Status(status),
             Err(end) => end,
@@ -190,7 +194,7 @@ impl<'a> Execution<'a> {
         deadline: Instant,
         mut is_enough: impl FnMut(&[u8]) -> bool,
     ) -> Result<Option<Statuses>, End> {
-        let on_terminal = self.request.wiring == Redirect::Terminal;
+        let on_terminal = self.request.redirect == Redirect::Terminal;
         self.connection.io.pump(deadline, |io| {
             type_due_answers(io, self.answers, on_terminal);
             while let Some(message) = io.inbox.pop() {

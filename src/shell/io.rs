@@ -58,7 +58,7 @@ enum Source {
 }
 
 impl ShellIo {
-    pub fn new(session: Session, ends: Ends, yields_to: Interrupt) -> Self {
+    pub(crate) fn new(session: Session, ends: Ends, yields_to: Interrupt) -> Self {
         Self {
             session,
             script: ends.script,
@@ -77,7 +77,7 @@ impl ShellIo {
     }
 
     /// Moves bytes until `is_done` gives a value, or something ends the wait.
-    pub fn pump<T>(
+    pub(crate) fn pump<T>(
         &mut self,
         deadline: Instant,
         mut is_done: impl FnMut(&mut Self) -> Option<T>,
@@ -163,7 +163,7 @@ impl ShellIo {
         self.inbox.receive(&bytes);
     }
 
-    pub fn drain_output(&mut self) {
+    pub(crate) fn drain_output(&mut self) {
         let start = self.output.len();
         self.stdout.drain(&mut self.output);
         if self.shows_on_raw_terminal {

@@ -52,7 +52,7 @@ pub(super) struct Inbox {
 }
 
 impl Inbox {
-    pub fn receive(&mut self, mut bytes: &[u8]) {
+    pub(crate) fn receive(&mut self, mut bytes: &[u8]) {
         while let Some((last_part, rest)) = bytes.split_once_str("\0") {
             self.unfinished.extend(last_part);
             self.messages.extend(Message::parse(&self.unfinished));
@@ -62,16 +62,16 @@ impl Inbox {
         self.unfinished.extend(bytes);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.messages.is_empty()
     }
 
-    pub fn pop(&mut self) -> Option<Message> {
+    pub(crate) fn pop(&mut self) -> Option<Message> {
         self.messages.pop_front()
     }
 
     /// Drops the messages before it.
-    pub fn pop_reply(&mut self) -> Option<Vec<u8>> {
+    pub(crate) fn pop_reply(&mut self) -> Option<Vec<u8>> {
         loop {
             if let Message::Reply(text) = self.pop()? {
                 return Some(text);

@@ -11,7 +11,6 @@ mod dialect;
 mod echo;
 mod execution;
 mod io;
-mod legacy;
 mod messages;
 mod pipes;
 mod poller;
@@ -32,15 +31,13 @@ use std::time::{Duration, Instant};
 
 use nix::unistd::Pid;
 
-pub use answers::Answer;
+pub(crate) use answers::Answer;
 use answers::Answers;
 use connection::Connection;
 use dialect::Dialect;
-pub use dialect::quoted_path;
 use execution::Execution;
-pub use legacy::*;
-pub use pipes::Capture;
-pub use request::{
+pub(crate) use pipes::Capture;
+pub(crate) use request::{
     CaptureId, End, Family, Input, InterruptTest, Output, Redirect, Request, ShellConfig,
     ShellError,
 };
@@ -50,9 +47,9 @@ use crate::os::interrupt::Interrupt;
 use crate::os::processes;
 
 /// Dropping it ends the shell and all that the shell started.
-pub struct Shell {
+pub(crate) struct Shell {
     connection: Connection,
-    pub conversation: Answers,
+    answers: Answers,
     /// There if another shell may have to take over.
     notes: Option<StateNotes>,
 }
@@ -60,7 +57,10 @@ pub struct Shell {
 impl Shell {
     /// `command` has the program, its environment and its directory. If shimdoc gets a signal
     /// meanwhile, the shell is not alive.
-    pub fn start(command: process::Command, config: ShellConfig) -> Result<Self, ShellError> {
+    pub(crate) fn start(
+        command: process::Command,
+        config: ShellConfig,
+    ) -> Result<Self, ShellError> {
         let name = config.name;
         let connection = start::start(command, config, start::MODERN_BASH)
             .map_err(|cause| ShellError::Start { name, cause })?;
@@ -70,83 +70,83 @@ impl Shell {
     fn around(connection: Connection) -> Self {
         Self {
             connection,
-            conversation: Answers::default(),
+            answers: Answers::default(),
             notes: None,
         }
     }
 
     /// Whether the shell is not known to have ended.
-    pub fn is_alive(&self) -> bool {
+    pub(crate) fn is_alive(&self) -> bool {
         self.connection.is_alive()
     }
 
     /// Sets the interrupt that ends a wait for the shell.
-    pub fn yield_to(&mut self, interrupt: Interrupt) {
+    pub(crate) fn yield_to(&mut self, interrupt: Interrupt) {
         self.connection.io.yields_to = interrupt;
     }
 
     /// Runs one command. If it had to be stopped, the shell is idle again or dead.
-    pub fn run(&mut self, request: Request) -> Result<Output, ShellError> {
-        let execution = Execution::new(&mut self.connection, &mut self.conversation, request)?;
+    pub(crate) fn run(&mut self, request: Request) -> Result<Output, ShellError> {
+        let execution = Execution::new(&mut self.connection, &mut self.answers, request)?;
         Ok(execution.run(self.notes.as_mut(), None))
     }
 
     /// Like `run`, but the command gets SIGINT, as from Ctrl-C, once `is_due` says so.
-    pub fn run_interrupted(
+    pub(crate) fn run_interrupted(
         &mut self,
         request: Request,
         is_due: InterruptTest,
     ) -> Result<Output, ShellError> {
-        let execution = Execution::new(&mut self.connection, &mut self.conversation, request)?;
+        let execution = Execution::new(&mut self.connection, &mut self.answers, request)?;
         Ok(execution.run(self.notes.as_mut(), Some(is_due)))
     }
 
     /// Runs `code` unseen before the next command.
-    pub fn run_hidden(&mut self, code: &[u8]) {
+    pub(crate) fn run_hidden(&mut self, code: &[u8]) {
         self.connection.run_hidden(code);
     }
 
     /// Makes the shell search PATH again for each command.
-    pub fn forget_command_paths(&mut self) {
+    pub(crate) fn forget_command_paths(&mut self) {
         let builtin = self.connection.dialect.builtin();
         self.connection.run_hidden(format!("{builtin} hash -r"));
     }
 
     /// Makes `$?` 0 for the next command.
-    pub fn reset_status(&mut self) {
+    pub(crate) fn reset_status(&mut self) {
         if std::mem::take(&mut self.connection.statuses).status != 0 {
             self.connection.run_hidden(":");
         }
     }
 
     /// The directory that the shell is in, whatever PWD says. Nothing, if that has been removed.
-    pub fn current_dir(&mut self) -> Result<Option<PathBuf>, End> {
+    pub(crate) fn current_dir(&mut self) -> Result<Option<PathBuf>, End> {
         query::current_dir(&mut self.connection)
     }
 
     /// Nothing, if the variable is not set.
-    pub fn variable(&mut self, name: &str) -> Result<Option<OsString>, End> {
+    pub(crate) fn variable(&mut self, name: &str) -> Result<Option<OsString>, End> {
         query::variable(&mut self.connection, name)
     }
 
     /// The name and value of each variable, exported or not.
-    pub fn variables(&mut self) -> Result<Vec<(OsString, OsString)>, End> {
+    pub(crate) fn variables(&mut self) -> Result<Vec<(OsString, OsString)>, End> {
         query::variables(&mut self.connection)
     }
 
     /// What the shell would run for `name`: a path, a name, or nothing.
-    pub fn locate(&mut self, name: &str) -> Result<PathBuf, End> {
+    pub(crate) fn locate(&mut self, name: &str) -> Result<PathBuf, End> {
         query::locate(&mut self.connection, name)
     }
 
     /// From now on, notes before each command what [`Self::take_over`] needs.
-    pub fn remember_state(&mut self) {
+    pub(crate) fn remember_state(&mut self) {
         self.notes.get_or_insert_default();
     }
 
     /// Takes the directory, variables and functions that `ended` had before its last command. That
     /// command may have set more, so an unset variable is an error from here on.
-    pub fn take_over(&mut self, ended: &Self) -> Result<(), End> {
+    pub(crate) fn take_over(&mut self, ended: &Self) -> Result<(), End> {
         self.notes = ended.notes.clone();
         if let Some(notes) = &self.notes {
             notes.restore(&mut self.connection);
@@ -159,46 +159,46 @@ impl Shell {
     }
 
     /// The answers for the commands that follow, in place of any that are pending.
-    pub fn set_answers(&mut self, answers: Vec<Answer>) {
-        self.conversation = Answers::of(answers);
+    pub(crate) fn set_answers(&mut self, answers: Vec<Answer>) {
+        self.answers = Answers::of(answers);
     }
 
-    pub fn pending_answers(&self) -> Vec<Answer> {
-        self.conversation.pending()
+    pub(crate) fn pending_answers(&self) -> Vec<Answer> {
+        self.answers.pending()
     }
 
     /// Forgets the answers of a block, and returns the prompt that never came.
-    pub fn end_answers(&mut self) -> Option<String> {
+    pub(crate) fn end_answers(&mut self) -> Option<String> {
         if let Some(terminal) = self.connection.io.session.terminal() {
             terminal.discard_input();
         }
-        std::mem::take(&mut self.conversation).awaited_prompt()
+        std::mem::take(&mut self.answers).awaited_prompt()
     }
 
     /// Hands the shell to the user until they leave it.
-    pub fn interact(&mut self, screen: &mut dyn Write) -> Result<(), ShellError> {
+    pub(crate) fn interact(&mut self, screen: &mut dyn Write) -> Result<(), ShellError> {
         debug::interact(&mut self.connection, screen)?;
         self.end_answers();
         Ok(())
     }
 
     /// A FIFO for a command to read, and the end to write to it. That end never blocks.
-    pub fn new_fifo(&mut self) -> std::io::Result<(PathBuf, File)> {
+    pub(crate) fn new_fifo(&mut self) -> std::io::Result<(PathBuf, File)> {
         self.connection.new_fifo()
     }
 
     /// A FIFO for a background program to write to. It is read during every wait for the shell.
-    pub fn new_capture(&mut self) -> std::io::Result<CaptureId> {
+    pub(crate) fn new_capture(&mut self) -> std::io::Result<CaptureId> {
         self.connection.new_capture()
     }
 
-    pub fn capture(&mut self, id: CaptureId) -> &mut Capture {
+    pub(crate) fn capture(&mut self, id: CaptureId) -> &mut Capture {
         self.connection.capture(id)
     }
 
     /// Waits until the capture, which its writer must have opened, has what `is_enough` wants.
     /// Returns false if it ends first.
-    pub fn await_capture(
+    pub(crate) fn await_capture(
         &mut self,
         id: CaptureId,
         timeout: Duration,
@@ -217,12 +217,12 @@ impl Shell {
     }
 
     /// What has been printed since the last command ended.
-    pub fn background_output(&mut self) -> Vec<u8> {
+    pub(crate) fn background_output(&mut self) -> Vec<u8> {
         self.connection.take_output()
     }
 
     /// Waits without a command. Background output is kept for the next one.
-    pub fn pause(&mut self, duration: Duration) -> Result<(), End> {
+    pub(crate) fn pause(&mut self, duration: Duration) -> Result<(), End> {
         match self.connection.io.pump(Instant::now() + duration, |_| None) {
             Ok(()) | Err(End::TimedOut) => Ok(()),
             Err(end) => Err(self.connection.recover(end)),
@@ -230,20 +230,20 @@ impl Shell {
     }
 
     /// Gives background jobs the time to reach the calls that they are about to make.
-    pub fn let_jobs_settle(&self) {
+    pub(crate) fn let_jobs_settle(&self) {
         if self.is_alive() {
             processes::let_jobs_settle(self.connection.io.session.pid());
         }
     }
 
     /// Stops all that runs below the shell, but for the process `spared`.
-    pub fn stop_background(&mut self, spared: Option<i32>) {
+    pub(crate) fn stop_background(&mut self, spared: Option<i32>) {
         let shell = self.connection.io.session.pid();
         processes::stop_descendants(shell, spared.map(Pid::from_raw));
     }
 
     /// Lets the shell exit, so that its EXIT traps run.
-    pub fn exit(&mut self, timeout: Duration) -> Output {
+    pub(crate) fn exit(&mut self, timeout: Duration) -> Output {
         if self.connection.dialect == Dialect::Posix {
             // An interactive dash prints a line break at the end of its input.
             self.connection.run_hidden("command set +i");
@@ -261,7 +261,7 @@ impl Shell {
     }
 
     /// Ends the shell and all that it started.
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.connection.io.session.stop();
     }
 }

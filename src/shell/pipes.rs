@@ -31,24 +31,24 @@ pub(super) struct ReadEnd(Option<File>);
 
 impl ReadEnd {
     /// `file` must not block.
-    pub fn new(file: File) -> Self {
+    pub(crate) fn new(file: File) -> Self {
         Self(Some(file))
     }
 
     /// A pipe, and the end for its writers.
-    pub fn pipe() -> io::Result<(Self, io::PipeWriter)> {
+    pub(crate) fn pipe() -> io::Result<(Self, io::PipeWriter)> {
         let (reader, writer) = io::pipe()?;
         fcntl(&reader, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         let reader = std::os::fd::OwnedFd::from(reader);
         Ok((Self::new(reader.into()), writer))
     }
 
-    pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+    pub(crate) fn descriptor(&self) -> Option<BorrowedFd<'_>> {
         self.0.as_ref().map(AsFd::as_fd)
     }
 
     /// Appends what has arrived.
-    pub fn drain(&mut self, into: &mut Vec<u8>) {
+    pub(crate) fn drain(&mut self, into: &mut Vec<u8>) {
         let Some(file) = &self.0 else { return };
         let has_ended = match file.take(DRAIN_BYTES).read_to_end(into) {
             Ok(count) => (count as u64) < DRAIN_BYTES,
@@ -71,29 +71,29 @@ pub(super) struct WriteEnd {
 
 impl WriteEnd {
     /// `file` must not block.
-    pub fn new(file: File) -> Self {
+    pub(crate) fn new(file: File) -> Self {
         Self {
             file: Some(file),
             ..Self::default()
         }
     }
 
-    pub fn push(&mut self, bytes: impl AsRef<[u8]>) {
+    pub(crate) fn push(&mut self, bytes: impl AsRef<[u8]>) {
         self.pending.extend_from_slice(bytes.as_ref());
     }
 
     /// The reader sees the end of its input after what has been pushed.
-    pub fn close_when_done(&mut self) {
+    pub(crate) fn close_when_done(&mut self) {
         self.closes_when_done = true;
     }
 
     /// The descriptor, while something waits to be written to it.
-    pub fn backlog(&self) -> Option<BorrowedFd<'_>> {
+    pub(crate) fn backlog(&self) -> Option<BorrowedFd<'_>> {
         let file = self.file.as_ref().filter(|_| !self.pending.is_empty())?;
         Some(file.as_fd())
     }
 
-    pub fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         let Some(file) = &mut self.file else { return };
         if !self.pending.is_empty() {
             match file.write(&self.pending[self.written..]) {
@@ -117,7 +117,7 @@ fn is_passing(error: &io::Error) -> bool {
 }
 
 /// A FIFO that a command can write to, apart from the shell's output.
-pub struct Capture {
+pub(crate) struct Capture {
     pub path: PathBuf,
     pub received: Vec<u8>,
     end: ReadEnd,
@@ -140,7 +140,7 @@ impl Capture {
         })
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub(crate) fn has_ended(&self) -> bool {
         self.descriptor().is_none()
     }
 

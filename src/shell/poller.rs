@@ -22,13 +22,13 @@ pub(super) struct Poller {
 }
 
 impl Poller {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         POLLERS.fetch_add(1, Ordering::Relaxed);
         Self { short_waits: 0 }
     }
 
     /// Returns when something is ready, at the deadline, or after a signal.
-    pub fn wait(&mut self, watches: &mut [Watch], deadline: Instant) {
+    pub(crate) fn wait(&mut self, watches: &mut [Watch], deadline: Instant) {
         let started = Instant::now();
         // Without a core to itself, the runner would only keep its shell from running.
         let stays_awake =

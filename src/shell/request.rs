@@ -9,7 +9,7 @@ use crate::syntax::script::Command;
 
 /// The kind of shell that was asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Family {
+pub(crate) enum Family {
     Bash,
     Posix,
     Zsh,
@@ -17,13 +17,13 @@ pub enum Family {
 
 /// What commands have as their standard input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Input {
+pub(crate) enum Input {
     Null,
     /// As in cram, where some tests notice the difference.
     EmptyPipe,
 }
 
-pub struct ShellConfig {
+pub(crate) struct ShellConfig {
     pub family: Family,
     /// What the shell calls itself in messages.
     pub name: &'static str,
@@ -38,7 +38,7 @@ pub struct ShellConfig {
 }
 
 impl ShellConfig {
-    pub fn new(family: Family, name: &'static str, private: PathBuf) -> Self {
+    pub(crate) fn new(family: Family, name: &'static str, private: PathBuf) -> Self {
         Self {
             family,
             name,
@@ -52,7 +52,7 @@ impl ShellConfig {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ShellError {
+pub(crate) enum ShellError {
     #[error("cannot start {name}: {cause}")]
     Start {
         name: &'static str,
@@ -64,7 +64,7 @@ pub enum ShellError {
 
 /// Where a command's streams go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Redirect {
+pub(crate) enum Redirect {
     Merged,
     OnlyStdout,
     OnlyStderr,
@@ -74,38 +74,35 @@ pub enum Redirect {
 }
 
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub command: &'a Command,
-    pub wiring: Redirect,
+    pub redirect: Redirect,
     /// Whether a list or loop ends at its first failing command.
     pub stops_at_failure: bool,
     pub timeout: Duration,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(command: &'a Command, timeout: Duration) -> Self {
+    pub(crate) fn new(command: &'a Command, timeout: Duration) -> Self {
         Self {
             command,
-            wiring: Redirect::Merged,
+            redirect: Redirect::Merged,
             stops_at_failure: false,
             timeout,
         }
     }
 
-    pub fn with_redirect(self, redirect: Redirect) -> Self {
-        Self {
-            wiring: redirect,
-            ..self
-        }
+    pub(crate) fn with_redirect(self, redirect: Redirect) -> Self {
+        Self { redirect, ..self }
     }
 }
 
 /// Says, from the output so far and the time since its start, whether to interrupt a command.
-pub type InterruptTest<'a> = &'a mut dyn FnMut(&[u8], Duration) -> bool;
+pub(crate) type InterruptTest<'a> = &'a mut dyn FnMut(&[u8], Duration) -> bool;
 
 /// How a command, or another wait for the shell, ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum End {
+pub(crate) enum End {
     Status(u8),
     /// The shell itself ended.
     Exited(u8),
@@ -116,7 +113,7 @@ pub enum End {
 }
 
 #[derive(Debug)]
-pub struct Output {
+pub(crate) struct Output {
     pub end: End,
     pub output: Vec<u8>,
     /// The stream that the redirect left out.
@@ -128,4 +125,4 @@ pub struct Output {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct CaptureId(pub(super) usize);
+pub(crate) struct CaptureId(pub(super) usize);

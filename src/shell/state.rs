@@ -21,7 +21,11 @@ pub(super) struct StateNotes {
 }
 
 impl StateNotes {
-    pub fn take(&mut self, connection: &mut Connection, deadline: Instant) -> Result<(), End> {
+    pub(crate) fn take(
+        &mut self,
+        connection: &mut Connection,
+        deadline: Instant,
+    ) -> Result<(), End> {
         let state = State::ask(connection, deadline)?;
         self.first.get_or_insert_with(|| state.clone());
         self.last = Some(state);
@@ -29,7 +33,7 @@ impl StateNotes {
     }
 
     /// Sends another shell the code that gives it the last state.
-    pub fn restore(&self, connection: &mut Connection) {
+    pub(crate) fn restore(&self, connection: &mut Connection) {
         let (Some(first), Some(last)) = (&self.first, &self.last) else {
             return;
         };

@@ -95,7 +95,7 @@ fn a_command_gives_its_output_and_status() {
 #[test]
 fn a_redirect_keeps_the_streams_apart() {
     let output = Bare::new("bash").request("echo out; echo err >&2", |request| {
-        request.wiring = Redirect::OnlyStderr;
+        request.redirect = Redirect::OnlyStderr;
     });
     assert_eq!(output.output.as_bstr(), "err\n");
     assert_eq!(output.other_output.as_bstr(), "out\n");
@@ -253,7 +253,7 @@ fn answers_are_typed_after_their_prompts() {
     bare.shell
         .set_answers(vec![answer("Name?"), answer("Age?")]);
     bare.request("read -p 'Name? ' name", |request| {
-        request.wiring = Redirect::Terminal;
+        request.redirect = Redirect::Terminal;
     });
     assert_eq!(bare.shell.end_answers().as_deref(), Some("Age?"));
     assert_eq!(bare.prints("echo $name"), "Ada\n");

@@ -25,7 +25,7 @@ pub(super) enum Owner {
 }
 
 impl Traps {
-    pub fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
+    pub(crate) fn ask(connection: &mut Connection, deadline: Instant) -> Result<Self, End> {
         let listing = match connection.dialect {
             Dialect::Bash | Dialect::OldBash => "builtin trap -p INT ERR",
             Dialect::Zsh => "builtin trap",
@@ -35,7 +35,7 @@ impl Traps {
         connection.next_reply(deadline).map(Self)
     }
 
-    pub fn owner(&self, condition: &str) -> Owner {
+    pub(crate) fn owner(&self, condition: &str) -> Owner {
         // Bash says SIGINT for INT. Zsh also says ZERR for ERR, and lists trap functions.
         let names = ["", "SIG", "Z"].map(|prefix| format!("{prefix}{condition}"));
         let is_trap = |line: &&[u8]| {
@@ -53,7 +53,7 @@ impl Traps {
 
     /// Code that sets a trap to break out of all loops, unless the document has a trap of its own.
     /// Bash keeps the trap from functions and subshells, and zsh is made to do the same.
-    pub fn stop_at_failure(&self, dialect: Dialect) -> Option<String> {
+    pub(crate) fn stop_at_failure(&self, dialect: Dialect) -> Option<String> {
         if self.owner("ERR") == Owner::Document {
             return None;
         }
@@ -80,7 +80,7 @@ impl Traps {
     }
 
     /// Code that removes what is left of [`Self::stop_at_failure`].
-    pub fn removal(&self) -> Option<String> {
+    pub(crate) fn removal(&self) -> Option<String> {
         let own: Vec<_> = ["ERR", "DEBUG"]
             .into_iter()
             .filter(|condition| self.owner(condition) == Owner::Runner)

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-pub const SUFFIX: &str = " (esc)";
+pub(crate) const SUFFIX: &str = " (esc)";
 
 /// Decodes the escape at the start of `rest` (which follows a backslash) into `out`. Returns the bytes used.
-pub fn decode_one(rest: &[u8], out: &mut Vec<u8>) -> usize {
+pub(crate) fn decode_one(rest: &[u8], out: &mut Vec<u8>) -> usize {
     let number = |skip: usize, radix: u32, most: usize| {
         let digits = rest[skip..]
             .iter()
@@ -39,7 +39,7 @@ pub fn decode_one(rest: &[u8], out: &mut Vec<u8>) -> usize {
     used
 }
 
-pub fn decode(text: &[u8]) -> Vec<u8> {
+pub(crate) fn decode(text: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((&byte, after)) = rest.split_first() {
@@ -53,7 +53,7 @@ pub fn decode(text: &[u8]) -> Vec<u8> {
     out
 }
 
-pub fn encode(bytes: &[u8]) -> String {
+pub(crate) fn encode(bytes: &[u8]) -> String {
     let mut out = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -73,7 +73,7 @@ pub fn encode(bytes: &[u8]) -> String {
     out
 }
 
-pub fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut out, byte| {
         let _ = write!(out, "\\x{byte:02x}");
         out
@@ -81,7 +81,7 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 /// The text itself, if it can stand in a file without escapes.
-pub fn printable(bytes: &[u8]) -> Option<&str> {
+pub(crate) fn printable(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes)
         .ok()
         .filter(|text| !text.contains(char::is_control))

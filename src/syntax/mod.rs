@@ -1,18 +1,18 @@
 //! Shell words, where a command ends, sessions and mock rules. Pure.
 
-pub mod escape;
-pub mod one_line;
-pub mod prompt;
-pub mod scanner;
-pub mod script;
-pub mod session;
-pub mod wildcard;
-pub mod words;
+pub(crate) mod escape;
+pub(crate) mod one_line;
+pub(crate) mod prompt;
+pub(crate) mod scanner;
+pub(crate) mod script;
+pub(crate) mod session;
+pub(crate) mod wildcard;
+pub(crate) mod words;
 
 use crate::diagnostic::limits::NESTING;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum SyntaxError {
+pub(crate) enum SyntaxError {
     #[error(
         "text before the first prompt; start it with `#` to make it a comment, or move it out of the block"
     )]
@@ -45,4 +45,4 @@ pub enum SyntaxError {
 }
 
 /// An error, and the index of its line in the text that was parsed.
-pub type Located = (usize, SyntaxError);
+pub(crate) type Located = (usize, SyntaxError);

@@ -4,7 +4,7 @@ use super::script::{Command, Shape};
 use super::session::{Exchange, Transcript};
 use super::{Located, SyntaxError};
 
-pub fn parse(text: &str) -> Result<Vec<Exchange>, Located> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Exchange>, Located> {
     let mut exchanges: Vec<Exchange> = Vec::new();
     for (index, line) in text.lines().enumerate() {
         if let Some(typed) = line.strip_prefix("$ ") {

@@ -8,7 +8,7 @@ const SHELL_COMMENT: &str = "#";
 const PROMPT_SIGNS: &str = "$%>#❯➜";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Prompts {
+pub(crate) struct Prompts {
     prompts: Vec<String>,
     comment_marks: Vec<String>,
 }
@@ -21,7 +21,7 @@ impl Default for Prompts {
 
 impl Prompts {
     /// The given prompts, or `$` if there are none.
-    pub fn new(prompts: &[String]) -> Self {
+    pub(crate) fn new(prompts: &[String]) -> Self {
         let mut prompts: Vec<_> = prompts
             .iter()
             .map(|prompt| prompt.trim_end().to_owned())
@@ -36,13 +36,13 @@ impl Prompts {
     }
 
     /// Makes `marks` start commentary, as `#` does.
-    pub fn with_comment_marks(mut self, marks: &[String]) -> Self {
+    pub(crate) fn with_comment_marks(mut self, marks: &[String]) -> Self {
         self.comment_marks.extend_from_slice(marks);
         self
     }
 
     /// The mark, if `line` starts with one.
-    pub fn comment_mark(&self, line: &[u8]) -> Option<&str> {
+    pub(crate) fn comment_mark(&self, line: &[u8]) -> Option<&str> {
         self.comment_marks
             .iter()
             .find(|mark| line.starts_with(mark.as_bytes()))
@@ -50,13 +50,13 @@ impl Prompts {
     }
 
     /// Whether `line` is blank, or a comment after any indentation.
-    pub fn is_commentary(&self, line: &str) -> bool {
+    pub(crate) fn is_commentary(&self, line: &str) -> bool {
         let text = line.trim_start();
         text.is_empty() || self.comment_mark(text.as_bytes()).is_some()
     }
 
     /// The command, if `line` starts with a prompt.
-    pub fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
+    pub(crate) fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
         // A backslash protects output even from a prompt that starts with any text.
         if line.starts_with('\\') {
             return None;
@@ -95,7 +95,7 @@ fn after_prompt(rest: &str) -> Option<&str> {
 }
 
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
-pub fn guess(line: &str) -> Option<String> {
+pub(crate) fn guess(line: &str) -> Option<String> {
     let mut words = line.split_whitespace();
     let mut word = words.next()?;
     let mut is_decorated = word.contains([':', '@']);

@@ -1,20 +1,20 @@
 //! A block without prompts, as a list of commands.
 
 use super::prompt::Prompts;
-pub use super::scanner::Quoting;
+pub(crate) use super::scanner::Quoting;
 use super::scanner::{Effects, Scanner};
 use super::{Located, SyntaxError};
 
 /// A complete shell command, and what the scanner learned about it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Command {
+pub(crate) struct Command {
     pub text: String,
     pub shape: Shape,
     pub effects: Effects,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Only blanks and comments.
     Empty,
     /// Only words, so certainly valid.
@@ -25,18 +25,18 @@ pub enum Shape {
 }
 
 impl Command {
-    pub fn new(text: String) -> Self {
+    pub(crate) fn new(text: String) -> Self {
         let scanner = Scanner::of(&text);
         Self::scanned(text, &scanner)
     }
 
     /// The words of each simple command in it. A `'` stands for each quoted part and substitution.
-    pub fn simple_commands(&self) -> Vec<Vec<String>> {
+    pub(crate) fn simple_commands(&self) -> Vec<Vec<String>> {
         Scanner::simple_commands(&self.text)
     }
 
     /// Whether one of its simple commands is `program`, perhaps after `builtin` or `command`.
-    pub fn runs(&self, program: &str) -> bool {
+    pub(crate) fn runs(&self, program: &str) -> bool {
         let starts_with_program = |words: &Vec<String>| {
             let is_prefix = |word: &&String| *word == "builtin" || *word == "command";
             words
@@ -67,19 +67,19 @@ impl Command {
 }
 
 /// How the shell reads the command `text` at the byte `offset`.
-pub fn quoting_at(text: &str, offset: usize) -> Quoting {
+pub(crate) fn quoting_at(text: &str, offset: usize) -> Quoting {
     Scanner::quoting_after(text.get(..offset).unwrap_or(text))
 }
 
 /// Whether continuation lines may start with the secondary prompt, and may be confused with output.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Context {
+pub(crate) enum Context {
     Session,
     Script,
 }
 
 /// Reads the command that starts with `first`, the text of `lines[start]`. Returns it and the next line's index.
-pub fn take_command(
+pub(crate) fn take_command(
     first: &str,
     lines: &[&str],
     start: usize,
@@ -127,12 +127,15 @@ pub fn take_command(
 }
 
 /// The commands of a script, each with the index of its first line.
-pub fn parse(text: &str) -> Result<Vec<(usize, Command)>, Located> {
+pub(crate) fn parse(text: &str) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| (line, Context::Script))
 }
 
 /// Like [`parse`], but passes over commentary where a command would start.
-pub fn parse_commented(text: &str, prompts: &Prompts) -> Result<Vec<(usize, Command)>, Located> {
+pub(crate) fn parse_commented(
+    text: &str,
+    prompts: &Prompts,
+) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| {
         let first = if prompts.is_commentary(line) {
             ""
@@ -144,7 +147,7 @@ pub fn parse_commented(text: &str, prompts: &Prompts) -> Result<Vec<(usize, Comm
 }
 
 /// Like [`parse`], for a script whose commands may each start with `$ `.
-pub fn parse_maybe_prompted(text: &str) -> Result<Vec<(usize, Command)>, Located> {
+pub(crate) fn parse_maybe_prompted(text: &str) -> Result<Vec<(usize, Command)>, Located> {
     parse_with(text, |line| match line.trim_start().strip_prefix('$') {
         Some(command) if command.is_empty() || command.starts_with([' ', '\t']) => {
             (command.trim(), Context::Session)

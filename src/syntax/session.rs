@@ -8,7 +8,7 @@ use super::{Located, SyntaxError};
 
 /// One command and the lines after exchange.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Exchange {
+pub(crate) struct Exchange {
     /// The index of the prompt's line.
     pub line: usize,
     pub command: Command,
@@ -19,7 +19,7 @@ pub struct Exchange {
 
 /// What a command is shown to print.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
-pub struct Transcript {
+pub(crate) struct Transcript {
     /// The output lines as written, each with a newline.
     pub output: String,
     /// From a last line `[N]`.
@@ -32,7 +32,7 @@ pub struct Transcript {
 
 impl Transcript {
     /// Reads `lines`, the first of which has the index `start`, when no prompt follows them.
-    pub fn new(lines: &[&str], start: usize) -> Self {
+    pub(crate) fn new(lines: &[&str], start: usize) -> Self {
         let end = lines.iter().rposition(|line| !line.trim().is_empty());
         let lines = &lines[..end.map_or(0, |last| last + 1)];
         let status = lines.last().and_then(|line| status_of(line));
@@ -70,7 +70,7 @@ fn joined(lines: &[&str]) -> String {
 }
 
 /// The status of a line `[N]`.
-pub fn status_of(line: &str) -> Option<u8> {
+pub(crate) fn status_of(line: &str) -> Option<u8> {
     let digits = line.trim_end().strip_prefix('[')?.strip_suffix(']')?;
     digits
         .parse()
@@ -79,19 +79,19 @@ pub fn status_of(line: &str) -> Option<u8> {
 }
 
 /// Whether a line would not be read as plain output without a backslash before exchange.
-pub fn reads_as_syntax(line: &str, prompts: &Prompts) -> bool {
+pub(crate) fn reads_as_syntax(line: &str, prompts: &Prompts) -> bool {
     let line = line.trim_start_matches('\\');
     prompts.comment_mark(line.as_bytes()).is_some()
         || status_of(line).is_some()
         || prompts.strip(line).is_some()
 }
 
-pub fn has_prompt(text: &str, prompts: &Prompts) -> bool {
+pub(crate) fn has_prompt(text: &str, prompts: &Prompts) -> bool {
     text.lines().any(|line| prompts.strip(line).is_some())
 }
 
 /// Whether `line` is blank or a `#` comment.
-pub fn is_commentary(line: &str) -> bool {
+pub(crate) fn is_commentary(line: &str) -> bool {
     let text = line.trim_start();
     text.is_empty() || text.starts_with('#')
 }
@@ -103,7 +103,7 @@ fn next_prompt(lines: &[&str], start: usize, prompts: &Prompts) -> usize {
         .unwrap_or(lines.len())
 }
 
-pub fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Located> {
+pub(crate) fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Located> {
     let lines: Vec<_> = text.lines().collect();
     let mut line = next_prompt(&lines, 0, prompts);
     let preamble = &lines[..line];

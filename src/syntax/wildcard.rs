@@ -3,12 +3,12 @@
 use bstr::ByteSlice;
 
 /// Whether `text` is `pieces` in order, with anything between them and nothing around them.
-pub fn matches<P: AsRef<[u8]>>(pieces: &[P], text: &[u8]) -> bool {
+pub(crate) fn matches<P: AsRef<[u8]>>(pieces: &[P], text: &[u8]) -> bool {
     walk(pieces, text, |_| {}).is_some()
 }
 
 /// What stands between the pieces, if they match. An earlier gap is as short as it can be.
-pub fn gaps<'a, P: AsRef<[u8]>>(pieces: &[P], text: &'a [u8]) -> Option<Vec<&'a [u8]>> {
+pub(crate) fn gaps<'a, P: AsRef<[u8]>>(pieces: &[P], text: &'a [u8]) -> Option<Vec<&'a [u8]>> {
     let mut gaps = Vec::new();
     walk(pieces, text, |gap| gaps.push(gap))?;
     Some(gaps)
@@ -37,7 +37,7 @@ fn walk<'a, P: AsRef<[u8]>>(
 }
 
 /// `text` cut at each `separator`, which must not be empty.
-pub fn split<'a>(text: &'a [u8], separator: &[u8]) -> Vec<&'a [u8]> {
+pub(crate) fn split<'a>(text: &'a [u8], separator: &[u8]) -> Vec<&'a [u8]> {
     text.split_str(separator).collect()
 }
 

@@ -4,10 +4,10 @@ use bstr::ByteSlice;
 
 use super::{SyntaxError, escape, wildcard};
 
-pub const ELLIPSIS: &str = "...";
+pub(crate) const ELLIPSIS: &str = "...";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Word {
+pub(crate) enum Word {
     /// A bare `...`: any number of arguments.
     AnyArguments,
     /// One argument: literal pieces with any text between them.
@@ -15,7 +15,7 @@ pub enum Word {
 }
 
 impl Word {
-    pub fn literal(&self) -> Option<&[u8]> {
+    pub(crate) fn literal(&self) -> Option<&[u8]> {
         match self {
             Self::Pieces(pieces) if pieces.len() == 1 => pieces.first().map(Vec::as_slice),
             _ => None,
@@ -23,7 +23,7 @@ impl Word {
     }
 
     /// The word as it was typed, less its quotes.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         match self {
             Self::AnyArguments => ELLIPSIS.to_owned(),
             Self::Pieces(pieces) => {
@@ -33,7 +33,7 @@ impl Word {
     }
 
     /// Text that [`split`] reads back as this word.
-    pub fn quoted(&self) -> String {
+    pub(crate) fn quoted(&self) -> String {
         let Self::Pieces(pieces) = self else {
             return ELLIPSIS.to_owned();
         };
@@ -55,12 +55,12 @@ impl Word {
 }
 
 /// Whether the words match the whole argument list.
-pub fn matches(words: &[Word], arguments: &[Vec<u8>]) -> bool {
+pub(crate) fn matches(words: &[Word], arguments: &[Vec<u8>]) -> bool {
     align(words, arguments).is_some()
 }
 
 /// What each `...` stands for, if the words match. A bare one's arguments are joined by spaces.
-pub fn captures(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<Vec<u8>>> {
+pub(crate) fn captures(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<Vec<u8>>> {
     let starts = align(words, arguments)?;
     let mut captures = Vec::new();
     for (index, word) in words.iter().enumerate() {
@@ -106,7 +106,7 @@ fn align(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<usize>> {
 }
 
 /// Splits `text` at blanks. An unquoted byte of `forbidden` is an error, and `#` starts a comment.
-pub fn split(text: &str, forbidden: &[u8]) -> Result<Vec<Word>, SyntaxError> {
+pub(crate) fn split(text: &str, forbidden: &[u8]) -> Result<Vec<Word>, SyntaxError> {
     match split_until_and(text, forbidden)? {
         (words, None) => Ok(words),
         (_, Some(_)) => Err(SyntaxError::OperatorInRule('&')),
@@ -114,7 +114,7 @@ pub fn split(text: &str, forbidden: &[u8]) -> Result<Vec<Word>, SyntaxError> {
 }
 
 /// The words of one simple command, and the text after a `&&` that ends it.
-pub fn split_command(text: &str) -> Result<(Vec<Word>, Option<&str>), SyntaxError> {
+pub(crate) fn split_command(text: &str) -> Result<(Vec<Word>, Option<&str>), SyntaxError> {
     split_until_and(text, b"|;&<>")
 }
 
@@ -195,7 +195,7 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
 }
 
 /// One argument on one line, quoted only where needed.
-pub fn quote(argument: &[u8]) -> String {
+pub(crate) fn quote(argument: &[u8]) -> String {
     let is_safe =
         |character: char| character.is_alphanumeric() || "_-+=.,:/@%^".contains(character);
     match escape::printable(argument) {
@@ -210,7 +210,7 @@ fn escape_quoted(bytes: &[u8]) -> String {
 }
 
 /// A command and its arguments on one line.
-pub fn call_line(name: &str, arguments: &[Vec<u8>]) -> String {
+pub(crate) fn call_line(name: &str, arguments: &[Vec<u8>]) -> String {
     let mut line = quote(name.as_bytes());
     for argument in arguments {
         line.push(' ');
@@ -220,7 +220,7 @@ pub fn call_line(name: &str, arguments: &[Vec<u8>]) -> String {
 }
 
 /// Any bytes but NUL as one word for any POSIX shell.
-pub fn single_quoted(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn single_quoted(bytes: &[u8]) -> Vec<u8> {
     bstr::concat([b"'", &bytes.replace("'", r"'\''")[..], b"'"])
 }
 

@@ -8,14 +8,14 @@ use crate::document::{Edit, EditLine, Slot};
 use crate::expect::{Actual, Claim, Destination, NewLine, Origin};
 use crate::run::{RunFacts, Warning};
 
-pub struct Change {
+pub(crate) struct Change {
     pub edit: Edit,
     lost: Vec<LostLine>,
 }
 
 impl Change {
     /// `slot` holds the claim's text and status line, and its commentary follows.
-    pub fn new(
+    pub(crate) fn new(
         claim: &Claim,
         slot: &Slot,
         actual: &Actual,
@@ -43,7 +43,7 @@ impl Change {
         Ok(Self { edit, lost })
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
         self.lost.iter().map(|lost| Warning {
             line: self.edit.slot.lines.start + lost.number,
             message: lost.to_string(),

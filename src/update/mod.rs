@@ -17,14 +17,14 @@ use outline::Outline;
 use sift::Trial;
 
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::document::{self, EditError, Slot};
+use crate::document::{self, EditError};
 use crate::expect::{Actual, TooManyLines};
 use crate::os::text_file::{self, FileError};
 use crate::plan::{Plan, Source, Step};
 use crate::run::{DocumentResult, Failure, Revision, Status, StepResult};
 
 #[derive(Debug, thiserror::Error)]
-pub enum UpdateError {
+pub(crate) enum UpdateError {
     #[error("not updated: {} changed during the run", .0.display())]
     Changed(PathBuf),
     #[error(
@@ -45,7 +45,7 @@ pub enum UpdateError {
 }
 
 /// Plans a document again from a new text, if that has no errors.
-pub type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
+pub(crate) type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
 
 /// The change to one step.
 struct Proposal {
@@ -58,7 +58,7 @@ struct Proposal {
 
 /// Rewrites what `accepts` agrees to, and marks those steps as updated. `document` has the results
 /// of all of the document's cases, so that it is saved once.
-pub fn update(
+pub(crate) fn update(
     plan: &Plan,
     document: &mut DocumentResult,
     replan: Replan,
@@ -167,14 +167,10 @@ fn change_for(step: &Step, result: &StepResult) -> Option<Result<Change, UpdateE
     let run = step.run()?;
     let rules = step.options.rules.at(&revision.facts.places);
     let slot = &run.expectation.as_ref()?.slot;
-    let slot = Slot {
-        lines: slot.lines.clone(),
-        frame: Arc::clone(&slot.frame),
-    };
     let actual = actual(result, revision);
     Some(Change::new(
         &run.claim(&rules)?,
-        &slot,
+        slot,
         &actual,
         &revision.facts,
     ))

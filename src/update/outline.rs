@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::plan::{Plan, Step};
 
-pub struct Outline<'a> {
+pub(crate) struct Outline<'a> {
     plan: &'a Plan,
     /// Of all cases, so one that they share comes several times. An edit moves the lines of steps,
     /// but not their places here.
@@ -14,7 +14,7 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(plan: &'a Plan) -> Self {
+    pub(crate) fn of(plan: &'a Plan) -> Self {
         let mut steps = Vec::new();
         for part in plan.cases.iter().flat_map(|case| &case.parts) {
             steps.extend(part.steps.iter().chain(&part.teardown));
@@ -32,16 +32,16 @@ impl<'a> Outline<'a> {
         }
     }
 
-    pub fn index_at(&self, line: usize) -> Option<usize> {
+    pub(crate) fn index_at(&self, line: usize) -> Option<usize> {
         self.by_line.get(&line).copied()
     }
 
-    pub fn step(&self, index: usize) -> &'a Step {
+    pub(crate) fn step(&self, index: usize) -> &'a Step {
         self.steps[index]
     }
 
     /// Whether no output has turned into a command, a block or a heading, nor the reverse.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         let is_same = |(own, others): (&&Step, &&Step)| {
             own.kind == others.kind && own.label == others.label && joins(own) == joins(others)
         };

@@ -27,7 +27,7 @@ enum Look {
 
 /// A line that an update removes, and that the author may miss.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LostLine {
+pub(crate) struct LostLine {
     /// Which of the old lines it was, from 0.
     pub number: usize,
     text: String,
@@ -51,7 +51,7 @@ impl fmt::Display for LostLine {
 }
 
 /// The old lines that are gone, and that look like something of which the new output has none.
-pub fn lost_lines(old: &[&str], new: &[NewLine], prompts: &Prompts) -> Vec<LostLine> {
+pub(crate) fn lost_lines(old: &[&str], new: &[NewLine], prompts: &Prompts) -> Vec<LostLine> {
     let mut fates = vec![None; old.len()];
     let mut printed_looks = Vec::new();
     for line in new {

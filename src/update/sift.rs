@@ -6,7 +6,7 @@ const TRIAL_BYTES: usize = 16 << 20;
 const FEWEST_TRIALS: usize = 48;
 
 /// What came of reading a document back with some changes made.
-pub enum Trial<T> {
+pub(crate) enum Trial<T> {
     Good(T),
     /// It has the same steps, but those of these changes still fail. In ascending order.
     Failing(Vec<usize>),
@@ -14,7 +14,7 @@ pub enum Trial<T> {
     Garbled,
 }
 
-pub struct Sifted<T> {
+pub(crate) struct Sifted<T> {
     /// In ascending order.
     pub good: Vec<usize>,
     /// What the trial of all of those gave.
@@ -23,7 +23,7 @@ pub struct Sifted<T> {
 
 /// Tries the changes `0..count` together, and halves a group that garbles the document. Once the
 /// trials are used up, the rest counts as bad, so that time stays linear.
-pub fn sift<T>(
+pub(crate) fn sift<T>(
     count: usize,
     document_bytes: usize,
     mut try_out: impl FnMut(&[usize]) -> Trial<T>,

@@ -3,6 +3,7 @@
 
 mod directives;
 mod docshtest;
+mod exec;
 mod faults;
 mod formats;
 mod generated;

@@ -48,7 +48,7 @@ const TOOL_FILES: [ToolFile; 3] = [
     },
 ];
 
-pub fn selection(survey: &Survey, rc: &mut RcFile) {
+pub(crate) fn selection(survey: &Survey, rc: &mut RcFile) {
     let mut languages = Vec::new();
     for selector in &survey.selectors {
         if let Selector::Language(language) = selector {
@@ -106,7 +106,7 @@ pub fn selection(survey: &Survey, rc: &mut RcFile) {
     }
 }
 
-pub fn comparison(survey: &Survey, rc: &mut RcFile) {
+pub(crate) fn comparison(survey: &Survey, rc: &mut RcFile) {
     let reason = "A fence of these languages shows the output of the block before it.";
     rc.set_list("output-language", &survey.output_languages, reason);
     let reason = "Where output is shown, it must be all of the output. Elsewhere only the status \
@@ -175,7 +175,7 @@ fn home_directory(line: &str) -> Option<String> {
     (!user.is_empty()).then(|| format!("{parent}{user}"))
 }
 
-pub fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
+pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
     let mut sources = BTreeSet::new();
     for page in survey.pages.iter().filter(|page| !page.sessions.is_empty()) {
         for item in &page.document.items {
@@ -221,12 +221,12 @@ fn is_unexplained(file: &Path, earlier_commands: &str, programs: &Programs) -> b
 
 /// The commands that the pages call, and that a first run would refuse.
 #[derive(Default)]
-pub struct Refused {
+pub(crate) struct Refused {
     pub unbuilt: BTreeSet<String>,
     pub unallowed: BTreeSet<String>,
 }
 
-pub fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> Refused {
+pub(crate) fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> Refused {
     rc.set("sandbox", "true", "Only mocked and allowed commands run.");
     let mut bin_dirs = BTreeSet::new();
     let mut own = BTreeSet::new();
@@ -277,7 +277,7 @@ fn called_programs(survey: &Survey) -> BTreeSet<String> {
     names
 }
 
-pub fn surroundings(survey: &Survey, rc: &mut RcFile) {
+pub(crate) fn surroundings(survey: &Survey, rc: &mut RcFile) {
     let reason = "Each document runs in a throwaway copy of this directory, without ignored files \
                   and .git.";
     rc.set("workdir", "copy", reason);

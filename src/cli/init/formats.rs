@@ -13,14 +13,14 @@ const OTHER_FORMATS: &str = "*.t,*.rst,*.adoc,*.asciidoc,*.asc";
 /// The ends of the lines that open MyST's code fences.
 const MYST_FENCES: [&str; 3] = ["{code}", "{code-block}", "{sourcecode}"];
 
-pub struct Found {
+pub(crate) struct Found {
     path: PathBuf,
     markup: Markup,
     pub document: Document,
 }
 
 /// Files that cannot be read are for `trial` to report.
-pub fn find(directory: &Path) -> Vec<Found> {
+pub(crate) fn find(directory: &Path) -> Vec<Found> {
     let mut everything = RcFile::default();
     everything.set("include", OTHER_FORMATS, "");
     let targets = trial::driver(directory, &everything)
@@ -54,7 +54,7 @@ fn is_myst(text: &str) -> bool {
 }
 
 /// An extension is included only if such a file has sessions: `.t` is Perl's too, and `.asc` PGP's.
-pub fn advise(found: &[Found], survey: &Survey, rc: &mut RcFile) {
+pub(crate) fn advise(found: &[Found], survey: &Survey, rc: &mut RcFile) {
     let mut globs = BTreeSet::new();
     let mut has_myst = false;
     for (file, page) in found.iter().zip(&survey.pages) {

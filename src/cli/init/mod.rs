@@ -38,7 +38,7 @@ enum InitError {
     Write(io::Error),
 }
 
-pub fn run(directory: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn run(directory: &Path) -> Result<(), Diagnostic> {
     let mut rc = RcFile::default();
     let found = formats::find(directory);
     let documents: Vec<_> = found.iter().map(|found| &found.document).collect();

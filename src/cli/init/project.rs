@@ -24,7 +24,7 @@ const WELL_KNOWN: [&str; 16] = [
     "pip", "cargo", "docker", "python",
 ];
 
-pub struct Programs {
+pub(crate) struct Programs {
     directory: PathBuf,
     cargo_binaries: BTreeSet<String>,
     /// What `package.json` and `pyproject.toml` install.
@@ -32,7 +32,7 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn of(directory: &Path) -> Self {
+    pub(crate) fn of(directory: &Path) -> Self {
         let mut installed_names = npm_binaries(directory).unwrap_or_default();
         installed_names.extend(python_scripts(directory).unwrap_or_default());
         Self {
@@ -43,7 +43,7 @@ impl Programs {
     }
 
     /// Whether a shell would take `name` for a command, here or once the project is built.
-    pub fn is_command(&self, name: &str) -> bool {
+    pub(crate) fn is_command(&self, name: &str) -> bool {
         WELL_KNOWN.contains(&name)
             || name.starts_with("./")
             || self.is_installed_by_manifest(name)
@@ -51,12 +51,12 @@ impl Programs {
             || which::which(name).is_ok()
     }
 
-    pub fn is_installed_by_manifest(&self, name: &str) -> bool {
+    pub(crate) fn is_installed_by_manifest(&self, name: &str) -> bool {
         self.installed_names.contains(name)
     }
 
     /// The directory that has `name`, or will have it after a build.
-    pub fn bin_dir(&self, name: &str) -> Option<&'static str> {
+    pub(crate) fn bin_dir(&self, name: &str) -> Option<&'static str> {
         if name.contains('/') {
             return None;
         }
@@ -66,11 +66,11 @@ impl Programs {
         BIN_DIRS.into_iter().find(|bin_dir| self.has(bin_dir, name))
     }
 
-    pub fn has(&self, bin_dir: &str, name: &str) -> bool {
+    pub(crate) fn has(&self, bin_dir: &str, name: &str) -> bool {
         is_executable(&self.directory.join(bin_dir).join(name))
     }
 
-    pub fn has_file(&self, path: &Path) -> bool {
+    pub(crate) fn has_file(&self, path: &Path) -> bool {
         self.directory.join(path).exists()
     }
 }

@@ -30,7 +30,7 @@ static DECORATED: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// The prompts, `$` first. `blocks` are those whose language could hold a session.
-pub fn find(blocks: &[&Block], programs: &Programs) -> Vec<String> {
+pub(crate) fn find(blocks: &[&Block], programs: &Programs) -> Vec<String> {
     let mut decorated = BTreeSet::new();
     for block in blocks {
         decorated.extend(block.body.text.lines().filter_map(decorated_prompt));

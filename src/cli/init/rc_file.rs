@@ -5,7 +5,7 @@ use crate::settings::table::key_of;
 const WIDTH: usize = 100;
 
 #[derive(Clone, Default)]
-pub struct RcFile {
+pub(crate) struct RcFile {
     entries: Vec<Entry>,
 }
 
@@ -18,12 +18,12 @@ struct Entry {
 }
 
 impl RcFile {
-    pub fn set(&mut self, name: &str, value: &str, reason: impl Into<String>) {
+    pub(crate) fn set(&mut self, name: &str, value: &str, reason: impl Into<String>) {
         self.add(name, value, reason.into(), true);
     }
 
     /// Sets a list, unless it is empty.
-    pub fn set_list<S: AsRef<str>>(
+    pub(crate) fn set_list<S: AsRef<str>>(
         &mut self,
         name: &str,
         items: impl IntoIterator<Item = S>,
@@ -38,7 +38,7 @@ impl RcFile {
         }
     }
 
-    pub fn offer(&mut self, name: &str, value: &str, reason: impl Into<String>) {
+    pub(crate) fn offer(&mut self, name: &str, value: &str, reason: impl Into<String>) {
         self.add(name, value, reason.into(), false);
     }
 
@@ -53,12 +53,12 @@ impl RcFile {
         });
     }
 
-    pub fn active_lines(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn active_lines(&self) -> impl Iterator<Item = &str> {
         let active = self.entries.iter().filter(|entry| entry.is_active);
         active.map(|entry| entry.line.as_str())
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let mut text = "# Settings for shimdoc. `shimdoc --help` lists them all.\n".to_owned();
         for entry in &self.entries {
             let mark = if entry.is_active { "" } else { "#" };

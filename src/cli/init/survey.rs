@@ -28,9 +28,9 @@ const NEVER_RUN: [&str; 12] = [
 /// These say nothing about what a fence holds.
 const PLAIN_LANGUAGES: [&str; 5] = [NO_LANGUAGE, "text", "txt", "plain", "plaintext"];
 const OUTPUT_LANGUAGES: [&str; 4] = [OUTPUT_LANGUAGE, "error", "stdout", "console-output"];
-pub const OTHER_COMMENT: &str = "//";
+pub(crate) const OTHER_COMMENT: &str = "//";
 
-pub struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     pub prompts: Vec<String>,
     pub has_other_comments: bool,
     pub selectors: BTreeSet<Selector>,
@@ -41,12 +41,12 @@ pub struct Survey<'a> {
     pub scripts_with_output: usize,
 }
 
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     pub document: &'a Document,
     pub sessions: Vec<Session<'a>>,
 }
 
-pub struct Session<'a> {
+pub(crate) struct Session<'a> {
     /// Empty, if it does not parse.
     pub exchanges: Vec<Exchange>,
     /// The code blocks on either side, unless a heading comes between.
@@ -62,7 +62,7 @@ struct Placed<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(documents: &[&'a Document], programs: &Programs) -> Self {
+    pub(crate) fn of(documents: &[&'a Document], programs: &Programs) -> Self {
         let placed: Vec<_> = documents
             .iter()
             .map(|document| blocks_of(document))
@@ -149,16 +149,16 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn sessions(&self) -> impl Iterator<Item = &Session<'a>> {
+    pub(crate) fn sessions(&self) -> impl Iterator<Item = &Session<'a>> {
         self.pages.iter().flat_map(|page| &page.sessions)
     }
 
-    pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+    pub(crate) fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
         self.sessions().flat_map(|session| &session.exchanges)
     }
 
     /// The fence that will be compared with the session's output.
-    pub fn output_fence(&self, session: &Session<'a>) -> Option<&'a Block> {
+    pub(crate) fn output_fence(&self, session: &Session<'a>) -> Option<&'a Block> {
         let next = session.after.filter(|_| !session.shows_output())?;
         self.output_languages
             .contains(&language_of(next))
@@ -166,7 +166,7 @@ impl<'a> Survey<'a> {
     }
 
     /// All the output that the pages show, a command or a fence at a time.
-    pub fn outputs(&self) -> Vec<&str> {
+    pub(crate) fn outputs(&self) -> Vec<&str> {
         let own = self
             .exchanges()
             .map(|exchange| &*exchange.transcript.output);
@@ -179,7 +179,7 @@ impl<'a> Survey<'a> {
 
 impl Page<'_> {
     /// With the blocks of a cram test, which need no settings.
-    pub fn session_count(&self) -> usize {
+    pub(crate) fn session_count(&self) -> usize {
         let is_cram = |item: &&Item| matches!(item, Item::Cram(_));
         self.sessions.len() + self.document.items.iter().filter(is_cram).count()
     }
@@ -215,7 +215,7 @@ fn blocks_of(document: &Document) -> Vec<Placed<'_>> {
     blocks
 }
 
-pub fn language_of(block: &Block) -> String {
+pub(crate) fn language_of(block: &Block) -> String {
     block.language().unwrap_or_else(|| NO_LANGUAGE.to_owned())
 }
 

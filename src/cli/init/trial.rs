@@ -8,13 +8,13 @@ use crate::driver::{Discovery, Driver, FrontEnd, Project, Target};
 use crate::settings::{self, RC_FILE_NAME, Settings};
 
 /// A document that no setting can make runnable.
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub path: PathBuf,
     pub cause: String,
 }
 
 /// The driver of a run that has only this rc file.
-pub fn driver(directory: &Path, rc: &RcFile) -> Driver {
+pub(crate) fn driver(directory: &Path, rc: &RcFile) -> Driver {
     let mut ignored = Vec::new();
     let assignments = settings::parse_rc(&rc.text(), Path::new(RC_FILE_NAME), &mut ignored);
     let mut settings = Settings::defaults();
@@ -27,7 +27,7 @@ pub fn driver(directory: &Path, rc: &RcFile) -> Driver {
     )
 }
 
-pub fn make_runnable(directory: &Path, rc: &mut RcFile) -> Vec<LeftOut> {
+pub(crate) fn make_runnable(directory: &Path, rc: &mut RcFile) -> Vec<LeftOut> {
     let before = refusals(directory, rc);
     if before.is_empty() {
         return Vec::new();

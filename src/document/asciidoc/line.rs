@@ -2,13 +2,13 @@
 
 /// The line that opens a block, and the only one that closes it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Delimiter {
+pub(crate) struct Delimiter {
     pub kind: BlockKind,
     length: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum BlockKind {
+pub(crate) enum BlockKind {
     Listing,
     Literal,
     Backticks,
@@ -24,7 +24,7 @@ pub enum BlockKind {
 
 impl Delimiter {
     /// A line that can close a block.
-    pub fn parse(line: &str) -> Option<Self> {
+    pub(crate) fn parse(line: &str) -> Option<Self> {
         let first = line.chars().next()?;
         let (kind, filler) = match first {
             _ if line == "--" => (BlockKind::Open, '-'),
@@ -48,7 +48,7 @@ impl Delimiter {
     }
 
     /// A line that can open a block. Backticks may have a language after them.
-    pub fn opening(line: &str) -> Option<Self> {
+    pub(crate) fn opening(line: &str) -> Option<Self> {
         let has_backticks = line.starts_with("```") && !line.starts_with("````");
         Self::parse(if has_backticks { "```" } else { line })
     }
@@ -56,7 +56,7 @@ impl Delimiter {
 
 /// A line for the preprocessor, which sees it before any block does.
 #[derive(Debug, Clone, Copy)]
-pub enum Preprocessor<'a> {
+pub(crate) enum Preprocessor<'a> {
     Include(&'a str),
     /// With what it puts in its own place, if it is the form of one line.
     Conditional {
@@ -67,14 +67,14 @@ pub enum Preprocessor<'a> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Condition<'a> {
+pub(crate) enum Condition<'a> {
     IsSet(&'a str),
     IsUnset(&'a str),
     Expression,
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let (name, rest) = line.strip_suffix(']')?.split_once("::")?;
         let (target, text) = rest.split_once('[')?;
         let conditional = |condition, text| Some(Self::Conditional { condition, text });
@@ -89,13 +89,13 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    pub fn opens_branch(self) -> bool {
+    pub(crate) fn opens_branch(self) -> bool {
         matches!(self, Self::Conditional { text: "", .. })
     }
 }
 
 /// What stands between the brackets of `[source,sh]`. An anchor, `[[name]]`, has nothing.
-pub fn attribute_list(line: &str) -> Option<&str> {
+pub(crate) fn attribute_list(line: &str) -> Option<&str> {
     let list = line.strip_prefix('[')?.strip_suffix(']')?;
     match list.chars().next() {
         Some('[') => {
@@ -110,13 +110,13 @@ pub fn attribute_list(line: &str) -> Option<&str> {
     }
 }
 
-pub fn is_word(character: char) -> bool {
+pub(crate) fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
 /// The start of a list item.
 #[derive(Debug, Clone, Copy)]
-pub struct ListItem<'a> {
+pub(crate) struct ListItem<'a> {
     /// The same for all items of one list.
     pub marker: &'a str,
     /// Whether it is a term whose text is still to come.
@@ -124,7 +124,7 @@ pub struct ListItem<'a> {
 }
 
 impl<'a> ListItem<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let content = line.trim_start_matches([' ', '\t']);
         let first_word = content.split_once([' ', '\t']).map(|(word, _)| word);
         match first_word.and_then(list_marker) {
@@ -153,7 +153,7 @@ impl<'a> ListItem<'a> {
         None
     }
 
-    pub fn is_term(self) -> bool {
+    pub(crate) fn is_term(self) -> bool {
         self.marker.starts_with([':', ';'])
     }
 }
@@ -177,7 +177,7 @@ fn list_marker(word: &str) -> Option<&str> {
 }
 
 /// The level of the heading that `line` would underline.
-pub fn underline_level(line: &str) -> Option<u8> {
+pub(crate) fn underline_level(line: &str) -> Option<u8> {
     let mut levels = (1..).zip(['=', '-', '~', '^', '+']);
     let found = levels
         .find(|(_, mark)| line.starts_with(*mark) && line.trim_start_matches(*mark).is_empty());

@@ -2,5 +2,5 @@
 //!
 //! Its reader needs that to read them, and `edit` to write lines that mean nothing but their text.
 
-pub mod line;
-pub mod spelling;
+pub(crate) mod line;
+pub(crate) mod spelling;

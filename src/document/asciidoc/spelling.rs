@@ -45,7 +45,7 @@ fn callouts(line: &str) -> Vec<Callout> {
 
 /// The callouts that were cut off a line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Callouts {
+pub(crate) struct Callouts {
     /// With the spaces and the comment mark before them.
     pub written: String,
     /// Each after one space.
@@ -53,7 +53,7 @@ pub struct Callouts {
 }
 
 /// The text of a line, and its callouts.
-pub fn cut_callouts(line: &str) -> (String, Callouts) {
+pub(crate) fn cut_callouts(line: &str) -> (String, Callouts) {
     let callouts = callouts(line);
     let Some(first) = callouts.first() else {
         return (line.to_owned(), Callouts::default());
@@ -85,7 +85,7 @@ pub fn cut_callouts(line: &str) -> (String, Callouts) {
     (text, cut)
 }
 
-pub fn escape_callouts(line: &str) -> String {
+pub(crate) fn escape_callouts(line: &str) -> String {
     let starts = callouts(line)
         .into_iter()
         .map(|callout| callout.span.start + usize::from(callout.is_escaped));
@@ -93,14 +93,14 @@ pub fn escape_callouts(line: &str) -> String {
 }
 
 /// A `{name}`.
-pub struct Reference<'a> {
+pub(crate) struct Reference<'a> {
     /// With the backslash before it, if it has one.
     pub span: Range<usize>,
     pub name: &'a str,
     pub is_escaped: bool,
 }
 
-pub fn references(line: &str) -> impl Iterator<Item = Reference<'_>> {
+pub(crate) fn references(line: &str) -> impl Iterator<Item = Reference<'_>> {
     line.match_indices('{').filter_map(|(brace, _)| {
         let rest = &line[brace + 1..];
         // These two change an attribute, so they count as names that are not known.
@@ -123,7 +123,7 @@ pub fn references(line: &str) -> impl Iterator<Item = Reference<'_>> {
     })
 }
 
-pub fn escape_references(line: &str) -> String {
+pub(crate) fn escape_references(line: &str) -> String {
     let brace = |reference: Reference| {
         reference.span.start + usize::from(line[reference.span].starts_with('\\'))
     };

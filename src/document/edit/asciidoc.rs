@@ -11,7 +11,7 @@ use crate::document::asciidoc::spelling::{
 };
 use crate::document::frame::{AsciiDocFrame, Expansion};
 
-pub fn can_hold(frame: &AsciiDocFrame, prefix: &str, text: &str, starts_body: bool) -> bool {
+pub(crate) fn can_hold(frame: &AsciiDocFrame, prefix: &str, text: &str, starts_body: bool) -> bool {
     let line = format!("{prefix}{text}");
     let closes =
         Delimiter::parse(&line).is_some_and(|delimiter| frame.delimiters.contains(&delimiter));
@@ -45,7 +45,7 @@ fn breaks_paragraph(frame: &AsciiDocFrame, line: &str, starts_body: bool) -> boo
         || is_metadata
 }
 
-pub fn check(edit: &Edit, frame: &AsciiDocFrame) -> Result<(), EditError> {
+pub(crate) fn check(edit: &Edit, frame: &AsciiDocFrame) -> Result<(), EditError> {
     if frame.shares_lines {
         return Err(EditError::SharedLine);
     }
@@ -60,7 +60,12 @@ pub fn check(edit: &Edit, frame: &AsciiDocFrame) -> Result<(), EditError> {
 }
 
 /// `text` as it must be written, with the references of the line that it `replaces` where they still hold.
-pub fn spelled(frame: &AsciiDocFrame, prefix: &str, text: &str, replaces: Option<usize>) -> String {
+pub(crate) fn spelled(
+    frame: &AsciiDocFrame,
+    prefix: &str,
+    text: &str,
+    replaces: Option<usize>,
+) -> String {
     let mut line = text.to_owned();
     if frame.has_references {
         let marks = replaces.and_then(|number| frame.marks.get(&number));
@@ -118,7 +123,7 @@ fn stands_apart(before: &str, after: &str) -> bool {
 }
 
 /// Gives the callouts of the lines that go to those that replace them, or else to a neighbour.
-pub fn restore_callouts(edit: &Edit, frame: &AsciiDocFrame, written: &mut [String]) {
+pub(crate) fn restore_callouts(edit: &Edit, frame: &AsciiDocFrame, written: &mut [String]) {
     let mut kept = BTreeSet::new();
     // The index among the new lines, by the number of the old one.
     let mut heirs = BTreeMap::new();

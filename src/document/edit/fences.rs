@@ -29,7 +29,7 @@ fn run_length(text: &str, mark: char) -> usize {
 }
 
 /// How long the marks must become, by the lines that open and close the fences.
-pub fn lengths(source: &SourceLines, edits: &[&Edit]) -> BTreeMap<usize, usize> {
+pub(crate) fn lengths(source: &SourceLines, edits: &[&Edit]) -> BTreeMap<usize, usize> {
     let mut lengths = BTreeMap::new();
     for edit in edits {
         let FrameKind::Fence {
@@ -58,7 +58,7 @@ pub fn lengths(source: &SourceLines, edits: &[&Edit]) -> BTreeMap<usize, usize> 
     lengths
 }
 
-pub fn lengthened(line: &str, length: usize) -> String {
+pub(crate) fn lengthened(line: &str, length: usize) -> String {
     let mut line = line.to_owned();
     if let Some(marks) = Marks::find(&line) {
         let more = marks

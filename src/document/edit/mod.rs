@@ -16,14 +16,14 @@ const UNICODE_NEWLINES: [char; 2] = ['\u{2028}', '\u{2029}'];
 
 /// Some lines of one body, such as those that hold a command's output. They count from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Slot {
+pub(crate) struct Slot {
     pub lines: Range<usize>,
     pub frame: Arc<Frame>,
 }
 
 impl Slot {
     /// Whether `line` would read back as it is, and not as markup. `is_first` is for the slot's first line.
-    pub fn can_hold(&self, line: &str, is_first: bool) -> bool {
+    pub(crate) fn can_hold(&self, line: &str, is_first: bool) -> bool {
         let frame = &self.frame;
         let starts_body = is_first && self.lines.start == frame.first_line;
         match &frame.kind {
@@ -48,13 +48,13 @@ impl Slot {
 
 /// What a slot is to hold instead.
 #[derive(Debug, Clone)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub slot: Slot,
     pub lines: Vec<EditLine>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum EditLine {
+pub(crate) enum EditLine {
     /// That line of the source, byte for byte.
     Kept(usize),
     /// Text that the frame can hold. It takes over the marks of the source line that it replaces.
@@ -65,7 +65,7 @@ pub enum EditLine {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum EditError {
+pub(crate) enum EditError {
     #[error("no line would be left for the callout")]
     LosesCallout,
     #[error("the block shares a line with another cell of its table")]
@@ -76,7 +76,7 @@ pub enum EditError {
 
 impl Edit {
     /// Fails if the markup has no way to make this edit, or would lose something of the author's.
-    pub fn check(&self) -> Result<(), EditError> {
+    pub(crate) fn check(&self) -> Result<(), EditError> {
         match &self.slot.frame.kind {
             FrameKind::AsciiDoc(frame) => asciidoc::check(self, frame),
             FrameKind::RstQuoted(mark) => {
@@ -162,7 +162,7 @@ impl<'a> SourceLines<'a> {
 }
 
 /// The source with all edits made. Their slots must not overlap.
-pub fn apply(source: &str, edits: &[&Edit]) -> String {
+pub(crate) fn apply(source: &str, edits: &[&Edit]) -> String {
     let old = SourceLines(source.split_inclusive('\n').collect());
     let fence_lengths = fences::lengths(&old, edits);
     let edits: BTreeMap<_, _> = edits
@@ -204,14 +204,3 @@ pub fn apply(source: &str, edits: &[&Edit]) -> String {
 
 #[cfg(test)]
 mod tests;
-
-impl Frame {
-    /// As `Slot::can_hold`, for a slot that starts the body.
-    pub fn can_hold(self: &Arc<Self>, line: &str, is_first: bool) -> bool {
-        let slot = Slot {
-            lines: self.first_line..self.first_line,
-            frame: Arc::clone(self),
-        };
-        slot.can_hold(line, is_first)
-    }
-}

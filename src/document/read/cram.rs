@@ -33,7 +33,7 @@ impl<'a> Line<'a> {
     }
 }
 
-pub fn read(text: &str, indent: usize) -> Document {
+pub(crate) fn read(text: &str, indent: usize) -> Document {
     let frame = Arc::new(Frame {
         prefix: " ".repeat(indent),
         first_line: 1,

@@ -7,14 +7,14 @@ use crate::document::frame::Body;
 
 const KEYWORD: &str = "shimdoc";
 
-pub struct Head<'a> {
+pub(crate) struct Head<'a> {
     verb: Verb,
     words: &'a str,
 }
 
 impl<'a> Head<'a> {
     /// Reads the first line of a comment. An ordinary comment has no head, and a near miss is an error.
-    pub fn parse(line: &'a str) -> Result<Option<Self>, DocumentError> {
+    pub(crate) fn parse(line: &'a str) -> Result<Option<Self>, DocumentError> {
         let (keyword, rest) = first_word(line);
         let (name, words) = first_word(rest);
         let verb = Verb::named(name);
@@ -37,7 +37,7 @@ impl<'a> Head<'a> {
         }
     }
 
-    pub fn with_body(self, line: usize, body: Body) -> Directive {
+    pub(crate) fn with_body(self, line: usize, body: Body) -> Directive {
         Directive {
             line,
             verb: self.verb,

@@ -1,10 +1,10 @@
 //! A reader for each markup: a pure function from text to the one `Document`, in linear time.
 
-pub mod asciidoc;
-pub mod cram;
+pub(crate) mod asciidoc;
+pub(crate) mod cram;
 mod head;
-pub mod markdown;
-pub mod rst;
+pub(crate) mod markdown;
+pub(crate) mod rst;
 mod sphinx;
 #[cfg(test)]
 mod summary;

@@ -1,9 +1,10 @@
 //! What the directives of docutils and Sphinx hold. reStructuredText and MyST share them.
 
-pub const PARSED_LITERAL: &str = "`parsed-literal` may hold markup, so its text is not known";
+pub(crate) const PARSED_LITERAL: &str =
+    "`parsed-literal` may hold markup, so its text is not known";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Content {
+pub(crate) enum Content {
     Code,
     ParsedLiteral,
     LiteralInclude,
@@ -19,7 +20,7 @@ pub enum Content {
 }
 
 impl Content {
-    pub fn of(directive: &str) -> Self {
+    pub(crate) fn of(directive: &str) -> Self {
         match directive.to_ascii_lowercase().as_str() {
             "code" | "code-block" | "sourcecode" => Self::Code,
             "parsed-literal" => Self::ParsedLiteral,
@@ -37,6 +38,6 @@ impl Content {
     }
 }
 
-pub fn not_followed(directive: &str, path: &str) -> String {
+pub(crate) fn not_followed(directive: &str, path: &str) -> String {
     format!("`{directive}` of `{path}` is not followed")
 }

@@ -5,7 +5,7 @@ use crate::document::{Item, Markup, ReadOptions};
 /// One string for each item, link and error, which starts with its line.
 ///
 /// A block is `[label]@first line:text`, or `[label]?reason` if it is unknown.
-pub fn summary(markup: Markup, source: &str) -> Vec<String> {
+pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
     let document = markup.read(source, &ReadOptions::default());
     let mut found = Vec::new();
     for item in document.items {
@@ -52,7 +52,7 @@ pub fn summary(markup: Markup, source: &str) -> Vec<String> {
 
 /// Checks each source, also as saved with CRLF and a BOM. A reason or message need only start as expected.
 #[track_caller]
-pub fn check(markup: Markup, cases: &[(&str, &[&str])]) {
+pub(crate) fn check(markup: Markup, cases: &[(&str, &[&str])]) {
     for (source, expected) in cases {
         let found = summary(markup, source);
         let agrees = |(found, expected): (&String, &&str)| {

@@ -34,7 +34,7 @@ struct Choice {
     step: Step,
 }
 
-pub fn align(alignment: &mut Alignment, stretch: &Stretch) {
+pub(crate) fn align(alignment: &mut Alignment, stretch: &Stretch) {
     let width = stretch.lines.len() + 1;
     let steps = best_steps(alignment, stretch);
     let mut row = 0;

@@ -24,7 +24,7 @@ struct Candidates {
     texts: Vec<usize>,
 }
 
-pub fn align(alignment: &mut Alignment, mut rest: Stretch) {
+pub(crate) fn align(alignment: &mut Alignment, mut rest: Stretch) {
     for Cut { pattern, line } in cuts(alignment, &rest) {
         let before = Stretch {
             patterns: rest.patterns.start..pattern,

@@ -12,11 +12,11 @@ use super::unordered::{self, Pairing};
 use super::{Expected, Rules, Tolerance, columns, matcher};
 
 /// How many lines an update writes for one command.
-pub const MOST_NEW_LINES: usize = 1_000_000;
+pub(crate) const MOST_NEW_LINES: usize = 1_000_000;
 
 /// One step from the expected lines to the output. Numbers are indexes in the [`Alignment`].
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Edit {
+pub(crate) enum Edit {
     /// The pattern stays, and matches these lines: one, or for a gap any number.
     Keep {
         pattern: usize,
@@ -32,16 +32,16 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn keep(pattern: usize, lines: Range<usize>) -> Self {
+    pub(crate) fn keep(pattern: usize, lines: Range<usize>) -> Self {
         Self::Keep { pattern, lines }
     }
 
-    pub fn is_keep(&self) -> bool {
+    pub(crate) fn is_keep(&self) -> bool {
         matches!(self, Self::Keep { .. })
     }
 
     /// The lines of output that it accounts for.
-    pub fn lines(&self) -> Range<usize> {
+    pub(crate) fn lines(&self) -> Range<usize> {
         match self {
             Self::Keep { lines, .. } | Self::Add(lines) => lines.clone(),
             Self::Move { line, .. } => *line..line + 1,
@@ -50,7 +50,7 @@ impl Edit {
     }
 }
 
-pub struct Alignment<'a> {
+pub(crate) struct Alignment<'a> {
     /// The expected lines, and after them the commentary that is compared.
     pub patterns: Vec<Pattern<'a>>,
     pub lines: Lines<'a>,
@@ -60,12 +60,12 @@ pub struct Alignment<'a> {
 }
 
 /// A line of the page, and the line of output that takes its place.
-pub struct Substitution {
+pub(crate) struct Substitution {
     pub pattern: usize,
     pub line: usize,
 }
 
-pub fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Alignment<'a> {
+pub(crate) fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Alignment<'a> {
     let rules = expected.rules;
     if rules.tolerates(Tolerance::Columns)
         && let Some(alignment) = columns::align(expected, output)
@@ -93,7 +93,7 @@ pub fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Alignment<'a> {
 }
 
 impl<'a> Alignment<'a> {
-    pub fn new(patterns: Vec<Pattern<'a>>, lines: Lines<'a>, rules: &'a Rules) -> Self {
+    pub(crate) fn new(patterns: Vec<Pattern<'a>>, lines: Lines<'a>, rules: &'a Rules) -> Self {
         Self {
             patterns,
             lines,
@@ -102,7 +102,7 @@ impl<'a> Alignment<'a> {
         }
     }
 
-    pub fn add(&mut self, lines: Range<usize>) {
+    pub(crate) fn add(&mut self, lines: Range<usize>) {
         match self.edits.last_mut() {
             _ if lines.is_empty() => {}
             Some(Edit::Add(last)) if last.end == lines.start => last.end = lines.end,
@@ -111,7 +111,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// The removed lines that have an added line right after them, unless they only moved.
-    pub fn substitutions(&self) -> Vec<Substitution> {
+    pub(crate) fn substitutions(&self) -> Vec<Substitution> {
         let mut has_moved = vec![false; self.patterns.len()];
         for edit in &self.edits {
             if let Edit::Move { pattern, .. } = edit {

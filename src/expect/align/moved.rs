@@ -7,7 +7,7 @@ use super::{Alignment, Edit};
 use crate::expect::unordered::Pairing;
 
 /// Turns the lines that such patterns match into [`Edit::Move`]s.
-pub fn mark(alignment: &mut Alignment) {
+pub(crate) fn mark(alignment: &mut Alignment) {
     let moves = find(alignment);
     let Some((&last_moved, _)) = moves.last_key_value() else {
         return;

@@ -20,7 +20,7 @@ use crate::syntax::{escape, session};
 
 const NO_EOL: &str = " (no-eol)";
 
-pub fn judge(claim: &Claim, actual: &Actual) -> Judgement {
+pub(crate) fn judge(claim: &Claim, actual: &Actual) -> Judgement {
     let rules = &Rules::new(Mode::Cram);
     let text = text_of(claim);
     let rendered = render(actual.output, actual.status);
@@ -40,12 +40,12 @@ pub fn judge(claim: &Claim, actual: &Actual) -> Judgement {
     judgement
 }
 
-pub fn diff(claim: &Claim, actual: &Actual) -> Diff {
+pub(crate) fn diff(claim: &Claim, actual: &Actual) -> Diff {
     let rules = &Rules::new(Mode::Cram);
     Expected::new(&text_of(claim), rules).diff(&render(actual.output, actual.status))
 }
 
-pub fn rewrite(
+pub(crate) fn rewrite(
     claim: &Claim,
     actual: &Actual,
     destination: &Destination,
@@ -162,7 +162,7 @@ fn escaped(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// The line without ` (esc)`, and with Python's byte escapes decoded, if it has that suffix.
-pub fn decoded(line: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn decoded(line: &[u8]) -> Cow<'_, [u8]> {
     let Some(mut rest) = line.strip_suffix(escape::SUFFIX.as_bytes()) else {
         return Cow::Borrowed(line);
     };
@@ -180,7 +180,7 @@ pub fn decoded(line: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// The pattern that the last suffix of an expected line makes it.
-pub fn meaning(written: &str) -> Option<Meaning> {
+pub(crate) fn meaning(written: &str) -> Option<Meaning> {
     if let Some(glob) = written.strip_suffix(GLOB) {
         return Some(pattern::glob(&[Span::Page(glob)], Extent::WholeLine));
     }
@@ -191,12 +191,12 @@ pub fn meaning(written: &str) -> Option<Meaning> {
 }
 
 /// Cram's expressions see the file's indent before the line.
-pub fn indented(line: &[u8]) -> Vec<u8> {
+pub(crate) fn indented(line: &[u8]) -> Vec<u8> {
     [python::INDENT.as_bytes(), line].concat()
 }
 
 /// The expected line for a rendered one. What is `hidden` becomes a wildcard.
-pub fn spell(rendered: &[u8], hidden: &[&[u8]]) -> String {
+pub(crate) fn spell(rendered: &[u8], hidden: &[&[u8]]) -> String {
     let is_escaped = rendered.ends_with(escape::SUFFIX.as_bytes());
     let starts_command = rendered.starts_with(b"$ ") || rendered.starts_with(b"> ");
     let spelled: Vec<_> = hidden.iter().map(|text| escaped(text)).collect();

@@ -6,10 +6,10 @@
 
 use std::fmt::Write;
 
-pub const INDENT: &str = "  ";
+pub(crate) const INDENT: &str = "  ";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum PythonError {
+pub(crate) enum PythonError {
     #[error("bad escape")]
     BadEscape,
     #[error("bad character range")]
@@ -45,7 +45,7 @@ struct Translator<'a> {
     can_repeat: bool,
 }
 
-pub fn translate(pattern: &str) -> Result<String> {
+pub(crate) fn translate(pattern: &str) -> Result<String> {
     let mut translator = Translator {
         rest: pattern.as_bytes(),
         source: format!(r"\A(?:{INDENT}"),

@@ -8,7 +8,7 @@ use super::{Tolerance, Tolerances};
 
 /// A hash on the page, and the real one that it stood for.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct HashPair {
+pub(crate) struct HashPair {
     pub page: String,
     pub real: String,
 }
@@ -23,19 +23,23 @@ impl HashPair {
 }
 
 /// Whether `real` is the page's pieces, with any text between them, but for what is tolerated.
-pub fn matches<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> bool {
+pub(crate) fn matches<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> bool {
     affects_lines(kinds) && Comparison::new(real, kinds, None).line(pieces).is_some()
 }
 
 /// The hashes that stand for each other if the line [`matches`].
-pub fn hash_pairs<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> Vec<HashPair> {
+pub(crate) fn hash_pairs<P: AsRef<[u8]>>(
+    pieces: &[P],
+    real: &[u8],
+    kinds: Tolerances,
+) -> Vec<HashPair> {
     let mut comparison = Comparison::new(real, kinds, Some(Vec::new()));
     let matched = comparison.line(pieces);
     matched.and(comparison.hashes).unwrap_or_default()
 }
 
 /// The hashes that stand for each other in two lines that differ in something else.
-pub fn hash_pairs_by_position(page: &[u8], real: &[u8]) -> Vec<HashPair> {
+pub(crate) fn hash_pairs_by_position(page: &[u8], real: &[u8]) -> Vec<HashPair> {
     let pairs = counterparts(page, real, Tolerances::from_iter([Tolerance::Hash]));
     pairs
         .into_iter()
@@ -44,14 +48,14 @@ pub fn hash_pairs_by_position(page: &[u8], real: &[u8]) -> Vec<HashPair> {
 }
 
 /// Where `text` has what may be a hash.
-pub fn hashes_in(text: &[u8]) -> Vec<Range<usize>> {
+pub(crate) fn hashes_in(text: &[u8]) -> Vec<Range<usize>> {
     let tokens = token::all_in(text, Tolerances::from_iter([Tolerance::Hash]));
     tokens.into_iter().map(|token| token.place).collect()
 }
 
 /// The places in `real` for which the line that it replaces has a token that is just as good, each
 /// with that token.
-pub fn carry_over<'a>(
+pub(crate) fn carry_over<'a>(
     page: &'a [u8],
     real: &[u8],
     kinds: Tolerances,
@@ -61,7 +65,7 @@ pub fn carry_over<'a>(
 }
 
 /// `text` without what may differ, so that lines that match nearly always have the same key.
-pub fn key(text: Cow<'_, [u8]>, kinds: Tolerances) -> Cow<'_, [u8]> {
+pub(crate) fn key(text: Cow<'_, [u8]>, kinds: Tolerances) -> Cow<'_, [u8]> {
     if !affects_lines(kinds) {
         return text;
     }
@@ -188,25 +192,27 @@ impl<'a> Comparison<'a> {
             if squeezes && is_blank(byte) && is_blank(&page[on_page]) {
                 on_page += blanks_at(page, on_page);
                 at += blanks_at(real, at);
-            } else if token::can_start(page, on_page)
+            } else if byte.is_ascii_alphanumeric()
                 && let Some(pair) = self.tokens(page, on_page, at)
             {
                 on_page = pair.page.end;
                 at = pair.real.end;
-            } else if *byte == page[on_page] {
-                on_page += 1;
-                at += 1;
             } else {
-                return None;
+                for own in &page[on_page..token::next_start(page, on_page)] {
+                    if real.get(at) != Some(own) {
+                        return None;
+                    }
+                    on_page += 1;
+                    at += 1;
+                }
             }
         }
         Some(at)
     }
 
     fn tokens(&mut self, page: &[u8], on_page: usize, at: usize) -> Option<Counterparts> {
-        for kind in KINDS {
-            if self.kinds.contains(kind)
-                && let Some(old) = token::read(kind, page, on_page)
+        for kind in token::possible_at(page, on_page).and(self.kinds).iter() {
+            if let Some(old) = token::read(kind, page, on_page)
                 && let Some(new) = token::read(kind, self.real, at)
                 && old.stands_for(&new)
             {

@@ -10,11 +10,13 @@ mod token;
 use std::fmt;
 use std::str::FromStr;
 
-pub use line::{HashPair, carry_over, hash_pairs, hash_pairs_by_position, hashes_in, key, matches};
-pub use token::SHORTEST_HASH;
+pub(crate) use line::{
+    HashPair, carry_over, hash_pairs, hash_pairs_by_position, hashes_in, key, matches,
+};
+pub(crate) use token::SHORTEST_HASH;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tolerance {
+pub(crate) enum Tolerance {
     Space,
     Columns,
     Hash,
@@ -25,7 +27,7 @@ pub enum Tolerance {
 }
 
 impl Tolerance {
-    pub const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Space,
         Self::Columns,
         Self::Hash,
@@ -35,7 +37,7 @@ impl Tolerance {
         Self::Status,
     ];
 
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Space => "space",
             Self::Columns => "columns",
@@ -56,7 +58,7 @@ impl fmt::Display for Tolerance {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("expected one of {}", Tolerance::ALL.map(Tolerance::name).join(", "))]
-pub struct UnknownTolerance;
+pub(crate) struct UnknownTolerance;
 
 impl FromStr for Tolerance {
     type Err = UnknownTolerance;
@@ -69,32 +71,40 @@ impl FromStr for Tolerance {
 
 /// A set of kinds. It is displayed as `--tolerate` takes it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Tolerances(u8);
+pub(crate) struct Tolerances(u8);
 
 impl Tolerances {
-    pub fn contains(self, kind: Tolerance) -> bool {
+    pub(crate) fn contains(self, kind: Tolerance) -> bool {
         self.0 & (1 << kind as u8) != 0
     }
 
-    pub fn insert(&mut self, kind: Tolerance) {
+    pub(crate) fn insert(&mut self, kind: Tolerance) {
         self.0 |= 1 << kind as u8;
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Tolerance> {
-        let kinds = Tolerance::ALL.into_iter();
-        kinds.filter(move |kind| self.contains(*kind))
+    pub(crate) fn iter(self) -> impl Iterator<Item = Tolerance> {
+        let mut rest = self;
+        std::iter::from_fn(move || {
+            let kind = *Tolerance::ALL.get(rest.0.trailing_zeros() as usize)?;
+            rest = rest.without(kind);
+            Some(kind)
+        })
     }
 
     /// The kinds of changing text that a page's output has: hashes, times, durations and versions.
-    pub fn called_for(shown: &str) -> Self {
+    pub(crate) fn called_for(shown: &str) -> Self {
         let all = Tolerance::ALL.into_iter().collect();
         let tokens = token::all_in(shown.as_bytes(), all);
         let sure = tokens.iter().filter(|token| !token.is_number());
         sure.map(|token| token.kind).collect()
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub(super) fn without(self, kind: Tolerance) -> Self {

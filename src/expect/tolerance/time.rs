@@ -24,7 +24,7 @@ enum Precision {
     Seconds,
 }
 
-pub fn read(cursor: &mut Cursor) -> Option<()> {
+pub(crate) fn read(cursor: &mut Cursor) -> Option<()> {
     let mut ahead = *cursor;
     if ahead.digits().is_none() {
         return named_date(cursor);
@@ -166,7 +166,9 @@ fn spaces(cursor: &mut Cursor) -> Option<()> {
 
 fn name(cursor: &mut Cursor, names: &[&str]) -> Option<()> {
     let word = cursor.run(u8::is_ascii_alphabetic);
-    let is_listed = names.iter().any(|name| name.as_bytes() == word);
+    // Most words are ruled out by their first letter, which is quicker to compare.
+    let is_word = |name: &[u8]| name.first() == word.first() && name == word;
+    let is_listed = names.iter().any(|name| is_word(name.as_bytes()));
     is_listed.then_some(())
 }
 

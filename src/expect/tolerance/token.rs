@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::{Tolerance, Tolerances, time};
 
-pub const SHORTEST_HASH: usize = 7;
+pub(crate) const SHORTEST_HASH: usize = 7;
 const LONGEST_HASH: usize = 64;
 const UUID_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
-/// In the order in which they are tried.
-pub const KINDS: [Tolerance; 4] = [
+/// The kinds that have tokens.
+pub(crate) const KINDS: [Tolerance; 4] = [
     Tolerance::Hash,
     Tolerance::Time,
     Tolerance::Duration,
@@ -17,7 +17,7 @@ pub const KINDS: [Tolerance; 4] = [
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Tolerance,
     pub place: Range<usize>,
     pub form: Form,
@@ -25,7 +25,7 @@ pub struct Token {
 
 /// What must agree between two tokens of one kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub(crate) enum Form {
     Any,
     Uuid,
     Hex,
@@ -36,7 +36,7 @@ pub enum Form {
 }
 
 impl Token {
-    pub fn stands_for(&self, other: &Self) -> bool {
+    pub(crate) fn stands_for(&self, other: &Self) -> bool {
         match (self.form, other.form) {
             (Form::Decimal, Form::Decimal) => false,
             (Form::Decimal, Form::Hex) | (Form::Hex, Form::Decimal) => true,
@@ -44,59 +44,59 @@ impl Token {
         }
     }
 
-    pub fn is_number(&self) -> bool {
+    pub(crate) fn is_number(&self) -> bool {
         self.form == Form::Decimal
     }
 }
 
 /// A place in a text, which moves on past what it recognises.
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     text: &'a [u8],
     pub at: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a [u8], at: usize) -> Self {
+    pub(crate) fn new(text: &'a [u8], at: usize) -> Self {
         Self { text, at }
     }
 
-    pub fn previous(&self) -> Option<u8> {
+    pub(crate) fn previous(&self) -> Option<u8> {
         self.at.checked_sub(1).map(|at| self.text[at])
     }
 
-    pub fn rest(&self) -> &'a [u8] {
+    pub(crate) fn rest(&self) -> &'a [u8] {
         &self.text[self.at..]
     }
 
     /// Passes as many bytes of a class as there are.
-    pub fn run(&mut self, is_member: impl Fn(&u8) -> bool) -> &'a [u8] {
+    pub(crate) fn run(&mut self, is_member: impl Fn(&u8) -> bool) -> &'a [u8] {
         let rest = self.rest();
         let length = rest.iter().take_while(|byte| is_member(byte)).count();
         self.at += length;
         &rest[..length]
     }
 
-    pub fn digits(&mut self) -> Option<&'a [u8]> {
+    pub(crate) fn digits(&mut self) -> Option<&'a [u8]> {
         Some(self.run(u8::is_ascii_digit)).filter(|digits| !digits.is_empty())
     }
 
     /// Passes one of these bytes.
-    pub fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
+    pub(crate) fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
         let byte = *self.rest().first().filter(|byte| bytes.contains(byte))?;
         self.at += 1;
         Some(byte)
     }
 
     /// Runs `part`, and stays in place if that fails.
-    pub fn attempt<T>(&mut self, part: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    pub(crate) fn attempt<T>(&mut self, part: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
         let found = part(&mut ahead)?;
         *self = ahead;
         Some(found)
     }
 
-    pub fn word_end(&self) -> Option<()> {
+    pub(crate) fn word_end(&self) -> Option<()> {
         let goes_on = self.rest().first().is_some_and(|byte| is_word(*byte));
         (!goes_on).then_some(())
     }
@@ -106,15 +106,47 @@ fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// Whether a token can start at `at`: where a word does, or for `v1.2.3` where digits do.
-pub fn can_start(text: &[u8], at: usize) -> bool {
-    let previous = if at == 0 { b' ' } else { text[at - 1] };
-    text[at].is_ascii_alphanumeric() && !is_word(previous)
-        || text[at].is_ascii_digit() && !previous.is_ascii_digit()
+/// The kinds whose tokens could start at `at`, at a glance. For most words that is none.
+pub(crate) fn possible_at(text: &[u8], at: usize) -> Tolerances {
+    let mut kinds = Tolerances::default();
+    let rest = &text[at..];
+    let starts_word = at == 0 || !is_word(text[at - 1]);
+    let start = rest.first_chunk::<SHORTEST_HASH>();
+    if starts_word && start.is_some_and(|start| start.iter().all(u8::is_ascii_hexdigit)) {
+        kinds.insert(Tolerance::Hash);
+    }
+    if !starts_word && text[at - 1].is_ascii_digit() {
+        return kinds;
+    }
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    if digits == 0 {
+        if starts_word && matches!(rest, [b'A'..=b'Z', _, _, b' ' | b',', ..]) {
+            kinds.insert(Tolerance::Time);
+        }
+        return kinds;
+    }
+    match rest.get(digits) {
+        Some(b'.') => kinds.extend([Tolerance::Duration, Tolerance::Version]),
+        Some(b'-' | b':' | b'T') => kinds.insert(Tolerance::Time),
+        Some(b' ') if digits <= 2 => kinds.extend([Tolerance::Time, Tolerance::Duration]),
+        _ => kinds.insert(Tolerance::Duration),
+    }
+    kinds
+}
+
+/// Where the next token could start after `at`: where a word does, or for `v1.2.3` where digits do.
+pub(crate) fn next_start(text: &[u8], at: usize) -> usize {
+    let rest = &text[at..];
+    let length = match rest[0] {
+        b'0'..=b'9' => rest.iter().position(|byte| !byte.is_ascii_digit()),
+        b'a'..=b'z' | b'A'..=b'Z' => rest.iter().position(|byte| !byte.is_ascii_alphabetic()),
+        _ => Some(1),
+    };
+    at + length.unwrap_or(rest.len())
 }
 
 /// The token of that kind that starts at `start`.
-pub fn read(kind: Tolerance, text: &[u8], start: usize) -> Option<Token> {
+pub(crate) fn read(kind: Tolerance, text: &[u8], start: usize) -> Option<Token> {
     let mut cursor = Cursor::new(text, start);
     let starts_word = !cursor.previous().is_some_and(is_word);
     let form = match kind {
@@ -132,21 +164,19 @@ pub fn read(kind: Tolerance, text: &[u8], start: usize) -> Option<Token> {
 }
 
 /// The tokens of those kinds, from left to right.
-pub fn all_in(text: &[u8], kinds: Tolerances) -> Vec<Token> {
+pub(crate) fn all_in(text: &[u8], kinds: Tolerances) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut at = 0;
     while at < text.len() {
-        let tolerated = KINDS.into_iter().filter(|kind| kinds.contains(*kind));
+        let possible = possible_at(text, at).and(kinds).iter();
+        let found = possible.filter_map(|kind| read(kind, text, at));
         // A long number is a hash only if it is nothing else.
-        if can_start(text, at)
-            && let Some(token) = tolerated
-                .filter_map(|kind| read(kind, text, at))
-                .min_by_key(Token::is_number)
-        {
-            at = token.place.end;
-            tokens.push(token);
-        } else {
-            at += 1;
+        match found.min_by_key(Token::is_number) {
+            Some(token) => {
+                at = token.place.end;
+                tokens.push(token);
+            }
+            None => at = next_start(text, at),
         }
     }
     tokens

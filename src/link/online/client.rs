@@ -20,7 +20,7 @@ const SYSTEM_CERTIFICATES: &str = "/etc/ssl/certs";
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum FetchError {
+pub(crate) enum FetchError {
     /// In the words of the HTTP library.
     #[error("{0}")]
     Request(String),

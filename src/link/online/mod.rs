@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::url::Parts;
 use crate::os::interrupt;
 use client::Client;
-pub use client::FetchError;
+pub(crate) use client::FetchError;
 
 const LONGEST_REQUEST: Duration = Duration::from_secs(10);
 const REQUESTS_AT_ONCE: usize = 8;

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 pub(super) use check::SiteChecker;
-pub use config::ConfigError;
+pub(crate) use config::ConfigError;
 pub(super) use discover::Sites;
 
 use super::files::Files;

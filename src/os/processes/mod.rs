@@ -63,7 +63,7 @@ pub(super) fn wait_for_child(pid: Pid) -> u8 {
     }
 }
 
-pub fn children(parent: Pid) -> Vec<Pid> {
+pub(crate) fn children(parent: Pid) -> Vec<Pid> {
     Table::read().children(parent)
 }
 
@@ -88,7 +88,7 @@ fn watch(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
 }
 
 /// Waits a moment for the shell and all below it to block, as a program does to read its input.
-pub fn await_rest(shell: Pid) {
+pub(crate) fn await_rest(shell: Pid) {
     watch(TIME_TO_REST, || {
         let processes = Table::read().trees(vec![shell]);
         !processes.iter().any(Process::is_busy)
@@ -96,7 +96,7 @@ pub fn await_rest(shell: Pid) {
 }
 
 /// Waits until a job that was just forked no longer ignores TERM, as its interactive shell does.
-pub fn await_own_signals(job: Pid) {
+pub(crate) fn await_own_signals(job: Pid) {
     watch(GRACE, || match Table::read().process(job) {
         Some(job) => job.ignores_term() == Some(false) || !job.is_busy(),
         None => true,
@@ -104,7 +104,7 @@ pub fn await_own_signals(job: Pid) {
 }
 
 /// Gives background jobs the time to reach the calls that they are about to make.
-pub fn let_jobs_settle(shell: Pid) {
+pub(crate) fn let_jobs_settle(shell: Pid) {
     settle(|| descendants(shell));
 }
 
@@ -118,7 +118,7 @@ fn settle(find: impl Fn() -> Vec<Process>) {
 
 /// Sends SIGINT where Ctrl-C would: to the command in the foreground, and not to jobs. `older` are
 /// the children that the shell had before the command.
-pub fn interrupt_foreground(shell: Pid, older: &[Pid]) {
+pub(crate) fn interrupt_foreground(shell: Pid, older: &[Pid]) {
     let table = Table::read();
     let mut children = table.children(shell);
     children.retain(|child| !older.contains(child) && getsid(Some(*child)) == Ok(shell));
@@ -169,7 +169,7 @@ fn kill_all(processes: &[Process]) -> bool {
     has_killed
 }
 
-pub fn stop_descendants(shell: Pid, spared: Option<Pid>) {
+pub(crate) fn stop_descendants(shell: Pid, spared: Option<Pid>) {
     stop(|| {
         let mut processes = descendants(shell);
         processes.retain(|process| Some(process.pid) != spared);

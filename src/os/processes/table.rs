@@ -8,14 +8,14 @@ use bstr::ByteSlice;
 use nix::unistd::{Pid, getsid};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Process {
+pub(crate) struct Process {
     pub pid: Pid,
     /// The first letter of its state in `ps`.
     state: char,
 }
 
 impl Process {
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         // One that waits for the guard is asleep, but about to run a program.
         let awaits_guard = || {
             let place = fs::read(format!("/proc/{}/wchan", self.pid));
@@ -25,7 +25,7 @@ impl Process {
     }
 
     /// Nothing, where the system does not say.
-    pub fn ignores_term(&self) -> Option<bool> {
+    pub(crate) fn ignores_term(&self) -> Option<bool> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.pid)).ok()?;
         let mask = status
             .lines()
@@ -35,7 +35,7 @@ impl Process {
     }
 }
 
-pub struct Row {
+pub(crate) struct Row {
     parent: Pid,
     process: Process,
 }
@@ -53,7 +53,7 @@ impl Row {
     }
 }
 
-pub enum Table {
+pub(crate) enum Table {
     /// Each question goes to `/proc`.
     Proc,
     Listed(Vec<Row>),
@@ -64,7 +64,7 @@ fn parse_pid(text: &str) -> Option<Pid> {
 }
 
 impl Table {
-    pub fn read() -> Self {
+    pub(crate) fn read() -> Self {
         if Path::new("/proc/thread-self/children").exists() {
             Self::Proc
         } else {
@@ -81,7 +81,7 @@ impl Table {
     }
 
     /// The oldest first.
-    pub fn children(&self, parent: Pid) -> Vec<Pid> {
+    pub(crate) fn children(&self, parent: Pid) -> Vec<Pid> {
         if let Self::Listed(rows) = self {
             let rows = rows.iter().filter(|row| row.parent == parent);
             return rows.map(|row| row.process.pid).collect();
@@ -95,7 +95,7 @@ impl Table {
         children
     }
 
-    pub fn process(&self, pid: Pid) -> Option<Process> {
+    pub(crate) fn process(&self, pid: Pid) -> Option<Process> {
         if let Self::Listed(rows) = self {
             let row = rows.iter().find(|row| row.process.pid == pid)?;
             return Some(row.process);
@@ -107,7 +107,7 @@ impl Table {
         Some(Process { pid, state })
     }
 
-    pub fn session(&self, leader: Pid) -> Vec<Pid> {
+    pub(crate) fn session(&self, leader: Pid) -> Vec<Pid> {
         let mut members: Vec<_> = match self {
             Self::Listed(rows) => rows.iter().map(|row| row.process.pid).collect(),
             Self::Proc => {
@@ -121,7 +121,7 @@ impl Table {
     }
 
     /// `roots` and all below them that still run.
-    pub fn trees(&self, mut roots: Vec<Pid>) -> Vec<Process> {
+    pub(crate) fn trees(&self, mut roots: Vec<Pid>) -> Vec<Process> {
         let mut found = Vec::new();
         while let Some(pid) = roots.pop() {
             roots.extend(self.children(pid));

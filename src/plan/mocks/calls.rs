@@ -5,7 +5,7 @@ use crate::mock::Redactor;
 use crate::syntax::words::{self, ELLIPSIS, Word};
 
 #[derive(Debug, Clone)]
-pub struct CallsCheck {
+pub(crate) struct CallsCheck {
     pub names: Vec<String>,
     /// A line for each call.
     pub expected: String,
@@ -14,7 +14,7 @@ pub struct CallsCheck {
 
 impl CallsCheck {
     /// The difference, if there is one. Each call is its name and arguments.
-    pub fn compare(
+    pub(crate) fn compare(
         &self,
         calls: Vec<Vec<Vec<u8>>>,
         redactor: &Redactor,

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use calls::CallsCheck;
-pub use sources::{InitialMocks, shared};
+pub(crate) use calls::CallsCheck;
+pub(crate) use sources::{InitialMocks, shared};
 
 use super::directives::{dedented, has_body, names};
 use super::scope::Scope;
@@ -27,14 +27,14 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
 
 /// What a step does with the mocks.
 #[derive(Debug, Clone)]
-pub enum MockTask {
+pub(crate) enum MockTask {
     Change(MockChange),
     Calls(CallsCheck),
 }
 
 impl MockTask {
     /// The commands that it makes absent.
-    pub fn absent_names(&self) -> Vec<String> {
+    pub(crate) fn absent_names(&self) -> Vec<String> {
         let Self::Change(MockChange::Install(mocks)) = self else {
             return Vec::new();
         };
@@ -77,7 +77,7 @@ impl MockList {
     }
 }
 
-pub fn check_name(name: &str) -> Result<(), PlanError> {
+pub(crate) fn check_name(name: &str) -> Result<(), PlanError> {
     if BUILTINS.split(' ').any(|builtin| builtin == name) {
         Err(PlanError::Builtin(name.to_owned()))
     } else if !is_command_name(name) {
@@ -96,7 +96,11 @@ fn read_rules(text: &str) -> Result<Vec<Entry>, (usize, PlanError)> {
     Ok(entries)
 }
 
-pub fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) -> Result<(), PlanError> {
+pub(crate) fn plan(
+    directive: &Directive,
+    scope: &mut Scope,
+    notes: &mut Notes,
+) -> Result<(), PlanError> {
     match directive.verb {
         Verb::Mock | Verb::Override if names(directive)?.is_empty() => {
             rules(directive, scope, notes)

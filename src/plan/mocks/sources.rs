@@ -18,7 +18,7 @@ fn read_file(source: &Source, errors: &mut Vec<Diagnostic>) -> Vec<Entry> {
 }
 
 /// A later mock of a name replaces an earlier one, but the rules of several files add up.
-pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Mock>> {
+pub(crate) fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Mock>> {
     let mut list = MockList::default();
     for file in files {
         match file {
@@ -40,7 +40,7 @@ pub fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<Arc<Moc
 }
 
 /// The mocks that every case of a document starts with.
-pub struct InitialMocks {
+pub(crate) struct InitialMocks {
     from_settings: Vec<Arc<Mock>>,
     /// For each command in the recording, what a case without rules of its own gets. That may be no
     /// rule at all: a new case must fail, not call the real command.
@@ -50,7 +50,7 @@ pub struct InitialMocks {
 
 impl InitialMocks {
     /// A recording replaces shared mocks, and what is being recorded replaces both.
-    pub fn read(
+    pub(crate) fn read(
         shared: &[Arc<Mock>],
         recording: Option<&Source>,
         record: &[String],
@@ -108,13 +108,13 @@ impl InitialMocks {
             .push(replaying(mock));
     }
 
-    pub fn names(&self) -> BTreeSet<String> {
+    pub(crate) fn names(&self) -> BTreeSet<String> {
         let all = self.from_settings.iter().chain(self.replayed.values());
         all.map(|mock| mock.name.clone()).collect()
     }
 
     /// The steps that install them for the case of this name.
-    pub fn steps(&self, case: Option<&str>, context: &Context) -> Vec<Step> {
+    pub(crate) fn steps(&self, case: Option<&str>, context: &Context) -> Vec<Step> {
         let mut scope = Scope::new(context, BTreeSet::new());
         if !self.from_settings.is_empty() {
             install(&mut scope, 1, self.from_settings.clone());

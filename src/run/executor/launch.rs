@@ -13,7 +13,7 @@ use crate::shell::{Family, Input, Shell, ShellConfig, ShellError};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot prepare the shell: {0}")]
-pub struct StartError(io::Error);
+pub(crate) struct StartError(io::Error);
 
 /// `first` is the part that starts the shell, and `project` the current directory.
 pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) -> SandboxConfig {

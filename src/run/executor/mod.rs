@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::{BString, ByteVec};
-pub use launch::StartError;
+pub(crate) use launch::StartError;
 pub(super) use launch::sandbox_config;
 pub(super) use script::{Script, ScriptOutcome, retried, run_script};
 

@@ -8,7 +8,7 @@ use crate::expect::Diff;
 use crate::syntax::SyntaxError;
 
 #[derive(Debug, thiserror::Error)]
-pub enum ActionError {
+pub(crate) enum ActionError {
     #[error(transparent)]
     Part(#[from] PartError),
     #[error(transparent)]
@@ -74,7 +74,7 @@ pub enum ActionError {
 
 impl ActionError {
     /// Whether the action was carried out and found something wrong, so that later steps can go on.
-    pub fn is_finding(&self) -> bool {
+    pub(crate) fn is_finding(&self) -> bool {
         matches!(
             self,
             Self::Read { .. }

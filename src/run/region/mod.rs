@@ -15,10 +15,10 @@ mod server;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use builtin::names as builtin_actions;
-pub use error::ActionError;
-pub use node::{JavaScriptFiles, uses_node};
-pub use node_program::{find_node, list_javascript_actions, needs_node};
+pub(crate) use builtin::names as builtin_actions;
+pub(crate) use error::ActionError;
+pub(crate) use node::{JavaScriptFiles, uses_node};
+pub(crate) use node_program::{find_node, list_javascript_actions, needs_node};
 
 use super::event::StepResult;
 use super::executor::{Executor, path_word};

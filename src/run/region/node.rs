@@ -84,7 +84,7 @@ struct Reply {
 
 /// Where a project keeps its JavaScript actions.
 #[derive(Debug, Clone, Default)]
-pub struct JavaScriptFiles {
+pub(crate) struct JavaScriptFiles {
     /// The directory that holds `text-runner/` and `package.json`.
     pub root: PathBuf,
     pub actions: Vec<PathBuf>,
@@ -113,7 +113,7 @@ struct Host {
     document: Option<Arc<Vec<document::Node>>>,
 }
 
-pub fn uses_node(action: &Action) -> bool {
+pub(crate) fn uses_node(action: &Action) -> bool {
     match action {
         Action::Builtin(name) => builtin::is_javascript(name),
         Action::JavaScript => true,

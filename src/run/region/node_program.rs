@@ -13,7 +13,7 @@ pub(super) const HOST_SCRIPT: &str = include_str!("../../../shims/host.mjs");
 pub(super) const NODE_VARIABLE: &str = "__SHIMDOC_NODE";
 
 #[derive(Debug, thiserror::Error)]
-pub enum ListError {
+pub(crate) enum ListError {
     #[error("{}", needs_node("`unused`"))]
     NoNode,
     #[error("cannot list the custom actions: {0}")]
@@ -22,19 +22,19 @@ pub enum ListError {
     Load,
 }
 
-pub fn find_node() -> Option<PathBuf> {
+pub(crate) fn find_node() -> Option<PathBuf> {
     match std::env::var_os(NODE_VARIABLE) {
         Some(path) => Some(path.into()),
         None => find_program("node"),
     }
 }
 
-pub fn needs_node(what: &str) -> String {
+pub(crate) fn needs_node(what: &str) -> String {
     format!("{what} needs Node, which is not on PATH; install Node 20 or later")
 }
 
 /// The actions that `files` define. This loads them outside any sandbox.
-pub fn list_javascript_actions(files: &[PathBuf]) -> Result<Vec<String>, ListError> {
+pub(crate) fn list_javascript_actions(files: &[PathBuf]) -> Result<Vec<String>, ListError> {
     if files.is_empty() {
         return Ok(Vec::new());
     }

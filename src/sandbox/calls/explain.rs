@@ -11,13 +11,13 @@ use crate::syntax::words::call_line;
 const COMPARED_CHARACTERS: usize = 300;
 const COMMENT_MARKS: [&str; 3] = ["<!--", "-->", "--!>"];
 
-pub struct Explainer<'a> {
+pub(crate) struct Explainer<'a> {
     pub history: &'a CallHistory,
     pub policy: &'a Policy,
 }
 
 impl Explainer<'_> {
-    pub fn finding(&self, outcome: &CallOutcome, call: &Call) -> Option<CallFinding> {
+    pub(crate) fn finding(&self, outcome: &CallOutcome, call: &Call) -> Option<CallFinding> {
         match outcome {
             CallOutcome::Refused | CallOutcome::NotInstalled => Some(CallFinding::Violation(
                 Box::new(self.violation(outcome, call)),

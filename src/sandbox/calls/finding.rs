@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum CallFinding {
+pub(crate) enum CallFinding {
     #[error("{0}")]
     Violation(Box<Violation>),
     #[error("no rule of the mock matches a call")]
@@ -14,7 +14,7 @@ pub enum CallFinding {
 
 /// A call whose rule's script failed, or that could not be recorded or replayed.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct FailedCall {
+pub(crate) struct FailedCall {
     pub title: String,
     /// Each with its label. The first is the call.
     pub notes: Vec<(&'static str, String)>,
@@ -32,7 +32,7 @@ impl fmt::Display for FailedCall {
 
 /// A call that the sandbox refused.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Violation {
+pub(crate) struct Violation {
     pub name: String,
     /// The command with its arguments.
     pub call: String,
@@ -48,7 +48,7 @@ pub struct Violation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Reason {
+pub(crate) enum Reason {
     NotAllowed,
     NotInstalled,
     Denied,
@@ -69,7 +69,7 @@ impl fmt::Display for Violation {
 
 /// A call to a mock that has no rule for it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Unmatched {
+pub(crate) struct Unmatched {
     pub call: String,
     pub caller: Option<String>,
     /// The pattern of the mock's most similar rule.

@@ -30,14 +30,14 @@ impl Tally {
 }
 
 #[derive(Default)]
-pub struct Forecasts {
+pub(crate) struct Forecasts {
     /// Those that were passed on before their shim had logged anything.
     reported: Tally,
 }
 
 impl Forecasts {
     /// Keeps one entry for each call: the shim's if it has come, because it knows the caller better.
-    pub fn merge(
+    pub(crate) fn merge(
         &mut self,
         root: &Path,
         entries: Vec<(CallOutcome, Call)>,

@@ -23,7 +23,7 @@ struct Command {
 }
 
 #[derive(Default)]
-pub struct CallHistory {
+pub(crate) struct CallHistory {
     workdir: PathBuf,
     redactor: Redactor,
     /// Every mock of the current document, by its number.
@@ -37,7 +37,7 @@ pub struct CallHistory {
 
 /// What a document's calls came to, besides the findings.
 #[derive(Debug, Clone, Default)]
-pub struct CallReport {
+pub(crate) struct CallReport {
     /// Each with its line.
     pub warnings: Vec<(usize, String)>,
     /// The commands that ran only because of the audit.
@@ -48,7 +48,7 @@ pub struct CallReport {
 }
 
 impl CallHistory {
-    pub fn new(workdir: &Path, redactor: Redactor) -> Self {
+    pub(crate) fn new(workdir: &Path, redactor: Redactor) -> Self {
         Self {
             workdir: workdir.to_owned(),
             redactor,
@@ -56,17 +56,17 @@ impl CallHistory {
         }
     }
 
-    pub fn redactor(&self) -> &Redactor {
+    pub(crate) fn redactor(&self) -> &Redactor {
         &self.redactor
     }
 
     /// For a whole test suite, which is checked only once.
-    pub fn list_every_finding(&mut self) {
+    pub(crate) fn list_every_finding(&mut self) {
         self.lists_every_finding = true;
     }
 
     /// Gives each warning once.
-    pub fn warn(&mut self, line: usize, text: String) {
+    pub(crate) fn warn(&mut self, line: usize, text: String) {
         if !self.report.warnings.iter().any(|(_, known)| *known == text) {
             self.report.warnings.push((line, text));
         }
@@ -112,7 +112,7 @@ impl CallHistory {
     }
 
     /// The calls of these commands in the order they came, each as its name and arguments.
-    pub fn calls_of(&mut self, names: &[String]) -> Vec<Vec<Vec<u8>>> {
+    pub(crate) fn calls_of(&mut self, names: &[String]) -> Vec<Vec<Vec<u8>>> {
         let mut calls = BTreeMap::new();
         for name in names {
             self.mark_as_called(name);
@@ -145,7 +145,7 @@ impl CallHistory {
     }
 
     /// Reports on a document whose mocks end with it.
-    pub fn take_report(&mut self, ran_to_end: bool) -> CallReport {
+    pub(crate) fn take_report(&mut self, ran_to_end: bool) -> CallReport {
         // After an early stop, it is no surprise that a mock was not called.
         for number in std::mem::take(&mut self.commands)
             .into_values()
@@ -162,7 +162,7 @@ impl CallHistory {
     }
 
     /// Reports on a chapter whose mocks go on to serve the next one. The last one reports on their use.
-    pub fn take_news(&mut self, ran_to_end: bool) -> CallReport {
+    pub(crate) fn take_news(&mut self, ran_to_end: bool) -> CallReport {
         for usage in self.mocks.values_mut() {
             usage.is_inherited = true;
         }

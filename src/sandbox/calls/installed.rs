@@ -17,7 +17,7 @@ use crate::sandbox::shim::stubs::{is_sealed, seal};
 const FILES_PER_CHECK: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum MockKind {
+pub(crate) enum MockKind {
     /// Rules or a script answer, and the real command must not run.
     Replaced,
     Spy,
@@ -36,7 +36,7 @@ struct Layer {
 
 /// The mocks in force, which the guard's thread reads too. Each of a command's overrides those before it.
 #[derive(Clone, Default)]
-pub struct MockTable(Arc<Mutex<BTreeMap<String, Vec<Layer>>>>);
+pub(crate) struct MockTable(Arc<Mutex<BTreeMap<String, Vec<Layer>>>>);
 
 impl MockTable {
     fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Vec<Layer>>> {
@@ -44,12 +44,12 @@ impl MockTable {
     }
 
     /// What gets a call of `name` that no `override` answers.
-    pub fn kind(&self, name: &str) -> Option<MockKind> {
+    pub(crate) fn kind(&self, name: &str) -> Option<MockKind> {
         Some(kind_of(&self.lock().get(name)?.first()?.mock))
     }
 
     /// Whether `name` is mocked by rules alone, and none matches this call.
-    pub fn is_unmatched(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
+    pub(crate) fn is_unmatched(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
         let declines = |layer: &Layer| match &layer.mock.body {
             MockBody::Rules(rules) => !rules.iter().any(|rule| rule.matches(arguments)),
             _ => false,
@@ -60,7 +60,7 @@ impl MockTable {
     }
 
     /// Whether an `override` of a spy or a recorder answers this call, so that the real command is not reached.
-    pub fn is_overridden(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
+    pub(crate) fn is_overridden(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
         let table = self.lock();
         let mut rules = table
             .get(name)
@@ -70,7 +70,7 @@ impl MockTable {
         rules.any(|rule| rule.matches(arguments))
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         self.lock().keys().cloned().collect()
     }
 }

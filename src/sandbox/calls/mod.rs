@@ -10,10 +10,10 @@ mod save;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use finding::{CallFinding, FailedCall, Reason, Unmatched, Violation};
-pub use history::{CallHistory, CallReport};
-pub use installed::{MockKind, MockTable};
-pub use save::{RecordError, check_stored_files, save_recording as save_cases, save_recording};
+pub(crate) use finding::{CallFinding, FailedCall, Reason, Unmatched, Violation};
+pub(crate) use history::{CallHistory, CallReport};
+pub(crate) use installed::{MockKind, MockTable};
+pub(crate) use save::{RecordError, check_stored_files, save_recording};
 
 use super::Policy;
 use super::shim::log;
@@ -23,7 +23,7 @@ use installed::InstalledMocks;
 
 /// Why calls may have gone unseen.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum CallDamage {
+pub(crate) enum CallDamage {
     #[error("the call log was removed or changed, so a call may have gone unseen")]
     Log,
     #[error("a mock was removed or changed, so a call may have gone unseen")]
@@ -35,7 +35,7 @@ pub enum CallDamage {
     LostCall(String),
 }
 
-pub struct Mocks {
+pub(crate) struct Mocks {
     root: PathBuf,
     installed: InstalledMocks,
     log: log::Reader,
@@ -45,7 +45,7 @@ pub struct Mocks {
 
 impl Mocks {
     /// Makes the directory of mocks and the call log in `root`, the sandbox's private directory.
-    pub fn create(root: &Path, workdir: &Path, redactor: Redactor) -> io::Result<Self> {
+    pub(crate) fn create(root: &Path, workdir: &Path, redactor: Redactor) -> io::Result<Self> {
         Ok(Self {
             root: root.to_owned(),
             installed: InstalledMocks::create(root, workdir)?,
@@ -56,7 +56,7 @@ impl Mocks {
     }
 
     /// The calls so far must have been checked, or they count for the new mocks.
-    pub fn apply(&mut self, change: &MockChange) -> io::Result<()> {
+    pub(crate) fn apply(&mut self, change: &MockChange) -> io::Result<()> {
         match change {
             MockChange::Install(mocks) => {
                 for mock in mocks {
@@ -74,27 +74,27 @@ impl Mocks {
         Ok(())
     }
 
-    pub fn table(&self) -> &MockTable {
+    pub(crate) fn table(&self) -> &MockTable {
         self.installed.table()
     }
 
-    pub fn history(&self) -> &CallHistory {
-        &self.history
-    }
-
-    pub fn history_mut(&mut self) -> &mut CallHistory {
+    pub(crate) fn history_mut(&mut self) -> &mut CallHistory {
         &mut self.history
     }
 
     /// Reads the new calls, and returns those that fail the step at `line`.
-    pub fn check(&mut self, policy: &Policy, line: usize) -> Result<Vec<CallFinding>, CallDamage> {
+    pub(crate) fn check(
+        &mut self,
+        policy: &Policy,
+        line: usize,
+    ) -> Result<Vec<CallFinding>, CallDamage> {
         let entries = self.log.read().map_err(|_| CallDamage::Log)?;
         let entries = self.forecasts.merge(&self.root, entries);
         Ok(self.history.enter(entries, policy, line))
     }
 
     /// Makes sure that no call was lost, and that the next one will be seen.
-    pub fn verify(&mut self) -> Result<(), CallDamage> {
+    pub(crate) fn verify(&mut self) -> Result<(), CallDamage> {
         if !self.log.is_in_place() {
             return Err(CallDamage::Log);
         }
@@ -109,7 +109,7 @@ impl Mocks {
     }
 
     /// What can be told only after the last check, when every process is gone.
-    pub fn verify_at_end(&self) -> Result<(), CallDamage> {
+    pub(crate) fn verify_at_end(&self) -> Result<(), CallDamage> {
         if self.log.has_remainder() {
             return Err(CallDamage::LostCall(String::new()));
         }
@@ -120,7 +120,7 @@ impl Mocks {
     }
 
     /// Makes the log and the mocks anew. `root` must exist.
-    pub fn repair(&mut self) -> io::Result<()> {
+    pub(crate) fn repair(&mut self) -> io::Result<()> {
         for name in [log::FILE_NAME, log::LOSS_MARK, super::shim::MOCKS] {
             let path = self.root.join(name);
             let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));

@@ -13,7 +13,7 @@ use crate::mock::{CaseRecording, effects, rewrite, store_path};
 use crate::os::text_file::{self, FileError};
 
 #[derive(Debug, thiserror::Error)]
-pub enum RecordError {
+pub(crate) enum RecordError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error("{} changed during the run, so the new recording was not saved", .0.display())]
@@ -29,7 +29,7 @@ pub enum RecordError {
 }
 
 /// Makes sure that each stored file of the recording at `path` is there and whole. Its text is the planner's to judge.
-pub fn check_stored_files(path: &Path, text: &str) -> Result<(), Diagnostic> {
+pub(crate) fn check_stored_files(path: &Path, text: &str) -> Result<(), Diagnostic> {
     if Format::of(text) != Ok(Format::Two) {
         return Ok(());
     }
@@ -58,7 +58,7 @@ fn check(path: PathBuf, digest: &str) -> Result<(), RecordError> {
 ///
 /// `old` is the file as it was read before the run, with any byte order mark. `planned` names all of the
 /// document's cases, also those that did not run.
-pub fn save_recording(
+pub(crate) fn save_recording(
     path: &Path,
     old: Option<&str>,
     cases: &[CaseRecording],

@@ -60,7 +60,7 @@ impl Exec {
     }
 
     /// The program's absolute path, as far as the caller's own view of `/proc` goes.
-    pub fn program(&self) -> Option<PathBuf> {
+    pub(crate) fn program(&self) -> Option<PathBuf> {
         let written = PathBuf::from(OsString::from_vec(self.text(self.path)?));
         let process = PathBuf::from(format!("/proc/{}", self.pid));
         if written == Path::new("/proc/self/exe") {
@@ -85,12 +85,12 @@ impl Exec {
     }
 
     /// Without the program's name.
-    pub fn arguments(&self) -> Option<Vec<Vec<u8>>> {
+    pub(crate) fn arguments(&self) -> Option<Vec<Vec<u8>>> {
         Some(self.list(self.arguments)?.into_iter().skip(1).collect())
     }
 
     /// The directories of the PATH that the program is to get.
-    pub fn search_path(&self) -> Vec<PathBuf> {
+    pub(crate) fn search_path(&self) -> Vec<PathBuf> {
         let variables = self.list(self.environment).unwrap_or_default();
         let value = variables
             .iter()

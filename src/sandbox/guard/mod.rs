@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use obstacle::Obstacle;
+pub(crate) use obstacle::Obstacle;
 #[cfg(target_os = "linux")]
 pub(super) use {probe::probe, supervisor::attach};
 
@@ -30,7 +30,7 @@ use super::calls::MockTable;
 use super::policy::SharedPolicy;
 
 /// For a failure that the guard's race may have caused.
-pub const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
+pub(crate) const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
     make its start fail with \"Interrupted system call\"; if that caused this failure, use `retry=` or \
     --sandbox-guard off";
 
@@ -42,7 +42,7 @@ pub(super) const OLD_KERNEL_NOTE: &str = "before Linux 5.19, any signal can make
 /// How a program waits for the guard, once the guard has received its exec.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum Wait {
+pub(crate) enum Wait {
     /// Only a fatal signal ends the wait.
     Killable,
     Interruptible,
@@ -50,7 +50,7 @@ pub enum Wait {
 
 /// All that the guard judges calls by.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub struct GuardConfig {
+pub(crate) struct GuardConfig {
     /// The sandbox's private directory, which holds its log.
     pub(super) root: PathBuf,
     pub(super) policy: SharedPolicy,

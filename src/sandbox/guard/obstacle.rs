@@ -2,7 +2,7 @@
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum Obstacle {
+pub(crate) enum Obstacle {
     #[error("it needs Linux on x86_64 or aarch64")]
     System,
     #[error("this kernel cannot let a program wait for a supervisor; use Linux 5.5 or later")]

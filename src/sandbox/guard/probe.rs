@@ -28,7 +28,7 @@ static OUTCOME: LazyLock<Result<Wait, Obstacle>> = LazyLock::new(|| {
 });
 
 /// How a program waits for the guard here, or why it cannot.
-pub fn probe() -> Result<Wait, Obstacle> {
+pub(crate) fn probe() -> Result<Wait, Obstacle> {
     OUTCOME.clone()
 }
 

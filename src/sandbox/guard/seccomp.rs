@@ -50,9 +50,9 @@ static FILTER: [libc::sock_filter; 7] = [
     instruction(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0),
 ];
 
-pub struct Listener(OwnedFd);
+pub(crate) struct Listener(OwnedFd);
 
-pub struct Exec {
+pub(crate) struct Exec {
     pub id: u64,
     pub pid: i32,
     /// The descriptor that a relative path starts at.
@@ -65,7 +65,7 @@ pub struct Exec {
 
 impl Exec {
     /// The caller's `ulimit -n`.
-    pub fn descriptor_limit(&self) -> Option<libc::rlim_t> {
+    pub(crate) fn descriptor_limit(&self) -> Option<libc::rlim_t> {
         let mut limit = libc::rlimit {
             rlim_cur: 0,
             rlim_max: 0,
@@ -94,7 +94,7 @@ impl Exec {
     }
 }
 
-pub enum Notice {
+pub(crate) enum Notice {
     Exec(Exec),
     /// A signal ended a caller's wait before the guard had received its exec.
     Interrupted,
@@ -119,7 +119,7 @@ static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
 });
 
 /// Asks the scheduler to run this thread as soon as it wakes, since a signal can fail an exec until then.
-pub fn hurry_this_thread() {
+pub(crate) fn hurry_this_thread() {
     let ask = |policy: i32, sched_priority: u32, sched_runtime: u64| {
         let attributes = libc::sched_attr {
             size: size_of::<libc::sched_attr>() as u32,
@@ -143,7 +143,7 @@ pub fn hurry_this_thread() {
 
 impl Listener {
     /// Filters the calling thread and all that it starts. It allocates nothing.
-    pub fn install() -> nix::Result<(Self, Wait)> {
+    pub(crate) fn install() -> nix::Result<(Self, Wait)> {
         nix::sys::prctl::set_no_new_privs()?;
         let (listener, wait) =
             match Self::install_with(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV) {
@@ -185,7 +185,7 @@ impl Listener {
     }
 
     /// Fails with EINVAL before Linux 5.5, which cannot let a call go on.
-    pub fn check_continue(&self) -> nix::Result<()> {
+    pub(crate) fn check_continue(&self) -> nix::Result<()> {
         match self.respond(0, Ok(())) {
             // The kernel took the flag, and then found no such call.
             Err(Errno::ENOENT) => Ok(()),
@@ -194,7 +194,7 @@ impl Listener {
     }
 
     /// The listener that a child sends after [`filter_child`].
-    pub fn receive(socket: &UnixStream) -> Option<Self> {
+    pub(crate) fn receive(socket: &UnixStream) -> Option<Self> {
         let mut byte = [0];
         let mut space = nix::cmsg_space!(i32);
         let mut data = [IoSliceMut::new(&mut byte)];
@@ -221,7 +221,7 @@ impl Listener {
     }
 
     /// Waits for the next exec, as long as any filtered process lives.
-    pub fn next(&self) -> Notice {
+    pub(crate) fn next(&self) -> Notice {
         loop {
             if *MUST_POLL && self.has_ended(PollTimeout::NONE) {
                 return Notice::End;
@@ -248,7 +248,7 @@ impl Listener {
     }
 
     /// Lets the exec go on, or fails it with the error.
-    pub fn answer(&self, exec: &Exec, verdict: Result<(), Errno>) {
+    pub(crate) fn answer(&self, exec: &Exec, verdict: Result<(), Errno>) {
         // This fails only if the caller is gone.
         let _ = self.respond(exec.id, verdict);
     }
@@ -304,7 +304,7 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
 }
 
 /// Makes the command's process filter itself, and send its listener through `socket`.
-pub fn filter_child(command: &mut Command, socket: UnixStream) {
+pub(crate) fn filter_child(command: &mut Command, socket: UnixStream) {
     // SAFETY: both steps only make system calls.
     unsafe { command.pre_exec(move || send(&socket, &Listener::install()?.0)) };
 }

@@ -21,7 +21,7 @@ use crate::sandbox::shim::log::{self, Call, CallOutcome};
 const SCRIPT_DESCRIPTOR: libc::rlim_t = 10;
 
 /// Guards the process that `command` starts, and all below it until the last is gone.
-pub fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
+pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
     let (ours, theirs) = UnixStream::pair()?;
     seccomp::filter_child(command, theirs);
     let serve = move || {

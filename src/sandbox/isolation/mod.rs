@@ -23,19 +23,19 @@ mod unsupported {
 
     use crate::sandbox::error::{LandlockObstacle, NetworkObstacle, SandboxError};
 
-    pub fn probe_network() -> Result<(), SandboxError> {
+    pub(crate) fn probe_network() -> Result<(), SandboxError> {
         Err(SandboxError::NoNetwork(NetworkObstacle::System))
     }
 
-    pub fn confine_network(_: &mut Command) -> Result<(), SandboxError> {
+    pub(crate) fn confine_network(_: &mut Command) -> Result<(), SandboxError> {
         probe_network()
     }
 
-    pub fn probe_writes() -> Result<(), SandboxError> {
+    pub(crate) fn probe_writes() -> Result<(), SandboxError> {
         Err(SandboxError::NoLandlock(LandlockObstacle::System))
     }
 
-    pub fn confine_writes(_: &mut Command, _: &[PathBuf]) -> Result<(), SandboxError> {
+    pub(crate) fn confine_writes(_: &mut Command, _: &[PathBuf]) -> Result<(), SandboxError> {
         probe_writes()
     }
 }

@@ -23,7 +23,7 @@ const SWITCHES: [(&str, &str); 2] = [
     ("kernel.unprivileged_userns_clone", "1"),
 ];
 
-pub fn confine_network(command: &mut Command) -> Result<(), SandboxError> {
+pub(crate) fn confine_network(command: &mut Command) -> Result<(), SandboxError> {
     let user_map = format!("{0} {0} 1", geteuid());
     let group_map = format!("{0} {0} 1", getegid());
     let enter = move || {
@@ -41,7 +41,7 @@ pub fn confine_network(command: &mut Command) -> Result<(), SandboxError> {
     Ok(())
 }
 
-pub fn probe_network() -> Result<(), SandboxError> {
+pub(crate) fn probe_network() -> Result<(), SandboxError> {
     let mut command = Command::new("/bin/sh");
     confine_network(command.args(["-c", ":"]).env_clear())?;
     match executable::starting(|| command.status()) {

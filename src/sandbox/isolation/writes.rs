@@ -28,7 +28,7 @@ const DEVICES: [&str; 7] = [
 ];
 
 /// Takes one system call.
-pub fn probe_writes() -> Result<(), SandboxError> {
+pub(crate) fn probe_writes() -> Result<(), SandboxError> {
     // SAFETY: with this flag the call reads no memory, and only returns a number.
     let version = unsafe {
         libc::syscall(
@@ -48,7 +48,10 @@ pub fn probe_writes() -> Result<(), SandboxError> {
     Err(SandboxError::NoLandlock(obstacle))
 }
 
-pub fn confine_writes(command: &mut Command, writable: &[PathBuf]) -> Result<(), SandboxError> {
+pub(crate) fn confine_writes(
+    command: &mut Command,
+    writable: &[PathBuf],
+) -> Result<(), SandboxError> {
     let ruleset = ruleset(writable)
         .map_err(|error| SandboxError::NoLandlock(LandlockObstacle::Rules(error.to_string())))?
         .ok_or(SandboxError::NoLandlock(LandlockObstacle::Missing))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ash"];
 
 /// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the document's own shell.
-pub fn name(mut pid: i32) -> Option<String> {
+pub(crate) fn name(mut pid: i32) -> Option<String> {
     loop {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;

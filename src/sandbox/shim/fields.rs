@@ -1,6 +1,6 @@
 //! Lists of byte strings as `LENGTH:BYTES` fields and a newline, so that any argument survives.
 
-pub fn encode<F: AsRef<[u8]>>(fields: impl IntoIterator<Item = F>) -> Vec<u8> {
+pub(crate) fn encode<F: AsRef<[u8]>>(fields: impl IntoIterator<Item = F>) -> Vec<u8> {
     let mut record = Vec::new();
     for field in fields {
         record.extend(format!("{}:", field.as_ref().len()).bytes());
@@ -11,7 +11,7 @@ pub fn encode<F: AsRef<[u8]>>(fields: impl IntoIterator<Item = F>) -> Vec<u8> {
 }
 
 /// The first record and what follows it, if the record is whole.
-pub fn decode(mut bytes: &[u8]) -> Option<(Vec<&[u8]>, &[u8])> {
+pub(crate) fn decode(mut bytes: &[u8]) -> Option<(Vec<&[u8]>, &[u8])> {
     let mut fields = Vec::new();
     loop {
         if let Some(rest) = bytes.strip_prefix(b"\n") {
@@ -25,7 +25,7 @@ pub fn decode(mut bytes: &[u8]) -> Option<(Vec<&[u8]>, &[u8])> {
     }
 }
 
-pub fn text(field: &[u8]) -> String {
+pub(crate) fn text(field: &[u8]) -> String {
     String::from_utf8_lossy(field).into_owned()
 }
 

@@ -22,7 +22,7 @@ struct Mirror {
     key: Option<u64>,
 }
 
-pub struct Mirrors {
+pub(crate) struct Mirrors {
     root: PathBuf,
     /// The commands that may become absent.
     names: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Mirrors {
 }
 
 impl Mirrors {
-    pub fn new(root: &Path, names: &[String]) -> Self {
+    pub(crate) fn new(root: &Path, names: &[String]) -> Self {
         Self {
             root: root.to_owned(),
             names: names.to_vec(),
@@ -39,12 +39,12 @@ impl Mirrors {
         }
     }
 
-    pub fn names(&self) -> &[String] {
+    pub(crate) fn names(&self) -> &[String] {
         &self.names
     }
 
     /// Plans a mirror for each of `entries` that needs one. PATH must be set anew afterwards.
-    pub fn cover(&mut self, entries: &[PathBuf]) {
+    pub(crate) fn cover(&mut self, entries: &[PathBuf]) {
         for entry in entries.iter().filter(|entry| entry.is_absolute()) {
             let needs_mirror = self.names.iter().any(|name| entry.join(name).exists());
             if needs_mirror && !self.mirrors.contains_key(entry) {
@@ -56,33 +56,37 @@ impl Mirrors {
     }
 
     /// What stands on PATH for `directory`.
-    pub fn entry_for<'a>(&'a self, directory: &'a Path) -> &'a Path {
+    pub(crate) fn entry_for<'a>(&'a self, directory: &'a Path) -> &'a Path {
         let mirror = self.mirrors.get(directory);
         mirror.map_or(directory, |mirror| &mirror.link)
     }
 
     /// The directory that `entry` of PATH stands for.
-    pub fn directory_for(&self, entry: PathBuf) -> PathBuf {
+    pub(crate) fn directory_for(&self, entry: PathBuf) -> PathBuf {
         let found = self.mirrors.iter().find(|(_, mirror)| mirror.link == entry);
         found.map_or(entry, |(directory, _)| directory.clone())
     }
 
     /// Whether no directory among `entries` shows `name` once it is absent.
-    pub fn can_hide(&self, name: &str, entries: &[PathBuf]) -> bool {
+    pub(crate) fn can_hide(&self, name: &str, entries: &[PathBuf]) -> bool {
         let hides =
             |entry: &PathBuf| self.mirrors.contains_key(entry) || !entry.join(name).exists();
         entries.iter().all(hides)
     }
 
     /// Makes the next refresh set every link anew.
-    pub fn forget_links(&mut self) {
+    pub(crate) fn forget_links(&mut self) {
         for mirror in self.mirrors.values_mut() {
             mirror.key = None;
         }
     }
 
     /// Returns whether any mirror changed.
-    pub fn refresh(&mut self, cache: &StubCache, absent: &BTreeSet<String>) -> io::Result<bool> {
+    pub(crate) fn refresh(
+        &mut self,
+        cache: &StubCache,
+        absent: &BTreeSet<String>,
+    ) -> io::Result<bool> {
         let mut has_changed = false;
         for (directory, mirror) in &mut self.mirrors {
             let listing = cache.inventory.list(directory)?;

@@ -9,10 +9,10 @@
 //! | `policy`, `place`, the `log` | What may run, the block to name in a refusal, and the calls |
 
 pub(super) mod caller;
-pub mod entry;
+pub(crate) mod entry;
 pub(super) mod fields;
 mod inventory;
-pub mod log;
+pub(crate) mod log;
 mod mirrors;
 pub(super) mod prelude;
 pub(super) mod store;
@@ -39,7 +39,7 @@ const TOOLS: &str = "tools";
 
 /// What the sandboxes of a run know about PATH, and the directories that were built from that.
 #[derive(Default)]
-pub struct StubCache {
+pub(crate) struct StubCache {
     inventory: Inventory,
     store: Store,
 }

@@ -17,7 +17,7 @@ const COMPLAINTS: [&str; 4] = [
     "read-only variable: PATH",
 ];
 
-pub fn code(root: &Path, shell: ShellKind, path_changes: PathChanges) -> Vec<u8> {
+pub(crate) fn code(root: &Path, shell: ShellKind, path_changes: PathChanges) -> Vec<u8> {
     let mut code = match shell {
         ShellKind::Sh | ShellKind::Dash => Vec::new(),
         ShellKind::Bash => {
@@ -54,7 +54,7 @@ fn handler(root: &Path, name: &str, message: &str) -> Vec<u8> {
 }
 
 /// Whether a shell says in `output` that it refused to change PATH.
-pub fn has_complaint(output: &[u8]) -> bool {
+pub(crate) fn has_complaint(output: &[u8]) -> bool {
     COMPLAINTS
         .iter()
         .any(|complaint| output.contains_str(complaint))

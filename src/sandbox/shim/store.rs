@@ -21,11 +21,11 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 const KEPT_DAYS: u32 = 30;
 
 /// The time that a finished file or directory is given, so that any later change shows.
-pub fn seal() -> SystemTime {
+pub(crate) fn seal() -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000)
 }
 
-pub fn is_sealed(path: &Path) -> bool {
+pub(crate) fn is_sealed(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| {
         metadata.modified().is_ok_and(|time| time == seal()) && metadata.mode() & 0o500 == 0o500
     })
@@ -80,7 +80,7 @@ impl Store {
 }
 
 /// Where the user's cache is, or would be.
-pub fn cache_path() -> Option<PathBuf> {
+pub(crate) fn cache_path() -> Option<PathBuf> {
     let absolute =
         |name| Some(PathBuf::from(std::env::var_os(name)?)).filter(|path| path.is_absolute());
     let in_home = || {
@@ -94,7 +94,7 @@ pub fn cache_path() -> Option<PathBuf> {
 }
 
 /// The user's cache, made if need be, if only they can write to it.
-pub fn cache_directory() -> Option<PathBuf> {
+pub(crate) fn cache_directory() -> Option<PathBuf> {
     let directory = cache_path()?;
     // Under sudo, HOME may be another user's.
     let nearest = directory

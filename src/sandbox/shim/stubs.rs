@@ -8,37 +8,37 @@ use std::sync::Arc;
 
 use super::inventory::{Listing, digest};
 use super::store::{self, Entry, Recipe};
-pub use super::store::{is_sealed, seal};
+pub(crate) use super::store::{is_sealed, seal};
 use super::{STUBS, StubCache, entry, replace_link};
 use crate::os::executable::is_executable;
 use crate::sandbox::policy::Policy;
 
-pub struct Stubs {
+pub(crate) struct Stubs {
     link: PathBuf,
     /// A digest of all that the directory behind the link was chosen by.
     state: Option<u64>,
 }
 
 impl Stubs {
-    pub fn new(root: &Path) -> Self {
+    pub(crate) fn new(root: &Path) -> Self {
         Self {
             link: root.join(STUBS),
             state: None,
         }
     }
 
-    pub fn directory(&self) -> &Path {
+    pub(crate) fn directory(&self) -> &Path {
         &self.link
     }
 
-    pub fn is_intact(&self) -> bool {
+    pub(crate) fn is_intact(&self) -> bool {
         store::is_intact(&self.link)
     }
 
     /// Gives a stub to whatever was installed meanwhile. Returns whether the stubs changed.
     ///
     /// The programs in `leading_bin_dirs` need none, nor do the `hidden` names, which PATH does not show.
-    pub fn refresh(
+    pub(crate) fn refresh(
         &mut self,
         cache: &StubCache,
         policy: &Policy,

@@ -16,13 +16,13 @@ use super::listing::Listing;
 use crate::os::{executable, interrupt};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Time {
+pub(crate) struct Time {
     seconds: i64,
     nanoseconds: i64,
 }
 
 impl Time {
-    pub fn of_change(file: &Metadata) -> Self {
+    pub(crate) fn of_change(file: &Metadata) -> Self {
         Self {
             seconds: file.ctime(),
             nanoseconds: file.ctime_nsec(),
@@ -65,19 +65,19 @@ impl Stamp {
 
 /// A file or directory of a copy, as it was handed out.
 #[derive(Debug)]
-pub struct Copied {
+pub(crate) struct Copied {
     original: Stamp,
     copy: Stamp,
     entries: BTreeMap<OsString, Copied>,
 }
 
 /// A part of an earlier copy, and where it is now.
-pub struct Earlier {
+pub(crate) struct Earlier {
     pub copied: Copied,
     pub path: PathBuf,
 }
 
-pub struct Copier<'a> {
+pub(crate) struct Copier<'a> {
     project: &'a Path,
     copy: &'a Path,
     /// Takes what cannot stay. It is on the same file system.
@@ -89,7 +89,7 @@ pub struct Copier<'a> {
 }
 
 impl<'a> Copier<'a> {
-    pub fn new(project: &'a Path, copy: &'a Path, trash: &'a Path) -> Self {
+    pub(crate) fn new(project: &'a Path, copy: &'a Path, trash: &'a Path) -> Self {
         Self {
             project,
             copy,
@@ -100,7 +100,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    pub fn run(&mut self, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
+    pub(crate) fn run(&mut self, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
         let failed = |cause| copy_error(self.project, cause);
         let listing = Listing::of(self.project).map_err(failed)?;
         let original = self.project.metadata().map_err(failed)?;
@@ -234,7 +234,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Call it after `run`. A directory in which it changes a link counts as touched next time.
-    pub fn redirect_links(&self) -> Result<(), WorkspaceError> {
+    pub(crate) fn redirect_links(&self) -> Result<(), WorkspaceError> {
         let redirector = Redirector {
             project: self.project,
             copy: self.copy,

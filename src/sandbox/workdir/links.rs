@@ -10,7 +10,7 @@ use crate::os::path::is_same_file;
 /// As many links as the kernel follows.
 const MOST_HOPS: usize = 40;
 
-pub struct Redirector<'a> {
+pub(crate) struct Redirector<'a> {
     pub project: &'a Path,
     pub copy: &'a Path,
     /// Where the directories go that stand in for those above the project.
@@ -19,7 +19,7 @@ pub struct Redirector<'a> {
 
 impl Redirector<'_> {
     /// `link` is in the copy, and so are all other links by now.
-    pub fn redirect(&self, link: &Path) -> io::Result<()> {
+    pub(crate) fn redirect(&self, link: &Path) -> io::Result<()> {
         let Some(end) = destination(link, &mut 0) else {
             return Ok(());
         };

@@ -11,10 +11,10 @@ use crate::os::{git_index, interrupt};
 
 /// The entries of a directory. A file has none.
 #[derive(Debug, Default)]
-pub struct Listing(pub BTreeMap<OsString, Listing>);
+pub(crate) struct Listing(pub BTreeMap<OsString, Listing>);
 
 impl Listing {
-    pub fn of(project: &Path) -> io::Result<Self> {
+    pub(crate) fn of(project: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
         let mut repositories = Vec::from_iter(repository_root(project).map(Path::to_owned));
         for entry in walk(project)?.take_while(|_| !interrupt::happened()) {

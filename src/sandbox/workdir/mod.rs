@@ -12,16 +12,16 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use pool::CopyPool;
+pub(crate) use pool::CopyPool;
 use pool::Loan;
 
-pub use crate::os::temp::Scratch;
+pub(crate) use crate::os::temp::Scratch;
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 
 #[derive(Debug, thiserror::Error)]
-pub enum WorkspaceError {
+pub(crate) enum WorkspaceError {
     #[error(
         "cannot make a temporary directory in {}: {}; set TMPDIR to a writable place",
         std::env::temp_dir().display(),
@@ -35,7 +35,7 @@ pub enum WorkspaceError {
 }
 
 /// The fields are dropped in order, so a copy is back in its pool before `throwaway` goes.
-pub struct Workspace {
+pub(crate) struct Workspace {
     pub directory: PathBuf,
     _copy: Option<Loan>,
     /// The runner's own files: shims, the log and FIFOs.
@@ -48,7 +48,11 @@ pub struct Workspace {
 }
 
 /// The working directory, if it is not a throwaway one.
-pub fn lasting_directory(settings: &Settings, here: &Path, document: &Path) -> Option<PathBuf> {
+pub(crate) fn lasting_directory(
+    settings: &Settings,
+    here: &Path,
+    document: &Path,
+) -> Option<PathBuf> {
     match settings.workdir.as_ref().unwrap_or(&Workdir::Here) {
         Workdir::Here => Some(here.to_owned()),
         Workdir::Document => document.parent().map(Path::to_owned),
@@ -58,7 +62,7 @@ pub fn lasting_directory(settings: &Settings, here: &Path, document: &Path) -> O
 }
 
 /// Fails unless a shell could enter `path`.
-pub fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
+pub(crate) fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
     match path.join(".").metadata() {
         Ok(_) => Ok(()),
         Err(cause) => Err(WorkspaceError::Directory {
@@ -69,16 +73,8 @@ pub fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
 }
 
 impl Workspace {
-    pub fn create(
-        settings: &Settings,
-        here: &Path,
-        document: &Path,
-    ) -> Result<Self, WorkspaceError> {
-        Self::open(settings, here, document, &CopyPool::default())
-    }
-
     /// `here` is the project's directory.
-    pub fn open(
+    pub(crate) fn open(
         settings: &Settings,
         here: &Path,
         document: &Path,
@@ -100,7 +96,7 @@ impl Workspace {
     }
 
     /// cram's layout: `throwaway` holds `tmp` and a working directory with the document's name.
-    pub fn for_cram(settings: &Settings, document: &Path) -> Result<Self, WorkspaceError> {
+    pub(crate) fn for_cram(settings: &Settings, document: &Path) -> Result<Self, WorkspaceError> {
         let throwaway = Scratch::new(WORK_PREFIX)?;
         let name = document.file_name().unwrap_or("test".as_ref());
         let directory = throwaway.path().join(name);
@@ -135,16 +131,16 @@ impl Workspace {
         Ok(workspace)
     }
 
-    pub fn home(&self) -> Option<PathBuf> {
+    pub(crate) fn home(&self) -> Option<PathBuf> {
         Some(self.fresh.as_ref()?.path().join("home"))
     }
 
-    pub fn tmp(&self) -> Option<PathBuf> {
+    pub(crate) fn tmp(&self) -> Option<PathBuf> {
         self.tmp.clone()
     }
 
     /// The paths that will be different next time, each before any that it starts with.
-    pub fn temporary_paths(&self) -> Vec<PathBuf> {
+    pub(crate) fn temporary_paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::from_iter(self.home());
         paths.extend(self.tmp());
         let own = self

@@ -16,7 +16,7 @@ const LONGEST_TICK: Duration = Duration::from_millis(20);
 
 /// Its copies are removed when it is dropped.
 #[derive(Default)]
-pub struct CopyPool(Arc<Spares>);
+pub(crate) struct CopyPool(Arc<Spares>);
 
 #[derive(Default)]
 struct Spares(Mutex<Vec<Spare>>);
@@ -28,7 +28,7 @@ struct Spare {
 }
 
 /// A copy that a document works in. It goes back to the pool when this is dropped.
-pub struct Loan {
+pub(crate) struct Loan {
     /// Nothing, if a write to it could pass unseen.
     copied: Option<Copied>,
     path: PathBuf,

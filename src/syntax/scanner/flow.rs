@@ -4,7 +4,7 @@
 
 /// What a command reads and starts. The body of a function that it only defines does not count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Effects {
+pub(crate) struct Effects {
     /// It reads the status of the command before it, as `echo $?` does.
     pub reads_previous_status: bool,
     /// It reads the status of one of its own parts, as `make; echo $?` does.
@@ -47,7 +47,7 @@ pub(super) struct Flow {
 
 impl Flow {
     /// The flow for text that is expanded at this place but read apart: backticks or a here-document.
-    pub fn branch(&self) -> Self {
+    pub(crate) fn branch(&self) -> Self {
         let status = match self.definition {
             Some(_) => Status::Other,
             None => self.status,
@@ -59,14 +59,14 @@ impl Flow {
         }
     }
 
-    pub fn merge(&mut self, branch: &Self) {
+    pub(crate) fn merge(&mut self, branch: &Self) {
         self.effects.reads_previous_status |= branch.effects.reads_previous_status;
         self.effects.reads_own_status |= branch.effects.reads_own_status;
         self.effects.reads_last_argument |= branch.effects.reads_last_argument;
     }
 
     /// `text` starts with the name that follows `$` or `${`.
-    pub fn parameter(&mut self, text: &[u8]) {
+    pub(crate) fn parameter(&mut self, text: &[u8]) {
         if self.definition.is_some() {
             return;
         }
@@ -79,17 +79,17 @@ impl Flow {
         }
     }
 
-    pub fn begin_command(&mut self) {
+    pub(crate) fn begin_command(&mut self) {
         self.in_command = true;
         self.effects.ends_in_job = false;
     }
 
     /// A compound command has closed.
-    pub fn close_compound(&mut self) {
+    pub(crate) fn close_compound(&mut self) {
         self.in_command = true;
     }
 
-    pub fn end_command(&mut self) {
+    pub(crate) fn end_command(&mut self) {
         if std::mem::take(&mut self.in_command) {
             self.status = if self.subshells.is_empty() {
                 Status::Own
@@ -99,45 +99,45 @@ impl Flow {
         }
     }
 
-    pub fn end_stage(&mut self) {
+    pub(crate) fn end_stage(&mut self) {
         self.in_command = false;
     }
 
-    pub fn start_job(&mut self) {
+    pub(crate) fn start_job(&mut self) {
         if self.definition.is_none() {
             self.effects.starts_job = true;
             self.effects.ends_in_job = self.subshells.is_empty();
         }
     }
 
-    pub fn enter_subshell(&mut self) {
+    pub(crate) fn enter_subshell(&mut self) {
         self.subshells.push(self.status);
         self.in_command = false;
     }
 
-    pub fn leave_subshell(&mut self) {
+    pub(crate) fn leave_subshell(&mut self) {
         self.status = self.subshells.pop().unwrap_or(self.status);
         self.begin_command();
     }
 
     /// What follows does not surely see the earlier status: a substitution has replaced it, or a
     /// branch may never run.
-    pub fn lose_status(&mut self) {
+    pub(crate) fn lose_status(&mut self) {
         self.status = Status::Other;
     }
 
-    pub fn enter_branch(&mut self) {
+    pub(crate) fn enter_branch(&mut self) {
         if self.status == Status::Previous {
             self.lose_status();
         }
     }
 
-    pub fn define_function(&mut self, depth: usize) {
+    pub(crate) fn define_function(&mut self, depth: usize) {
         self.definition.get_or_insert(Definition::Announced(depth));
     }
 
     /// A function's body is the first thing that opens after its name.
-    pub fn reach_depth(&mut self, depth: usize) {
+    pub(crate) fn reach_depth(&mut self, depth: usize) {
         self.definition = match self.definition {
             Some(Definition::Announced(at)) if depth > at => Some(Definition::InBody(at)),
             Some(Definition::InBody(at)) if depth <= at => None,

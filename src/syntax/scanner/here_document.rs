@@ -16,7 +16,7 @@ pub(super) struct HereDocument {
 
 impl HereDocument {
     /// Reads the delimiter that follows `<<`, and returns the rest of the line too.
-    pub fn announce(after: &[u8]) -> (Option<Self>, &[u8]) {
+    pub(crate) fn announce(after: &[u8]) -> (Option<Self>, &[u8]) {
         let strips_tabs = after.starts_with(b"-");
         let word = after[usize::from(strips_tabs)..].trim_ascii_start();
         let mut rest = word;
@@ -56,7 +56,7 @@ impl HereDocument {
     }
 
     /// Reads one line, and returns whether that was the last.
-    pub fn feed(&mut self, mut line: &[u8]) -> bool {
+    pub(crate) fn feed(&mut self, mut line: &[u8]) -> bool {
         self.was_padded |= line.trim_ascii() == self.delimiter;
         while self.strips_tabs && line.starts_with(b"\t") {
             line = &line[1..];
@@ -70,7 +70,7 @@ impl HereDocument {
         false
     }
 
-    pub fn missing(&self) -> String {
+    pub(crate) fn missing(&self) -> String {
         let delimiter = String::from_utf8_lossy(&self.delimiter);
         let cause = if self.was_padded {
             ", with no blanks around it"

@@ -10,7 +10,7 @@ mod open;
 
 use std::collections::VecDeque;
 
-pub use flow::Effects;
+pub(crate) use flow::Effects;
 use flow::Flow;
 use here_document::HereDocument;
 use open::Open;
@@ -32,7 +32,7 @@ enum Position {
 
 /// How the shell reads the text at some place in a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Quoting {
+pub(crate) enum Quoting {
     None,
     Single,
     Double,
@@ -52,7 +52,7 @@ struct Suspended {
 }
 
 #[derive(Debug, Default)]
-pub struct Scanner {
+pub(crate) struct Scanner {
     open: Vec<Open>,
     position: Position,
     /// The word being read.
@@ -81,7 +81,7 @@ pub struct Scanner {
 
 impl Scanner {
     /// A scanner that has read all of `text`.
-    pub fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let mut scanner = Self::default();
         scanner.feed_lines(text.as_bytes());
         scanner
@@ -89,7 +89,7 @@ impl Scanner {
 
     /// The words of each simple command in `text`, at any depth but that of backticks. A `'` stands
     /// for each quoted part and substitution.
-    pub fn simple_commands(text: &str) -> Vec<Vec<String>> {
+    pub(crate) fn simple_commands(text: &str) -> Vec<Vec<String>> {
         let mut scanner = Self {
             simple_commands: Some(Vec::new()),
             ..Self::default()
@@ -99,7 +99,7 @@ impl Scanner {
     }
 
     /// The quoting in force after `start`, which is the first part of a command.
-    pub fn quoting_after(start: &str) -> Quoting {
+    pub(crate) fn quoting_after(start: &str) -> Quoting {
         let mut scanner = Self::default();
         let mut last_line = start;
         if let Some((lines, last)) = start.rsplit_once('\n') {
@@ -119,7 +119,7 @@ impl Scanner {
         }
     }
 
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.stray || !self.needs_more()
     }
 
@@ -128,7 +128,7 @@ impl Scanner {
     }
 
     /// What keeps the command from being complete.
-    pub fn missing(&self) -> Option<String> {
+    pub(crate) fn missing(&self) -> Option<String> {
         if let Some(document) = self.announced.front() {
             Some(document.missing())
         } else if let Some(open) = self.top() {
@@ -142,17 +142,13 @@ impl Scanner {
         }
     }
 
-    pub fn ends_in_backslash(&self) -> bool {
-        self.continued && self.open.is_empty()
-    }
-
     /// Whether only blanks kept a backslash from continuing the last line.
-    pub fn ends_in_escaped_blank(&self) -> bool {
+    pub(crate) fn ends_in_escaped_blank(&self) -> bool {
         self.ends_in_escaped_blank
     }
 
     /// Whether the last line was like `a | # note`, and only that operator keeps the command open.
-    pub fn has_comment_after_operator(&self) -> bool {
+    pub(crate) fn has_comment_after_operator(&self) -> bool {
         self.needs_command
             && self.ends_in_comment
             && self.open.is_empty()
@@ -160,25 +156,25 @@ impl Scanner {
     }
 
     /// Whether there is nothing but blanks and comments.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         !self.has_words && !self.has_structure
     }
 
     /// Whether there are only ordinary words, which no shell can take for a syntax error.
-    pub fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         !self.has_structure && !self.needs_more()
     }
 
     /// Whether something was closed that had not been opened.
-    pub fn has_stray_closer(&self) -> bool {
+    pub(crate) fn has_stray_closer(&self) -> bool {
         self.stray
     }
 
-    pub fn effects(&self) -> Effects {
+    pub(crate) fn effects(&self) -> Effects {
         self.flow.effects
     }
 
-    pub fn is_too_deep(&self) -> bool {
+    pub(crate) fn is_too_deep(&self) -> bool {
         self.too_deep
     }
 
@@ -188,7 +184,7 @@ impl Scanner {
         }
     }
 
-    pub fn feed(&mut self, line: impl AsRef<[u8]>) {
+    pub(crate) fn feed(&mut self, line: impl AsRef<[u8]>) {
         let line = line.as_ref();
         self.ends_in_escaped_blank = false;
         if self.in_here_document {
@@ -373,5 +369,7 @@ impl Scanner {
     }
 }
 
+#[cfg(test)]
+mod properties;
 #[cfg(test)]
 mod tests;

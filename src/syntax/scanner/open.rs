@@ -36,7 +36,7 @@ pub(super) enum Open {
 
 impl Open {
     /// Whether blanks and line breaks inside it belong to a word.
-    pub fn is_quote(self) -> bool {
+    pub(crate) fn is_quote(self) -> bool {
         matches!(
             self,
             Self::SingleQuote
@@ -50,7 +50,7 @@ impl Open {
         )
     }
 
-    pub fn missing(self) -> String {
+    pub(crate) fn missing(self) -> String {
         let closer = match self {
             Self::Backtick => return "a backtick is never closed".to_owned(),
             Self::SingleQuote | Self::EscapedQuote => "'",

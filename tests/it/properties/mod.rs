@@ -1,9 +1,7 @@
 //! Seeded property tests of the binary.
 
-mod parsers;
-mod scanner;
 #[path = "../../../src/fuzz/seeded.rs"]
 mod seeded;
 mod update;
 
-pub use seeded::{for_all, tricky_bytes};
+pub(crate) use seeded::{for_all, tricky_bytes};

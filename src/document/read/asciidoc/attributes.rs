@@ -11,20 +11,20 @@ use crate::document::frame::Expansion;
 type Value = Result<String, String>;
 
 #[derive(Default)]
-pub struct Attributes {
+pub(crate) struct Attributes {
     /// By their names in lower case.
     values: HashMap<String, Value>,
     /// How many bytes references have added. Entries that double each other would fill any memory.
     expanded: u64,
 }
 
-pub struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     name: &'a str,
     pub value: &'a str,
 }
 
 impl<'a> Entry<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let (name, rest) = line.strip_prefix(':')?.split_once(':')?;
         let is_name = name.strip_prefix('!').unwrap_or(name).starts_with(is_word);
         let is_apart = rest.is_empty() || rest.starts_with([' ', '\t']);
@@ -42,14 +42,14 @@ impl<'a> Entry<'a> {
 }
 
 /// A text with its references replaced.
-pub struct Expanded {
+pub(crate) struct Expanded {
     pub text: String,
     pub expansions: Vec<Expansion>,
 }
 
 impl Attributes {
     /// `value` is the entry's, with any further lines that it has.
-    pub fn set(&mut self, entry: &Entry, value: &str) {
+    pub(crate) fn set(&mut self, entry: &Entry, value: &str) {
         if entry.name.starts_with('!') || entry.name.ends_with('!') {
             self.values.remove(&entry.key());
             return;
@@ -72,17 +72,17 @@ impl Attributes {
     }
 
     /// For an entry that may or may not count.
-    pub fn set_unknown(&mut self, entry: &Entry) {
+    pub(crate) fn set_unknown(&mut self, entry: &Entry) {
         let reason = format!("the attribute `{}` is set under `ifeval`", entry.name);
         self.values.insert(entry.key(), Err(reason));
     }
 
-    pub fn get(&self, name: &str) -> Option<&str> {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.values.get(name)?.as_deref().ok()
     }
 
     /// Whether the condition is true, if that can be known.
-    pub fn judge(&self, condition: Condition) -> Option<bool> {
+    pub(crate) fn judge(&self, condition: Condition) -> Option<bool> {
         let is_set = |name: &str| self.values.contains_key(&name.to_lowercase());
         let are_set = |names: &str| {
             if names.contains(',') {
@@ -98,12 +98,12 @@ impl Attributes {
         }
     }
 
-    pub fn is_past_limit(&self) -> bool {
+    pub(crate) fn is_past_limit(&self) -> bool {
         self.expanded > DOCUMENT_BYTES
     }
 
     /// Fails with the reason why the result cannot be known.
-    pub fn expand(&mut self, written: &str) -> Result<Expanded, String> {
+    pub(crate) fn expand(&mut self, written: &str) -> Result<Expanded, String> {
         let mut text = String::new();
         let mut expansions = Vec::new();
         let mut end = 0;

@@ -13,14 +13,14 @@ use crate::document::model::Block;
 
 /// How the code is set apart from the text around it.
 #[derive(Clone, Copy)]
-pub enum Form<'a> {
+pub(crate) enum Form<'a> {
     /// With the line that opens it.
     Delimited(BlockKind, &'a str),
     StyledParagraph,
     IndentedParagraph,
 }
 
-pub struct Code<'a> {
+pub(crate) struct Code<'a> {
     pub line: usize,
     pub form: Form<'a>,
     pub lines: &'a [Line<'a>],
@@ -30,7 +30,7 @@ pub struct Code<'a> {
 }
 
 impl Code<'_> {
-    pub fn into_block(mut self, attributes: &mut Attributes) -> Block {
+    pub(crate) fn into_block(mut self, attributes: &mut Attributes) -> Block {
         let is_source = self.is_source(attributes);
         let info = match self.form {
             Form::IndentedParagraph => None,
@@ -144,7 +144,11 @@ impl Code<'_> {
 }
 
 /// The lines at the start of `unread` that go on with a paragraph of code.
-pub fn rest_of_paragraph<'a>(unread: &'a [Line<'a>], form: Form, scope: &Scope) -> &'a [Line<'a>] {
+pub(crate) fn rest_of_paragraph<'a>(
+    unread: &'a [Line<'a>],
+    form: Form,
+    scope: &Scope,
+) -> &'a [Line<'a>] {
     let is_indented = matches!(form, Form::IndentedParagraph);
     let is_sibling = |item: ListItem| scope.is_in_list_of(item) && (item.is_term() || !is_indented);
     let ends = |text: &str| {
@@ -165,7 +169,7 @@ pub fn rest_of_paragraph<'a>(unread: &'a [Line<'a>], form: Form, scope: &Scope) 
 }
 
 /// The lines as they are written, for where nothing is substituted or it cannot be.
-pub fn written_text(lines: &[Line], indent: usize) -> String {
+pub(crate) fn written_text(lines: &[Line], indent: usize) -> String {
     let mut text = String::new();
     for line in lines {
         let is_indented = line.text.starts_with([' ', '\t']);

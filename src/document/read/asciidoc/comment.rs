@@ -9,12 +9,12 @@ use crate::document::model::{Document, Item};
 use crate::document::read::head::Head;
 
 /// What follows the `//` of a comment of one line.
-pub fn text_of(line: &str) -> Option<&str> {
+pub(crate) fn text_of(line: &str) -> Option<&str> {
     line.strip_prefix("//")
         .filter(|text| !text.starts_with('/'))
 }
 
-pub fn read_block(
+pub(crate) fn read_block(
     content: &[Line],
     missing_closer: Option<&str>,
     scope: &Scope,
@@ -38,7 +38,7 @@ pub fn read_block(
     }
 }
 
-pub fn read(
+pub(crate) fn read(
     number: usize,
     first_line: &str,
     body: &[Line],

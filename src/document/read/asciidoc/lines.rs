@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::document::asciidoc::line::{Delimiter, Preprocessor};
 
-pub struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub number: usize,
     /// Without blanks at its end.
     pub text: Cow<'a, str>,
@@ -13,14 +13,14 @@ pub struct Line<'a> {
     pub is_shared: bool,
 }
 
-pub struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     pub all: Vec<Line<'a>>,
     /// The index of the closing delimiter or the `endif`, by that of the line that it answers.
     ends: HashMap<usize, usize>,
 }
 
 impl<'a> Lines<'a> {
-    pub fn of(source: &'a str) -> Self {
+    pub(crate) fn of(source: &'a str) -> Self {
         let line = |(index, text): (usize, &'a str)| Line {
             number: index + 1,
             text: Cow::Borrowed(text.trim_ascii_end()),
@@ -30,7 +30,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Finds all ends at once, since a search for each would read nested blocks again and again.
-    pub fn new(all: Vec<Line<'a>>) -> Self {
+    pub(crate) fn new(all: Vec<Line<'a>>) -> Self {
         let mut ends = HashMap::new();
         let mut next_delimiters = HashMap::new();
         for (index, line) in all.iter().enumerate().rev() {
@@ -57,7 +57,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The index of the line that ends what the one at `start` opens, or else `limit`.
-    pub fn end_of(&self, start: usize, limit: usize) -> usize {
+    pub(crate) fn end_of(&self, start: usize, limit: usize) -> usize {
         self.ends.get(&start).map_or(limit, |end| limit.min(*end))
     }
 }

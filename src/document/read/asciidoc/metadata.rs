@@ -1,7 +1,7 @@
 //! What the `[...]` lines above a block say about it.
 
 #[derive(Debug, Clone, Default)]
-pub struct Metadata {
+pub(crate) struct Metadata {
     /// As `source`, without any `#id`, `.role` and `%option`.
     pub style: Option<String>,
     /// The value in second place.
@@ -13,14 +13,14 @@ pub struct Metadata {
 
 /// What is done to the text of a block before it is shown.
 #[derive(Debug, Clone, Copy)]
-pub struct Substitutions {
+pub(crate) struct Substitutions {
     pub callouts: bool,
     pub attributes: bool,
 }
 
 impl Metadata {
     /// Adds what stands between the brackets of one more line.
-    pub fn add(&mut self, list: &str) {
+    pub(crate) fn add(&mut self, list: &str) {
         let mut rest = list;
         let mut place = 0;
         while !rest.is_empty() {
@@ -44,18 +44,18 @@ impl Metadata {
         }
     }
 
-    pub fn has_style(&self, styles: &[&str]) -> bool {
+    pub(crate) fn has_style(&self, styles: &[&str]) -> bool {
         self.style
             .as_deref()
             .is_some_and(|style| styles.contains(&style))
     }
 
-    pub fn has_code_style(&self) -> bool {
+    pub(crate) fn has_code_style(&self) -> bool {
         self.has_style(&["source", "listing", "literal"])
     }
 
     /// Fails with the reason, if one of them would turn the text into markup.
-    pub fn substitutions(&self) -> Result<Substitutions, String> {
+    pub(crate) fn substitutions(&self) -> Result<Substitutions, String> {
         let mut substitutions = Substitutions {
             callouts: true,
             attributes: false,

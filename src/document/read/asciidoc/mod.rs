@@ -56,7 +56,7 @@ struct Reader<'a> {
     document: &'a mut Document,
 }
 
-pub fn read(text: &str) -> Document {
+pub(crate) fn read(text: &str) -> Document {
     let mut document = Document::default();
     read_lines(
         &Lines::of(text),

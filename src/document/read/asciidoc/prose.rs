@@ -2,14 +2,14 @@
 
 use crate::document::asciidoc::line::underline_level;
 
-pub struct Title<'a> {
+pub(crate) struct Title<'a> {
     pub level: u8,
     pub text: &'a str,
     pub is_underlined: bool,
 }
 
 /// `== Text`, `## Text`, or a line over one of marks that is about as long.
-pub fn heading<'a>(line: &'a str, next: &str) -> Option<Title<'a>> {
+pub(crate) fn heading<'a>(line: &'a str, next: &str) -> Option<Title<'a>> {
     let (marks, text) = line.split_once([' ', '\t']).unwrap_or_default();
     let is_marked = ['=', '#']
         .iter()
@@ -35,13 +35,13 @@ pub fn heading<'a>(line: &'a str, next: &str) -> Option<Title<'a>> {
 }
 
 /// `.Text`, which names the next block.
-pub fn is_block_title(line: &str) -> bool {
+pub(crate) fn is_block_title(line: &str) -> bool {
     let text = line.strip_prefix("..").or_else(|| line.strip_prefix('.'));
     text.is_some_and(|text| text.starts_with(|first| !matches!(first, ' ' | '\t' | '.')))
 }
 
 /// A block of one line, after which the next one can start at once.
-pub fn is_break_or_macro(line: &str) -> bool {
+pub(crate) fn is_break_or_macro(line: &str) -> bool {
     let is_macro = ["image::", "video::", "audio::", "toc::"]
         .iter()
         .any(|name| line.starts_with(name));

@@ -7,7 +7,7 @@ use crate::document::frame::AsciiDocFrame;
 
 /// Why the blocks of a branch or cell are not used.
 #[derive(Clone)]
-pub struct Doubt {
+pub(crate) struct Doubt {
     pub reason: String,
     /// Whether the page may show them all the same.
     pub may_be_shown: bool,
@@ -15,7 +15,7 @@ pub struct Doubt {
 
 impl Doubt {
     /// What is wrong with the branch that `line` opens, if it opens one that is not surely taken.
-    pub fn of(line: &str, attributes: &Attributes) -> Option<Self> {
+    pub(crate) fn of(line: &str, attributes: &Attributes) -> Option<Self> {
         let Preprocessor::Conditional {
             condition,
             text: "",
@@ -38,7 +38,7 @@ impl Doubt {
 
 /// What the last line leaves the next one to be.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Position {
+pub(crate) enum Position {
     /// The start of a block.
     #[default]
     Start,
@@ -53,7 +53,7 @@ pub enum Position {
 
 /// A run of lines that is read by itself: the document, a block, a cell, or a branch that is not taken.
 #[derive(Clone, Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     /// The index of the next line, and of the one after the last.
     pub next: usize,
     pub end: usize,
@@ -73,7 +73,7 @@ pub struct Scope {
 
 impl Scope {
     /// A scope for the lines of a block or cell in this one.
-    pub fn inner(&self, next: usize, end: usize) -> Self {
+    pub(crate) fn inner(&self, next: usize, end: usize) -> Self {
         Self {
             next,
             end,
@@ -86,7 +86,7 @@ impl Scope {
     }
 
     /// What an edit inside this scope must look out for.
-    pub fn frame(&self) -> AsciiDocFrame {
+    pub(crate) fn frame(&self) -> AsciiDocFrame {
         AsciiDocFrame {
             delimiters: self.delimiters.clone(),
             separators: self.separators.clone(),
@@ -95,22 +95,22 @@ impl Scope {
     }
 
     /// After a blank line, only an item or an indented paragraph goes on with a list.
-    pub fn end_lists_after_blank(&mut self) {
+    pub(crate) fn end_lists_after_blank(&mut self) {
         if self.position == Position::AfterBlank {
             self.lists.clear();
         }
     }
 
     /// Only there can a section start.
-    pub fn is_outermost(&self) -> bool {
+    pub(crate) fn is_outermost(&self) -> bool {
         self.delimiters.is_empty() && self.lists.is_empty()
     }
 
-    pub fn is_in_list_of(&self, item: ListItem) -> bool {
+    pub(crate) fn is_in_list_of(&self, item: ListItem) -> bool {
         self.lists.iter().any(|marker| marker == item.marker)
     }
 
-    pub fn start_item(&mut self, item: ListItem) {
+    pub(crate) fn start_item(&mut self, item: ListItem) {
         match self.lists.iter().position(|marker| marker == item.marker) {
             Some(index) => self.lists.truncate(index + 1),
             None => self.lists.push(item.marker.to_owned()),

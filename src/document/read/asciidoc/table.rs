@@ -11,7 +11,7 @@ use crate::document::model::Block;
 
 const REASON: &str = "it is in a table cell that `a|` does not open";
 
-pub struct Cell {
+pub(crate) struct Cell {
     pub lines: Lines<'static>,
     pub is_asciidoc: bool,
     /// The scope to read it in, if it may have blocks or includes.
@@ -33,7 +33,12 @@ struct Branch {
 }
 
 /// The cells of the table whose lines `table` spans.
-pub fn cells(lines: &Lines, separator: char, table: &Scope, attributes: &Attributes) -> Vec<Cell> {
+pub(crate) fn cells(
+    lines: &Lines,
+    separator: char,
+    table: &Scope,
+    attributes: &Attributes,
+) -> Vec<Cell> {
     let rows = &lines.all[table.next..table.end];
     // A table in a cell needs a separator of its own.
     let can_hold_blocks = has_styles(separator) && !table.separators.contains(&separator);
@@ -87,7 +92,7 @@ fn is_markup(line: &Line) -> bool {
 }
 
 /// A block that stands for the first prompt in a cell that is not read.
-pub fn session_in(cell: &Lines) -> Option<Block> {
+pub(crate) fn session_in(cell: &Lines) -> Option<Block> {
     let line = cell
         .all
         .iter()

@@ -7,7 +7,7 @@ use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Item;
 use crate::document::read::head::Head;
 
-pub struct Comment<'a> {
+pub(crate) struct Comment<'a> {
     /// What stands between the marks.
     pub text: &'a str,
     /// The closing mark, which is empty if there is none.
@@ -22,7 +22,7 @@ pub struct Comment<'a> {
 }
 
 impl Comment<'_> {
-    pub fn read(&self, builder: &mut NodeBuilder) {
+    pub(crate) fn read(&self, builder: &mut NodeBuilder) {
         match self.directive() {
             Ok(Some(directive)) => builder.place(Item::Directive(directive)),
             Ok(None) => {}
@@ -94,7 +94,7 @@ impl Comment<'_> {
 }
 
 /// Whether `text`, which follows a comment's opening mark, starts like a directive.
-pub fn starts_directive(text: &str) -> bool {
+pub(crate) fn starts_directive(text: &str) -> bool {
     let text = text.trim_start();
     let start = &text[..text.floor_char_boundary(40)];
     matches!(

@@ -1,7 +1,7 @@
 //! The kinds of Markdown that are read differently.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     /// With GitHub's tables and footnotes, and MkDocs bodies.
     CommonMark,
     Mdx,

@@ -46,7 +46,7 @@ struct Walker<'a> {
     links: Vec<(usize, Range<usize>)>,
 }
 
-pub fn read(source: &Source) -> NodeBuilder {
+pub(crate) fn read(source: &Source) -> NodeBuilder {
     let mut undefined = Vec::new();
     let note_undefined = |link: BrokenLink| {
         // `matrix[i][j]` is prose.

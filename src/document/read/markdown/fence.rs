@@ -3,7 +3,7 @@
 const SHELL_LANGUAGES: [&str; 5] = ["sh", "bash", "zsh", "shell", "console"];
 
 #[derive(Debug, Clone, Copy)]
-pub struct Fence<'a> {
+pub(crate) struct Fence<'a> {
     /// The run of backticks, tildes or, in MyST, colons.
     pub marks: &'a str,
     pub info: &'a str,
@@ -11,7 +11,7 @@ pub struct Fence<'a> {
 
 impl<'a> Fence<'a> {
     /// Reads a line without its indentation.
-    pub fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let mark = line.chars().next().filter(|first| "`~:".contains(*first))?;
         let info = line.trim_start_matches(mark);
         let marks = &line[..line.len() - info.len()];
@@ -22,17 +22,17 @@ impl<'a> Fence<'a> {
         })
     }
 
-    pub fn has_colons(self) -> bool {
+    pub(crate) fn has_colons(self) -> bool {
         self.marks.starts_with(':')
     }
 
-    pub fn closes(self, opener: Fence) -> bool {
+    pub(crate) fn closes(self, opener: Fence) -> bool {
         self.info.is_empty() && self.marks.starts_with(opener.marks)
     }
 }
 
 /// The index of each line of `text` that would open a fence of shell commands, were it Markdown.
-pub fn shell_fences(text: &str) -> Vec<usize> {
+pub(crate) fn shell_fences(text: &str) -> Vec<usize> {
     let mut found = Vec::new();
     let mut lines = text.lines().map(str::trim_start).enumerate().peekable();
     while let Some((index, line)) = lines.next() {

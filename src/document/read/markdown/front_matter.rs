@@ -4,7 +4,7 @@
 //! content, because front matter that is read as content does little harm, and lost content does.
 
 /// Where the content starts, after a byte order mark and front matter.
-pub fn content_start(source: &str) -> usize {
+pub(crate) fn content_start(source: &str) -> usize {
     let text = source.trim_start_matches('\u{feff}');
     source.len() - text.len() + front_matter_length(text).unwrap_or(0)
 }

@@ -13,7 +13,7 @@ use crate::document::node::{Edge, Node, Origin, is_void_tag};
 const LITERAL_TAGS: [&str; 5] = ["pre", "code", "script", "style", "textarea"];
 
 /// A block of HTML, or one tag or comment in a paragraph.
-pub struct Html<'a> {
+pub(crate) struct Html<'a> {
     pub text: &'a str,
     pub line: usize,
     /// What stands before each of its lines in the source.
@@ -38,7 +38,7 @@ impl LineCounter<'_> {
 }
 
 impl Html<'_> {
-    pub fn read(&self, builder: &mut NodeBuilder) {
+    pub(crate) fn read(&self, builder: &mut NodeBuilder) {
         let mut emitter = DefaultEmitter::<usize>::new_with_span();
         emitter.naively_switch_states(true);
         let mut lines = LineCounter {

@@ -9,7 +9,7 @@ use crate::document::model::{Item, Link};
 use crate::document::node::{Edge, Node, Origin, element_length};
 
 /// Gives the links, and drops the undefined references that a directive covers.
-pub fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
+pub(crate) fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
     let passages = excused_passages(builder);
     let mut links = Vec::new();
     for (index, node) in builder.nodes.iter().enumerate() {

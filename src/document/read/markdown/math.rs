@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 #[derive(Default)]
-pub struct Formulas {
+pub(crate) struct Formulas {
     /// In rising order, and apart from each other.
     spans: Vec<Range<usize>>,
     /// Where an unanswered `$` or `$$` is.
@@ -19,7 +19,7 @@ pub struct Formulas {
 
 impl Formulas {
     /// Looks at the dollar signs in a piece of prose.
-    pub fn read(&mut self, text: &str, prose: Range<usize>) {
+    pub(crate) fn read(&mut self, text: &str, prose: Range<usize>) {
         let bytes = text.as_bytes();
         for found in memchr::memchr_iter(b'$', bytes.get(prose.clone()).unwrap_or_default()) {
             let offset = prose.start + found;
@@ -47,7 +47,7 @@ impl Formulas {
     }
 
     /// A paragraph, cell or heading has ended. Only a `$$` on a line of its own reaches further.
-    pub fn end_block(&mut self, text: &str) {
+    pub(crate) fn end_block(&mut self, text: &str) {
         self.open_inline = None;
         self.open_display = self.open_display.filter(|start| {
             let before = text[..*start].trim_end_matches([' ', '\t', '>']);
@@ -56,7 +56,7 @@ impl Formulas {
         });
     }
 
-    pub fn hold(&self, range: &Range<usize>) -> bool {
+    pub(crate) fn hold(&self, range: &Range<usize>) -> bool {
         let after = self.spans.partition_point(|span| span.start < range.start);
         self.spans[..after]
             .last()

@@ -10,7 +10,7 @@ const DETAILS: &str = "???";
 const TAB: &str = "===";
 const ITEM: &str = "-   ";
 
-pub fn to_commonmark(text: &str) -> Cow<'_, str> {
+pub(crate) fn to_commonmark(text: &str) -> Cow<'_, str> {
     let mut rewritten = Cow::Borrowed(text);
     for marker in [ADMONITION, DETAILS, TAB] {
         for start in memchr::memmem::find_iter(text.as_bytes(), marker) {

@@ -22,13 +22,13 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-pub use dialect::Dialect;
-pub use front_matter::content_start;
+pub(crate) use dialect::Dialect;
+pub(crate) use front_matter::content_start;
 
 use crate::document::model::Document;
 use source::Source;
 
-pub fn read(text: &str, dialect: Dialect, region_marker: &str) -> Document {
+pub(crate) fn read(text: &str, dialect: Dialect, region_marker: &str) -> Document {
     let source = Source::new(text, dialect);
     outline::build(events::read(&source), dialect, region_marker)
 }

@@ -5,14 +5,14 @@ use crate::document::model::{Block, Include, Item};
 use crate::document::read::rst;
 use crate::document::read::sphinx::{self, Content};
 
-pub struct Call<'a> {
+pub(crate) struct Call<'a> {
     name: &'a str,
     argument: &'a str,
     pub content: Content,
 }
 
 impl<'a> Call<'a> {
-    pub fn parse(info: &'a str) -> Option<Self> {
+    pub(crate) fn parse(info: &'a str) -> Option<Self> {
         let (name, argument) = info.strip_prefix('{')?.split_once('}')?;
         let is_name = name.starts_with(char::is_alphabetic) && !name.contains([' ', '=', ',']);
         is_name.then(|| Self {
@@ -24,7 +24,7 @@ impl<'a> Call<'a> {
 }
 
 /// What a fence stands for, if it is a directive whose content is not Markdown.
-pub fn interpret(mut block: Block) -> Vec<Item> {
+pub(crate) fn interpret(mut block: Block) -> Vec<Item> {
     let info = block.info.clone().unwrap_or_default();
     let Some(call) = Call::parse(&info) else {
         return vec![Item::Block(block)];

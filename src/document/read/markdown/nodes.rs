@@ -7,14 +7,14 @@ use crate::document::model::Item;
 use crate::document::node::{Edge, Node};
 
 /// A block or directive, and its place among the nodes.
-pub struct Placed {
+pub(crate) struct Placed {
     /// The index of the node that it stands before.
     pub before: usize,
     pub item: Item,
 }
 
 #[derive(Default)]
-pub struct NodeBuilder {
+pub(crate) struct NodeBuilder {
     pub nodes: Vec<Node>,
     pub items: Vec<Placed>,
     /// The indexes of the closing tags that are a whole piece of HTML by themselves.
@@ -27,19 +27,19 @@ pub struct NodeBuilder {
 }
 
 impl NodeBuilder {
-    pub fn place(&mut self, item: Item) {
+    pub(crate) fn place(&mut self, item: Item) {
         self.items.push(Placed {
             before: self.nodes.len(),
             item,
         });
     }
 
-    pub fn tag(&mut self, edge: Edge, tag: &'static str, line: usize) {
+    pub(crate) fn tag(&mut self, edge: Edge, tag: &'static str, line: usize) {
         self.nodes.push(Node::new(edge, tag, line));
     }
 
     /// Adds text, joined to any just before it, because the parser cuts text at every special character.
-    pub fn text(&mut self, text: &str, line: usize) {
+    pub(crate) fn text(&mut self, text: &str, line: usize) {
         match self.nodes.last_mut() {
             Some(last) if last.is_text() => last.content.push_str(text),
             _ => self.nodes.push(Node {

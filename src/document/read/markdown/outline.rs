@@ -39,7 +39,7 @@ struct Outline {
     region_ends: Vec<usize>,
 }
 
-pub fn build(mut builder: NodeBuilder, dialect: Dialect, region_marker: &str) -> Document {
+pub(crate) fn build(mut builder: NodeBuilder, dialect: Dialect, region_marker: &str) -> Document {
     let mut document = Document {
         links: links::collect(&mut builder, dialect),
         nodes: Arc::new(builder.nodes),

@@ -8,7 +8,7 @@ use super::flatten::{self, Flattened, Island};
 use super::front_matter::content_start;
 use crate::document::error::DocumentError;
 
-pub struct Source<'a> {
+pub(crate) struct Source<'a> {
     pub dialect: Dialect,
     /// The content after any front matter, as the author wrote it.
     written: &'a str,
@@ -19,7 +19,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(whole: &'a str, dialect: Dialect) -> Self {
+    pub(crate) fn new(whole: &'a str, dialect: Dialect) -> Self {
         let (front_matter, written) = whole.split_at(content_start(whole));
         let first_line = 1 + front_matter.matches('\n').count();
         Self {
@@ -32,13 +32,13 @@ impl<'a> Source<'a> {
     }
 
     /// The text that all offsets refer to.
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.flattened
             .as_ref()
             .map_or(self.written, |flattened| &flattened.text)
     }
 
-    pub fn line(&self, offset: usize) -> usize {
+    pub(crate) fn line(&self, offset: usize) -> usize {
         let newlines = match &self.flattened {
             Some(flattened) => &flattened.newlines,
             None => &self.written_newlines,
@@ -47,13 +47,13 @@ impl<'a> Source<'a> {
     }
 
     /// The limit that flattening ran into, and the line of that.
-    pub fn refusal(&self) -> Option<(usize, DocumentError)> {
+    pub(crate) fn refusal(&self) -> Option<(usize, DocumentError)> {
         let (offset, error) = self.flattened.as_ref()?.refusal.clone()?;
         Some((self.line(offset), error))
     }
 
     /// The tags and comments that the placeholders in `range` stand for.
-    pub fn islands(&self, range: &Range<usize>) -> &[Island<'a>] {
+    pub(crate) fn islands(&self, range: &Range<usize>) -> &[Island<'a>] {
         let islands = self
             .flattened
             .as_ref()
@@ -64,14 +64,14 @@ impl<'a> Source<'a> {
     }
 
     /// Whether the fence that starts at `offset` stands inside another.
-    pub fn is_inner_fence(&self, offset: usize) -> bool {
+    pub(crate) fn is_inner_fence(&self, offset: usize) -> bool {
         let is_listed =
             |flattened: &Flattened| flattened.inner_fences.binary_search(&offset).is_ok();
         self.flattened.as_ref().is_some_and(is_listed)
     }
 
     /// What a line must start with to have its text where `offset` is.
-    pub fn prefix(&self, offset: usize) -> String {
+    pub(crate) fn prefix(&self, offset: usize) -> String {
         // Flattening changes only the start of such a line, so the two agree from its end.
         let rest = self.text().get(offset..).unwrap_or_default();
         let rest_length = rest.find('\n').unwrap_or(rest.len());
@@ -92,7 +92,7 @@ impl<'a> Source<'a> {
     }
 
     /// An event's text as it was before the MkDocs rewrite.
-    pub fn original<'b>(&'b self, text: &'b str, range: &Range<usize>) -> Cow<'b, str> {
+    pub(crate) fn original<'b>(&'b self, text: &'b str, range: &Range<usize>) -> Cow<'b, str> {
         let written = self.text().get(range.clone());
         let text = written
             .filter(|written| written.len() == text.len())

@@ -1,6 +1,6 @@
+use crate::document::error::DocumentWarning;
 use crate::document::{
-    Block, Directive, Document, DocumentError, DocumentWarning, Item, Markup, ReadOptions, Region,
-    action_name,
+    Block, Directive, Document, DocumentError, Item, Markup, ReadOptions, Region, action_name,
 };
 
 fn read(markup: Markup, source: &str) -> Document {

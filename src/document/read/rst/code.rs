@@ -7,7 +7,7 @@ use crate::document::model::Block;
 use crate::document::read::sphinx;
 
 /// A directive, and the lines that are indented under it.
-pub struct Call<'a> {
+pub(crate) struct Call<'a> {
     pub line: usize,
     pub name: &'a str,
     pub argument: &'a str,
@@ -31,7 +31,7 @@ impl<'a> Call<'a> {
     }
 
     /// `default_language` is what `highlight` has set.
-    pub fn code(&self, default_language: Option<&str>) -> Block {
+    pub(crate) fn code(&self, default_language: Option<&str>) -> Block {
         let mut argument = self.argument;
         let mut options = self.head();
         let content = &self.lines[options.len()..];
@@ -79,14 +79,14 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn literal_include(&self, default_language: Option<&str>) -> Block {
+    pub(crate) fn literal_include(&self, default_language: Option<&str>) -> Block {
         let language = self.option("language").or(default_language);
         let mut block = self.unknown(language, sphinx::not_followed(self.name, self.argument));
         block.body.text.clear();
         block
     }
 
-    pub fn parsed_literal(&self) -> Block {
+    pub(crate) fn parsed_literal(&self) -> Block {
         Block {
             info: None,
             ..self.unknown(None, sphinx::PARSED_LITERAL.to_owned())
@@ -109,7 +109,7 @@ impl<'a> Call<'a> {
 }
 
 /// To Sphinx, `default` stands for no language in particular.
-pub fn named_language(written: &str) -> Option<&str> {
+pub(crate) fn named_language(written: &str) -> Option<&str> {
     Some(written).filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("default"))
 }
 

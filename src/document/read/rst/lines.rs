@@ -6,7 +6,7 @@ const TAB_STOP: usize = 8;
 
 /// A line that is not blank. Blank ones show only as gaps in the numbers.
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub number: usize,
     pub indent: usize,
     indentation: &'a str,
@@ -14,7 +14,7 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-pub fn split(source: &str) -> Vec<Line<'_>> {
+pub(crate) fn split(source: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     for (index, written) in source.lines().enumerate() {
         let written = written.trim_ascii_end();
@@ -32,7 +32,7 @@ pub fn split(source: &str) -> Vec<Line<'_>> {
     lines
 }
 
-pub fn column_after(column: usize, text: &str) -> usize {
+pub(crate) fn column_after(column: usize, text: &str) -> usize {
     text.chars().fold(column, advance)
 }
 
@@ -67,12 +67,12 @@ impl Line<'_> {
 }
 
 /// The lines at the start that are indented past `column`.
-pub fn indented<'a, 'b>(lines: &'b [Line<'a>], column: usize) -> &'b [Line<'a>] {
+pub(crate) fn indented<'a, 'b>(lines: &'b [Line<'a>], column: usize) -> &'b [Line<'a>] {
     &lines[..lines.iter().take_while(|line| line.indent > column).count()]
 }
 
 /// The lines at the start that follow line `number` without a blank one, as long as they `belong`.
-pub fn adjacent<'a, 'b>(
+pub(crate) fn adjacent<'a, 'b>(
     lines: &'b [Line<'a>],
     number: usize,
     belongs: impl Fn(&Line) -> bool,
@@ -83,12 +83,12 @@ pub fn adjacent<'a, 'b>(
         .count()]
 }
 
-pub fn least_indent(lines: &[Line]) -> Option<usize> {
+pub(crate) fn least_indent(lines: &[Line]) -> Option<usize> {
     lines.iter().map(|line| line.indent).min()
 }
 
 /// The lines without `margin` columns, and the blank ones between them. If there are none, it is at `first_line`.
-pub fn body(lines: &[Line], first_line: usize, margin: usize, kind: FrameKind) -> Body {
+pub(crate) fn body(lines: &[Line], first_line: usize, margin: usize, kind: FrameKind) -> Body {
     let first_line = lines.first().map_or(first_line, |first| first.number);
     let mut text = String::new();
     let mut next_number = first_line;

@@ -1,7 +1,7 @@
 //! What the start of a line of reStructuredText marks it as.
 
 /// What follows `..` and a space.
-pub enum Explicit<'a> {
+pub(crate) enum Explicit<'a> {
     Directive {
         name: &'a str,
         argument: &'a str,
@@ -23,7 +23,7 @@ fn apart(rest: &str) -> Option<&str> {
     (rest.is_empty() || trimmed.len() < rest.len()).then_some(trimmed)
 }
 
-pub fn explicit(text: &str) -> Option<Explicit<'_>> {
+pub(crate) fn explicit(text: &str) -> Option<Explicit<'_>> {
     let rest = after(text, "..")?;
     if let Some((label, note)) = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'))
         && (matches!(label, "#" | "*") || is_name(label.trim_start_matches('#')))
@@ -53,12 +53,12 @@ fn is_name(text: &str) -> bool {
 }
 
 /// The text of a bullet list's item.
-pub fn bullet(text: &str) -> Option<&str> {
+pub(crate) fn bullet(text: &str) -> Option<&str> {
     apart(text.strip_prefix(['-', '*', '+', '•', '‣', '⁃'])?)
 }
 
 /// The text after `1.`, `#.`, `a)`, `(iv)` and the like.
-pub fn enumerator(text: &str) -> Option<&str> {
+pub(crate) fn enumerator(text: &str) -> Option<&str> {
     let inner = text.strip_prefix('(').unwrap_or(text);
     let rest = inner.trim_start_matches(|character: char| {
         character.is_ascii_alphanumeric() || character == '#'
@@ -78,13 +78,13 @@ pub fn enumerator(text: &str) -> Option<&str> {
     apart(rest.strip_prefix(ends).filter(|_| is_label)?)
 }
 
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub name: &'a str,
     pub value: &'a str,
 }
 
 /// `:name: value`, which is also how a directive's options are written.
-pub fn field(text: &str) -> Option<Field<'_>> {
+pub(crate) fn field(text: &str) -> Option<Field<'_>> {
     let rest = text
         .strip_prefix(':')
         .filter(|rest| !rest.starts_with([':', ' ']))?;
@@ -101,34 +101,34 @@ pub fn field(text: &str) -> Option<Field<'_>> {
     None
 }
 
-pub fn starts_doctest(text: &str) -> bool {
+pub(crate) fn starts_doctest(text: &str) -> bool {
     after(text, ">>>").is_some()
 }
 
 /// A line of a line block, which goes on in those that are indented under it.
-pub fn starts_verse(text: &str) -> bool {
+pub(crate) fn starts_verse(text: &str) -> bool {
     after(text, "|").is_some()
 }
 
-pub fn is_grid_border(text: &str) -> bool {
+pub(crate) fn is_grid_border(text: &str) -> bool {
     text.starts_with("+-")
         && text.ends_with("-+")
         && text.bytes().all(|byte| matches!(byte, b'+' | b'-'))
 }
 
-pub fn is_simple_border(text: &str) -> bool {
+pub(crate) fn is_simple_border(text: &str) -> bool {
     text.starts_with('=')
         && text.contains(' ')
         && text.bytes().all(|byte| matches!(byte, b'=' | b' '))
 }
 
 /// The punctuation mark that the whole line consists of.
-pub fn adornment(text: &str) -> Option<char> {
+pub(crate) fn adornment(text: &str) -> Option<char> {
     let mark = text.chars().next().filter(char::is_ascii_punctuation)?;
     text.trim_start_matches(mark).is_empty().then_some(mark)
 }
 
-pub fn announces_literal(text: &str) -> bool {
+pub(crate) fn announces_literal(text: &str) -> bool {
     text.strip_suffix("::").is_some_and(|before| {
         let backslashes = before.len() - before.trim_end_matches('\\').len();
         backslashes % 2 == 0

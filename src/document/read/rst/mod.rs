@@ -57,7 +57,7 @@ struct Reader<'a> {
     document: Document,
 }
 
-pub fn read(text: &str) -> Document {
+pub(crate) fn read(text: &str) -> Document {
     let lines = lines::split(text);
     let mut reader = Reader {
         rest: &lines,

@@ -17,7 +17,7 @@ use crate::link::verdict::{Cause, shown};
 const NESTING: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ConfigError {
+pub(crate) enum ConfigError {
     #[error("{0}")]
     Unreadable(Box<Cause>),
     #[error("cannot read {}: {cause}", shown(path))]
@@ -25,7 +25,7 @@ pub enum ConfigError {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum SyntaxError {
+pub(crate) enum SyntaxError {
     /// In the words of the YAML, TOML or JSON library.
     #[error("{0}")]
     Parser(String),

@@ -88,7 +88,7 @@ static ACTIONS: &[(&str, Builtin)] = &[
     ("npm/script-call", packages::npm_script_call),
 ];
 
-pub fn names() -> Vec<&'static str> {
+pub(crate) fn names() -> Vec<&'static str> {
     ACTIONS
         .iter()
         .map(|(name, _)| *name)

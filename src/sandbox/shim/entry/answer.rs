@@ -21,7 +21,7 @@ const DEEPEST: u32 = 20;
 /// How many of a failed script's last lines a report shows.
 const SHOWN_LINES: usize = 5;
 
-pub fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
+pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
     let table = Table::open(file)?;
     let Some(index) = choose(&table, file, &shim.call.arguments)? else {
         return match &table.header.below {

@@ -26,7 +26,7 @@ fn has_access(descriptor: &DirEntry, access: u32) -> bool {
 }
 
 /// `pipe` is what a descriptor's link reads.
-pub fn has_other_reader(pipe: &Path) -> bool {
+pub(crate) fn has_other_reader(pipe: &Path) -> bool {
     of_other_processes().any(|descriptor| {
         descriptor
             .path()
@@ -37,7 +37,7 @@ pub fn has_other_reader(pipe: &Path) -> bool {
 }
 
 /// The devices and inodes of this process's output, and of what others have open for writing.
-pub fn files_being_written() -> HashSet<(u64, u64)> {
+pub(crate) fn files_being_written() -> HashSet<(u64, u64)> {
     let others = of_other_processes().filter(|descriptor| has_access(descriptor, WRITES));
     let own = ["/dev/fd/1", "/dev/fd/2"].map(PathBuf::from);
     let paths = others.map(|descriptor| descriptor.path()).chain(own);

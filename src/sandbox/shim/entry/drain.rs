@@ -16,7 +16,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use super::descriptors::has_other_reader;
 use crate::sandbox::shim::tee::standard_input;
 
-pub const ROLE: &str = "drain";
+pub(crate) const ROLE: &str = "drain";
 /// So that `yes | mocked` ends.
 const MOST_BYTES: usize = 16 << 20;
 /// So that `tail -f log | mocked` ends.
@@ -25,7 +25,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// Starts the holder, if the input is a pipe that is still written to and has none yet.
-pub fn start(root: &Path) {
+pub(crate) fn start(root: &Path) {
     // Without a holder the producer may get SIGPIPE, as from any command that does not read.
     let _ = try_to_start(root);
 }
@@ -52,7 +52,7 @@ fn try_to_start(root: &Path) -> io::Result<()> {
 }
 
 /// The holder's life. `mark` tells other mocks that the pipe has a holder.
-pub fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
+pub(crate) fn hold(mark: &Path, may_read: bool) -> io::Result<()> {
     let deadline = Instant::now() + MOST_TIME;
     let pipe = fs::read_link("/proc/self/fd/0").ok().filter(|_| may_read);
     let mut input = standard_input()?;

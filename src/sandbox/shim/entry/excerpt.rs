@@ -6,7 +6,7 @@ use crate::mock::{Redactor, redact};
 
 const LONGEST_LINE: usize = 200;
 
-pub fn masked_lines(text: &[u8]) -> Vec<String> {
+pub(crate) fn masked_lines(text: &[u8]) -> Vec<String> {
     let mut redactor = Redactor::default();
     redactor.add_secrets(&redact::secrets(std::env::vars_os()));
     let masked = redactor.without_secrets(text);

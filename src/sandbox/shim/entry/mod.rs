@@ -23,21 +23,21 @@ use std::process::Command;
 
 use nix::sys::signal::{SigSet, Signal};
 
-pub use scripts::{Site, stub_script};
+pub(crate) use scripts::{Site, stub_script};
 
 use super::log::{self, Call, CallOutcome, Fault};
 use super::{PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
 use crate::sandbox::{Enforcement, Policy};
 
-pub const FLAG: &str = "--shim";
+pub(crate) const FLAG: &str = "--shim";
 const REFUSED: u8 = 126;
 const NOT_FOUND: u8 = 127;
 const NOT_ALLOWED: &str = "is not allowed by the sandbox";
 
 /// What a shim does with a call. The scripts know these by their names.
 #[derive(Debug, Clone, Copy)]
-pub enum Role {
+pub(crate) enum Role {
     Stub,
     Missing,
     Rules,
@@ -72,7 +72,7 @@ impl Role {
 }
 
 #[derive(Debug, Clone)]
-pub struct Handler {
+pub(crate) struct Handler {
     role: Role,
     /// The rules, or the program.
     data: PathBuf,
@@ -85,7 +85,7 @@ struct Shim<'a> {
 }
 
 /// `arguments` are the role, the sandbox's directory, the command's name, the role's file, and the call's own.
-pub fn main(arguments: &[OsString]) -> u8 {
+pub(crate) fn main(arguments: &[OsString]) -> u8 {
     if let [role, mark, may_read] = arguments
         && role == drain::ROLE
     {

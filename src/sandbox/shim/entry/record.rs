@@ -14,21 +14,21 @@ use crate::sandbox::shim::tee::{self, InputWatch, Purpose};
 /// Set for what a recorded command starts, because a replay makes none of those calls.
 const RECORDING_MARK: &str = "__SHIMDOC_RECORDING";
 /// The limit for one call's input, and for its files together.
-pub const MOST_BYTES: usize = 16 << 20;
+pub(crate) const MOST_BYTES: usize = 16 << 20;
 
-pub fn is_git_directory(path: &Path) -> bool {
+pub(crate) fn is_git_directory(path: &Path) -> bool {
     path.file_name()
         .is_some_and(|name| name.eq_ignore_ascii_case(".git"))
 }
 
-pub fn too_large(what: &str) -> io::Error {
+pub(crate) fn too_large(what: &str) -> io::Error {
     io::Error::other(format!(
         "{what} more than {} MiB, which is the limit",
         MOST_BYTES >> 20
     ))
 }
 
-pub fn record(shim: &Shim) -> io::Result<u8> {
+pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     let policy = Policy::load(shim.root)?;
     if policy.denied.contains(&shim.call.name) {
         return shim.stub();

@@ -23,7 +23,7 @@ use crate::syntax::words::ELLIPSIS;
 /// How much the secrets and paths in an input may add to its recorded length.
 const GAP_BYTES: usize = 64 << 10;
 
-pub fn replay(effects: &Effects, store: &Path, policy: &Policy) -> Result<(), Fault> {
+pub(crate) fn replay(effects: &Effects, store: &Path, policy: &Policy) -> Result<(), Fault> {
     if let Some(expected) = &effects.input {
         // What cannot be read is no input, and differs.
         let actual = read_input(expected).unwrap_or_default();

@@ -18,14 +18,14 @@ pub(super) const STORED: &str = "stored";
 const SH: &str = "#!/bin/sh\n";
 
 /// Where a sandbox's mocks act.
-pub struct Site {
+pub(crate) struct Site {
     /// The sandbox's private directory.
     pub root: PathBuf,
     pub workdir: PathBuf,
 }
 
 /// The text of every stub.
-pub fn stub_script() -> Vec<u8> {
+pub(crate) fn stub_script() -> Vec<u8> {
     // dash cannot start a script under `ulimit -n 10`, and the call would go unseen. With `-p`, bash
     // takes no code from the environment.
     let interpreter = if is_executable(Path::new("/bin/bash")) {
@@ -43,7 +43,7 @@ pub(super) fn rule_script_name(number: usize, index: usize) -> String {
 
 impl Site {
     /// Writes the files that the mock with this number needs. `below` gets the calls that its rules do not match.
-    pub fn prepare(
+    pub(crate) fn prepare(
         &self,
         mock: &Mock,
         number: usize,
@@ -90,7 +90,7 @@ impl Site {
     }
 
     /// The text of a mock's shim.
-    pub fn script(&self, mock: &Mock, number: usize, handler: &Handler) -> Vec<u8> {
+    pub(crate) fn script(&self, mock: &Mock, number: usize, handler: &Handler) -> Vec<u8> {
         let number = number.to_string();
         let variables = [
             ("root", self.root.as_os_str().as_bytes()),

@@ -16,7 +16,7 @@ use crate::os::temp::PRIVATE_PREFIX;
 /// A file system's clock may tick this seldom.
 const TICK: Duration = Duration::from_millis(10);
 
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     workdir: PathBuf,
     /// By their paths below the working directory.
     files: BTreeMap<PathBuf, Metadata>,
@@ -25,7 +25,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn take(workdir: &Path, is_throwaway: bool) -> Self {
+    pub(crate) fn take(workdir: &Path, is_throwaway: bool) -> Self {
         let mut repositories = HashSet::new();
         let files = list(workdir, |path| {
             let is_repository = !is_throwaway && is_git_directory(path);
@@ -51,7 +51,7 @@ impl Snapshot {
     }
 
     /// What was created or changed since, with its content.
-    pub fn changes(&self) -> io::Result<Vec<WrittenFile>> {
+    pub(crate) fn changes(&self) -> io::Result<Vec<WrittenFile>> {
         let mut changed = list(&self.workdir, |path| self.repositories.contains(path));
         changed.retain(|path, now| !self.files.get(path).is_some_and(|then| is_same(then, now)));
         if changed.is_empty() {

@@ -17,14 +17,14 @@ use crate::mock::parse::{self, Format};
 use crate::sandbox::shim::fields;
 use crate::syntax::words::{self, Word};
 
-pub struct Header {
+pub(crate) struct Header {
     /// The mock's number in the call log.
     pub number: usize,
     /// What an `override` has left in force.
     pub below: Option<Handler>,
 }
 
-pub fn write(path: &Path, header: &Header, rules: &[Rule]) -> io::Result<()> {
+pub(crate) fn write(path: &Path, header: &Header, rules: &[Rule]) -> io::Result<()> {
     let number = header.number.to_string();
     let mut first = vec![number.as_bytes()];
     if let Some(below) = &header.below {
@@ -44,7 +44,7 @@ pub fn write(path: &Path, header: &Header, rules: &[Rule]) -> io::Result<()> {
     std::fs::write(path, [length.as_bytes(), &index, texts.as_bytes()].concat())
 }
 
-pub struct Table {
+pub(crate) struct Table {
     pub header: Header,
     pub patterns: Vec<Vec<Word>>,
     lengths: Vec<usize>,
@@ -53,7 +53,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
         let mut file = BufReader::new(File::open(path)?);
         let mut length = String::new();
         file.read_line(&mut length)?;
@@ -94,7 +94,7 @@ impl Table {
         Some(table)
     }
 
-    pub fn into_rule(mut self, index: usize) -> io::Result<(Header, Rule)> {
+    pub(crate) fn into_rule(mut self, index: usize) -> io::Result<(Header, Rule)> {
         let start: usize = self.lengths[..index].iter().sum();
         self.file.seek_relative(start as i64)?;
         let mut text = vec![0; self.lengths[index]];

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::RuleId;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub enum Fault {
+pub(crate) enum Fault {
     #[error("the script of a mock's rule failed, with status {status}")]
     Script {
         rule: RuleId,

@@ -17,19 +17,19 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-pub use fault::Fault;
+pub(crate) use fault::Fault;
 
 use super::fields;
 use crate::mock::Transcript;
 
 /// The shims' scripts know this name too.
-pub const FILE_NAME: &str = "shimdoc-calls";
+pub(crate) const FILE_NAME: &str = "shimdoc-calls";
 /// A directory that says that a call could not be logged. Making one needs no descriptor.
-pub const LOSS_MARK: &str = "call-lost";
+pub(crate) const LOSS_MARK: &str = "call-lost";
 const FIXED_FIELDS: usize = 6;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Call {
+pub(crate) struct Call {
     pub name: String,
     pub arguments: Vec<Vec<u8>>,
     /// The program that made the call, unless it was a shell.
@@ -40,14 +40,14 @@ pub struct Call {
 
 /// In a record it is `MOCK.INDEX`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RuleId {
+pub(crate) struct RuleId {
     /// Mocks are numbered as they are installed.
     pub mock: usize,
     pub index: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum CallOutcome {
+pub(crate) enum CallOutcome {
     /// It reached a script mock, a spy or a recorder.
     Seen,
     Answered(RuleId),
@@ -159,7 +159,7 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
 }
 
 /// Logs a call whole, or else leaves a mark that fails the document.
-pub fn append(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<()> {
+pub(crate) fn append(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<()> {
     let write = || {
         let record = encode(root, outcome, call)?;
         let mut file = OpenOptions::new().append(true).open(root.join(FILE_NAME))?;
@@ -173,14 +173,14 @@ pub fn append(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<()>
 }
 
 /// Says that a call of `name` is missing from the log. This works under any `ulimit`.
-pub fn mark_lost(root: &Path, name: &str) {
+pub(crate) fn mark_lost(root: &Path, name: &str) {
     let mark = root.join(LOSS_MARK);
     let _ = fs::create_dir(&mark);
     let _ = fs::create_dir(mark.join(name));
 }
 
 /// The commands whose calls were lost, if any were.
-pub fn lost_calls(root: &Path) -> Option<Vec<String>> {
+pub(crate) fn lost_calls(root: &Path) -> Option<Vec<String>> {
     let entries = root.join(LOSS_MARK).read_dir().ok()?.flatten();
     Some(
         entries
@@ -189,13 +189,13 @@ pub fn lost_calls(root: &Path) -> Option<Vec<String>> {
     )
 }
 
-pub struct Reader {
+pub(crate) struct Reader {
     file: File,
     unparsed: Vec<u8>,
 }
 
 impl Reader {
-    pub fn create(root: &Path) -> io::Result<Self> {
+    pub(crate) fn create(root: &Path) -> io::Result<Self> {
         let file = OpenOptions::new()
             .read(true)
             .append(true)
@@ -208,7 +208,7 @@ impl Reader {
     }
 
     /// The calls that were logged since the last time.
-    pub fn read(&mut self) -> io::Result<Vec<(CallOutcome, Call)>> {
+    pub(crate) fn read(&mut self) -> io::Result<Vec<(CallOutcome, Call)>> {
         // Through `take`, an empty log costs one system call.
         (&self.file)
             .take(u64::MAX)
@@ -222,12 +222,12 @@ impl Reader {
         Ok(calls)
     }
 
-    pub fn is_in_place(&self) -> bool {
+    pub(crate) fn is_in_place(&self) -> bool {
         self.file.metadata().is_ok_and(|file| file.nlink() > 0)
     }
 
     /// Whether part of a call is unread. Once every writer is gone, that means that the log was damaged.
-    pub fn has_remainder(&self) -> bool {
+    pub(crate) fn has_remainder(&self) -> bool {
         !self.unparsed.is_empty()
     }
 }

@@ -10,13 +10,13 @@ use crate::mock::effects::{Content, Input, WrittenFile};
 use crate::mock::{Stream, Transcript};
 use crate::sandbox::shim::fields;
 
-pub fn save(transcript: &Transcript, root: &Path) -> io::Result<PathBuf> {
+pub(crate) fn save(transcript: &Transcript, root: &Path) -> io::Result<PathBuf> {
     let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
     file.write_all(&encode(transcript))?;
     Ok(file.into_temp_path().keep()?)
 }
 
-pub fn load(path: &Path) -> Option<Transcript> {
+pub(crate) fn load(path: &Path) -> Option<Transcript> {
     decode(&fs::read(path).ok()?)
 }
 

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::standard_input;
 use crate::mock::effects::Input;
 
-pub enum InputWatch {
+pub(crate) enum InputWatch {
     /// A terminal or a device, whose input is not recorded.
     Blind,
     /// The command shares this file's offset.
@@ -23,7 +23,7 @@ pub enum InputWatch {
 
 impl InputWatch {
     /// Of a longer input, only a little more than `limit` bytes are kept.
-    pub fn start(command: &mut Command, limit: usize) -> io::Result<Self> {
+    pub(crate) fn start(command: &mut Command, limit: usize) -> io::Result<Self> {
         let mut file = standard_input()?;
         let kind = file.metadata()?.file_type();
         if kind.is_file() {
@@ -39,7 +39,7 @@ impl InputWatch {
     }
 
     /// What the command read, if anything, once it has ended.
-    pub fn finish(self) -> io::Result<Option<Input>> {
+    pub(crate) fn finish(self) -> io::Result<Option<Input>> {
         let (bytes, is_whole) = match self {
             Self::Blind => return Ok(None),
             Self::File {
@@ -80,14 +80,14 @@ mod relay {
 
     use super::{Command, File, io};
 
-    pub struct Relay {
+    pub(crate) struct Relay {
         /// Dropped to tell the thread that the command has ended.
         running: PipeWriter,
         thread: JoinHandle<io::Result<(Vec<u8>, bool)>>,
     }
 
     impl Relay {
-        pub fn start(input: File, command: &mut Command, limit: usize) -> io::Result<Self> {
+        pub(crate) fn start(input: File, command: &mut Command, limit: usize) -> io::Result<Self> {
             let (reader, writer) = io::pipe()?;
             // With room for one buffer, the pipe is writable only when it is empty.
             fcntl(&writer, FcntlArg::F_SETPIPE_SZ(1))?;
@@ -105,7 +105,7 @@ mod relay {
         }
 
         /// What the command read, and whether the input ended there.
-        pub fn finish(self) -> io::Result<(Vec<u8>, bool)> {
+        pub(crate) fn finish(self) -> io::Result<(Vec<u8>, bool)> {
             drop(self.running);
             self.thread
                 .join()

@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
-pub use input::InputWatch;
-pub use signals::hold as hold_signals;
+pub(crate) use input::InputWatch;
+pub(crate) use signals::hold as hold_signals;
 
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::mock::Stream;
@@ -32,7 +32,7 @@ const HOLD_TIME: Duration = Duration::from_secs(1);
 const HOLD_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     /// Output for a pipe is held back for a moment, so that what `curl | tar x` unpacks is not taken for curl's files.
     Recording,
     /// The command gets no SIGPIPE, which would count as its failure.
@@ -40,7 +40,7 @@ pub enum Purpose {
 }
 
 #[derive(Default)]
-pub struct Run {
+pub(crate) struct Run {
     pub status: u8,
     pub output: Vec<(Stream, Vec<u8>)>,
     /// Standard output that the caller must still pass on.
@@ -50,18 +50,18 @@ pub struct Run {
 }
 
 /// Without a buffer, so that it takes no more than is asked for.
-pub fn standard_input() -> io::Result<File> {
+pub(crate) fn standard_input() -> io::Result<File> {
     Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
 }
 
-pub fn pass_on(stream: Stream, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn pass_on(stream: Stream, bytes: &[u8]) -> io::Result<()> {
     match stream {
         Stream::Stdout => io::stdout().write_all(bytes).and(io::stdout().flush()),
         Stream::Stderr => io::stderr().write_all(bytes),
     }
 }
 
-pub fn run(mut command: Command, purpose: Purpose) -> io::Result<Run> {
+pub(crate) fn run(mut command: Command, purpose: Purpose) -> io::Result<Run> {
     let (stdout, stdout_writer) = io::pipe()?;
     let (stderr, stderr_writer) = io::pipe()?;
     for pipe in [&stdout, &stderr] {

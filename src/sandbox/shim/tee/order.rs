@@ -10,9 +10,9 @@ use crate::os::wait::{Watch, wait};
 const PATIENCE: Duration = Duration::from_millis(50);
 
 #[cfg(target_os = "linux")]
-pub use linux::WriteOrder;
+pub(crate) use linux::WriteOrder;
 #[cfg(not(target_os = "linux"))]
-pub use portable::WriteOrder;
+pub(crate) use portable::WriteOrder;
 
 /// Each write is a packet in its pipe, and queues a real-time signal that names the pipe.
 ///
@@ -34,14 +34,17 @@ mod linux {
     const PIPE_BYTES: i32 = 1 << 20;
     const F_SETSIG: libc::c_int = 10;
 
-    pub struct WriteOrder {
+    pub(crate) struct WriteOrder {
         signals: SignalFd,
         readers: [RawFd; 2],
         writers: Vec<PipeWriter>,
     }
 
     impl WriteOrder {
-        pub fn watch(readers: [&PipeReader; 2], writers: [&PipeWriter; 2]) -> io::Result<Self> {
+        pub(crate) fn watch(
+            readers: [&PipeReader; 2],
+            writers: [&PipeWriter; 2],
+        ) -> io::Result<Self> {
             // SIGIO comes instead if the queue is full.
             let mut raw = *SigSet::from_iter([Signal::SIGCHLD, Signal::SIGIO]).as_ref();
             // SAFETY: `raw` is an initialised set, and stays one.
@@ -81,7 +84,7 @@ mod linux {
         }
 
         /// The pipe of each new write, oldest first, or nothing if all was quiet.
-        pub fn wait(&mut self, _: &[Option<PipeReader>]) -> Option<Vec<usize>> {
+        pub(crate) fn wait(&mut self, _: &[Option<PipeReader>]) -> Option<Vec<usize>> {
             let mut watched = [Watch::read(self.signals.as_fd())];
             if !wait(&mut watched, Some(PATIENCE)) {
                 return None;
@@ -108,7 +111,7 @@ mod linux {
         }
 
         /// Lets the pipes end.
-        pub fn release_writers(&mut self) {
+        pub(crate) fn release_writers(&mut self) {
             self.writers.clear();
         }
     }
@@ -119,14 +122,14 @@ mod linux {
 mod portable {
     use super::{AsFd, PATIENCE, PipeReader, PipeWriter, Watch, io, wait};
 
-    pub struct WriteOrder;
+    pub(crate) struct WriteOrder;
 
     impl WriteOrder {
-        pub fn watch(_: [&PipeReader; 2], _: [&PipeWriter; 2]) -> io::Result<Self> {
+        pub(crate) fn watch(_: [&PipeReader; 2], _: [&PipeWriter; 2]) -> io::Result<Self> {
             Ok(Self)
         }
 
-        pub fn wait(&mut self, pipes: &[Option<PipeReader>]) -> Option<Vec<usize>> {
+        pub(crate) fn wait(&mut self, pipes: &[Option<PipeReader>]) -> Option<Vec<usize>> {
             let mut watched = Vec::new();
             for pipe in pipes.iter().flatten() {
                 watched.push(Watch::read(pipe.as_fd()));
@@ -134,6 +137,6 @@ mod portable {
             wait(&mut watched, Some(PATIENCE)).then(|| (0..pipes.len()).collect())
         }
 
-        pub fn release_writers(&mut self) {}
+        pub(crate) fn release_writers(&mut self) {}
     }
 }

@@ -32,14 +32,14 @@ extern "C" fn forward(signal: libc::c_int) {
 }
 
 /// Keeps the signals that would be handed on from ending this process.
-pub fn hold() -> io::Result<SigSet> {
+pub(crate) fn hold() -> io::Result<SigSet> {
     let signals = SigSet::from_iter(FORWARDED);
     signals.thread_block()?;
     Ok(signals)
 }
 
 /// Holds the signals back until there is a child to give them to. The child starts with none held.
-pub fn prepare(command: &mut Command) -> io::Result<()> {
+pub(crate) fn prepare(command: &mut Command) -> io::Result<()> {
     hold()?;
     let in_child = || {
         // SIGKILL cannot be handed on.
@@ -52,7 +52,7 @@ pub fn prepare(command: &mut Command) -> io::Result<()> {
     Ok(())
 }
 
-pub fn forward_to(child: &Child) -> io::Result<()> {
+pub(crate) fn forward_to(child: &Child) -> io::Result<()> {
     CHILD.store(child.id() as i32, Ordering::Relaxed);
     let action = SigAction::new(
         SigHandler::Handler(forward),
@@ -66,11 +66,11 @@ pub fn forward_to(child: &Child) -> io::Result<()> {
     Ok(SigSet::from_iter(FORWARDED).thread_unblock()?)
 }
 
-pub fn has_forwarded() -> bool {
+pub(crate) fn has_forwarded() -> bool {
     HAS_FORWARDED.load(Ordering::Relaxed)
 }
 
 /// Once the child is reaped, its number may become another process's.
-pub fn stop_forwarding() {
+pub(crate) fn stop_forwarding() {
     CHILD.store(0, Ordering::Relaxed);
 }

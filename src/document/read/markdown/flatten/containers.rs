@@ -4,11 +4,11 @@ use crate::diagnostic::limits::NESTING;
 
 const TAB_STOP: usize = 4;
 /// From this many columns on, CommonMark sees code.
-pub const CODE_INDENT: usize = 4;
+pub(crate) const CODE_INDENT: usize = 4;
 
 /// The unread part of a line, without its line ending.
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     rest: &'a str,
     /// The column at which `rest` starts.
     column: usize,
@@ -17,7 +17,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(line: &'a str) -> Self {
+    pub(crate) fn new(line: &'a str) -> Self {
         Self {
             rest: line,
             column: 0,
@@ -26,16 +26,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rest, without its indentation.
-    pub fn content(&self) -> &'a str {
+    pub(crate) fn content(&self) -> &'a str {
         self.rest.trim_start_matches([' ', '\t'])
     }
 
-    pub fn indent(mut self) -> usize {
+    pub(crate) fn indent(mut self) -> usize {
         self.skip_columns(usize::MAX)
     }
 
     /// Skips up to `most` columns of indentation, and says how many there were.
-    pub fn skip_columns(&mut self, most: usize) -> usize {
+    pub(crate) fn skip_columns(&mut self, most: usize) -> usize {
         while self.spare < most {
             let width = match self.rest.as_bytes().first() {
                 Some(b' ') => 1,
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
         self.column += length;
     }
 
-    pub fn write_rest(&self, text: &mut String) {
+    pub(crate) fn write_rest(&self, text: &mut String) {
         text.push_str(&" ".repeat(self.spare));
         text.push_str(self.rest);
     }
@@ -75,30 +75,30 @@ enum Container {
     },
 }
 
-pub struct Containers {
+pub(crate) struct Containers {
     open: Vec<Container>,
     /// The most columns that may stand before a marker.
     most_indent: usize,
 }
 
 impl Containers {
-    pub fn new(most_indent: usize) -> Self {
+    pub(crate) fn new(most_indent: usize) -> Self {
         Self {
             open: Vec::new(),
             most_indent,
         }
     }
 
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.open.len()
     }
 
-    pub fn close_from(&mut self, depth: usize) {
+    pub(crate) fn close_from(&mut self, depth: usize) {
         self.open.truncate(depth);
     }
 
     /// Reads what continues the open containers, writes it in its plainest form, and says how many go on.
-    pub fn resume(&self, cursor: &mut Cursor, text: &mut String) -> usize {
+    pub(crate) fn resume(&self, cursor: &mut Cursor, text: &mut String) -> usize {
         let mut is_blank = cursor.content().is_empty();
         for (depth, container) in self.open.iter().enumerate() {
             match *container {
@@ -125,7 +125,7 @@ impl Containers {
     }
 
     /// Opens one more container inside the first `depth`, if the line starts one.
-    pub fn open(
+    pub(crate) fn open(
         &mut self,
         depth: usize,
         cursor: &mut Cursor,
@@ -199,7 +199,7 @@ fn is_rule(content: &str) -> bool {
 }
 
 /// What a line must start with to be in the same containers and column as the text after `start`.
-pub fn continuation(start: &str) -> String {
+pub(crate) fn continuation(start: &str) -> String {
     let keep_or_blank = |character| {
         if matches!(character, '>' | '\t') {
             character

@@ -8,13 +8,13 @@ const PLACEHOLDER: &str = "<x>";
 const MOST_REREADS: usize = 64;
 
 /// A tag or comment that was taken out.
-pub struct Island<'a> {
+pub(crate) struct Island<'a> {
     /// Where its placeholder is.
     pub offset: usize,
     pub kind: IslandKind<'a>,
 }
 
-pub enum IslandKind<'a> {
+pub(crate) enum IslandKind<'a> {
     /// As HTML.
     Tag(String),
     Comment {
@@ -29,7 +29,7 @@ pub enum IslandKind<'a> {
 
 /// A line of MDX, with the further lines over which its islands reach.
 #[derive(Default)]
-pub struct LogicalLine<'a> {
+pub(crate) struct LogicalLine<'a> {
     /// With placeholders, and without a line ending.
     pub text: String,
     /// The offsets of these, and of the newlines inside them, are into `text`.
@@ -40,7 +40,7 @@ pub struct LogicalLine<'a> {
     pub length: usize,
 }
 
-pub struct IslandFinder {
+pub(crate) struct IslandFinder {
     /// How many elements are open.
     depth: usize,
     /// How many more bytes may be read in vain.
@@ -48,23 +48,23 @@ pub struct IslandFinder {
 }
 
 impl IslandFinder {
-    pub fn new(document_length: usize) -> Self {
+    pub(crate) fn new(document_length: usize) -> Self {
         Self {
             depth: 0,
             budget: MOST_REREADS * (document_length + 1024),
         }
     }
 
-    pub fn is_in_element(&self) -> bool {
+    pub(crate) fn is_in_element(&self) -> bool {
         self.depth > 0
     }
 
-    pub fn has_given_up(&self) -> bool {
+    pub(crate) fn has_given_up(&self) -> bool {
         self.budget == 0
     }
 
     /// Reads `source` to the first end of a line outside an island. `start` is what precedes it on its line.
-    pub fn read_line<'a>(&mut self, start: &str, source: &'a str) -> LogicalLine<'a> {
+    pub(crate) fn read_line<'a>(&mut self, start: &str, source: &'a str) -> LogicalLine<'a> {
         let mut line = LogicalLine::default();
         loop {
             let rest = &source[line.length..];

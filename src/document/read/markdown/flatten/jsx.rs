@@ -2,7 +2,7 @@
 
 use crate::document::node::is_void_tag;
 
-pub enum Jsx<'a> {
+pub(crate) enum Jsx<'a> {
     Tag {
         /// The tag as HTML, with any code in quotes.
         html: String,
@@ -17,19 +17,19 @@ pub enum Jsx<'a> {
     Code,
 }
 
-pub struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     text: &'a str,
     /// How far the text was read, also if that led to nothing.
     pub offset: usize,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, offset: 0 }
     }
 
     /// Reads what the text starts with.
-    pub fn scan(&mut self) -> Option<Jsx<'a>> {
+    pub(crate) fn scan(&mut self) -> Option<Jsx<'a>> {
         if self.eat("<!--") {
             return self.until("-->").map(|text| Jsx::Comment {
                 text,

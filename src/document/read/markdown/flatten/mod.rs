@@ -9,8 +9,8 @@ mod containers;
 mod islands;
 mod jsx;
 
-pub use containers::continuation;
-pub use islands::{Island, IslandKind};
+pub(crate) use containers::continuation;
+pub(crate) use islands::{Island, IslandKind};
 
 use super::dialect::Dialect;
 use super::fence::Fence;
@@ -34,7 +34,7 @@ const RAW_HTML: [(&str, &str); 5] = [
 ];
 
 #[derive(Default)]
-pub struct Flattened<'a> {
+pub(crate) struct Flattened<'a> {
     pub text: String,
     /// For each newline of the source, the offset in `text` after which the next line starts.
     pub newlines: Vec<usize>,
@@ -89,7 +89,7 @@ struct Flattener<'a> {
     output: Flattened<'a>,
 }
 
-pub fn flatten(source: &str, dialect: Dialect) -> Flattened<'_> {
+pub(crate) fn flatten(source: &str, dialect: Dialect) -> Flattened<'_> {
     let is_mdx = dialect == Dialect::Mdx;
     let mut flattener = Flattener {
         source,

@@ -1,10 +1,10 @@
 //! Mock rules, written out and read back.
 
 use proptest::prelude::*;
-use shimdoc::mock::{OutputLine, Rule, Stream, parse};
-use shimdoc::syntax::words::Word;
 
-use super::{for_all, tricky_bytes};
+use super::{OutputLine, Rule, Stream, parse};
+use crate::fuzz::seeded::{for_all, tricky_bytes};
+use crate::syntax::words::Word;
 
 #[test]
 fn a_recorded_call_reads_back_byte_for_byte() {

@@ -1,11 +1,13 @@
 //! Where a command ends, against `bash -n`.
 
+use std::process::Command;
+
 use proptest::prelude::*;
 use proptest::sample::select;
-use shimdoc::syntax::scanner::Scanner;
 
-use super::for_all;
-use crate::harness::{Project, output};
+use super::Scanner;
+use crate::fuzz::seeded::for_all;
+use crate::os::executable;
 
 #[rustfmt::skip]
 const WORDS: [&str; 22] = [
@@ -45,11 +47,12 @@ fn command() -> impl Strategy<Value = String> {
 
 #[test]
 fn a_command_is_complete_just_when_bash_can_parse_it() {
-    let project = Project::new();
     // An open here-document is only a warning.
     let parses = |text: &str| {
-        let outcome = output(project.program("bash").args(["-n", "-c", text]));
-        outcome.status == 0 && outcome.stderr.is_empty()
+        let mut bash = Command::new("bash");
+        bash.args(["-n", "-c", text]).env_remove("BASH_ENV");
+        let output = executable::starting(|| bash.output()).unwrap();
+        output.status.success() && output.stderr.is_empty()
     };
     let compared = std::cell::Cell::new(0);
     for_all(200, command(), |command| {
