@@ -1,6 +1,6 @@
 //! Temporary directories that only their owner can enter.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,10 @@ impl Scratch {
             .prefix(prefix)
             .permissions(Permissions::from_mode(OWNER_ONLY))
             .tempdir_in(std::env::temp_dir().canonicalize()?)?;
-        Ok(Self(directory.keep()))
+        let scratch = Self(directory.keep());
+        // Emptying it takes a descriptor, so nothing may go into it while there is none to spare.
+        File::open(scratch.path())?;
+        Ok(scratch)
     }
 
     pub(crate) fn path(&self) -> &Path {

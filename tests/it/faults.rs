@@ -4,7 +4,8 @@ use crate::harness::{Outcome, Project, console, has};
 
 const OLD_RECORDING: &str = "# shimdoc mocks, format 1\n$ tool old\n";
 
-/// Runs `code` with a private file system on `directory`, or gives nothing where that is not permitted.
+/// Runs `code` with a private file system on `directory`, or gives nothing where that is not
+/// permitted.
 fn on_tmpfs(project: &Project, options: &str, directory: &str, code: &str) -> Option<Outcome> {
     project.write(
         "../fault.sh",

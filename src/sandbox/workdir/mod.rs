@@ -23,15 +23,23 @@ use crate::settings::values::Workdir;
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WorkspaceError {
     #[error(
-        "cannot make a temporary directory in {}: {}; set TMPDIR to a writable place",
+        "cannot make a temporary directory in {}: {}",
         std::env::temp_dir().display(),
-        .0.kind()
+        temporary_cause(.0)
     )]
     Temporary(#[from] io::Error),
     #[error("cannot copy {}: {cause}", path.display())]
     Copy { path: PathBuf, cause: io::Error },
     #[error("cannot use {} as the working directory: {cause}", path.display())]
     Directory { path: PathBuf, cause: io::Error },
+}
+
+fn temporary_cause(error: &io::Error) -> String {
+    if error.raw_os_error() == Some(libc::EMFILE) {
+        format!("{error}; raise `ulimit -n`")
+    } else {
+        format!("{}; set TMPDIR to a writable place", error.kind())
+    }
 }
 
 /// The fields are dropped in order, so a copy is back in its pool before `throwaway` goes.
