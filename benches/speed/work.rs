@@ -1,34 +1,73 @@
-//! The work that is timed, and how each tool spells it.
+//! The sessions that are timed, and how each tool spells them.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::fmt::Write;
+use std::process::Command;
 
-/// A command and what it prints.
-type Exchange = (String, String);
+use crate::measure::Project;
+
+/// Answers for `tool`. For the other tools it is a two-line `sh` script.
+pub const MOCK: &str = "<!-- shimdoc mock\n$ tool ...\nanswer\n-->\n";
+
+pub struct Exchange {
+    pub command: String,
+    pub output: String,
+}
 
 pub struct Work {
     pub documents: usize,
     pub session: Vec<Exchange>,
     pub flags: &'static str,
-    /// Whether `tool` is a mock. For the other tools it is a two-line `sh` script.
     pub is_mocked: bool,
 }
 
-fn echoes(count: usize, command: &str) -> Vec<Exchange> {
-    (0..count)
-        .map(|number| (format!("{command} {number}"), format!("{number}\n")))
+/// `template` once for each number from 1 to `count`, which stands in place of `{n}`.
+pub fn numbered(count: usize, template: &str) -> String {
+    (1..=count)
+        .map(|number| template.replace("{n}", &number.to_string()))
         .collect()
 }
 
+pub fn console(session: &str) -> String {
+    format!("```console\n{session}```\n")
+}
+
 impl Work {
-    fn new(session: Vec<Exchange>) -> Self {
+    /// `command` and `output` are templates, as for [`numbered`].
+    pub fn repeated(count: usize, command: &str, output: &str) -> Self {
+        let exchange = |number: usize| Exchange {
+            command: command.replace("{n}", &number.to_string()),
+            output: output.replace("{n}", &number.to_string()),
+        };
         Self {
             documents: 1,
-            session,
+            session: (1..=count).map(exchange).collect(),
             flags: "",
             is_mocked: false,
         }
+    }
+
+    pub fn builtins(count: usize) -> Self {
+        Self::repeated(count, "echo {n}", "{n}\n")
+    }
+
+    pub fn externals(count: usize) -> Self {
+        Self::repeated(count, "basename {n}", "{n}\n")
+    }
+
+    pub fn lines(count: usize) -> Self {
+        Self::repeated(1, &format!("seq {count}"), &numbered(count, "{n}\n"))
+    }
+
+    pub fn mocked(count: usize) -> Self {
+        Self {
+            is_mocked: true,
+            ..Self::repeated(count, "tool {n}", "answer\n").with("--sandbox")
+        }
+    }
+
+    pub fn then(mut self, other: Self) -> Self {
+        self.session.extend(other.session);
+        self
     }
 
     pub fn with(self, flags: &'static str) -> Self {
@@ -42,104 +81,47 @@ impl Work {
         }
     }
 
-    pub fn builtins(count: usize) -> Self {
-        Self::new(echoes(count, "echo"))
-    }
-
-    pub fn externals(count: usize) -> Self {
-        Self::new(echoes(count, "basename"))
-    }
-
-    /// Builtins and external commands in turn.
-    pub fn mixed(count: usize) -> Self {
-        let pairs = echoes(count / 2, "echo")
-            .into_iter()
-            .zip(echoes(count / 2, "basename"));
-        Self::new(pairs.flat_map(<[_; 2]>::from).collect())
-    }
-
-    pub fn lines(count: usize) -> Self {
-        Self::new(vec![(
-            format!("seq {count}"),
-            (1..=count).map(|number| format!("{number}\n")).collect(),
-        )])
-    }
-
-    pub fn mocked(count: usize) -> Self {
-        let session = (0..count)
-            .map(|number| (format!("tool {number}"), "answer\n".to_owned()))
-            .collect();
-        Self {
-            is_mocked: true,
-            ..Self::new(session).with("--sandbox")
-        }
-    }
-
     /// Every expected line that ends in a 7 is wrong.
     pub fn failing(mut self) -> Self {
-        self.session
-            .iter_mut()
-            .for_each(|(_, output)| *output = output.replace("7\n", "7 wrong\n"));
+        for exchange in &mut self.session {
+            exchange.output = exchange.output.replace("7\n", "7 wrong\n");
+        }
         self
     }
 
-    /// Fills `md`, `t`, `sh` and `bin` in `directory`.
-    pub fn write(&self, directory: &Path) {
-        let session: String = self
-            .session
-            .iter()
-            .map(|(command, output)| format!("$ {command}\n{output}"))
-            .collect();
-        let mock = if self.is_mocked {
-            "<!-- shimdoc mock\n$ tool ...\nanswer\n-->\n"
-        } else {
-            ""
-        };
-        for (kind, text) in [
-            ("md", format!("{mock}```console\n{session}```\n")),
-            (
-                "t",
-                session
-                    .lines()
-                    .flat_map(|line| ["  ", line, "\n"])
-                    .collect(),
-            ),
-            (
-                "sh",
-                self.session
-                    .iter()
-                    .flat_map(|(command, _)| [command, "\n"])
-                    .collect(),
-            ),
-        ] {
-            fs::create_dir(directory.join(kind)).unwrap();
-            for number in 0..self.documents {
-                fs::write(directory.join(format!("{kind}/{number}.{kind}")), &text).unwrap();
-            }
+    /// Fills `md`, `t` and `sh`, and writes `all.sh`, which runs each script of `sh` in turn.
+    pub fn write(&self, project: &Project) {
+        let mut session = String::new();
+        let mut script = String::new();
+        for Exchange { command, output } in &self.session {
+            write!(session, "$ {command}\n{output}").unwrap();
+            writeln!(script, "{command}").unwrap();
         }
-        fs::create_dir(directory.join("bin")).unwrap();
-        fs::write(directory.join("bin/tool"), "#!/bin/sh\necho answer\n").unwrap();
-        fs::set_permissions(
-            directory.join("bin/tool"),
-            fs::Permissions::from_mode(0o755),
-        )
-        .unwrap();
+        let mock = if self.is_mocked { MOCK } else { "" };
+        let markdown = format!("{mock}{}", console(&session));
+        let cram: String = session
+            .lines()
+            .flat_map(|line| ["  ", line, "\n"])
+            .collect();
+        for number in 1..=self.documents {
+            project.write(&format!("md/{number}.md"), &markdown);
+            project.write(&format!("t/{number}.t"), &cram);
+            project.write(&format!("sh/{number}.sh"), &script);
+        }
+        project.write("all.sh", &numbered(self.documents, "bash sh/{n}.sh\n"));
     }
-}
 
-/// Documents of ten headings, each with a link to a heading in another.
-pub fn write_links(directory: &Path, documents: usize) {
-    for number in 0..documents {
-        let section = |part: usize| {
-            format!(
-                "## Part {part}\n\nSee [this]({}.md#part-{part}).\n\n",
-                (number + part) % documents
-            )
+    /// Runs the commands and checks nothing.
+    pub fn plain_bash(&self, project: &Project) -> Command {
+        let script = if self.documents == 1 {
+            "sh/1.sh"
+        } else {
+            "all.sh"
         };
-        fs::write(
-            directory.join(format!("{number}.md")),
-            (0..10).map(section).collect::<String>(),
-        )
-        .unwrap();
+        project.command("bash", script)
+    }
+
+    pub fn arguments(&self) -> String {
+        format!("-l console {} md", self.flags)
     }
 }

@@ -1,0 +1,111 @@
+//! What cases, copies, `exec` and tolerances cost, each against the same work without them.
+
+use crate::Row;
+use crate::measure::{Project, SHIMDOC, race};
+use crate::work::{MOCK, Work, console, numbered};
+
+pub const COLUMNS: [&str; 4] = ["Work", "Plain", "shimdoc", "bats"];
+
+const ALL_TOLERANCES: &str = "--tolerate space,columns,hash,time,duration,version,status";
+
+pub fn rows() -> Vec<Row> {
+    vec![
+        Row::new("1,000 cases of one `echo`", || {
+            cases(1000, "echo answer", "", Peer::None)
+        }),
+        Row::new("100 cases of one `echo`", || {
+            cases(100, "echo answer", "", Peer::Bats)
+        }),
+        Row::new("100 cases of one mocked call, `--sandbox`", || {
+            let above = format!("<!-- shimdoc set sandbox -->\n{MOCK}");
+            cases(100, "tool {n}", &above, Peer::Bats)
+        }),
+        Row::new("20 documents, `--workdir copy` of 5,000 files", copies),
+        Row::new("`exec` of an empty script", || exec(0)),
+        Row::new("`exec` of a script that starts 2,000 programs", || {
+            exec(2000)
+        }),
+        Row::new("All tolerances, 100,000 lines that agree", || {
+            tolerances("job {n} of f22b25e took 5 ms\n")
+        }),
+        Row::new("All tolerances, 100,000 lines that need two", || {
+            tolerances("job {n} of 4c01db0 took 12 ms\n")
+        }),
+    ]
+}
+
+/// bats is left out where it would take minutes.
+enum Peer {
+    Bats,
+    None,
+}
+
+/// Plain bash starts once for each case. `command` prints `answer`.
+fn cases(count: usize, command: &str, above: &str, peer: Peer) -> Vec<String> {
+    let project = Project::new();
+    let section = format!(
+        "## Case {{n}}\n{}",
+        console(&format!("$ {command}\nanswer\n"))
+    );
+    project.write("cases.md", &format!("{above}{}", numbered(count, &section)));
+    let run = format!("bash -c '{command}; true'\n");
+    project.write("all.sh", &numbered(count, &run));
+    let test = format!(
+        "@test 'case {{n}}' {{\n  run {command}\n  [ $status = 0 ]\n  [ \"$output\" = answer ]\n}}\n"
+    );
+    project.write("cases.bats", &numbered(count, &test));
+    let shimdoc = project.command(SHIMDOC, "-l console --cases 2 cases.md");
+    let bats = match peer {
+        Peer::Bats => project.peer("bats", "cases.bats"),
+        Peer::None => None,
+    };
+    race(project.command("bash", "all.sh"), vec![Some(shimdoc), bats])
+}
+
+/// The plain side copies the project once, and removes that copy.
+fn copies() -> Vec<String> {
+    let project = Project::new();
+    let work = Work::repeated(1, "cat small; echo more >>small", "small\n")
+        .in_documents(20)
+        .with("--workdir copy");
+    work.write(&project);
+    project.write("small", "small\n");
+    for number in 0..5000 {
+        let name = format!("src/{}/{number}.c", number % 100);
+        project.write(&name, &"x".repeat(2000));
+    }
+    project.write(
+        "copied.sh",
+        "copy=$(mktemp -d) && cp -a . \"$copy\" && cd \"$copy\" && . ./all.sh && rm -r \"$copy\"\n",
+    );
+    let shimdoc = project.command(SHIMDOC, &work.arguments());
+    race(
+        project.command("bash", "copied.sh"),
+        vec![Some(shimdoc), None],
+    )
+}
+
+fn exec(programs: usize) -> Vec<String> {
+    let project = Project::new();
+    project.write("suite.sh", &numbered(programs, "basename {n}\n"));
+    let shimdoc = project.command(SHIMDOC, "exec -- bash suite.sh");
+    race(
+        project.command("bash", "suite.sh"),
+        vec![Some(shimdoc), None],
+    )
+}
+
+/// The plain side is shimdoc without tolerances, on a page that shows just what is printed.
+fn tolerances(shown: &str) -> Vec<String> {
+    let project = Project::new();
+    let printed = numbered(100_000, "job {n} of f22b25e took 5 ms\n");
+    project.write("printed", &printed);
+    project.write("exact.md", &console(&format!("$ cat printed\n{printed}")));
+    let shown = numbered(100_000, shown);
+    project.write("tolerant.md", &console(&format!("$ cat printed\n{shown}")));
+    let tolerant = project.command(SHIMDOC, &format!("-l console {ALL_TOLERANCES} tolerant.md"));
+    race(
+        project.command(SHIMDOC, "-l console exact.md"),
+        vec![Some(tolerant), None],
+    )
+}
