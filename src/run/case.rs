@@ -29,7 +29,7 @@ pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {
         has_debugged: false,
     };
     for (part_index, part) in case.parts.iter().enumerate() {
-        let result = Box::new(runner.run_part(part, &case.parts[part_index + 1..]));
+        let result = Box::new(runner.run_part(part, part_index + 1 == case.parts.len()));
         (context.emit)(Event::Finished {
             case: index,
             part: part_index,
@@ -56,7 +56,7 @@ enum Stop {
 }
 
 impl<'a> CaseRunner<'a> {
-    fn run_part(&mut self, part: &Part, later_parts: &[Part]) -> DocumentResult {
+    fn run_part(&mut self, part: &Part, is_last: bool) -> DocumentResult {
         let started = Instant::now();
         let mut result = DocumentResult::new(&part.source.path);
         let mut ending = None;
@@ -70,7 +70,7 @@ impl<'a> CaseRunner<'a> {
             let untouched = part.steps.iter().filter_map(|step| self.not_run(step));
             result.steps.extend(untouched);
         }
-        if later_parts.is_empty() {
+        if is_last {
             self.tear_down(&self.case.teardown, part, &mut result);
             let last_ending = self.close(part, &mut result);
             ending = ending.or(last_ending);
@@ -78,7 +78,7 @@ impl<'a> CaseRunner<'a> {
             self.leave(part, &mut result);
         }
         if let Some(ending) = ending {
-            ending.apply(part, later_parts, &mut result);
+            ending.apply(part, &mut result);
         }
         if self.case.conventions.stops_at_first_failure
             && !part.settings.keep_going

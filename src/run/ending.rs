@@ -25,12 +25,7 @@ pub(super) fn skip_status(part: &Part) -> Option<u8> {
 }
 
 impl Ending {
-    pub(super) fn apply(&self, part: &Part, later_parts: &[Part], result: &mut DocumentResult) {
-        // They share the shell, so they cannot run, and that must not pass.
-        if later_parts.iter().any(Part::has_checks) {
-            let failure = Failure::ShellExited(self.status);
-            return result.fail(part.last_line(), END_LABEL, vec![failure]);
-        }
+    pub(super) fn apply(&self, part: &Part, result: &mut DocumentResult) {
         if skip_status(part) == Some(self.status) {
             return self.skip_all(result);
         }

@@ -55,12 +55,12 @@ fn what_an_exit_trap_prints_belongs_to_the_last_command() {
 }
 
 #[test]
-fn a_test_that_ends_the_shell_of_a_chain_does_not_pass_the_later_ones() {
+fn a_test_keeps_its_own_shell_beside_a_chain() {
     for status in [0, 80] {
         Project::new()
-            .file("a.t", format!("  $ true\n  $ exit {status}\n"))
-            .file("b.t", "  $ false\n")
+            .file("a.t", format!("  $ name=a\n  $ exit {status}\n"))
+            .file("b.t", "  $ echo \"<$name>\"\n  <a>\n")
             .run("--chain a.t b.t")
-            .fails_with("the shell itself exited");
+            .fails_with("+ <>");
     }
 }
