@@ -191,7 +191,8 @@ fn everywhere(change: fn(Command) -> Command) -> Command {
     change(command).mut_subcommands(change)
 }
 
-/// The command with each setting's choices. Parsing leaves them out, so that all bad values are reported together.
+/// The command with each setting's choices. Parsing leaves them out, so that all bad values are
+/// reported together.
 pub(super) fn command_with_choices() -> Command {
     everywhere(|command| {
         command.mut_args(|arg| match setting_of(&arg).map(|setting| setting.takes) {
@@ -240,7 +241,8 @@ fn may_be_given(setting: &Setting, arguments: &[OsString]) -> bool {
 }
 
 fn matches(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
-    // Building every flag costs more than all other parsing, and only help and errors need them all.
+    // Building every flag costs more than all other parsing, and only help and errors need them
+    // all.
     let given = SETTINGS
         .iter()
         .filter(|setting| may_be_given(setting, arguments));

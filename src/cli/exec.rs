@@ -1,6 +1,7 @@
 //! `shimdoc exec`: any command in a sandbox, with a report on what it called.
 //!
-//! It is `Sandbox::create`, the mocks, one process, and `finish`. No document and no shell take part.
+//! It is `Sandbox::create`, the mocks, one process, and `finish`. No document and no shell take
+//! part.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -239,7 +240,8 @@ fn conclude(report: SandboxReport, program: &Program, recording: Option<Recordin
     !failures.is_empty()
 }
 
-/// The search for a caller passes over shells. Where it found none below shimdoc, it was the command.
+/// The search for a caller passes over shells. Where it found none below shimdoc, it was the
+/// command.
 fn name_caller(finding: &mut Finding, program: &Program) {
     let caller = match finding {
         Finding::Call(CallFinding::Violation(violation)) => &mut violation.caller,

@@ -12,7 +12,8 @@ pub(crate) enum Exit {
     NothingRan,
     /// This signal ended the run.
     Signal(i32),
-    /// A status that follows another program's rules: that of `exec`'s command, or Text-Runner's count of failures.
+    /// A status that follows another program's rules: that of `exec`'s command, or Text-Runner's
+    /// count of failures.
     Code(u8),
 }
 

@@ -1,4 +1,5 @@
-//! The command line: from the arguments to a call of the driver, and from its result to an exit status.
+//! The command line: from the arguments to a call of the driver, and from its result to an exit
+//! status.
 
 mod args;
 mod compat;
@@ -93,7 +94,8 @@ fn with_stored_settings(
     assignments
 }
 
-/// A command line that does not parse gives no settings, so the reports are taken from whatever can still be read.
+/// A command line that does not parse gives no settings, so the reports are taken from whatever can
+/// still be read.
 fn remove_reports_after_bad_arguments(arguments: &[String]) {
     let Ok(directory) = current_directory() else {
         return;

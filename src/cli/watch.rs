@@ -101,7 +101,8 @@ impl Watch {
         Ok(())
     }
 
-    /// Nothing tells an editor's write from the run's own, and to run again for the latter would never end.
+    /// Nothing tells an editor's write from the run's own, and to run again for the latter would
+    /// never end.
     fn warn_of_stale_documents(&self, now: &Snapshot) {
         let mut changed = BTreeSet::new();
         for (path, old) in &self.documents {

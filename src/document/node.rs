@@ -82,7 +82,8 @@ impl Node {
     }
 }
 
-/// The text of a heading, from the nodes after its opening one. An image's description is no part of it.
+/// The text of a heading, from the nodes after its opening one. An image's description is no part
+/// of it.
 pub(crate) fn heading_text(nodes: &[Node]) -> String {
     let mut in_image = false;
     let mut text = String::new();
@@ -106,7 +107,8 @@ pub(super) fn is_void_tag(name: &str) -> bool {
     VOID_TAGS.contains(&name)
 }
 
-/// How many nodes the element at the start of `nodes` has, with its tags. All, if it is never closed.
+/// How many nodes the element at the start of `nodes` has, with its tags. All, if it is never
+/// closed.
 pub(super) fn element_length(nodes: &[Node]) -> usize {
     let mut depth = 0;
     for (index, node) in nodes.iter().enumerate() {

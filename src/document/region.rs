@@ -22,7 +22,8 @@ pub(crate) struct PartError {
     count: usize,
 }
 
-/// One spelling for `helloWorld`, `HelloWorld`, `hello_world` and `hello world`. A plugin's part is kept.
+/// One spelling for `helloWorld`, `HelloWorld`, `hello_world` and `hello world`. A plugin's part is
+/// kept.
 pub(crate) fn action_name(written: &str) -> String {
     let (plugin, action) = written.split_at(written.rfind('/').map_or(0, |slash| slash + 1));
     let mut spaced = String::new();

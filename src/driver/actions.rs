@@ -1,4 +1,5 @@
-//! The project's own actions, found without running any of them. They fill the planner's `ActionCatalog`.
+//! The project's own actions, found without running any of them. They fill the planner's
+//! `ActionCatalog`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! What becomes of a finished document, in this order: update, links, `--strict`, the baseline, and the reports.
+//! What becomes of a finished document, in this order: update, links, `--strict`, the baseline, and
+//! the reports.
 
 use std::time::Duration;
 
@@ -46,7 +47,8 @@ impl<'a> Recipients<'a> {
         }
     }
 
-    /// `page` has its links, if they were checked. Returns whether the document has failed in the end.
+    /// `page` has its links, if they were checked. Returns whether the document has failed in the
+    /// end.
     pub(super) fn conclude(
         &mut self,
         planned: &Planned,
@@ -106,7 +108,8 @@ impl<'a> Recipients<'a> {
         }
     }
 
-    /// A baseline may list what `--strict` fails, and its own warnings are subject to `--strict` in turn.
+    /// A baseline may list what `--strict` fails, and its own warnings are subject to `--strict` in
+    /// turn.
     fn judge(&mut self, planned: &Planned, document: &mut DocumentReport, coverage: Coverage) {
         let mut warnings = std::mem::take(&mut document.result.warnings);
         // Cases that share a step share its warnings.

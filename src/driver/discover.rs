@@ -93,7 +93,8 @@ impl Finder {
         matches!(Markup::of(path), Some(Markup::Markdown | Markup::Mdx)) || self.is_included(path)
     }
 
-    /// Unlike `--exclude`, this goes by the file alone: all that a directory holds would take in its pictures.
+    /// Unlike `--exclude`, this goes by the file alone: all that a directory holds would take in
+    /// its pictures.
     fn is_included(&self, path: &Path) -> bool {
         self.includes.iter().any(|include| {
             let relative = self.relative_to(include, path);
@@ -219,7 +220,8 @@ impl Finder {
             .filter(|path| holds_any(path, &would_run))
             .collect();
         if !hidden.is_empty() {
-            // A line such as `!.github` in an ignore file makes a hidden directory count, which only the walker knows.
+            // A line such as `!.github` in an ignore file makes a hidden directory count, which
+            // only the walker knows.
             paths = files(
                 walker(directory).filter_entry(|entry| !is_foreign(entry)),
                 is_wanted,
@@ -240,7 +242,8 @@ fn without_dot(path: PathBuf) -> PathBuf {
     path.strip_prefix(".").map(Path::to_owned).unwrap_or(path)
 }
 
-/// A file that is named twice, perhaps through a link, keeps its first name and gets the lines of both.
+/// A file that is named twice, perhaps through a link, keeps its first name and gets the lines of
+/// both.
 fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
     let mut unique: Vec<Target> = Vec::new();
     let mut positions = HashMap::new();

@@ -170,7 +170,8 @@ impl Engine<'_> {
 
     fn run(self, sender: &SyncSender<Message>) {
         let emit = |event| {
-            // Only the other thread knows whether a failure stands, and it must know before the next case starts.
+            // Only the other thread knows whether a failure stands, and it must know before the
+            // next case starts.
             let waits = self.driver.settings.fail_fast && matches!(event, Event::Finished { .. });
             let (handled, until_handled) = waits.then(mpsc::channel).unzip();
             // The receiver outlives the run.

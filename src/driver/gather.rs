@@ -99,7 +99,8 @@ fn join(planned: &Planned, results: Results) -> DocumentReport {
     }
 }
 
-/// A shared mock that the cases of this run did not call may serve another, so a filter silences that warning too.
+/// A shared mock that the cases of this run did not call may serve another, so a filter silences
+/// that warning too.
 fn add_warnings(whole: &mut DocumentResult, planned: &Planned) {
     let planned_warnings = planned.plan.notes.warnings.iter().cloned();
     for (line, message) in planned_warnings.chain(whole.usage.warnings()) {

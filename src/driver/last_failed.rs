@@ -1,7 +1,8 @@
 //! What failed last time in a project, for `--failed`.
 //!
-//! The list is a file in the user's cache. A run changes it only for what that run looked at, and only if there is
-//! news. It is a convenience, so a list that cannot be read is empty, and one that cannot be saved is lost.
+//! The list is a file in the user's cache. A run changes it only for what that run looked at, and
+//! only if there is news. It is a convenience, so a list that cannot be read is empty, and one that
+//! cannot be saved is lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -9,7 +9,8 @@ use crate::report::DocumentReport;
 use crate::run::{Failure, Status, StepResult, Warning};
 use crate::settings::values::SiteName;
 
-/// A report for each of the batch's pages. This comes before any command, which may change the files that links point to.
+/// A report for each of the batch's pages. This comes before any command, which may change the
+/// files that links point to.
 pub(super) fn check(driver: &Driver, batch: &Batch) -> Vec<PageReport> {
     let settings = &driver.settings;
     if !settings.links {

@@ -1,7 +1,8 @@
-//! Takes documents from their paths to their results: discovers, loads, plans, checks links, runs and updates.
+//! Takes documents from their paths to their results: discovers, loads, plans, checks links, runs
+//! and updates.
 //!
-//! The native command and both drop-in modes go through the same calls, and differ only in their `FrontEnd`:
-//! `Driver::new`, `discover`, `plan`, `prepare`, and `Run::execute`.
+//! The native command and both drop-in modes go through the same calls, and differ only in their
+//! `FrontEnd`: `Driver::new`, `discover`, `plan`, `prepare`, and `Run::execute`.
 
 mod actions;
 mod baseline;
@@ -192,7 +193,8 @@ impl Driver {
         ))
     }
 
-    /// Plans a document again from the text that `--update` proposes. Nothing, if that text has errors.
+    /// Plans a document again from the text that `--update` proposes. Nothing, if that text has
+    /// errors.
     fn replan(&self, old: &Planned, source: Source) -> Option<Plan> {
         let mut errors = Vec::new();
         let document = self.read(&source, &mut errors);

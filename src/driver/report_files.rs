@@ -1,4 +1,5 @@
-//! The files of `--report`: removed before anything can go wrong, checked before the run, and written after it.
+//! The files of `--report`: removed before anything can go wrong, checked before the run, and
+//! written after it.
 //!
 //! So a run that is refused or killed leaves no earlier green report for CI to publish.
 

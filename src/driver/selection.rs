@@ -10,7 +10,8 @@ use crate::syntax::words::quote;
 pub(super) struct Selection {
     /// Indices into the plan's cases.
     pub(super) cases: Vec<usize>,
-    /// Whether what belongs to no case is checked too: the links, and the warnings between the cases.
+    /// Whether what belongs to no case is checked too: the links, and the warnings between the
+    /// cases.
     pub(super) has_rest: bool,
 }
 

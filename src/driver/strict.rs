@@ -1,4 +1,5 @@
-//! `--strict`: what would be a warning or a note becomes a failed step, which every report knows how to show.
+//! `--strict`: what would be a warning or a note becomes a failed step, which every report knows
+//! how to show.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! What must hold for each reader: all that it finds has a place in the text, and can be written back.
+//! What must hold for each reader: all that it finds has a place in the text, and can be written
+//! back.
 
 use std::collections::BTreeSet;
 use std::path::Path;

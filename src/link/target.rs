@@ -40,7 +40,8 @@ impl Target {
         let path = address.split('?').next().unwrap_or_default();
         let path: Vec<u8> = percent_decode_str(path).collect();
         let anchor = decoded(anchor);
-        // Browsers know `#` and `#top` by themselves. On an image, a fragment picks a theme or a view.
+        // Browsers know `#` and `#top` by themselves. On an image, a fragment picks a theme or a
+        // view.
         let is_anchor = !anchor.is_empty() && !anchor.eq_ignore_ascii_case("top") && !is_image;
         Self::Local(LocalTarget {
             path: OsStr::from_bytes(&path).into(),

@@ -94,7 +94,8 @@ impl Effects {
         })
     }
 
-    /// Reads the effects that `lines` start with, and returns how many lines they take. An error has its line's index.
+    /// Reads the effects that `lines` start with, and returns how many lines they take. An error
+    /// has its line's index.
     pub(super) fn parse(lines: &[&str]) -> Result<(Self, usize), (usize, MockError)> {
         let mut effects = Self::default();
         let mut next = 0;

@@ -1,6 +1,7 @@
 //! Rules as text, read and written: the session that they imitate.
 //!
-//! Format 2 adds sections for cases, a rule's effects, and a last line that shows the file is whole.
+//! Format 2 adds sections for cases, a rule's effects, and a last line that shows the file is
+//! whole.
 
 use super::effects::{self, Effects};
 use super::line::{Gap, Line};

@@ -64,7 +64,8 @@ impl Recorded {
         for call in calls {
             recorded.add(call, redactor, workdir);
         }
-        // The first rule that matches answers, so one with dots must not come before one that it would shadow.
+        // The first rule that matches answers, so one with dots must not come before one that it
+        // would shadow.
         recorded.rules.sort_by_cached_key(|rule| {
             let wildcards = rule
                 .arguments

@@ -58,7 +58,8 @@ pub(crate) struct Redactor {
 }
 
 impl Redactor {
-    /// `directories` will be elsewhere in the next run, and `tmp` is where `mktemp` makes its files.
+    /// `directories` will be elsewhere in the next run, and `tmp` is where `mktemp` makes its
+    /// files.
     pub(crate) fn new(directories: impl IntoIterator<Item = PathBuf>, tmp: &Path) -> Self {
         let mut directories: Vec<_> = directories
             .into_iter()

@@ -1,4 +1,5 @@
-//! Compiles rules to `sh`, which answers a call in a third of the time that starting the binary takes.
+//! Compiles rules to `sh`, which answers a call in a third of the time that starting the binary
+//! takes.
 //!
 //! The code follows `shims/mock.sh`, which defines the two functions that it calls, and which has
 //! already sent each call to the binary whose arguments are not short, printable ASCII. So no
@@ -51,7 +52,8 @@ fn has_dots_only_at_end(words: &[Word]) -> bool {
         .all(|word| is_dots(&word))
 }
 
-/// The start of a `case` on the words before the first bare `...`, or nothing if no printable call matches them.
+/// The start of a `case` on the words before the first bare `...`, or nothing if no printable call
+/// matches them.
 fn test(words: &[Word]) -> Option<String> {
     let mut subject = String::new();
     let mut pattern = String::new();

@@ -1,7 +1,7 @@
 //! Programs as files. Writing one is kept apart from starting a process.
 //!
-//! A child that is forked while another thread writes a file holds that file open until it calls exec. Running the
-//! file in that moment fails with "Text file busy".
+//! A child that is forked while another thread writes a file holds that file open until it calls
+//! exec. Running the file in that moment fails with "Text file busy".
 
 use std::fs::OpenOptions;
 use std::io::{self, Write};
@@ -17,7 +17,8 @@ pub(crate) fn writing<T>(write: impl FnOnce() -> T) -> T {
     write()
 }
 
-/// Runs `start`, which must wait for its child's exec, while nothing is written and nothing else is started.
+/// Runs `start`, which must wait for its child's exec, while nothing is written and nothing else is
+/// started.
 pub(crate) fn starting<T>(start: impl FnOnce() -> T) -> T {
     let _alone = FORKS.write().unwrap_or_else(PoisonError::into_inner);
     start()
@@ -40,7 +41,8 @@ pub(crate) fn is_executable(path: &Path) -> bool {
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// A shell passes over a program that it may not run, and would find the real command behind a shim.
+/// A shell passes over a program that it may not run, and would find the real command behind a
+/// shim.
 pub(crate) fn check_runnable(path: &Path) -> io::Result<()> {
     nix::unistd::access(path, nix::unistd::AccessFlags::X_OK).map_err(|_| {
         let place = std::env::temp_dir();

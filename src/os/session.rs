@@ -119,7 +119,8 @@ impl Drop for Session {
 /// Runs in the child, between fork and exec.
 fn prepare_child() -> io::Result<()> {
     for needed in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGVTALRM] {
-        // SAFETY: no handler is installed. A shell cannot trap a signal that it inherits as ignored.
+        // SAFETY: no handler is installed. A shell cannot trap a signal that it inherits as
+        // ignored.
         unsafe { signal(needed, SigHandler::SigDfl) }?;
     }
     #[cfg(target_os = "linux")]

@@ -1,7 +1,7 @@
 //! Failures that have one cause, and the settings that would cure the most of them.
 //!
-//! A first run on real documents fails a hundred times for a handful of reasons. The reports for people explain each
-//! reason once, and end with the cures.
+//! A first run on real documents fails a hundred times for a handful of reasons. The reports for
+//! people explain each reason once, and end with the cures.
 
 use std::collections::BTreeMap;
 

@@ -63,7 +63,8 @@ impl<'a> Verdict<'a> {
         let mut reason = None;
         for step in steps {
             match &step.status {
-                // A case that did not come to a good end has not passed, whatever its first steps did.
+                // A case that did not come to a good end has not passed, whatever its first steps
+                // did.
                 Status::NotRun => return Self::Skipped("not run"),
                 Status::Skipped(why) if step.is_known => return Self::Skipped(why),
                 Status::Skipped(why) => reason = reason.or(Some(why.as_str())),

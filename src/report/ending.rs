@@ -279,7 +279,8 @@ pub(super) fn statuses(counts: Counts) -> String {
     text
 }
 
-/// What the checks were, since a command that only ran proves less than one whose output was compared.
+/// What the checks were, since a command that only ran proves less than one whose output was
+/// compared.
 fn strengths(counts: Counts) -> Vec<String> {
     let mut parts = Vec::new();
     if counts.compared + counts.only_ran > 0 {

@@ -44,7 +44,8 @@ pub(crate) fn print(report: &ExecReport) {
     console::err(&text);
 }
 
-/// A suite may make one call a thousand times. Each command is explained once, and each other call takes a line.
+/// A suite may make one call a thousand times. Each command is explained once, and each other call
+/// takes a line.
 fn failures(failures: &[Failure]) -> String {
     let mut text = String::new();
     let mut repeats = String::new();

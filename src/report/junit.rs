@@ -52,7 +52,8 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-/// Dashboards follow a test by its name, so a name is unique in its document and has no line number.
+/// Dashboards follow a test by its name, so a name is unique in its document and has no line
+/// number.
 #[derive(Default)]
 struct Names {
     taken: HashSet<String>,

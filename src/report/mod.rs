@@ -1,7 +1,7 @@
 //! Results to text. Nothing else prints.
 //!
-//! The driver hands each finished document to a `Reporter`, and at the end the `Summary`. A format is one module that
-//! implements the trait, and one arm of `reporter`.
+//! The driver hands each finished document to a `Reporter`, and at the end the `Summary`. A format
+//! is one module that implements the trait, and one arm of `reporter`.
 
 mod causes;
 pub(crate) mod console;
@@ -25,7 +25,8 @@ pub(crate) use summary::{Counts, Outcome, Request, Summary, WrittenBaseline};
 
 use crate::settings::values::Format;
 
-/// Each method returns the text to add to the report. Documents come in order, however they were scheduled.
+/// Each method returns the text to add to the report. Documents come in order, however they were
+/// scheduled.
 pub(crate) trait Reporter {
     fn document(&mut self, document: &DocumentReport) -> String;
 

@@ -167,7 +167,8 @@ impl Pretty {
     }
 }
 
-/// The summary counts skipped links and known failures, and a block's first command speaks for the rest.
+/// The summary counts skipped links and known failures, and a block's first command speaks for the
+/// rest.
 fn without_routine_skips(steps: &[StepResult]) -> impl Iterator<Item = &StepResult> {
     let mut previous = None;
     steps.iter().filter(move |step| {

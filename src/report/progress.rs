@@ -114,7 +114,8 @@ impl Progress {
     }
 }
 
-/// The start of `text` that leaves the last column free, because a line that wraps could not be erased.
+/// The start of `text` that leaves the last column free, because a line that wraps could not be
+/// erased.
 fn fitted(text: &str, columns: usize) -> &str {
     let mut width = 0;
     for (index, character) in text.char_indices() {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::workdir::Workspace;
 use super::{Profile, SandboxConfig};
 
-/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the real
-/// repository.
+/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the
+/// real repository.
 const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -43,7 +43,8 @@ const CRAM_VARIABLES: [(&str, &str); 7] = [
     ("GREP_OPTIONS", ""),
 ];
 
-/// A version manager, whose programs fail under a fresh home unless a variable leads them to the real one.
+/// A version manager, whose programs fail under a fresh home unless a variable leads them to the
+/// real one.
 struct Toolchain {
     variable: &'static str,
     /// Where it looks without the variable, from the home directory.

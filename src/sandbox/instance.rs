@@ -175,7 +175,8 @@ impl Sandbox {
         paths
     }
 
-    /// A free path for a program of the runner's own, which the guard lets through. Nothing without shims.
+    /// A free path for a program of the runner's own, which the guard lets through. Nothing without
+    /// shims.
     pub(crate) fn tool_path(&self, name: &str) -> Option<io::Result<PathBuf>> {
         let root = self.private_directory();
         self.shims.as_ref().map(|_| shim::tool_path(root, name))
@@ -259,7 +260,8 @@ impl Sandbox {
 
     /// The sandbox's part in a start of the shell that failed, if it has one.
     pub(crate) fn explain_start(&self, error: &io::Error) -> Option<SandboxError> {
-        // The kernel drops a listener that finds no free descriptor, and an exec without one fails so.
+        // The kernel drops a listener that finds no free descriptor, and an exec without one fails
+        // so.
         let is_guard = self.layers.guard && error.raw_os_error() == Some(libc::ENOSYS);
         is_guard.then(|| SandboxError::NoRoomForGuard(self.settings().shell.name()))
     }
@@ -272,7 +274,8 @@ impl Sandbox {
         }
     }
 
-    /// The calls so far must have been checked. A shell must then forget where it has found commands.
+    /// The calls so far must have been checked. A shell must then forget where it has found
+    /// commands.
     pub(crate) fn change_mocks(&mut self, change: &MockChange) -> Result<(), SandboxError> {
         let Some(shims) = &mut self.shims else {
             return Ok(());
@@ -317,7 +320,8 @@ impl Sandbox {
         self.shims.is_some() && !self.is_path_readonly()
     }
 
-    /// Takes in the `value` that PATH has after `command`. Returns the value to give it, if another.
+    /// Takes in the `value` that PATH has after `command`. Returns the value to give it, if
+    /// another.
     pub(crate) fn follow_path(
         &mut self,
         command: &script::Command,
@@ -360,7 +364,8 @@ impl Sandbox {
 
     /// Whether the guard's race has hit since this was last asked. `output` is from that time.
     pub(crate) fn start_was_interrupted(&self, output: &[u8]) -> bool {
-        // An older kernel does not tell the guard, so there the caller's own message is the only trace.
+        // An older kernel does not tell the guard, so there the caller's own message is the only
+        // trace.
         self.interrupted.swap(false, Ordering::Relaxed)
             || self.layers.guard && output.contains_str("Interrupted system call")
     }

@@ -1,7 +1,7 @@
 //! Everything around a process: its directory, variables, shims, call log, guard and isolation.
 //!
-//! A [`Sandbox`] needs no document and no shell. `run` starts a shell in one and checks it after every
-//! command; `shimdoc exec` starts any program in one and checks it at the end.
+//! A [`Sandbox`] needs no document and no shell. `run` starts a shell in one and checks it after
+//! every command; `shimdoc exec` starts any program in one and checks it at the end.
 //!
 //! | Module | Its job |
 //! |---|---|

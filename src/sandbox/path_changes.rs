@@ -1,6 +1,7 @@
 //! The warnings about a command that changes PATH.
 //!
-//! The shell gives PATH's value after the command. Only the syntax shows a change that has ended by then.
+//! The shell gives PATH's value after the command. Only the syntax shows a change that has ended by
+//! then.
 
 use std::path::PathBuf;
 

@@ -71,8 +71,8 @@ pub(crate) struct Policy {
     pub enforcement: Enforcement,
     pub allowed: BTreeSet<String>,
     pub denied: BTreeSet<String>,
-    /// Refused wherever they are, and stubbed even where they are not installed. The denied names are
-    /// among them.
+    /// Refused wherever they are, and stubbed even where they are not installed. The denied names
+    /// are among them.
     pub protected: BTreeSet<String>,
     /// Meant to be missing, so a call of one is no violation.
     pub absent: BTreeSet<String>,

@@ -1,7 +1,8 @@
 //! The directories of PATH behind the shims, and what each counts as.
 //!
-//! A directory is either a *bin directory*, whose programs are the project's own and may run, or holds
-//! *installed* programs, which get stubs. `--path-changes follow` sorts new directories into the two.
+//! A directory is either a *bin directory*, whose programs are the project's own and may run, or
+//! holds *installed* programs, which get stubs. `--path-changes follow` sorts new directories into
+//! the two.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! All the shims of one sandbox: its mocks, stubs and mirrors, kept in step with its policy and PATH.
+//! All the shims of one sandbox: its mocks, stubs and mirrors, kept in step with its policy and
+//! PATH.
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -25,7 +26,8 @@ pub(super) struct Shims {
 }
 
 impl Shims {
-    /// `root` is the sandbox's private directory. The stubs and mirrors come with the first `refresh`.
+    /// `root` is the sandbox's private directory. The stubs and mirrors come with the first
+    /// `refresh`.
     pub(super) fn create(
         root: &Path,
         mocks: Mocks,
@@ -91,12 +93,14 @@ impl Shims {
         Ok(())
     }
 
-    /// Takes in what was installed or removed meanwhile. Returns whether the stubs or mirrors changed.
+    /// Takes in what was installed or removed meanwhile. Returns whether the stubs or mirrors
+    /// changed.
     pub(super) fn refresh(&mut self, cache: &StubCache, path: &SearchPath) -> io::Result<bool> {
         let policy = self.policy.get();
         let mut has_changed = self.mirrors.refresh(cache, &policy.absent)?;
         if let Some(stubs) = &mut self.stubs {
-            // One that was installed later, where no mirror hides it, must not run for want of a stub.
+            // One that was installed later, where no mirror hides it, must not run for want of a
+            // stub.
             let hidden = policy
                 .absent
                 .iter()

@@ -1,7 +1,7 @@
 //! A sandbox around `sh -c`.
 //!
-//! The shims call the running binary, which here is the test runner. So these tests keep to what needs no
-//! shim to run, and `tests/it/sandbox.rs` has the rest.
+//! The shims call the running binary, which here is the test runner. So these tests keep to what
+//! needs no shim to run, and `tests/it/sandbox.rs` has the rest.
 
 use std::ffi::OsStr;
 use std::fs;

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 pub(crate) const SUFFIX: &str = " (esc)";
 
-/// Decodes the escape at the start of `rest` (which follows a backslash) into `out`. Returns the bytes used.
+/// Decodes the escape at the start of `rest` (which follows a backslash) into `out`. Returns the
+/// bytes used.
 pub(crate) fn decode_one(rest: &[u8], out: &mut Vec<u8>) -> usize {
     let number = |skip: usize, radix: u32, most: usize| {
         let digits = rest[skip..]

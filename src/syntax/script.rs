@@ -78,7 +78,8 @@ pub(crate) enum Context {
     Script,
 }
 
-/// Reads the command that starts with `first`, the text of `lines[start]`. Returns it and the next line's index.
+/// Reads the command that starts with `first`, the text of `lines[start]`. Returns it and the next
+/// line's index.
 pub(crate) fn take_command(
     first: &str,
     lines: &[&str],

@@ -76,7 +76,8 @@ pub(crate) fn captures(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<Vec<
     Some(captures)
 }
 
-/// The index of each word's first argument, and last the number of arguments. Earlier dots take as few as they can.
+/// The index of each word's first argument, and last the number of arguments. Earlier dots take as
+/// few as they can.
 fn align(words: &[Word], arguments: &[Vec<u8>]) -> Option<Vec<usize>> {
     let mut starts = Vec::new();
     let mut argument = 0;

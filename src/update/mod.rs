@@ -1,7 +1,8 @@
 //! `--update`: writes what failing commands printed into their document.
 //!
 //! `change` makes one step's edit, and `document::apply` writes it in the markup. Nothing is saved
-//! until the new text has been planned again, and has the same steps, of which the changed ones pass.
+//! until the new text has been planned again, and has the same steps, of which the changed ones
+//! pass.
 
 mod change;
 mod outline;

@@ -32,7 +32,7 @@ fn json_has_the_documented_fields() {
     assert_eq!(report["documents"][0]["path"], "a&<b>,:.md");
     let steps = report["documents"][0]["steps"].as_array().unwrap();
     assert_eq!(
-        steps.iter().map(|it| &it["status"]).collect::<Vec<_>>(),
+        steps.iter().map(|step| &step["status"]).collect::<Vec<_>>(),
         ["skipped", "passed", "failed", "not_run"]
     );
     assert_eq!(
@@ -78,7 +78,7 @@ fn output_cannot_act_as_a_workflow_command() {
         .omits("##[")
         .stdout
         .lines()
-        .filter(|it| it.trim().starts_with("::"))
+        .filter(|line| line.trim().starts_with("::"))
         .collect();
     assert_eq!(commands.len(), 1, "{outcome}");
     assert!(

@@ -52,7 +52,7 @@ fn each_flag_selects_its_own_kind_of_block() {
             project
                 .names_in("")
                 .into_iter()
-                .filter(|it| it != "doc.md")
+                .filter(|name| name != "doc.md")
                 .collect::<Vec<_>>(),
             [file]
         );

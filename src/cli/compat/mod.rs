@@ -1,4 +1,5 @@
-//! The drop-in modes. Each takes another tool's arguments, and calls the driver with that tool's conventions.
+//! The drop-in modes. Each takes another tool's arguments, and calls the driver with that tool's
+//! conventions.
 
 mod docshtest;
 mod flags;
@@ -52,7 +53,8 @@ fn take_mode(arguments: &mut Vec<String>) -> Option<String> {
     }
 }
 
-/// What both tools do: all documents share a shell, but no mocks, and the first failure ends the run.
+/// What both tools do: all documents share a shell, but no mocks, and the first failure ends the
+/// run.
 fn conventions() -> Conventions {
     Conventions {
         stops_at_first_failure: true,

@@ -59,7 +59,8 @@ pub(crate) fn check(edit: &Edit, frame: &AsciiDocFrame) -> Result<(), EditError>
     Ok(())
 }
 
-/// `text` as it must be written, with the references of the line that it `replaces` where they still hold.
+/// `text` as it must be written, with the references of the line that it `replaces` where they
+/// still hold.
 pub(crate) fn spelled(
     frame: &AsciiDocFrame,
     prefix: &str,

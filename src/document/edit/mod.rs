@@ -22,7 +22,8 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    /// Whether `line` would read back as it is, and not as markup. `is_first` is for the slot's first line.
+    /// Whether `line` would read back as it is, and not as markup. `is_first` is for the slot's
+    /// first line.
     pub(crate) fn can_hold(&self, line: &str, is_first: bool) -> bool {
         let frame = &self.frame;
         let starts_body = is_first && self.lines.start == frame.first_line;
@@ -80,7 +81,10 @@ impl Edit {
         match &self.slot.frame.kind {
             FrameKind::AsciiDoc(frame) => asciidoc::check(self, frame),
             FrameKind::RstQuoted(mark) => {
-                let is_unquoted = |line: &EditLine| matches!(line, EditLine::New { text, .. } if !text.starts_with(*mark));
+                let is_unquoted = |line: &EditLine| match line {
+                    EditLine::New { text, .. } => !text.starts_with(*mark),
+                    _ => false,
+                };
                 if self.lines.iter().any(is_unquoted) {
                     return Err(EditError::NotQuoted(*mark));
                 }

@@ -13,7 +13,8 @@ pub(crate) struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    /// Reads the first line of a comment. An ordinary comment has no head, and a near miss is an error.
+    /// Reads the first line of a comment. An ordinary comment has no head, and a near miss is an
+    /// error.
     pub(crate) fn parse(line: &'a str) -> Result<Option<Self>, DocumentError> {
         let (keyword, rest) = first_word(line);
         let (name, words) = first_word(rest);

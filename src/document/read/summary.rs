@@ -50,7 +50,8 @@ pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
     found
 }
 
-/// Checks each source, also as saved with CRLF and a BOM. A reason or message need only start as expected.
+/// Checks each source, also as saved with CRLF and a BOM. A reason or message need only start as
+/// expected.
 #[track_caller]
 pub(crate) fn check(markup: Markup, cases: &[(&str, &[&str])]) {
     for (source, expected) in cases {

@@ -1,4 +1,5 @@
-//! Names each step of a document without its line, so that an entry survives edits elsewhere on the page.
+//! Names each step of a document without its line, so that an entry survives edits elsewhere on the
+//! page.
 
 use std::collections::HashMap;
 
@@ -8,8 +9,8 @@ use crate::run::StepResult;
 
 /// A key for each of `steps`, which are results of `plan`.
 ///
-/// Occurrences are counted in the plan, so a key is the same whichever cases ran, and a step that several cases share
-/// has one key.
+/// Occurrences are counted in the plan, so a key is the same whichever cases ran, and a step that
+/// several cases share has one key.
 pub(super) fn of(plan: &Plan, steps: &[StepResult]) -> Vec<StepKey> {
     let mut lines = planned_lines(plan);
     for step in steps {

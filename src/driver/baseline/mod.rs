@@ -1,7 +1,7 @@
 //! Known failures: `--baseline` and `--write-baseline`.
 //!
-//! The baseline sees each finished document after `--update` and before the reporters. It turns the failures that it
-//! lists into skipped steps, and warns of entries that no longer fail.
+//! The baseline sees each finished document after `--update` and before the reporters. It turns the
+//! failures that it lists into skipped steps, and warns of entries that no longer fail.
 
 mod file;
 mod keys;
@@ -33,7 +33,8 @@ enum BaselineError {
     Directory(PathBuf, std::io::Error),
 }
 
-/// How much of a document the run looked at. An entry outside that is neither confirmed nor outdated.
+/// How much of a document the run looked at. An entry outside that is neither confirmed nor
+/// outdated.
 #[derive(Clone, Copy)]
 pub(super) struct Coverage {
     pub(super) all_cases: bool,

@@ -72,7 +72,8 @@ fn lone_clock(cursor: &mut Cursor) -> Option<()> {
     (cursor.at - start >= "19:54".len() && !goes_on).then_some(())
 }
 
-/// `Sat Dec 26 19:54:30 UTC 2026`, `Sat, 26 Dec 2026 19:54:30 +0000`, `Dec 26 19:54`, `Jan  5  2020`.
+/// `Sat Dec 26 19:54:30 UTC 2026`, `Sat, 26 Dec 2026 19:54:30 +0000`, `Dec 26 19:54`,
+/// `Jan  5  2020`.
 fn named_date(cursor: &mut Cursor) -> Option<()> {
     let weekday = cursor.attempt(|ahead| {
         name(ahead, &WEEKDAYS)?;

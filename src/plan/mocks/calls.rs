@@ -30,10 +30,12 @@ impl CallsCheck {
         Some(expected.diff(self.lines(&calls, redactor).as_bytes()))
     }
 
-    /// There are many ways to quote the same words, so a call is spelled as its expected line where that fits.
+    /// There are many ways to quote the same words, so a call is spelled as its expected line where
+    /// that fits.
     fn lines(&self, calls: &[Vec<Vec<u8>>], redactor: &Redactor) -> String {
         let mut written = self.expected.lines();
-        // In any order, the matcher pairs calls with lines. It needs help only where the quotes differ.
+        // In any order, the matcher pairs calls with lines. It needs help only where the quotes
+        // differ.
         let mut quoted: Vec<_> = self
             .expected
             .lines()

@@ -1,4 +1,5 @@
-//! Calls that the sandbox refused, or that no rule of a mock answered, each with what would make it pass.
+//! Calls that the sandbox refused, or that no rule of a mock answered, each with what would make it
+//! pass.
 
 use super::Medium;
 use super::sheet::Sheet;

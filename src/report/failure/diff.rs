@@ -98,7 +98,8 @@ fn text_on(lines: &[DiffLine], index: Option<usize>, side: Side) -> Option<&[u8]
     }
 }
 
-/// The line that takes the place of the one at `index`, or whose place it takes, if it stands alone on its side.
+/// The line that takes the place of the one at `index`, or whose place it takes, if it stands alone
+/// on its side.
 fn twin(lines: &[DiffLine], index: usize) -> Option<&[u8]> {
     let above = index.checked_sub(1);
     let below = Some(index + 1);

@@ -1,4 +1,5 @@
-//! A failed step, worded like a compiler's diagnostic: the place, the real difference, and the next thing to type.
+//! A failed step, worded like a compiler's diagnostic: the place, the real difference, and the next
+//! thing to type.
 
 mod calls;
 mod diff;
@@ -143,26 +144,38 @@ fn write_output(sheet: &mut Sheet, step: &StepResult) {
 fn write_details(sheet: &mut Sheet, failure: &Failure, kind: Kind, medium: Medium) {
     match failure {
         Failure::Mismatch { diff, .. } => diff::write(sheet, diff),
-        Failure::Call(CallFinding::Violation(violation)) => calls::write_violation(sheet, violation, medium),
-        Failure::Call(CallFinding::Unmatched(unmatched)) => calls::write_unmatched(sheet, unmatched),
+        Failure::Call(CallFinding::Violation(violation)) => {
+            calls::write_violation(sheet, violation, medium)
+        }
+        Failure::Call(CallFinding::Unmatched(unmatched)) => {
+            calls::write_unmatched(sheet, unmatched)
+        }
         Failure::Call(CallFinding::Failed(failed)) => {
             for (label, text) in &failed.notes {
                 sheet.note(label, &headline(text));
             }
         }
-        Failure::Status { expected, actual, is_tolerable } => {
+        Failure::Status {
+            expected,
+            actual,
+            is_tolerable,
+        } => {
             if *expected == 0 && kind == Kind::Command {
-                sheet.help(&format!("if that is meant, end the expected output with the line [{actual}]"));
+                sheet.help(&format!(
+                    "if that is meant, end the expected output with the line [{actual}]"
+                ));
             }
             if *is_tolerable {
                 sheet.help("the output is as shown, so --tolerate status accepts it");
             }
         }
         Failure::Timeout(_) => sheet.help(
-            "allow more time with --timeout or `timeout=`; start a server with `&`; answer a prompt with `input`",
+            "allow more time with --timeout or `timeout=`; start a server with `&`; \
+             answer a prompt with `input`",
         ),
         Failure::ShellExited(_) => {
-            sheet.help("`exit`, `exec` and a failure under `set -e` end the shell; put them in ( )");
+            sheet
+                .help("`exit`, `exec` and a failure under `set -e` end the shell; put them in ( )");
         }
         _ => write_message(sheet, failure),
     }

@@ -298,7 +298,8 @@ impl Executor {
         }
     }
 
-    /// What is to be said of the calls so far. `ends_mocks` is false where the next document uses them.
+    /// What is to be said of the calls so far. `ends_mocks` is false where the next document uses
+    /// them.
     pub(super) fn take_calls(&mut self, ran_to_end: bool, ends_mocks: bool) -> CallReport {
         if ends_mocks {
             self.sandbox.calls_mut().take_report(ran_to_end)
@@ -307,7 +308,8 @@ impl Executor {
         }
     }
 
-    /// Lets the shell exit, stops all that it left, and catches what EXIT traps and jobs have called.
+    /// Lets the shell exit, stops all that it left, and catches what EXIT traps and jobs have
+    /// called.
     pub(super) fn finish(mut self, timeout: Duration, progress: Progress) -> Farewell {
         self.let_jobs_reach_shims();
         self.shell.yield_to(Interrupt::Abort);
@@ -363,7 +365,8 @@ fn places(sandbox: &Sandbox) -> Places {
     }
 }
 
-/// A path as one word of a command. Commands are text, so bytes that are not UTF-8 come from `printf`.
+/// A path as one word of a command. Commands are text, so bytes that are not UTF-8 come from
+/// `printf`.
 pub(super) fn path_word(path: &Path) -> String {
     let bytes = path.as_os_str().as_bytes();
     String::from_utf8(single_quoted(bytes)).unwrap_or_else(|_| {

@@ -1,7 +1,8 @@
 //! The Node process that runs a case's JavaScript actions.
 //!
 //! The case's shell starts it, so it is sandboxed too. `shims/host.mjs` is the other end of the
-//! protocol: a request is a JSON file, announced by a line on a FIFO, and a reply is a line of JSON.
+//! protocol: a request is a JSON file, announced by a line on a FIFO, and a reply is a line of
+//! JSON.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

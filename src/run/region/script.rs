@@ -101,7 +101,8 @@ fn answers(rows: &[Vec<String>], input: Input) -> Vec<Answer> {
         let text = row.last().cloned();
         match input {
             Input::Terminal => answers.push(Answer { prompt, text }),
-            // A program may print no prompt into a pipe until it has read, so the answer goes first.
+            // A program may print no prompt into a pipe until it has read, so the answer goes
+            // first.
             Input::Pipe => {
                 answers.push(Answer {
                     prompt: String::new(),

@@ -1,7 +1,8 @@
 //! Counts a failed call once, although both the guard and its shim log it.
 //!
-//! The guard logs a forecast before the shim starts, because the shim may be killed, or be unable to write.
-//! A forecast has the shim's path. The shim's own entry has no path, and always comes later.
+//! The guard logs a forecast before the shim starts, because the shim may be killed, or be unable
+//! to write. A forecast has the shim's path. The shim's own entry has no path, and always comes
+//! later.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -36,7 +37,8 @@ pub(crate) struct Forecasts {
 }
 
 impl Forecasts {
-    /// Keeps one entry for each call: the shim's if it has come, because it knows the caller better.
+    /// Keeps one entry for each call: the shim's if it has come, because it knows the caller
+    /// better.
     pub(crate) fn merge(
         &mut self,
         root: &Path,

@@ -161,7 +161,8 @@ impl CallHistory {
         self.take_news(ran_to_end)
     }
 
-    /// Reports on a chapter whose mocks go on to serve the next one. The last one reports on their use.
+    /// Reports on a chapter whose mocks go on to serve the next one. The last one reports on their
+    /// use.
     pub(crate) fn take_news(&mut self, ran_to_end: bool) -> CallReport {
         for usage in self.mocks.values_mut() {
             usage.is_inherited = true;

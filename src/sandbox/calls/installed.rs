@@ -34,7 +34,8 @@ struct Layer {
     handler: Option<Handler>,
 }
 
-/// The mocks in force, which the guard's thread reads too. Each of a command's overrides those before it.
+/// The mocks in force, which the guard's thread reads too. Each of a command's overrides those
+/// before it.
 #[derive(Clone, Default)]
 pub(crate) struct MockTable(Arc<Mutex<BTreeMap<String, Vec<Layer>>>>);
 
@@ -59,7 +60,8 @@ impl MockTable {
             .is_some_and(|layers| layers.iter().all(declines))
     }
 
-    /// Whether an `override` of a spy or a recorder answers this call, so that the real command is not reached.
+    /// Whether an `override` of a spy or a recorder answers this call, so that the real command is
+    /// not reached.
     pub(crate) fn is_overridden(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
         let table = self.lock();
         let mut rules = table
@@ -184,8 +186,8 @@ impl InstalledMocks {
         File::open(&self.directory)?.set_modified(seal())
     }
 
-    /// A mock that is removed or replaced shows in the directory's time. A change of mode shows only on
-    /// the file, so the files take turns.
+    /// A mock that is removed or replaced shows in the directory's time. A change of mode shows
+    /// only on the file, so the files take turns.
     pub(super) fn is_intact(&mut self) -> bool {
         let after_last = (Bound::Excluded(&*self.last_checked), Bound::Unbounded);
         let turn = self

@@ -1,4 +1,5 @@
-//! Recordings on disk: a `.mocks` file, and beside it a directory for the files that are not short text.
+//! Recordings on disk: a `.mocks` file, and beside it a directory for the files that are not short
+//! text.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -28,7 +29,8 @@ pub(crate) enum RecordError {
     Damaged(PathBuf),
 }
 
-/// Makes sure that each stored file of the recording at `path` is there and whole. Its text is the planner's to judge.
+/// Makes sure that each stored file of the recording at `path` is there and whole. Its text is the
+/// planner's to judge.
 pub(crate) fn check_stored_files(path: &Path, text: &str) -> Result<(), Diagnostic> {
     if Format::of(text) != Ok(Format::Two) {
         return Ok(());
@@ -56,8 +58,8 @@ fn check(path: PathBuf, digest: &str) -> Result<(), RecordError> {
 
 /// Saves the calls of the cases that ran, and returns their number. With none, nothing is written.
 ///
-/// `old` is the file as it was read before the run, with any byte order mark. `planned` names all of the
-/// document's cases, also those that did not run.
+/// `old` is the file as it was read before the run, with any byte order mark. `planned` names all
+/// of the document's cases, also those that did not run.
 pub(crate) fn save_recording(
     path: &Path,
     old: Option<&str>,

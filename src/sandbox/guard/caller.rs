@@ -64,7 +64,8 @@ impl Exec {
         let written = PathBuf::from(OsString::from_vec(self.text(self.path)?));
         let process = PathBuf::from(format!("/proc/{}", self.pid));
         if written == Path::new("/proc/self/exe") {
-            // A program that starts itself again was judged the first time, by the name that it had then.
+            // A program that starts itself again was judged the first time, by the name that it had
+            // then.
             return Some(PathBuf::new());
         }
         if let Ok(rest) = written.strip_prefix("/proc/self") {
@@ -80,7 +81,8 @@ impl Exec {
             libc::AT_FDCWD => process.join("cwd"),
             descriptor => process.join(format!("fd/{descriptor}")),
         };
-        // An empty path stands for the descriptor's own file, and `components` drops the slash after it.
+        // An empty path stands for the descriptor's own file, and `components` drops the slash
+        // after it.
         Some(start.read_link().ok()?.join(written).components().collect())
     }
 

@@ -1,5 +1,5 @@
-//! Whether a program may run, by its name and place. Never by its inode: bash is rbash, and busybox is
-//! everything.
+//! Whether a program may run, by its name and place. Never by its inode: bash is rbash, and busybox
+//! is everything.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -159,7 +159,8 @@ impl<'a> ExecFilter<'a> {
             return Some(Verdict::Run);
         }
         if !is_installed {
-            // The command that puts a directory on PATH may go on to use it, as in `. activate && python`.
+            // The command that puts a directory on PATH may go on to use it, as in
+            // `. activate && python`.
             let is_new_bin_dir = is_inside(&directory, &self.config.followed_trees)
                 && is_among(&directory, &callers_path());
             return is_new_bin_dir.then_some(Verdict::Run);
@@ -178,7 +179,8 @@ impl<'a> ExecFilter<'a> {
         }
     }
 
-    /// Whether this is a shared mock or a program that the runner starts, by another spelling of its path.
+    /// Whether this is a shared mock or a program that the runner starts, by another spelling of
+    /// its path.
     fn is_own(&self, name: &str, real_directory: &Path) -> bool {
         let is_same =
             |own: &PathBuf| own.ends_with(name) && real(directory_of(own)) == real_directory;
@@ -186,7 +188,8 @@ impl<'a> ExecFilter<'a> {
             || self.config.own_programs.iter().any(is_same)
     }
 
-    /// Whether this is a test suite's stand-in for a command. What a shell script calls is judged in turn.
+    /// Whether this is a test suite's stand-in for a command. What a shell script calls is judged
+    /// in turn.
     fn is_fake(&self, program: &Path) -> bool {
         let is_installed = |hop: PathBuf| {
             self.command_directories()

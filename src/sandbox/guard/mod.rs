@@ -1,4 +1,5 @@
-//! Catches the calls that go around PATH. `adr/0003-the-exec-guard.md` explains the choice of mechanism.
+//! Catches the calls that go around PATH. `adr/0003-the-exec-guard.md` explains the choice of
+//! mechanism.
 //!
 //! `seccomp` hands every exec to a `supervisor` thread, which reads it from the `caller`, asks the
 //! `filter` for a verdict, and writes to the same call log as the shims.

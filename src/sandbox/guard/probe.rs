@@ -58,7 +58,8 @@ fn yama_scope() -> u8 {
 
 /// A guard that cannot read its callers' memory would let everything through.
 fn try_reading() -> Result<(), Obstacle> {
-    // A process may always read itself, as far as Yama goes. Only a child shows more, and that costs a fork.
+    // A process may always read itself, as far as Yama goes. Only a child shows more, and that
+    // costs a fork.
     let scope = yama_scope();
     if scope < 2 {
         return read_from(Pid::this()).map_err(|errno| Obstacle::Blind(errno.desc()));

@@ -118,7 +118,8 @@ static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
     numbers.collect::<Vec<u32>>() < vec![6, 11]
 });
 
-/// Asks the scheduler to run this thread as soon as it wakes, since a signal can fail an exec until then.
+/// Asks the scheduler to run this thread as soon as it wakes, since a signal can fail an exec until
+/// then.
 pub(crate) fn hurry_this_thread() {
     let ask = |policy: i32, sched_priority: u32, sched_runtime: u64| {
         let attributes = libc::sched_attr {
@@ -151,8 +152,8 @@ impl Listener {
                 Err(Errno::EINVAL) => (Self::install_with(0)?, Wait::Interruptible),
                 result => (result?, Wait::Killable),
             };
-        // SAFETY: this request takes its flags by value. It only saves time, so it may fail, as it does
-        // before Linux 6.6.
+        // SAFETY: this request takes its flags by value. It only saves time, so it may fail, as it
+        // does before Linux 6.6.
         unsafe {
             libc::ioctl(
                 listener.0.as_raw_fd(),
@@ -212,7 +213,8 @@ impl Listener {
         Some(Self(unsafe { OwnedFd::from_raw_fd(*descriptors.first()?) }))
     }
 
-    /// Whether no filtered process is left, after a wait of up to `timeout` for that or for an exec.
+    /// Whether no filtered process is left, after a wait of up to `timeout` for that or for an
+    /// exec.
     fn has_ended(&self, timeout: PollTimeout) -> bool {
         let mut watched = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
         while poll(&mut watched, timeout) == Err(Errno::EINTR) {}

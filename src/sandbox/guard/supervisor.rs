@@ -94,7 +94,8 @@ impl<'a> Supervisor<'a> {
         Ok(())
     }
 
-    /// How the shim that is about to start will fail the call, if it will. It may not live to log that.
+    /// How the shim that is about to start will fail the call, if it will. It may not live to log
+    /// that.
     fn forecast(&mut self, name: &str, exec: &Exec) -> Option<CallOutcome> {
         let kind = self.config.mocks.kind(name);
         if matches!(kind, Some(MockKind::Spy | MockKind::Record)) {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ash"];
 
-/// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the document's own shell.
+/// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the
+/// document's own shell.
 pub(crate) fn name(mut pid: i32) -> Option<String> {
     loop {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;

@@ -29,7 +29,8 @@ impl Stamp {
         })
     }
 
-    /// Whether another change right now could leave the stamp as it is, because file times are coarse.
+    /// Whether another change right now could leave the stamp as it is, because file times are
+    /// coarse.
     fn is_fresh(self) -> bool {
         let tick = Duration::from_millis(if self.nanoseconds == 0 { 2000 } else { 20 });
         let since_epoch = Duration::new(self.seconds.max(0) as u64, self.nanoseconds as u32);

@@ -1,8 +1,8 @@
 //! Hides absent commands from every program that searches PATH.
 //!
-//! No file in front of PATH can make a command missing. So a directory that has one gives its place on
-//! PATH to a *mirror*: links to its other programs. PATH may be readonly, so it names a symlink to the
-//! mirror from the start, and only that symlink changes.
+//! No file in front of PATH can make a command missing. So a directory that has one gives its place
+//! on PATH to a *mirror*: links to its other programs. PATH may be readonly, so it names a symlink
+//! to the mirror from the start, and only that symlink changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -122,8 +122,9 @@ fn launcher(directory: &Path) -> Vec<u8> {
     ])
 }
 
-/// Scripts, and the Python of a virtual environment, find their files by the path that they were started
-/// by. So they get the launcher. A symlink is faster, and keeps the name in a program's messages short.
+/// Scripts, and the Python of a virtual environment, find their files by the path that they were
+/// started by. So they get the launcher. A symlink is faster, and keeps the name in a program's
+/// messages short.
 fn entries(directory: &Path, listing: &Listing, left_out: &BTreeSet<&OsStr>) -> Vec<Entry> {
     let is_virtual_environment = directory.join("../pyvenv.cfg").exists();
     let entry = |name: &OsStr| {

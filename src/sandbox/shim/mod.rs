@@ -71,7 +71,8 @@ pub(super) fn is_stub_directory(directory: &Path) -> bool {
     is_private(directory, &[STUBS])
 }
 
-/// Whether `directory` holds the mocks or the stubs of the sandbox whose private directory is `root`.
+/// Whether `directory` holds the mocks or the stubs of the sandbox whose private directory is
+/// `root`.
 pub(super) fn is_on_path(root: &Path, directory: &Path) -> bool {
     directory.parent() == Some(root) && is_private(directory, &[MOCKS, STUBS])
 }

@@ -40,7 +40,8 @@ pub(crate) fn code(root: &Path, shell: ShellKind, path_changes: PathChanges) -> 
     code
 }
 
-/// Logs the call of a command that is not installed. Child shells inherit it, so it relies on no variable.
+/// Logs the call of a command that is not installed. Child shells inherit it, so it relies on no
+/// variable.
 fn handler(root: &Path, name: &str, message: &str) -> Vec<u8> {
     let quoted = |path: &Path| single_quoted(path.as_os_str().as_bytes());
     bstr::concat([

@@ -1,7 +1,9 @@
-//! Directories of links that are built once, and cached for each user: the stubs, and mirrors of PATH.
+//! Directories of links that are built once, and cached for each user: the stubs, and mirrors of
+//! PATH.
 //!
-//! A directory is built aside, and renamed into place whole. It is never changed or replaced afterwards,
-//! because another run may be using it: a damaged one is passed over for the next generation.
+//! A directory is built aside, and renamed into place whole. It is never changed or replaced
+//! afterwards, because another run may be using it: a damaged one is passed over for the next
+//! generation.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;

@@ -37,7 +37,8 @@ impl Stubs {
 
     /// Gives a stub to whatever was installed meanwhile. Returns whether the stubs changed.
     ///
-    /// The programs in `leading_bin_dirs` need none, nor do the `hidden` names, which PATH does not show.
+    /// The programs in `leading_bin_dirs` need none, nor do the `hidden` names, which PATH does not
+    /// show.
     pub(crate) fn refresh(
         &mut self,
         cache: &StubCache,

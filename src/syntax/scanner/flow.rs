@@ -46,7 +46,8 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    /// The flow for text that is expanded at this place but read apart: backticks or a here-document.
+    /// The flow for text that is expanded at this place but read apart: backticks or a
+    /// here-document.
     pub(crate) fn branch(&self) -> Self {
         let status = match self.definition {
             Some(_) => Status::Other,

@@ -1,4 +1,5 @@
-//! Older kernels and strict containers, imitated by a seccomp filter that fails the calls that they fail.
+//! Older kernels and strict containers, imitated by a seccomp filter that fails the calls that they
+//! fail.
 #![allow(unsafe_code)]
 
 use std::mem::offset_of;

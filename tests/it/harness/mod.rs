@@ -22,7 +22,8 @@ pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub const PATIENCE: Duration = Duration::from_secs(120);
 const NOBODY: u32 = 65534;
 
-/// A fork in one thread would keep another thread's new program open for writing, which makes its exec fail.
+/// A fork in one thread would keep another thread's new program open for writing, which makes its
+/// exec fail.
 static FORKS: RwLock<()> = RwLock::new(());
 
 pub fn forking<T>(start: impl FnOnce() -> T) -> T {
@@ -123,7 +124,8 @@ pub fn is_running(pid: &str) -> bool {
     .is_ok()
 }
 
-/// `work` is the current directory. Beside it are `home`, `tmp`, and `fake`, which is first on PATH.
+/// `work` is the current directory. Beside it are `home`, `tmp`, and `fake`, which is first on
+/// PATH.
 pub struct Project {
     pub root: PathBuf,
     binary: PathBuf,

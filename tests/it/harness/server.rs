@@ -11,7 +11,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// `answer` gets a path and how often it was asked for before. It gives the status and any headers.
+    /// `answer` gets a path and how often it was asked for before. It gives the status and any
+    /// headers.
     pub fn start(answer: impl Fn(&str, usize) -> String + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {

@@ -58,7 +58,8 @@ fn rule() -> impl Strategy<Value = (String, String)> {
     })
 }
 
-/// Runs all calls with `start` before and `end` after each, and keeps their answers and the log's new records.
+/// Runs all calls with `start` before and `end` after each, and keeps their answers and the log's
+/// new records.
 fn pass(name: &str, start: &str, end: &str, calls: &[String]) -> String {
     let mut script = format!("mkdir {name}; rm -f \"$root\"/rules-*.*; size=$(wc -c <\"$log\")\n");
     for (index, call) in calls.iter().enumerate() {
@@ -106,7 +107,8 @@ fn compare(rules: Vec<(String, String)>, in_parallel: bool) {
     project.run("").passes();
     let records = sorted_records(&project, "sh.log");
     assert_eq!(records.len(), calls.len());
-    // Rules that answer in turn do so in any order, so which call got which is left out in parallel.
+    // Rules that answer in turn do so in any order, so which call got which is left out in
+    // parallel.
     let has_turns = rules.iter().enumerate().any(|(index, rule)| {
         rules[..index]
             .iter()

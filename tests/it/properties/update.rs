@@ -73,7 +73,8 @@ fn an_updated_document_has_the_same_commands_passes_and_stays_as_it_is() {
     });
 }
 
-/// `output` with a word in one of its lines: in place of what could read as a wildcard, or in front.
+/// `output` with a word in one of its lines: in place of what could read as a wildcard, or in
+/// front.
 fn changed(output: &[u8], which: Index) -> Vec<u8> {
     let mut lines: Vec<_> = output.split_str("\n").map(<[u8]>::to_vec).collect();
     let index = which.index(lines.len());

@@ -1,6 +1,7 @@
 //! `text-runner.jsonc`, with the defaults below it and the flags on top.
 //!
-//! The values stay JSON until they are checked, because JavaScript actions get all of them, unknown keys included.
+//! The values stay JSON until they are checked, because JavaScript actions get all of them, unknown
+//! keys included.
 
 use std::path::Path;
 
@@ -37,7 +38,8 @@ pub(super) const DEFAULTS: &str = r#"{
   "ignoreLinkTargets": [],
   // The file that a link to a directory means, such as "index.md".
   "defaultFile": "",
-  // Site addresses of the sources, such as {"localPath": "/content", "publicPath": "/", "publicExtension": ""}.
+  // Site addresses of the sources, such as {"localPath": "/content", "publicPath": "/",
+  // "publicExtension": ""}.
   "publications": []
 }
 "#;

@@ -1,4 +1,5 @@
-//! Comments, which may be directives: `// shimdoc VERB WORDS`, or that line at the top of a `////` block.
+//! Comments, which may be directives: `// shimdoc VERB WORDS`, or that line at the top of a `////`
+//! block.
 
 use super::code::written_text;
 use super::lines::Line;

@@ -275,7 +275,8 @@ impl<'a> Reader<'a> {
         }));
     }
 
-    /// Reads what is left of the branch that opens at `start`. The text around goes on as if it were not there.
+    /// Reads what is left of the branch that opens at `start`. The text around goes on as if it
+    /// were not there.
     fn enter_branch(&mut self, start: usize, doubt: Doubt) {
         let end = self.lines.end_of(start, self.scope.end);
         if end > self.scope.next {

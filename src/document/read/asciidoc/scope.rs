@@ -51,7 +51,8 @@ pub(crate) enum Position {
     InHeader,
 }
 
-/// A run of lines that is read by itself: the document, a block, a cell, or a branch that is not taken.
+/// A run of lines that is read by itself: the document, a block, a cell, or a branch that is not
+/// taken.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
     /// The index of the next line, and of the one after the last.

@@ -1,4 +1,5 @@
-//! Cuts a table into its cells. Those that `a|` opens hold blocks; a session in another is skipped aloud.
+//! Cuts a table into its cells. Those that `a|` opens hold blocks; a session in another is skipped
+//! aloud.
 
 use std::borrow::Cow;
 

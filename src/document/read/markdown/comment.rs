@@ -49,7 +49,8 @@ impl Comment<'_> {
         if !last.trim().is_empty() && self.without_margin(last).trim().is_empty() {
             lines.pop();
         }
-        // Many comments of one line may share it, so only a body pays for looking at all of the line.
+        // Many comments of one line may share it, so only a body pays for looking at all of the
+        // line.
         let mut prefix = String::new();
         let mut closing_length = 0;
         if !lines.is_empty() {

@@ -101,7 +101,8 @@ fn value_after(line: &str) -> Value {
     }
 }
 
-/// Whether a line that YAML would add to the last value is rather a block or list under a paragraph.
+/// Whether a line that YAML would add to the last value is rather a block or list under a
+/// paragraph.
 fn is_page_content(line: &str, value: Value, follows_blank: bool) -> bool {
     let is_markup = ["```", "~~~", "<!--", "$ "]
         .iter()

@@ -121,7 +121,8 @@ impl Html<'_> {
         if is_void_tag(&name) {
             return;
         }
-        // Text-Runner checks only these. It leaves the others to an HTML parser, which forgives them.
+        // Text-Runner checks only these. It leaves the others to an HTML parser, which forgives
+        // them.
         let is_plain_name = name
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');

@@ -38,7 +38,8 @@ impl NodeBuilder {
         self.nodes.push(Node::new(edge, tag, line));
     }
 
-    /// Adds text, joined to any just before it, because the parser cuts text at every special character.
+    /// Adds text, joined to any just before it, because the parser cuts text at every special
+    /// character.
     pub(crate) fn text(&mut self, text: &str, line: usize) {
         match self.nodes.last_mut() {
             Some(last) if last.is_text() => last.content.push_str(text),

@@ -11,7 +11,8 @@ fn parse(source: &str) -> Document {
     read(Markup::Mdx, source)
 }
 
-/// Each block as `line:language:text`, each directive as `line:verb:body`, and each link as `line:destination`.
+/// Each block as `line:language:text`, each directive as `line:verb:body`, and each link as
+/// `line:destination`.
 fn found(markup: Markup, source: &str) -> Vec<String> {
     let document = read(markup, source);
     assert_eq!(document.errors, [], "{source}");

@@ -45,7 +45,8 @@ fn advance(column: usize, character: char) -> usize {
 }
 
 impl Line<'_> {
-    /// The indentation before `margin`, and what is left of it. Only a tab across the margin becomes spaces.
+    /// The indentation before `margin`, and what is left of it. Only a tab across the margin
+    /// becomes spaces.
     fn split_indentation(&self, margin: usize) -> (String, String) {
         let mut column = 0;
         let mut rest = self.indentation.chars();
@@ -87,7 +88,8 @@ pub(crate) fn least_indent(lines: &[Line]) -> Option<usize> {
     lines.iter().map(|line| line.indent).min()
 }
 
-/// The lines without `margin` columns, and the blank ones between them. If there are none, it is at `first_line`.
+/// The lines without `margin` columns, and the blank ones between them. If there are none, it is at
+/// `first_line`.
 pub(crate) fn body(lines: &[Line], first_line: usize, margin: usize, kind: FrameKind) -> Body {
     let first_line = lines.first().map_or(first_line, |first| first.number);
     let mut text = String::new();

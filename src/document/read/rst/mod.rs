@@ -1,7 +1,8 @@
 //! reStructuredText, as docutils and Sphinx read it.
 //!
-//! Every element ends at the first line that is not indented past it. So lists, quotes and the bodies
-//! of directives need no tree: their lines are read as further elements, each at its own column.
+//! Every element ends at the first line that is not indented past it. So lists, quotes and the
+//! bodies of directives need no tree: their lines are read as further elements, each at its own
+//! column.
 
 mod code;
 mod lines;
@@ -141,7 +142,8 @@ impl<'a> Reader<'a> {
         (!self.rest.first().is_some_and(is_flush_text)).then_some(text)
     }
 
-    /// The text after a field's name or a directive's, which counts as flush with the lines under it.
+    /// The text after a field's name or a directive's, which counts as flush with the lines under
+    /// it.
     fn hanging(&self, line: Line<'a>, text: &'a str) -> Option<Line<'a>> {
         let margin = lines::least_indent(lines::indented(self.rest, line.indent));
         inner(line, text, margin.unwrap_or(line.indent + 1))
@@ -177,7 +179,8 @@ impl<'a> Reader<'a> {
             Content::Markup if ADMONITIONS.contains(&name.to_lowercase().as_str()) => {
                 return self.hanging(line, argument);
             }
-            // The argument is a name or a title, but some directives go on with their text after it.
+            // The argument is a name or a title, but some directives go on with their text after
+            // it.
             Content::Markup => {
                 if let Some(text) = self.hanging(line, argument) {
                     self.paragraph(&text);

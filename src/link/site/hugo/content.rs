@@ -259,7 +259,8 @@ impl Content {
         true
     }
 
-    /// Where the relative links of `document` start. Part of a bundle is shown by the bundle's page.
+    /// Where the relative links of `document` start. Part of a bundle is shown by the bundle's
+    /// page.
     pub(super) fn route_of(&self, document: &Path) -> Result<&str, SkipReason> {
         let mount = self.places.get(document).map(|place| place.mount.as_path());
         let bundle_route = |folder: &Path| self.routes.of_page(&folder.join("index.md"));

@@ -1,6 +1,7 @@
 //! The actions that we ship. Each is one function and one row of [`ACTIONS`].
 //!
-//! An action reads its region and the file system. What needs the shell, it returns as an [`Effect`].
+//! An action reads its region and the file system. What needs the shell, it returns as an
+//! [`Effect`].
 
 mod packages;
 mod places;

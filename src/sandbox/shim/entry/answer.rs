@@ -1,4 +1,5 @@
-//! Answers a call by a mock's rules: runs the rule's script, replays its effects, and prints its output.
+//! Answers a call by a mock's rules: runs the rule's script, replays its effects, and prints its
+//! output.
 
 use std::fs::OpenOptions;
 use std::io::{self, Seek, Write};
@@ -60,7 +61,8 @@ pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
     Ok(rule.status)
 }
 
-/// The first rule that matches. Rules with the same words answer in turn, and the last of them repeats.
+/// The first rule that matches. Rules with the same words answer in turn, and the last of them
+/// repeats.
 fn choose(table: &Table, file: &Path, arguments: &[Vec<u8>]) -> io::Result<Option<usize>> {
     let patterns = &table.patterns;
     let Some(first) = patterns

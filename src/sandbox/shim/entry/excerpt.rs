@@ -1,4 +1,5 @@
-//! Parts of a call's input or output for a report, without the secrets that only this process knows.
+//! Parts of a call's input or output for a report, without the secrets that only this process
+//! knows.
 
 use bstr::ByteSlice;
 

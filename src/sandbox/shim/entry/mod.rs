@@ -84,7 +84,8 @@ struct Shim<'a> {
     call: Call,
 }
 
-/// `arguments` are the role, the sandbox's directory, the command's name, the role's file, and the call's own.
+/// `arguments` are the role, the sandbox's directory, the command's name, the role's file, and the
+/// call's own.
 pub(crate) fn main(arguments: &[OsString]) -> u8 {
     if let [role, mark, may_read] = arguments
         && role == drain::ROLE

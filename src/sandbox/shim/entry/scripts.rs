@@ -26,8 +26,8 @@ pub(crate) struct Site {
 
 /// The text of every stub.
 pub(crate) fn stub_script() -> Vec<u8> {
-    // dash cannot start a script under `ulimit -n 10`, and the call would go unseen. With `-p`, bash
-    // takes no code from the environment.
+    // dash cannot start a script under `ulimit -n 10`, and the call would go unseen. With `-p`,
+    // bash takes no code from the environment.
     let interpreter = if is_executable(Path::new("/bin/bash")) {
         "/bin/bash -p"
     } else {
@@ -42,7 +42,8 @@ pub(super) fn rule_script_name(number: usize, index: usize) -> String {
 }
 
 impl Site {
-    /// Writes the files that the mock with this number needs. `below` gets the calls that its rules do not match.
+    /// Writes the files that the mock with this number needs. `below` gets the calls that its rules
+    /// do not match.
     pub(crate) fn prepare(
         &self,
         mock: &Mock,

@@ -1,4 +1,5 @@
-//! Finds the files that a recorded call wrote, by comparing the working directory before and after it.
+//! Finds the files that a recorded call wrote, by comparing the working directory before and after
+//! it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, Metadata};

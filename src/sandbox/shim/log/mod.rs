@@ -226,7 +226,8 @@ impl Reader {
         self.file.metadata().is_ok_and(|file| file.nlink() > 0)
     }
 
-    /// Whether part of a call is unread. Once every writer is gone, that means that the log was damaged.
+    /// Whether part of a call is unread. Once every writer is gone, that means that the log was
+    /// damaged.
     pub(crate) fn has_remainder(&self) -> bool {
         !self.unparsed.is_empty()
     }

@@ -64,8 +64,8 @@ impl InputWatch {
     }
 }
 
-/// Gives the command a pipe of its own, and copies one buffer at a time into it with `tee(2)`, which
-/// consumes nothing. The real input is consumed only as far as the command has read the copy.
+/// Gives the command a pipe of its own, and copies one buffer at a time into it with `tee(2)`,
+/// which consumes nothing. The real input is consumed only as far as the command has read the copy.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod relay {

@@ -33,7 +33,8 @@ const HOLD_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// Output for a pipe is held back for a moment, so that what `curl | tar x` unpacks is not taken for curl's files.
+    /// Output for a pipe is held back for a moment, so that what `curl | tar x` unpacks is not
+    /// taken for curl's files.
     Recording,
     /// The command gets no SIGPIPE, which would count as its failure.
     Script,
@@ -129,7 +130,8 @@ impl Streams {
             }
             self.release_if_due();
             match status {
-                // A daemon that the command started may hold its pipes for ever, so silence ends the wait too.
+                // A daemon that the command started may hold its pipes for ever, so silence ends
+                // the wait too.
                 Some(status) if written.is_none() || self.pipes.iter().all(Option::is_none) => {
                     return Ok(status);
                 }

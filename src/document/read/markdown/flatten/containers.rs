@@ -97,7 +97,8 @@ impl Containers {
         self.open.truncate(depth);
     }
 
-    /// Reads what continues the open containers, writes it in its plainest form, and says how many go on.
+    /// Reads what continues the open containers, writes it in its plainest form, and says how many
+    /// go on.
     pub(crate) fn resume(&self, cursor: &mut Cursor, text: &mut String) -> usize {
         let mut is_blank = cursor.content().is_empty();
         for (depth, container) in self.open.iter().enumerate() {

@@ -4,7 +4,8 @@ use super::containers::continuation;
 use super::jsx::{Jsx, Scanner};
 
 const PLACEHOLDER: &str = "<x>";
-/// Attempts that lead to nothing may read the document this many times over, which keeps time linear.
+/// Attempts that lead to nothing may read the document this many times over, which keeps time
+/// linear.
 const MOST_REREADS: usize = 64;
 
 /// A tag or comment that was taken out.
@@ -63,7 +64,8 @@ impl IslandFinder {
         self.budget == 0
     }
 
-    /// Reads `source` to the first end of a line outside an island. `start` is what precedes it on its line.
+    /// Reads `source` to the first end of a line outside an island. `start` is what precedes it on
+    /// its line.
     pub(crate) fn read_line<'a>(&mut self, start: &str, source: &'a str) -> LogicalLine<'a> {
         let mut line = LogicalLine::default();
         loop {

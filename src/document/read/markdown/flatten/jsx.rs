@@ -51,7 +51,8 @@ impl<'a> Scanner<'a> {
         None
     }
 
-    /// A directive's body may hold `*/`, as a glob does, so it takes the brace too to end the comment.
+    /// A directive's body may hold `*/`, as a glob does, so it takes the brace too to end the
+    /// comment.
     fn comment(&mut self) -> Option<Jsx<'a>> {
         let start = self.offset;
         loop {

@@ -1,9 +1,10 @@
 //! MDX and MyST in terms that CommonMark knows, in one pass over the lines.
 //!
 //! Both nest Markdown where CommonMark sees none. In MDX it stands inside elements, at any
-//! indentation and without blank lines; in MyST, inside the fences of directives. So the indentation
-//! that means nothing is taken away, and tags and such fences give way to placeholders. Only as much
-//! of the block structure is followed as that needs: the parser still decides what each line is.
+//! indentation and without blank lines; in MyST, inside the fences of directives. So the
+//! indentation that means nothing is taken away, and tags and such fences give way to placeholders.
+//! Only as much of the block structure is followed as that needs: the parser still decides what
+//! each line is.
 
 mod containers;
 mod islands;
@@ -21,7 +22,8 @@ use crate::document::read::sphinx::Content;
 use containers::{CODE_INDENT, Containers, Cursor};
 use islands::IslandFinder;
 
-/// A processing instruction is a block of HTML that can interrupt a paragraph and ends with its line.
+/// A processing instruction is a block of HTML that can interrupt a paragraph and ends with its
+/// line.
 const FLOW_START: &str = "<?";
 const FLOW_END: &str = "?>";
 /// How the HTML that holds no Markdown starts and ends.
@@ -283,7 +285,8 @@ impl<'a> Flattener<'a> {
         if holds_markdown {
             self.output.refuse(DocumentError::TooDeep);
         }
-        // MyST's lines keep their indentation, which the parser takes off as far as the opener has it.
+        // MyST's lines keep their indentation, which the parser takes off as far as the opener has
+        // it.
         let kept = if self.is_mdx { 0 } else { indent };
         self.output.text.push_str(&" ".repeat(kept));
         if opener.has_colons() || !self.wrappers.is_empty() {
