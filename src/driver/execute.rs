@@ -207,10 +207,12 @@ impl Follower<'_> {
             match messages.recv_timeout(progress::TICK) {
                 Ok(message) => self.handle(message.event),
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return self.progress.clear(),
+                Err(RecvTimeoutError::Disconnected) => break,
             }
             self.progress.draw();
         }
+        self.conclude_finished();
+        self.progress.clear();
     }
 
     fn handle(&mut self, event: Event) {
@@ -235,7 +237,10 @@ impl Follower<'_> {
                 }
                 self.gatherer
                     .add(self.engine.schedule.origin(case, part), *result);
-                self.conclude_finished();
+                // A call that is being recorded would take what is saved now for its own work.
+                if self.engine.driver.settings.record.is_empty() {
+                    self.conclude_finished();
+                }
             }
         }
     }

@@ -153,3 +153,17 @@ fn a_signal_for_a_recorded_server_reaches_it() {
             .passes();
     }
 }
+
+#[test]
+fn what_shimdoc_saves_is_never_taken_for_the_work_of_a_later_call() {
+    let project = Project::new()
+        .fake("slow", "sleep 0.3")
+        .file("a.md", console("$ tool one\nwrong"))
+        .file("b.md", console("$ slow"));
+    project.run("--record tool,slow --update").passes();
+    assert!(project.read("a.md").contains("real one"));
+    assert_eq!(
+        project.read("b.md.mocks"),
+        "# shimdoc mocks, format 1\n\n$ slow\n"
+    );
+}
