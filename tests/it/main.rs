@@ -23,6 +23,7 @@ mod mocks;
 mod properties;
 mod recording;
 mod regions;
+mod released;
 mod reports;
 mod sandbox;
 mod selection;
