@@ -33,6 +33,7 @@ struct BuiltPage {
     anchors: Names,
     /// Set if it may have more anchors.
     doubt: Option<SkipReason>,
+    has_footnotes: bool,
     undefined_references: HashSet<String>,
 }
 
@@ -185,6 +186,9 @@ impl SiteChecker {
             Site::MkDocs(_) if mkdocs::is_generated_anchor(anchor) => {
                 return Err(SkipReason::GeneratedAnchor.into());
             }
+            _ if page.has_footnotes && self.site.names_footnote(anchor) => {
+                return Err(SkipReason::GeneratedAnchor.into());
+            }
             _ => {}
         }
         Err(match page.doubt {
@@ -214,6 +218,7 @@ impl SiteChecker {
         Ok(BuiltPage {
             anchors: anchors.names.into_iter().collect(),
             doubt: unread.or(anchors.doubt),
+            has_footnotes: expansion.text.contains("[^"),
             undefined_references: references.map(|(_, label)| label).collect(),
         })
     }

@@ -8,12 +8,12 @@ use regex::Regex;
 
 use super::config::{self, ConfigError, Value};
 use super::include::{Include, Markers, Part};
-use super::outline::{self, Anchors};
+use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use super::{
     Lookup, NotFound, Request, beside, first_file, first_present, folder_setting, pattern,
 };
-use crate::document::slug::{Slugger, slug};
+use crate::document::slug::Slugger;
 use crate::document::{Document, Markup, ReadOptions};
 use crate::link::Generator;
 use crate::link::files::{Files, read_text};
@@ -149,7 +149,7 @@ impl MdBook {
         } else {
             outline::unchanged
         };
-        for heading in outline::headings(document, typeset) {
+        for heading in outline::headings(document, AltText::Dropped, typeset) {
             anchors.names.push(match heading.own_id() {
                 Some(id) => id.to_owned(),
                 None => slugger.unique(slug(heading.title())),
@@ -162,6 +162,13 @@ impl MdBook {
         }
         anchors
     }
+}
+
+/// As GitHub's, but it keeps numbers such as `²`.
+fn slug(title: &str) -> String {
+    let mut text = title.to_lowercase();
+    text.retain(|character| character.is_alphanumeric() || " _-".contains(character));
+    text.replace(' ', "-")
 }
 
 pub(super) fn includes(file: &Path, text: &str) -> Vec<Include> {

@@ -134,7 +134,7 @@ impl Site {
     /// The page as the generator reads it, where that gives other links than GitHub sees.
     fn reread(&self, page: &Page) -> Option<Page> {
         match self {
-            Self::MkDocs(site) => site.without_anchor_links(page),
+            Self::MkDocs(site) => site.reread(page),
             Self::Docusaurus(_) => Some(page.with_document(&self.parse(&page.text))),
             Self::Hugo(_) => Some(hugo::reread(page)),
             Self::MdBook(_) | Self::VitePress(_) => None,
@@ -156,7 +156,7 @@ impl Site {
                 outline::terms_as_headings(text).into()
             }
             Self::Hugo(site) if site.names_terms() => outline::terms_as_headings(text).into(),
-            Self::MkDocs(_) => mkdocs::to_plain_markdown(text),
+            Self::MkDocs(site) => mkdocs::to_plain_markdown(site, text).into(),
             Self::Docusaurus(_) => docusaurus::to_plain_markdown(text).into(),
             _ => text.into(),
         }
@@ -189,6 +189,16 @@ impl Site {
         }
     }
 
+    /// Whether the generator spells the anchors of footnotes so.
+    fn names_footnote(&self, anchor: &str) -> bool {
+        let prefixes: &[&str] = match self {
+            Self::MdBook(_) => &["footnote-", "fr-"],
+            Self::Hugo(_) => &["fn:", "fnref:"],
+            _ => &[],
+        };
+        prefixes.iter().any(|prefix| anchor.starts_with(prefix))
+    }
+
     /// The anchors of a page whose includes are in place.
     fn anchors(&self, document: &Document, text: &str) -> Anchors {
         let prose = outline::prose(text, document);
@@ -205,7 +215,7 @@ impl Site {
 /// Whether some generator may find other links in this text than GitHub does.
 pub(super) fn may_read_differently(text: &str) -> bool {
     let signs = ["{{<", "{{%", "](){", "<Link", "href=", "src={"];
-    signs.iter().any(|sign| text.contains(sign))
+    signs.iter().any(|sign| text.contains(sign)) || text.lines().any(mkdocs::opens_markdown)
 }
 
 /// Where `path` leads from the folder of `file`.

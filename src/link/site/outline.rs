@@ -39,6 +39,13 @@ pub(super) struct Heading {
     ends_in_prose: bool,
 }
 
+/// What becomes of the text of an image in a heading.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AltText {
+    Dropped,
+    Kept,
+}
+
 impl Heading {
     /// The text before a final `{...}`, and what is in the braces.
     pub(super) fn braces(&self) -> Option<(&str, &str)> {
@@ -72,17 +79,21 @@ pub(super) fn without_emoji(text: &str) -> Cow<'_, str> {
 }
 
 /// `typeset` gives what the generator makes of a heading's text outside code.
-pub(super) fn headings(document: &Document, typeset: impl Fn(&str) -> Cow<str>) -> Vec<Heading> {
+pub(super) fn headings(
+    document: &Document,
+    alt_text: AltText,
+    typeset: impl Fn(&str) -> Cow<str>,
+) -> Vec<Heading> {
     let mut found = Vec::new();
     for (index, node) in document.nodes.iter().enumerate() {
         if node.is_heading() && node.edge == Edge::Open && !node.is_html() {
-            found.push(heading(&document.nodes[index + 1..], &typeset));
+            found.push(heading(&document.nodes[index + 1..], alt_text, &typeset));
         }
     }
     found
 }
 
-fn heading(nodes: &[Node], typeset: impl Fn(&str) -> Cow<str>) -> Heading {
+fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>) -> Heading {
     let mut text = String::new();
     let mut ends_in_prose = false;
     let mut in_code = false;
@@ -92,7 +103,7 @@ fn heading(nodes: &[Node], typeset: impl Fn(&str) -> Cow<str>) -> Heading {
             "code" => in_code = node.edge == Edge::Open,
             "img" => in_image = node.edge == Edge::Open,
             "softbreak" => text.push(' '),
-            _ if in_image => {}
+            _ if in_image && alt_text == AltText::Dropped => {}
             _ if in_code => text.push_str(&node.content),
             _ => match split_braces(&node.content) {
                 // An id is not typeset.
@@ -212,7 +223,9 @@ mod tests {
     #[test]
     fn only_braces_in_prose_name_a_heading() {
         let document = read("# A *b* {#c--d .e}\n# F `{#g}`\n<h2>H</h2>\n");
-        let found = headings(&document, |text| text.replace("--", "").into());
+        let found = headings(&document, AltText::Dropped, |text| {
+            text.replace("--", "").into()
+        });
         let ids: Vec<_> = found.iter().map(Heading::own_id).collect();
         assert_eq!(ids, [Some("c--d"), None]);
         assert_eq!(found[0].title(), "A b");

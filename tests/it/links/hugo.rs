@@ -166,3 +166,12 @@ fn highlighted_code_holds_no_links() {
         .starting_with("{{< highlight html >}}\n<a href=\"/lost/\">a</a>\n{{< /highlight >}}\n")
         .fails(&["/also-lost/"]);
 }
+
+#[test]
+fn an_images_text_is_in_a_slug_and_footnotes_have_anchors() {
+    let text = "## Pic ![alt](/a.txt)\n\nText[^a]\n\n[^a]: Note\n";
+    page(&site("").file("content/how/b.md", text))
+        .passes(&["../b/#pic-alt"])
+        .fails(&["../b/#pic"])
+        .skips("generate that anchor", &["../b/#fn:1"]);
+}

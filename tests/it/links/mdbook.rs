@@ -102,3 +102,11 @@ fn the_summary_links_to_files_and_may_have_drafts() {
         .fails(&["lost.md"])
         .skips("draft", &["[Later]()"]);
 }
+
+#[test]
+fn a_slug_keeps_every_number_and_footnotes_have_anchors() {
+    first_chapter(&book("", "# x²\n\nText[^a]\n\n[^a]: Note\n"))
+        .passes(&["b.md#x²"])
+        .fails(&["b.md#x", "part/#footnote-a"])
+        .skips("generate that anchor", &["b.md#footnote-a"]);
+}

@@ -140,3 +140,15 @@ fn plugins_excuse_only_what_they_could_make() {
         .skips("generate", &["c.md", "b.md#a"])
         .fails(&["![a](lost.png)"]);
 }
+
+#[test]
+fn markdown_inside_html_has_links_and_anchors() {
+    let page = "<div id=\"box\" markdown>\n## Hi\n[a](#hi) [b](#box)\n![c](lost.png)\n</div>\n";
+    repository(&[
+        ("mkdocs.yml", "markdown_extensions: [md_in_html]\n"),
+        ("docs/a.md", page),
+    ])
+    .run("links")
+    .fails_with("docs/a.md:4")
+    .says("2 passed, 1 failed");
+}

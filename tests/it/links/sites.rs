@@ -147,7 +147,7 @@ fn the_summary_counts_skipped_links_by_reason() {
     site("")
         .file(
             "docs/a.md",
-            "[a](faq.md) [b](../../../b) [c](../../../c) [d]({{d}})\n",
+            "[a](faq.md) [b](../../b) [c](../../c) [d]({{d}})\n",
         )
         .run("links")
         .passes()

@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::document::slug::{Slugger, slug};
 use crate::link::files::is_markdown;
 use crate::link::site::include::{Include, Part};
-use crate::link::site::outline::{self, Anchors};
+use crate::link::site::outline::{self, AltText, Anchors};
 use crate::link::site::pattern;
 use crate::link::verdict::SkipReason;
 
@@ -61,7 +61,7 @@ pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Incl
 pub(in crate::link::site) fn anchors(document: &Document, prose: &str) -> Anchors {
     let mut anchors = Anchors::of_html(document);
     let mut slugger = Slugger::default();
-    for heading in outline::headings(document, outline::unchanged) {
+    for heading in outline::headings(document, AltText::Dropped, outline::unchanged) {
         anchors.names.push(
             match heading
                 .braces()

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 pub(super) use reference::Reference;
 
 use super::config::ConfigError;
-use super::outline::{self, Anchors};
+use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Resource};
 use super::{Lookup, NotFound, Request, beside};
 use crate::document::Document;
@@ -219,7 +219,7 @@ impl Hugo {
         } else {
             outline::unchanged
         };
-        for heading in outline::headings(document, typeset) {
+        for heading in outline::headings(document, AltText::Kept, typeset) {
             let is_list =
                 |list: &str| list.trim_start().starts_with(['#', '.']) || list.contains('=');
             let title = match heading.braces() {

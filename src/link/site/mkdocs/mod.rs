@@ -8,12 +8,13 @@ mod snippets;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use page::{anchors, is_generated_anchor, to_plain_markdown};
+pub(super) use page::{anchors, is_generated_anchor, opens_markdown, to_plain_markdown};
 pub(super) use snippets::{appendix, includes};
 
 use super::config::{self, ConfigError, SyntaxError, Value};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use super::{Lookup, NotFound, Request, beside, first_present, folder_setting};
+use crate::document::{Markup, ReadOptions};
 use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::SkipReason;
 use crate::link::{Generator, Page};
@@ -55,10 +56,19 @@ impl MkDocs {
         named(self.config.get("markdown_extensions"), name)
     }
 
-    fn has_attribute_lists(&self) -> bool {
-        ["attr_list", "extra", "pymdownx.extra"]
+    /// Whether an extension is on that `extra` includes.
+    fn has_extra(&self, name: &str) -> bool {
+        [name, "extra", "pymdownx.extra"]
             .iter()
             .any(|name| self.extension(name).is_some())
+    }
+
+    fn has_attribute_lists(&self) -> bool {
+        self.has_extra("attr_list")
+    }
+
+    fn has_markdown_in_html(&self) -> bool {
+        self.has_extra("md_in_html")
     }
 
     pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
@@ -189,24 +199,29 @@ impl MkDocs {
             };
             routes.add(&self.route_of(&self.root.join(old)), page);
         }
-        for own_file in ["/sitemap.xml", "/404.html"] {
+        for own_file in ["/sitemap.xml", "/sitemap.xml.gz", "/404.html"] {
             routes.add(own_file, Resource::Generated);
         }
         routes
     }
 
-    /// `[](){ #id }` is how a page sets an anchor, and is no link.
-    pub(super) fn without_anchor_links(&self, page: &Page) -> Option<Page> {
-        if !self.has_attribute_lists() || !page.text.contains("](){") {
-            return None;
+    /// The page with the links inside `<div markdown>`, and without those that set an anchor.
+    pub(super) fn reread(&self, page: &Page) -> Option<Page> {
+        let mut built = None;
+        if self.has_markdown_in_html() && page.text.lines().any(opens_markdown) {
+            let text = page::without_markdown_openers(&page.text);
+            let document = Markup::Markdown.read(&text, &ReadOptions::default());
+            built = Some(page.with_document(&document));
         }
-        let lines: Vec<&str> = page.text.lines().collect();
-        let mut page = page.clone();
-        page.links.retain(|link| {
-            let line = lines.get(link.line.saturating_sub(1));
-            !(link.destination.is_empty() && line.is_some_and(|line| line.contains("](){")))
-        });
-        Some(page)
+        if self.has_attribute_lists() && page.text.contains("](){") {
+            let lines: Vec<&str> = page.text.lines().collect();
+            let built = built.get_or_insert_with(|| page.clone());
+            built.links.retain(|link| {
+                let line = lines.get(link.line.saturating_sub(1));
+                !(link.destination.is_empty() && line.is_some_and(|line| line.contains("](){")))
+            });
+        }
+        built
     }
 }
 

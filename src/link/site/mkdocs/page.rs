@@ -1,6 +1,5 @@
 //! The anchors of one MkDocs page, as Python-Markdown makes them. Pure.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
@@ -9,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::MkDocs;
 use crate::document::Document;
-use crate::link::site::outline::{self, Anchors};
+use crate::link::site::outline::{self, AltText, Anchors};
 use crate::link::site::pattern;
 use crate::link::verdict::SkipReason;
 
@@ -25,7 +24,7 @@ pub(in crate::link::site) fn anchors(site: &MkDocs, document: &Document, prose: 
     };
     let mut ids = Ids::default();
     let mut titles = Vec::new();
-    let headings = outline::headings(document, typeset);
+    let headings = outline::headings(document, AltText::Dropped, typeset);
     for heading in &headings {
         let has_list = heading
             .braces()
@@ -67,9 +66,39 @@ fn doubt_about_anchors(site: &MkDocs, prose: &str) -> Option<SkipReason> {
     }
 }
 
-/// Python-Markdown needs no space after the `#` of a heading.
-pub(in crate::link::site) fn to_plain_markdown(text: &str) -> Cow<'_, str> {
-    TIGHT_HEADING.replace_all(text, "$1 $2")
+/// Python-Markdown needs no space after the `#` of a heading, nor a blank line after
+/// `<div markdown>`.
+pub(in crate::link::site) fn to_plain_markdown(site: &MkDocs, text: &str) -> String {
+    let reads_inside_html = site.has_markdown_in_html();
+    let mut plain = String::new();
+    for line in TIGHT_HEADING
+        .replace_all(text, "$1 $2")
+        .split_inclusive('\n')
+    {
+        plain.push_str(line);
+        if reads_inside_html && opens_markdown(line) {
+            plain.push('\n');
+        }
+    }
+    plain
+}
+
+/// Whether the line is one tag with the attribute `markdown`.
+pub(in crate::link::site) fn opens_markdown(line: &str) -> bool {
+    let tag = line.trim().strip_prefix('<');
+    let Some(tag) = tag.and_then(|tag| tag.strip_suffix('>')) else {
+        return false;
+    };
+    let is_attribute = |word: &str| word == "markdown" || word.starts_with("markdown=");
+    !tag.contains(['<', '>']) && tag.split_whitespace().skip(1).any(is_attribute)
+}
+
+/// The text with a blank line in place of each such tag, so that its lines keep their numbers.
+pub(super) fn without_markdown_openers(text: &str) -> String {
+    let lines = text.split_inclusive('\n');
+    lines
+        .map(|line| if opens_markdown(line) { "\n" } else { line })
+        .collect()
 }
 
 /// Whether an extension makes such anchors, for tabs, lines of code and footnotes.

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::config::{ConfigError, Script};
 use super::include::{Include, Markers, Part};
-use super::outline::{self, Anchors};
+use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use super::{
     Lookup, NotFound, Request, beside, first_file, first_present, folder_setting, pattern,
@@ -202,7 +202,7 @@ impl VitePress {
     pub(super) fn anchors(&self, document: &Document, prose: &str) -> Anchors {
         let mut anchors = Anchors::of_html(document);
         let mut slugger = Slugger::default();
-        for heading in outline::headings(document, outline::without_emoji) {
+        for heading in outline::headings(document, AltText::Dropped, outline::without_emoji) {
             let id = heading.own_id().map(str::to_owned);
             anchors
                 .names
