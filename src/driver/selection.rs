@@ -1,5 +1,7 @@
 //! Which documents and cases run this once: `--shard`, `--filter`, `PATH:LINE` and `--failed`.
 
+use std::collections::HashSet;
+
 use super::last_failed::{Failed, LastFailed};
 use super::{Batch, Target, chain};
 use crate::plan::{Case, Plan};
@@ -62,6 +64,12 @@ impl Selection {
     fn keep_failed(&mut self, plan: &Plan, failed: &Failed) {
         // No case is to blame, or the document ran without cases last time.
         if failed.cases.is_empty() {
+            return;
+        }
+        // A case that is gone may have been renamed, to any of these.
+        let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
+        let names: HashSet<_> = names.collect();
+        if failed.cases.iter().any(|name| !names.contains(&**name)) {
             return;
         }
         let has_rest = self.has_rest && failed.other;

@@ -28,7 +28,7 @@ pub(crate) enum Format {
 impl Format {
     /// A text without a header has format 1.
     pub(crate) fn of(text: &str) -> Result<Self, Located> {
-        let first_line = text.lines().next().unwrap_or_default();
+        let first_line = text.trim_start().lines().next().unwrap_or_default();
         match first_line.strip_prefix(HEADER).map(str::trim) {
             None | Some("1") => Ok(Self::One),
             Some("2") => Ok(Self::Two),

@@ -22,6 +22,8 @@ pub(crate) struct Transcript {
     pub effects: Effects,
     /// Those of the command's own environment.
     pub secrets: Vec<Vec<u8>>,
+    /// The files that it changed, where the working directory outlasts the run.
+    pub overwritten: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone)]

@@ -74,6 +74,8 @@ struct Attacher<'a> {
     last_commands: Option<usize>,
     /// Whether no heading or other code has come since that block.
     follows_commands: bool,
+    /// Whether that block runs, and no heading has come since.
+    is_below_commands: bool,
     /// Whether a region has shown a command.
     has_region_commands: bool,
     bare_calls: Option<BareCalls>,
@@ -87,6 +89,7 @@ pub(crate) fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> 
         marks: Marks::default(),
         last_commands: None,
         follows_commands: false,
+        is_below_commands: false,
         has_region_commands: false,
         bare_calls: None,
     };
@@ -120,6 +123,7 @@ impl Attacher<'_> {
 
     fn push(&mut self, entry: Entry) {
         self.follows_commands = false;
+        self.is_below_commands = false;
         self.entries.push(entry);
     }
 
@@ -208,6 +212,7 @@ impl Attacher<'_> {
         if holds_commands(&block, &content, &options) {
             self.last_commands = Some(self.entries.len());
             self.follows_commands = content.runs();
+            self.is_below_commands = content.runs();
         }
         self.entries.push(Entry::Block(Box::new(CodeBlock {
             block,
@@ -315,9 +320,11 @@ impl Attacher<'_> {
         {
             self.notes.warn(line, PlanWarning::BareCalls(name));
         }
-        if follows_commands && block.language().as_deref() == Some(OUTPUT_LANGUAGE) {
+        if self.is_below_commands && block.language().as_deref() == Some(OUTPUT_LANGUAGE) {
             let commands = self.last_commands();
-            let warning = if commands.is_some_and(|commands| commands.content.shows_output()) {
+            let warning = if !follows_commands {
+                PlanWarning::DistantOutput
+            } else if commands.is_some_and(|commands| commands.content.shows_output()) {
                 PlanWarning::SecondOutput
             } else {
                 PlanWarning::UncomparedOutput

@@ -13,7 +13,18 @@ pub(crate) fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) 
         Verb::Setup => hook(directive, Kind::Setup, scope, notes),
         Verb::Teardown => hook(directive, Kind::Teardown, scope, notes),
         Verb::Lacks => lacks(directive, scope),
-        _ => mocks::plan(directive, scope, notes),
+        Verb::Mock | Verb::Override | Verb::Unmock | Verb::Absent | Verb::Spy | Verb::Calls => {
+            mocks::plan(directive, scope, notes)
+        }
+        // These are no steps, and `attach` has dealt with them.
+        Verb::Set
+        | Verb::Run
+        | Verb::Skip
+        | Verb::SkipLinks
+        | Verb::Output
+        | Verb::File
+        | Verb::CheckFile
+        | Verb::Input => Ok(()),
     };
     if let Err(error) = result {
         notes.error(directive.line, error);

@@ -87,6 +87,12 @@ pub(crate) enum PlanWarning {
     )]
     SecondOutput,
     #[error(
+        "this output is not compared, because another block stands between it and the commands"
+    )]
+    DistantOutput,
+    #[error("the recording {0} is empty, so nothing is replayed; record again, or remove it")]
+    EmptyRecording(String),
+    #[error(
         "this never runs: its section checks nothing, and only the sections that enclose a case \
          are shared"
     )]

@@ -129,7 +129,10 @@ fn replace_editor(steps: &mut [Step], index: usize) {
         // The output that the commands before would have shared is the file's text.
         for earlier in steps[..index].iter_mut().rev() {
             match run_of(earlier) {
-                Some(run) if run.joins_next => run.joins_next = false,
+                Some(run) if run.joins_next => {
+                    run.joins_next = false;
+                    run.has_lost_fence = true;
+                }
                 _ => break,
             }
         }

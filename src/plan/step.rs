@@ -83,6 +83,8 @@ pub(crate) struct Run {
     pub expectation: Option<Expectation>,
     /// Whether the next step's expectation covers this step's output too, as an output fence does.
     pub joins_next: bool,
+    /// Whether the fence that would show its output was taken for the text of an editor's file.
+    pub has_lost_fence: bool,
     /// Set on a plain `cat FILE` that may stand for writing the file.
     pub shows_file: Option<ShownFile>,
     /// Set on the first command of a block that takes input.
@@ -298,6 +300,7 @@ impl Run {
             exit,
             expectation: None,
             joins_next: false,
+            has_lost_fence: false,
             shows_file: None,
             answers: Vec::new(),
             ends_block: true,

@@ -155,6 +155,13 @@ fn an_output_fence_that_is_not_compared_is_a_warning() {
     assert_eq!(warnings("output-language=output", text), [""; 0]);
     let second = "```sh\n$ a\nown\n```\n```output\nx\n```";
     assert!(warnings("output-language=output", second)[0].contains("of its own"));
+    for between in ["output", "text"] {
+        let later = format!("```sh\n$ a\n```\n```{between}\nx\n```\n```output\ny\n```");
+        let found = warnings("output-language=output", &later);
+        assert!(found[0].starts_with("7 this output is not compared"));
+    }
+    let other_section = "```sh\n$ a\n```\n# B\n```output\nx\n```";
+    assert_eq!(warnings("", other_section), [""; 0]);
 }
 
 #[test]

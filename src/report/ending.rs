@@ -226,6 +226,9 @@ pub(crate) fn emptiness(summary: &Summary) -> Option<String> {
         return None;
     }
     let cause = match &summary.request.filter {
+        Some(filter) if summary.documents == 0 && filter == "--failed" => {
+            "no case or document matches --failed: nothing here failed last time"
+        }
         Some(filter) if summary.documents == 0 => {
             return Some(format!("no case or document matches {}", visible(filter)));
         }

@@ -72,7 +72,7 @@ impl Failures {
     fn repeats(&self, cause: &Cause, steps: &[&StepResult]) -> String {
         let label = paint(FAILURE, "error:");
         let first = &self.explained[cause];
-        let mut text = format!("\n{label} {}, as at {first}\n", cause.description());
+        let mut text = format!("\n{label} {} (as at {first})\n", cause.description());
         for step in steps.iter().take(MOST_REPEATS) {
             text += &failure::brief(step);
         }

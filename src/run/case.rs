@@ -137,6 +137,7 @@ impl<'a> CaseRunner<'a> {
                 continue;
             }
             let done = self.run_step(step, index, part)?;
+            result.warnings.append(&mut self.steps.as_mut()?.warnings);
             let run = step.run();
             if run.is_some_and(|run| run.manner.may_end_shell)
                 && let Some(status) = self.steps.as_mut()?.executor.exit_status()

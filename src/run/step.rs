@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::RunContext;
 use super::command::CommandRunner;
 use super::conditions::Conditions;
-use super::event::{Revision, Status, StepResult};
+use super::event::{Revision, Status, StepResult, Warning};
 use super::executor::{Executor, retried};
 use super::failure::Failure;
 use super::files::{self, PageFiles};
@@ -20,11 +20,15 @@ use crate::settings::Settings;
 
 /// Reports show only the two ends of an output that is longer.
 const KEPT_OUTPUT_BYTES: usize = 1 << 20;
+const LOST_FENCE: &str = "what this prints is not compared, because the whole fence below was \
+    written to the editor's file; give the editor a block of its own";
 
 /// All that a case's steps share.
 pub(super) struct StepRunner<'a> {
     pub(super) executor: Executor,
     pub(super) regions: RegionRunner<'a>,
+    /// Those that no result has taken yet.
+    pub(super) warnings: Vec<Warning>,
     settings: &'a Settings,
     commands: CommandRunner,
     conditions: Conditions,
@@ -37,6 +41,7 @@ impl<'a> StepRunner<'a> {
         Self {
             regions: RegionRunner::new(case, context, executor.sandbox().directory()),
             executor,
+            warnings: Vec::new(),
             settings: &case.settings,
             commands: CommandRunner::default(),
             conditions: Conditions::default(),
@@ -127,9 +132,16 @@ impl<'a> StepRunner<'a> {
                 });
             }
         }
-        Ok(self
+        let outcome = self
             .commands
-            .run(step, run, &mut self.executor, &mut self.history))
+            .run(step, run, &mut self.executor, &mut self.history);
+        if run.has_lost_fence && !outcome.output.trim_ascii().is_empty() {
+            self.warnings.push(Warning {
+                line: step.line,
+                message: LOST_FENCE.to_owned(),
+            });
+        }
+        Ok(outcome)
     }
 
     /// The path and content of a page's file, with its placeholders and hashes replaced.

@@ -167,3 +167,28 @@ fn what_shimdoc_saves_is_never_taken_for_the_work_of_a_later_call() {
         "# shimdoc mocks, format 1\n\n$ slow\n"
     );
 }
+
+#[test]
+fn blank_lines_hide_no_format_and_an_empty_recording_is_a_warning() {
+    let run = |recording: &str| {
+        let project = Project::session("$ tool").file("doc.md.mocks", recording);
+        project.run("--strict --match shown")
+    };
+    run("\n# shimdoc mocks, format 9\n$ tool\n").refuses("needs a newer shimdoc");
+    run("\n# shimdoc mocks, format 2\n$ tool\n@ end\n").passes();
+    run("").fails_with("the recording doc.md.mocks is empty");
+}
+
+#[test]
+fn recording_warns_of_a_lasting_file_that_each_replay_will_replace() {
+    let run = |flags: &str| {
+        Project::session("$ append")
+            .fake("append", "echo more >>notes; echo new >fresh")
+            .file("notes", "mine\n")
+            .run(flags)
+    };
+    run("--record append")
+        .says("each replay will replace your file notes")
+        .omits("fresh");
+    run("--record append --workdir copy").omits("will replace");
+}

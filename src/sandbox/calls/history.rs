@@ -177,6 +177,16 @@ impl CallHistory {
                 format!("the recording has `...` for a secret in the file {path}"),
             );
         }
+        for call in &calls {
+            if let Some(path) = call.transcript.overwritten.first() {
+                let text = format!(
+                    "each replay will replace your file {} with what it holds now; \
+                     --workdir copy would keep it safe",
+                    path.display()
+                );
+                self.warn(call.line, text);
+            }
+        }
         self.report.recorded = recorded;
         self.report.secrets = self.redactor.secrets().to_vec();
         std::mem::take(&mut self.report)

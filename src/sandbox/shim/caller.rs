@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+/// No command can have such a name, so no script mock takes the place of a rule's script.
+pub(super) const RULE_SCRIPT_PREFIX: &str = "rule=";
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ash"];
 
 /// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the
@@ -17,6 +19,9 @@ pub(crate) fn name(mut pid: i32) -> Option<String> {
         let parent = parent.parse().ok()?;
         if session.parse() == Ok(pid) || parent <= 1 {
             return None;
+        }
+        if name.starts_with(RULE_SCRIPT_PREFIX) {
+            return Some("the script of a rule".to_owned());
         }
         if !SHELLS.contains(&name) {
             return Some(name.to_owned());

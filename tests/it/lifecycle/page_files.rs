@@ -61,3 +61,16 @@ fn placeholders_are_replaced_in_a_file_and_its_path() {
         ))
         .passes();
 }
+
+#[test]
+fn output_that_loses_its_fence_to_an_editor_is_a_warning() {
+    let flags = "--workdir temp --page-files editor --output-language output --strict";
+    for rest in ["$ nano a", "$ nano a\n$ cat a"] {
+        let run = |first: &str| {
+            let block = console(&format!("$ {first}\n{rest}"));
+            Project::document(&[&block, &fence("output", "wrong")]).run(flags)
+        };
+        run("echo right").fails_with("what this prints is not compared");
+        run("mkdir silent").passes();
+    }
+}

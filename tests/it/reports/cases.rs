@@ -64,7 +64,7 @@ fn a_shared_step_that_fails_is_explained_once() {
     ]);
     project
         .run("--cases 2")
-        .fails_with("status 1, as at doc.md:3\n      doc.md:3: $ false   (in T > b)");
+        .fails_with("status 1 (as at doc.md:3)\n      doc.md:3: $ false   (in T > b)");
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn failures_of_one_cause_are_explained_once() {
     let outcome = project.run("--sandbox");
     outcome
         .violates("curl")
-        .says("error: `curl` is not allowed in the sandbox, as at 0.md:4\n      3.md:4: $ curl 3\n")
+        .says(
+            "error: `curl` is not allowed in the sandbox (as at 0.md:4)\n      3.md:4: $ curl 3\n",
+        )
         .says("cure the most failures:\n     4  --sandbox-allow curl")
         .says("     4  --tolerate duration\n     1  --sandbox-allow aws");
     assert_eq!(outcome.stdout.matches("shimdoc mock").count(), 2);

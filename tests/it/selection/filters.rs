@@ -92,3 +92,14 @@ fn a_damaged_list_is_an_empty_one() {
     project.run("").fails_with("status 1");
     project.run("--failed").fails_with("status 1");
 }
+
+#[test]
+fn failed_finds_a_case_that_was_renamed() {
+    let page = |first: &str, name: &str| {
+        format!("# a\n{}# {name}\n{}", console(first), console("$ false"))
+    };
+    let project = Project::document(&[&page("$ false", "b")]);
+    project.run("--cases 1").fails_with("status 1");
+    project.write("doc.md", page("$ true", "c"));
+    project.run("--cases 1 --failed").fails_with("$ false");
+}

@@ -56,7 +56,10 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     let _ = tee::pass_on(Stream::Stdout, &run.held_back);
     match effects {
         Ok(effects) => {
+            let paths = effects.files.iter().map(|file| &file.path);
+            let overwritten = paths.filter(|path| !policy.is_throwaway && before.had_file(path));
             shim.log(&CallOutcome::Recorded(Transcript {
+                overwritten: overwritten.cloned().collect(),
                 status: run.status,
                 output: run.output,
                 effects,

@@ -9,6 +9,7 @@ use super::table::{self, Header};
 use super::{Handler, Role};
 use crate::mock::{Mock, MockBody, script};
 use crate::os::executable::{self, is_executable};
+use crate::sandbox::shim::caller::RULE_SCRIPT_PREFIX;
 use crate::sandbox::shim::tool_path;
 use crate::syntax::words::single_quoted;
 
@@ -36,9 +37,8 @@ pub(crate) fn stub_script() -> Vec<u8> {
     STUB.replacen("/bin/sh", interpreter, 1).into_bytes()
 }
 
-/// No command can have such a name, so no script mock takes its place.
 pub(super) fn rule_script_name(number: usize, index: usize) -> String {
-    format!("rule={number}.{index}")
+    format!("{RULE_SCRIPT_PREFIX}{number}.{index}")
 }
 
 impl Site {

@@ -51,6 +51,10 @@ impl Snapshot {
         }
     }
 
+    pub(crate) fn had_file(&self, path: &Path) -> bool {
+        self.files.get(path).is_some_and(Metadata::is_file)
+    }
+
     /// What was created or changed since, with its content.
     pub(crate) fn changes(&self) -> io::Result<Vec<WrittenFile>> {
         let mut changed = list(&self.workdir, |path| self.repositories.contains(path));

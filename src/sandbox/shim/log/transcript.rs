@@ -26,6 +26,12 @@ fn encode(transcript: &Transcript) -> Vec<u8> {
     for secret in &transcript.secrets {
         bytes.extend(fields::encode([b"secret", &secret[..]]));
     }
+    for path in &transcript.overwritten {
+        bytes.extend(fields::encode([
+            b"overwritten",
+            path.as_os_str().as_bytes(),
+        ]));
+    }
     for (stream, output) in &transcript.output {
         let name = match stream {
             Stream::Stdout => b"stdout",
@@ -84,6 +90,7 @@ fn decode(mut bytes: &[u8]) -> Option<Transcript> {
             [b"status", &[status]] => transcript.status = status,
             [b"waits"] => transcript.effects.waits = true,
             [b"secret", secret] => transcript.secrets.push(secret.to_vec()),
+            [b"overwritten", path] => transcript.overwritten.push(OsStr::from_bytes(path).into()),
             [b"stdout", output] => transcript.output.push((Stream::Stdout, output.to_vec())),
             [b"stderr", output] => transcript.output.push((Stream::Stderr, output.to_vec())),
             [b"input", &[is_whole], input] => {
