@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC1001,SC2154
 # The middle of every mock or spy. Above it the runner sets the __shimdoc_ variables. Below it come the
 # rules that sh can answer, and last a call of the binary, which can answer any.
 

@@ -126,7 +126,7 @@ fn is_report(path: &Path) -> io::Result<bool> {
     let is_json = head.starts_with(br#"{"version":1,"documents":["#);
     let is_junit = head.starts_with(b"<?xml") && head.contains_str(r#"<testsuites name="shimdoc""#);
     let is_tap = head.starts_with(b"TAP version 13\n");
-    let last_line = tail.lines().last().unwrap_or_default();
+    let last_line = tail.lines().next_back().unwrap_or_default();
     let is_green_text = last_line.starts_with(b"ok: ") && last_line.contains_str(" passed");
     Ok(is_json || is_junit || is_tap || is_green_text)
 }

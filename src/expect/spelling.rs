@@ -16,6 +16,8 @@ use super::{Mode, Rules, cram, tolerance};
 use crate::syntax::words::ELLIPSIS;
 use crate::syntax::{escape, session};
 
+type HoldTest<'a> = &'a dyn Fn(&str, bool) -> bool;
+
 /// A shorter line of a secret, such as a lone brace, gives nothing away.
 const SHORTEST_SECRET_LINE: usize = 4;
 
@@ -26,7 +28,7 @@ pub(crate) struct Destination<'a> {
     pub temporary_paths: &'a [String],
     pub secrets: &'a [Vec<u8>],
     /// Whether a line reads back as itself in the markup, given whether it is the first.
-    pub can_hold: Option<&'a dyn Fn(&str, bool) -> bool>,
+    pub can_hold: Option<HoldTest<'a>>,
     /// Whether having no lines would mean something else there.
     pub needs_a_line: bool,
 }

@@ -128,6 +128,7 @@ impl Policy {
     }
 
     /// Whether the stub of `name` refuses the call.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub(crate) fn refuses(&self, name: &str) -> bool {
         self.enforcement != Enforcement::Off
             && !self.allowed.contains(name)

@@ -149,13 +149,14 @@ impl Dialect {
             _ if next.effects.reads_previous_status => return self.replayed_pipeline(last),
             _ => return None,
         };
-        let stages = last.stages.iter().enumerate();
+        let stages = last.stages.iter();
         if self == Self::Zsh {
-            let values: Vec<_> = stages.map(|(_, status)| status.to_string()).collect();
+            let values: Vec<_> = stages.map(u8::to_string).collect();
             let word = format!("${{(A)=pipestatus::={}}}", values.join(" "));
             Some(format!("{negation}case __shimdoc{word} in esac\n"))
         } else {
             let assignments: Vec<_> = stages
+                .enumerate()
                 .map(|(index, status)| format!("PIPESTATUS[{index}]={status}"))
                 .collect();
             let word = format!("$(({}))", assignments.join(","));

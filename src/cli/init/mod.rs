@@ -121,5 +121,5 @@ fn listed(all: &BTreeSet<String>) -> String {
     if all.len() > MOST_NAMES {
         names.push("...");
     }
-    style::visible(&names.join(", "))
+    style::visible(names.join(", "))
 }

@@ -54,7 +54,7 @@ fn iso_date(cursor: &mut Cursor) -> Option<()> {
 
 /// `20261226T195430Z`.
 fn compact_iso_date(cursor: &mut Cursor) -> Option<()> {
-    number(cursor, 8..=8, 1000_01_01..=9999_12_31)?;
+    number(cursor, 8..=8, 10000101..=99991231)?;
     cursor.one_of(b"T")?;
     number(cursor, 6..=6, 0..=24_00_00)?;
     cursor.attempt(attached_zone);

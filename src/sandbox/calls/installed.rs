@@ -50,6 +50,7 @@ impl MockTable {
     }
 
     /// Whether `name` is mocked by rules alone, and none matches this call.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub(crate) fn is_unmatched(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
         let declines = |layer: &Layer| match &layer.mock.body {
             MockBody::Rules(rules) => !rules.iter().any(|rule| rule.matches(arguments)),
@@ -62,6 +63,7 @@ impl MockTable {
 
     /// Whether an `override` of a spy or a recorder answers this call, so that the real command is
     /// not reached.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub(crate) fn is_overridden(&self, name: &str, arguments: &[Vec<u8>]) -> bool {
         let table = self.lock();
         let mut rules = table

@@ -12,6 +12,7 @@ fn send(child: &Child, signal: Signal) {
 }
 
 /// An orphan may stay a zombie where nothing reaps it.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 fn has_ended(pid: &str) -> bool {
     let state = output(Command::new("ps").args(["-o", "stat=", "-p", pid])).stdout;
     state.trim().is_empty() || state.trim().starts_with('Z')
