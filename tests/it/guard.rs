@@ -243,3 +243,11 @@ fn cargo_makes_and_builds_a_project_under_every_layer() {
         .run(&format!("{ALL} --keep-env RUSTUP_HOME --timeout 2m"))
         .passes();
 }
+
+#[test]
+fn guarded_programs_keep_their_niceness() {
+    needs_layer!(GUARD);
+    let project = Project::session("$ nice\n19");
+    let run = "nice -n 39 \"$BINARY\" --sandbox-allow nice --sandbox-guard on --match exact";
+    project.bash(run).passes();
+}

@@ -14,7 +14,7 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 
-use super::Wait;
+use super::{Wait, priority};
 
 /// The kernel's `AUDIT_ARCH_*` number, or 0 where the guard was never tried.
 pub(super) const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") {
@@ -25,7 +25,6 @@ pub(super) const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") {
     0
 };
 const SYNC_WAKE_UP: libc::c_ulong = 1;
-const SHORTEST_SLICE_NS: u64 = 100_000;
 
 const fn instruction(code: u32, k: u32, jt: u8, jf: u8) -> libc::sock_filter {
     libc::sock_filter {
@@ -117,30 +116,6 @@ static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
         .map_while(|part| part.parse().ok());
     numbers.collect::<Vec<u32>>() < vec![6, 11]
 });
-
-/// Asks the scheduler to run this thread as soon as it wakes, since a signal can fail an exec until
-/// then.
-pub(crate) fn hurry_this_thread() {
-    let ask = |policy: i32, sched_priority: u32, sched_runtime: u64| {
-        let attributes = libc::sched_attr {
-            size: size_of::<libc::sched_attr>() as u32,
-            sched_policy: policy as u32,
-            sched_flags: 0,
-            // SAFETY: the call takes only numbers.
-            sched_nice: unsafe { libc::getpriority(libc::PRIO_PROCESS, 0) },
-            sched_priority,
-            sched_runtime,
-            sched_deadline: 0,
-            sched_period: 0,
-        };
-        // SAFETY: the kernel only reads the structure, which outlives the call.
-        unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0) == 0 }
-    };
-    // Real time takes a privilege. A short time slice takes none, and counts from Linux 6.12 on.
-    if !ask(libc::SCHED_FIFO, 1, 0) {
-        ask(libc::SCHED_OTHER, 0, SHORTEST_SLICE_NS);
-    }
-}
 
 impl Listener {
     /// Filters the calling thread and all that it starts. It allocates nothing.
@@ -307,6 +282,10 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
 
 /// Makes the command's process filter itself, and send its listener through `socket`.
 pub(crate) fn filter_child(command: &mut Command, socket: UnixStream) {
-    // SAFETY: both steps only make system calls.
-    unsafe { command.pre_exec(move || send(&socket, &Listener::install()?.0)) };
+    let prepare = move || {
+        priority::let_guard_go_first();
+        send(&socket, &Listener::install()?.0)
+    };
+    // SAFETY: all three steps only make system calls.
+    unsafe { command.pre_exec(prepare) };
 }

@@ -9,10 +9,10 @@ use std::thread;
 
 use nix::errno::Errno;
 
-use super::GuardConfig;
 use super::filter::{ExecFilter, Verdict};
 use super::seccomp::{self, Exec, Listener, Notice};
 use super::spied::SpiedProcesses;
+use super::{GuardConfig, priority};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome};
@@ -25,7 +25,7 @@ pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<(
     let (ours, theirs) = UnixStream::pair()?;
     seccomp::filter_child(command, theirs);
     let serve = move || {
-        seccomp::hurry_this_thread();
+        priority::hurry_this_thread();
         let listener = Listener::receive(&ours);
         drop(ours);
         if let Some(listener) = listener {
