@@ -119,8 +119,9 @@ fn a_deleted_working_directory_is_named() {
 fn no_descriptor_limit_causes_a_false_pass_or_a_leak() {
     let project = Project::session("$ curl; true");
     let reaches_the_stub = |limit: &u32| {
+        // Another test's terminal may be inherited as 3, which the dynamic loader needs.
         let outcome = project.bash(&format!(
-            "ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"
+            "exec 3>&-; ulimit -n {limit}; exec $BINARY --sandbox --timeout 20s"
         ));
         let text = format!("{outcome}");
         assert!(

@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use nix::poll::{PollFd, PollFlags, poll};
+use nix::sys::signal::{SigHandler, Signal, signal};
 use nix::sys::wait::WaitStatus;
 use rexpect::process::PtyProcess;
 
@@ -20,9 +22,17 @@ pub struct Terminal {
     cursor: usize,
 }
 
+/// Tests that were started in the background would pass on an ignored SIGINT.
+#[allow(unsafe_code)]
+fn heed_ctrl_c(command: &mut Command) {
+    // SAFETY: the closure makes one system call, which installs no handler.
+    unsafe { command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?)) };
+}
+
 impl Terminal {
     pub fn start(mut command: Command) -> Self {
         command.stdin(Stdio::inherit()).env("TERM", "xterm");
+        heed_ctrl_c(&mut command);
         // The fork returns before its exec, so it must be alone until then.
         forking(|| {
             let mut process = PtyProcess::new(command).unwrap();
