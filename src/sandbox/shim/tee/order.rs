@@ -17,7 +17,8 @@ pub(crate) use portable::WriteOrder;
 /// Each write is a packet in its pipe, and queues a real-time signal that names the pipe.
 ///
 /// Pipes that hold one write at a time would keep the order too, but a program that writes without
-/// blocking would lose all that does not fit.
+/// blocking would lose all that does not fit. A write that finds its pipe full signals twice, so the
+/// order may slip after that.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod linux {
