@@ -180,16 +180,14 @@ impl SiteChecker {
         if page.anchors.contains(anchor) {
             return Ok(());
         }
-        match self.site {
-            // Version 2 slugs a link's fragment as it does a heading.
-            Site::VitePress(_) if page.anchors.contains(&vitepress::slug(anchor)) => return Ok(()),
-            Site::MkDocs(_) if mkdocs::is_generated_anchor(anchor) => {
-                return Err(SkipReason::GeneratedAnchor.into());
-            }
-            _ if page.has_footnotes && self.site.names_footnote(anchor) => {
-                return Err(SkipReason::GeneratedAnchor.into());
-            }
-            _ => {}
+        // Version 2 slugs a link's fragment as it does a heading.
+        if matches!(self.site, Site::VitePress(_))
+            && page.anchors.contains(&vitepress::slug(anchor))
+        {
+            return Ok(());
+        }
+        if self.site.may_generate(anchor, page.has_footnotes) {
+            return Err(SkipReason::GeneratedAnchor.into());
         }
         Err(match page.doubt {
             Some(reason) => Miss::Unknown(reason),

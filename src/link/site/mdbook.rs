@@ -164,7 +164,7 @@ impl MdBook {
     }
 }
 
-/// As GitHub's, but it keeps numbers such as `²`.
+/// Unlike GitHub's, it keeps numbers such as `²`, and drops combining accents.
 fn slug(title: &str) -> String {
     let mut text = title.to_lowercase();
     text.retain(|character| character.is_alphanumeric() || " _-".contains(character));

@@ -189,11 +189,12 @@ impl Site {
         }
     }
 
-    /// Whether the generator spells the anchors of footnotes so.
-    fn names_footnote(&self, anchor: &str) -> bool {
+    /// Whether the generator makes such anchors itself, for footnotes, tabs and lines of code.
+    fn may_generate(&self, anchor: &str, has_footnotes: bool) -> bool {
         let prefixes: &[&str] = match self {
-            Self::MdBook(_) => &["footnote-", "fr-"],
-            Self::Hugo(_) => &["fn:", "fnref:"],
+            Self::MkDocs(_) => &["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"],
+            Self::MdBook(_) if has_footnotes => &["footnote-", "fr-"],
+            Self::Hugo(_) if has_footnotes => &["fn:", "fnref:"],
             _ => &[],
         };
         prefixes.iter().any(|prefix| anchor.starts_with(prefix))

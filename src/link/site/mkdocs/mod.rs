@@ -8,7 +8,7 @@ mod snippets;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use page::{anchors, is_generated_anchor, opens_markdown, to_plain_markdown};
+pub(super) use page::{anchors, opens_markdown, to_plain_markdown};
 pub(super) use snippets::{appendix, includes};
 
 use super::config::{self, ConfigError, SyntaxError, Value};

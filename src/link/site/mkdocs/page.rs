@@ -101,12 +101,6 @@ pub(super) fn without_markdown_openers(text: &str) -> String {
         .collect()
 }
 
-/// Whether an extension makes such anchors, for tabs, lines of code and footnotes.
-pub(in crate::link::site) fn is_generated_anchor(anchor: &str) -> bool {
-    let prefixes = ["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
-    prefixes.iter().any(|prefix| anchor.starts_with(prefix))
-}
-
 fn slug(title: &str) -> String {
     let is_kept = |character: &char| {
         character.is_ascii_alphanumeric()
