@@ -44,7 +44,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help --version run list links exec init completions man"
+            opts="-l -k -j -v -h -V --compat --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -264,7 +264,7 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
@@ -299,6 +299,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --report)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --secret)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -331,12 +338,19 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__exec)
-            opts="-h --bin-dir --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --color --help"
+            opts="-h --keep-env --bin-dir --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --secret --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --keep-env)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --bin-dir)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -354,7 +368,7 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
@@ -367,6 +381,13 @@ _shimdoc() {
                     ;;
                 --record)
                     COMPREPLY=($(compgen -c -P "${cur%"${cur##*,}"}" -- "${cur##*,}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
                     return 0
                     ;;
                 --color)
@@ -395,7 +416,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -611,7 +632,7 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
@@ -646,6 +667,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --report)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --secret)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -664,7 +692,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -880,7 +908,7 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
@@ -915,6 +943,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --report)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --secret)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -947,7 +982,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --color --verbose --no-verbose --help"
+            opts="-l -k -j -v -h --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --skip-command --include --exclude --syntax --cram-indent --cases --filter --failed --shard --allow-empty --no-allow-empty --prompt --comment --output-language --match --tolerate --replace --ellipsis --exit --page-files --strict --no-strict --shell --workdir --chain --no-chain --tty --no-tty --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --timeout --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1163,7 +1198,7 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "net fs" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
@@ -1198,6 +1233,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --report)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --secret)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace

@@ -37,7 +37,7 @@ dash\t''
 zsh\t''"
 complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy or a path' -r -F
 complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
-complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env' -r -f
+complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env, or keep one of git\'s such as GIT_DIR' -r -f
 complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH' -r -F
 complete -c shimdoc -l setup -d 'Run this script at the start of every document' -r -F
 complete -c shimdoc -l teardown -d 'Run this script at the end of every document, whatever happened' -r -F
@@ -50,9 +50,11 @@ on\t''
 off\t''"
 complete -c shimdoc -l path-changes -d 'Whether a document may change PATH under the sandbox, as a virtual environment does: refuse, follow (default: refuse)' -r -f -a "refuse\t''
 follow\t''"
-complete -c shimdoc -l isolate -d 'Give each document a private network, or confine its writes, on Linux: net, fs' -r -f -a "net\t''
-fs\t''"
-complete -c shimdoc -l isolate-write -d 'Keep this directory writable; it implies --isolate fs' -r -F
+complete -c shimdoc -l isolate -d 'On Linux, give each document a private network (net) or confine its writes (fs); auto takes what the machine has, and none lifts what --sandbox and a copy imply: auto, net, fs, none' -r -f -a "auto\t''
+net\t''
+fs\t''
+none\t''"
+complete -c shimdoc -l isolate-write -d 'Confine writes, but keep this directory writable' -r -F
 complete -c shimdoc -l mocks -d 'Share the executables and .mocks files of this directory among all documents' -r -F
 complete -c shimdoc -l record -d 'Run these commands for real, and save their calls as mocks beside each document' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l site -d 'Whose rules links must work by; auto takes those of GitHub and of any site generator that it finds: auto, github, mdbook, mkdocs, docusaurus, vitepress, hugo (default: auto)' -r -f -a "auto\t''
@@ -71,6 +73,7 @@ tap\t''
 junit\t''
 github\t''"
 complete -c shimdoc -l report -d 'Write a report to a file as well' -r -f
+complete -c shimdoc -l secret -d 'Keep what this matches out of reports, recordings and updates' -r -f
 complete -c shimdoc -l color -d 'When to use colours: auto, always, never (default: auto)' -r -f -a "auto\t''
 always\t''
 never\t''"

@@ -39,7 +39,7 @@ pub(super) struct Invocation {
 /// Whether `shimdoc exec` takes the setting. The others concern documents.
 pub(super) fn applies_to_exec(setting: &Setting) -> bool {
     (setting.group == SANDBOX && setting.name != "path-changes")
-        || ["bin-dir", "color"].contains(&setting.name)
+        || ["bin-dir", "color", "keep-env", "secret"].contains(&setting.name)
 }
 
 fn negation(setting: &Setting) -> Option<String> {

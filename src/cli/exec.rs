@@ -65,7 +65,7 @@ pub(super) fn run(
         .and_then(Supervised::wait)
         .unwrap_or_else(|cause| program.failed_to_start(cause));
 
-    let may_have_raced = status != 0 && sandbox.start_was_interrupted(b"");
+    let may_have_raced = status != 0 && sandbox.start_was_interrupted();
     // A shell gives the status above 128 to a command that a signal has ended.
     let ran_to_end = status <= 128;
     let mut report = sandbox.finish(ran_to_end);

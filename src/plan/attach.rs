@@ -369,6 +369,8 @@ fn holds_commands(block: &Block, content: &Content, options: &Options) -> bool {
             select::is_shell_language(&language)
                 || select::is_session(block, &options.rules.prompts)
         }
-        Content::Script(_) | Content::Skipped(_) | Content::Invalid(_) => true,
+        Content::Script(_) | Content::Skipped(_) | Content::Unprompted(_) | Content::Invalid(_) => {
+            true
+        }
     }
 }

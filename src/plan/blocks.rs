@@ -11,8 +11,9 @@ use crate::diagnostic::wording::counted;
 use crate::document::{Block, Verb};
 use crate::expect::Mode;
 use crate::settings::values::{ExitPolicy, Stream};
+use crate::syntax::directory;
 use crate::syntax::script::Command;
-use crate::syntax::session::{Exchange, Transcript};
+use crate::syntax::session::{self, Exchange, Transcript};
 
 const PARTLY_SKIPPED: &str = "this output is not compared, because a command before it is skipped";
 
@@ -37,7 +38,8 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
             notes.list_running(block.line, what.label(), detail);
             script(commands, block, options, scope);
         }
-        Content::Skipped(reason) => return skip(block, reason, scope, notes),
+        Content::Skipped(reason) => return skip_commands(block, reason, options, scope, notes),
+        Content::Unprompted(reason) => return skip(block, reason, scope, notes),
         Content::Invalid((index, error)) => {
             let line = block.body.first_line + index;
             if !scope.context.settings.skip_invalid {
@@ -45,7 +47,7 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
             }
             let reason = format!("line {line} does not parse: {error}");
             pass_over(block, reason.clone(), options, notes);
-            return skip(block, reason, scope, notes);
+            return skip_commands(block, reason, options, scope, notes);
         }
         Content::Unselected => return unselected(block, options, notes),
     }
@@ -99,6 +101,37 @@ pub(crate) fn skip(block: &Block, reason: String, scope: &mut Scope, notes: &mut
     notes.list_idle(block.line, Selector::of(block).label(), detail);
     let label = select::first_line(block, &scope.context.options.rules.prompts);
     scope.push_hidden(block.line, Kind::Block, label, Task::Skip(reason));
+}
+
+/// Skips a block whose `cd` a reader would have made.
+fn skip_commands(
+    block: &Block,
+    reason: String,
+    options: &Options,
+    scope: &mut Scope,
+    notes: &mut Notes,
+) {
+    skip(block, reason, scope, notes);
+    let text = &block.body.text;
+    let prompts = &options.rules.prompts;
+    let moves = if session::has_prompt(text, prompts) {
+        let commands = match session::parse(text, prompts) {
+            Ok(exchanges) => exchanges.into_iter().map(|one| one.command.text).collect(),
+            Err(_) => Vec::from_iter(
+                text.lines()
+                    .filter_map(|line| Some(prompts.strip(line)?.to_owned())),
+            ),
+        };
+        commands
+            .iter()
+            .flat_map(|text| directory::moves(text))
+            .collect()
+    } else {
+        directory::moves(text)
+    };
+    if let Some(step) = scope.steps.last_mut() {
+        step.moves = moves;
+    }
 }
 
 fn unselected(block: &Block, options: &Options, notes: &mut Notes) {

@@ -26,6 +26,8 @@ pub(crate) enum Content {
     Script(Vec<(usize, Command)>),
     /// It is selected, and left out for this reason.
     Skipped(String),
+    /// It is selected, but is no session, and scripts were not asked for.
+    Unprompted(String),
     /// It is selected, and does not parse.
     Invalid(Located),
     Unselected,
@@ -66,7 +68,7 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
         script(block, prompts)
     } else {
         let cure = cure_for_no_prompt(block, prompts);
-        Ok(Content::Skipped(format!("no prompt; {cure}")))
+        Ok(Content::Unprompted(format!("no prompt; {cure}")))
     };
     content.unwrap_or_else(Content::Invalid)
 }

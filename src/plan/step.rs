@@ -10,6 +10,7 @@ use super::{MockTask, Options};
 use crate::document::{Body, Region, Slot};
 use crate::expect::{Claim, Rules};
 use crate::settings::values::ExitPolicy;
+use crate::syntax::directory::{self, Move};
 use crate::syntax::script::Command;
 use crate::syntax::session::Transcript;
 
@@ -26,6 +27,8 @@ pub(crate) struct Step {
     pub task: Task,
     /// Whether the run's settings ask for it in every document, as with `--setup` or `--mocks`.
     pub from_settings: bool,
+    /// How its commands change the directory, or would if they were not skipped.
+    pub moves: Vec<Move>,
 }
 
 /// What reports call a step.
@@ -193,7 +196,15 @@ impl Step {
         options: &Arc<Options>,
         task: Task,
     ) -> Self {
+        let moves = match &task {
+            Task::Run(run) => (run.commands.iter())
+                .flat_map(|numbered| directory::moves(&numbered.command.text))
+                .collect(),
+            Task::Skip(_) if kind == Kind::Command => directory::moves(label),
+            _ => Vec::new(),
+        };
         Self {
+            moves,
             file: Arc::clone(file),
             line,
             heading: None,

@@ -85,10 +85,12 @@ pub(super) fn layers(layers: &Layers) -> String {
     if layers.confined_writes {
         names.push("confined writes");
     }
-    if names.is_empty() {
-        return "off".to_owned();
-    }
-    let mut text = names.join(", ");
+    let is_off = names.is_empty();
+    let mut text = if is_off {
+        "off".to_owned()
+    } else {
+        names.join(", ")
+    };
     if layers.stubs && !layers.guard {
         let why = layers
             .guard_obstacle
@@ -96,8 +98,13 @@ pub(super) fn layers(layers: &Layers) -> String {
             .unwrap_or("it was turned off");
         text += &format!("; no guard ({why})");
     }
-    if !layers.private_network {
-        text += "; the network was open";
+    if let Some(why) = &layers.writes_obstacle {
+        text += &format!("; writes were not confined ({why})");
+    }
+    match &layers.network_obstacle {
+        Some(why) => text += &format!("; the network was open ({why})"),
+        None if !layers.private_network && !is_off => text += "; the network was open",
+        None => {}
     }
     text
 }

@@ -280,6 +280,9 @@ fn note_calls(report: CallReport, result: &mut DocumentResult) {
 
 /// Whether the steps after this one are left not run.
 fn stops_case(step: &Step, result: &StepResult, case: &Case) -> bool {
+    if result.failures().iter().any(Failure::derails) {
+        return true;
+    }
     let will_be_updated = case.settings.update_status && result.revision.is_some();
     if case.settings.keep_going || will_be_updated {
         return false;

@@ -7,6 +7,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::failure::Failure;
+use super::hint::Hint;
 use crate::expect::Places;
 use crate::mock::{Recorded, Usage};
 use crate::plan::{Kind, Step};
@@ -80,6 +81,7 @@ pub(crate) struct StepResult {
     pub kind: Kind,
     pub label: Arc<str>,
     pub status: Status,
+    pub hints: Vec<Hint>,
     pub duration: Duration,
     /// Kept after a failure, with `--verbose`, and where an action logged it.
     pub output: Vec<u8>,
@@ -163,6 +165,7 @@ impl StepResult {
             kind,
             label,
             status,
+            hints: Vec::new(),
             duration: Duration::ZERO,
             output: Vec::new(),
             other_output: Vec::new(),

@@ -16,7 +16,7 @@ use crate::diagnostic::wording::duration;
 use crate::expect::{Diff, Forbidden};
 use crate::link::LinkError;
 use crate::sandbox::calls::{CallFinding, RecordError};
-use crate::sandbox::{Finding, RACE_NOTE, SandboxError};
+use crate::sandbox::{Finding, SandboxError};
 use crate::shell::{End, ShellError};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -57,9 +57,17 @@ pub(crate) enum Failure {
     /// A call that the sandbox or a mock refused.
     #[error("{0}")]
     Call(CallFinding),
-    /// It comes only beside another failure, which it may explain.
-    #[error("the guard may have caused this\n{RACE_NOTE}")]
-    GuardRace,
+    #[error(
+        "PATH is readonly under the sandbox, so it did not change\n\
+         use --bin-dir DIR to add a directory, or --path-changes follow"
+    )]
+    PathRefused,
+    /// With the place of the `cd`.
+    #[error(
+        "this would run in the wrong directory, because the `cd` at {0} was skipped\n\
+         skip this too, or say where it runs, with a `cd` in a `setup` directive before it"
+    )]
+    Misplaced(String),
     #[error("it did not run, because the shims are beyond repair")]
     Unsafe,
 
@@ -160,12 +168,17 @@ impl Failure {
             | Self::NoCommand(_)
             | Self::LateOutput(_)
             | Self::Planned(_)
-            | Self::GuardRace
             | Self::Link(_) => false,
             Self::Action(error) => !error.is_finding(),
             Self::File(error) => !error.is_finding(),
             _ => true,
         }
+    }
+
+    /// Whether what follows would run the wrong program or in the wrong place, which not even
+    /// `--keep-going` asks for.
+    pub(crate) fn derails(&self) -> bool {
+        matches!(self, Self::PathRefused | Self::Misplaced(_))
     }
 
     /// Whether the step ran to its end, and only its result is not as expected.

@@ -11,11 +11,14 @@ use super::event::{Revision, Status, StepResult, Warning};
 use super::executor::{Executor, retried};
 use super::failure::Failure;
 use super::files::{self, PageFiles};
+use super::hint::Hint;
 use super::history::History;
 use super::outcome::StepOutcome;
+use super::place::Whereabouts;
 use super::region::{RegionRunner, Turn};
 use crate::expect::{self, Expected};
 use crate::plan::{Case, Kind, Part, Run, Step, Task};
+use crate::sandbox;
 use crate::settings::Settings;
 
 /// Reports show only the two ends of an output that is longer.
@@ -34,6 +37,7 @@ pub(super) struct StepRunner<'a> {
     conditions: Conditions,
     history: History,
     page_files: PageFiles,
+    whereabouts: Whereabouts,
 }
 
 impl<'a> StepRunner<'a> {
@@ -47,6 +51,7 @@ impl<'a> StepRunner<'a> {
             conditions: Conditions::default(),
             history: History::new(case),
             page_files: PageFiles::default(),
+            whereabouts: Whereabouts::default(),
         }
     }
 
@@ -67,23 +72,39 @@ impl<'a> StepRunner<'a> {
             .carry_out(step, part)
             .unwrap_or_else(StepOutcome::failed);
         if outcome.skipped.is_some() && step.shows_command() {
+            self.whereabouts.note_skipped(step);
             self.history.note_skipped();
             self.regions.note_skipped(step);
         }
-        if self
-            .executor
-            .sandbox()
-            .start_was_interrupted(&outcome.output)
-            && !outcome.failures.is_empty()
-        {
-            outcome.failures.push(Failure::GuardRace);
-            outcome.is_revisable = false;
-        }
+        let hints = self.hints(step, &outcome);
+        outcome.is_revisable &= !hints.contains(&Hint::GuardRace);
         let revision = self.revision(step, index, &outcome);
         let mut result = result(step, outcome, self.settings);
+        result.hints = hints;
         result.revision = revision;
         result.duration = started.elapsed();
         result
+    }
+
+    fn hints(&self, step: &Step, outcome: &StepOutcome) -> Vec<Hint> {
+        let sandbox = self.executor.sandbox();
+        let was_interrupted = sandbox.start_was_interrupted();
+        if outcome.failures.is_empty() {
+            return Vec::new();
+        }
+        let mut hints = Vec::from_iter(was_interrupted.then_some(Hint::GuardRace));
+        let shown = step.run().and_then(|run| run.expectation.as_ref());
+        let shown = shown.map_or("", |shown| &shown.output);
+        let is_explained = |failure: &Failure| matches!(failure, Failure::Call(_));
+        if sandbox.layers().confined_writes
+            && !outcome.failures.iter().any(is_explained)
+            && [&outcome.output, &outcome.other_output]
+                .iter()
+                .any(|output| sandbox::may_have_refused(output, shown))
+        {
+            hints.push(Hint::Confinement);
+        }
+        hints
     }
 
     fn carry_out(&mut self, step: &Step, part: &Part) -> Result<StepOutcome, Failure> {
@@ -94,6 +115,7 @@ impl<'a> StepRunner<'a> {
         {
             return Ok(StepOutcome::skipped(reason));
         }
+        self.whereabouts.admit(step)?;
         match &step.task {
             Task::Run(run) => return self.run_commands(step, run),
             Task::Region(task) => {

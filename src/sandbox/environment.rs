@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::workdir::Workspace;
 use super::{Profile, SandboxConfig};
 
-/// Git sets these for its hooks. They would lead a command in a throwaway directory back to the
-/// real repository.
+/// Git sets these for its hooks. They would lead the commands of a page to the real repository,
+/// from any directory.
 const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -117,6 +117,9 @@ impl Environment {
         } else {
             environment.set_all(others);
         }
+        for name in GIT_REPOSITORY_VARIABLES {
+            environment.variables.remove(OsStr::new(name));
+        }
         environment.set_all(kept);
         environment.set_all(workspace.tmp().map(|tmp| ("TMPDIR", tmp)));
         if let Some(throwaway) = &workspace.throwaway {
@@ -146,9 +149,6 @@ impl Environment {
     }
 
     fn leave_repository(&mut self, throwaway: &Path) {
-        for name in GIT_REPOSITORY_VARIABLES {
-            self.variables.remove(OsStr::new(name));
-        }
         // With TMPDIR inside a repository, git would find that one on its way up.
         let above = throwaway.parent().unwrap_or(throwaway);
         if above

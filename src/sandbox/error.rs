@@ -30,16 +30,16 @@ pub(crate) enum SandboxError {
          raise `ulimit -n`, or lower --jobs"
     )]
     NoRoomForGuard(&'static str),
-    #[error("cannot use --isolate net: {0}, or leave the option out")]
+    #[error("cannot use --isolate net: {0}, or use --isolate auto")]
     NoNetwork(NetworkObstacle),
-    #[error("cannot use --isolate fs: {0}, or leave the option out")]
+    #[error("cannot use --isolate fs: {0}, or use --isolate auto")]
     NoLandlock(LandlockObstacle),
     #[error("cannot keep {} writable: {cause}; create it before the run", path.display())]
     Writable { path: PathBuf, cause: io::Error },
 }
 
 /// Why there is no private network here, and the cure.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) enum NetworkObstacle {
     #[error("it needs Linux; run there")]
@@ -59,11 +59,11 @@ pub(crate) enum NetworkObstacle {
         "the kernel refuses user namespaces ({0}), as a container's seccomp profile makes it do; \
          allow `unshare` there"
     )]
-    Refused(io::Error),
+    Refused(String),
     #[error(
         "the kernel cannot make the namespaces ({0}); use one with CONFIG_USER_NS and CONFIG_NET_NS"
     )]
-    Kernel(io::Error),
+    Kernel(String),
 }
 
 /// Why writes cannot be confined here, and the cure.

@@ -7,17 +7,18 @@ use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bstr::ByteSlice;
-
 use super::calls::{CallFinding, CallHistory, CallReport, Mocks};
 use super::environment::{Environment, test_variables};
-use super::guard::{self, GuardConfig};
+use super::guard::{self, GuardConfig, ProgramRules};
 use super::search_path::{self, SearchPath};
 use super::shim::{self, Mirrors, StubCache, prelude};
 use super::shims::Shims;
 use super::workdir::{self, CopyPool, Workspace};
-use super::{Layers, Policy, Profile, SandboxConfig, SandboxError, isolation, path_changes};
+use super::{
+    Layers, Policy, Profile, SandboxConfig, SandboxError, confinement, isolation, path_changes,
+};
 use crate::mock::{MockChange, Redactor, redact};
+use crate::os::project::repository_root;
 use crate::os::text_file;
 use crate::settings::Settings;
 use crate::settings::values::{Choice, PathChanges};
@@ -55,6 +56,8 @@ pub(crate) struct Sandbox {
     config: SandboxConfig,
     cache: Arc<SandboxCache>,
     layers: Layers,
+    /// Nothing, if writes are not confined.
+    writable_outside: Option<Vec<PathBuf>>,
     environment: Environment,
     path: SearchPath,
     /// The value of PATH that has the shims in front.
@@ -74,21 +77,15 @@ impl Sandbox {
         config: SandboxConfig,
         cache: &Arc<SandboxCache>,
     ) -> Result<Self, SandboxError> {
-        let layers = Layers::of(&config.settings)?;
-        let workspace = match config.profile {
-            Profile::Cram => Workspace::for_cram(&config.settings, &config.test_file)?,
-            _ => Workspace::open(
-                &config.settings,
-                &config.project,
-                &config.test_file,
-                &cache.copies,
-            )?,
-        };
+        let layers = Layers::of(&config)?;
+        let writable_outside = confinement::writable_outside(&config, &layers);
+        let workspace = Workspace::open(&config, writable_outside.as_deref(), &cache.copies)?;
         let path = SearchPath::new(&config.settings, &config.project, &workspace);
         let redactor = redactor(&config.settings, &workspace);
         let mut sandbox = Self {
             cache: Arc::clone(cache),
             layers,
+            writable_outside,
             environment: Environment::new(&config, &workspace, std::env::vars_os()),
             path_value: search_path::join(path.entries().to_vec()),
             path,
@@ -148,7 +145,7 @@ impl Sandbox {
 
     /// The home directory of `--clean-env`.
     pub(crate) fn home(&self) -> Option<PathBuf> {
-        self.workspace.home().filter(|_| self.settings().clean_env)
+        self.workspace.home()
     }
 
     /// For the runner's own files.
@@ -161,18 +158,18 @@ impl Sandbox {
         self.workspace.temporary_paths()
     }
 
-    /// Whether `--isolate fs`, if it is on, lets a process write to `path`.
+    /// Whether a process may write to `path`.
     pub(crate) fn may_write(&self, path: &Path) -> bool {
         let is_inside = |directory: &PathBuf| text_file::stays_inside(path, directory);
-        !self.layers.confined_writes || self.writable().iter().any(is_inside)
+        self.writable()
+            .is_none_or(|directories| directories.iter().any(is_inside))
     }
 
-    fn writable(&self) -> Vec<PathBuf> {
-        let mut paths = self.temporary_paths();
-        paths.push(self.directory().to_owned());
-        paths.extend_from_slice(&self.settings().isolate_write);
-        paths.retain(|path| path.exists());
-        paths
+    /// Nothing, if writes are not confined.
+    fn writable(&self) -> Option<Vec<PathBuf>> {
+        let mut paths = self.writable_outside.clone()?;
+        paths.extend(self.workspace.directories());
+        Some(paths)
     }
 
     /// A free path for a program of the runner's own, which the guard lets through. Nothing without
@@ -200,20 +197,24 @@ impl Sandbox {
             command.env("PATH", &self.path_value);
         }
         if self.layers.private_network {
-            isolation::confine_network(&mut command)?;
+            isolation::confine_network(&mut command);
         }
-        if self.layers.confined_writes {
-            isolation::confine_writes(&mut command, &self.writable())?;
+        if let Some(writable) = self.writable() {
+            isolation::confine_writes(&mut command, &writable).map_err(SandboxError::NoLandlock)?;
         }
-        if let Some(shims) = self.shims.as_ref().filter(|_| self.layers.guard) {
-            self.guard_config(shims, program)
-                .and_then(|config| guard::attach(&mut command, config))
-                .map_err(SandboxError::StartGuard)?;
-        }
+        let programs = match &self.shims {
+            Some(shims) if self.layers.guard => Some(self.program_rules(shims, program)),
+            _ => None,
+        };
+        let config = GuardConfig {
+            programs: programs.transpose().map_err(SandboxError::StartGuard)?,
+            writable: self.writable(),
+        };
+        guard::attach(&mut command, config).map_err(SandboxError::StartGuard)?;
         Ok(command)
     }
 
-    fn guard_config(&self, shims: &Shims, program: &Path) -> io::Result<GuardConfig> {
+    fn program_rules(&self, shims: &Shims, program: &Path) -> io::Result<ProgramRules> {
         let mut own_programs = vec![std::env::current_exe()?];
         if program.is_absolute() {
             own_programs.push(program.to_owned());
@@ -222,7 +223,12 @@ impl Sandbox {
             PathChanges::Follow => self.path.own_trees().to_vec(),
             PathChanges::Refuse => Vec::new(),
         };
-        Ok(GuardConfig {
+        let project = &self.config.project;
+        let mut own_trees = self.workspace.directories();
+        own_trees.push(repository_root(project).unwrap_or(project).to_owned());
+        own_trees.extend(confinement::shared_temporary(&self.config));
+        Ok(ProgramRules {
+            own_trees,
             root: self.private_directory().to_owned(),
             policy: shims.policy.clone(),
             mocks: shims.mocks.table().clone(),
@@ -329,7 +335,7 @@ impl Sandbox {
         current_dir: impl FnOnce() -> PathBuf,
     ) -> Option<OsString> {
         let shims = self.shims.as_mut()?;
-        if value == self.path_value {
+        if value == self.path_value && !self.path.has_relative() {
             let has_shims = || self.layers.stubs || !shims.mocks.table().names().is_empty();
             if !self.layers.guard && path_changes::is_for_one_call(command) && has_shims() {
                 self.warn(path_changes::PASSING_WARNING.to_owned());
@@ -353,21 +359,20 @@ impl Sandbox {
         (value != self.path_value).then(|| self.path_value.clone())
     }
 
-    /// Warns if `command`, which printed `output`, has tried to change a readonly PATH.
-    pub(crate) fn note_output(&mut self, command: &script::Command, output: &[u8]) {
-        if self.is_path_readonly()
-            && (path_changes::changes_path(command) || prelude::has_complaint(output))
-        {
-            self.warn(path_changes::READONLY_WARNING.to_owned());
-        }
+    /// Whether the shell has refused `command`, which printed `output`, a change of PATH.
+    /// `is_program` says whether a name stands for a file, which cannot change the shell's PATH.
+    pub(crate) fn refused_path_change(
+        &self,
+        command: &script::Command,
+        outputs: [&[u8]; 2],
+        is_program: impl FnMut(&str) -> bool,
+    ) -> bool {
+        self.is_path_readonly() && path_changes::was_refused(command, outputs, is_program)
     }
 
-    /// Whether the guard's race has hit since this was last asked. `output` is from that time.
-    pub(crate) fn start_was_interrupted(&self, output: &[u8]) -> bool {
-        // An older kernel does not tell the guard, so there the caller's own message is the only
-        // trace.
+    /// Whether the guard's race has hit since this was last asked.
+    pub(crate) fn start_was_interrupted(&self) -> bool {
         self.interrupted.swap(false, Ordering::Relaxed)
-            || self.layers.guard && output.contains_str("Interrupted system call")
     }
 
     /// Reads the call log, and makes sure that the next command meets whole shims.

@@ -1,9 +1,8 @@
 //! Which layers of the sandbox the settings ask for, and which of them this machine has.
 
-use super::SandboxError;
 use super::guard::{self, Obstacle, Wait};
-use crate::settings::Settings;
-use crate::settings::values::GuardMode;
+use super::{Profile, SandboxConfig, SandboxError, isolation};
+use crate::settings::values::{GuardMode, Workdir};
 
 /// The layers that are in force.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -16,33 +15,79 @@ pub(crate) struct Layers {
     /// Whether the guard runs on a kernel where its race is much more likely.
     pub guard_is_interruptible: bool,
     pub private_network: bool,
+    /// Why that is missing, if it was wanted.
+    pub network_obstacle: Option<String>,
     pub confined_writes: bool,
+    /// Whether confined writes may still go to `/tmp` and `/var/tmp`.
+    pub shares_tmp: bool,
+    /// Why writes are not confined, if that was wanted.
+    pub writes_obstacle: Option<String>,
 }
 
 impl Layers {
-    pub(crate) fn of(settings: &Settings) -> Result<Self, SandboxError> {
+    pub(crate) fn of(config: &SandboxConfig) -> Result<Self, SandboxError> {
         let mut layers = Self {
-            stubs: settings.has_stubs(),
-            audit: settings.audit,
-            private_network: settings.isolate_net,
-            confined_writes: settings.isolate_fs,
+            stubs: config.settings.has_stubs(),
+            audit: config.settings.audit,
             ..Self::default()
         };
-        if !layers.stubs || settings.guard == GuardMode::Off {
-            return Ok(layers);
+        layers.add_guard(config.settings.guard)?;
+        layers.add_network(config)?;
+        layers.add_writes(config)?;
+        Ok(layers)
+    }
+
+    fn add_guard(&mut self, mode: GuardMode) -> Result<(), SandboxError> {
+        if !self.stubs || mode == GuardMode::Off {
+            return Ok(());
         }
-        let is_demanded = settings.guard == GuardMode::On;
+        let is_demanded = mode == GuardMode::On;
         match guard::probe() {
             Ok(Wait::Interruptible) if !is_demanded => {
-                layers.guard_obstacle = Some(Obstacle::InterruptibleWait.to_string());
+                self.guard_obstacle = Some(Obstacle::InterruptibleWait.to_string());
             }
             Ok(wait) => {
-                layers.guard = true;
-                layers.guard_is_interruptible = wait == Wait::Interruptible;
+                self.guard = true;
+                self.guard_is_interruptible = wait == Wait::Interruptible;
             }
             Err(obstacle) if is_demanded => return Err(SandboxError::NoGuard(obstacle)),
-            Err(obstacle) => layers.guard_obstacle = Some(obstacle.to_string()),
+            Err(obstacle) => self.guard_obstacle = Some(obstacle.to_string()),
         }
-        Ok(layers)
+        Ok(())
+    }
+
+    fn add_network(&mut self, config: &SandboxConfig) -> Result<(), SandboxError> {
+        let asked = config.settings.isolation;
+        if !asked.net && !asked.auto {
+            return Ok(());
+        }
+        match isolation::probe_network() {
+            Ok(()) => self.private_network = true,
+            Err(obstacle) if asked.net => return Err(SandboxError::NoNetwork(obstacle)),
+            Err(obstacle) => self.network_obstacle = Some(obstacle.to_string()),
+        }
+        Ok(())
+    }
+
+    fn add_writes(&mut self, config: &SandboxConfig) -> Result<(), SandboxError> {
+        let asked = config.settings.isolation;
+        // The suite of `exec` is the user's own, and writes where it is used to.
+        let is_implied = (self.stubs || config.settings.workdir == Some(Workdir::Copy))
+            && config.profile != Profile::Exec
+            && !asked.cancels_default;
+        let is_usual = is_implied || asked.auto;
+        let is_required = asked.requires_confined_writes();
+        if !is_usual && !is_required {
+            return Ok(());
+        }
+        match isolation::probe_writes(is_required) {
+            Ok(()) => {
+                self.confined_writes = true;
+                self.shares_tmp = is_usual && !asked.fs;
+            }
+            Err(obstacle) if is_required => return Err(SandboxError::NoLandlock(obstacle)),
+            Err(obstacle) => self.writes_obstacle = Some(obstacle.to_string()),
+        }
+        Ok(())
     }
 }

@@ -9,9 +9,11 @@
 //! | `policy` | Which commands may be called |
 //! | `shim`, `shims`, `calls` | The scripts in front of PATH, one sandbox's set of them, and what their log means |
 //! | `guard`, `isolation`, `layers` | What Linux adds, and which of that is in force |
+//! | `confinement` | Where a process may write |
 
 pub(crate) mod calls;
 mod config;
+mod confinement;
 mod environment;
 mod error;
 mod guard;
@@ -30,13 +32,14 @@ mod tests;
 pub(crate) mod workdir;
 
 pub(crate) use config::{Profile, SandboxConfig};
+pub(crate) use confinement::may_have_refused;
 pub(crate) use environment::{test_variables, toolchain_variables};
 pub(crate) use error::SandboxError;
 pub(crate) use guard::RACE_NOTE;
 pub(crate) use instance::{Finding, Sandbox, SandboxCache, SandboxReport};
 pub(crate) use layers::Layers;
 pub(crate) use policy::{Enforcement, Policy, brought_by, is_baseline, is_denied};
-pub(crate) use preflight::{can_confine_writes, preflight};
+pub(crate) use preflight::preflight;
 pub(crate) use script::interpreter_on_path;
 pub(crate) use search_path::find_program;
 pub(crate) use shim::store::{cache_directory, cache_path};

@@ -1,4 +1,4 @@
-//! The warnings about a command that changes PATH.
+//! What to make of a command that changes PATH, or tries to.
 //!
 //! The shell gives PATH's value after the command. Only the syntax shows a change that has ended by
 //! then.
@@ -6,11 +6,10 @@
 use std::path::PathBuf;
 
 use super::Layers;
+use super::shim::prelude;
 use crate::os::executable::is_executable;
+use crate::syntax::scanner::Scanner;
 use crate::syntax::script::Command;
-
-pub(super) const READONLY_WARNING: &str = "PATH is readonly under the sandbox, so it did not change; \
-    use --bin-dir DIR to add a directory, or --path-changes follow";
 
 pub(super) const PASSING_WARNING: &str = "this command sets PATH for a part of itself, so a call \
     there may have got past the shims; change PATH in a command of its own";
@@ -88,6 +87,33 @@ pub(super) fn changes_path(command: &Command) -> bool {
             .simple_commands()
             .iter()
             .any(|words| simple_command_changes_path(words))
+}
+
+/// No shell can be asked whether it has refused an assignment. It says so itself, and where the
+/// command sends that elsewhere, the syntax does.
+pub(super) fn was_refused(
+    command: &Command,
+    outputs: [&[u8]; 2],
+    mut is_program: impl FnMut(&str) -> bool,
+) -> bool {
+    let assigns = |words: &Vec<String>| {
+        simple_command_changes_path(words) && !preamble(words).any(|word| word == "env")
+    };
+    if !outputs.into_iter().any(prelude::has_complaint) {
+        let hides_errors = ["2>", "&>", "|&"]
+            .iter()
+            .any(|sign| command.text.contains(sign));
+        return hides_errors
+            && command.text.contains("PATH")
+            && Scanner::own_commands(&command.text).iter().any(assigns);
+    }
+    // A program can only quote the complaint.
+    command.simple_commands().iter().any(|words| {
+        let name = words.get(preamble(words).count());
+        let is_shell_code =
+            |name: &String| !["echo", "printf"].contains(&&**name) && !is_program(name);
+        assigns(words) || name.is_some_and(is_shell_code)
+    })
 }
 
 /// Whether a command that leaves PATH as it was has run something with another.

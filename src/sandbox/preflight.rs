@@ -1,11 +1,9 @@
 //! What can be known to keep a sandbox from being made, before anything runs.
 
-use std::sync::{Mutex, PoisonError};
-
 use nix::unistd::{AccessFlags, access};
 
 use super::workdir::{self, WorkspaceError};
-use super::{Layers, Profile, SandboxConfig, SandboxError, isolation};
+use super::{Layers, Profile, SandboxConfig, SandboxError};
 
 /// Cheap enough to call for every document.
 pub(crate) fn preflight(config: &SandboxConfig) -> Vec<SandboxError> {
@@ -14,18 +12,12 @@ pub(crate) fn preflight(config: &SandboxConfig) -> Vec<SandboxError> {
         check_layers,
         check_directory,
         check_temporary_directory,
-        check_network,
-        check_writes,
+        check_writable,
     ];
     checks
         .iter()
         .filter_map(|check| check(config).err())
         .collect()
-}
-
-/// Whether `--isolate fs` works on this machine.
-pub(crate) fn can_confine_writes() -> bool {
-    isolation::probe_writes().is_ok()
 }
 
 fn check_shell(config: &SandboxConfig) -> Result<(), SandboxError> {
@@ -36,7 +28,7 @@ fn check_shell(config: &SandboxConfig) -> Result<(), SandboxError> {
 }
 
 fn check_layers(config: &SandboxConfig) -> Result<(), SandboxError> {
-    Layers::of(&config.settings).map(drop)
+    Layers::of(config).map(drop)
 }
 
 fn check_directory(config: &SandboxConfig) -> Result<(), SandboxError> {
@@ -57,26 +49,12 @@ fn check_temporary_directory(config: &SandboxConfig) -> Result<(), SandboxError>
     Ok(())
 }
 
-fn check_network(config: &SandboxConfig) -> Result<(), SandboxError> {
-    // The probe starts a process.
-    static HAS_PASSED: Mutex<bool> = Mutex::new(false);
-    let mut has_passed = HAS_PASSED.lock().unwrap_or_else(PoisonError::into_inner);
-    if config.settings.isolate_net && !*has_passed {
-        isolation::probe_network()?;
-        *has_passed = true;
-    }
-    Ok(())
-}
-
-fn check_writes(config: &SandboxConfig) -> Result<(), SandboxError> {
-    if !config.settings.isolate_fs {
-        return Ok(());
-    }
+fn check_writable(config: &SandboxConfig) -> Result<(), SandboxError> {
     for path in &config.settings.isolate_write {
         if let Err(cause) = path.metadata() {
             let path = path.clone();
             return Err(SandboxError::Writable { path, cause });
         }
     }
-    isolation::probe_writes()
+    Ok(())
 }

@@ -19,6 +19,8 @@ const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct SearchPath {
     /// What stands on PATH now, in order.
+    written: Vec<PathBuf>,
+    /// The same directories, from where the shell is now.
     entries: Vec<PathBuf>,
     /// Every directory of installed programs that has been on PATH. Their stubs stay.
     installed: Vec<PathBuf>,
@@ -38,9 +40,11 @@ impl SearchPath {
         let is_absolute = settings.has_stubs();
         let behind = if is_absolute { &installed } else { &original };
         let mut own_trees = vec![real(&workspace.directory)];
-        own_trees.extend(workspace.home().filter(|_| settings.clean_env));
+        own_trees.extend(workspace.home());
+        let entries = [&named_bin_dirs[..], behind].concat();
         Self {
-            entries: [&named_bin_dirs[..], behind].concat(),
+            written: entries.clone(),
+            entries,
             installed,
             named_bin_dirs,
             own_trees,
@@ -50,6 +54,15 @@ impl SearchPath {
 
     pub(super) fn entries(&self) -> &[PathBuf] {
         &self.entries
+    }
+
+    pub(super) fn written(&self) -> &[PathBuf] {
+        &self.written
+    }
+
+    /// Whether a `cd` changes what PATH leads to.
+    pub(super) fn has_relative(&self) -> bool {
+        self.written != self.entries
     }
 
     pub(super) fn installed(&self) -> &[PathBuf] {
@@ -77,6 +90,7 @@ impl SearchPath {
 
     /// Takes on the directories that a command has put on PATH, while it was in `current_dir`.
     pub(super) fn follow(&mut self, mut entries: Vec<PathBuf>, current_dir: &Path) {
+        self.written.clone_from(&entries);
         if self.is_absolute {
             for entry in entries.iter_mut().filter(|entry| entry.is_relative()) {
                 *entry = normalized(&current_dir.join(&entry));

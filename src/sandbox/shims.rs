@@ -54,7 +54,7 @@ impl Shims {
                 .as_ref()
                 .map(|stubs| stubs.directory().to_owned()),
         );
-        for directory in path.entries() {
+        for directory in path.written() {
             entries.push(self.mirrors.entry_for(directory).to_owned());
         }
         search_path::join(entries)

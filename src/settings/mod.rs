@@ -4,6 +4,7 @@
 //! them in from each source. The result is one plain [`Settings`], which later stages only read.
 
 mod assignment;
+mod isolation;
 mod rc;
 mod setting;
 pub(crate) mod table;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) use assignment::{Assignment, Origin, read_environment};
+pub(crate) use isolation::Isolation;
 pub(crate) use rc::{
     FILE_NAME as RC_FILE_NAME, find as find_rc, parse as parse_rc, read as read_rc,
 };
@@ -78,8 +80,7 @@ pub(crate) struct Settings {
     pub guard: GuardMode,
     pub audit: bool,
     pub path_changes: PathChanges,
-    pub isolate_net: bool,
-    pub isolate_fs: bool,
+    pub isolation: Isolation,
     pub isolate_write: Vec<PathBuf>,
     pub mocks: Vec<PathBuf>,
     pub record: Vec<String>,
@@ -97,6 +98,7 @@ pub(crate) struct Settings {
     pub verbose: bool,
     pub format: Format,
     pub reports: Vec<(Format, PathBuf)>,
+    pub secrets: Vec<regex::bytes::Regex>,
     pub color: Color,
 }
 

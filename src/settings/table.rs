@@ -5,7 +5,7 @@
 
 pub(crate) use super::setting::{Commas, KEY_PREFIX, Repeat, Setting, Takes, key_of};
 use super::values::{
-    self, Choice, Color, Format, GuardMode, Isolation, PathChanges, ShellKind, SiteName, Syntax,
+    self, Choice, Color, Format, GuardMode, Layer, PathChanges, ShellKind, SiteName, Syntax,
     ValueError, boolean,
 };
 use crate::expect::{Mode, Tolerance};
@@ -277,7 +277,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "keep-env",
-        help: "Let this variable survive --clean-env",
+        help: "Let this variable survive --clean-env, or keep one of git's such as GIT_DIR",
         takes: Takes::Text("NAME"),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
@@ -399,27 +399,22 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "isolate",
-        help: "Give each document a private network, or confine its writes, on Linux",
-        takes: Takes::OneOf("LAYER", Isolation::names),
+        help: "On Linux, give each document a private network (net) or confine its writes (fs); \
+               auto takes what the machine has, and none lifts what --sandbox and a copy imply",
+        takes: Takes::OneOf("LAYER", Layer::names),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, _| {
-            match Isolation::parse(value)? {
-                Isolation::Net => all.isolate_net = true,
-                Isolation::Fs => all.isolate_fs = true,
-            }
-            Ok(())
-        },
+        apply: |all, value, _| Layer::parse(value).map(|layer| all.isolation.add(layer)),
         ..Setting::of(SANDBOX)
     },
     Setting {
         name: "isolate-write",
-        help: "Keep this directory writable; it implies --isolate fs",
+        help: "Confine writes, but keep this directory writable",
         takes: Takes::Path("DIR"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
         apply: |all, value, base| {
-            all.isolate_fs = true;
+            all.isolation.names_writable = true;
             add(&mut all.isolate_write, values::path(value, base))
         },
         ..Setting::of(SANDBOX)
@@ -538,6 +533,14 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
         apply: |all, value, base| add(&mut all.reports, values::report(value, base)),
+        ..Setting::of(REPORTS)
+    },
+    Setting {
+        name: "secret",
+        help: "Keep what this matches out of reports, recordings and updates",
+        takes: Takes::Text("REGEX"),
+        repeat: Repeat::AddsUp,
+        apply: |all, value, _| add(&mut all.secrets, values::secret(value)),
         ..Setting::of(REPORTS)
     },
     Setting {

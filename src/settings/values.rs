@@ -63,7 +63,7 @@ macro_rules! choice {
 
 choice!(ShellKind { Bash = "bash", Sh = "sh", Dash = "dash", Zsh = "zsh" });
 choice!(GuardMode { Auto = "auto", On = "on", Off = "off" });
-choice!(Isolation { Net = "net", Fs = "fs" });
+choice!(Layer { Auto = "auto", Net = "net", Fs = "fs", None = "none" });
 choice!(Color { Auto = "auto", Always = "always", Never = "never" });
 choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github" });
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
@@ -212,6 +212,21 @@ pub(crate) fn glob(text: &str) -> Result<globset::Glob, ValueError> {
 /// A glob for a command's whole text, in which `*` stands for slashes and line breaks too.
 pub(crate) fn command_glob(pattern: &str) -> Result<globset::GlobMatcher, ValueError> {
     Ok(glob(&mark(pattern)?)?.compile_matcher())
+}
+
+pub(crate) fn secret(pattern: &str) -> Result<regex::bytes::Regex, ValueError> {
+    match regex::bytes::Regex::new(pattern) {
+        Ok(regex) if !regex.is_match(b"") => Ok(regex),
+        Ok(_) => Err(expected(
+            "a regular expression that needs at least one character",
+        )),
+        Err(error) => {
+            let message = error.to_string();
+            let cause = message.lines().next_back().unwrap_or_default();
+            let cause = cause.trim_start_matches("error: ");
+            Err(ValueError(format!("a regular expression ({cause})")))
+        }
+    }
 }
 
 pub(crate) fn boolean(text: &str) -> Result<bool, ValueError> {

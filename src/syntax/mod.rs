@@ -1,5 +1,6 @@
 //! Shell words, where a command ends, sessions and mock rules. Pure.
 
+pub(crate) mod directory;
 pub(crate) mod escape;
 pub(crate) mod one_line;
 pub(crate) mod prompt;

@@ -121,7 +121,7 @@ fn parallel_documents_have_their_own_rules() {
 #[test]
 fn a_missing_guard_is_said_aloud() {
     needs_layer!(GUARD);
-    let nested = "$ $BINARY --sandbox inner.md\n...\nsandbox: stubs; no guard (another guard ...\n\
+    let nested = "$ $BINARY --sandbox inner.md\n...\nsandbox: stubs...; no guard (another guard ...\n\
                   $ $BINARY --sandbox --sandbox-guard on inner.md\nerror: cannot use --sandbox-guard on: ...\n[2]";
     Project::session(nested)
         .file("inner.md", console("$ true"))
@@ -222,14 +222,6 @@ fn an_absent_command_is_missing_by_its_path_too() {
 }
 
 /// The race itself cannot be brought about at will, but its message can.
-#[test]
-fn a_failure_after_an_interrupted_start_names_the_guard() {
-    needs_layer!(GUARD);
-    let project = Project::session("$ echo 'sh: 1: exec: cat: Interrupted system call'; false");
-    project.run(GUARD).fails_with("--sandbox-guard off");
-    project.run("").fails_with("status 1").omits("guard");
-}
-
 #[test]
 fn cargo_makes_and_builds_a_project_under_every_layer() {
     const ALL: &str =

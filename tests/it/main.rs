@@ -1,6 +1,9 @@
 //! Tests over the real binary, a file for each area.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(target_os = "linux")]
+mod confinement;
+mod derailing;
 mod directives;
 mod docshtest;
 mod exec;

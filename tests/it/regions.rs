@@ -216,7 +216,7 @@ fn a_table_answers_prompts() {
 fn a_custom_action_reads_json_and_answers_with_its_status() {
     let project = Project::document(&["\n", &region("myCheck lang=x", "say `a`")]);
     let project = project.script(".shimdoc/actions/my-check", "cat >$TESTDIR/seen");
-    project.run("--sandbox").passes();
+    project.run("--sandbox --workdir here").passes();
     let expected = serde_json::json!({
         "type": "my-check", "text": "say a", "attributes": {"type": "myCheck", "lang": "x"}, "code": ["a"], "file": "doc.md", "line": 2,
     });

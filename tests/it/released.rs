@@ -40,7 +40,7 @@ fn assert_keeps(old: &Value, new: &Value, path: &str) {
 
 #[test]
 fn the_json_report_keeps_every_field_of_version_1() {
-    let outcome = project(DOCUMENT).run("--format json --sandbox-guard off");
+    let outcome = project(DOCUMENT).run("--format json --sandbox-guard off --isolate none");
     let old = serde_json::from_str(REPORT).unwrap();
     assert_keeps(&old, &outcome.exits(1).json(), "report");
 }

@@ -135,22 +135,6 @@ fn a_document_can_turn_the_sandbox_on() {
 }
 
 #[test]
-fn path_cannot_be_changed() {
-    for change in [
-        "PATH=$FAKE:$PATH",
-        "export PATH=$FAKE",
-        ". venv/bin/activate",
-    ] {
-        let project = Project::session(&format!("$ {change}\n$ tool"))
-            .file("venv/bin/activate", "PATH=$FAKE:$PATH");
-        project
-            .run(&format!("{STUBS} --exit any"))
-            .violates("tool")
-            .says("--bin-dir");
-    }
-}
-
-#[test]
 fn relative_entries_of_path_are_dropped() {
     let project = Project::session("$ here")
         .script("here", "touch ran")
@@ -162,7 +146,9 @@ fn relative_entries_of_path_are_dropped() {
 #[test]
 fn a_program_installed_during_the_run_gets_a_stub() {
     let project = Project::session("$ cp $FAKE/tool $FAKE/fresh\n$ fresh");
-    project.run(STUBS).violates("fresh");
+    project
+        .run(&format!("{STUBS} --isolate none"))
+        .violates("fresh");
     assert!(!project.ran("tool"));
 }
 
@@ -181,7 +167,9 @@ fn damaged_shims_never_expose_the_real_command() {
             &console(&format!("$ {damage}\n$ tool")),
         ]);
         project
-            .run(&format!("{STUBS} --sandbox-allow rm --keep-going"))
+            .run(&format!(
+                "{STUBS} --sandbox-allow rm --keep-going --isolate none"
+            ))
             .fails_with("a call may have gone unseen");
         project.write("doc.md", console("$ tool"));
         project.run(STUBS).violates("tool");
@@ -273,7 +261,7 @@ fn a_throwaway_directory_knows_nothing_of_the_real_repository() {
     }
     project.run("--match exact --workdir temp").passes();
     project.run("--match exact --workdir copy").passes();
-    project.run("--match exact").fails_with("/real");
+    project.run("--match exact").passes();
     project
         .run("--match exact --workdir temp --env GIT_DIR=/meant")
         .fails_with("/meant");

@@ -218,7 +218,7 @@ fn other_shells_run_sessions_stubs_and_mocks() {
             .violates("curl");
         Project::session("$ PATH=$FAKE\n$ tool")
             .run(&format!("{flags} --exit any --match head"))
-            .violates("tool");
+            .fails_with("PATH is readonly");
         let project = Project::session("$ sleep 600\n$ echo a; fi\n$ touch alive");
         project
             .run(&format!("{flags} --timeout 2s --keep-going"))

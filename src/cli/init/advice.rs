@@ -281,10 +281,9 @@ pub(crate) fn surroundings(survey: &Survey, rc: &mut RcFile) {
     let reason = "Each document runs in a throwaway copy of this directory, without ignored files \
                   and .git.";
     rc.set("workdir", "copy", reason);
-    if sandbox::can_confine_writes() {
-        let reason = "Commands can write only to throwaway directories. It needs Linux 6.2.";
-        rc.set("isolate", "fs", reason);
-    }
+    let reason = "Where the machine can, commands write only to throwaway directories, and reach \
+                  no other host or server.";
+    rc.set("isolate", "auto", reason);
     rc.set(
         "clean-env",
         "true",

@@ -206,11 +206,7 @@ fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
 }
 
 fn failure_kinds(step: &StepResult) -> BTreeSet<String> {
-    // The note on the guard comes and goes by chance.
-    let failures = step
-        .failures()
-        .iter()
-        .filter(|failure| **failure != Failure::GuardRace);
+    let failures = step.failures().iter();
     failures.map(|failure| failure.kind().to_owned()).collect()
 }
 

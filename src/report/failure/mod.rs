@@ -107,6 +107,9 @@ pub(crate) fn render(step: &StepResult, markup: Markup) -> String {
         sheet.note("also", &title(failure));
         write_details(&mut sheet, failure, step.kind, medium);
     }
+    for hint in &step.hints {
+        sheet.help(&hint.to_string());
+    }
     sheet.into_text()
 }
 

@@ -114,9 +114,14 @@ impl Executor {
             Err(end) if matches!(ran.end, End::Status(_)) => end,
             _ => ran.end,
         };
-        self.sandbox.note_output(request.command, &ran.output);
+        let mut failures = self.check();
+        let outputs = [&ran.output[..], &ran.other_output];
+        let is_program = |name: &str| self.shell.locate(name).is_ok_and(|path| path.is_absolute());
+        if (self.sandbox).refused_path_change(request.command, outputs, is_program) {
+            failures.insert(0, Failure::PathRefused);
+        }
         let mut outcome = StepOutcome {
-            failures: self.check(),
+            failures,
             output: ran.output,
             other_output: ran.other_output,
             interrupted_at: ran.interrupted_at,

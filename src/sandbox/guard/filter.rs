@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::GuardConfig;
+use super::ProgramRules;
 use crate::os::executable::is_executable;
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::policy::Policy;
@@ -43,7 +43,7 @@ pub(super) enum Verdict {
 
 /// The policy at one moment, with what is worked out from it.
 pub(super) struct ExecFilter<'a> {
-    config: &'a GuardConfig,
+    config: &'a ProgramRules,
     policy: Arc<Policy>,
     /// Those of PATH and of the system, as written and with their symlinks resolved.
     command_directories: OnceCell<HashSet<PathBuf>>,
@@ -73,7 +73,7 @@ fn is_among(real_directory: &Path, directories: &[PathBuf]) -> bool {
 }
 
 impl<'a> ExecFilter<'a> {
-    pub(super) fn new(config: &'a GuardConfig) -> Self {
+    pub(super) fn new(config: &'a ProgramRules) -> Self {
         Self {
             config,
             policy: config.policy.get(),

@@ -51,9 +51,21 @@ pub(crate) enum Wait {
     Interruptible,
 }
 
-/// All that the guard judges calls by.
+/// What the guard watches. With neither, there is no guard.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct GuardConfig {
+    pub(super) programs: Option<ProgramRules>,
+    /// Where writes are confined: the only directories whose files may get another mode or time.
+    #[allow(dead_code)]
+    pub(super) writable: Option<Vec<PathBuf>>,
+}
+
+/// All that the guard judges calls by.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) struct ProgramRules {
+    /// The project, the working and temporary directories and the private home, without symlinks.
+    #[allow(dead_code)]
+    pub(super) own_trees: Vec<PathBuf>,
     /// The sandbox's private directory, which holds its log.
     pub(super) root: PathBuf,
     pub(super) policy: SharedPolicy,
@@ -77,5 +89,5 @@ pub(super) fn probe() -> Result<Wait, Obstacle> {
 
 #[cfg(not(target_os = "linux"))]
 pub(super) fn attach(_: &mut std::process::Command, _: GuardConfig) -> std::io::Result<()> {
-    Err(std::io::Error::other(Obstacle::System))
+    Ok(())
 }

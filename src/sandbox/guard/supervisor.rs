@@ -12,7 +12,7 @@ use nix::errno::Errno;
 use super::filter::{ExecFilter, Verdict};
 use super::seccomp::{self, Exec, Listener, Notice};
 use super::spied::SpiedProcesses;
-use super::{GuardConfig, priority};
+use super::{GuardConfig, ProgramRules, priority};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome};
@@ -22,6 +22,9 @@ const SCRIPT_DESCRIPTOR: libc::rlim_t = 10;
 
 /// Guards the process that `command` starts, and all below it until the last is gone.
 pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
+    let Some(config) = config.programs else {
+        return Ok(());
+    };
     let (ours, theirs) = UnixStream::pair()?;
     seccomp::filter_child(command, theirs);
     let serve = move || {
@@ -37,13 +40,13 @@ pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<(
 }
 
 struct Supervisor<'a> {
-    config: &'a GuardConfig,
+    config: &'a ProgramRules,
     filter: ExecFilter<'a>,
     spied: SpiedProcesses,
 }
 
 impl<'a> Supervisor<'a> {
-    fn new(config: &'a GuardConfig) -> Self {
+    fn new(config: &'a ProgramRules) -> Self {
         Self {
             config,
             filter: ExecFilter::new(config),

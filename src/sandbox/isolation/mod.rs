@@ -21,21 +21,19 @@ mod unsupported {
     use std::path::PathBuf;
     use std::process::Command;
 
-    use crate::sandbox::error::{LandlockObstacle, NetworkObstacle, SandboxError};
+    use crate::sandbox::error::{LandlockObstacle, NetworkObstacle};
 
-    pub(crate) fn probe_network() -> Result<(), SandboxError> {
-        Err(SandboxError::NoNetwork(NetworkObstacle::System))
+    pub(crate) fn probe_network() -> Result<(), NetworkObstacle> {
+        Err(NetworkObstacle::System)
     }
 
-    pub(crate) fn confine_network(_: &mut Command) -> Result<(), SandboxError> {
-        probe_network()
+    pub(crate) fn confine_network(_: &mut Command) {}
+
+    pub(crate) fn probe_writes(_: bool) -> Result<(), LandlockObstacle> {
+        Err(LandlockObstacle::System)
     }
 
-    pub(crate) fn probe_writes() -> Result<(), SandboxError> {
-        Err(SandboxError::NoLandlock(LandlockObstacle::System))
-    }
-
-    pub(crate) fn confine_writes(_: &mut Command, _: &[PathBuf]) -> Result<(), SandboxError> {
-        probe_writes()
+    pub(crate) fn confine_writes(_: &mut Command, _: &[PathBuf]) -> Result<(), LandlockObstacle> {
+        probe_writes(true)
     }
 }

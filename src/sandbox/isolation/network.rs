@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{fs, io};
 
 use nix::errno::Errno;
@@ -15,7 +16,7 @@ use nix::sys::stat::Mode;
 use nix::unistd::{getegid, geteuid};
 
 use crate::os::executable;
-use crate::sandbox::error::{NetworkObstacle, SandboxError};
+use crate::sandbox::error::NetworkObstacle;
 
 /// Distributions' switches for user namespaces, each with the value that permits them.
 const SWITCHES: [(&str, &str); 2] = [
@@ -23,7 +24,7 @@ const SWITCHES: [(&str, &str); 2] = [
     ("kernel.unprivileged_userns_clone", "1"),
 ];
 
-pub(crate) fn confine_network(command: &mut Command) -> Result<(), SandboxError> {
+pub(crate) fn confine_network(command: &mut Command) {
     let user_map = format!("{0} {0} 1", geteuid());
     let group_map = format!("{0} {0} 1", getegid());
     let enter = move || {
@@ -38,16 +39,16 @@ pub(crate) fn confine_network(command: &mut Command) -> Result<(), SandboxError>
     };
     // SAFETY: `enter` only makes system calls, with text that was formatted before the fork.
     unsafe { command.pre_exec(enter) };
-    Ok(())
 }
 
-pub(crate) fn probe_network() -> Result<(), SandboxError> {
-    let mut command = Command::new("/bin/sh");
-    confine_network(command.args(["-c", ":"]).env_clear())?;
-    match executable::starting(|| command.status()) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(SandboxError::NoNetwork(obstacle(error))),
-    }
+pub(crate) fn probe_network() -> Result<(), NetworkObstacle> {
+    static OUTCOME: LazyLock<Result<(), NetworkObstacle>> = LazyLock::new(|| {
+        let mut command = Command::new("/bin/sh");
+        confine_network(command.args(["-c", ":"]).env_clear());
+        let status = executable::starting(|| command.status());
+        status.map(drop).map_err(obstacle)
+    });
+    OUTCOME.clone()
 }
 
 fn obstacle(error: io::Error) -> NetworkObstacle {
@@ -60,9 +61,9 @@ fn obstacle(error: io::Error) -> NetworkObstacle {
                     return NetworkObstacle::Sysctl { name, cure };
                 }
             }
-            NetworkObstacle::Refused(error)
+            NetworkObstacle::Refused(error.to_string())
         }
-        _ => NetworkObstacle::Kernel(error),
+        _ => NetworkObstacle::Kernel(error.to_string()),
     }
 }
 

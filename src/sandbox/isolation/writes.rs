@@ -7,28 +7,26 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use landlock::{
-    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
-    path_beneath_rules,
+    ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, path_beneath_rules,
 };
 use nix::errno::Errno;
 
-use crate::sandbox::error::{LandlockObstacle, SandboxError};
+use crate::sandbox::error::LandlockObstacle;
 
 /// The first that covers renames and truncation too.
 const LANDLOCK: ABI = ABI::V3;
 const CREATE_RULESET_VERSION: u32 = 1;
-const DEVICES: [&str; 7] = [
+const DEVICES: [&str; 6] = [
     "/dev/null",
     "/dev/zero",
     "/dev/full",
     "/dev/tty",
     "/dev/ptmx",
     "/dev/pts",
-    "/dev/shm",
 ];
 
-/// Takes one system call.
-pub(crate) fn probe_writes() -> Result<(), SandboxError> {
+/// Takes one system call. Any version will do, unless the confinement `must_be_whole`.
+pub(crate) fn probe_writes(must_be_whole: bool) -> Result<(), LandlockObstacle> {
     // SAFETY: with this flag the call reads no memory, and only returns a number.
     let version = unsafe {
         libc::syscall(
@@ -39,22 +37,22 @@ pub(crate) fn probe_writes() -> Result<(), SandboxError> {
         )
     };
     let obstacle = match Errno::result(version) {
-        Ok(version) if version >= LANDLOCK as libc::c_long => return Ok(()),
+        Ok(version) if !must_be_whole || version >= LANDLOCK as libc::c_long => return Ok(()),
         Ok(_) => LandlockObstacle::Old,
         Err(Errno::ENOSYS) => LandlockObstacle::Missing,
         Err(Errno::EOPNOTSUPP) => LandlockObstacle::Disabled,
         Err(errno) => LandlockObstacle::Refused(errno.into()),
     };
-    Err(SandboxError::NoLandlock(obstacle))
+    Err(obstacle)
 }
 
 pub(crate) fn confine_writes(
     command: &mut Command,
     writable: &[PathBuf],
-) -> Result<(), SandboxError> {
+) -> Result<(), LandlockObstacle> {
     let ruleset = ruleset(writable)
-        .map_err(|error| SandboxError::NoLandlock(LandlockObstacle::Rules(error.to_string())))?
-        .ok_or(SandboxError::NoLandlock(LandlockObstacle::Missing))?;
+        .map_err(|error| LandlockObstacle::Rules(error.to_string()))?
+        .ok_or(LandlockObstacle::Missing)?;
     let restrict = move || {
         nix::sys::prctl::set_no_new_privs()?;
         // SAFETY: the call takes only numbers.
@@ -75,7 +73,6 @@ fn ruleset(writable: &[PathBuf]) -> Result<Option<OwnedFd>, RulesetError> {
         .map(PathBuf::as_path)
         .chain(DEVICES.map(Path::new));
     let ruleset = Ruleset::default()
-        .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(access)?
         .create()?
         .add_rules(path_beneath_rules(paths, access))?;

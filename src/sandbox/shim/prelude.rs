@@ -11,10 +11,10 @@ use crate::syntax::words::single_quoted;
 
 /// What the shells say to an attempt to change a readonly PATH: bash, dash and zsh.
 const COMPLAINTS: [&str; 4] = [
-    "PATH: readonly variable",
-    "PATH: cannot unset: readonly variable",
-    "PATH: is read only",
-    "read-only variable: PATH",
+    ": PATH: readonly variable",
+    ": PATH: cannot unset: readonly variable",
+    ": PATH: is read only",
+    ": read-only variable: PATH",
 ];
 
 pub(crate) fn code(root: &Path, shell: ShellKind, path_changes: PathChanges) -> Vec<u8> {

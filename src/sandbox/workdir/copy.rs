@@ -5,15 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use super::WorkspaceError;
-use super::links::Redirector;
+use super::links::{Reach, Redirector};
 use super::listing::Listing;
 use crate::os::{executable, interrupt};
+
+const OWNER_ACCESS: u32 = 0o700;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Time {
@@ -83,7 +85,10 @@ pub(crate) struct Copier<'a> {
     /// Takes what cannot stay. It is on the same file system.
     trash: &'a Path,
     discarded: usize,
-    links: Vec<PathBuf>,
+    /// Each original with its copy.
+    links: Vec<(PathBuf, PathBuf)>,
+    /// The directories whose modes would keep their links from being redirected.
+    closed: Vec<(PathBuf, Permissions)>,
     /// The latest change time in the copy.
     pub newest: Time,
 }
@@ -96,6 +101,7 @@ impl<'a> Copier<'a> {
             trash,
             discarded: 0,
             links: Vec::new(),
+            closed: Vec::new(),
             newest: Time::default(),
         }
     }
@@ -156,11 +162,26 @@ impl<'a> Copier<'a> {
                 entries.insert(name.clone(), copied);
             }
         }
+        let copy = self.give_mode(target, original).map_err(failed)?;
         Ok(Copied {
             original: Stamp::of_original(original),
-            copy: self.stamp(&target.symlink_metadata().map_err(failed)?),
+            copy: self.stamp(&copy),
             entries,
         })
+    }
+
+    fn give_mode(&mut self, directory: &Path, original: &Metadata) -> io::Result<Metadata> {
+        let mode = original.mode() | OWNER_ACCESS;
+        if mode != original.mode() {
+            self.closed
+                .push((directory.to_owned(), original.permissions()));
+        }
+        let copy = directory.symlink_metadata()?;
+        if copy.mode() == mode {
+            return Ok(copy);
+        }
+        fs::set_permissions(directory, Permissions::from_mode(mode))?;
+        directory.symlink_metadata()
     }
 
     /// Puts a directory at `target`, and returns where the entries of the earlier one are. One that
@@ -210,7 +231,7 @@ impl<'a> Copier<'a> {
         }
         let original = original?;
         let copy = if original.is_file() {
-            executable::writing(|| copy_file(source, &original, target))?
+            copy_file(source, &original, target)?
         } else if original.is_symlink() {
             self.copy_link(source, target)?
         } else {
@@ -229,21 +250,20 @@ impl<'a> Copier<'a> {
             Ok(inside) => symlink(self.copy.join(inside), target)?,
             Err(_) => symlink(written, target)?,
         }
-        self.links.push(target.to_owned());
+        self.links.push((source.to_owned(), target.to_owned()));
         target.symlink_metadata()
     }
 
-    /// Call it after `run`. A directory in which it changes a link counts as touched next time.
-    pub(crate) fn redirect_links(&self) -> Result<(), WorkspaceError> {
-        let redirector = Redirector {
-            project: self.project,
-            copy: self.copy,
-            stand_ins: &self.copy.with_added_extension("above"),
-        };
-        for link in &self.links {
+    /// Call it after `run`. A directory that it changes counts as touched next time.
+    pub(crate) fn finish(self, reach: Reach) -> Result<(), WorkspaceError> {
+        let mut redirector = Redirector::new(self.project, self.copy, reach);
+        for (original, link) in &self.links {
             redirector
-                .redirect(link)
-                .map_err(|cause| copy_error(link, cause))?;
+                .redirect(original, link)
+                .map_err(|cause| copy_error(original, cause))?;
+        }
+        for (directory, mode) in self.closed {
+            fs::set_permissions(&directory, mode).map_err(|cause| copy_error(&directory, cause))?;
         }
         Ok(())
     }
@@ -284,8 +304,8 @@ impl Earlier {
 }
 
 /// The modification time is kept for make.
-fn copy_file(source: &Path, original: &Metadata, target: &Path) -> io::Result<Metadata> {
-    fs::copy(source, target)?;
+pub(super) fn copy_file(source: &Path, original: &Metadata, target: &Path) -> io::Result<Metadata> {
+    executable::writing(|| fs::copy(source, target))?;
     let copy = File::open(target)?;
     copy.set_modified(original.modified()?)?;
     copy.metadata()

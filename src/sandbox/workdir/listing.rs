@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::os::path::is_same_file;
 use crate::os::project::{repository_root, walker};
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::os::{git_index, interrupt};
@@ -17,7 +18,7 @@ impl Listing {
     pub(crate) fn of(project: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
         let mut repositories = Vec::from_iter(repository_root(project).map(Path::to_owned));
-        for entry in walk(project)?.take_while(|_| !interrupt::happened()) {
+        for entry in walk(project).take_while(|_| !interrupt::happened()) {
             let entry = entry.map_err(io::Error::other)?;
             let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
             if is_directory && entry.depth() > 0 && entry.path().join(".git").exists() {
@@ -66,18 +67,20 @@ impl Listing {
     }
 }
 
-fn walk(project: &Path) -> io::Result<ignore::Walk> {
-    // The temporary directory may be inside the project.
-    let temporary = std::env::temp_dir().canonicalize()?;
-    let is_ours = move |entry: &ignore::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        (name.starts_with(WORK_PREFIX) || name.starts_with(PRIVATE_PREFIX))
-            && entry.path().parent() == Some(&temporary)
-    };
+fn walk(project: &Path) -> ignore::Walk {
     let mut walker = walker(project);
     walker.hidden(false);
-    walker.filter_entry(move |entry| entry.file_name() != ".git" && !is_ours(entry));
-    Ok(walker.build())
+    walker.filter_entry(|entry| entry.file_name() != ".git" && !is_scratch(entry.path()));
+    walker.build()
+}
+
+/// Whether this is a directory of some run's. The temporary directory may be inside the project.
+pub(super) fn is_scratch(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    (name.starts_with(WORK_PREFIX) || name.starts_with(PRIVATE_PREFIX))
+        && path
+            .parent()
+            .is_some_and(|parent| is_same_file(parent, &std::env::temp_dir()))
 }
 
 /// Where a link has replaced a tracked directory, the files behind it are somebody else's.

@@ -1,7 +1,7 @@
 //! A document's working directory and temporary files, which are removed when it ends.
 //!
 //! `listing` says what a copy of the project holds, `copy` makes one, `links` keeps it from leading
-//! back, and `pool` hands it on from one document to the next.
+//! to real files, and `pool` hands it on from one document to the next.
 
 mod copy;
 mod links;
@@ -12,9 +12,12 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use links::Reach;
 pub(crate) use pool::CopyPool;
 use pool::Loan;
 
+use super::search_path::real;
+use super::{Profile, SandboxConfig};
 pub(crate) use crate::os::temp::Scratch;
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
@@ -51,7 +54,8 @@ pub(crate) struct Workspace {
     /// Holds or is the working directory, unless that is a lasting one.
     pub throwaway: Option<Scratch>,
     /// Holds a fresh HOME and TMPDIR.
-    pub fresh: Option<Scratch>,
+    fresh: Option<Scratch>,
+    home: Option<PathBuf>,
     tmp: Option<PathBuf>,
 }
 
@@ -81,66 +85,67 @@ pub(crate) fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
 }
 
 impl Workspace {
-    /// `here` is the project's directory.
-    pub(crate) fn open(
-        settings: &Settings,
-        here: &Path,
-        document: &Path,
+    /// `writable_outside` is nothing if writes are not confined.
+    pub(super) fn open(
+        config: &SandboxConfig,
+        writable_outside: Option<&[PathBuf]>,
         copies: &CopyPool,
     ) -> Result<Self, WorkspaceError> {
-        if let Some(directory) = lasting_directory(settings, here, document) {
-            check_directory(&directory)?;
-            return Self::around(directory, None, settings);
-        }
-        let throwaway = Scratch::new(WORK_PREFIX)?;
-        if settings.workdir != Some(Workdir::Copy) {
-            return Self::around(throwaway.path().to_owned(), Some(throwaway), settings);
-        }
-        // Tools name things after their directory.
-        let name = here.file_name().unwrap_or("copy".as_ref());
-        let mut workspace = Self::around(throwaway.path().join(name), Some(throwaway), settings)?;
-        workspace._copy = Some(copies.lend(here, &workspace.directory)?);
-        Ok(workspace)
-    }
-
-    /// cram's layout: `throwaway` holds `tmp` and a working directory with the document's name.
-    pub(crate) fn for_cram(settings: &Settings, document: &Path) -> Result<Self, WorkspaceError> {
-        let throwaway = Scratch::new(WORK_PREFIX)?;
-        let name = document.file_name().unwrap_or("test".as_ref());
-        let directory = throwaway.path().join(name);
-        let tmp = throwaway.path().join("tmp");
-        fs::create_dir(&tmp)?;
-        fs::create_dir_all(&directory)?;
-        let mut workspace = Self::around(directory, Some(throwaway), settings)?;
-        workspace.tmp = Some(tmp);
-        Ok(workspace)
-    }
-
-    fn around(
-        directory: PathBuf,
-        throwaway: Option<Scratch>,
-        settings: &Settings,
-    ) -> Result<Self, WorkspaceError> {
+        let settings = &config.settings;
         let mut workspace = Self {
-            directory,
+            directory: PathBuf::new(),
             _copy: None,
             private: Scratch::new(PRIVATE_PREFIX)?,
-            throwaway,
+            throwaway: None,
             fresh: None,
+            home: None,
             tmp: None,
         };
-        if settings.clean_env || settings.isolate_fs {
-            let fresh = Scratch::new(WORK_PREFIX)?;
-            fs::create_dir(fresh.path().join("home"))?;
-            fs::create_dir(fresh.path().join("tmp"))?;
-            workspace.tmp = Some(fresh.path().join("tmp"));
-            workspace.fresh = Some(fresh);
+        if settings.clean_env || writable_outside.is_some() {
+            workspace.add_fresh(settings.clean_env)?;
+        }
+        if let Some(directory) = lasting_directory(settings, &config.project, &config.test_file) {
+            check_directory(&directory)?;
+            workspace.directory = directory;
+            return Ok(workspace);
+        }
+        let throwaway = workspace
+            .throwaway
+            .insert(Scratch::new(WORK_PREFIX)?)
+            .path();
+        workspace.directory = throwaway.to_owned();
+        if config.profile == Profile::Cram {
+            // Beside `tmp`, and named after the test.
+            let name = config.test_file.file_name().unwrap_or("test".as_ref());
+            workspace.directory.push(name);
+            fs::create_dir(workspace.tmp.insert(throwaway.join("tmp")))?;
+            fs::create_dir_all(&workspace.directory)?;
+        } else if settings.workdir == Some(Workdir::Copy) {
+            // Tools name things after their directory.
+            let name = config.project.file_name().unwrap_or("copy".as_ref());
+            workspace.directory.push(name);
+            let reach = Reach {
+                writable: writable_outside,
+                permitted: &settings.isolate_write,
+            };
+            workspace._copy = Some(copies.lend(&config.project, &workspace.directory, reach)?);
         }
         Ok(workspace)
     }
 
+    fn add_fresh(&mut self, has_home: bool) -> io::Result<()> {
+        let fresh = self.fresh.insert(Scratch::new(WORK_PREFIX)?).path();
+        if !has_home {
+            self.tmp = Some(fresh.to_owned());
+            return Ok(());
+        }
+        fs::create_dir(self.home.insert(fresh.join("home")))?;
+        fs::create_dir(self.tmp.insert(fresh.join("tmp")))
+    }
+
+    /// The home of `--clean-env`.
     pub(crate) fn home(&self) -> Option<PathBuf> {
-        Some(self.fresh.as_ref()?.path().join("home"))
+        self.home.clone()
     }
 
     pub(crate) fn tmp(&self) -> Option<PathBuf> {
@@ -151,12 +156,24 @@ impl Workspace {
     pub(crate) fn temporary_paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::from_iter(self.home());
         paths.extend(self.tmp());
-        let own = self
-            .throwaway
-            .iter()
-            .chain(&self.fresh)
-            .chain([&self.private]);
-        paths.extend(own.map(|scratch| scratch.path().to_owned()));
+        paths.extend(self.scratches());
         paths
+    }
+
+    /// All that is this workspace's own, without symlinks.
+    pub(super) fn directories(&self) -> Vec<PathBuf> {
+        let lasting = self.throwaway.is_none().then(|| real(&self.directory));
+        self.scratches().chain(lasting).collect()
+    }
+
+    fn scratches(&self) -> impl Iterator<Item = PathBuf> {
+        let own = [
+            self.throwaway.as_ref(),
+            self.fresh.as_ref(),
+            Some(&self.private),
+        ];
+        own.into_iter()
+            .flatten()
+            .map(|scratch| scratch.path().to_owned())
     }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::WorkspaceError;
 use super::copy::{Copied, Copier, Earlier, Time};
+use super::links::{self, Reach};
 use crate::os::temp::{PRIVATE_PREFIX, Scratch};
 
 /// The file system's clock moves in ticks. If one takes longer than this, a copy is used only once.
@@ -37,16 +38,22 @@ pub(crate) struct Loan {
 
 impl CopyPool {
     /// Puts a copy of `project` at `target`, whose parent is a new temporary directory.
-    pub(super) fn lend(&self, project: &Path, target: &Path) -> Result<Loan, WorkspaceError> {
+    pub(super) fn lend(
+        &self,
+        project: &Path,
+        target: &Path,
+        reach: Reach,
+    ) -> Result<Loan, WorkspaceError> {
         let spare = self.0.lock().pop();
         if let Some(Spare { earlier, holder }) = spare {
-            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier)) {
+            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier), reach) {
                 return Ok(loan);
             }
             // A document may have locked a part of its copy.
             let _ = fs::rename(target, holder.path().join("failed"));
+            let _ = fs::rename(links::holder_for(target), holder.path().join("outside"));
         }
-        self.fill(project, target, target, None)
+        self.fill(project, target, target, None, reach)
     }
 
     fn fill(
@@ -55,12 +62,13 @@ impl CopyPool {
         target: &Path,
         trash: &Path,
         earlier: Option<Earlier>,
+        reach: Reach,
     ) -> Result<Loan, WorkspaceError> {
         let mut copier = Copier::new(project, target, trash);
         let copied = copier.run(earlier)?;
         let parent = target.parent().unwrap_or(target);
         let shows_writes = await_tick(parent, copier.newest).unwrap_or(false);
-        copier.redirect_links()?;
+        copier.finish(reach)?;
         Ok(Loan {
             copied: shows_writes.then_some(copied),
             path: target.to_owned(),
@@ -151,7 +159,7 @@ mod tests {
     fn borrow<T>(pool: &CopyPool, project: &Scratch, work: impl FnOnce(&Path) -> T) -> T {
         let throwaway = Scratch::new("copy-").unwrap();
         let copy = throwaway.path().join("project");
-        let _loan = pool.lend(project.path(), &copy).unwrap();
+        let _loan = pool.lend(project.path(), &copy, Reach::default()).unwrap();
         work(&copy)
     }
 

@@ -80,6 +80,11 @@ impl Flow {
         }
     }
 
+    /// Whether what is read now runs in the shell itself, as part of this command.
+    pub(crate) fn is_own(&self) -> bool {
+        self.subshells.is_empty() && self.definition.is_none()
+    }
+
     pub(crate) fn begin_command(&mut self) {
         self.in_command = true;
         self.effects.ends_in_job = false;

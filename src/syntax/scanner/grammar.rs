@@ -171,7 +171,7 @@ impl Scanner {
         if let Some(commands) = &mut self.simple_commands
             && !self.words.is_empty()
         {
-            commands.push(std::mem::take(&mut self.words));
+            commands.push((std::mem::take(&mut self.words), self.flow.is_own()));
         }
     }
 

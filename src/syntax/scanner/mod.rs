@@ -59,7 +59,8 @@ pub(crate) struct Scanner {
     word: Vec<u8>,
     /// The words of the simple command being read, if `simple_commands` are wanted.
     words: Vec<String>,
-    simple_commands: Option<Vec<Vec<String>>>,
+    /// Each with whether the shell itself runs it.
+    simple_commands: Option<Vec<(Vec<String>, bool)>>,
     suspended: Vec<Suspended>,
     /// The text since an opening backtick.
     backticked: Vec<u8>,
@@ -90,6 +91,18 @@ impl Scanner {
     /// The words of each simple command in `text`, at any depth but that of backticks. A `'` stands
     /// for each quoted part and substitution.
     pub(crate) fn simple_commands(text: &str) -> Vec<Vec<String>> {
+        let commands = Self::all_commands(text).into_iter();
+        commands.map(|(words, _)| words).collect()
+    }
+
+    /// The same, without those of subshells and of the bodies of functions.
+    pub(crate) fn own_commands(text: &str) -> Vec<Vec<String>> {
+        let commands = Self::all_commands(text).into_iter();
+        let own = commands.filter(|(_, is_own)| *is_own);
+        own.map(|(words, _)| words).collect()
+    }
+
+    fn all_commands(text: &str) -> Vec<(Vec<String>, bool)> {
         let mut scanner = Self {
             simple_commands: Some(Vec::new()),
             ..Self::default()

@@ -124,6 +124,14 @@ pub fn is_running(pid: &str) -> bool {
     .is_ok()
 }
 
+fn marks_directory() -> TempDir {
+    if cfg!(target_os = "linux") {
+        tempfile::tempdir_in("/dev/shm").unwrap()
+    } else {
+        tempfile::tempdir().unwrap()
+    }
+}
+
 /// `work` is the current directory. Beside it are `home`, `tmp`, and `fake`, which is first on
 /// PATH.
 pub struct Project {
@@ -131,6 +139,8 @@ pub struct Project {
     binary: PathBuf,
     user: Option<u32>,
     variables: Vec<(String, String)>,
+    /// Where fakes leave their traces, which must work under confined writes too.
+    marks: TempDir,
     _directory: TempDir,
 }
 
@@ -148,6 +158,7 @@ impl Project {
             binary: BINARY.into(),
             user: None,
             variables,
+            marks: marks_directory(),
             _directory: directory,
         };
         ["curl", "aws", "tool"]
@@ -203,7 +214,7 @@ impl Project {
 
     /// A program on PATH that leaves a trace for `ran`. `$FAKE` is its directory.
     pub fn fake(self, name: &str, body: &str) -> Self {
-        let trace = self.root.join(format!("ran-{name}"));
+        let trace = self.marks.path().join(name);
         self.script(
             &format!("../fake/{name}"),
             &format!("echo >>'{}'\n{body}", trace.display()),
@@ -211,7 +222,12 @@ impl Project {
     }
 
     pub fn ran(&self, fake: &str) -> bool {
-        self.root.join(format!("ran-{fake}")).exists()
+        self.marks.path().join(fake).exists()
+    }
+
+    /// Forgets that a fake has run.
+    pub fn forget(&self, fake: &str) {
+        fs::remove_file(self.marks.path().join(fake)).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -239,7 +255,7 @@ impl Project {
             output(
                 Command::new("chown")
                     .args(["-R", &format!("{NOBODY}:{NOBODY}")])
-                    .arg(&self.root),
+                    .args([&self.root, self.marks.path()]),
             )
             .passes();
             (self.binary, self.user) = (self.root.join("shimdoc"), Some(NOBODY));

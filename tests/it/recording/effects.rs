@@ -10,7 +10,7 @@ const TEMP: &str = "--workdir temp --match exact";
 fn recorded(tool: &str, session: &str) -> Project {
     let project = Project::session(session).fake("tool", tool);
     project.run(&format!("{TEMP} --record tool")).passes();
-    fs::remove_file(project.root.join("ran-tool")).unwrap();
+    project.forget("tool");
     project.run(&format!("{TEMP} --sandbox")).passes();
     assert!(!project.ran("tool"));
     project
@@ -238,7 +238,7 @@ fn each_case_replays_its_own_calls() {
     project.run("--cases 2 --record tool -k last").passes();
     assert_eq!(project.read("doc.md.mocks"), recording);
     project.run("--cases 2 --sandbox").passes();
-    fs::remove_file(project.root.join("ran-tool")).unwrap();
+    project.forget("tool");
     project.write("doc.md", case("renamed", "1"));
     project.run("--cases 2").fails_with("--record tool");
     assert!(!project.ran("tool"));

@@ -6,8 +6,8 @@ use crate::harness::{Project, console, directive, needs};
 const FOLLOW: &str = "--sandbox --path-changes follow --match exact";
 
 #[test]
-fn only_a_real_attempt_on_a_readonly_path_warns() {
-    for (command, warns) in [
+fn only_a_real_attempt_on_a_readonly_path_fails() {
+    for (command, fails) in [
         ("export PATH=/a 2>/dev/null", true),
         ("unset PATH", true),
         (". ./env.sh", true),
@@ -19,8 +19,11 @@ fn only_a_real_attempt_on_a_readonly_path_warns() {
             .file("bin/activate", "true")
             .run(&format!("{STUBS} --exit any"));
         assert_eq!(
-            outcome.passes().stdout.contains("PATH is readonly"),
-            warns,
+            outcome
+                .exits(fails.into())
+                .stdout
+                .contains("PATH is readonly"),
+            fails,
             "{command}"
         );
     }
@@ -54,7 +57,7 @@ fn a_change_that_may_get_past_a_mock_warns() {
 #[test]
 fn a_followed_directory_of_the_project_runs_until_it_is_dropped() {
     for shell in ["bash", "sh"] {
-        let session = "$ old=$PATH; PATH=bin:$PATH\n$ cd /; tool\nown\n$ PATH=$old\n$ tool";
+        let session = "$ old=$PATH; PATH=$PWD/bin:$PATH\n$ cd /; tool\nown\n$ PATH=$old\n$ tool";
         let project = Project::session(session).script("bin/tool", "echo own");
         project
             .run(&format!("{FOLLOW} --shell {shell}"))

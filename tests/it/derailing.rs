@@ -1,0 +1,78 @@
+//! What follows a refused change of PATH, or a skipped `cd`, does not run.
+
+use crate::harness::{Project, console, directive, fence};
+
+const MISPLACED: &str = "would run in the wrong directory";
+
+#[test]
+fn a_refused_change_of_path_stops_the_case() {
+    for (shell, change) in [
+        ("bash", ". ./activate"),
+        ("bash", "enter"),
+        ("bash", "eval \"$(cat activate)\"; true"),
+        ("bash", "export PATH=/opt:$PATH 2>/dev/null || true"),
+        ("sh", ". ./activate"),
+    ] {
+        let session = format!("$ enter() {{ . ./activate; }}\n$ {change}\n$ tool");
+        let project = Project::session(&session).file("activate", "PATH=/opt:$PATH\ntrue\n");
+        project
+            .run(&format!(
+                "--sandbox-allow tool --keep-going --shell {shell}"
+            ))
+            .fails_with("PATH is readonly")
+            .says("1 passed");
+        assert!(!project.ran("tool"), "{change}");
+    }
+}
+
+#[test]
+fn what_changes_no_path_is_not_refused() {
+    let session =
+        "$ cat log\n...\n$ env PATH=/bin true\n$ f() { PATH=/x; } 2>&1\n$ false && PATH=/x; true";
+    Project::session(session)
+        .file("log", "bash: PATH: readonly variable\n")
+        .run("--sandbox --strict")
+        .passes();
+}
+
+#[test]
+fn a_relative_entry_of_path_follows_the_shell() {
+    let session = "$ PATH=bin:$PATH\n$ hello\nouter\n$ cd sub\n$ hello\ninner\n$ cd bin\n$ hello";
+    Project::session(session)
+        .script("bin/hello", "echo outer")
+        .script("sub/bin/hello", "echo inner")
+        .run("--sandbox --path-changes follow")
+        .fails_with("`hello` is not allowed")
+        .says("5 passed");
+}
+
+#[test]
+fn nothing_runs_after_a_skipped_cd() {
+    let enter = console("$ sudo mkdir /opt/app && cd /opt/app");
+    for (skipped, flags) in [
+        (enter.clone(), "--skip-command 'sudo *'"),
+        (directive("skip") + &enter, "--keep-going"),
+        (directive("run requires=no-such-tool") + &enter, ""),
+        (directive("skip") + &fence("sh", "cd app"), ""),
+        (console("$ cd app\n$ echo 'open"), "--skip-invalid"),
+    ] {
+        let project = Project::document(&[&skipped, &console("$ touch one\n$ touch two")]);
+        project.run(flags).fails_with(MISPLACED);
+        assert!(!project.exists("one") && !project.exists("two"));
+    }
+    let project =
+        Project::document(&[&directive("skip"), &enter]).file("next.md", console("$ true"));
+    project.run("--chain").fails_with(MISPLACED);
+}
+
+#[test]
+fn a_page_that_says_where_it_is_goes_on() {
+    let skipped = directive("skip") + &console("$ cd app");
+    for rest in [
+        directive("setup\ncd .") + &console("$ true"),
+        console("$ cd ~ && true\n$ true"),
+        directive("skip") + &console("$ cd ..") + &console("$ true"),
+    ] {
+        Project::document(&[&skipped, &rest]).run("").passes();
+    }
+}
