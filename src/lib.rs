@@ -17,6 +17,7 @@ mod plan;
 mod report;
 mod run;
 mod sandbox;
+mod secret;
 mod settings;
 mod shell;
 mod syntax;

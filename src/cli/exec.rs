@@ -3,6 +3,7 @@
 //! It is `Sandbox::create`, the mocks, one process, and `finish`. No document and no shell take
 //! part.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use std::{fs, io};
 use super::Exit;
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Project, read_source};
-use crate::mock::{CaseRecording, Mock, MockBody, MockChange, Recorded};
+use crate::mock::{CaseRecording, Mock, MockBody, MockChange, Recorded, parse};
 use crate::os::supervise::Supervised;
 use crate::plan::{self, Source};
 use crate::report::console;
@@ -66,13 +67,11 @@ pub(super) fn run(
         .unwrap_or_else(|cause| program.failed_to_start(cause));
 
     let may_have_raced = status != 0 && sandbox.start_was_interrupted();
-    // A shell gives the status above 128 to a command that a signal has ended.
-    let ran_to_end = status <= 128;
-    let mut report = sandbox.finish(ran_to_end);
+    let mut report = sandbox.finish(status == 0);
     if may_have_raced {
         report.calls.warnings.push((0, RACE_NOTE.to_owned()));
     }
-    let has_failed = conclude(report, &program, recording.filter(|_| ran_to_end));
+    let has_failed = conclude(report, &program, recording);
     Ok(if status == 0 && has_failed {
         Exit::Failed
     } else {
@@ -195,9 +194,21 @@ impl Recording {
         Ok(Some(Self { path, old }))
     }
 
-    /// Returns the number of calls.
-    fn save(&self, recorded: Recorded) -> Result<usize, RecordError> {
+    /// Returns the number of calls. After a failure only new ones are added, because the old
+    /// answers may be the only good ones.
+    fn save(&self, mut recorded: Recorded, has_failed: bool) -> Result<usize, RecordError> {
         let old = self.old.as_ref().map(|source| source.text.as_str());
+        if has_failed {
+            let entries = self
+                .old
+                .iter()
+                .flat_map(|old| parse::rules(old.content()).unwrap_or_default());
+            let known: HashSet<_> = entries.map(|entry| entry.rule.pattern()).collect();
+            recorded
+                .rules
+                .retain(|rule| !known.contains(&rule.pattern()));
+            recorded.ran_to_end = false;
+        }
         let cases = [CaseRecording {
             case: None,
             recorded,
@@ -216,15 +227,23 @@ fn conclude(report: SandboxReport, program: &Program, recording: Option<Recordin
     let mut failures = Vec::new();
     for mut finding in findings {
         name_caller(&mut finding, program);
-        failures.push(Failure::from(finding));
+        let mut failure = Failure::from(finding);
+        failure.mask(&calls.masker);
+        failures.push(failure);
     }
     let mut warnings: Vec<_> = calls.warnings.into_iter().map(|(_, text)| text).collect();
+    warnings
+        .iter_mut()
+        .for_each(|text| calls.masker.mask_text(text));
     if !layers.guard {
         warnings.push(NO_GUARD_WARNING.to_owned());
     }
     let mut recorded = None;
     if let Some(recording) = recording {
-        match recording.save(calls.recorded) {
+        let has_failed = !calls.recorded.ran_to_end || !failures.is_empty();
+        match recording.save(calls.recorded, has_failed) {
+            Ok(0) if has_failed => warnings
+                .push("nothing new was recorded; a run that fails replaces no rule".to_owned()),
             Ok(0) => warnings.push("nothing was recorded, because no call was made".to_owned()),
             Ok(count) => recorded = Some((recording.path, count)),
             Err(error) => failures.push(error.into()),

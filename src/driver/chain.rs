@@ -4,17 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::document::Markup;
-use crate::plan::{Case, Conventions, Part, Plan};
+use crate::plan::{Case, Conventions, Kind, Part, Plan};
 use crate::settings::Settings;
-use crate::settings::values::{PathChanges, Workdir};
+use crate::settings::values::Workdir;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{} sets `{option}`, but the documents of this run share one shell; set it in the first of them, or run this one alone",
-    document.display()
+    "{} and {} differ in `{option}`, but share one shell; give that to the whole run, or run them apart",
+    first.display(),
+    second.display()
 )]
 pub(super) struct ChainError {
-    document: PathBuf,
+    first: PathBuf,
+    second: PathBuf,
     option: &'static str,
 }
 
@@ -53,49 +55,71 @@ pub(super) fn join(
     })
 }
 
-/// The one shell has what any document asks for with `set`.
+/// What holds for the one shell is settled here, and is what each chapter asks for. Only its
+/// variables and the commands that it allows can change from chapter to chapter.
 fn shared_settings(
     parts: &[Part],
     settings: &Settings,
     conventions: &Conventions,
 ) -> Result<Settings, ChainError> {
-    let mut shared = settings.clone();
-    let mut has_started = false;
-    for part in parts {
-        let own = &part.settings;
-        shared.sandbox |= own.sandbox;
-        shared.allow.extend_from_slice(&part.allows);
-        shared.env.extend_from_slice(&own.env[settings.env.len()..]);
-        shared
-            .bin_dirs
-            .extend_from_slice(&own.bin_dirs[settings.bin_dirs.len()..]);
-        if own.path_changes == PathChanges::Follow {
-            shared.path_changes = PathChanges::Follow;
-        }
-        if conventions.parts_stand_alone && !part.has_checks() {
-            continue;
-        }
-        let conflict = |option| ChainError {
-            document: part.source.path.to_path_buf(),
-            option,
-        };
-        if own.shell != settings.shell && own.shell != shared.shell {
-            if has_started {
-                return Err(conflict("shell"));
-            }
-            shared.shell = own.shell;
-        }
-        if own.workdir != settings.workdir && own.workdir != shared.workdir {
-            // A chapter with regions has a throwaway directory without asking for one.
-            let is_only_safer = !conventions.parts_stand_alone
-                && shared.workdir.is_none()
-                && own.workdir == Some(Workdir::Temp);
-            if has_started && !is_only_safer {
-                return Err(conflict("workdir"));
-            }
-            shared.workdir = own.workdir.clone();
-        }
-        has_started |= part.has_checks();
+    let is_in_shell = |part: &&Part| !conventions.parts_stand_alone || part.has_checks();
+    let chapters = Vec::from_iter(parts.iter().filter(is_in_shell));
+    let Some(first) = chapters.first() else {
+        return Ok(settings.clone());
+    };
+    let mut shared = Settings::clone(&first.settings);
+    shared.env.clone_from(&settings.env);
+    let has_regions = |part: &&Part| part.steps.iter().any(|step| step.kind == Kind::Region);
+    if shared.workdir.is_none() && chapters.iter().any(has_regions) {
+        shared.workdir = Some(Workdir::Temp);
     }
+    for chapter in &chapters {
+        if let Some(option) = difference(&shared, &chapter.settings, &first.settings) {
+            return Err(ChainError {
+                first: first.source.path.to_path_buf(),
+                second: chapter.source.path.to_path_buf(),
+                option,
+            });
+        }
+    }
+    let lasting = first
+        .settings
+        .env
+        .iter()
+        .filter(|(name, _)| is_lasting(name));
+    shared.env.extend(lasting.cloned());
     Ok(shared)
+}
+
+/// The sandbox is built on these variables.
+fn is_lasting(variable: &str) -> bool {
+    matches!(variable, "PATH" | "HOME")
+}
+
+/// The option for which the `shared` shell cannot be as a chapter's `own` settings want it.
+fn difference(shared: &Settings, own: &Settings, first: &Settings) -> Option<&'static str> {
+    // A chapter that names no directory comes to no harm in a throwaway one.
+    let takes_throwaway =
+        own.workdir.is_none() && matches!(shared.workdir, Some(Workdir::Temp | Workdir::Copy));
+    let lasting = |settings: &Settings| {
+        Vec::from_iter(
+            settings
+                .env
+                .iter()
+                .filter(|(name, _)| is_lasting(name))
+                .cloned(),
+        )
+    };
+    let differences = [
+        ("workdir", own.workdir != shared.workdir && !takes_throwaway),
+        ("shell", own.shell != shared.shell),
+        ("sandbox", own.sandbox != shared.sandbox),
+        ("bin-dir", own.bin_dirs != shared.bin_dirs),
+        ("path-changes", own.path_changes != shared.path_changes),
+        ("env", lasting(own) != lasting(first)),
+    ];
+    let mut differences = differences.into_iter();
+    differences
+        .find(|(_, differs)| *differs)
+        .map(|(option, _)| option)
 }

@@ -1,12 +1,13 @@
-//! What becomes of a finished document, in this order: update, links, `--strict`, the baseline, and
-//! the reports.
+//! What becomes of a finished document, in this order: update, links, `--strict`, the baseline, the
+//! recording, and the reports.
 
 use std::time::Duration;
 
 use super::baseline::{Baseline, Coverage};
+use super::gather::Gathered;
 use super::last_failed::LastFailed;
 use super::report_files::ReportFile;
-use super::{Batch, Driver, Planned, links, strict};
+use super::{Batch, Driver, Planned, links, recordings, strict};
 use crate::diagnostic::Diagnostic;
 use crate::link::PageReport;
 use crate::os::interrupt;
@@ -52,9 +53,10 @@ impl<'a> Recipients<'a> {
     pub(super) fn conclude(
         &mut self,
         planned: &Planned,
-        mut document: DocumentReport,
+        gathered: Gathered,
         page: Option<PageReport>,
     ) -> bool {
+        let mut document = gathered.report;
         let settings = &self.driver.settings;
         if settings.update && !interrupt::happened() {
             self.update(planned, &mut document);
@@ -68,6 +70,9 @@ impl<'a> Recipients<'a> {
             links::add(&mut document, page);
         }
         self.judge(planned, &mut document, coverage);
+        if !settings.record.is_empty() && !interrupt::happened() {
+            recordings::save(&planned.plan, gathered.recordings, &mut document.result);
+        }
 
         self.last_failed.note(
             &planned.plan.absolute_path,

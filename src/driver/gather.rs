@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::schedule::Origin;
-use super::{Batch, Planned, project};
+use super::{Batch, Planned};
 use crate::mock::{CaseRecording, MockChange};
-use crate::os::interrupt;
 use crate::plan::{MockTask, Plan, Task};
 use crate::report::{CaseReport, DocumentReport};
-use crate::run::{DocumentResult, END_LABEL, Warning};
-use crate::sandbox::calls::save_recording;
+use crate::run::{DocumentResult, Warning};
 
 /// The results so far, by the index of their case in its plan.
 type Results = BTreeMap<usize, DocumentResult>;
+
+pub(super) struct Gathered {
+    pub(super) report: DocumentReport,
+    /// What `--record` saw in each case that ran.
+    pub(super) recordings: Vec<CaseRecording>,
+}
 
 pub(super) struct Gatherer<'a> {
     batch: &'a Batch,
@@ -36,7 +40,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// The next document with its index, once all its cases have finished.
-    pub(super) fn take_finished(&mut self) -> Option<(usize, DocumentReport)> {
+    pub(super) fn take_finished(&mut self) -> Option<(usize, Gathered)> {
         let index = self.next;
         let planned = self.batch.documents.get(index)?;
         if self.waiting[index].len() < planned.selection.cases.len() {
@@ -50,7 +54,7 @@ impl<'a> Gatherer<'a> {
     }
 }
 
-fn join(planned: &Planned, results: Results) -> DocumentReport {
+fn join(planned: &Planned, results: Results) -> Gathered {
     let plan = &planned.plan;
     let mut whole = DocumentResult::new(&plan.source.path);
     let mut cases = Vec::new();
@@ -88,15 +92,15 @@ fn join(planned: &Planned, results: Results) -> DocumentReport {
             .as_ref()
             .filter(|_| replays(plan))
             .map(|source| source.path.to_path_buf());
-        save(&mut whole, plan, &recordings);
     }
-    DocumentReport {
+    let report = DocumentReport {
         result: whole,
         markup: plan.markup,
         cases,
         skipped_links: BTreeMap::new(),
         is_strict: plan.settings.strict,
-    }
+    };
+    Gathered { report, recordings }
 }
 
 /// A shared mock that the cases of this run did not call may serve another, so a filter silences
@@ -120,24 +124,4 @@ fn replays(plan: &Plan) -> bool {
             }
             _ => false,
         })
-}
-
-/// Writes the calls that `--record` saw in all cases, in one go.
-fn save(whole: &mut DocumentResult, plan: &Plan, recordings: &[CaseRecording]) {
-    if interrupt::happened() {
-        return;
-    }
-    let path = project::recording_path(&plan.source.path);
-    let old = plan.recording.as_ref().map(|source| source.text.as_str());
-    let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
-    let planned: Vec<_> = names.map(str::to_owned).collect();
-    match save_recording(&path, old, recordings, &planned) {
-        Ok(0) => {}
-        Ok(calls) => whole.recorded = Some((path, calls)),
-        Err(error) => {
-            let last_part = plan.cases.last().and_then(|case| case.parts.last());
-            let line = last_part.map_or(1, |part| part.last_line());
-            whole.fail(line, END_LABEL, vec![error.into()]);
-        }
-    }
 }

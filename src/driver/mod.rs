@@ -15,6 +15,7 @@ pub(crate) mod glob;
 mod last_failed;
 mod links;
 mod project;
+mod recordings;
 mod report_files;
 mod schedule;
 mod selection;

@@ -111,7 +111,7 @@ impl Diff {
             added_count += edit.lines().len();
             let room = RUN_LINES - added.len();
             for line in alignment.lines.range(edit.lines()).take(room) {
-                added.push(rules.replacements.undo(&rules.text_of(line)));
+                added.push(rules.for_report(&rules.text_of(line)));
             }
         }
         for (index, pattern) in removed.iter().enumerate().take(RUN_LINES) {

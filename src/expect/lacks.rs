@@ -45,7 +45,7 @@ fn find(written: &str, output: &[u8], rules: &Rules) -> Option<Forbidden> {
     };
     let mut lines = split_lines(output).map(Line);
     let shown = lines.find(|line| line.any_form(contains))?.shown();
-    let text = rules.replacements.undo(&shown);
+    let text = rules.for_report(&shown);
     let start = match text.find(written) {
         Some(at) if at > LINE_BYTES / 2 => at - LINE_BYTES / 4,
         _ => 0,

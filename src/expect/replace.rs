@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::str::FromStr;
 
-use bstr::ByteSlice;
+use crate::syntax::places::{leftmost_longest, whole_words};
 
 /// The directories of a run, which a value can name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -16,8 +16,8 @@ pub(crate) struct Places {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Replacement {
     /// What the page has. Never empty.
-    pub(super) text: String,
-    pub(super) value: String,
+    pub text: String,
+    pub value: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -51,17 +51,7 @@ impl FromStr for Replacement {
 impl Replacement {
     /// Where `real` has the value, other than inside a longer word: `Sam` is not in `Sample`.
     pub(super) fn places_in(&self, real: &[u8]) -> Vec<Range<usize>> {
-        if self.value.is_empty() {
-            return Vec::new();
-        }
-        let splits_word = |at: usize| {
-            let sides = at.checked_sub(1).and_then(|start| real.get(start..=at));
-            sides.is_some_and(|sides| sides.iter().all(u8::is_ascii_alphanumeric))
-        };
-        real.find_iter(&self.value)
-            .map(|start| start..start + self.value.len())
-            .filter(|place| !splits_word(place.start) && !splits_word(place.end))
-            .collect()
+        whole_words(real, self.value.as_bytes()).collect()
     }
 }
 
@@ -129,11 +119,11 @@ impl Replacements {
         page
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Replacement> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Replacement> {
         self.0.iter()
     }
 
-    pub(super) fn at(&self, places: &Places) -> Self {
+    pub(crate) fn at(&self, places: &Places) -> Self {
         let fill = |one: &Replacement| {
             let parts: Vec<_> = (one.value.split("{workdir}"))
                 .map(|part| part.replace("{home}", &places.home))
@@ -163,20 +153,6 @@ impl Replacements {
         spans.push(Span::Page(&page[done..]));
         spans
     }
-}
-
-/// Of the finds that overlap, keeps the first, and of those that start together the longest.
-pub(crate) fn leftmost_longest<T>(mut found: Vec<(Range<usize>, T)>) -> Vec<(Range<usize>, T)> {
-    found.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
-    let mut end = 0;
-    found.retain(|(place, _)| {
-        let is_clear = place.start >= end;
-        if is_clear {
-            end = place.end;
-        }
-        is_clear
-    });
-    found
 }
 
 #[cfg(test)]

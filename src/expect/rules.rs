@@ -1,9 +1,11 @@
 //! The options that say how expected lines are read and compared.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::screen::Line;
 use super::{Places, Replacements, Tolerance, Tolerances};
+use crate::secret::Masker;
 use crate::syntax::prompt::Prompts;
 use crate::syntax::words::ELLIPSIS;
 
@@ -37,7 +39,7 @@ impl Mode {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub(crate) struct Rules {
     pub mode: Mode,
     pub unordered: bool,
@@ -48,15 +50,27 @@ pub(crate) struct Rules {
     pub prompts: Prompts,
     pub tolerances: Tolerances,
     pub replacements: Replacements,
+    /// Hides secrets in what is shown of the output. It plays no part in a verdict.
+    pub masker: Option<Arc<Masker>>,
 }
 
 impl Rules {
+    /// A line of output as a report has it: with the page's placeholders, and without secrets.
+    pub(super) fn for_report(&self, line: &[u8]) -> Vec<u8> {
+        let mut text = self.replacements.undo(line);
+        if let Some(masker) = &self.masker {
+            masker.mask_bytes(&mut text);
+        }
+        text
+    }
+
     pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
             unordered: false,
             raw: mode == Mode::Cram,
             ellipsis: None,
+            masker: None,
             prompts: Prompts::default(),
             tolerances: Tolerances::default(),
             replacements: Replacements::default(),

@@ -10,27 +10,44 @@ use bstr::ByteSlice;
 
 use super::interrupt::INTERRUPT;
 use super::pattern::{GLOB, Pattern, REGEX};
-use super::replace::{Replacement, leftmost_longest};
+use super::replace::Replacement;
 use super::screen::Line;
 use super::{Mode, Rules, cram, tolerance};
+use crate::secret::Masker;
+use crate::syntax::places::leftmost_longest;
 use crate::syntax::words::ELLIPSIS;
 use crate::syntax::{escape, session};
 
 type HoldTest<'a> = &'a dyn Fn(&str, bool) -> bool;
-
-/// A shorter line of a secret, such as a lone brace, gives nothing away.
-const SHORTEST_SECRET_LINE: usize = 4;
 
 /// What the new lines must look out for.
 #[derive(Default)]
 pub(crate) struct Destination<'a> {
     /// Paths that will be different next time.
     pub temporary_paths: &'a [String],
-    pub secrets: &'a [Vec<u8>],
+    pub masker: Option<&'a Masker>,
     /// Whether a line reads back as itself in the markup, given whether it is the first.
     pub can_hold: Option<HoldTest<'a>>,
     /// Whether having no lines would mean something else there.
     pub needs_a_line: bool,
+}
+
+impl Destination<'_> {
+    /// The temporary paths and the secrets in a line.
+    pub(super) fn hidden_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let secrets = self.masker.iter().flat_map(|masker| masker.find(text));
+        let mut places = Vec::from_iter(secrets.map(|found| found.place));
+        for path in self.temporary_paths.iter().filter(|path| !path.is_empty()) {
+            // In a cram test, a path may have been escaped with the rest of its line.
+            for spelled in [path.as_bytes(), &cram::escaped(path.as_bytes())] {
+                places.extend(
+                    text.find_iter(spelled)
+                        .map(|start| start..start + spelled.len()),
+                );
+            }
+        }
+        places
+    }
 }
 
 /// A part of a line of output.
@@ -55,30 +72,17 @@ enum Escaping {
 pub(crate) struct Speller<'a> {
     rules: &'a Rules,
     destination: &'a Destination<'a>,
-    /// The temporary paths, and each line of each secret.
-    hidden: Vec<&'a [u8]>,
 }
 
 impl<'a> Speller<'a> {
     pub(crate) fn new(rules: &'a Rules, destination: &'a Destination<'a>) -> Self {
-        let secret_lines = destination.secrets.iter().flat_map(|secret| secret.lines());
-        let mut hidden: Vec<_> = secret_lines
-            .map(<[u8]>::trim_ascii)
-            .filter(|line| line.len() >= SHORTEST_SECRET_LINE)
-            .collect();
-        let paths = destination.temporary_paths.iter().map(String::as_bytes);
-        hidden.extend(paths.filter(|path| !path.is_empty()));
-        Self {
-            rules,
-            destination,
-            hidden,
-        }
+        Self { rules, destination }
     }
 
     /// `old` is the expected line whose place it takes. What is tolerated stays as that had it.
     pub(crate) fn spell(&self, line: Line, old: Option<&str>, is_first: bool) -> String {
         if self.rules.mode == Mode::Cram {
-            return cram::spell(line.0, &self.hidden);
+            return cram::spell(line.0, self.destination);
         }
         let text = self.rules.text_of(line);
         let can_hold = |candidate: &String| {
@@ -122,7 +126,7 @@ impl<'a> Speller<'a> {
         for (place, token) in tolerance::carry_over(old.as_bytes(), text, self.rules.tolerances) {
             found.push((place, Part::Text(token)));
         }
-        cut(text, found, &self.hidden)
+        cut(text, found, self.destination.hidden_in(text))
     }
 }
 
@@ -130,13 +134,11 @@ impl<'a> Speller<'a> {
 pub(crate) fn cut<'a>(
     text: &'a [u8],
     mut found: Vec<(Range<usize>, Part<'a>)>,
-    hidden: &[&[u8]],
+    hidden: Vec<Range<usize>>,
 ) -> Vec<Part<'a>> {
     let mut is_hidden = vec![false; text.len()];
-    for secret in hidden {
-        for start in text.find_iter(secret) {
-            is_hidden[start..start + secret.len()].fill(true);
-        }
+    for place in hidden {
+        is_hidden[place].fill(true);
     }
     let is_inside_hidden = |at: usize| at > 0 && is_hidden.get(at - 1..=at) == Some(&[true, true]);
     found.retain(|(place, part)| match part {

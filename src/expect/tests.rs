@@ -7,9 +7,12 @@ fn check(mode: Mode, text: &str, output: &str) -> Verdict {
 
 /// The new lines, joined by `|`.
 pub(crate) fn rewritten_claim(claim: &Claim, actual: &Actual) -> String {
+    let mut masker = crate::secret::Masker::default();
+    masker.add(b"hunter22", None);
+    masker.add(b"-- key --\nAAAABBBB\n}\n", None);
     let destination = Destination {
         temporary_paths: &["/tmp/run".into()],
-        secrets: &["hunter22".into(), "-- key --\nAAAABBBB\n}\n".into()],
+        masker: Some(&masker),
         ..Destination::default()
     };
     let lines = claim.rewrite(actual, &destination).unwrap();

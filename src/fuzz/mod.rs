@@ -39,10 +39,11 @@ pub fn mock_rules(text: &str) {
         parse::rules(text).map(|all| all.into_iter().map(|entry| entry.rule).collect::<Vec<_>>())
     };
     if let Ok(rules) = parsed(text) {
-        let written: String = rules
-            .iter()
-            .map(|rule| parse::render(rule, parse::Format::One))
-            .collect();
+        let mut written = "# shimdoc mocks, format 3\n".to_owned();
+        for rule in &rules {
+            parse::write(rule, &mut written);
+        }
+        written += "@ end\n";
         assert_eq!(parsed(&written), Ok(rules), "{written:?}");
     }
 }

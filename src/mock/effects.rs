@@ -1,63 +1,87 @@
-//! What a recorded call read and wrote besides its output, and how format 2 spells that.
+//! What a recorded call read and did to files, and how a recording spells that.
 //!
 //! Each effect is a line that starts with `@`. Its content follows in lines that start with `|`.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Component, PathBuf};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path};
 
-use super::MockError;
-use super::line::{self, Gap, Line};
+use serde::{Deserialize, Serialize};
+
+use super::text::{Gap, Gaps, Text};
+use super::{Format, MockError};
 use crate::syntax::words::{self, ELLIPSIS, Word};
 
 pub(crate) const MODE_BITS: u32 = 0o777;
 const DIGEST_DIGITS: usize = 32;
+const WAS: &str = "was=";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Effects {
-    pub input: Option<Input>,
-    /// A directory comes before what it holds.
-    pub files: Vec<WrittenFile>,
+    pub input: Option<Input<Text>>,
+    /// In the order in which they can be made.
+    pub changes: Vec<Change>,
     /// Whether the call ran until it got a signal, as a server does.
     pub waits: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Input {
-    /// With any text between them.
-    pub pieces: Vec<Vec<u8>>,
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Input<T> {
+    pub text: T,
     /// Whether the command read to the end.
     pub is_whole: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct WrittenFile {
-    /// Below the working directory.
-    pub path: PathBuf,
-    pub content: Content,
+pub(crate) struct Change {
+    /// A relative one starts at the call's directory.
+    pub path: Text,
+    pub action: Action<Text, Content>,
+    /// The digests of what the path may hold, for a replay to replace or remove it.
+    pub was: Vec<String>,
 }
 
-/// Pieces have the working directory between them.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Content {
+/// `P` is a path, and `C` a content.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Action<P, C> {
     Directory {
         mode: u32,
     },
-    Inline {
+    /// An edit keeps some of what the file held, so it fits only that very file.
+    File {
         mode: u32,
-        pieces: Vec<Vec<u8>>,
+        content: C,
+        is_edit: bool,
     },
-    /// Kept beside the recording, under its digest.
-    Stored {
-        mode: u32,
-        digest: String,
+    /// `offset` is the length that the file had.
+    Append {
+        offset: u64,
+        content: C,
     },
     Link {
-        pieces: Vec<Vec<u8>>,
+        target: P,
+    },
+    Mode {
+        mode: u32,
+    },
+    Remove,
+    Rename {
+        from: P,
+    },
+    Copy {
+        from: P,
+        mode: u32,
     },
 }
 
-/// FNV-1a in 128 bits. It names a stored file and shows damage, and is no defence against forgery.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Content {
+    Inline(Text),
+    /// Kept beside the recording, under this digest.
+    Stored(String),
+}
+
+/// FNV-1a in 128 bits. It names a content and shows damage, and is no defence against forgery.
 pub(crate) fn digest(bytes: &[u8]) -> String {
     let mut hash: u128 = 0x6c62272e07bb014262b821756295c58d;
     for byte in bytes {
@@ -82,27 +106,44 @@ fn after_mark(line: &str, mark: char) -> Option<&str> {
     }
 }
 
+impl<P, C> Action<P, C> {
+    pub(crate) fn content(&self) -> Option<&C> {
+        match self {
+            Self::File { content, .. } | Self::Append { content, .. } => Some(content),
+            _ => None,
+        }
+    }
+}
+
 impl Effects {
     pub(crate) fn is_empty(&self) -> bool {
-        self.input.is_none() && self.files.is_empty() && !self.waits
+        self.input.is_none() && self.changes.is_empty() && !self.waits
     }
 
+    /// Those of the stored files.
     pub(crate) fn digests(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().filter_map(|file| match &file.content {
-            Content::Stored { digest, .. } => Some(digest.as_str()),
-            _ => None,
-        })
+        self.changes
+            .iter()
+            .filter_map(|change| match change.action.content()? {
+                Content::Stored(digest) => Some(digest.as_str()),
+                Content::Inline(_) => None,
+            })
     }
 
     /// Reads the effects that `lines` start with, and returns how many lines they take. An error
     /// has its line's index.
-    pub(super) fn parse(lines: &[&str]) -> Result<(Self, usize), (usize, MockError)> {
+    pub(super) fn parse(
+        lines: &[&str],
+        format: Format,
+    ) -> Result<(Self, usize), (usize, MockError)> {
         let mut effects = Self::default();
         let mut next = 0;
         while let Some(head) = lines.get(next).and_then(|line| after_mark(line, '@')) {
             let rest = lines[next + 1..].iter();
             let content: Vec<_> = rest.map_while(|line| after_mark(line, '|')).collect();
-            effects.add(head, &content).map_err(|error| (next, error))?;
+            effects
+                .add(head, &content, format)
+                .map_err(|error| (next, error))?;
             next += 1 + content.len();
         }
         match lines[next..].iter().position(|line| is_marked(line)) {
@@ -111,15 +152,26 @@ impl Effects {
         }
     }
 
-    fn add(&mut self, head: &str, content: &[&str]) -> Result<(), MockError> {
-        let pieces = |gap: Gap| line::join(content.iter().map(|text| Line::parse(text, gap)));
+    fn add(&mut self, head: &str, lines: &[&str], format: Format) -> Result<(), MockError> {
         let words = words::split(head, b"")?;
         let texts: Vec<_> = words.iter().map(Word::text).collect();
-        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-        let content = match (&texts[..], content) {
+        let mut texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        let digests = |word: &str| -> Option<Vec<_>> {
+            let all = word.strip_prefix(WAS)?.split(',');
+            all.map(|one| is_digest(one).then(|| one.to_owned()))
+                .collect()
+        };
+        let was = texts.get(2..).and_then(|rest| digests(rest.last()?));
+        texts.truncate(texts.len() - usize::from(was.is_some()));
+        let content = |rest: &[&str]| match (rest, lines) {
+            ([], _) => Ok(Content::Inline(read_content(lines, format, false))),
+            ([digest], []) if is_digest(digest) => Ok(Content::Stored((*digest).to_owned())),
+            _ => Err(MockError::UnknownEffect),
+        };
+        let action = match (&texts[..], lines) {
             ([kind @ ("input" | "input-start")], _) if self.input.is_none() => {
                 self.input = Some(Input {
-                    pieces: pieces(Gap::AnyText),
+                    text: read_content(lines, format, true),
                     is_whole: *kind == "input",
                 });
                 return Ok(());
@@ -128,72 +180,111 @@ impl Effects {
                 self.waits = true;
                 return Ok(());
             }
-            (["directory", _, mode], []) => Content::Directory {
+            (["directory", _, mode], []) => Action::Directory {
                 mode: parse_mode(mode)?,
             },
-            (["file", _, mode], _) => Content::Inline {
+            ([kind @ ("file" | "edit"), _, mode, rest @ ..], _) => Action::File {
                 mode: parse_mode(mode)?,
-                pieces: pieces(Gap::Workdir),
+                content: content(rest)?,
+                is_edit: *kind == "edit",
             },
-            (["file", _, mode, digest], []) if is_digest(digest) => Content::Stored {
+            (["append", _, offset, rest @ ..], _) => Action::Append {
+                offset: offset.parse().map_err(|_| MockError::UnknownEffect)?,
+                content: content(rest)?,
+            },
+            (["link", _], [target]) if format == Format::Two => Action::Link {
+                target: read_content(&[&format!("{target} (no-eol)")], format, false),
+            },
+            (["link", _, _], []) => Action::Link {
+                target: parse_path(&words[2], format)?,
+            },
+            (["mode", _, mode], []) => Action::Mode {
                 mode: parse_mode(mode)?,
-                digest: (*digest).to_owned(),
             },
-            (["link", _], [target]) => Content::Link {
-                pieces: Line::parse(target, Gap::Workdir).pieces,
+            (["remove", _], []) => Action::Remove,
+            (["rename", _, "from", _], []) => Action::Rename {
+                from: parse_path(&words[3], format)?,
+            },
+            (["copy", _, mode, "from", _], []) => Action::Copy {
+                from: parse_path(&words[4], format)?,
+                mode: parse_mode(mode)?,
             },
             _ => return Err(MockError::UnknownEffect),
         };
-        let path = parse_path(&words[1])?;
-        self.files.push(WrittenFile { path, content });
+        self.changes.push(Change {
+            path: parse_path(&words[1], format)?,
+            action,
+            was: was.unwrap_or_default(),
+        });
         Ok(())
     }
 
-    pub(super) fn render(&self) -> String {
-        let mut text = String::new();
+    pub(super) fn write(&self, text: &mut String) {
         if let Some(input) = &self.input {
-            text += if input.is_whole {
+            *text += if input.is_whole {
                 "@ input\n"
             } else {
                 "@ input-start\n"
             };
-            text += &render_content(&line::split(&input.pieces), Gap::AnyText);
+            write_content(&input.text, text);
         }
-        for file in &self.files {
-            let path = Word::Pieces(vec![file.path.as_os_str().as_bytes().to_vec()]).quoted();
-            match &file.content {
-                Content::Directory { mode } => text += &format!("@ directory {path} {mode:03o}\n"),
-                Content::Stored { mode, digest } => {
-                    text += &format!("@ file {path} {mode:03o} {digest}\n")
-                }
-                Content::Inline { mode, pieces } => {
-                    text += &format!("@ file {path} {mode:03o}\n");
-                    text += &render_content(&line::split(pieces), Gap::Workdir);
-                }
-                Content::Link { pieces } => {
-                    let target = Line {
-                        pieces: pieces.clone(),
-                        newline: true,
-                    };
-                    text += &format!("@ link {path}\n");
-                    text += &render_content(&[target], Gap::Workdir);
-                }
-            }
+        for change in &self.changes {
+            change.write(text);
         }
         if self.waits {
-            text += "@ wait\n";
+            *text += "@ wait\n";
         }
-        text
     }
 }
 
-fn render_content(lines: &[Line], gap: Gap) -> String {
-    let mut text = String::new();
-    for line in lines {
-        text += format!("| {}", line.render(gap)).trim_end();
+impl Change {
+    fn write(&self, text: &mut String) {
+        let quoted = |path: &Text| words::quote(path.escaped().as_bytes());
+        let path = quoted(&self.path);
+        *text += &match &self.action {
+            Action::Directory { mode } => format!("@ directory {path} {mode:03o}"),
+            Action::File {
+                mode,
+                is_edit: false,
+                ..
+            } => format!("@ file {path} {mode:03o}"),
+            Action::File { mode, .. } => format!("@ edit {path} {mode:03o}"),
+            Action::Append { offset, .. } => format!("@ append {path} {offset}"),
+            Action::Link { target } => format!("@ link {path} {}", quoted(target)),
+            Action::Mode { mode } => format!("@ mode {path} {mode:03o}"),
+            Action::Remove => format!("@ remove {path}"),
+            Action::Rename { from } => format!("@ rename {path} from {}", quoted(from)),
+            Action::Copy { from, mode } => {
+                format!("@ copy {path} {mode:03o} from {}", quoted(from))
+            }
+        };
+        if let Some(Content::Stored(digest)) = self.action.content() {
+            *text += &format!(" {digest}");
+        }
+        if !self.was.is_empty() {
+            *text += &format!(" {WAS}{}", self.was.join(","));
+        }
         text.push('\n');
+        if let Some(Content::Inline(content)) = self.action.content() {
+            write_content(content, text);
+        }
+    }
+}
+
+fn read_content(lines: &[&str], format: Format, is_input: bool) -> Text {
+    let mut text = Text::default();
+    for line in lines {
+        text.read_line(line, Gaps { format, is_input });
     }
     text
+}
+
+fn write_content(content: &Text, text: &mut String) {
+    content.write_lines(|line| {
+        *text += if line.is_empty() { "|" } else { "| " };
+        *text += line;
+        text.push('\n');
+    });
 }
 
 fn parse_mode(text: &str) -> Result<u32, MockError> {
@@ -203,17 +294,28 @@ fn parse_mode(text: &str) -> Result<u32, MockError> {
     }
 }
 
-fn parse_path(word: &Word) -> Result<PathBuf, MockError> {
+fn parse_path(word: &Word, format: Format) -> Result<Text, MockError> {
+    let mut path = Text::default();
+    if format == Format::Three {
+        path.read_escaped(
+            &word.text(),
+            Gaps {
+                format,
+                is_input: false,
+            },
+        );
+        return Ok(path);
+    }
+    // Format 2 has only paths below the working directory.
     let bytes = match word {
         Word::AnyArguments => ELLIPSIS.into(),
         Word::Pieces(pieces) => pieces.join(ELLIPSIS.as_bytes()),
     };
-    let path = PathBuf::from(OsString::from_vec(bytes));
-    let goes_down = path
-        .components()
-        .all(|part| matches!(part, Component::Normal(_)));
-    if !goes_down || path.as_os_str().is_empty() {
+    let mut parts = Path::new(OsStr::from_bytes(&bytes)).components();
+    if bytes.is_empty() || !parts.all(|part| matches!(part, Component::Normal(_))) {
         return Err(MockError::PathOutside(word.text()));
     }
+    path.push_gap(Gap::Workdir);
+    path.push_bytes(&[b"/", &bytes[..]].concat());
     Ok(path)
 }

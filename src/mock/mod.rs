@@ -3,24 +3,26 @@
 //! `plan` reads mocks from directives and files, and `sandbox` installs them and logs their calls.
 
 pub(crate) mod effects;
-pub(crate) mod line;
 pub(crate) mod parse;
 #[cfg(test)]
 mod properties;
 mod recording;
-pub(crate) mod redact;
+mod redact;
 pub(crate) mod rewrite;
 mod rule;
 pub(crate) mod script;
+pub(crate) mod text;
+mod transcript;
 mod usage;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use recording::{CaseRecording, Recorded, RecordedCall, Transcript};
+pub(crate) use recording::{CaseRecording, Recorded, RecordedCall};
 pub(crate) use redact::Redactor;
-pub(crate) use rule::{OutputLine, Rule, Stream, is_command_name};
+pub(crate) use rule::{Rule, Stream, is_command_name};
+pub(crate) use transcript::{Fingerprint, Scene, SeenChange, Transcript};
 pub(crate) use usage::{MockUsage, Usage};
 
 use crate::syntax::SyntaxError;
@@ -36,11 +38,19 @@ pub(crate) enum MockError {
     InvalidScript,
     #[error("this file has mocks format {0}, which needs a newer shimdoc")]
     NewerFormat(String),
+    #[error(
+        "the file has no rules, so the real commands would run; restore it, record again, or remove it"
+    )]
+    Empty,
+    #[error(
+        "this is the mark of a merge conflict; resolve that, or remove the file and record again"
+    )]
+    Conflict,
     #[error("the recording is damaged or cut off: its last line must be `@ end`")]
     CutOff,
     #[error(
-        "the recording is damaged: expected `@ input`, `@ input-start`, `@ wait`, `@ directory PATH MODE`, \
-         `@ file PATH MODE [DIGEST]` or `@ link PATH`, and any content in lines that start with `|`"
+        "the recording is damaged: expected a line such as `@ input`, `@ file PATH MODE` or \
+         `@ remove PATH`, and any content in lines that start with `|`"
     )]
     UnknownEffect,
     #[error(
@@ -51,6 +61,17 @@ pub(crate) enum MockError {
     NotAMode(String),
     #[error("the recorded file `{0}` is not below the working directory")]
     PathOutside(String),
+}
+
+/// The formats of a `.mocks` file. All are read, and the last is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// The syntax of a `mock` directive.
+    One = 1,
+    /// Cases, input and whole files.
+    Two = 2,
+    /// What a call did to files, and gaps for all that differs from run to run.
+    Three = 3,
 }
 
 /// The directory for the stored files of the recording at `path`.
@@ -91,6 +112,20 @@ impl Mock {
             overrides: false,
             is_recording: false,
             stored: BTreeMap::new(),
+        }
+    }
+
+    /// The same mock with the real text for each placeholder.
+    pub(crate) fn with_real_text(&self, real: &dyn Fn(&str) -> String) -> Self {
+        let real_rule = |rule: &Rule| rule.with_real_text(real, self.place.is_some());
+        let body = match &self.body {
+            MockBody::Rules(rules) => MockBody::Rules(rules.iter().map(real_rule).collect()),
+            MockBody::Script(script) => MockBody::Script(real(script)),
+            other => other.clone(),
+        };
+        Self {
+            body,
+            ..self.clone()
         }
     }
 

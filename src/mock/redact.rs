@@ -1,171 +1,224 @@
-//! Keeps secrets and this run's temporary paths out of what shimdoc writes and shows.
+//! Finds what belongs to this very run in a call's texts: secrets, the values of placeholders, and
+//! paths that will be different next time.
 
-use std::cmp::Reverse;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 
 use bstr::ByteSlice;
 
-use crate::syntax::words::{ELLIPSIS, Word};
+use super::Scene;
+use super::text::{Gap, Text};
+use crate::secret::Masker;
+use crate::syntax::places::{leftmost_longest, whole_words};
+use crate::syntax::words::{Word, call_line};
 
-const SECRET_ENDINGS: [&str; 9] = [
-    "TOKEN",
-    "SECRET",
-    "PASSWORD",
-    "PASSWD",
-    "PASSPHRASE",
-    "CREDENTIAL",
-    "CREDENTIALS",
-    "APIKEY",
-    "AUTHORIZATION",
-];
-const SECRET_WORDS: [&str; 7] = ["KEY", "PASS", "PWD", "AUTH", "PAT", "JWT", "COOKIE"];
-/// Masking shorter values would riddle a recording with dots.
-const SHORTEST_SECRET: usize = 4;
-/// How the names of `mktemp` start.
-const MKTEMP: &[u8] = b"/tmp.";
+/// How the names of `mktemp` start, and how many random characters follow.
+const MKTEMP: (&str, usize) = ("tmp.", 10);
+/// A shorter value turns up by chance.
+const SHORTEST_VALUE: usize = 3;
 
-/// The values of the variables that are named like secrets.
-pub(crate) fn secrets(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Vec<Vec<u8>> {
-    variables
-        .into_iter()
-        .filter(|(name, value)| is_secret(name, value))
-        .map(|(_, value)| value.into_vec())
-        .collect()
-}
-
-fn is_secret(name: &OsStr, value: &OsStr) -> bool {
-    let is_secret_word = |word: &str| {
-        SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
-    };
-    let name = name.to_string_lossy().to_uppercase();
-    let is_switch = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false");
-    name != "PWD"
-        && name.split('_').any(is_secret_word)
-        && value.len() >= SHORTEST_SECRET
-        && !is_switch
-}
+type Places = Vec<(Range<usize>, Gap)>;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Redactor {
-    /// The longest first, because one may hold another.
-    secrets: Vec<Vec<u8>>,
-    /// Directories that will be elsewhere next time, the longest first.
-    directories: Vec<Vec<u8>>,
-    /// How the paths that `mktemp` makes start.
-    mktemp: Vec<u8>,
+    pub masker: Masker,
+    pub scene: Scene,
+    /// The text and the value of each `--replace`.
+    pub placeholders: Vec<(String, String)>,
+}
+
+/// What a call's own arguments and directory can give back on a replay.
+#[derive(Default)]
+pub(super) struct Given<'a> {
+    pub directory: &'a [u8],
+    /// What each `...` of its rule stands for.
+    pub captures: &'a [Vec<u8>],
 }
 
 impl Redactor {
-    /// `directories` will be elsewhere in the next run, and `tmp` is where `mktemp` makes its
-    /// files.
-    pub(crate) fn new(directories: impl IntoIterator<Item = PathBuf>, tmp: &Path) -> Self {
-        let mut directories: Vec<_> = directories
+    /// A word that matches the argument in any run. Each of `others` becomes dots too.
+    pub(crate) fn word(&self, argument: &[u8], others: &[&[u8]]) -> Word {
+        let mut places = self.placeholder_places(argument);
+        places.extend(self.unstable_places(argument, others));
+        // A rule's placeholders are replaced before it answers.
+        for (text, _) in &self.placeholders {
+            let starts = argument.find_iter(text);
+            places.extend(starts.map(|start| (start..start + text.len(), Gap::Any)));
+        }
+        Word::Pieces(with_gaps(argument, places).around_unknown(|gap| match gap {
+            Gap::Placeholder(text) => Some(text.clone().into_bytes()),
+            _ => None,
+        }))
+    }
+
+    /// A call on one line, without its secrets. An option may say that the next word is one.
+    pub(crate) fn masked_call(&self, name: &str, arguments: &[Vec<u8>]) -> String {
+        let mut masker = self.masker.clone();
+        masker.learn(&arguments.join(&b' '));
+        let masked = arguments
+            .iter()
+            .map(|argument| masker.mask(argument).into_owned());
+        call_line(name, &Vec::from_iter(masked))
+    }
+
+    /// A text that matches this input in any run.
+    pub(super) fn input(&self, input: &[u8], random_names: &[&[u8]]) -> Text {
+        let mut places = self.unstable_places(input, random_names);
+        let values = self.placeholder_places(input).into_iter();
+        places.extend(values.map(|(place, _)| (place, Gap::Any)));
+        with_gaps(input, places)
+    }
+
+    /// A text from which a replay can make this output, path or content.
+    pub(super) fn template(&self, text: &[u8], given: &Given) -> Text {
+        let scene = &self.scene;
+        let mut places = self.placeholder_places(text);
+        let own = [
+            (Some(&scene.workdir), Gap::Workdir),
+            (scene.home.as_ref(), Gap::Home),
+            (scene.tmp.as_ref(), Gap::Temporary),
+        ];
+        let own =
+            own.map(|(directory, gap)| (directory.map_or(&[][..], |path| path.as_bytes()), gap));
+        for (index, capture) in given.captures.iter().enumerate() {
+            // A rule that matches any directory must not write there.
+            let is_own = own.iter().any(|(directory, _)| directory == capture);
+            if capture.len() >= SHORTEST_VALUE && !is_own {
+                let found = whole_words(text, capture);
+                places.extend(found.map(|place| (place, Gap::Argument(index + 1))));
+            }
+        }
+        let is_stable = self.unstable_places(given.directory, &[]).is_empty();
+        let directory = if is_stable { &[] } else { given.directory };
+        for (directory, gap) in own.into_iter().chain([(directory, Gap::Directory)]) {
+            places.extend(mentions(text, directory).map(|place| (place, gap.clone())));
+        }
+        for found in self.masker.find(text) {
+            let gap = match found.variable {
+                Some(name) => Gap::Variable(name.to_string()),
+                None => Gap::StandIn(stand_in(&text[found.place.clone()]).to_str_lossy().into()),
+            };
+            places.push((found.place, gap));
+        }
+        with_gaps(text, places)
+    }
+
+    /// For a content that can have no gaps.
+    pub(super) fn with_stand_ins(&self, content: &[u8]) -> Vec<u8> {
+        let mut masked = content.to_vec();
+        let secrets = self
+            .masker
+            .find(content)
             .into_iter()
-            .map(|directory| directory.into_os_string().into_vec())
-            .filter(|directory| directory.len() > 1)
-            .collect();
-        directories.sort_by_key(|directory| Reverse(directory.len()));
-        let tmp: PathBuf = tmp.components().collect();
-        Self {
-            secrets: Vec::new(),
-            directories,
-            mktemp: [tmp.as_os_str().as_bytes(), MKTEMP].concat(),
+            .map(|found| found.place);
+        for place in secrets {
+            masked[place.clone()].copy_from_slice(&stand_in(&content[place]));
         }
+        masked
     }
 
-    pub(crate) fn add_secrets(&mut self, secrets: &[Vec<u8>]) {
-        self.secrets.extend_from_slice(secrets);
-        self.secrets
-            .sort_by(|left, right| right.len().cmp(&left.len()).then(left.cmp(right)));
-        self.secrets.dedup();
-    }
-
-    pub(crate) fn secrets(&self) -> &[Vec<u8>] {
-        &self.secrets
-    }
-
-    /// The pieces of `text` around its secrets.
-    pub(crate) fn between_secrets(&self, text: &[u8]) -> Vec<Vec<u8>> {
-        let mut pieces = vec![text.to_vec()];
-        for secret in &self.secrets {
-            pieces = cut(&pieces, secret);
+    fn placeholder_places(&self, text: &[u8]) -> Places {
+        let mut places = Vec::new();
+        for (placeholder, value) in &self.placeholders {
+            if value.len() >= SHORTEST_VALUE {
+                let found = whole_words(text, value.as_bytes());
+                places.extend(found.map(|place| (place, Gap::Placeholder(placeholder.clone()))));
+            }
         }
-        pieces
+        places
     }
 
-    /// `text` with dots for its secrets.
-    pub(crate) fn without_secrets(&self, text: &[u8]) -> Vec<u8> {
-        self.between_secrets(text).join(ELLIPSIS.as_bytes())
-    }
-
-    /// The pieces of `text` that will be the same in any run.
-    pub(crate) fn stable_pieces(&self, text: &[u8]) -> Vec<Vec<u8>> {
-        let mut pieces = Vec::new();
-        for piece in self.between_secrets(text) {
-            pieces.extend(self.between_random_names(&piece));
+    fn unstable_places(&self, text: &[u8], random_names: &[&[u8]]) -> Places {
+        let scene = &self.scene;
+        let mut places = Vec::new();
+        let directories = [&scene.workdir, &scene.project].into_iter();
+        let directories = directories.chain(&scene.throwaway).chain(&scene.users_home);
+        let is_usual = |directory: &&OsString| *directory == "/tmp" || *directory == "/var/tmp";
+        for directory in directories.chain(scene.shared_tmp.iter().filter(|one| !is_usual(one))) {
+            places.extend(mentions(text, directory.as_bytes()));
         }
-        for directory in &self.directories {
-            pieces = cut(&pieces, directory);
+        let mut names = Vec::from_iter(mktemp_names(text));
+        for name in random_names {
+            names.extend(text.find_iter(name).map(|start| start..start + name.len()));
         }
-        pieces
-    }
-
-    /// A word that matches the argument in any run. Each of `unwritable` becomes dots too.
-    pub(crate) fn word(&self, argument: &[u8], unwritable: &[&str]) -> Word {
-        let mut pieces = self.stable_pieces(argument);
-        for text in unwritable {
-            pieces = cut(&pieces, text.as_bytes());
-        }
-        Word::Pieces(pieces)
-    }
-
-    fn between_random_names(&self, text: &[u8]) -> Vec<Vec<u8>> {
-        if self.mktemp.is_empty() {
-            return vec![text.to_vec()];
-        }
-        let mut parts = text.split_str(&self.mktemp);
-        let mut pieces = vec![parts.next().unwrap_or_default().to_vec()];
-        for part in parts {
-            let name_length = part
+        for name in names {
+            // The directory of a random name is wherever TMPDIR says.
+            let parents = scene
+                .throwaway
                 .iter()
-                .take_while(|byte| byte.is_ascii_alphanumeric())
-                .count();
-            pieces.push(part[name_length..].to_vec());
+                .chain(&scene.shared_tmp)
+                .chain([&scene.workdir]);
+            let above = text[..name.start].strip_suffix(b"/").unwrap_or_default();
+            let parents = parents.filter(|parent| above.ends_with(parent.as_bytes()));
+            let start = parents.map(|parent| above.len() - parent.len()).min();
+            places.push(start.unwrap_or(name.start)..name.end);
         }
-        pieces
+        places.extend(self.masker.find(text).into_iter().map(|found| found.place));
+        places.into_iter().map(|place| (place, Gap::Any)).collect()
     }
 }
 
-fn cut(pieces: &[Vec<u8>], separator: &[u8]) -> Vec<Vec<u8>> {
-    pieces
-        .iter()
-        .flat_map(|piece| piece.split_str(separator))
-        .map(<[u8]>::to_vec)
-        .collect()
+/// Where `text` has the path `directory`, other than inside another name.
+fn mentions<'a>(text: &'a [u8], directory: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_in_name = |byte: Option<&u8>| {
+        byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+    };
+    // `/root` also stands in `example.com/root`, but a longer path does not by chance.
+    let is_short = directory.rfind_byte(b'/') == Some(0);
+    let searched = if directory.len() > 1 {
+        Some(text.find_iter(directory))
+    } else {
+        None
+    };
+    let places = searched
+        .into_iter()
+        .flatten()
+        .map(|start| start..start + directory.len());
+    places.filter(move |place| {
+        let is_continued = is_short && is_in_name(text[..place.start].last());
+        !is_continued && !is_in_name(text.get(place.end))
+    })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::{Redactor, secrets};
+fn mktemp_names(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let (prefix, random) = MKTEMP;
+    text.find_iter(prefix).filter_map(move |start| {
+        let rest = text[start + prefix.len()..].iter().take(random + 1);
+        let length = rest.take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        (length == random).then_some(start..start + prefix.len() + random)
+    })
+}
 
-    #[test]
-    fn knows_secrets_by_their_names() {
-        let is_secret = |name: &str| !secrets([(name.into(), "a value".into())]).is_empty();
-        for name in ["GH_TOKEN", "db_password", "AWS_ACCESS_KEY_ID", "MYSQL_PWD"] {
-            assert!(is_secret(name), "{name}");
-        }
-        for name in ["PWD", "GIT_AUTHOR_NAME", "KEYMAP"] {
-            assert!(!is_secret(name), "{name}");
-        }
-    }
+/// Zeros are digits, hex and base64, so most patterns and parsers take them for the real thing.
+fn stand_in(secret: &[u8]) -> Vec<u8> {
+    let filler = |byte: &u8| if b"\n.".contains(byte) { *byte } else { b'0' };
+    secret.iter().map(filler).collect()
+}
 
-    #[test]
-    fn masks_what_changes_between_runs() {
-        let mut redactor = Redactor::new(["/t/work".into()], "/t/".as_ref());
-        redactor.add_secrets(&[b"abcd".to_vec(), b"abcdef".to_vec()]);
-        let word = redactor.word(b"abcdef /t/work/a /t/tmp.X1y/b -->", &["-->"]);
-        assert_eq!(word.text(), "... .../a .../b ...");
+/// Of two equal places, the earlier in the list wins. No part of one that loses is left as it is.
+fn with_gaps(text: &[u8], mut places: Places) -> Text {
+    let mut all = Vec::from_iter(places.iter().map(|(place, _)| place.clone()));
+    all.sort_by_key(|place| place.start);
+    places = leftmost_longest(places);
+    let mut result = Text::default();
+    let mut overlapping = all.into_iter().peekable();
+    let mut done = 0;
+    for (place, gap) in places {
+        if place.start < done {
+            continue;
+        }
+        result.push_bytes(&text[done..place.start]);
+        done = place.end;
+        while let Some(other) = overlapping.next_if(|other| other.start < done) {
+            done = done.max(other.end);
+        }
+        result.push_gap(match gap {
+            _ if done == place.end => gap,
+            Gap::Any => gap,
+            _ => Gap::StandIn(stand_in(&text[place.start..done]).to_str_lossy().into()),
+        });
     }
+    result.push_bytes(&text[done..]);
+    result
 }

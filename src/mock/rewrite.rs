@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::parse::{self, CASE, END, Entry, Format, HEADER};
-use super::{CaseRecording, Recorded, Rule};
+use super::parse::{self, CASE, END, Entry, HEADER};
+use super::{CaseRecording, Format, Recorded, Rule};
 use crate::syntax::escape;
 use crate::syntax::prompt::Prompts;
 
@@ -52,11 +52,8 @@ pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) ->
     let mut sections = sections(&entries, &lines, cases, planned);
     sections.retain(|_, parts| !parts.is_empty());
     let rules = || sections.values().flatten().filter_map(Part::rule);
-    let needs_two =
-        sections.keys().any(Option::is_some) || rules().any(|rule| !rule.effects.is_empty());
-    let format = if needs_two { Format::Two } else { Format::One };
-    let keeps_format = Format::of(old) == Ok(format);
-    let mut text = format!("{HEADER}{}\n", format as u8);
+    let keeps_format = Format::of(old) == Ok(Format::Three);
+    let mut text = format!("{HEADER}{}\n", Format::Three as u8);
     for (case, parts) in &sections {
         if let Some(case) = case {
             text += &format!("\n{CASE}{}\n", escape::encode(case.as_bytes()));
@@ -67,17 +64,17 @@ pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) ->
                 text.push('\n');
             }
             follows_comments = matches!(part, Part::Comments(_));
-            text += &match part {
-                Part::Comments(comments) => format!("{comments}\n"),
-                Part::Old(entry) if keeps_format => lines[entry.line..entry.end].join("\n") + "\n",
-                Part::Old(entry) => parse::render(&entry.rule, format),
-                Part::New(rule) => parse::render(rule, format),
-            };
+            match part {
+                Part::Comments(comments) => text += &format!("{comments}\n"),
+                Part::Old(entry) if keeps_format => {
+                    text += &(lines[entry.line..entry.end].join("\n") + "\n");
+                }
+                Part::Old(entry) => parse::write(&entry.rule, &mut text),
+                Part::New(rule) => parse::write(rule, &mut text),
+            }
         }
     }
-    if format == Format::Two {
-        text += &format!("\n{END}\n");
-    }
+    text += &format!("\n{END}\n");
     let digests = rules()
         .flat_map(|rule| rule.effects.digests())
         .map(str::to_owned)
@@ -181,7 +178,7 @@ mod tests {
     use super::*;
 
     fn recorded(case: Option<&str>, rules: &str, ran_to_end: bool) -> CaseRecording {
-        let entries = parse::section(rules, Format::Two).unwrap();
+        let entries = parse::section(rules, Format::Three).unwrap();
         CaseRecording {
             case: case.map(str::to_owned),
             recorded: Recorded {
@@ -194,11 +191,14 @@ mod tests {
 
     #[test]
     fn keeps_other_rules_and_comments() {
-        let old = format!("{HEADER}1\n\n# mine\n$ aws  's3'\nok\n\n$ git a\nold\n\n$ curl\n[3]\n");
+        let old =
+            format!("{HEADER}3\n\n# mine\n$ aws  's3'\nok\n\n$ git a\nold\n\n$ curl\n[3]\n@ end");
         let new = rewrite(&old, &[recorded(None, "$ git b\nnew\n", true)], &[]).text;
         assert_eq!(
             new,
-            format!("{HEADER}1\n\n# mine\n$ aws  's3'\nok\n\n$ curl\n[3]\n\n$ git b\nnew\n")
+            format!(
+                "{HEADER}3\n\n# mine\n$ aws  's3'\nok\n\n$ curl\n[3]\n\n$ git b\nnew\n\n@ end\n"
+            )
         );
     }
 
@@ -210,41 +210,28 @@ mod tests {
             &[],
         )
         .text;
-        assert_eq!(new, format!("{HEADER}1\n\n$ git a\nnew\n\n$ git b\nold\n"));
-    }
-
-    #[test]
-    fn has_format_2_only_while_it_needs_it() {
-        let two = rewrite(
-            "$ a\n@ at\n",
-            &[recorded(None, "$ b\n@ input\n| x\n", true)],
-            &[],
-        )
-        .text;
         assert_eq!(
-            two,
-            format!("{HEADER}2\n\n$ a\n\\@ at\n\n$ b\n@ input\n| x\n\n@ end\n")
+            new,
+            format!("{HEADER}3\n\n$ git a\nnew\n\n$ git b\nold\n\n@ end\n")
         );
-        let one = rewrite(&two, &[recorded(None, "$ b\n", true)], &[]).text;
-        assert_eq!(one, format!("{HEADER}1\n\n$ a\n@ at\n\n$ b\n"));
     }
 
     #[test]
     fn keeps_cases_that_did_not_run_and_drops_those_that_are_gone() {
         let old = format!(
-            "{HEADER}2\n$ a\n0\n@ case gone\n$ a\n@ case x\n$ a\n1\n@ case y\n$ a\n2\n@ end\n"
+            "{HEADER}3\n$ a\n0\n@ case gone\n$ a\n@ case x\n$ a\n1\n@ case y\n$ a\n2\n@ end\n"
         );
         let planned = ["x".to_owned(), "y".to_owned()];
         let x = recorded(Some("x"), "$ a\n3\n", true);
         let some = rewrite(&old, std::slice::from_ref(&x), &planned).text;
         assert_eq!(
             some,
-            format!("{HEADER}2\n\n$ a\n0\n\n@ case x\n\n$ a\n3\n\n@ case y\n\n$ a\n2\n\n@ end\n")
+            format!("{HEADER}3\n\n$ a\n0\n\n@ case x\n\n$ a\n3\n\n@ case y\n\n$ a\n2\n\n@ end\n")
         );
         let all = rewrite(&old, &[x, recorded(Some("y"), "$ a\n4\n", true)], &planned).text;
         assert_eq!(
             all,
-            format!("{HEADER}2\n\n@ case x\n\n$ a\n3\n\n@ case y\n\n$ a\n4\n\n@ end\n")
+            format!("{HEADER}3\n\n@ case x\n\n$ a\n3\n\n@ case y\n\n$ a\n4\n\n@ end\n")
         );
     }
 }

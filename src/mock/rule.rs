@@ -1,6 +1,9 @@
 //! One rule of a mock: the call that it matches, and its answer.
 
-use super::effects::Effects;
+use serde::{Deserialize, Serialize};
+
+use super::effects::{Action, Change, Content, Effects};
+use super::text::{Gap, Piece, Text};
 use crate::syntax::scanner::Scanner;
 use crate::syntax::words::{self, Word};
 
@@ -11,22 +14,15 @@ pub(crate) struct Rule {
     /// What follows `&&`, for `sh`.
     pub script: Option<String>,
     pub effects: Effects,
-    pub output: Vec<OutputLine>,
+    /// One write for each change of stream.
+    pub output: Vec<(Stream, Text)>,
     pub status: u8,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stream {
     Stdout,
     Stderr,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct OutputLine {
-    pub stream: Stream,
-    /// The text, cut wherever the working directory belongs.
-    pub pieces: Vec<Vec<u8>>,
-    pub newline: bool,
 }
 
 /// Whether `name` can be a file in a directory on PATH, and a word in a list.
@@ -54,22 +50,50 @@ impl Rule {
         line
     }
 
-    /// The output in order, as one write for each change of stream.
-    pub(crate) fn writes(&self, workdir: &[u8]) -> Vec<(Stream, Vec<u8>)> {
-        let mut writes = Vec::new();
-        for lines in self
-            .output
-            .chunk_by(|left, right| left.stream == right.stream)
-        {
-            let mut bytes = Vec::new();
-            for line in lines {
-                bytes.extend(line.pieces.join(workdir));
-                if line.newline {
-                    bytes.push(b'\n');
+    /// The same rule with the real text for each placeholder. `is_typed` says that a person wrote
+    /// its output, which then has placeholders as a page does.
+    pub(crate) fn with_real_text(&self, real: &dyn Fn(&str) -> String, is_typed: bool) -> Self {
+        let real_bytes = |bytes: &[u8]| match str::from_utf8(bytes) {
+            Ok(text) => real(text).into_bytes(),
+            Err(_) => bytes.to_vec(),
+        };
+        let fill = |text: &mut Text| {
+            for piece in std::mem::take(text).pieces() {
+                match piece {
+                    Piece::Gap(Gap::Placeholder(name)) => text.push_bytes(real(name).as_bytes()),
+                    Piece::Gap(gap) => text.push_gap(gap.clone()),
+                    Piece::Bytes(bytes) if is_typed => text.push_bytes(&real_bytes(bytes)),
+                    Piece::Bytes(bytes) => text.push_bytes(bytes),
                 }
             }
-            writes.push((lines[0].stream, bytes));
+        };
+        let mut rule = self.clone();
+        for word in &mut rule.arguments {
+            if let Word::Pieces(pieces) = word {
+                *pieces = pieces.iter().map(|piece| real_bytes(piece)).collect();
+            }
         }
-        writes
+        rule.script = self.script.as_deref().map(real);
+        for (_, text) in &mut rule.output {
+            fill(text);
+        }
+        for Change { path, action, .. } in &mut rule.effects.changes {
+            fill(path);
+            match action {
+                Action::File {
+                    content: Content::Inline(text),
+                    ..
+                }
+                | Action::Append {
+                    content: Content::Inline(text),
+                    ..
+                }
+                | Action::Link { target: text }
+                | Action::Rename { from: text }
+                | Action::Copy { from: text, .. } => fill(text),
+                _ => {}
+            }
+        }
+        rule
     }
 }

@@ -7,6 +7,7 @@
 
 use std::collections::HashMap;
 
+use super::text::Gap;
 use super::{Rule, Stream};
 use crate::syntax::words::Word;
 
@@ -33,6 +34,9 @@ pub(crate) fn compile(rules: &[Rule], workdir: &[u8]) -> String {
         let is_expressible = counts[&rule.arguments[..]] == 1
             && rule.script.is_none()
             && rule.effects.is_empty()
+            && rule.output.iter().all(|(_, text)| {
+                text.gaps().all(|gap| *gap == Gap::Workdir) && text.len() <= ANSWER_BYTES
+            })
             && has_dots_only_at_end(&rule.arguments);
         let answer = is_expressible.then(|| answer(rule, index, workdir));
         let answer = answer.filter(|answer| answer.len() <= ANSWER_BYTES);
@@ -81,7 +85,8 @@ fn test(words: &[Word]) -> Option<String> {
 
 fn answer(rule: &Rule, index: usize, workdir: &[u8]) -> String {
     let mut code = format!("__shimdoc_log {index} \"$@\"\n");
-    for (stream, bytes) in rule.writes(workdir) {
+    for (stream, text) in &rule.output {
+        let bytes = text.filled(|_| workdir.to_vec());
         // As in `mock | head -1`, a reader may leave early, which is no cause to complain.
         let redirection = match stream {
             Stream::Stdout => "2>&-",

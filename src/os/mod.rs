@@ -9,6 +9,7 @@ pub(crate) mod path;
 pub(crate) mod processes;
 pub(crate) mod project;
 pub(crate) mod session;
+pub(crate) mod stamp;
 pub(crate) mod supervise;
 pub(crate) mod temp;
 pub(crate) mod terminal;

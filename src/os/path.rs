@@ -3,6 +3,9 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
+/// As many links as the kernel follows.
+pub(crate) const MOST_HOPS: usize = 40;
+
 /// `path` without `.` and `..`, by its text alone.
 pub(crate) fn normalized(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
@@ -14,6 +17,34 @@ pub(crate) fn normalized(path: &Path) -> PathBuf {
         }
     }
     result
+}
+
+/// With its symlinks resolved, if it exists.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| normalized(path))
+}
+
+/// Where a write to `path` would land, even if nothing is there yet. Nothing, for a loop of links.
+pub(crate) fn destination(path: &Path) -> Option<PathBuf> {
+    follow(path, &mut 0)
+}
+
+fn follow(path: &Path, hops: &mut usize) -> Option<PathBuf> {
+    if let Ok(real) = path.canonicalize() {
+        return Some(real);
+    }
+    let parent = follow(path.parent()?, hops)?;
+    let Some(name) = path.file_name() else {
+        return parent.parent().map(Path::to_owned);
+    };
+    let Ok(target) = parent.join(name).read_link() else {
+        return Some(parent.join(name));
+    };
+    *hops += 1;
+    if *hops > MOST_HOPS {
+        return None;
+    }
+    follow(&parent.join(target), hops)
 }
 
 /// Whether both exist and are one file, whatever links or mounts lead to it.

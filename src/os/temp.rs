@@ -5,12 +5,25 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::path::is_same_file;
+
 /// Starts the name of a directory that holds the runner's own files.
 pub(crate) const PRIVATE_PREFIX: &str = ".shimdoc-";
 /// Starts the name of a directory that a document works in.
 pub(crate) const WORK_PREFIX: &str = "shimdoc-";
 
 const OWNER_ONLY: u32 = 0o700;
+
+/// Whether this is a directory of some run's. The temporary directory may be inside the project.
+pub(crate) fn is_scratch(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_in_temp_dir = || {
+        path.parent()
+            .is_some_and(|parent| is_same_file(parent, &std::env::temp_dir()))
+    };
+    name.starts_with(PRIVATE_PREFIX) && path.is_dir()
+        || name.starts_with(WORK_PREFIX) && is_in_temp_dir()
+}
 
 /// A directory that is removed with all that a document left in it. Its path has no links.
 #[derive(Debug)]

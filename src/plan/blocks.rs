@@ -68,7 +68,7 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
 pub(crate) fn plan_file(data: DataBlock, scope: &mut Scope) {
     let label = format!("{} {}", data.verb.name(), data.path.display());
     let path = data.path;
-    let text = data.block.body.text;
+    let text = data.block.body.text.clone();
     let (kind, task) = match (data.block.unknown, data.verb) {
         (Some(reason), _) => (Kind::Block, Task::Skip(reason)),
         (None, Verb::File) => (
@@ -82,7 +82,7 @@ pub(crate) fn plan_file(data: DataBlock, scope: &mut Scope) {
             Kind::CheckFile,
             Task::CheckFile {
                 path,
-                expected: text,
+                expected: Expectation::of_body(&data.block.body, text),
             },
         ),
     };

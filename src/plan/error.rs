@@ -90,8 +90,6 @@ pub(crate) enum PlanWarning {
         "this output is not compared, because another block stands between it and the commands"
     )]
     DistantOutput,
-    #[error("the recording {0} is empty, so nothing is replayed; record again, or remove it")]
-    EmptyRecording(String),
     #[error(
         "this never runs: its section checks nothing, and only the sections that enclose a case \
          are shared"

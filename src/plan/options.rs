@@ -104,6 +104,7 @@ impl Options {
     pub(crate) fn for_scaffolding(&self) -> Self {
         let mut rules = Rules::new(Mode::Exact);
         rules.ellipsis = self.rules.ellipsis.clone();
+        rules.replacements = self.rules.replacements.clone();
         Self {
             rules,
             exit: ExitPolicy::Code(0),

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::PlanWarning;
 use super::gather::{self, GatheredCase, PlannedSection};
 use super::mocks::InitialMocks;
 use super::scope::{Context, Scope};
@@ -115,13 +114,6 @@ impl Planner {
 
         let recording = input.recording.as_ref();
         let initial = InitialMocks::read(&self.shared_mocks, recording, &settings.record, errors);
-        if let Some(recording) = recording
-            && recording.content().trim().is_empty()
-            && settings.record.is_empty()
-        {
-            let path = recording.path.display().to_string();
-            notes.warn(1, PlanWarning::EmptyRecording(path));
-        }
         let mocked = &initial.names() | input.mocked_earlier;
 
         let entries = attach::attach(document.items, &context, &mut notes);

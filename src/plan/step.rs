@@ -68,7 +68,7 @@ pub(crate) enum Task {
     },
     CheckFile {
         path: PathBuf,
-        expected: String,
+        expected: Expectation,
     },
     /// Lines that the last command must not have printed.
     Lacks(String),
@@ -134,6 +134,8 @@ pub(crate) struct Expectation {
     pub commentary: String,
     pub status: Option<u8>,
     pub slot: Slot,
+    /// What its lines have in the source and not in `output`.
+    pub indent: String,
 }
 
 #[derive(Debug, Clone)]
@@ -221,6 +223,21 @@ impl Step {
             Task::Run(run) => Some(run),
             _ => None,
         }
+    }
+
+    /// The lines that an update could write anew.
+    pub(crate) fn expectation(&self) -> Option<&Expectation> {
+        match &self.task {
+            Task::Run(run) => run.expectation.as_ref(),
+            Task::CheckFile { expected, .. } => Some(expected),
+            Task::Mock(MockTask::Calls(check)) => Some(&check.written),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
+        let usual_status = self.run().map_or(Some(0), Run::usual_status);
+        Some(self.expectation()?.claim(usual_status, rules))
     }
 
     /// Whether it is a reason to start a shell.
@@ -329,14 +346,7 @@ impl Run {
 
     /// What the document says of the output and the status, if it has a place for that.
     pub(crate) fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
-        let expectation = self.expectation.as_ref()?;
-        Some(Claim {
-            text: &expectation.output,
-            commentary: &expectation.commentary,
-            status: expectation.status,
-            usual_status: self.usual_status(),
-            rules,
-        })
+        Some(self.expectation.as_ref()?.claim(self.usual_status(), rules))
     }
 }
 
@@ -370,6 +380,34 @@ impl Expectation {
                 lines: start..end,
                 frame: Arc::clone(&body.frame),
             },
+            indent: String::new(),
+        }
+    }
+
+    /// For lines that are no session. `text` is those of `body`, perhaps without their indentation.
+    pub(crate) fn of_body(body: &Body, text: String) -> Self {
+        let mut lines = body.text.lines().zip(text.lines());
+        let first = lines.find(|(_, line)| !line.trim().is_empty());
+        let indent = first.and_then(|(written, line)| written.strip_suffix(line));
+        let transcript = Transcript {
+            lines: 0..text.lines().count(),
+            output: text.clone(),
+            ..Transcript::default()
+        };
+        Self {
+            indent: indent.unwrap_or_default().to_owned(),
+            ..Self::new(transcript, body)
+        }
+    }
+
+    /// `usual_status` is the one that is wanted where none is written.
+    pub(crate) fn claim<'a>(&'a self, usual_status: Option<u8>, rules: &'a Rules) -> Claim<'a> {
+        Claim {
+            text: &self.output,
+            commentary: &self.commentary,
+            status: self.status,
+            usual_status,
+            rules,
         }
     }
 

@@ -8,6 +8,7 @@ use anstyle::Style;
 
 use super::style::{self, FAILURE, WARNING, paint, visible};
 use crate::diagnostic::Diagnostic;
+use crate::secret::Masker;
 use crate::settings::values::Color;
 
 const LONGEST_MESSAGE: usize = 2000;
@@ -76,8 +77,12 @@ pub(super) fn worded(colour: Style, label: &str, diagnostic: &Diagnostic) -> Str
 }
 
 pub(crate) fn errors(errors: &[Diagnostic]) {
-    for error in errors {
-        err(&format!("{}\n", worded(FAILURE, "error:", error)));
+    // An error may quote a setting, and comes before any run has a masker.
+    let mut masker = Masker::default();
+    masker.add_variables(std::env::vars_os());
+    for mut error in errors.iter().cloned() {
+        masker.mask_text(&mut error.message);
+        err(&format!("{}\n", worded(FAILURE, "error:", &error)));
     }
 }
 

@@ -17,6 +17,7 @@ use super::step::StepRunner;
 use crate::os::interrupt;
 use crate::plan::{Case, Part, Step, Task};
 use crate::sandbox::calls::CallReport;
+use crate::secret::Masker;
 
 /// Emits one [`Event::Finished`] for each part. `index` is the case's number in the run.
 pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {
@@ -27,6 +28,7 @@ pub(super) fn run_case(case: &Case, index: usize, context: &RunContext) {
         steps: None,
         stop: None,
         has_debugged: false,
+        masker: Masker::default(),
     };
     for (part_index, part) in case.parts.iter().enumerate() {
         let result = Box::new(runner.run_part(part, part_index + 1 == case.parts.len()));
@@ -47,6 +49,8 @@ struct CaseRunner<'a> {
     /// Set once the remaining steps are left not run.
     stop: Option<Stop>,
     has_debugged: bool,
+    /// As of the end of the latest part.
+    masker: Masker,
 }
 
 enum Stop {
@@ -78,8 +82,9 @@ impl<'a> CaseRunner<'a> {
             self.leave(part, &mut result);
         }
         if let Some(ending) = ending {
-            ending.apply(part, &mut result);
+            ending.apply(part, &self.masker, &mut result);
         }
+        result.mask(&self.masker);
         if self.case.conventions.stops_at_first_failure
             && !part.settings.keep_going
             && let Some(failed) = result.steps.iter().find(|step| step.has_failed())
@@ -229,7 +234,7 @@ impl<'a> CaseRunner<'a> {
         let Some(steps) = &mut self.steps else { return };
         let mut failures = steps.executor.leave();
         let stands_alone = self.case.conventions.parts_stand_alone;
-        note_calls(
+        self.masker = note_calls(
             steps.executor.take_calls(self.stop.is_none(), stands_alone),
             result,
         );
@@ -258,7 +263,7 @@ impl<'a> CaseRunner<'a> {
             has_failed: result.has_failed(),
         };
         let Farewell { outcome, calls } = executor.finish(timeout, progress);
-        note_calls(calls, result);
+        self.masker = note_calls(calls, result);
         result.fail(part.last_line(), END_LABEL, outcome.failures);
         let status = outcome.status.filter(|_| matters)?;
         Some(Ending {
@@ -269,13 +274,15 @@ impl<'a> CaseRunner<'a> {
     }
 }
 
-fn note_calls(report: CallReport, result: &mut DocumentResult) {
+/// Returns the masker that knows all secrets so far.
+fn note_calls(report: CallReport, result: &mut DocumentResult) -> Masker {
     for (line, message) in report.warnings {
         result.warnings.push(Warning { line, message });
     }
     result.audited = report.audited;
     result.recorded_calls = report.recorded;
     result.usage = report.usage;
+    report.masker
 }
 
 /// Whether the steps after this one are left not run.

@@ -153,7 +153,7 @@ impl Attempt<'_> {
             outcome.put_first(self.block.output.clone());
         }
         match (claim, self.run.usual_status()) {
-            (Some(claim), _) => self.judge(&claim, &mut outcome),
+            (Some(claim), _) => self.judge(&claim, &mut outcome, executor),
             (None, Some(expected)) => outcome = outcome.requiring_status(expected),
             (None, None) => {}
         }
@@ -198,7 +198,7 @@ impl Attempt<'_> {
         run_script(script, executor)
     }
 
-    fn judge(&self, claim: &Claim, outcome: &mut StepOutcome) {
+    fn judge(&self, claim: &Claim, outcome: &mut StepOutcome, executor: &mut Executor) {
         // After a violation, a wrong status or output is only its echo.
         let Some(actual) = outcome.actual().filter(|_| outcome.failures.is_empty()) else {
             return;
@@ -214,9 +214,10 @@ impl Attempt<'_> {
         }
         let is_mismatch = judgement.verdict == Verdict::Mismatch;
         if is_mismatch {
+            let rules = &executor.masking(claim.rules, actual.output);
             failures.push(Failure::Mismatch {
                 subject: Subject::Output,
-                diff: claim.diff(&actual),
+                diff: Claim { rules, ..*claim }.diff(&actual),
             });
         }
         outcome.is_revisable = !failures.is_empty() && !self.block.has_failed;

@@ -7,6 +7,7 @@ use super::failure::Failure;
 use crate::diagnostic::wording::counted;
 use crate::expect::{self, Actual};
 use crate::plan::{Kind, Part, Step, Task};
+use crate::secret::Masker;
 
 /// How such a shell ended.
 pub(super) struct Ending {
@@ -25,7 +26,7 @@ pub(super) fn skip_status(part: &Part) -> Option<u8> {
 }
 
 impl Ending {
-    pub(super) fn apply(&self, part: &Part, result: &mut DocumentResult) {
+    pub(super) fn apply(&self, part: &Part, masker: &Masker, result: &mut DocumentResult) {
         if skip_status(part) == Some(self.status) {
             return self.skip_all(result);
         }
@@ -33,7 +34,9 @@ impl Ending {
             self.judge_rest(&part.steps[index], &part.steps[index + 1..], result);
         }
         if !self.output.is_empty() && !self.completes_last_command(part, result) {
-            let output = expect::ends(&self.output).to_str_lossy().into_owned();
+            let output = expect::ends(&masker.mask(&self.output))
+                .to_str_lossy()
+                .into_owned();
             result.fail(
                 part.last_line(),
                 END_LABEL,
@@ -57,7 +60,7 @@ impl Ending {
         };
         let step = &part.steps[revision.step];
         let claim = step.run().and_then(|run| run.claim(&step.options.rules));
-        let output = [&last.output[..], &self.output].concat();
+        let output = [&revision.output[..], &self.output].concat();
         let passes = claim.is_some_and(|claim| claim.judge(&Actual::new(&output, 0)).passes());
         if passes {
             last.status = Status::Passed;

@@ -12,6 +12,7 @@ use crate::expect::Places;
 use crate::mock::{Recorded, Usage};
 use crate::plan::{Kind, Step};
 use crate::sandbox::Layers;
+use crate::secret::Masker;
 
 /// The labels of what fails outside any step.
 pub(super) const START_LABEL: &str = "(at the start of the document)";
@@ -116,7 +117,7 @@ pub(crate) struct StepPlace {
     pub line: usize,
 }
 
-/// What `--update` needs besides a step's output.
+/// What `--update` needs of a step.
 #[derive(Debug, Clone)]
 pub(crate) struct Revision {
     /// The index in its part's steps.
@@ -124,6 +125,10 @@ pub(crate) struct Revision {
     /// That step's line.
     pub line: usize,
     pub status: u8,
+    /// All of it, with its secrets. Empty where nothing will look at it.
+    pub output: Vec<u8>,
+    /// Whether a stage of its pipeline was not found.
+    pub has_missing_stage: bool,
     /// How long the output was when the command got its Ctrl-C.
     pub interrupted_at: Option<usize>,
     /// Empty without `--update`.
@@ -135,7 +140,7 @@ pub(crate) struct Revision {
 pub(crate) struct RunFacts {
     pub places: Places,
     pub temporary_paths: Vec<String>,
-    pub secrets: Vec<Vec<u8>>,
+    pub masker: Masker,
 }
 
 impl Status {

@@ -85,6 +85,9 @@ pub(crate) enum Failure {
     Shell(Shared<ShellError>),
     #[error("{0}")]
     Start(Shared<StartError>),
+    /// The message of any of those errors, less a secret.
+    #[error("{0}")]
+    Masked(String),
     /// Why `--update` could not mend the step. Its type belongs to a later stage.
     #[error("{0}")]
     Update(Shared<dyn Error + Send + Sync>),

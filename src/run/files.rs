@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::executor::Executor;
 use super::failure::{Failure, Subject};
+use super::outcome::StepOutcome;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::expect::{Expected, Rules, Verdict};
 use crate::os::{executable, text_file};
@@ -23,7 +24,7 @@ pub(crate) enum FileError {
     OwnHome(PathBuf),
     #[error("will not write {}: a page's files must stay in the working directory or a private home", .0.display())]
     Outside(PathBuf),
-    #[error("cannot write {}: --isolate fs keeps writes out of there", .0.display())]
+    #[error("cannot write {}: writes are confined; use --isolate-write DIR or --isolate none", .0.display())]
     Isolated(PathBuf),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
@@ -128,16 +129,14 @@ pub(super) fn check(
     expected: &str,
     rules: &Rules,
     executor: &mut Executor,
-) -> Result<(), Failure> {
+) -> Result<StepOutcome, Failure> {
     let bytes = Target::resolve(path, executor)?.read()?;
-    let expected = Expected::new(expected, rules);
-    if expected.check(&bytes) == Verdict::Mismatch {
-        return Err(Failure::Mismatch {
-            subject: Subject::File,
-            diff: expected.diff(&bytes),
-        });
+    let mut outcome = StepOutcome::default();
+    if Expected::new(expected, rules).check(&bytes) == Verdict::Mismatch {
+        let rules = executor.masking(rules, &bytes);
+        outcome.mismatch(Subject::File, Expected::new(expected, &rules), bytes);
     }
-    Ok(())
+    Ok(outcome)
 }
 
 /// Writes the files that a page shows.

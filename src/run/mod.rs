@@ -15,6 +15,7 @@ mod failure;
 mod files;
 mod hint;
 mod history;
+mod mask;
 mod outcome;
 mod place;
 mod preflight;
@@ -33,6 +34,7 @@ pub(crate) use event::{
     DocumentResult, END_LABEL, Event, Revision, RunFacts, Status, StepPlace, StepResult, Warning,
 };
 pub(crate) use failure::Failure;
+pub(crate) use hint::Hint;
 pub(crate) use preflight::preflight;
 pub(crate) use region::{JavaScriptFiles, builtin_actions, list_javascript_actions};
 pub(crate) use schedule::schedule;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::failure::Failure;
-use crate::expect::Actual;
+use super::failure::{Failure, Subject};
+use crate::expect::{Actual, Expected};
 use crate::plan::Kind;
 
 #[derive(Default)]
@@ -16,6 +16,10 @@ pub(super) struct StepOutcome {
     pub(super) other_output: Vec<u8>,
     /// Set if the last command ran to its end.
     pub(super) status: Option<u8>,
+    /// Whether a stage of a pipeline was not found.
+    pub(super) has_missing_stage: bool,
+    /// What was compared in place of the output: a file, or the calls of a mock.
+    pub(super) subject: Option<Vec<u8>>,
     /// How long the output was when the command got its Ctrl-C.
     pub(super) interrupted_at: Option<usize>,
     /// Whether the output was compared with output that the document shows.
@@ -55,6 +59,15 @@ impl StepOutcome {
 
     pub(super) fn failed(failure: impl Into<Failure>) -> Self {
         Self::of(vec![failure.into()])
+    }
+
+    /// Fails for `text`, which is no output, and which an update could write.
+    pub(super) fn mismatch(&mut self, subject: Subject, expected: Expected, text: Vec<u8>) {
+        self.is_revisable = self.failures.is_empty();
+        let diff = expected.diff(&text);
+        self.failures.push(Failure::Mismatch { subject, diff });
+        self.subject = Some(text);
+        self.status = Some(0);
     }
 
     /// The status, if it is still worth judging. After a violation, a wrong one is only its echo.

@@ -58,7 +58,7 @@ impl<'a> StepRunner<'a> {
     /// Goes on to another document in the same shell.
     pub(super) fn enter(&mut self, part: &Part) {
         self.history.forget_output();
-        self.executor.enter(&part.absolute_path);
+        self.executor.enter(part);
     }
 
     /// `index` is the step's place in the part, for `--update`.
@@ -79,7 +79,7 @@ impl<'a> StepRunner<'a> {
         let hints = self.hints(step, &outcome);
         outcome.is_revisable &= !hints.contains(&Hint::GuardRace);
         let revision = self.revision(step, index, &outcome);
-        let mut result = result(step, outcome, self.settings);
+        let mut result = self.result(step, outcome);
         result.hints = hints;
         result.revision = revision;
         result.duration = started.elapsed();
@@ -124,13 +124,14 @@ impl<'a> StepRunner<'a> {
                     |executor: &mut Executor| self.regions.run(turn, executor, &mut self.history);
                 return Ok(retried(&step.options, executor, attempt));
             }
-            Task::Mock(task) => return Ok(StepOutcome::of(executor.mock(task, &step.options))),
+            Task::Mock(task) => return Ok(executor.mock(task, &step.options)),
             Task::Lacks(lines) => return Ok(self.check_lacks(lines, step)),
             Task::Skip(reason) => return Ok(StepOutcome::skipped(reason)),
             Task::Fail(message) => return Err(Failure::Planned(message.clone())),
             Task::WriteFile { path, content } => files::write(path, content, executor)?,
             Task::CheckFile { path, expected } => {
-                files::check(path, expected, &executor.rules(&step.options), executor)?;
+                let rules = executor.rules(&step.options);
+                return files::check(path, &expected.output, &rules, executor);
             }
             Task::PageFile { path, content } => {
                 let (path, content) = self.real_file(path, content, step);
@@ -173,22 +174,27 @@ impl<'a> StepRunner<'a> {
         (path.into(), self.history.real_text(content, &rules))
     }
 
-    fn check_lacks(&self, lines: &str, step: &Step) -> StepOutcome {
+    fn check_lacks(&mut self, lines: &str, step: &Step) -> StepOutcome {
         let rules = self.executor.rules(&step.options);
         self.history.check_output("directive", |output| {
-            let found = Expected::new(lines, &rules).forbidden_in(output);
-            if found.is_empty() {
-                None
-            } else {
-                Some(Failure::Forbidden(found))
+            if Expected::new(lines, &rules).forbidden_in(output).is_empty() {
+                return None;
             }
+            let rules = self.executor.masking(&rules, output);
+            Some(Failure::Forbidden(
+                Expected::new(lines, &rules).forbidden_in(output),
+            ))
         })
     }
 
     fn revision(&mut self, step: &Step, index: usize, outcome: &StepOutcome) -> Option<Revision> {
         let status = outcome.status.filter(|_| outcome.is_revisable)?;
+        let output = outcome.subject.as_ref().unwrap_or(&outcome.output);
+        // What the shell prints as it ends may still complete the output.
+        let is_needed =
+            self.settings.update || step.run().is_some_and(|run| run.manner.may_end_shell);
         let facts = if self.settings.update {
-            Arc::new(self.executor.facts())
+            Arc::new(self.executor.facts(output))
         } else {
             Arc::default()
         };
@@ -196,37 +202,47 @@ impl<'a> StepRunner<'a> {
             step: index,
             line: step.line,
             status,
+            output: if is_needed {
+                output.clone()
+            } else {
+                Vec::new()
+            },
+            has_missing_stage: outcome.has_missing_stage,
             interrupted_at: outcome.interrupted_at,
             facts,
         })
     }
-}
 
-/// Keeps of the outcome only what a report or `--update` will need.
-fn result(step: &Step, outcome: StepOutcome, settings: &Settings) -> StepResult {
-    let status = if !outcome.failures.is_empty() {
-        Status::Failed(outcome.failures)
-    } else if let Some(reason) = outcome.skipped {
-        Status::Skipped(reason)
-    } else {
-        Status::Passed
-    };
-    let mut result = StepResult::of(step, status);
-    result.kind = outcome.kind.unwrap_or(step.kind);
-    result.compared = outcome.compared;
-    result.left_output_unchecked = outcome.left_output_unchecked;
-    if let Some(place) = outcome.place {
-        result.line = place.line;
-        result.label = place.label;
-    }
-    if result.has_failed() || settings.verbose || outcome.is_log {
-        let is_needed_whole = outcome.is_revisable && settings.update;
-        result.output = if is_needed_whole || outcome.output.len() <= KEPT_OUTPUT_BYTES {
-            outcome.output
+    /// Keeps of the outcome only what a report will need.
+    fn result(&mut self, step: &Step, outcome: StepOutcome) -> StepResult {
+        let status = if !outcome.failures.is_empty() {
+            Status::Failed(outcome.failures)
+        } else if let Some(reason) = outcome.skipped {
+            Status::Skipped(reason)
         } else {
-            expect::ends(&outcome.output)
+            Status::Passed
         };
-        result.other_output = expect::ends(&outcome.other_output);
+        let mut result = StepResult::of(step, status);
+        result.kind = outcome.kind.unwrap_or(step.kind);
+        result.compared = outcome.compared;
+        result.left_output_unchecked = outcome.left_output_unchecked;
+        if let Some(place) = outcome.place {
+            result.line = place.line;
+            result.label = place.label;
+        }
+        let has_output = !outcome.output.is_empty() || !outcome.other_output.is_empty();
+        if result.has_failed() || has_output && (self.settings.verbose || outcome.is_log) {
+            let masker = self
+                .executor
+                .masker(&[&outcome.output, &outcome.other_output]);
+            result.output = outcome.output;
+            result.other_output = outcome.other_output;
+            result.mask(masker);
+            if result.output.len() > KEPT_OUTPUT_BYTES {
+                result.output = expect::ends(&result.output);
+            }
+            result.other_output = expect::ends(&result.other_output);
+        }
+        result
     }
-    result
 }

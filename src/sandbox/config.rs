@@ -21,6 +21,10 @@ pub(crate) struct SandboxConfig {
     /// Every command that may be made absent later. PATH must be prepared for them from the start.
     pub absent_names: Vec<String>,
     pub profile: Profile,
+    /// The texts of the documents. What they spell is no secret.
+    pub pages: Vec<Arc<String>>,
+    /// The text and the value of each `--replace` of any step.
+    pub placeholders: Vec<(String, String)>,
 }
 
 /// What runs in the sandbox.
@@ -45,6 +49,8 @@ impl SandboxConfig {
             has_mocks: false,
             absent_names: Vec::new(),
             profile: Profile::Document,
+            pages: Vec::new(),
+            placeholders: Vec::new(),
         }
     }
 

@@ -17,9 +17,10 @@ use super::workdir::{self, CopyPool, Workspace};
 use super::{
     Layers, Policy, Profile, SandboxConfig, SandboxError, confinement, isolation, path_changes,
 };
-use crate::mock::{MockChange, Redactor, redact};
+use crate::mock::{MockChange, Redactor};
 use crate::os::project::repository_root;
 use crate::os::text_file;
+use crate::secret::is_secret_name;
 use crate::settings::Settings;
 use crate::settings::values::{Choice, PathChanges};
 use crate::syntax::script;
@@ -81,7 +82,7 @@ impl Sandbox {
         let writable_outside = confinement::writable_outside(&config, &layers);
         let workspace = Workspace::open(&config, writable_outside.as_deref(), &cache.copies)?;
         let path = SearchPath::new(&config.settings, &config.project, &workspace);
-        let redactor = redactor(&config.settings, &workspace);
+        let redactor = redactor(&config, &workspace);
         let mut sandbox = Self {
             cache: Arc::clone(cache),
             layers,
@@ -90,13 +91,21 @@ impl Sandbox {
             path_value: search_path::join(path.entries().to_vec()),
             path,
             shims: None,
-            empty_history: CallHistory::new(&workspace.directory, redactor.clone()),
+            empty_history: CallHistory::new(redactor.clone()),
             line: 1,
             is_safe: true,
             interrupted: Arc::default(),
             workspace,
             config,
         };
+        let writable = sandbox.writable_outside.as_ref();
+        if writable.is_some_and(|open| !open.contains(&"/tmp".into())) {
+            // That is where zsh keeps its here-documents, whatever TMPDIR says.
+            let prefix = sandbox.workspace.tmp().map(|tmp| tmp.join("zsh"));
+            sandbox
+                .environment
+                .set_all(prefix.map(|path| ("TMPPREFIX", path)));
+        }
         if sandbox.config.has_shims() {
             sandbox
                 .create_shims(redactor)
@@ -113,8 +122,7 @@ impl Sandbox {
         let policy = Policy {
             bin_dirs: self.path.bin_dirs(),
             installed: self.path.installed().to_vec(),
-            workdir: self.directory().to_owned(),
-            is_throwaway: self.workspace.throwaway.is_some(),
+            scene: redactor.scene.clone(),
             ..Policy::new(self.settings(), &self.config.allowed_by_document)
         };
         let mocks = Mocks::create(root, self.directory(), redactor)?;
@@ -297,6 +305,17 @@ impl Sandbox {
         result.map(drop).map_err(SandboxError::Shims)
     }
 
+    /// From now on allows what the `settings` of another document do. The calls so far must have
+    /// been checked. A shell must then forget where it has found commands.
+    pub(crate) fn allow_as(&mut self, settings: &Settings, by_document: &[String]) {
+        if let Some(shims) = &mut self.shims {
+            let changed = shims.change_names(Policy::new(settings, by_document));
+            self.is_safe &= changed
+                .and_then(|()| shims.refresh(&self.cache.stubs, &self.path))
+                .is_ok();
+        }
+    }
+
     /// The commands that are mocked, spied on or absent.
     pub(crate) fn mocked_names(&self) -> Vec<String> {
         let shims = self.shims.as_ref();
@@ -435,15 +454,22 @@ impl Sandbox {
 }
 
 /// Knows what must stay out of reports and recordings: this run's directories, and its secrets.
-fn redactor(settings: &Settings, workspace: &Workspace) -> Redactor {
-    let mut directories = workspace.temporary_paths();
-    directories.push(workspace.directory.clone());
-    let tmp = workspace.tmp().unwrap_or_else(std::env::temp_dir);
-    let mut redactor = Redactor::new(directories, &tmp);
-    let given = settings
-        .env
-        .iter()
-        .map(|(name, value)| (name.into(), value.into()));
-    redactor.add_secrets(&redact::secrets(std::env::vars_os().chain(given)));
-    redactor
+fn redactor(config: &SandboxConfig, workspace: &Workspace) -> Redactor {
+    let mut masker = config.settings.masker(config.pages.clone());
+    let mut placeholders: Vec<(String, String)> = Vec::new();
+    for (text, value) in &config.placeholders {
+        // A rule can have only one of the values that blocks give one placeholder.
+        let is_taken = placeholders.iter().any(|(known, _)| known == text);
+        if is_taken || is_secret_name(text) {
+            masker.add(value.as_bytes(), None);
+        }
+        if !is_taken && !value.contains("{workdir}") && !value.contains("{home}") {
+            placeholders.push((text.clone(), value.clone()));
+        }
+    }
+    Redactor {
+        masker,
+        scene: workspace.scene(&config.project),
+        placeholders,
+    }
 }

@@ -3,13 +3,13 @@
 //! The runner holds the policy, the guard's thread shares it, and the shims read it from a file.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
-use super::shim::fields;
+use serde::{Deserialize, Serialize};
+
+use crate::mock::Scene;
 use crate::os::executable::is_executable;
 use crate::settings::Settings;
 use crate::settings::values::NETWORK_GROUP;
@@ -58,7 +58,7 @@ fn expand_groups(names: &[String]) -> BTreeSet<String> {
     members.map(str::to_owned).collect()
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub(crate) enum Enforcement {
     #[default]
     Off,
@@ -66,7 +66,7 @@ pub(crate) enum Enforcement {
     Audit,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Policy {
     pub enforcement: Enforcement,
     pub allowed: BTreeSet<String>,
@@ -77,12 +77,12 @@ pub(crate) struct Policy {
     /// Meant to be missing, so a call of one is no violation.
     pub absent: BTreeSet<String>,
     /// Their programs may run.
+    #[serde(with = "any_paths")]
     pub bin_dirs: Vec<PathBuf>,
     /// The directories whose programs may run only if they are allowed.
+    #[serde(with = "any_paths")]
     pub installed: Vec<PathBuf>,
-    pub workdir: PathBuf,
-    /// Whether the working directory is removed afterwards.
-    pub is_throwaway: bool,
+    pub scene: Scene,
 }
 
 impl Policy {
@@ -144,54 +144,40 @@ impl Policy {
 
     /// The first version. No shim can be reading yet.
     pub(super) fn save(&self, root: &Path) -> io::Result<()> {
-        fs::write(root.join(FILE_NAME), self.encode())
+        fs::write(root.join(FILE_NAME), self.encode()?)
     }
 
     /// A later version, which a background job's shim must not see half written.
     pub(super) fn replace(&self, root: &Path) -> io::Result<()> {
         let draft = root.join(FILE_NAME).with_extension("new");
-        fs::write(&draft, self.encode())?;
+        fs::write(&draft, self.encode()?)?;
         fs::rename(draft, root.join(FILE_NAME))
     }
 
     pub(crate) fn load(root: &Path) -> io::Result<Self> {
         let record = fs::read(root.join(FILE_NAME))?;
-        Self::decode(&record).ok_or(io::ErrorKind::InvalidData.into())
+        postcard::from_bytes(&record).map_err(io::Error::other)
     }
 
-    fn encode(&self) -> Vec<u8> {
-        let paths = |paths: &[PathBuf]| {
-            fields::encode(paths.iter().map(|path| path.as_os_str().as_bytes()))
-        };
-        fields::encode([
-            vec![self.enforcement as u8],
-            fields::encode(&self.allowed),
-            fields::encode(&self.denied),
-            fields::encode(&self.protected),
-            fields::encode(&self.absent),
-            paths(&self.bin_dirs),
-            paths(&self.installed),
-            self.workdir.as_os_str().as_bytes().to_vec(),
-            vec![u8::from(self.is_throwaway)],
-        ])
+    fn encode(&self) -> io::Result<Vec<u8>> {
+        postcard::to_stdvec(self).map_err(io::Error::other)
+    }
+}
+
+/// serde takes a `PathBuf` only if it is UTF-8.
+mod any_paths {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(paths.iter().map(|path| path.as_os_str()))
     }
 
-    fn decode(record: &[u8]) -> Option<Self> {
-        let list = |bytes| Some(fields::decode(bytes)?.0.into_iter());
-        let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
-        let modes = [Enforcement::Off, Enforcement::Refuse, Enforcement::Audit];
-        let mut parts = list(record)?;
-        Some(Self {
-            enforcement: *modes.get(usize::from(*parts.next()?.first()?))?,
-            allowed: list(parts.next()?)?.map(fields::text).collect(),
-            denied: list(parts.next()?)?.map(fields::text).collect(),
-            protected: list(parts.next()?)?.map(fields::text).collect(),
-            absent: list(parts.next()?)?.map(fields::text).collect(),
-            bin_dirs: list(parts.next()?)?.map(path).collect(),
-            installed: list(parts.next()?)?.map(path).collect(),
-            workdir: path(parts.next()?),
-            is_throwaway: parts.next()? == [1],
-        })
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Vec<PathBuf>, D::Error> {
+        let paths = Vec::<OsString>::deserialize(input)?;
+        Ok(paths.into_iter().map(PathBuf::from).collect())
     }
 }
 
@@ -250,10 +236,9 @@ mod tests {
             absent: ["helm".to_owned()].into(),
             bin_dirs: vec!["/a\nb".into()],
             installed: vec!["/c:1".into(), "/d".into()],
-            workdir: "/work".into(),
             ..policy("git", "cat")
         };
-        assert_eq!(Policy::decode(&policy.encode()), Some(policy));
+        assert_eq!(postcard::from_bytes(&policy.encode().unwrap()), Ok(policy));
     }
 
     #[test]

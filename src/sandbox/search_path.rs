@@ -11,6 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use super::workdir::Workspace;
 use super::{SandboxError, shim};
 use crate::os::path::normalized;
+pub(super) use crate::os::path::real;
 use crate::settings::Settings;
 use crate::settings::values::{Choice, ShellKind};
 
@@ -113,11 +114,6 @@ impl SearchPath {
     pub(super) fn find(&self, name: &str) -> Option<PathBuf> {
         find_in(name, absolute(self.entries.iter().cloned()))
     }
-}
-
-/// With its symlinks resolved, if it exists.
-pub(super) fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| normalized(path))
 }
 
 /// A symlink to `/usr/bin` is not inside the tree that holds the link.

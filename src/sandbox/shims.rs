@@ -93,6 +93,23 @@ impl Shims {
         Ok(())
     }
 
+    /// Takes the names of `new`, and keeps the directories.
+    pub(super) fn change_names(&mut self, new: Policy) -> io::Result<()> {
+        let old = self.policy.get();
+        let new = Policy {
+            allowed: new.allowed,
+            denied: new.denied,
+            protected: new.protected,
+            ..Policy::clone(&old)
+        };
+        if new != *old {
+            new.replace(&self.root)?;
+            self.policy.set(new);
+            self.stubs = self.stubs.as_ref().map(|_| Stubs::new(&self.root));
+        }
+        Ok(())
+    }
+
     /// Takes in what was installed or removed meanwhile. Returns whether the stubs or mirrors
     /// changed.
     pub(super) fn refresh(&mut self, cache: &StubCache, path: &SearchPath) -> io::Result<bool> {

@@ -11,6 +11,7 @@ pub(crate) mod table;
 pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use assignment::{Assignment, Origin, read_environment};
@@ -26,6 +27,7 @@ use values::{
 
 use crate::diagnostic::Diagnostic;
 use crate::expect::{Mode, Replacement, Tolerance};
+use crate::secret::Masker;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
@@ -142,6 +144,17 @@ impl Settings {
     /// Whether a flag or setting selects any block.
     pub(crate) fn has_selection(&self) -> bool {
         !self.languages.is_empty() || self.run_code_fences || self.run_code_blocks
+    }
+
+    /// Knows the secrets of the environment and the settings. What `pages` spell is none.
+    pub(crate) fn masker(&self, pages: Vec<Arc<String>>) -> Masker {
+        let mut masker = Masker::new(&self.secrets, pages);
+        let given = self
+            .env
+            .iter()
+            .map(|(name, value)| (name.into(), value.into()));
+        masker.add_variables(std::env::vars_os().chain(given));
+        masker
     }
 
     pub(crate) fn has_stubs(&self) -> bool {

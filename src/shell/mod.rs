@@ -112,6 +112,12 @@ impl Shell {
         self.connection.run_hidden(format!("{builtin} hash -r"));
     }
 
+    /// Whether a stage of the last pipeline has ended as a command does that is not found.
+    pub(crate) fn had_missing_stage(&self) -> bool {
+        let stages = &self.connection.statuses.stages;
+        stages.len() > 1 && stages.contains(&127)
+    }
+
     /// Makes `$?` 0 for the next command.
     pub(crate) fn reset_status(&mut self) {
         if std::mem::take(&mut self.connection.statuses).status != 0 {

@@ -1,8 +1,10 @@
 //! Shell words, where a command ends, sessions and mock rules. Pure.
 
+pub(crate) mod conflict;
 pub(crate) mod directory;
 pub(crate) mod escape;
 pub(crate) mod one_line;
+pub(crate) mod places;
 pub(crate) mod prompt;
 pub(crate) mod scanner;
 pub(crate) mod script;

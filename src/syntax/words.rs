@@ -1,12 +1,13 @@
 //! Splitting text into words as a shell does, without expansion, and quoting words again.
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
 use super::{SyntaxError, escape, wildcard};
 
 pub(crate) const ELLIPSIS: &str = "...";
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Word {
     /// A bare `...`: any number of arguments.
     AnyArguments,

@@ -6,7 +6,8 @@ use super::UpdateError;
 use super::remarks::{self, LostLine};
 use crate::document::{Edit, EditLine, Slot};
 use crate::expect::{Actual, Claim, Destination, NewLine, Origin};
-use crate::run::{RunFacts, Warning};
+use crate::plan::{Expectation, Kind};
+use crate::run::RunFacts;
 
 pub(crate) struct Change {
     pub edit: Edit,
@@ -14,51 +15,63 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// `slot` holds the claim's text and status line, and its commentary follows.
+    /// `shown` holds the claim's text and status line, and its commentary follows.
     pub(crate) fn new(
         claim: &Claim,
-        slot: &Slot,
+        shown: &Expectation,
+        kind: Kind,
         actual: &Actual,
         facts: &RunFacts,
     ) -> Result<Self, UpdateError> {
+        let slot = &shown.slot;
         let frame = &slot.frame;
         let destination = Destination {
             temporary_paths: &facts.temporary_paths,
-            secrets: &facts.secrets,
+            masker: Some(&facts.masker),
             can_hold: Some(&|line, is_first| slot.can_hold(line, is_first)),
-            needs_a_line: !frame.can_be_empty(),
+            needs_a_line: kind != Kind::Calls && !frame.can_be_empty(),
         };
         let new = claim.rewrite(actual, &destination)?;
         let old: Vec<_> = claim.text.lines().chain(claim.commentary.lines()).collect();
-        let lost = remarks::lost_lines(&old, &new, &claim.rules.prompts);
+        // Only a session has room for remarks.
+        let lost = if kind.runs_something() {
+            remarks::lost_lines(&old, &new, &claim.rules.prompts)
+        } else {
+            Vec::new()
+        };
         let first = slot.lines.start;
         let edit = Edit {
             slot: Slot {
                 lines: first..slot.lines.end + claim.commentary.lines().count(),
                 frame: Arc::clone(frame),
             },
-            lines: new.into_iter().map(|line| in_source(line, first)).collect(),
+            lines: new
+                .into_iter()
+                .map(|line| in_source(line, first, &shown.indent))
+                .collect(),
         };
         edit.check()?;
         Ok(Self { edit, lost })
     }
 
-    pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
-        self.lost.iter().map(|lost| Warning {
-            line: self.edit.slot.lines.start + lost.number,
-            message: lost.to_string(),
-        })
+    /// The first line that it would remove, and that was probably never output.
+    pub(crate) fn doubt(&self) -> Option<UpdateError> {
+        let lost = self.lost.first()?;
+        Some(UpdateError::WouldLose(
+            self.edit.slot.lines.start + lost.number,
+            lost.clone(),
+        ))
     }
 }
 
-fn in_source(line: NewLine, first: usize) -> EditLine {
+fn in_source(line: NewLine, first: usize, indent: &str) -> EditLine {
     let replaces = match line.origin {
         Origin::Kept(number) => return EditLine::Kept(first + number),
         Origin::Replaces(number) => Some(first + number),
         Origin::Added => None,
     };
     EditLine::New {
-        text: line.text,
+        text: format!("{indent}{}", line.text),
         replaces,
     }
 }

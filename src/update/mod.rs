@@ -13,8 +13,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use change::Change;
 use outline::Outline;
+use remarks::LostLine;
 use sift::Trial;
 
 use crate::diagnostic::limits::DOCUMENT_BYTES;
@@ -22,7 +24,9 @@ use crate::document::{self, EditError};
 use crate::expect::{Actual, TooManyLines};
 use crate::os::text_file::{self, FileError};
 use crate::plan::{Plan, Source, Step};
-use crate::run::{DocumentResult, Failure, Revision, Status, StepResult};
+use crate::run::{DocumentResult, Failure, Hint, Revision, Status, StepResult};
+
+const DOUBT_CURE: &str = "if the new output is right all the same, --review can accept it";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum UpdateError {
@@ -37,6 +41,12 @@ pub(crate) enum UpdateError {
          write `...` for what differs"
     )]
     CasesDiffer,
+    #[error("not updated: it would remove line {0}\n{1}\n{DOUBT_CURE}")]
+    WouldLose(usize, LostLine),
+    #[error("not updated: a part of the command was not found\n{DOUBT_CURE}")]
+    NotFound,
+    #[error("not updated: confinement may have caused this output\n{DOUBT_CURE}")]
+    Confined,
     #[error("not updated: {0}; write `...` for most of them")]
     TooLong(#[from] TooManyLines),
     #[error("not updated: {0}; edit the document by hand")]
@@ -103,7 +113,6 @@ pub(crate) fn update(
                 document.steps[result].revision = None;
                 document.steps[result].status = Status::Updated;
             }
-            document.warnings.extend(proposal.change.warnings());
         }
     }
 }
@@ -127,7 +136,7 @@ fn propose(
             && result.failures().iter().all(is_permitted)
         {
             failed.entry(revision.line).or_default().push(index);
-        } else if result.status == Status::Passed && result.kind.runs_something() {
+        } else if result.status == Status::Passed && result.kind.is_check() {
             passed.insert(result.line);
         }
     }
@@ -142,7 +151,14 @@ fn propose(
         } else {
             change_for(outline.step(step), first)
         };
-        match change {
+        let doubted = |change: Change| match change
+            .doubt()
+            .or_else(|| doubt(outline.step(step), first, plan))
+        {
+            Some(error) if !plan.settings.review => Err(error),
+            _ => Ok(change),
+        };
+        match change.map(|change| change.and_then(doubted)) {
             Some(Ok(change)) if accepts(first) => proposals.push(Proposal {
                 step,
                 results,
@@ -155,9 +171,31 @@ fn propose(
     proposals
 }
 
-fn actual<'a>(result: &'a StepResult, revision: &Revision) -> Actual<'a> {
+/// Why the new output probably shows a fault of this machine, and no change of the program.
+fn doubt(step: &Step, result: &StepResult, plan: &Plan) -> Option<UpdateError> {
+    let revision = result.revision.as_ref()?;
+    let shown = &step.expectation()?.output;
+    // Only the last pipeline leaves the statuses of its stages behind, and in dash none does.
+    let says_so = |line: &[u8]| {
+        let is_from_shell = ["bash: ", "sh: ", "dash: ", "zsh"]
+            .iter()
+            .any(|name| line.starts_with_str(name));
+        line.contains_str("command not found") || is_from_shell && line.ends_with(b": not found")
+    };
+    let is_missing = revision.has_missing_stage
+        || revision.output.lines().any(says_so) && !shown.contains("not found");
+    if is_missing && step.kind.runs_something() && !plan.settings.update_status {
+        return Some(UpdateError::NotFound);
+    }
+    result
+        .hints
+        .contains(&Hint::Confinement)
+        .then_some(UpdateError::Confined)
+}
+
+fn actual(revision: &Revision) -> Actual<'_> {
     Actual {
-        output: &result.output,
+        output: &revision.output,
         status: revision.status,
         interrupted_at: revision.interrupted_at,
     }
@@ -165,26 +203,25 @@ fn actual<'a>(result: &'a StepResult, revision: &Revision) -> Actual<'a> {
 
 fn change_for(step: &Step, result: &StepResult) -> Option<Result<Change, UpdateError>> {
     let revision = result.revision.as_ref()?;
-    let run = step.run()?;
     let rules = step.options.rules.at(&revision.facts.places);
-    let slot = &run.expectation.as_ref()?.slot;
-    let actual = actual(result, revision);
+    let claim = step.claim(&rules)?;
     Some(Change::new(
-        &run.claim(&rules)?,
-        slot,
-        &actual,
+        &claim,
+        step.expectation()?,
+        step.kind,
+        &actual(revision),
         &revision.facts,
     ))
 }
 
 /// Whether `step` would have passed with what the command did.
 fn would_pass(step: &Step, result: &StepResult) -> bool {
-    let (Some(run), Some(revision)) = (step.run(), &result.revision) else {
+    let Some(revision) = &result.revision else {
         return false;
     };
     let rules = step.options.rules.at(&revision.facts.places);
-    let claim = run.claim(&rules);
-    claim.is_some_and(|claim| claim.judge(&actual(result, revision)).passes())
+    let claim = step.claim(&rules);
+    claim.is_some_and(|claim| claim.judge(&actual(revision)).passes())
 }
 
 fn read_back(text: String, plan: &Plan, replan: Replan) -> Option<Plan> {

@@ -21,7 +21,7 @@ impl<'a> Outline<'a> {
         }
         let mut by_line = HashMap::new();
         for (index, step) in steps.iter().enumerate() {
-            if step.run().is_some_and(|run| run.expectation.is_some()) {
+            if step.expectation().is_some() {
                 by_line.entry(step.line).or_insert(index);
             }
         }

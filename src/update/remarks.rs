@@ -36,16 +36,18 @@ pub(crate) struct LostLine {
 
 impl fmt::Display for LostLine {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "the update removed `{}`, which ", self.text)?;
+        write!(formatter, "`{}` ", self.text)?;
         match &self.look {
             Look::Command(prompt) => write!(
                 formatter,
-                "looks like a command; if it is one, put it back and add --prompt '{prompt}'"
+                "looks like a command; if it is one, add --prompt '{prompt}'"
             ),
-            Look::IndentedCommand => formatter
-                .write_str("looks like a command; if it is one, put it back without its indent"),
-            Look::Comment(_) | Look::Aside(_) | Look::Bracketed(_) | Look::Paragraph => formatter
-                .write_str("looks like a remark; if it is one, put it back outside the block"),
+            Look::IndentedCommand => {
+                formatter.write_str("looks like a command; if it is one, take its indent away")
+            }
+            Look::Comment(_) | Look::Aside(_) | Look::Bracketed(_) | Look::Paragraph => {
+                formatter.write_str("looks like a remark; if it is one, move it out of the block")
+            }
         }
     }
 }

@@ -155,7 +155,7 @@ fn push_escaped(bytes: &[u8], rendered: &mut Vec<u8>) {
     }
 }
 
-fn escaped(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn escaped(bytes: &[u8]) -> Vec<u8> {
     let mut rendered = Vec::new();
     push_escaped(bytes, &mut rendered);
     rendered
@@ -196,13 +196,10 @@ pub(crate) fn indented(line: &[u8]) -> Vec<u8> {
 }
 
 /// The expected line for a rendered one. What is `hidden` becomes a wildcard.
-pub(crate) fn spell(rendered: &[u8], hidden: &[&[u8]]) -> String {
+pub(crate) fn spell(rendered: &[u8], destination: &Destination) -> String {
     let is_escaped = rendered.ends_with(escape::SUFFIX.as_bytes());
     let starts_command = rendered.starts_with(b"$ ") || rendered.starts_with(b"> ");
-    let spelled: Vec<_> = hidden.iter().map(|text| escaped(text)).collect();
-    let spelled = spelled.iter().map(Vec::as_slice);
-    let hidden: Vec<_> = hidden.iter().copied().chain(spelled).collect();
-    let parts = spelling::cut(rendered, Vec::new(), &hidden);
+    let parts = spelling::cut(rendered, Vec::new(), destination.hidden_in(rendered));
     if parts.iter().any(|part| matches!(part, Part::Any)) {
         let glob = spelling::as_glob(&parts);
         return if starts_command {

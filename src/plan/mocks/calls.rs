@@ -1,7 +1,6 @@
 //! The `calls` directive's check: a mock's calls against the lines that the document expects.
 
-use crate::expect::{Diff, Expected, Rules, Verdict};
-use crate::mock::Redactor;
+use crate::plan::Expectation;
 use crate::syntax::words::{self, ELLIPSIS, Word};
 
 #[derive(Debug, Clone)]
@@ -10,29 +9,14 @@ pub(crate) struct CallsCheck {
     /// A line for each call.
     pub expected: String,
     pub is_unordered: bool,
+    /// The directive's body with its blank lines, for an update.
+    pub written: Expectation,
 }
 
 impl CallsCheck {
-    /// The difference, if there is one. Each call is its name and arguments.
-    pub(crate) fn compare(
-        &self,
-        calls: Vec<Vec<Vec<u8>>>,
-        redactor: &Redactor,
-        rules: &Rules,
-    ) -> Option<Diff> {
-        let mut rules = rules.clone();
-        rules.unordered |= self.is_unordered;
-        let expected = Expected::new(&self.expected, &rules);
-        if expected.check(self.lines(&calls, &Redactor::default()).as_bytes()) != Verdict::Mismatch
-        {
-            return None;
-        }
-        Some(expected.diff(self.lines(&calls, redactor).as_bytes()))
-    }
-
-    /// There are many ways to quote the same words, so a call is spelled as its expected line where
-    /// that fits.
-    fn lines(&self, calls: &[Vec<Vec<u8>>], redactor: &Redactor) -> String {
+    /// A line for each call, which is its name and arguments. There are many ways to quote the same
+    /// words, so a call is spelled as its expected line where that fits.
+    pub(crate) fn lines(&self, calls: &[Vec<Vec<u8>>]) -> String {
         let mut written = self.expected.lines();
         // In any order, the matcher pairs calls with lines. It needs help only where the quotes
         // differ.
@@ -52,8 +36,7 @@ impl CallsCheck {
             match line {
                 Some(line) => text += line,
                 None => {
-                    let quote = |word: &Vec<u8>| words::quote(&redactor.without_secrets(word));
-                    text += &call.iter().map(quote).collect::<Vec<_>>().join(" ");
+                    text += &Vec::from_iter(call.iter().map(|word| words::quote(word))).join(" ")
                 }
             }
             text.push('\n');

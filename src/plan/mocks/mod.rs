@@ -12,7 +12,7 @@ pub(crate) use sources::{InitialMocks, shared};
 
 use super::directives::{dedented, has_body, names};
 use super::scope::Scope;
-use super::{Kind, Notes, PlanError, Task};
+use super::{Expectation, Kind, Notes, Options, PlanError, Task};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Directive, Verb};
 use crate::mock::parse::{self, Entry};
@@ -234,8 +234,17 @@ fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
         names,
         expected,
         is_unordered,
+        written: Expectation::of_body(&directive.body, dedented(&directive.body.text)),
     });
-    scope.push_hidden(directive.line, Kind::Calls, &label, Task::Mock(task));
+    let mut options = Options::clone(&scope.context.hidden_options);
+    options.rules.unordered = is_unordered;
+    scope.push(
+        directive.line,
+        Kind::Calls,
+        &label,
+        &Arc::new(options),
+        Task::Mock(task),
+    );
     Ok(())
 }
 

@@ -6,12 +6,21 @@ use std::sync::Arc;
 use super::{MockList, check_name, install, read_rules};
 use crate::diagnostic::Diagnostic;
 use crate::mock::parse::Entry;
-use crate::mock::{Mock, MockBody};
+use crate::mock::{Format, Mock, MockBody, MockError};
 use crate::plan::scope::{Context, Scope};
 use crate::plan::{SharedMock, Source, Step};
 
 fn read_file(source: &Source, errors: &mut Vec<Diagnostic>) -> Vec<Entry> {
-    read_rules(source.content()).unwrap_or_else(|(index, error)| {
+    let entries = read_rules(source.content()).and_then(|entries| {
+        // With its last line, a file shows that nothing is missing.
+        let is_cut_off = entries.is_empty() && Format::of(source.content()) == Ok(Format::One);
+        if is_cut_off {
+            Err((0, MockError::Empty.into()))
+        } else {
+            Ok(entries)
+        }
+    });
+    entries.unwrap_or_else(|(index, error)| {
         errors.push(Diagnostic::at(&source.path, index + 1, error));
         Vec::new()
     })
@@ -66,7 +75,8 @@ impl InitialMocks {
                 .from_settings
                 .push(Arc::new(Mock::new(name, MockBody::Record)));
         }
-        let Some(recording) = recording else {
+        let is_replaced = |old: &&Source| !record.is_empty() && old.content().trim().is_empty();
+        let Some(recording) = recording.filter(|old| !is_replaced(old)) else {
             return initial;
         };
         let mut sections: BTreeMap<_, MockList> = BTreeMap::new();

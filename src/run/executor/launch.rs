@@ -3,7 +3,9 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
+use crate::expect::Replacement;
 use crate::os::interrupt::Interrupt;
 use crate::plan::{Case, Part, Task};
 use crate::run::failure::Failure;
@@ -18,10 +20,20 @@ pub(crate) struct StartError(io::Error);
 /// `first` is the part that starts the shell, and `project` the current directory.
 pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) -> SandboxConfig {
     let mut config = SandboxConfig::new(case.settings.clone(), project, &first.absolute_path);
+    config.allowed_by_document.clone_from(&first.allows);
     for part in &case.parts {
-        config.allowed_by_document.extend_from_slice(&part.allows);
+        config.pages.push(Arc::clone(&part.source.text));
     }
     for step in case.steps() {
+        for Replacement { text, value } in step.options.rules.replacements.iter() {
+            if !config
+                .placeholders
+                .iter()
+                .any(|known| (&known.0, &known.1) == (text, value))
+            {
+                config.placeholders.push((text.clone(), value.clone()));
+            }
+        }
         if let Task::Mock(task) = &step.task {
             config.has_mocks = true;
             config.absent_names.extend(task.absent_names());

@@ -7,10 +7,11 @@ mod launch;
 mod script;
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bstr::{BString, ByteVec};
@@ -22,12 +23,13 @@ use super::RunContext;
 use super::event::RunFacts;
 use super::failure::{Failure, Subject};
 use super::outcome::StepOutcome;
-use crate::expect::{Places, Rules};
-use crate::mock::{MockChange, redact};
+use crate::expect::{Expected, Places, Replacements, Rules, Verdict};
+use crate::mock::MockChange;
 use crate::os::interrupt::{self, Interrupt};
 use crate::plan::{Case, MockTask, Options, Part};
 use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, test_variables};
+use crate::secret::{Masker, mentions_secret_name};
 use crate::shell::{End, InterruptTest, Request, Shell};
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
@@ -39,8 +41,14 @@ pub(super) struct Executor {
     sandbox: Sandbox,
     launcher: Launcher,
     places: Places,
+    /// Those of all steps. Of two for one text, the first.
+    replacements: Replacements,
     /// Set once a command has ended the shell.
     exit_status: Option<u8>,
+    /// The variables that this chapter sets, each with the value that it had before.
+    shadowed: Vec<(String, Option<OsString>)>,
+    /// Whether the shell may have variables that the masker has not seen.
+    has_run_since_asked: bool,
 }
 
 /// What showed only as the shell ended.
@@ -65,13 +73,25 @@ impl Executor {
         if case.has_teardown() {
             shell.remember_state();
         }
-        Ok(Self {
+        let places = places(&sandbox);
+        let all = case
+            .steps()
+            .flat_map(|step| step.options.rules.replacements.iter());
+        let replacements = Replacements::from_iter(Vec::from_iter(all.cloned()).into_iter().rev());
+        let mut executor = Self {
             shell,
-            places: places(&sandbox),
+            replacements: replacements.at(&places),
+            places,
             sandbox,
             launcher,
             exit_status: None,
-        })
+            has_run_since_asked: false,
+            shadowed: Vec::new(),
+        };
+        if case.settings.env != first.settings.env {
+            executor.enter(first);
+        }
+        Ok(executor)
     }
 
     /// For what is no command. Whoever lets programs run through it must call [`Self::check`].
@@ -114,6 +134,15 @@ impl Executor {
             Err(end) if matches!(ran.end, End::Status(_)) => end,
             _ => ran.end,
         };
+        let has_missing_stage = self.shell.had_missing_stage();
+        // Later on such a variable may be gone, or the shell itself.
+        let command = request.command;
+        let may_set_secret =
+            mentions_secret_name(&command.text) || command.runs(".") || command.runs("source");
+        self.has_run_since_asked = !may_set_secret && self.sandbox.settings().record.is_empty();
+        if !self.has_run_since_asked {
+            self.learn_variables();
+        }
         let mut failures = self.check();
         let outputs = [&ran.output[..], &ran.other_output];
         let is_program = |name: &str| self.shell.locate(name).is_ok_and(|path| path.is_absolute());
@@ -122,6 +151,7 @@ impl Executor {
         }
         let mut outcome = StepOutcome {
             failures,
+            has_missing_stage,
             output: ran.output,
             other_output: ran.other_output,
             interrupted_at: ran.interrupted_at,
@@ -180,23 +210,25 @@ impl Executor {
         }
     }
 
-    pub(super) fn mock(&mut self, task: &MockTask, options: &Options) -> Vec<Failure> {
+    pub(super) fn mock(&mut self, task: &MockTask, options: &Options) -> StepOutcome {
         let check = match task {
-            MockTask::Change(change) => return self.change_mocks(change),
+            MockTask::Change(change) => return StepOutcome::of(self.change_mocks(change)),
             MockTask::Calls(check) => check,
         };
         self.shell.let_jobs_settle();
-        let mut failures = self.check();
+        let mut outcome = StepOutcome::of(self.check());
+        let calls = self.sandbox.calls_mut().calls_of(&check.names);
         let rules = self.rules(options);
-        let history = self.sandbox.calls_mut();
-        let calls = history.calls_of(&check.names);
-        if let Some(diff) = check.compare(calls, history.redactor(), &rules) {
-            failures.push(Failure::Mismatch {
-                subject: Subject::Calls,
-                diff,
-            });
+        let lines = check.lines(&calls).into_bytes();
+        if Expected::new(&check.expected, &rules).check(&lines) == Verdict::Mismatch {
+            let rules = self.masking(&rules, &lines);
+            outcome.mismatch(
+                Subject::Calls,
+                Expected::new(&check.expected, &rules),
+                lines,
+            );
         }
-        failures
+        outcome
     }
 
     pub(super) fn unmock_all(&mut self) -> Vec<Failure> {
@@ -209,11 +241,28 @@ impl Executor {
 
     fn change_mocks(&mut self, change: &MockChange) -> Vec<Failure> {
         let mut failures = self.check();
-        if let Err(error) = self.sandbox.change_mocks(change) {
+        if let Err(error) = self.sandbox.change_mocks(&self.with_real_text(change)) {
             failures.push(error.into());
         }
         self.shell.forget_command_paths();
         failures
+    }
+
+    /// A mock's rules have the placeholders of the commands that call it.
+    fn with_real_text(&self, change: &MockChange) -> MockChange {
+        let MockChange::Install(mocks) = change else {
+            return change.clone();
+        };
+        if self.replacements.is_empty() {
+            return change.clone();
+        }
+        let real = |text: &str| self.replacements.apply(text).into_owned();
+        MockChange::Install(
+            mocks
+                .iter()
+                .map(|mock| Arc::new(mock.with_real_text(&real)))
+                .collect(),
+        )
     }
 
     pub(super) fn places(&self) -> &Places {
@@ -225,9 +274,37 @@ impl Executor {
         options.rules.at(&self.places)
     }
 
-    pub(super) fn facts(&mut self) -> RunFacts {
-        let mut secrets = self.sandbox.calls_mut().redactor().secrets().to_vec();
-        secrets.extend(redact::secrets(self.shell.variables().unwrap_or_default()));
+    /// Asks the shell for its variables, exported or not, and takes note of the secrets there.
+    fn learn_variables(&mut self) {
+        if self.shell.is_alive()
+            && let Ok(variables) = self.shell.variables()
+        {
+            self.sandbox
+                .calls_mut()
+                .masker_mut()
+                .add_variables(variables);
+        }
+    }
+
+    /// Knows the secrets so far, and those that `texts` show by their shapes.
+    pub(super) fn masker(&mut self, texts: &[&[u8]]) -> &Masker {
+        if std::mem::take(&mut self.has_run_since_asked) {
+            self.learn_variables();
+        }
+        let masker = self.sandbox.calls_mut().masker_mut();
+        texts.iter().for_each(|text| masker.learn(text));
+        masker
+    }
+
+    /// `rules`, for showing how `text` differs from them.
+    pub(super) fn masking(&mut self, rules: &Rules, text: &[u8]) -> Rules {
+        Rules {
+            masker: Some(Arc::new(self.masker(&[text]).clone())),
+            ..rules.clone()
+        }
+    }
+
+    pub(super) fn facts(&mut self, output: &[u8]) -> RunFacts {
         let paths = self.sandbox.temporary_paths();
         RunFacts {
             places: self.places.clone(),
@@ -235,7 +312,7 @@ impl Executor {
                 .iter()
                 .map(|path| path.to_string_lossy().into_owned())
                 .collect(),
-            secrets,
+            masker: self.masker(&[output]).clone(),
         }
     }
 
@@ -266,10 +343,24 @@ impl Executor {
         Ok(link)
     }
 
-    /// Goes on to another document in the same shell.
-    pub(super) fn enter(&mut self, document: &Path) {
-        for (name, value) in test_variables(document) {
+    /// Goes on to a chapter, whose own settings hold for it alone.
+    pub(super) fn enter(&mut self, part: &Part) {
+        for (name, value) in test_variables(&part.absolute_path) {
             self.export(name, value);
+        }
+        self.sandbox.allow_as(&part.settings, &part.allows);
+        self.shell.forget_command_paths();
+        for (name, value) in std::mem::take(&mut self.shadowed).into_iter().rev() {
+            match value {
+                Some(value) => self.export(&name, &value),
+                None => self.shell.run_hidden(format!("unset {name}").as_bytes()),
+            }
+        }
+        let shared = self.sandbox.settings().env.clone();
+        for (name, value) in part.settings.env.iter().filter(|own| !shared.contains(own)) {
+            self.shadowed
+                .push((name.clone(), self.shell.variable(name).unwrap_or_default()));
+            self.export(name, value.as_ref());
         }
     }
 

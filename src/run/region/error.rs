@@ -4,7 +4,6 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::document::PartError;
-use crate::expect::Diff;
 use crate::syntax::SyntaxError;
 
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +32,8 @@ pub(crate) enum ActionError {
     #[error("{0} does not contain the region's text")]
     Lacks(String),
     #[error("the file differs")]
-    Differs(Diff),
+    /// What is expected, and what is there.
+    Differs(Vec<u8>, Vec<u8>),
     #[error("`{name}` is not {what}{hint}")]
     Unknown {
         name: String,
@@ -80,7 +80,7 @@ impl ActionError {
             Self::Read { .. }
                 | Self::IsNot { .. }
                 | Self::Lacks(_)
-                | Self::Differs(_)
+                | Self::Differs(..)
                 | Self::Unknown { .. }
                 | Self::NoServer
                 | Self::Status(_)

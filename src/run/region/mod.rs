@@ -25,6 +25,7 @@ use super::executor::{Executor, path_word};
 use super::failure::{Failure, Subject};
 use super::history::History;
 use super::outcome::StepOutcome;
+use crate::expect::{Expected, Mode, Rules};
 use crate::plan::{Action, Case, Part, PathBase, RegionTask, Scope, Step};
 use crate::syntax::script::Command;
 use builtin::{Effect, Places, Script};
@@ -89,10 +90,9 @@ impl<'a> RegionRunner<'a> {
             Ok(effect) => self
                 .apply(effect, turn, executor, history)
                 .unwrap_or_else(StepOutcome::failed),
-            Err(ActionError::Differs(diff)) => StepOutcome::failed(Failure::Mismatch {
-                subject: Subject::File,
-                diff,
-            }),
+            Err(ActionError::Differs(expected, actual)) => {
+                StepOutcome::failed(mismatch(Subject::File, &expected, &actual, executor))
+            }
             Err(error) => StepOutcome::failed(error),
         }
     }
@@ -154,11 +154,8 @@ impl<'a> RegionRunner<'a> {
                     .apply(&text)
                     .into_owned();
                 Ok(history.check_output("region", |output| {
-                    let diff = builtin::compare_output(&text, output).err()?;
-                    Some(Failure::Mismatch {
-                        subject: Subject::Output,
-                        diff,
-                    })
+                    let (expected, actual) = builtin::compare_output(&text, output).err()?;
+                    Some(mismatch(Subject::Output, &expected, &actual, executor))
                 }))
             }
             Effect::StartServer(script) => {
@@ -221,6 +218,13 @@ impl<'a> RegionRunner<'a> {
             .run_own(&command, turn.step.options.timeout)
             .requiring_status(0)
     }
+}
+
+fn mismatch(subject: Subject, expected: &[u8], actual: &[u8], executor: &mut Executor) -> Failure {
+    let rules = executor.masking(&Rules::new(Mode::Exact), actual);
+    let expected = executor.masker(&[]).mask(expected);
+    let diff = Expected::new(&String::from_utf8_lossy(&expected), &rules).diff(actual);
+    Failure::Mismatch { subject, diff }
 }
 
 /// Runs the documents in `directory` with another shimdoc, inside this one's sandbox.

@@ -160,7 +160,8 @@ impl Servers {
             if let Some(error) = server.take_crash() {
                 let mut step = server.step.clone();
                 step.fail(error.into());
-                step.output = expect::ends(&executor.shell().capture(server.output).received);
+                let output = executor.shell().capture(server.output).received.clone();
+                step.output = expect::ends(&executor.masker(&[&output]).mask(&output));
                 crashes.push(step);
             }
         }

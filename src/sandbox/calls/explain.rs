@@ -5,7 +5,6 @@ use crate::diagnostic::suggestion::nearest;
 use crate::mock::{Mock, MockBody, Rule};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome, Fault, RuleId};
-use crate::syntax::words::call_line;
 
 /// Comparing two texts takes quadratic time.
 const COMPARED_CHARACTERS: usize = 300;
@@ -31,24 +30,22 @@ impl Explainer<'_> {
     }
 
     fn shown(&self, call: &Call) -> String {
-        let redactor = self.history.redactor();
-        let masked: Vec<_> = call
-            .arguments
-            .iter()
-            .map(|argument| redactor.without_secrets(argument))
-            .collect();
-        call_line(&call.name, &masked)
+        self.history
+            .redactor()
+            .masked_call(&call.name, &call.arguments)
     }
 
     /// A rule's first line that can be pasted into a comment.
     fn rule_for(&self, call: &Call) -> String {
-        let redactor = self.history.redactor();
+        let mut redactor = self.history.redactor().clone();
+        redactor.masker.learn(&call.arguments.join(&b' '));
+        let marks = COMMENT_MARKS.map(str::as_bytes);
         let rule = Rule {
             name: call.name.clone(),
             arguments: call
                 .arguments
                 .iter()
-                .map(|argument| redactor.word(argument, &COMMENT_MARKS))
+                .map(|argument| redactor.word(argument, &marks))
                 .collect(),
             ..Rule::default()
         };
@@ -137,11 +134,6 @@ impl Explainer<'_> {
                 "a script calls the mock, not the real command of its name".into(),
             )),
             Fault::Replay { .. } | Fault::Record { .. } => {}
-        }
-        for (_, text) in &mut notes {
-            *text =
-                String::from_utf8_lossy(&self.history.redactor().without_secrets(text.as_bytes()))
-                    .into_owned();
         }
         FailedCall {
             title: fault.to_string(),

@@ -1,6 +1,8 @@
-//! The calls that fail a test. Their texts hold no secrets.
+//! The calls that fail a test.
 
 use std::fmt;
+
+use crate::secret::Masker;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
 pub(crate) enum CallFinding {
@@ -10,6 +12,34 @@ pub(crate) enum CallFinding {
     Unmatched(Box<Unmatched>),
     #[error("{0}")]
     Failed(Box<FailedCall>),
+}
+
+impl CallFinding {
+    pub(crate) fn mask(&mut self, masker: &Masker) {
+        let texts: Vec<_> = match self {
+            Self::Violation(one) => {
+                let always = [&mut one.name, &mut one.call, &mut one.rule];
+                always
+                    .into_iter()
+                    .chain(&mut one.caller)
+                    .chain(&mut one.path)
+                    .collect()
+            }
+            Self::Unmatched(one) => {
+                let always = [&mut one.call, &mut one.rule];
+                always
+                    .into_iter()
+                    .chain(&mut one.caller)
+                    .chain(&mut one.nearest)
+                    .collect()
+            }
+            Self::Failed(one) => {
+                let notes = one.notes.iter_mut().map(|(_, text)| text);
+                notes.chain([&mut one.title]).collect()
+            }
+        };
+        texts.into_iter().for_each(|text| masker.mask_text(text));
+    }
 }
 
 /// A call whose rule's script failed, or that could not be recorded or replayed.

@@ -1,8 +1,8 @@
 //! What the call log means: the calls that fail a test, the calls of each mock, and what to record.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
 use super::CallFinding;
@@ -10,6 +10,7 @@ use super::explain::Explainer;
 use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Usage};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome};
+use crate::secret::Masker;
 
 /// A loop may make the same mistake without end.
 const MOST_FINDINGS: usize = 10;
@@ -24,7 +25,6 @@ struct Command {
 
 #[derive(Default)]
 pub(crate) struct CallHistory {
-    workdir: PathBuf,
     redactor: Redactor,
     /// Every mock of the current document, by its number.
     mocks: BTreeMap<usize, MockUsage>,
@@ -42,15 +42,15 @@ pub(crate) struct CallReport {
     pub warnings: Vec<(usize, String)>,
     /// The commands that ran only because of the audit.
     pub audited: BTreeSet<String>,
-    pub secrets: Vec<Vec<u8>>,
+    /// It knows every secret of the case so far.
+    pub masker: Masker,
     pub recorded: Recorded,
     pub usage: Usage,
 }
 
 impl CallHistory {
-    pub(crate) fn new(workdir: &Path, redactor: Redactor) -> Self {
+    pub(crate) fn new(redactor: Redactor) -> Self {
         Self {
-            workdir: workdir.to_owned(),
             redactor,
             ..Self::default()
         }
@@ -58,6 +58,10 @@ impl CallHistory {
 
     pub(crate) fn redactor(&self) -> &Redactor {
         &self.redactor
+    }
+
+    pub(crate) fn masker_mut(&mut self) -> &mut Masker {
+        &mut self.redactor.masker
     }
 
     /// For a whole test suite, which is checked only once.
@@ -168,27 +172,18 @@ impl CallHistory {
             usage.is_inherited = true;
         }
         let calls = std::mem::take(&mut self.recorded);
-        let workdir = self.workdir.as_os_str().as_bytes();
-        let recorded = Recorded::new(&calls, &self.redactor, workdir, ran_to_end);
+        for call in &calls {
+            call.teach(&mut self.redactor);
+        }
+        let recorded = Recorded::new(&calls, &self.redactor, ran_to_end);
         for (line, path) in &recorded.masked {
-            let path = path.display();
             self.warn(
                 *line,
-                format!("the recording has `...` for a secret in the file {path}"),
+                format!("the recording has zeros for a secret in the file {path}"),
             );
         }
-        for call in &calls {
-            if let Some(path) = call.transcript.overwritten.first() {
-                let text = format!(
-                    "each replay will replace your file {} with what it holds now; \
-                     --workdir copy would keep it safe",
-                    path.display()
-                );
-                self.warn(call.line, text);
-            }
-        }
         self.report.recorded = recorded;
-        self.report.secrets = self.redactor.secrets().to_vec();
+        self.report.masker = self.redactor.masker.clone();
         std::mem::take(&mut self.report)
     }
 
@@ -201,6 +196,15 @@ impl CallHistory {
     ) -> Vec<CallFinding> {
         let mut findings = Vec::new();
         let mut known = HashSet::new();
+        for (_, call) in entries
+            .iter()
+            .filter(|(outcome, _)| *outcome == CallOutcome::Variables)
+        {
+            let text = |bytes: &Vec<u8>| OsString::from_vec(bytes.clone());
+            let pairs = call.arguments.chunks_exact(2);
+            self.masker_mut()
+                .add_variables(pairs.map(|pair| (text(&pair[0]), text(&pair[1]))));
+        }
         for (outcome, call) in entries {
             let explainer = Explainer {
                 history: self,
@@ -227,11 +231,18 @@ impl CallHistory {
                 }
             }
             CallOutcome::Recorded(transcript) => {
-                self.redactor.add_secrets(&transcript.secrets);
+                if transcript.has_unkept_files {
+                    let text = format!(
+                        "what `{}` wrote to the private home or temporary directory is not recorded: \
+                         no argument names it, and it is over 1 MiB",
+                        call.name
+                    );
+                    self.warn(line, text);
+                }
                 self.recorded.push(RecordedCall {
                     name: call.name,
                     arguments: call.arguments,
-                    transcript,
+                    transcript: *transcript,
                     line,
                 });
             }
@@ -247,7 +258,10 @@ impl CallHistory {
                     format!("the guard could not read what {caller} ran, so that went unchecked"),
                 );
             }
-            CallOutcome::Refused | CallOutcome::NotInstalled | CallOutcome::Failed(_) => {}
+            CallOutcome::Refused
+            | CallOutcome::NotInstalled
+            | CallOutcome::Failed(_)
+            | CallOutcome::Variables => {}
         }
     }
 

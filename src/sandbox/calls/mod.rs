@@ -51,7 +51,7 @@ impl Mocks {
             installed: InstalledMocks::create(root, workdir)?,
             log: log::Reader::create(root)?,
             forecasts: Forecasts::default(),
-            history: CallHistory::new(workdir, redactor),
+            history: CallHistory::new(redactor),
         })
     }
 

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::mock::parse::{self, Format};
-use crate::mock::{CaseRecording, effects, rewrite, store_path};
+use crate::mock::{CaseRecording, Format, effects, parse, rewrite, store_path};
 use crate::os::text_file::{self, FileError};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +31,7 @@ pub(crate) enum RecordError {
 /// Makes sure that each stored file of the recording at `path` is there and whole. Its text is the
 /// planner's to judge.
 pub(crate) fn check_stored_files(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    if Format::of(text) != Ok(Format::Two) {
+    if matches!(Format::of(text), Ok(Format::One) | Err(_)) {
         return Ok(());
     }
     let store = store_path(path);

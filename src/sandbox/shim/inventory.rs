@@ -4,40 +4,12 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
 
 use nix::unistd::{AccessFlags, access};
 
-/// What changes whenever a directory does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    seconds: i64,
-    nanoseconds: i64,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok()?;
-        Some(Self {
-            inode: metadata.ino(),
-            seconds: metadata.ctime(),
-            nanoseconds: metadata.ctime_nsec(),
-        })
-    }
-
-    /// Whether another change right now could leave the stamp as it is, because file times are
-    /// coarse.
-    fn is_fresh(self) -> bool {
-        let tick = Duration::from_millis(if self.nanoseconds == 0 { 2000 } else { 20 });
-        let since_epoch = Duration::new(self.seconds.max(0) as u64, self.nanoseconds as u32);
-        let age = (SystemTime::UNIX_EPOCH + since_epoch).elapsed();
-        age.unwrap_or_else(|ahead| ahead.duration()) < tick
-    }
-}
+use crate::os::stamp::Stamp;
 
 pub(super) struct Listing {
     names: Vec<OsString>,
@@ -51,7 +23,7 @@ impl Listing {
     /// Asking each file whether it is executable would cost more than all the rest, and a stub too
     /// many does no harm.
     fn read(directory: &Path, stamp: Option<Stamp>) -> io::Result<Self> {
-        let is_settled = !stamp.is_some_and(Stamp::is_fresh);
+        let is_settled = stamp.is_none_or(|stamp| stamp.time_in_doubt().is_zero());
         let mut names = Vec::new();
         match directory.read_dir() {
             Ok(entries) => {
@@ -99,7 +71,7 @@ impl Inventory {
     }
 
     pub(super) fn list(&self, directory: &Path) -> io::Result<Arc<Listing>> {
-        let stamp = Stamp::of(directory);
+        let stamp = directory.metadata().ok().map(|file| Stamp::of(&file));
         let mut listings = self.listings();
         if let Some(known) = listings.get(directory)
             && known.is_settled

@@ -10,7 +10,6 @@
 
 pub(super) mod caller;
 pub(crate) mod entry;
-pub(super) mod fields;
 mod inventory;
 pub(crate) mod log;
 mod mirrors;

@@ -9,58 +9,28 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::WorkspaceError;
 use super::links::{Reach, Redirector};
 use super::listing::Listing;
+use crate::os::stamp::Stamp;
 use crate::os::{executable, interrupt};
 
 const OWNER_ACCESS: u32 = 0o700;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Time {
-    seconds: i64,
-    nanoseconds: i64,
-}
-
-impl Time {
-    pub(crate) fn of_change(file: &Metadata) -> Self {
-        Self {
-            seconds: file.ctime(),
-            nanoseconds: file.ctime_nsec(),
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    mode: u32,
-    size: u64,
-    changed: Time,
+struct CopyStamp {
+    stamp: Stamp,
     /// On tmpfs a write through `mmap` can leave only this behind.
-    accessed: Option<Time>,
+    accessed: Option<(i64, i64)>,
 }
 
-impl Stamp {
-    fn of_original(file: &Metadata) -> Self {
+impl CopyStamp {
+    fn of(file: &Metadata) -> Self {
         Self {
-            inode: file.ino(),
-            mode: file.mode(),
-            size: file.size(),
-            changed: Time::of_change(file),
-            accessed: None,
-        }
-    }
-
-    fn of_copy(file: &Metadata) -> Self {
-        let accessed = Time {
-            seconds: file.atime(),
-            nanoseconds: file.atime_nsec(),
-        };
-        Self {
-            accessed: file.is_file().then_some(accessed),
-            ..Self::of_original(file)
+            stamp: Stamp::of(file),
+            accessed: file.is_file().then(|| (file.atime(), file.atime_nsec())),
         }
     }
 }
@@ -69,7 +39,7 @@ impl Stamp {
 #[derive(Debug)]
 pub(crate) struct Copied {
     original: Stamp,
-    copy: Stamp,
+    copy: CopyStamp,
     entries: BTreeMap<OsString, Copied>,
 }
 
@@ -90,7 +60,7 @@ pub(crate) struct Copier<'a> {
     /// The directories whose modes would keep their links from being redirected.
     closed: Vec<(PathBuf, Permissions)>,
     /// The latest change time in the copy.
-    pub newest: Time,
+    pub newest: Duration,
 }
 
 impl<'a> Copier<'a> {
@@ -102,7 +72,7 @@ impl<'a> Copier<'a> {
             discarded: 0,
             links: Vec::new(),
             closed: Vec::new(),
-            newest: Time::default(),
+            newest: Duration::ZERO,
         }
     }
 
@@ -164,7 +134,7 @@ impl<'a> Copier<'a> {
         }
         let copy = self.give_mode(target, original).map_err(failed)?;
         Ok(Copied {
-            original: Stamp::of_original(original),
+            original: Stamp::of(original),
             copy: self.stamp(&copy),
             entries,
         })
@@ -200,7 +170,7 @@ impl<'a> Copier<'a> {
             .symlink_metadata()
             .ok()
             .filter(Metadata::is_dir);
-        let is_untouched = found.as_ref().map(Stamp::of_copy) == Some(earlier.copied.copy);
+        let is_untouched = found.as_ref().map(CopyStamp::of) == Some(earlier.copied.copy);
         if is_untouched && earlier.copied.entries.keys().eq(listing.0.keys()) {
             earlier.move_to(target)?;
             return Ok(Some(earlier));
@@ -238,7 +208,7 @@ impl<'a> Copier<'a> {
             return Ok(None);
         };
         Ok(Some(Copied {
-            original: Stamp::of_original(&original),
+            original: Stamp::of(&original),
             copy: self.stamp(&copy),
             entries: BTreeMap::new(),
         }))
@@ -277,18 +247,18 @@ impl<'a> Copier<'a> {
         Ok(())
     }
 
-    fn stamp(&mut self, copy: &Metadata) -> Stamp {
-        self.newest = self.newest.max(Time::of_change(copy));
-        Stamp::of_copy(copy)
+    fn stamp(&mut self, copy: &Metadata) -> CopyStamp {
+        self.newest = self.newest.max(Stamp::of(copy).changed);
+        CopyStamp::of(copy)
     }
 }
 
 impl Earlier {
     /// A link is always made anew, because the copy that it may point into has moved.
     fn is_copy_of(&self, original: &Metadata) -> bool {
-        let is_untouched = |file: Metadata| Stamp::of_copy(&file) == self.copied.copy;
+        let is_untouched = |file: Metadata| CopyStamp::of(&file) == self.copied.copy;
         original.is_file()
-            && Stamp::of_original(original) == self.copied.original
+            && Stamp::of(original) == self.copied.original
             && self.path.symlink_metadata().is_ok_and(is_untouched)
     }
 

@@ -12,12 +12,9 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access, geteuid};
 
 use super::copy::copy_file;
-use super::listing::is_scratch;
-use crate::os::path::is_same_file;
-use crate::sandbox::search_path::real;
+use crate::os::path::{destination, is_same_file, real};
+use crate::os::temp::is_scratch;
 
-/// As many links as the kernel follows.
-const MOST_HOPS: usize = 40;
 /// The limits for all that the links of one copy lead to.
 const MOST_FILES: usize = 20_000;
 const MOST_BYTES: u64 = 512 << 20;
@@ -80,8 +77,7 @@ impl<'a> Redirector<'a> {
 
     /// `link` is the copy of the link `original`. All other links are in the copy by now.
     pub(crate) fn redirect(&mut self, original: &Path, link: &Path) -> io::Result<()> {
-        let (Some(present), Some(end)) = (destination(link, &mut 0), destination(original, &mut 0))
-        else {
+        let (Some(present), Some(end)) = (destination(link), destination(original)) else {
             return Ok(());
         };
         if present.starts_with(self.copy) || present.starts_with(&self.holder) {
@@ -154,7 +150,7 @@ impl<'a> Redirector<'a> {
                 || is_same_file(&path, &self.project)
                 || self.may_stay(&path);
             if is_elsewhere {
-                if let Some(end) = destination(&path, &mut 0) {
+                if let Some(end) = destination(&path) {
                     symlink(self.target_for(&end)?, place)?;
                 }
             } else if !is_scratch(&path) {
@@ -178,25 +174,6 @@ impl<'a> Redirector<'a> {
             MOST_BYTES >> 20
         )))
     }
-}
-
-/// Where a write to `path` would land, even if nothing is there yet. Nothing, for a loop of links.
-fn destination(path: &Path, hops: &mut usize) -> Option<PathBuf> {
-    if let Ok(real) = path.canonicalize() {
-        return Some(real);
-    }
-    let parent = destination(path.parent()?, hops)?;
-    let Some(name) = path.file_name() else {
-        return parent.parent().map(Path::to_owned);
-    };
-    let Ok(target) = parent.join(name).read_link() else {
-        return Some(parent.join(name));
-    };
-    *hops += 1;
-    if *hops > MOST_HOPS {
-        return None;
-    }
-    destination(&parent.join(target), hops)
 }
 
 /// The rest of `path` after `directory`, which may have another name there, as under a bind mount.

@@ -5,9 +5,8 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::os::path::is_same_file;
 use crate::os::project::{repository_root, walker};
-use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
+use crate::os::temp::is_scratch;
 use crate::os::{git_index, interrupt};
 
 /// The entries of a directory. A file has none.
@@ -59,7 +58,7 @@ impl Listing {
         }
     }
 
-    fn contains(&self, path: &Path) -> bool {
+    pub(crate) fn contains(&self, path: &Path) -> bool {
         let mut names = path.iter();
         names
             .try_fold(self, |directory, name| directory.0.get(name))
@@ -72,15 +71,6 @@ fn walk(project: &Path) -> ignore::Walk {
     walker.hidden(false);
     walker.filter_entry(|entry| entry.file_name() != ".git" && !is_scratch(entry.path()));
     walker.build()
-}
-
-/// Whether this is a directory of some run's. The temporary directory may be inside the project.
-pub(super) fn is_scratch(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    (name.starts_with(WORK_PREFIX) || name.starts_with(PRIVATE_PREFIX))
-        && path
-            .parent()
-            .is_some_and(|parent| is_same_file(parent, &std::env::temp_dir()))
 }
 
 /// Where a link has replaced a tracked directory, the files behind it are somebody else's.

@@ -13,11 +13,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use links::Reach;
+pub(crate) use listing::Listing;
 pub(crate) use pool::CopyPool;
 use pool::Loan;
 
 use super::search_path::real;
 use super::{Profile, SandboxConfig};
+use crate::mock::Scene;
 pub(crate) use crate::os::temp::Scratch;
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
@@ -158,6 +160,25 @@ impl Workspace {
         paths.extend(self.tmp());
         paths.extend(self.scratches());
         paths
+    }
+
+    pub(super) fn scene(&self, project: &Path) -> Scene {
+        let usual = ["/tmp", "/var/tmp"].map(Path::new);
+        let shared_tmp = self.private.path().parent().into_iter().chain(usual);
+        let directory = if self.throwaway.is_some() {
+            self.directory.clone()
+        } else {
+            real(&self.directory)
+        };
+        Scene {
+            workdir: directory.into(),
+            home: self.home().map(Into::into),
+            tmp: self.tmp().map(Into::into),
+            throwaway: self.temporary_paths().into_iter().map(Into::into).collect(),
+            shared_tmp: shared_tmp.map(Into::into).collect(),
+            project: project.into(),
+            users_home: std::env::home_dir().map(Into::into),
+        }
     }
 
     /// All that is this workspace's own, without symlinks.

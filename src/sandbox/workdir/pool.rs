@@ -8,8 +8,9 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::WorkspaceError;
-use super::copy::{Copied, Copier, Earlier, Time};
+use super::copy::{Copied, Copier, Earlier};
 use super::links::{self, Reach};
+use crate::os::stamp::Stamp;
 use crate::os::temp::{PRIVATE_PREFIX, Scratch};
 
 /// The file system's clock moves in ticks. If one takes longer than this, a copy is used only once.
@@ -78,13 +79,13 @@ impl CopyPool {
 }
 
 /// Waits until a write would get a later change time than `newest`. Returns whether it would.
-fn await_tick(probe: &Path, newest: Time) -> io::Result<bool> {
+fn await_tick(probe: &Path, newest: Duration) -> io::Result<bool> {
     let started = Instant::now();
     let probe = File::open(probe)?;
     loop {
         let is_last_try = started.elapsed() > LONGEST_TICK;
         probe.set_modified(SystemTime::now())?;
-        let is_later = Time::of_change(&probe.metadata()?) > newest;
+        let is_later = Stamp::of(&probe.metadata()?).changed > newest;
         if is_later || is_last_try {
             return Ok(is_later);
         }
@@ -212,7 +213,7 @@ mod tests {
         let stamp = |copy: &Path| {
             shell(copy, "echo 9 >a/one");
             let file = copy.join("a/b/two").metadata().unwrap();
-            (file.ino(), Time::of_change(&file))
+            (file.ino(), Stamp::of(&file).changed)
         };
         assert_eq!(
             borrow(&pool, &project, stamp),

@@ -18,7 +18,6 @@ pub(super) use shell::compare_output;
 use super::ActionError;
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Region;
-use crate::expect::{Diff, Expected, Mode, Rules};
 use crate::syntax::script::Command;
 
 /// What is left to do, because it needs the document's shell.
@@ -145,10 +144,6 @@ fn one_of<S: AsRef<str>>(name: &str, known: &[S], what: &str) -> Outcome {
     })
 }
 
-fn difference(expected: &[u8], actual: &[u8]) -> Diff {
-    Expected::new(&expected.to_str_lossy(), &Rules::new(Mode::Exact)).diff(actual)
-}
-
 /// Requires two texts to be equal, but for the blanks around the whole and around each line.
 fn same(expected: &[u8], actual: &[u8]) -> Outcome {
     let expected = trimmed(expected);
@@ -156,7 +151,7 @@ fn same(expected: &[u8], actual: &[u8]) -> Outcome {
     if expected == actual {
         Ok(Effect::Done)
     } else {
-        Err(ActionError::Differs(difference(&expected, &actual)))
+        Err(ActionError::Differs(expected, actual))
     }
 }
 

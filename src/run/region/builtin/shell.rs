@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{ActionError, Effect, Outcome, Places, Script, difference, non_empty, optional};
+use super::{ActionError, Effect, Outcome, Places, Script, non_empty, optional};
 use crate::document::{PartError, Region};
-use crate::expect::Diff;
 use crate::expect::screen::{Line, split_lines};
 use crate::syntax::script;
 
@@ -60,7 +59,10 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// Text-Runner's rule: the output's lines that are expected at all must be just the expected
 /// lines, in order.
-pub(in crate::run::region) fn compare_output(expected: &str, output: &[u8]) -> Result<(), Diff> {
+pub(in crate::run::region) fn compare_output(
+    expected: &str,
+    output: &[u8],
+) -> Result<(), (Vec<u8>, Vec<u8>)> {
     let expected: Vec<_> = filled_lines(expected).map(str::as_bytes).collect();
     let lines: Vec<_> = split_lines(output)
         .map(|line| Line(line).uncoloured().trim_ascii().to_vec())
@@ -71,7 +73,7 @@ pub(in crate::run::region) fn compare_output(expected: &str, output: &[u8]) -> R
     if relevant.eq(&expected) {
         return Ok(());
     }
-    Err(difference(&expected.join(&b'\n'), &lines.join(&b'\n')))
+    Err((expected.join(&b'\n'), lines.join(&b'\n')))
 }
 
 #[cfg(test)]

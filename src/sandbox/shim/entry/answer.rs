@@ -3,13 +3,16 @@
 
 use std::fs::OpenOptions;
 use std::io::{self, Seek, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::Command;
 
+use bstr::ByteSlice;
+
+use super::files::{Reach, Replay};
 use super::scripts::{STORED, rule_script_name};
 use super::table::Table;
-use super::{Shim, drain, excerpt, replay};
+use super::{Shim, drain, replay};
 use crate::mock::Rule;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{CallOutcome, Fault, RuleId};
@@ -25,7 +28,7 @@ const SHOWN_LINES: usize = 5;
 pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
     let table = Table::open(file)?;
     let Some(index) = choose(&table, file, &shim.call.arguments)? else {
-        return match &table.header.below {
+        return match &table.index.header.below {
             Some(below) => shim.play(below),
             None => shim.refuse(
                 &CallOutcome::Unmatched,
@@ -45,15 +48,28 @@ pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
         return Ok(status);
     }
     let policy = Policy::load(shim.root)?;
-    if let Err(fault) = replay::replay(&rule.effects, &shim.root.join(STORED), &policy) {
+    let effects = &rule.effects;
+    // Only files need the paths in the arguments.
+    let named = if effects.changes.is_empty() {
+        &[][..]
+    } else {
+        &shim.call.arguments
+    };
+    let replay = Replay {
+        reach: Reach::of(&policy.scene, named),
+        captures: words::captures(&rule.arguments, &shim.call.arguments).unwrap_or_default(),
+        store: shim.root.join(STORED),
+    };
+    let checked = effects.input.as_ref().map_or(Ok(()), replay::check_input);
+    if let Err(fault) = checked.and_then(|()| replay.apply(&effects.changes)) {
         return shim.fail(fault);
     }
     drain::start(shim.root);
     // Held from before the output, which may be the caller's cue to send one.
     let awaited = rule.effects.waits.then(tee::hold_signals).transpose()?;
-    for (stream, bytes) in rule.writes(policy.workdir.as_os_str().as_bytes()) {
+    for (stream, text) in &rule.output {
         // As in `mock | head -1`, a reader may leave early.
-        let _ = tee::pass_on(stream, &bytes);
+        let _ = tee::pass_on(*stream, &replay.filled(text));
     }
     if let Some(signals) = awaited {
         signals.wait()?;
@@ -64,7 +80,7 @@ pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
 /// The first rule that matches. Rules with the same words answer in turn, and the last of them
 /// repeats.
 fn choose(table: &Table, file: &Path, arguments: &[Vec<u8>]) -> io::Result<Option<usize>> {
-    let patterns = &table.patterns;
+    let patterns = &table.index.patterns;
     let Some(first) = patterns
         .iter()
         .position(|pattern| words::matches(pattern, arguments))
@@ -118,11 +134,12 @@ fn run_script(shim: &Shim, rule: &Rule, id: RuleId) -> io::Result<Option<u8>> {
         .into_iter()
         .flat_map(|(_, bytes)| bytes)
         .collect();
-    let lines = excerpt::masked_lines(&output);
+    let mut lines = Vec::from_iter(output.lines().rev().take(SHOWN_LINES));
+    lines.reverse();
     let fault = Fault::Script {
         rule: id,
         status: run.status,
-        output: lines[lines.len().saturating_sub(SHOWN_LINES)..].to_vec(),
+        output: Vec::from_iter(lines.iter().map(|line| line.to_str_lossy().into_owned())),
     };
     shim.fail(fault).map(Some)
 }

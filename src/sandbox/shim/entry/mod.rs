@@ -6,11 +6,10 @@
 mod answer;
 mod descriptors;
 mod drain;
-mod excerpt;
+mod files;
 mod record;
 mod replay;
 mod scripts;
-mod snapshot;
 mod table;
 
 use std::ffi::{OsStr, OsString};
@@ -22,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nix::sys::signal::{SigSet, Signal};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use scripts::{Site, stub_script};
 
@@ -29,6 +29,7 @@ use super::log::{self, Call, CallOutcome, Fault};
 use super::{PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
 use crate::sandbox::{Enforcement, Policy};
+use crate::secret::is_secret_name;
 
 pub(crate) const FLAG: &str = "--shim";
 const REFUSED: u8 = 126;
@@ -36,7 +37,7 @@ const NOT_FOUND: u8 = 127;
 const NOT_ALLOWED: &str = "is not allowed by the sandbox";
 
 /// What a shim does with a call. The scripts know these by their names.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Role {
     Stub,
     Missing,
@@ -71,11 +72,11 @@ impl Role {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Handler {
     role: Role,
     /// The rules, or the program.
-    data: PathBuf,
+    data: OsString,
 }
 
 /// One call, and the sandbox that it was made in.
@@ -120,11 +121,11 @@ impl Shim<'_> {
     /// Returns the call's exit status.
     fn play(&self, handler: &Handler) -> io::Result<u8> {
         match handler.role {
-            Role::Rules => answer::answer(self, &handler.data),
+            Role::Rules => answer::answer(self, Path::new(&handler.data)),
             Role::Program => {
                 self.log(&CallOutcome::Seen)?;
                 drain::start(self.root);
-                Ok(self.become_program(Some(handler.data.clone())))
+                Ok(self.become_program(Some(handler.data.clone().into())))
             }
             Role::Spy => {
                 self.log(&CallOutcome::Seen)?;
@@ -172,6 +173,24 @@ impl Shim<'_> {
         log::append(self.root, outcome, &self.call)
     }
 
+    /// Tells the runner of the variables that only this call has, if they may hold secrets.
+    fn log_secrets(&self) -> io::Result<()> {
+        let mut variables = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            if is_secret_name(&name.to_string_lossy()) || value.as_bytes().contains(&b'@') {
+                variables.extend([name.into_vec(), value.into_vec()]);
+            }
+        }
+        if variables.is_empty() {
+            return Ok(());
+        }
+        let call = Call {
+            arguments: variables,
+            ..self.call.clone()
+        };
+        log::append(self.root, &CallOutcome::Variables, &call)
+    }
+
     /// Logs a call that fails the test, with its caller, and says why.
     fn refuse(&self, outcome: &CallOutcome, why: &str) -> io::Result<u8> {
         let call = Call {
@@ -179,6 +198,7 @@ impl Shim<'_> {
             ..self.call.clone()
         };
         log::append(self.root, outcome, &call)?;
+        self.log_secrets()?;
         Ok(self.complain(why))
     }
 

@@ -1,25 +1,18 @@
 //! Runs the real command, and logs what it did: its output, the input that it read, and its files.
 
 use std::io;
-use std::path::Path;
 
 use super::Shim;
-use super::snapshot::Snapshot;
-use crate::mock::effects::Effects;
-use crate::mock::{Stream, Transcript, redact};
+use super::files::{Observer, Reach};
+use crate::mock::{Stream, Transcript};
 use crate::sandbox::Policy;
-use crate::sandbox::shim::log::{CallOutcome, Fault};
+use crate::sandbox::shim::log::{self, CallOutcome, Fault};
 use crate::sandbox::shim::tee::{self, InputWatch, Purpose};
 
 /// Set for what a recorded command starts, because a replay makes none of those calls.
 const RECORDING_MARK: &str = "__SHIMDOC_RECORDING";
 /// The limit for one call's input, and for its files together.
 pub(crate) const MOST_BYTES: usize = 16 << 20;
-
-pub(crate) fn is_git_directory(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.eq_ignore_ascii_case(".git"))
-}
 
 pub(crate) fn too_large(what: &str) -> io::Error {
     io::Error::other(format!(
@@ -42,54 +35,47 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     };
     let mut command = shim.command(&program);
     command.env(RECORDING_MARK, shim.root);
-    let before = Snapshot::take(&policy.workdir, policy.is_throwaway);
-    let input = InputWatch::start(&mut command, MOST_BYTES)?;
-    let run = match tee::run(command, Purpose::Recording) {
-        Ok(run) => run,
-        Err(cause) => {
-            return shim.fail(Fault::Record {
-                cause: cause.to_string(),
-            });
-        }
+    let reach = Reach::of(&policy.scene, &shim.call.arguments);
+    let started = shim.root.join(log::FILE_NAME).metadata()?.created();
+    let mut transcript = Transcript {
+        directory: reach.directory.clone().into(),
+        named: reach.named_paths(),
+        random_names: started
+            .map(|since| reach.random_names(since))
+            .unwrap_or_default(),
+        ..Transcript::default()
     };
-    let effects = effects(input, &before, run.was_signalled);
-    let _ = tee::pass_on(Stream::Stdout, &run.held_back);
-    match effects {
-        Ok(effects) => {
-            let paths = effects.files.iter().map(|file| &file.path);
-            let overwritten = paths.filter(|path| !policy.is_throwaway && before.had_file(path));
-            shim.log(&CallOutcome::Recorded(Transcript {
-                overwritten: overwritten.cloned().collect(),
-                status: run.status,
-                output: run.output,
-                effects,
-                secrets: redact::secrets(std::env::vars_os()),
-            }))?;
-            Ok(run.status)
-        }
-        Err(cause) => shim.fail(Fault::Record {
-            cause: cause.to_string(),
-        }),
+    let observer = Observer::start(&reach, shim.root);
+    let input = InputWatch::start(&mut command, MOST_BYTES)?;
+    let record = || {
+        let run = tee::run(command, Purpose::Recording)?;
+        transcript.status = run.status;
+        transcript.output = run.output;
+        transcript.waits = run.was_signalled;
+        let observed = observe(input, observer, &mut transcript);
+        let _ = tee::pass_on(Stream::Stdout, &run.held_back);
+        observed
+    };
+    if let Err(cause) = record() {
+        let cause = cause.to_string();
+        return shim.fail(Fault::Record { cause });
     }
+    let status = transcript.status;
+    shim.log_secrets()?;
+    shim.log(&CallOutcome::Recorded(Box::new(transcript)))?;
+    Ok(status)
 }
 
-fn effects(input: InputWatch, before: &Snapshot, was_signalled: bool) -> io::Result<Effects> {
-    let input = input.finish()?;
-    if input
-        .as_ref()
-        .is_some_and(|input| input.pieces[0].len() > MOST_BYTES)
-    {
-        return Err(too_large("it read"));
+fn observe(input: InputWatch, observer: Observer, transcript: &mut Transcript) -> io::Result<()> {
+    let is_private = input.is_private_file();
+    transcript.input = input.finish()?;
+    if let Some(input) = &transcript.input {
+        if input.text.len() > MOST_BYTES {
+            return Err(too_large("it read"));
+        }
+        transcript
+            .private_texts
+            .extend(is_private.then(|| input.text.clone()));
     }
-    // A server that ran until it was stopped has seen other commands write their files.
-    let files = if was_signalled {
-        Vec::new()
-    } else {
-        before.changes()?
-    };
-    Ok(Effects {
-        input,
-        files,
-        waits: was_signalled,
-    })
+    observer.finish(transcript)
 }

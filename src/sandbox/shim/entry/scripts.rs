@@ -59,7 +59,7 @@ impl Site {
                     }
                 }
                 let file = self.root.join(format!("rules-{number}"));
-                table::write(&file, &Header { number, below }, rules)?;
+                table::write(&file, Header { number, below }, rules)?;
                 self.link_stored_files(mock)?;
                 (Role::Rules, file)
             }
@@ -74,7 +74,10 @@ impl Site {
             MockBody::Record => (Role::Record, PathBuf::new()),
             MockBody::Absent => return Ok(None),
         };
-        Ok(Some(Handler { role, data }))
+        Ok(Some(Handler {
+            role,
+            data: data.into(),
+        }))
     }
 
     /// Recordings may be anywhere, so the shims find all stored files in one directory.
@@ -97,7 +100,7 @@ impl Site {
             ("root", self.root.as_os_str().as_bytes()),
             ("name", mock.name.as_bytes()),
             ("role", handler.role.name().as_bytes()),
-            ("data", handler.data.as_os_str().as_bytes()),
+            ("data", handler.data.as_bytes()),
             ("mock", number.as_bytes()),
         ];
         let mut text = Vec::from(SH);

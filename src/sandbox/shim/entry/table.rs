@@ -1,22 +1,19 @@
 //! A mock's rules on disk, so that a call reads the patterns and only its own answer.
 //!
-//! The file starts with the length of its index on a line. The index has a header, then each rule's
-//! pattern and the length of its text. The texts follow.
+//! The file starts with the length of its index. The text of each rule follows that.
 
-use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind, Read, Seek};
+use std::path::Path;
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
-use super::{Handler, Role};
-use crate::mock::Rule;
-use crate::mock::parse::{self, Format};
-use crate::sandbox::shim::fields;
-use crate::syntax::words::{self, Word};
+use super::Handler;
+use crate::mock::{Format, Rule, parse};
+use crate::syntax::words::Word;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
     /// The mock's number in the call log.
     pub number: usize,
@@ -24,83 +21,60 @@ pub(crate) struct Header {
     pub below: Option<Handler>,
 }
 
-pub(crate) fn write(path: &Path, header: &Header, rules: &[Rule]) -> io::Result<()> {
-    let number = header.number.to_string();
-    let mut first = vec![number.as_bytes()];
-    if let Some(below) = &header.below {
-        first.extend([
-            below.role.name().as_bytes(),
-            below.data.as_os_str().as_bytes(),
-        ]);
-    }
-    let mut index = fields::encode(first);
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Index {
+    pub header: Header,
+    pub patterns: Vec<Vec<Word>>,
+    /// Where each rule's text starts, and the last one ends.
+    offsets: Vec<usize>,
+}
+
+pub(crate) fn write(path: &Path, header: Header, rules: &[Rule]) -> io::Result<()> {
     let mut texts = String::new();
+    let mut offsets = vec![0];
     for rule in rules {
-        let text = parse::render(rule, Format::Two);
-        index.extend(fields::encode([rule.pattern(), text.len().to_string()]));
-        texts += &text;
+        parse::write(rule, &mut texts);
+        offsets.push(texts.len());
     }
-    let length = format!("{}\n", index.len());
-    std::fs::write(path, [length.as_bytes(), &index, texts.as_bytes()].concat())
+    let patterns = rules.iter().map(|rule| rule.arguments.clone()).collect();
+    let index = postcard::to_stdvec(&Index {
+        header,
+        patterns,
+        offsets,
+    })
+    .map_err(io::Error::other)?;
+    std::fs::write(
+        path,
+        [&index.len().to_ne_bytes()[..], &index, texts.as_bytes()].concat(),
+    )
 }
 
 pub(crate) struct Table {
-    pub header: Header,
-    pub patterns: Vec<Vec<Word>>,
-    lengths: Vec<usize>,
+    pub index: Index,
     /// At the first text.
-    file: BufReader<File>,
+    file: File,
 }
 
 impl Table {
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::new(File::open(path)?);
-        let mut length = String::new();
-        file.read_line(&mut length)?;
-        let mut index = vec![0; length.trim().parse().map_err(io::Error::other)?];
-        file.read_exact(&mut index)?;
-        Self::decode(&index, file).ok_or(ErrorKind::InvalidData.into())
+        let mut file = File::open(path)?;
+        let mut length = [0; size_of::<usize>()];
+        file.read_exact(&mut length)?;
+        let mut index = Vec::new();
+        (&file)
+            .take(usize::from_ne_bytes(length) as u64)
+            .read_to_end(&mut index)?;
+        let index = postcard::from_bytes(&index).map_err(io::Error::other)?;
+        Ok(Self { index, file })
     }
 
-    fn decode(index: &[u8], file: BufReader<File>) -> Option<Self> {
-        let number = |field: &[u8]| field.to_str().ok()?.parse().ok();
-        let path = |field: &[u8]| PathBuf::from(OsStr::from_bytes(field));
-        let (first, mut rest) = fields::decode(index)?;
-        let below = match first.get(1..)? {
-            [role, data] => Some(Handler {
-                role: Role::named(role.to_str().ok()?)?,
-                data: path(data),
-            }),
-            _ => None,
-        };
-        let mut table = Self {
-            header: Header {
-                number: number(first[0])?,
-                below,
-            },
-            patterns: Vec::new(),
-            lengths: Vec::new(),
-            file,
-        };
-        while let Some((entry, after)) = fields::decode(rest) {
-            let [pattern, length] = entry[..] else {
-                return None;
-            };
-            let words = words::split(pattern.to_str().ok()?, b"").ok()?;
-            table.patterns.push(words.into_iter().skip(1).collect());
-            table.lengths.push(number(length)?);
-            rest = after;
-        }
-        Some(table)
-    }
-
-    pub(crate) fn into_rule(mut self, index: usize) -> io::Result<(Header, Rule)> {
-        let start: usize = self.lengths[..index].iter().sum();
+    pub(crate) fn into_rule(mut self, number: usize) -> io::Result<(Header, Rule)> {
+        let (start, end) = (self.index.offsets[number], self.index.offsets[number + 1]);
         self.file.seek_relative(start as i64)?;
-        let mut text = vec![0; self.lengths[index]];
+        let mut text = vec![0; end - start];
         self.file.read_exact(&mut text)?;
-        let entries = parse::section(&text.to_str_lossy(), Format::Two);
+        let entries = parse::section(&text.to_str_lossy(), Format::Three);
         let entry = entries.ok().and_then(|mut entries| entries.pop());
-        Ok((self.header, entry.ok_or(ErrorKind::InvalidData)?.rule))
+        Ok((self.index.header, entry.ok_or(ErrorKind::InvalidData)?.rule))
     }
 }

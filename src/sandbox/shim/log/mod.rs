@@ -5,7 +5,6 @@
 //! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
 mod fault;
-mod transcript;
 
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
@@ -19,7 +18,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use fault::Fault;
 
-use super::fields;
 use crate::mock::Transcript;
 
 /// The shims' scripts know this name too.
@@ -60,7 +58,9 @@ pub(crate) enum CallOutcome {
     Audited,
     /// The guard could not read it.
     Unchecked,
-    Recorded(Transcript),
+    Recorded(Box<Transcript>),
+    /// No call. Its arguments are the names and values of variables that may hold secrets.
+    Variables,
 }
 
 impl CallOutcome {
@@ -76,9 +76,15 @@ impl CallOutcome {
             Self::Audited => ("audited", Vec::new()),
             Self::Unchecked => ("unchecked", Vec::new()),
             Self::Recorded(transcript) => {
-                let file = transcript::save(transcript, root)?;
-                ("recorded", file.into_os_string().into_vec())
+                // It may hold NUL, so it has a file of its own.
+                let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
+                file.write_all(&postcard::to_stdvec(transcript).map_err(io::Error::other)?)?;
+                (
+                    "recorded",
+                    file.into_temp_path().keep()?.into_os_string().into_vec(),
+                )
             }
+            Self::Variables => ("variables", Vec::new()),
         })
     }
 
@@ -98,7 +104,11 @@ impl CallOutcome {
             b"not-installed" => Self::NotInstalled,
             b"audited" => Self::Audited,
             b"unchecked" => Self::Unchecked,
-            b"recorded" => Self::Recorded(transcript::load(Path::new(OsStr::from_bytes(detail)))?),
+            b"recorded" => {
+                let bytes = fs::read(OsStr::from_bytes(detail)).ok()?;
+                Self::Recorded(postcard::from_bytes(&bytes).ok()?)
+            }
+            b"variables" => Self::Variables,
             _ => return None,
         })
     }
@@ -147,9 +157,9 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
         return Ok(None);
     };
     let outcome = CallOutcome::decode(outcome, detail).ok_or(io::ErrorKind::InvalidData)?;
-    let optional = |field: &[u8]| (!field.is_empty()).then(|| fields::text(field));
+    let optional = |field: &[u8]| (!field.is_empty()).then(|| field.to_str_lossy().into_owned());
     let call = Call {
-        name: fields::text(name),
+        name: name.to_str_lossy().into_owned(),
         arguments: arguments.into_iter().map(<[u8]>::to_vec).collect(),
         caller: optional(caller),
         path: optional(path),
