@@ -62,6 +62,10 @@ pub(crate) fn rules(text: &str) -> Result<Vec<Entry>, Located> {
     let mut entries = Vec::new();
     let mut case = None;
     let mut start = 0;
+    let is_remark = |line: &str| match format {
+        Format::Three => line.trim().is_empty() || line.starts_with('#'),
+        _ => prompts.is_commentary(line),
+    };
     for (index, line) in lines.iter().enumerate() {
         let next_case = line.strip_prefix(CASE);
         if next_case.is_none() && index + 1 < lines.len() {
@@ -70,7 +74,7 @@ pub(crate) fn rules(text: &str) -> Result<Vec<Entry>, Located> {
         // Comments at the end of a session would be output.
         let length = lines[start..index]
             .iter()
-            .rposition(|line| !prompts.is_commentary(line));
+            .rposition(|line| !is_remark(line));
         let body = lines[start..start + length.map_or(0, |last| last + 1)].join("\n");
         for entry in section(&body, format).map_err(|(line, error)| (start + line, error))? {
             entries.push(Entry {
@@ -192,6 +196,7 @@ fn add_output(output: &mut Vec<(Stream, Text)>, line: &str, format: Format, prom
             },
         );
     }
+    output.pop_if(|(_, text)| text.pieces().is_empty());
 }
 
 /// Adds lines to `text` that [`section`] reads back as `rule`, in the newest format.

@@ -198,11 +198,18 @@ impl Recorder<'_> {
         let last = self
             .last_states
             .get(&*seen.path)
-            .filter(|last| **last != seen);
+            // The content of a copy is not in its rule, so only a digest can tell it again.
+            .filter(|last| **last != seen || matches!(seen.action, Action::Copy { .. }));
+        // A second run copies what the first has left in the source, as with `sed -i.bak`.
+        let source = match &seen.action {
+            Action::Copy { from, .. } => self.last_states.get(&**from),
+            _ => None,
+        };
+        let later = last.into_iter().chain(source);
         let states = seen
             .before
             .iter()
-            .chain(last.and_then(|last| last.after.as_ref()));
+            .chain(later.filter_map(|later| later.after.as_ref()));
         let is_public = |state: &&Fingerprint| self.redactor.masker.find(&state.sample).is_empty();
         let mut digests =
             Vec::from_iter(states.filter(is_public).map(|state| state.digest.clone()));

@@ -100,7 +100,7 @@ fn the_first_document_may_set_the_directory_and_the_shell() {
         .file("sub/.keep", "");
     project
         .run(&format!("{MODE} plain.md doc.md"))
-        .refuses("doc.md sets `shell`");
+        .refuses("differ in `workdir`");
     assert!(!project.exists("ran"));
     project.run(&format!("{MODE} doc.md")).passes();
     assert_eq!(project.read("sub/seen"), "other\n");

@@ -29,6 +29,7 @@ mod regions;
 mod released;
 mod reports;
 mod sandbox;
+mod secrets;
 mod selection;
 mod sessions;
 mod settings;

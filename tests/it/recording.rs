@@ -1,6 +1,7 @@
 //! `--record`, and replay.
 
 mod effects;
+mod files;
 
 use crate::harness::{Project, console, needs};
 
@@ -49,7 +50,7 @@ fn format_1_opens_and_a_newer_one_is_refused() {
         project.run("--sandbox --match exact").passes();
     }
     project
-        .file("doc.md.mocks", FORMAT_1.replace("format 1", "format 3"))
+        .file("doc.md.mocks", FORMAT_1.replace("format 1", "format 4"))
         .run("")
         .refuses("needs a newer shimdoc");
 }
@@ -63,7 +64,7 @@ fn recording_again_keeps_the_other_commands() {
     project.run("--sandbox --record curl").passes();
     let recording = project.read("doc.md.mocks");
     assert!(
-        recording.starts_with("# shimdoc mocks, format 1\n"),
+        recording.starts_with("# shimdoc mocks, format 3\n"),
         "{recording}"
     );
     assert!(
@@ -165,31 +166,61 @@ fn what_shimdoc_saves_is_never_taken_for_the_work_of_a_later_call() {
     assert!(project.read("a.md").contains("real one"));
     assert_eq!(
         project.read("b.md.mocks"),
-        "# shimdoc mocks, format 1\n\n$ slow\n"
+        "# shimdoc mocks, format 3\n\n$ slow\n\n@ end\n"
     );
 }
 
 #[test]
-fn blank_lines_hide_no_format_and_an_empty_recording_is_a_warning() {
+fn blank_lines_hide_no_format_and_an_empty_recording_is_refused() {
     let run = |recording: &str| {
         let project = Project::session("$ tool").file("doc.md.mocks", recording);
         project.run("--strict --match shown")
     };
     run("\n# shimdoc mocks, format 9\n$ tool\n").refuses("needs a newer shimdoc");
     run("\n# shimdoc mocks, format 2\n$ tool\n@ end\n").passes();
-    run("").fails_with("the recording doc.md.mocks is empty");
+    run("").refuses("has no rules");
+    run("# shimdoc mocks, format 1\n").refuses("has no rules");
 }
 
 #[test]
-fn recording_warns_of_a_lasting_file_that_each_replay_will_replace() {
-    let run = |flags: &str| {
-        Project::session("$ append")
-            .fake("append", "echo more >>notes; echo new >fresh")
-            .file("notes", "mine\n")
-            .run(flags)
-    };
-    run("--record append")
-        .says("each replay will replace your file notes")
-        .omits("fresh");
-    run("--record append --workdir copy").omits("will replace");
+fn a_case_that_fails_keeps_its_old_recording_unless_an_update_mends_it() {
+    let project = Project::session("$ tool\ngood").fake("tool", "echo good");
+    project.run("--record tool").passes();
+    let project = project.fake("tool", "echo better");
+    project
+        .run("--record tool")
+        .fails_with("the calls were not recorded");
+    project
+        .run("--record tool --baseline known --write-baseline")
+        .passes();
+    project.run("").passes();
+    project.run("--record tool --update").passes();
+    assert!(project.read("doc.md.mocks").contains("better"));
+}
+
+#[test]
+fn a_suite_that_fails_adds_new_calls_and_replaces_none() {
+    let project = Project::new();
+    let record = "exec --mocks m --record tool -- sh -c";
+    project.run(&format!("{record} 'tool a; tool b'")).passes();
+    let project = project.fake("tool", "echo broken");
+    project
+        .run(&format!("{record} 'tool a; tool c; exit 255'"))
+        .exits(255);
+    let replayed = project.run("exec --mocks m -- sh -c 'tool a; tool b; tool c'");
+    assert_eq!(replayed.passes().stdout, "real a\nreal b\nbroken\n");
+}
+
+#[test]
+fn a_merge_conflict_is_refused_and_its_marks_can_be_recorded() {
+    let marks = "<<<<<<< ours\n$ tool a\n=======\n$ tool b\n>>>>>>> theirs\n";
+    let project = Project::session("$ tool | wc -l\n5")
+        .fake("tool", "cat marks")
+        .file("marks", marks);
+    project.run("--record tool --tolerate space").passes();
+    project.run("--tolerate space").passes();
+    let project = project.file("doc.md.mocks", format!("$ tool\n{marks}"));
+    project
+        .run("")
+        .refuses("doc.md.mocks:2: this is the mark of a merge conflict");
 }

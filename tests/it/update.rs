@@ -142,11 +142,49 @@ fn no_secret_is_written_wherever_it_was_set() {
 }
 
 #[test]
-fn removing_what_looks_like_a_command_or_remark_is_said_aloud() {
+fn removing_what_looks_like_a_command_or_remark_is_refused() {
     let project = Project::session("$ echo one\none\n% make\n\nThat is all.");
     let outcome = project.run("--update");
-    outcome.passes().says("doc.md:4").says("--prompt '%'");
-    outcome.says("doc.md:6").says("removed `That is all.`");
+    outcome
+        .fails_with("would remove line 4")
+        .says("--prompt '%'");
+    assert!(project.read("doc.md").contains("That is all."));
+}
+
+#[test]
+fn the_output_of_a_pipeline_with_a_missing_stage_is_not_written() {
+    for (shell, command) in [
+        ("bash", "nosuch 2>/dev/null | sort"),
+        ("sh", "nosuch | sort"),
+    ] {
+        let project = Project::session(&format!("$ {command}\napple"));
+        project
+            .run(&format!("--update --shell {shell}"))
+            .fails_with("was not found");
+        assert!(project.read("doc.md").contains("apple"));
+    }
+}
+
+#[test]
+fn calls_and_checked_files_are_updated_too() {
+    let page = |calls: &str, file: &str| {
+        let session = console("$ aws one; aws 'two b'; aws \"$API_TOKEN\"; seq 2 >out");
+        let check = directive("check-file out") + &crate::harness::fence("text", file);
+        [
+            directive("mock\n$ aws ..."),
+            session,
+            directive(&format!("calls aws\n{calls}")),
+            check,
+        ]
+        .concat()
+    };
+    let project = Project::document(&[&page("  aws o...\n  aws old", "1\nold")])
+        .env("API_TOKEN", "made-up-17");
+    project.run("--update").passes().says("2 updated");
+    assert_eq!(
+        project.read("doc.md"),
+        page("  aws o...\n  aws 'two b'\n  aws ...", "1\n2")
+    );
 }
 
 #[test]

@@ -279,10 +279,10 @@ impl Executor {
         if self.shell.is_alive()
             && let Ok(variables) = self.shell.variables()
         {
-            self.sandbox
-                .calls_mut()
-                .masker_mut()
-                .add_variables(variables);
+            let masker = self.sandbox.calls_mut().masker_mut();
+            masker.add_variables(variables.iter().cloned());
+            let values = variables.iter().map(|(_, value)| value.as_bytes());
+            masker.learn(&bstr::join("\n", values));
         }
     }
 

@@ -14,6 +14,23 @@ impl Server {
     /// `answer` gets a path and how often it was asked for before. It gives the status and any
     /// headers.
     pub fn start(answer: impl Fn(&str, usize) -> String + Send + Sync + 'static) -> Self {
+        Self::with_bodies(move |path, before| (answer(path, before), Vec::new()))
+    }
+
+    /// Serves the files below `top`.
+    pub fn files(top: std::path::PathBuf) -> Self {
+        Self::with_bodies(move |path, _| {
+            let relative = path.split('?').next().unwrap().trim_start_matches('/');
+            match std::fs::read(top.join(relative)) {
+                Ok(body) => ("200 OK".to_owned(), body),
+                Err(_) => ("404 Not Found".to_owned(), Vec::new()),
+            }
+        })
+    }
+
+    fn with_bodies(
+        answer: impl Fn(&str, usize) -> (String, Vec<u8>) + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {
             port: listener.local_addr().unwrap().port(),
@@ -33,11 +50,13 @@ impl Server {
                     let before = requests.iter().filter(|earlier| *earlier == path).count();
                     requests.push(path.to_owned());
                     drop(requests);
-                    let status = shared.1(path, before);
+                    let (status, body) = shared.1(path, before);
+                    let length = body.len();
                     let _ = write!(
                         stream,
-                        "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                        "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n"
                     );
+                    let _ = stream.write_all(&body);
                 });
             }
         });

@@ -1,5 +1,7 @@
 //! Seeded property tests of the binary.
 
+mod recording;
+mod secrets;
 #[path = "../../../src/fuzz/seeded.rs"]
 mod seeded;
 mod update;

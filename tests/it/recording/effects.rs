@@ -89,16 +89,13 @@ fn format_2_opens() {
 }
 
 #[test]
-fn a_call_without_effects_is_recorded_in_format_1() {
+fn the_files_of_the_rest_of_a_pipeline_are_not_the_calls() {
     let project = recorded(
         "echo hello; sleep 0.05",
         "$ tool >a; tool | tee b; tool | while read x; do touch $x; done; seq 3 | tool\nhello\nhello",
     );
     let recording = project.read("doc.md.mocks");
-    assert!(
-        recording.starts_with("# shimdoc mocks, format 1\n"),
-        "{recording}"
-    );
+    assert!(!recording.contains("@ file"), "{recording}");
 }
 
 #[test]
@@ -120,8 +117,7 @@ fn other_input_fails_a_replay_and_secrets_stay_out() {
         .env("API_TOKEN", "tok-12345");
     project
         .run("--workdir temp --record tool --env BODY=a --env FILE=b")
-        .passes()
-        .says("a secret in the file saved");
+        .passes();
     assert!(!project.read("doc.md.mocks").contains("tok-12345"));
     let project = project.env("API_TOKEN", "another");
     let replay = |flags: &str| project.run(&format!("--workdir temp --sandbox {flags}"));
@@ -170,7 +166,7 @@ fn a_damaged_recording_is_refused() {
     project.write("doc.md.mocks", &text[..text.len() - 10]);
     project.run("").refuses("cut off");
     project.write("doc.md.mocks", text.replace("file note", "file ../note"));
-    project.run("").refuses("not below the working directory");
+    project.run("").fails_with("outside the call's directory");
     project.write("doc.md.mocks", text);
     project.write(&stored, "other");
     project.run("").refuses("is damaged");
@@ -190,16 +186,18 @@ fn a_stored_file_goes_when_no_rule_needs_it() {
 
 #[test]
 fn a_replayed_file_cannot_leave_through_a_link() {
-    let project = Project::session("$ ln -s ~/mine file; ln ~/mine hard; tool 2>/dev/null || true")
-        .file("../home/mine", "mine");
-    let effects = "@ file file 644\n| x\n@ file hard 644\n| x\n@ link out\n| ../home\n@ file out/mine 644\n| x";
+    let project = Project::session(
+        "$ ln -s ~/mine file; ln ~/mine hard; ln -s ~ out; tool 2>/dev/null || true",
+    )
+    .file("../home/mine", "mine");
+    let effects = "@ file file 644\n| x\n@ file hard 644\n| x\n@ file out/mine 644\n| x";
     project.write(
         "doc.md.mocks",
         format!("# shimdoc mocks, format 2\n$ tool\n{effects}\n@ end\n"),
     );
     project
-        .run("")
-        .fails_with("leads out of the working directory");
+        .run("--workdir temp")
+        .fails_with("outside the call's directory");
     assert_eq!(project.read("../home/mine"), "mine");
 }
 

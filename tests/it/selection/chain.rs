@@ -82,7 +82,9 @@ fn update_rewrites_each_chapter() {
 #[test]
 fn a_later_chapter_cannot_change_the_shell() {
     let project = book().file("3.md", directive("set shell=dash") + &console("$ true"));
-    project.run("--chain").refuses("3.md sets `shell`");
+    project
+        .run("--chain")
+        .refuses("1.md and 3.md differ in `shell`");
 }
 
 #[test]
@@ -93,4 +95,39 @@ fn named_cases_keep_their_own_shell() {
         .run("--chain")
         .passes()
         .says("3 documents");
+}
+
+#[test]
+fn no_chapter_is_moved_into_the_real_project_by_another() {
+    let second = console("$ touch marker");
+    for (first, own) in [("workdir=doc", ""), ("workdir=here", "workdir=temp")] {
+        let project = Project::new()
+            .file("1.md", directive(&format!("set {first}")))
+            .file("2.md", directive(&format!("set {own}")) + &second);
+        project
+            .run("--chain --workdir temp")
+            .refuses("differ in `workdir`");
+        assert!(!project.exists("marker"));
+    }
+}
+
+#[test]
+fn a_chapters_variables_and_allowed_commands_are_its_own() {
+    let first =
+        directive("set env=MODE=a env=ONLY=1 allow=tool") + &console("$ tool $MODE\nreal a");
+    let project = Project::new()
+        .file("1.md", first)
+        .file(
+            "2.md",
+            console("$ echo $MODE ${ONLY-unset}\nrun unset\n$ tool"),
+        )
+        .file(
+            "3.md",
+            directive("set env=MODE=c allow=tool") + &console("$ tool $MODE\nreal c"),
+        );
+    let outcome = project.run("--chain --sandbox --keep-going --env MODE=run");
+    outcome
+        .violates("tool")
+        .says("2.md:4")
+        .says("failed: 3 passed, 1 failed");
 }

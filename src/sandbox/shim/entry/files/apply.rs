@@ -73,7 +73,9 @@ impl Replay<'_> {
         };
         let changes = Vec::from_iter(changes.iter().filter(|change| !is_in_repository(change)));
         let places = changes.iter().map(|change| self.place(&change.path));
-        let old_directories = places.filter(|path| path.is_dir()).collect();
+        let old_directories = places
+            .filter(|path| !self.reach.is_throwaway(path) && path.is_dir())
+            .collect();
         let mut modes = Vec::new();
         for change in changes {
             let mode = self
@@ -122,7 +124,7 @@ impl Replay<'_> {
         let path = self.reached(&change.path)?;
         match &change.action {
             // A directory that was there before keeps its mode.
-            Action::Directory { .. } if old_directories.contains(&path) => {}
+            Action::Directory { .. } if old_directories.contains(&path) && path.is_dir() => {}
             Action::Directory { mode } => {
                 fs::create_dir_all(&path)?;
                 return Ok(Some((path, *mode)));

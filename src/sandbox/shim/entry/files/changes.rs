@@ -157,7 +157,10 @@ impl<'a> Observer<'a> {
                     return true;
                 }
                 sources.remove(&identity(&node.file));
-                if from != **path {
+                let is_file = |node: &Node| node.file.is_file();
+                if from != **path && is_file(node) && after.get(&from).is_some_and(is_file) {
+                    self.keep_backup(&from, path);
+                } else if from != **path {
                     self.rename(&from, path, &mut sources);
                 }
                 false
@@ -198,6 +201,28 @@ impl<'a> Observer<'a> {
                     (_, None) => true,
                 });
         is_free && has_way && !to.starts_with(from)
+    }
+
+    /// As with `sed -i.bak`. The new file at `from` may be an edit of the old one.
+    fn keep_backup(&mut self, from: &Path, to: &Path) {
+        let Some(node) = self.snapshot.tree.get(from).cloned() else {
+            return;
+        };
+        let mode = node.file.mode() & MODE_BITS;
+        let origin = self.origins.get(from).cloned().unwrap_or(from.to_owned());
+        let after = self.privacy.fingerprint(&origin, &node);
+        self.origins.insert(to.to_owned(), origin);
+        let replaced = self.snapshot.tree.insert(to.to_owned(), node);
+        let before = replaced.and_then(|old| self.privacy.fingerprint(to, &old));
+        self.push(
+            to,
+            Action::Copy {
+                from: from.into(),
+                mode,
+            },
+            before,
+            after,
+        );
     }
 
     fn rename(&mut self, from: &Path, to: &Path, sources: &mut HashMap<Identity, PathBuf>) {
@@ -356,7 +381,8 @@ impl<'a> Observer<'a> {
         }))
     }
 
-    /// The file that the call has named, and has left as it was, with this very content.
+    /// The file with this very content that the call has named, and has left as it was. One in a
+    /// named directory counts only if it is private: a clone should replay without its origin.
     fn source_of(&self, content: &[u8], copy: &Path) -> Option<&Path> {
         let mut seen = HashSet::new();
         let named = self
@@ -373,6 +399,8 @@ impl<'a> Observer<'a> {
             let is_as_before = |file: Metadata| Stamp::of(&file) == Stamp::of(&node.file);
             node.file.is_file()
                 && node.content.as_deref() == Some(content)
+                && (self.reach.named.iter().any(|(_, real)| real == *path)
+                    || self.privacy.is_kept_back(path, node))
                 && path.symlink_metadata().is_ok_and(is_as_before)
         };
         let source = below.filter(|_| !content.is_empty()).find(is_source);

@@ -82,6 +82,12 @@ impl<'a> Privacy<'a> {
             && !self.was_recorded(node)
     }
 
+    /// Whether the user keeps a file from others, and does not merely have it outside the project.
+    pub(super) fn is_kept_back(&self, path: &Path, node: &Node) -> bool {
+        (is_owners_only(node) || path.starts_with(&self.reach.scene.project))
+            && self.is_private(path, node)
+    }
+
     fn is_public(&self, path: &Path) -> bool {
         let workdir = Path::new(&self.reach.scene.workdir);
         let lasting = if self.reach.is_throwaway(workdir) {
