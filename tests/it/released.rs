@@ -1,6 +1,7 @@
 //! What a released shimdoc wrote must mean the same in every later one.
 //!
-//! The samples are its own output, so they are never edited. `recording` has that of `*.mocks`.
+//! The samples are its own output, so they are never edited. `recording` has that of `*.mocks`
+//! format 1, and `reports::baseline` that of the baseline.
 
 use serde_json::Value;
 
@@ -9,6 +10,8 @@ use crate::harness::Project;
 const RC_FILE: &str = include_str!("released/shimdocrc");
 const DOCUMENT: &str = include_str!("released/doc.md.txt");
 const REPORT: &str = include_str!("released/report-1.json");
+const RECORDED_DOCUMENT: &str = include_str!("released/recorded.md.txt");
+const RECORDING: &str = include_str!("released/format-2.mocks");
 
 fn project(document: &str) -> Project {
     Project::document(&[document])
@@ -51,4 +54,18 @@ fn every_setting_of_the_first_rc_file_still_holds() {
     let project = project(document).env("OUTSIDE", "set");
     project.run("").violates("curl").says("1 passed, 1 failed");
     assert!(!project.exists("written"));
+}
+
+#[test]
+fn a_recording_of_format_2_replays_its_cases_input_and_files() {
+    let stored = "doc.md.mocks.files/0880945b50ab1be95aa0733055273980";
+    let project = Project::document(&[RECORDED_DOCUMENT])
+        .file("doc.md.mocks", RECORDING)
+        .file(stored, b"\0\xff");
+    project.run("--match exact").passes().says("3 passed");
+    project.write(
+        "doc.md",
+        RECORDED_DOCUMENT.replace("echo sent", "echo other"),
+    );
+    project.run("").exits(1);
 }
