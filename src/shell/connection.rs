@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use bstr::{BString, ByteVec};
+use nix::sys::signal::Signal;
 
 use super::dialect::{self, Dialect, quoted_path};
 use super::io::ShellIo;
@@ -14,10 +15,12 @@ use super::messages::Statuses;
 use super::pipes::{self, Capture, WriteEnd};
 use super::{CaptureId, End, Family, Input, Redirect, echo};
 use crate::os::interrupt::Interrupt;
-use crate::os::processes;
+use crate::os::processes::{self, Stamp};
 
 /// How long a shell has to come back from a command that was stopped.
 const RECOVERY: Duration = Duration::from_secs(2);
+/// How often zsh is told meanwhile to stop waiting for one more job.
+const NUDGE: Duration = Duration::from_millis(20);
 /// How long a shell has for the runner's own code.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -32,6 +35,8 @@ pub(super) struct Connection {
     /// Takes the stream that a redirect leaves out.
     other_stream: Option<CaptureId>,
     fifos_made: usize,
+    /// That of what the shell has started since its last command ended.
+    stamp: Stamp,
 }
 
 /// The deadline for the runner's own code, if it starts now.
@@ -39,9 +44,15 @@ pub(super) fn reply_deadline() -> Instant {
     Instant::now() + REPLY_TIMEOUT
 }
 
+fn has_come_back(io: &mut ShellIo) -> Option<()> {
+    let mut replies = std::iter::from_fn(|| io.inbox.pop_reply());
+    replies.any(|reply| reply == b"back").then_some(())
+}
+
 impl Connection {
     pub(crate) fn new(io: ShellIo, family: Family, input: Input, private: PathBuf) -> Self {
         Self {
+            stamp: Stamp::default().next(io.session.pid()),
             io,
             family,
             dialect: match family {
@@ -96,25 +107,70 @@ impl Connection {
 
     /// Waits until the shell has dealt with all that it was sent, and drops its replies to that.
     pub(crate) fn catch_up(&mut self, deadline: Instant) -> Result<(), End> {
+        self.call_back();
+        self.io.pump(deadline, has_come_back)
+    }
+
+    fn call_back(&mut self) {
         self.io.script.push("\n");
-        let mut reply = self.ask("__shimdoc_answer back", deadline)?;
-        while reply != "back" {
-            reply = self.next_reply(deadline)?;
+        self.run_hidden("__shimdoc_answer back");
+    }
+
+    /// Whether the shell comes back from a command that was stopped.
+    fn comes_back(&mut self) -> bool {
+        self.call_back();
+        let deadline = Instant::now() + RECOVERY;
+        loop {
+            let result = self.io.pump(Instant::now() + NUDGE, |io| {
+                // An earlier job may print without end, which is no reason to give the shell up.
+                io.output.clear();
+                has_come_back(io)
+            });
+            if result != Err(End::TimedOut) || Instant::now() >= deadline {
+                return result.is_ok();
+            }
+            if self.dialect == Dialect::Zsh {
+                self.io.session.signal(Signal::SIGVTALRM);
+            }
         }
-        Ok(())
+    }
+
+    /// What the shell has started so far is no part of a later command.
+    pub(crate) fn end_command(&mut self) {
+        // The id of a reaped process may be another's by now.
+        if !self.is_alive() {
+            return;
+        }
+        let next = self.stamp.next(self.io.session.pid());
+        for capture in &mut self.io.captures {
+            capture.writer.get_or_insert(self.stamp..next);
+        }
+        self.stamp = next;
+    }
+
+    /// Stops what the command that was given this capture has started.
+    pub(crate) fn stop_writer(&self, id: CaptureId) {
+        if let Some(stamps) = &self.io.captures[id.0].writer
+            && self.is_alive()
+        {
+            processes::stop_stamped(self.io.session.pid(), stamps);
+        }
     }
 
     /// Brings the shell back to its prompt if it can, because teardown needs the document's state.
-    /// Returns `end`.
+    /// What earlier commands started goes on, unless shimdoc got a signal. Returns `end`.
     pub(crate) fn recover(&mut self, end: End) -> End {
         if matches!(end, End::Status(_)) || !self.is_alive() {
             return end;
         }
         let yields_to = std::mem::replace(&mut self.io.yields_to, Interrupt::Abort);
+        let shell = self.io.session.pid();
         self.io.session.signal(self.dialect.abort_signal());
-        processes::stop_descendants(self.io.session.pid(), None);
-        self.io.output = Vec::new();
-        if self.catch_up(Instant::now() + RECOVERY).is_err() {
+        match end {
+            End::Interrupted => processes::stop_descendants(shell, None),
+            _ => processes::stop_stamped(shell, &(self.stamp..)),
+        }
+        if !self.comes_back() {
             self.io.session.kill();
         }
         self.take_output();

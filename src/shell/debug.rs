@@ -50,5 +50,6 @@ pub(super) fn interact(connection: &mut Connection, screen: &mut dyn Write) -> i
     if let Err(end) = result {
         connection.recover(end);
     }
+    connection.end_command();
     Ok(())
 }

@@ -81,6 +81,7 @@ impl<'a> Execution<'a> {
         {
             end = self.connection.recover(later);
         }
+        self.connection.end_command();
         Output {
             end,
             interrupted_at: self.interrupted_at.map(|length| length.min(output.len())),

@@ -193,7 +193,8 @@ impl Shell {
         self.connection.new_fifo()
     }
 
-    /// A FIFO for a background program to write to. It is read during every wait for the shell.
+    /// A FIFO for a background program to write to, which the next command starts. It is read
+    /// during every wait for the shell.
     pub(crate) fn new_capture(&mut self) -> std::io::Result<CaptureId> {
         self.connection.new_capture()
     }
@@ -203,8 +204,19 @@ impl Shell {
     }
 
     /// Waits until the capture, which its writer must have opened, has what `is_enough` wants.
-    /// Returns false if it ends first.
+    /// Returns false if it ends first. If the wait is cut short, the writer is stopped.
     pub(crate) fn await_capture(
+        &mut self,
+        id: CaptureId,
+        timeout: Duration,
+        is_enough: impl FnMut(&[u8]) -> bool,
+    ) -> Result<bool, End> {
+        let result = self.watch_capture(id, timeout, is_enough);
+        result.inspect_err(|_| self.connection.stop_writer(id))
+    }
+
+    /// Like `await_capture`, for a writer that owes no reply and so may go on.
+    pub(crate) fn watch_capture(
         &mut self,
         id: CaptureId,
         timeout: Duration,

@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
+use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::stat::Mode;
 
 use crate::diagnostic::limits::OUTPUT_BYTES;
+use crate::os::processes::Stamp;
 
 /// More than any pipe holds. So a drain gets all that was written before it, and still ends beside
 /// `yes &`.
@@ -120,6 +122,8 @@ fn is_passing(error: &io::Error) -> bool {
 pub(crate) struct Capture {
     pub path: PathBuf,
     pub received: Vec<u8>,
+    /// The stamps of the first command after it was made, once that has ended.
+    pub(super) writer: Option<Range<Stamp>>,
     end: ReadEnd,
     /// Keeps the FIFO from ending before its writer has opened it.
     placeholder: Option<File>,
@@ -135,6 +139,7 @@ impl Capture {
         Ok(Self {
             path,
             received: Vec::new(),
+            writer: None,
             end: ReadEnd::new(reader),
             placeholder: Some(placeholder),
         })

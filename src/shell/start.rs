@@ -161,7 +161,8 @@ fn restart_if_old(command: &Command, config: &ShellConfig, modern_bash: u32) -> 
 fn functions(family: Family) -> BString {
     match family {
         Family::Bash => BASH_PRELUDE.into(),
-        Family::Zsh => POSIX_PRELUDE.into(),
+        // Its `wait` ignores SIGINT, and passes on to the next job at each signal that has a trap.
+        Family::Zsh => format!("{POSIX_PRELUDE}trap : VTALRM\n").into(),
         // On many systems `sh` is bash, which needs its own way back from a timeout.
         Family::Posix => {
             let mut code = BString::from("if [ -n \"${BASH_VERSINFO-}\" ]; then\n");

@@ -1,5 +1,6 @@
 //! The live shell: what carries from command to command, and what must not disturb the runner.
 
+mod recovery;
 mod signals;
 mod state;
 mod workdir;

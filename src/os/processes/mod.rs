@@ -4,10 +4,12 @@
 //! When the shell ends they pass to shimdoc, which is one too. So every child of shimdoc that is in
 //! neither its session nor that of a live shell is left over.
 
+mod stamp;
 mod table;
 
 use std::collections::HashSet;
 use std::io;
+use std::ops::RangeBounds;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -16,6 +18,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpgid, getpid, getsid};
 
+pub(crate) use stamp::Stamp;
 use table::{Process, Table};
 
 /// How long a process has between TERM and KILL.
@@ -177,6 +180,20 @@ pub(crate) fn stop_descendants(shell: Pid, spared: Option<Pid>) {
     });
 }
 
+/// Stops what comes from those of the shell's commands that had these stamps.
+pub(crate) fn stop_stamped(shell: Pid, stamps: &impl RangeBounds<Stamp>) {
+    stop(|| stamped(&Table::read(), shell, stamps));
+}
+
+/// A process goes with its parent, so only those without one below the shell are asked. One of
+/// unknown origin is among them, because the shell may be waiting for it.
+fn stamped(table: &Table, shell: Pid, stamps: &impl RangeBounds<Stamp>) -> Vec<Process> {
+    let mut roots = table.children(shell);
+    roots.extend(table.lost_orphans(shell));
+    roots.retain(|root| Stamp::of(*root, shell).is_none_or(|stamp| stamps.contains(&stamp)));
+    table.trees(roots)
+}
+
 /// What still runs of `children` and below them. Those that have ended are reaped.
 fn survivors(table: &Table, children: Vec<Pid>) -> Vec<Process> {
     let found = table.trees(children.clone());
@@ -231,4 +248,43 @@ pub(super) fn stop_abandoned(child: Pid) {
         let table = Table::read();
         table.trees(table.session(child))
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Command;
+
+    use super::*;
+    use crate::os::session::Session;
+
+    #[test]
+    fn both_sources_tell_a_commands_jobs_and_daemons_from_older_ones() {
+        let (script, mut typed) = io::pipe().unwrap();
+        let (printed, output) = io::pipe().unwrap();
+        let mut command = Command::new("sh");
+        command.stdin(script).stdout(output);
+        let session = Session::start(command, false).unwrap();
+        let shell = session.pid();
+        let mut lines = BufReader::new(printed).lines();
+        let mut start_two = || {
+            writeln!(
+                typed,
+                "sleep 600 & job=$!; daemon=$(sleep 600 >&- & echo $!)"
+            )
+            .unwrap();
+            writeln!(typed, "echo $job; echo $daemon").unwrap();
+            let pids = lines.by_ref().take(2).map(|line| line.unwrap().parse());
+            pids.map(|pid| Pid::from_raw(pid.unwrap())).collect()
+        };
+        let first = Stamp::default().next(shell);
+        let older: HashSet<_> = start_two();
+        let second = first.next(shell);
+        let newer: HashSet<_> = start_two();
+        let pids = |found: Vec<Process>| found.iter().map(|process| process.pid).collect();
+        for table in [Table::read(), Table::from_ps()] {
+            assert_eq!(older, pids(stamped(&table, shell, &(first..second))));
+            assert_eq!(newer, pids(stamped(&table, shell, &(second..))));
+        }
+    }
 }

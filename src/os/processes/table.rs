@@ -7,6 +7,8 @@ use std::process::Command;
 use bstr::ByteSlice;
 use nix::unistd::{Pid, getsid};
 
+const INIT: Pid = Pid::from_raw(1);
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Process {
     pub pid: Pid,
@@ -72,7 +74,7 @@ impl Table {
         }
     }
 
-    fn from_ps() -> Self {
+    pub(super) fn from_ps() -> Self {
         let columns = ["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="];
         let output = Command::new("/bin/ps").args(columns).output();
         let listing = output.map(|output| output.stdout).unwrap_or_default();
@@ -118,6 +120,20 @@ impl Table {
         };
         members.retain(|pid| getsid(Some(*pid)) == Ok(leader));
         members
+    }
+
+    /// The orphans in a session that its leader has not adopted, as where there are no subreapers.
+    pub(crate) fn lost_orphans(&self, leader: Pid) -> Vec<Pid> {
+        let Self::Listed(rows) = self else {
+            return Vec::new();
+        };
+        let members = self.session(leader);
+        let is_lost = |row: &&Row| {
+            let pid = row.process.pid;
+            pid != leader && members.contains(&pid) && row.parent == INIT
+        };
+        let lost = rows.iter().filter(is_lost);
+        lost.map(|row| row.process.pid).collect()
     }
 
     /// `roots` and all below them that still run.

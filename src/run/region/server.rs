@@ -104,7 +104,7 @@ impl Servers {
         };
         let waited = executor
             .shell()
-            .await_capture(capture, timeout, |output| search.finds_all(output));
+            .watch_capture(capture, timeout, |output| search.finds_all(output));
         let mut outcome = StepOutcome::of(executor.check());
         outcome.output = executor.shell().capture(capture).received.clone();
         if let Err(end) = waited {

@@ -7,7 +7,7 @@ use nix::unistd::Pid;
 
 use crate::harness::{Project, needs, output, spawn, wait_until};
 
-fn send(child: &Child, signal: Signal) {
+pub(super) fn send(child: &Child, signal: Signal) {
     kill(Pid::from_raw(child.id().cast_signed()), signal).unwrap();
 }
 
