@@ -60,6 +60,31 @@ fn passing_rows() -> Vec<Row> {
                 console(&format!("$ seq -f 'job %g took 5 ms' {size}\n{lines}"))
             },
         ),
+        page("Lines above `^C`: 500,000", 500_000, PASSES, "", |size| {
+            console(&format!("$ seq {size}; sleep 60\n...\n{size}\n^C\n"))
+        }),
+        page(
+            "The same in an output fence, half from an earlier command",
+            500_000,
+            PASSES,
+            "--output-language output",
+            |size| {
+                let half = size / 2;
+                let session = format!("$ seq {half}\n$ seq {half} {size}; sleep 60\n");
+                format!("{}```output\n...\n{size}\n^C\n```\n", console(&session))
+            },
+        ),
+        page("MB in one line before a prompt: 2", 2, PASSES, "", |size| {
+            let session = format!("$ printf '%0{size}000000d'; read -p 'Name? '\n");
+            format!("<!-- shimdoc input Name? => Ada -->\n{}", console(&session))
+        }),
+        page("MB in one line of a server: 2", 2, PASSES, "", |size| {
+            let server = format!("printf '%0{size}000000d ready'; sleep 60");
+            region("shell/server", &server)
+                + &region("shell/server-output", "ready")
+                + "<a type=\"shell/stop-server\"></a>\n"
+        }),
+        row("MB of short lines, recorded: 1", 1, PASSES, recording),
         row("Links on an MkDocs site: 5,000", 5000, PASSES, site),
     ]
 }
@@ -78,6 +103,23 @@ fn failing_rows() -> Vec<Row> {
         page("MB of wrong output: 6", 6, FAILS, "", |size| {
             console(&format!("$ yes | head -c {size}000000\nother\n"))
         }),
+        page(
+            "Blanks in a wrong line: 1,000,000",
+            1_000_000,
+            FAILS,
+            "",
+            |size| console(&format!("$ printf 'a%{size}sb'\na... c\n")),
+        ),
+        page(
+            "Digits on both sides of a wrong line: 100,000",
+            100_000,
+            FAILS,
+            "",
+            |size| {
+                let half = "0".repeat(size / 2);
+                console(&format!("$ printf 'a%0{size}db'\na...{half}c\n"))
+            },
+        ),
         page("Misspelt anchors: 200", 200, FAILS, "", |size| {
             numbered(size, "## Part number {n}\n\n[x](#prat-number-{n})\n\n")
         }),
@@ -89,6 +131,17 @@ fn failing_rows() -> Vec<Row> {
             |size| console(&numbered(size, "$ echo {n}\nold\n")) + UNWRITABLE,
         ),
     ]
+}
+
+fn region(action: &str, code: &str) -> String {
+    format!("<a type=\"{action}\">\n\n```\n{code}\n```\n\n</a>\n\n")
+}
+
+fn recording(project: &Project, megabytes: usize) -> String {
+    project.write("lines", &"y\n".repeat(megabytes * 500_000));
+    project.write("bin/tool", "#!/bin/sh\ncat lines\n");
+    project.write("page.md", &console("$ tool >/dev/null\n"));
+    "-l console --record tool page.md".to_owned()
 }
 
 /// Pages of ten headings, each with a link to another page that works only on the built site.

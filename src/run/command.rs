@@ -11,7 +11,7 @@ use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::expect::{Claim, Mode, Progress, Rules, Tolerance, Verdict};
 use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
-use crate::shell::{Answer, Redirect};
+use crate::shell::{Answer, Redirect, after_earlier};
 use crate::syntax::script::Command;
 
 /// How long a command runs before its `^C`, if its output cannot tell the time for that.
@@ -183,17 +183,18 @@ impl Attempt<'_> {
         let Some(claim) = claim.filter(Claim::interrupts) else {
             return run_script(script, executor);
         };
-        let mut is_due = |output: &[u8], elapsed: Duration| {
-            let progress = match &self.block.output[..] {
-                [] => claim.progress(output),
-                earlier => claim.progress(&[earlier, output].concat()),
-            };
+        let mut seen = None;
+        let mut progress = Progress::Waiting;
+        let mut is_due = after_earlier(&self.block.output, |output, elapsed| {
+            if seen.replace(output.len()) != Some(output.len()) {
+                progress = claim.progress(output);
+            }
             match progress {
                 Progress::Waiting => false,
                 Progress::Appeared => true,
                 Progress::Unknown => elapsed >= INTERRUPT_DELAY,
             }
-        };
+        });
         script.interrupt = Some(&mut is_due);
         run_script(script, executor)
     }

@@ -21,6 +21,8 @@ use crate::syntax::script::Shape;
 
 /// How often a silent command is looked at, if it is to be interrupted.
 const TICK: Duration = Duration::from_millis(20);
+/// A look at the output that takes longer than this holds the command up.
+const QUICK_LOOK: Duration = Duration::from_millis(1);
 /// The status of a command that SIGINT has ended.
 const INTERRUPTED: u8 = 130;
 
@@ -212,10 +214,10 @@ impl<'a> Execution<'a> {
     fn await_or_interrupt(&mut self, is_due: InterruptTest) -> Result<Statuses, End> {
         // The command is not written to the shell before the first wait.
         let older_children = processes::children(self.connection.io.session.pid());
-        let started = Instant::now();
+        let mut is_due = paced(is_due);
         loop {
             let tick = self.deadline.min(Instant::now() + TICK);
-            match self.await_statuses(tick, |output| is_due(output, started.elapsed())) {
+            match self.await_statuses(tick, &mut is_due) {
                 Ok(Some(statuses)) => return Ok(statuses),
                 Ok(None) => return self.interrupt(&older_children),
                 Err(End::TimedOut) if tick < self.deadline => {}
@@ -271,6 +273,25 @@ impl<'a> Execution<'a> {
             self.connection.run_hidden(traps::SURVIVE_SIGINT);
         }
         Ok(())
+    }
+}
+
+/// A look may read all of the output, while the command can print only a pipeful. So a slow one is
+/// followed by twice its time without any, and looking never takes much longer than printing.
+fn paced(is_due: InterruptTest<'_>) -> impl FnMut(&[u8]) -> bool {
+    let started = Instant::now();
+    let mut next_look = Duration::ZERO;
+    move |output| {
+        let elapsed = started.elapsed();
+        if elapsed < next_look {
+            return false;
+        }
+        let is_due = is_due(output, elapsed);
+        let cost = started.elapsed() - elapsed;
+        if cost > QUICK_LOOK {
+            next_look = elapsed + 3 * cost;
+        }
+        is_due
     }
 }
 

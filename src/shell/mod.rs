@@ -39,7 +39,7 @@ use execution::Execution;
 pub(crate) use pipes::Capture;
 pub(crate) use request::{
     CaptureId, End, Family, Input, InterruptTest, Output, Redirect, Request, ShellConfig,
-    ShellError,
+    ShellError, after_earlier,
 };
 use state::StateNotes;
 

@@ -97,8 +97,24 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Says, from the output so far and the time since its start, whether to interrupt a command.
+/// Says, from the output so far and the time since its start, whether to interrupt a command. The
+/// output only grows from one call to the next.
 pub(crate) type InterruptTest<'a> = &'a mut dyn FnMut(&[u8], Duration) -> bool;
+
+/// `is_due`, shown what earlier commands printed before each output. Only what is new is copied.
+pub(crate) fn after_earlier<'a>(
+    earlier: &'a [u8],
+    mut is_due: impl FnMut(&[u8], Duration) -> bool + 'a,
+) -> impl FnMut(&[u8], Duration) -> bool + 'a {
+    let mut whole = earlier.to_vec();
+    move |output, elapsed| {
+        if earlier.is_empty() {
+            return is_due(output, elapsed);
+        }
+        whole.extend_from_slice(&output[whole.len() - earlier.len()..]);
+        is_due(&whole, elapsed)
+    }
+}
 
 /// How a command, or another wait for the shell, ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -179,6 +179,33 @@ fn an_interrupted_program_says_its_last_words() {
 }
 
 #[test]
+fn a_test_sees_earlier_output_once_before_all_that_came_since() {
+    let mut seen = Vec::new();
+    let mut is_due = after_earlier(b"a", |whole, _| {
+        seen.push(whole.to_vec());
+        false
+    });
+    for output in ["", "b", "b", "bcd"] {
+        is_due(output.as_bytes(), Duration::ZERO);
+    }
+    drop(is_due);
+    assert_eq!(seen, ["a", "ab", "ab", "abcd"].map(str::as_bytes));
+}
+
+#[test]
+fn a_slow_test_still_sees_the_last_output() {
+    let command = Command::new("echo a; sleep 0.03; echo b; sleep 600".to_owned());
+    let mut is_due = |output: &[u8], _| {
+        std::thread::sleep(Duration::from_millis(30));
+        output.ends_with(b"b\n")
+    };
+    let mut bare = Bare::new("bash");
+    let request = Request::new(&command, PATIENCE);
+    let output = bare.shell.run_interrupted(request, &mut is_due).unwrap();
+    assert_eq!(output.interrupted_at, Some("a\nb\n".len()));
+}
+
+#[test]
 fn a_command_that_ends_first_is_not_interrupted() {
     let output = Bare::new("bash").interrupt_at("ready", "echo other");
     assert_eq!(output.interrupted_at, None);

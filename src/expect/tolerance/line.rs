@@ -6,6 +6,12 @@ use std::ops::Range;
 use super::token::{self, Form, KINDS, Token};
 use super::{Tolerance, Tolerances};
 
+/// Tolerated text overlaps in what it matches, so no linear search applies, and a piece is tried at
+/// every place. A try that fails only after this many bytes of the page is a near miss.
+const NEAR_MISS_BYTES: usize = 128;
+/// How much near misses may read beyond the line's own length, before it is taken not to match.
+const SPARE_BYTES: usize = 256 << 10;
+
 /// A hash on the page, and the real one that it stood for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct HashPair {
@@ -138,6 +144,8 @@ struct Comparison<'a> {
     kinds: Tolerances,
     /// The hashes passed so far, if they are wanted.
     hashes: Option<Vec<HashPair>>,
+    /// How many more bytes near misses may read.
+    budget: usize,
 }
 
 impl<'a> Comparison<'a> {
@@ -146,6 +154,7 @@ impl<'a> Comparison<'a> {
             real,
             kinds,
             hashes,
+            budget: real.len() + SPARE_BYTES,
         }
     }
 
@@ -163,18 +172,36 @@ impl<'a> Comparison<'a> {
         };
         at = self.piece(first, at, None)?;
         for piece in middle {
-            at = (at..=length).find_map(|start| self.piece(piece.as_ref(), start, None))?;
+            at = self.search(piece.as_ref(), at, None)?;
         }
-        let mut starts = at..=length;
-        starts.find_map(|start| self.piece(last.as_ref(), start, Some(length)).map(drop))
+        self.search(last.as_ref(), at, Some(length)).map(drop)
+    }
+
+    /// Like `piece`, at the first place from `from` on where it matches.
+    fn search(&mut self, page: &[u8], from: usize, end: Option<usize>) -> Option<usize> {
+        let skips_blanks =
+            self.kinds.contains(Tolerance::Space) && page.first().is_some_and(is_blank);
+        let mut start = from;
+        while start <= self.real.len() && self.budget > 0 {
+            if let Some(reached) = self.piece(page, start, end) {
+                return Some(reached);
+            }
+            // The rest of a run of blanks would lead to the same end.
+            let blanks = skips_blanks.then(|| blanks_at(self.real, start));
+            start += blanks.unwrap_or(0).max(1);
+        }
+        None
     }
 
     /// Where `page` ends in the real text, if it matches from `start`, and up to `end` if given.
     fn piece(&mut self, page: &[u8], start: usize, end: Option<usize>) -> Option<usize> {
         let known = self.hashes.as_ref().map_or(0, Vec::len);
-        let reached = self.walk(page, start);
-        if reached.is_some() && (end.is_none() || end == reached) {
-            return reached;
+        let (on_page, reached) = self.walk(page, start);
+        if on_page == page.len() && end.is_none_or(|end| end == reached) {
+            return Some(reached);
+        }
+        if on_page > NEAR_MISS_BYTES {
+            self.budget = self.budget.saturating_sub(on_page.max(reached - start));
         }
         if let Some(hashes) = &mut self.hashes {
             hashes.truncate(known);
@@ -182,32 +209,31 @@ impl<'a> Comparison<'a> {
         None
     }
 
-    fn walk(&mut self, page: &[u8], start: usize) -> Option<usize> {
+    /// How far the two agree: the place in `page`, and that in the real text.
+    fn walk(&mut self, page: &[u8], start: usize) -> (usize, usize) {
         let real = self.real;
         let squeezes = self.kinds.contains(Tolerance::Space);
         let mut on_page = 0;
         let mut at = start;
-        while on_page < page.len() {
-            let byte = real.get(at)?;
-            if squeezes && is_blank(byte) && is_blank(&page[on_page]) {
+        while let (Some(own), Some(byte)) = (page.get(on_page), real.get(at)) {
+            if squeezes && is_blank(byte) && is_blank(own) {
                 on_page += blanks_at(page, on_page);
                 at += blanks_at(real, at);
             } else if byte.is_ascii_alphanumeric()
+                && !token::continues_run(page, on_page)
+                && !token::continues_run(real, at)
                 && let Some(pair) = self.tokens(page, on_page, at)
             {
                 on_page = pair.page.end;
                 at = pair.real.end;
+            } else if own == byte {
+                on_page += 1;
+                at += 1;
             } else {
-                for own in &page[on_page..token::next_start(page, on_page)] {
-                    if real.get(at) != Some(own) {
-                        return None;
-                    }
-                    on_page += 1;
-                    at += 1;
-                }
+                break;
             }
         }
-        Some(at)
+        (on_page, at)
     }
 
     fn tokens(&mut self, page: &[u8], on_page: usize, at: usize) -> Option<Counterparts> {

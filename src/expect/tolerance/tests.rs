@@ -173,6 +173,27 @@ fn an_update_leaves_alone_what_is_tolerated() {
     }
 }
 
+/// A search that read a run again from each of its places would not end.
+#[test]
+fn a_long_run_changes_no_verdict() {
+    let all = rules(Tolerance::ALL);
+    for unit in [" ", "\t", "7", "e", "=", "."] {
+        let run = unit.repeat(200_000);
+        let output = format!("a{run}b  took 5 ms");
+        assert!(passes(&all, "a... took 9 ms", &output), "{unit:?}");
+        assert!(!passes(&all, "a... lost 9 ms", &output), "{unit:?}");
+        let half = &run[..run.len() / 2];
+        assert!(!passes(&all, &format!("a...{half}c..."), &output));
+    }
+}
+
+#[test]
+fn a_token_is_not_cut_out_of_a_longer_run() {
+    let digits = "1".repeat(1000);
+    let page = format!("v1.2.{digits}");
+    assert!(!passes(&rules([Version]), &page, &format!("v2.2.{digits}")));
+}
+
 #[test]
 fn a_page_calls_for_the_kinds_that_it_shows() {
     let kinds = Tolerances::called_for("1234567 bytes\nf22b25e in 3 ms");

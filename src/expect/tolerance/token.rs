@@ -7,6 +7,8 @@ use super::{Tolerance, Tolerances, time};
 
 pub(crate) const SHORTEST_HASH: usize = 7;
 const LONGEST_HASH: usize = 64;
+/// Tokens are tried at many places of a line, so no try may read on through a long run.
+const LONGEST_TOKEN: usize = 128;
 const UUID_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
 /// The kinds that have tokens.
 pub(crate) const KINDS: [Tolerance; 4] = [
@@ -118,7 +120,8 @@ pub(crate) fn possible_at(text: &[u8], at: usize) -> Tolerances {
     if !starts_word && text[at - 1].is_ascii_digit() {
         return kinds;
     }
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let near = rest.iter().take(LONGEST_TOKEN);
+    let digits = near.take_while(|byte| byte.is_ascii_digit()).count();
     if digits == 0 {
         if starts_word && matches!(rest, [b'A'..=b'Z', _, _, b' ' | b',', ..]) {
             kinds.insert(Tolerance::Time);
@@ -134,20 +137,21 @@ pub(crate) fn possible_at(text: &[u8], at: usize) -> Tolerances {
     kinds
 }
 
-/// Where the next token could start after `at`: where a word does, or for `v1.2.3` where digits do.
-pub(crate) fn next_start(text: &[u8], at: usize) -> usize {
-    let rest = &text[at..];
-    let length = match rest[0] {
-        b'0'..=b'9' => rest.iter().position(|byte| !byte.is_ascii_digit()),
-        b'a'..=b'z' | b'A'..=b'Z' => rest.iter().position(|byte| !byte.is_ascii_alphabetic()),
-        _ => Some(1),
-    };
-    at + length.unwrap_or(rest.len())
+/// Whether no token can start at `at`, since it is inside a run of digits or of letters. One starts
+/// where a word does, or for `v1.2.3` where digits do.
+pub(crate) fn continues_run(text: &[u8], at: usize) -> bool {
+    match text.get(at.wrapping_sub(1)..=at) {
+        Some([b'0'..=b'9', next]) => next.is_ascii_digit(),
+        Some([b'a'..=b'z' | b'A'..=b'Z', next]) => next.is_ascii_alphabetic(),
+        _ => false,
+    }
 }
 
 /// The token of that kind that starts at `start`.
 pub(crate) fn read(kind: Tolerance, text: &[u8], start: usize) -> Option<Token> {
-    let mut cursor = Cursor::new(text, start);
+    // A token that the cut has changed ends near it, and so is too long.
+    let near = &text[..text.len().min(start + 2 * LONGEST_TOKEN)];
+    let mut cursor = Cursor::new(near, start);
     let starts_word = !cursor.previous().is_some_and(is_word);
     let form = match kind {
         Tolerance::Hash if starts_word => hash(&mut cursor)?,
@@ -156,7 +160,7 @@ pub(crate) fn read(kind: Tolerance, text: &[u8], start: usize) -> Option<Token> 
         Tolerance::Version => version(&mut cursor).map(|()| Form::Any)?,
         _ => return None,
     };
-    Some(Token {
+    (cursor.at - start <= LONGEST_TOKEN).then_some(Token {
         kind,
         place: start..cursor.at,
         form,
@@ -176,7 +180,12 @@ pub(crate) fn all_in(text: &[u8], kinds: Tolerances) -> Vec<Token> {
                 at = token.place.end;
                 tokens.push(token);
             }
-            None => at = next_start(text, at),
+            None => {
+                at += 1;
+                while continues_run(text, at) {
+                    at += 1;
+                }
+            }
         }
     }
     tokens

@@ -8,7 +8,7 @@ use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::plan::Options;
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
-use crate::shell::{InterruptTest, Redirect, Request};
+use crate::shell::{InterruptTest, Redirect, Request, after_earlier};
 use crate::syntax::script::Command;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -46,17 +46,13 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
         request.stops_at_failure = script.stops_at_failure;
         let mut outcome = match &mut script.interrupt {
             Some(is_due) if index + 1 == script.commands.len() => {
-                let earlier = &whole.output[..];
-                let mut is_due = |output: &[u8], elapsed| match earlier {
-                    [] => is_due(output, elapsed),
-                    _ => is_due(&[earlier, output].concat(), elapsed),
-                };
-                executor.run(request, Some(&mut is_due))
+                executor.run(request, Some(&mut after_earlier(&whole.output, is_due)))
             }
             _ => executor.run(request, None),
         };
         outcome.put_first(whole.output);
-        outcome.other_output.splice(..0, whole.other_output);
+        whole.other_output.append(&mut outcome.other_output);
+        outcome.other_output = whole.other_output;
         whole = outcome;
         last = index;
         if whole.output.len() > OUTPUT_BYTES && whole.failures.is_empty() {

@@ -21,6 +21,8 @@ use crate::syntax::script::Command;
 const SKIPPED: &str = "its server was skipped";
 /// The statuses after HUP, INT, KILL and TERM, with which a document may stop its server itself.
 const STOPPED: [u8; 4] = [129, 130, 137, 143];
+/// The room for escape sequences within a text that is looked for in a very long line.
+const COLOUR_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Servers {
@@ -172,7 +174,7 @@ impl Servers {
 /// Looks for lines in output that grows.
 struct Search {
     missing: Vec<String>,
-    /// Where the last line began that may have been incomplete.
+    /// Where the text begins that more output may turn into a missing line.
     searched: usize,
 }
 
@@ -182,7 +184,9 @@ impl Search {
         let lines = unread.split_str("\n").map(|line| Line(line).uncoloured());
         let plain = bstr::join("\n", lines);
         self.missing.retain(|line| !plain.contains_str(line));
-        self.searched = output.rfind_byte(b'\n').unwrap_or(0);
+        let longest = self.missing.iter().map(String::len).max().unwrap_or(0);
+        let last_line = unread.rsplit_str("\n").next().unwrap_or_default();
+        self.searched = output.len() - last_line.len().min(longest + COLOUR_BYTES);
         self.missing.is_empty()
     }
 }
@@ -199,5 +203,17 @@ mod tests {
         };
         assert!(!search.finds_all(b"ready\nlistening on"));
         assert!(search.finds_all(b"ready\nlistening on \x1b[1m80\x1b[0m"));
+    }
+
+    #[test]
+    fn only_the_end_of_a_long_line_is_read_again() {
+        let mut search = Search {
+            missing: vec!["ready".to_owned()],
+            searched: 0,
+        };
+        let start = ".".repeat(100_000) + "re\x1b[";
+        assert!(!search.finds_all(start.as_bytes()));
+        assert!(search.searched > 90_000);
+        assert!(search.finds_all((start + "1mady").as_bytes()));
     }
 }
