@@ -2,6 +2,10 @@
 
 use crate::diagnostic::limits::{DOCUMENT_BYTES, NESTING};
 
+use super::markup::CommentMarks;
+
+const UNREAD: &str = "this directive is not read, because";
+
 /// A fault that stops the run before it starts.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum DocumentError {
@@ -9,8 +13,11 @@ pub(crate) enum DocumentError {
     TooDeep,
     #[error("the document has too many tags or comments that never end to be read as MDX")]
     TooManyUnclosed,
-    #[error("the directive is never closed; inside an HTML element, put a blank line before it")]
-    UnclosedDirective,
+    #[error(
+        "the directive is never closed; end it with `{0}`, and after text or an HTML tag put a \
+         blank line before it"
+    )]
+    UnclosedDirective(&'static str),
     #[error("the directive is never closed; end it with `{0}`")]
     MissingCloser(String),
     #[error(
@@ -18,9 +25,11 @@ pub(crate) enum DocumentError {
     )]
     EndsEarly,
     #[error(
-        "the directive holds another `<!--`, and ends with that comment; close it with `-->` before"
+        "the directive holds another `{}`, and ends with that comment; close it with `{}` before",
+        .0.opener,
+        .0.closer
     )]
-    HoldsComment,
+    HoldsComment(CommentMarks),
     #[error("Sphinx would refuse `.. shimdoc::`; leave out the colons, which makes it a comment")]
     RstDirective,
     #[error("the document's attributes add more than {} MiB to it, which is the limit", DOCUMENT_BYTES >> 20)]
@@ -29,6 +38,27 @@ pub(crate) enum DocumentError {
     UnknownVerb { verb: String, hint: String },
     #[error("this comment looks like a directive, but starts with `{0}`; did you mean `shimdoc`?")]
     MisspelledDirective(String),
+    #[error("{UNREAD} it starts with `{marks}`; write `{spelling}`")]
+    WrongMarks { marks: String, spelling: String },
+    #[error("{UNREAD} its comment has `{marks}` before `shimdoc`; write `{spelling}`")]
+    StrayMarks { marks: String, spelling: String },
+    #[error("{UNREAD} it has the invisible character U+{code:04X}; type `{spelling}` anew")]
+    Invisible { code: u32, spelling: String },
+    #[error(
+        "{UNREAD} it is part of other text, or indented as code; write `{spelling}` after a blank \
+         line, flush with its block"
+    )]
+    Misplaced { spelling: String },
+    #[error("{UNREAD} it is inside another comment; write `{spelling}` as a comment of its own")]
+    InOtherComment { spelling: String },
+    #[error("{UNREAD} it stands between `::` and its block; move it above the paragraph")]
+    DirectiveAfterColons,
+    #[error("{UNREAD} it is inside `eval-rst`; write `<!-- shimdoc {0} -->` outside the fence")]
+    InEvalRst(&'static str),
+    #[error("{UNREAD} it is a fence; write `<!-- shimdoc {0} -->`")]
+    MystDirective(String),
+    #[error("{UNREAD} {0}; move it out of that branch")]
+    InUnknownBranch(String),
 }
 
 /// Text that looks meant to be tested, but that its markup reads as something else.
@@ -40,12 +70,4 @@ pub(crate) enum DocumentWarning {
     FenceInHtml,
     #[error("this fence is not read, because it is indented too far to be one")]
     FenceTooDeep,
-    #[error(
-        "this directive is not read, because only `.mdx` files have `{{/* */}}` comments; use `<!-- -->`"
-    )]
-    MdxCommentInMarkdown,
-    #[error(
-        "this directive is not read, because it stands between `::` and its block; move it above the paragraph"
-    )]
-    DirectiveAfterColons,
 }

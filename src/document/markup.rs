@@ -16,6 +16,25 @@ pub(crate) enum Markup {
     AsciiDoc,
 }
 
+/// What a comment stands between.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct CommentMarks {
+    pub opener: &'static str,
+    /// Empty, if the comment ends with its line or its indentation.
+    pub closer: &'static str,
+}
+
+impl CommentMarks {
+    pub(super) const HTML: Self = Self::new("<!--", "-->");
+    pub(super) const JSX: Self = Self::new("{/*", "*/}");
+    const RST: Self = Self::new("..", "");
+    const ASCIIDOC: Self = Self::new("//", "");
+
+    const fn new(opener: &'static str, closer: &'static str) -> Self {
+        Self { opener, closer }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ReadOptions<'a> {
     /// The attribute that marks an active region.
@@ -55,6 +74,17 @@ impl Markup {
             Self::Cram => cram::read(text, options.cram_indent),
             Self::Rst => rst::read(text),
             Self::AsciiDoc => asciidoc::read(text),
+        }
+    }
+
+    /// The comments that can hold a directive of one line.
+    pub(super) fn comments(self) -> &'static [CommentMarks] {
+        match self {
+            Self::Markdown | Self::Myst => &[CommentMarks::HTML],
+            Self::Mdx => &[CommentMarks::HTML, CommentMarks::JSX],
+            Self::Rst => &[CommentMarks::RST],
+            Self::AsciiDoc => &[CommentMarks::ASCIIDOC],
+            Self::Cram => &[],
         }
     }
 

@@ -244,6 +244,50 @@ fn a_bad_directive_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_block_does_not_run_below_what_is_nearly_a_skip() {
+    let markdown = console("$ touch ran");
+    let rst = ".. code:: console\n\n   $ touch ran\n";
+    for (flags, name, text, block, spelling) in [
+        (
+            "",
+            "a.md",
+            "<!– shimdoc skip –>",
+            &markdown[..],
+            "<!-- shimdoc skip -->",
+        ),
+        (
+            "",
+            "a.mdx",
+            "[//]: # (shimdoc skip)",
+            &markdown,
+            "{/* shimdoc skip */}",
+        ),
+        (
+            "--syntax myst",
+            "a.md",
+            "%Shimdoc Skip",
+            &markdown,
+            "<!-- shimdoc skip -->",
+        ),
+        ("", "a.rst", "// shimdoc skip", rst, ".. shimdoc skip"),
+        (
+            "",
+            "a.adoc",
+            ".. shimdoc skip",
+            &markdown,
+            "// shimdoc skip",
+        ),
+    ] {
+        let project = Project::new().file(name, format!("{text}\n\n{block}"));
+        project
+            .run(&format!("--skip-invalid {flags} {name}"))
+            .refuses(&format!("write `{spelling}`"))
+            .complains(&format!("{name}:1"));
+        assert!(!project.exists("ran"));
+    }
+}
+
+#[test]
 fn what_looks_like_a_check_but_is_none_gives_a_warning() {
     let (first, output) = (console("$ true"), directive("output\nwrong"));
     let project = Project::document(&[&first, &fence("sh", "echo a"), &output]);

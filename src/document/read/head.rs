@@ -1,27 +1,32 @@
 //! The first line of a directive, `shimdoc VERB WORDS`, which is the same in every markup.
 
+use super::invisible::words_as_seen;
+use super::near_miss::Mention;
 use crate::diagnostic::suggestion::{did_you_mean, nearest};
 use crate::document::directive::{Directive, Verb};
 use crate::document::error::DocumentError;
 use crate::document::frame::Body;
 
-const KEYWORD: &str = "shimdoc";
+pub(super) const KEYWORD: &str = "shimdoc";
 
-pub(crate) struct Head<'a> {
+pub(crate) struct Head {
     verb: Verb,
-    words: &'a str,
+    words: String,
 }
 
-impl<'a> Head<'a> {
+impl Head {
     /// Reads the first line of a comment. An ordinary comment has no head, and a near miss is an
     /// error.
-    pub(crate) fn parse(line: &'a str) -> Result<Option<Self>, DocumentError> {
-        let (keyword, rest) = first_word(line);
+    pub(crate) fn parse(line: &str) -> Result<Option<Self>, DocumentError> {
+        let line = words_as_seen(line);
+        let (keyword, rest) = first_word(&line);
         let (name, words) = first_word(rest);
         let verb = Verb::named(name);
         if !keyword.eq_ignore_ascii_case(KEYWORD) {
             let is_misspelled = verb.is_some() && nearest(keyword, [KEYWORD]).is_some();
-            if is_misspelled || is_glued_to_verb(keyword) {
+            // As in `shimdoc:skip`.
+            let is_glued = Mention::at(keyword).is_some();
+            if is_misspelled || is_glued {
                 return Err(DocumentError::MisspelledDirective(keyword.to_owned()));
             }
             return Ok(None);
@@ -29,7 +34,7 @@ impl<'a> Head<'a> {
         match verb {
             Some(verb) => Ok(Some(Self {
                 verb,
-                words: words.trim(),
+                words: words.trim().to_owned(),
             })),
             None => Err(DocumentError::UnknownVerb {
                 verb: name.to_owned(),
@@ -38,11 +43,15 @@ impl<'a> Head<'a> {
         }
     }
 
-    pub(crate) fn with_body(self, line: usize, body: Body) -> Directive {
+    pub(crate) fn with_body(self, line: usize, mut body: Body) -> Directive {
+        // Their bodies are more words.
+        if matches!(self.verb, Verb::Set | Verb::Run) {
+            body.text = body.text.split_inclusive('\n').map(words_as_seen).collect();
+        }
         Directive {
             line,
             verb: self.verb,
-            words: self.words.to_owned(),
+            words: self.words,
             body,
         }
     }
@@ -51,10 +60,4 @@ impl<'a> Head<'a> {
 fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start();
     text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()))
-}
-
-/// As in `shimdoc:skip`.
-fn is_glued_to_verb(word: &str) -> bool {
-    let after_joint = word.strip_prefix(KEYWORD).and_then(|rest| rest.get(1..));
-    Verb::names().any(|name| Some(name) == after_joint)
 }

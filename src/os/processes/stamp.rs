@@ -17,7 +17,7 @@ impl Stamp {
     /// The lower bits count. The upper ones are the shell's id, since shimdoc may run in shimdoc.
     const COUNT_BITS: u32 = 32;
 
-    /// The stamp of all that `shell` starts from now on. It stays, if the shell cannot take another.
+    /// The stamp of all that `shell` starts from now on. It stays, if no other can be set.
     pub(crate) fn next(self, shell: Pid) -> Self {
         let first = u64::from(shell.as_raw().cast_unsigned()) << Self::COUNT_BITS;
         let next = first.max(self.0 + 1);

@@ -6,8 +6,10 @@ use super::lines::Line;
 use super::scope::Scope;
 use crate::document::error::DocumentError;
 use crate::document::frame::{AsciiDocFrame, Body, FrameKind};
+use crate::document::markup::Markup;
 use crate::document::model::{Document, Item};
 use crate::document::read::head::Head;
+use crate::document::read::near_miss;
 
 /// What follows the `//` of a comment of one line.
 pub(crate) fn text_of(line: &str) -> Option<&str> {
@@ -46,10 +48,15 @@ pub(crate) fn read(
     scope: &Scope,
     document: &mut Document,
 ) {
-    if scope.doubt.is_some() {
+    let head = Head::parse(first_line);
+    if let Some(doubt) = &scope.doubt {
+        if doubt.may_be_shown && !matches!(head, Ok(None)) {
+            let error = DocumentError::InUnknownBranch(doubt.reason.clone());
+            document.errors.push((number, error));
+        }
         return;
     }
-    match Head::parse(first_line) {
+    match head {
         Ok(Some(head)) => {
             let frame = AsciiDocFrame {
                 is_comment: true,
@@ -61,7 +68,21 @@ pub(crate) fn read(
                 .items
                 .push(Item::Directive(head.with_body(number, body)));
         }
-        Ok(None) => {}
+        Ok(None) => {
+            let lines = std::iter::once(first_line).chain(body.iter().map(|line| &*line.text));
+            let near_miss = near_miss::in_comment(lines, Markup::AsciiDoc);
+            document
+                .errors
+                .extend(near_miss.map(|(index, error)| (number + index, error)));
+        }
         Err(error) => document.errors.push((number, error)),
     }
+}
+
+/// Looks for a directive in the lines under `[comment]`, which cannot hold one.
+pub(crate) fn search(lines: &[Line], document: &mut Document) {
+    let near_miss = near_miss::in_comment(lines.iter().map(|line| &*line.text), Markup::AsciiDoc);
+    document
+        .errors
+        .extend(near_miss.map(|(index, error)| (lines[index].number, error)));
 }

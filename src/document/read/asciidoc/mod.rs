@@ -16,12 +16,14 @@ mod tests;
 
 use std::mem;
 
+use super::near_miss::DealtWith;
 use crate::diagnostic::limits::NESTING;
 use crate::document::asciidoc::line::{
     BlockKind, Delimiter, ListItem, Preprocessor, attribute_list,
 };
 use crate::document::error::DocumentError;
 use crate::document::frame::AsciiDocFrame;
+use crate::document::markup::Markup;
 use crate::document::model::{Document, Heading, Include, Item};
 use attributes::{Attributes, Entry};
 use code::{Code, Form};
@@ -53,21 +55,33 @@ struct Reader<'a> {
     /// The scopes to go on with, the innermost last.
     outer: Vec<Scope>,
     attributes: &'a mut Attributes,
+    dealt_with: &'a mut DealtWith,
     document: &'a mut Document,
 }
 
 pub(crate) fn read(text: &str) -> Document {
     let mut document = Document::default();
+    let mut dealt_with = DealtWith::default();
     read_lines(
         &Lines::of(text),
         Scope::default(),
         &mut Attributes::default(),
+        &mut dealt_with,
         &mut document,
     );
     document
+        .errors
+        .extend(dealt_with.near_misses(text, Markup::AsciiDoc));
+    document
 }
 
-fn read_lines(lines: &Lines, scope: Scope, attributes: &mut Attributes, document: &mut Document) {
+fn read_lines(
+    lines: &Lines,
+    scope: Scope,
+    attributes: &mut Attributes,
+    dealt_with: &mut DealtWith,
+    document: &mut Document,
+) {
     let mut reader = Reader {
         lines,
         scope: Scope {
@@ -76,6 +90,7 @@ fn read_lines(lines: &Lines, scope: Scope, attributes: &mut Attributes, document
         },
         outer: Vec::new(),
         attributes,
+        dealt_with,
         document,
     };
     loop {
@@ -92,6 +107,7 @@ fn read_lines(lines: &Lines, scope: Scope, attributes: &mut Attributes, document
                 {
                     reader.document.errors.push((line.number, error));
                 }
+                reader.dealt_with.add(line.number..=usize::MAX);
                 return;
             }
         }
@@ -126,6 +142,24 @@ impl<'a> Reader<'a> {
         &self.lines.all[self.scope.next..self.scope.end]
     }
 
+    /// A directive among these lines is only shown, or has been seen to.
+    fn deal_with(&mut self, lines: &[Line]) {
+        if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
+            self.dealt_with.add(first.number..=last.number);
+        }
+    }
+
+    /// Passes over lines under one of the `HIDING_STYLES`.
+    fn hide(&mut self, lines: &[Line], metadata: &Metadata) {
+        if metadata.has_style(&["comment"]) {
+            comment::search(lines, self.document);
+        }
+        // A comment in raw HTML is as hidden as one of the page's own.
+        if !metadata.has_style(&["pass"]) {
+            self.deal_with(lines);
+        }
+    }
+
     fn enter(&mut self, scope: Scope) {
         self.outer.push(mem::replace(&mut self.scope, scope));
     }
@@ -141,6 +175,7 @@ impl<'a> Reader<'a> {
         } else if text == "+" && !self.scope.lists.is_empty() {
             self.scope.position = Position::Start;
         } else if let Some(comment) = comment::text_of(text) {
+            self.dealt_with.add(self.number()..=self.number());
             comment::read(self.number(), comment, &[], &self.scope, self.document);
         } else if let Some(list) = attribute_list(text) {
             self.scope.end_lists_after_blank();
@@ -185,7 +220,9 @@ impl<'a> Reader<'a> {
             self.paragraph_of_code(Form::StyledParagraph, metadata);
         } else if metadata.has_style(&HIDING_STYLES) {
             let is_more = |line: &&Line| !matches!(&*line.text, "" | "+");
+            let start = self.index();
             self.scope.next += self.unread().iter().take_while(is_more).count();
+            self.hide(&self.lines.all[start..self.scope.next], &metadata);
         } else if prose::is_break_or_macro(text) {
             self.scope.position = Position::Start;
         } else if let Some(item) = item {
@@ -304,13 +341,14 @@ impl<'a> Reader<'a> {
         // What was said above a comment is meant for the block after it.
         if delimiter.kind == BlockKind::Comment {
             let missing_closer = (!is_closed).then_some(opener);
+            self.deal_with(content);
             return comment::read_block(content, missing_closer, &inner, self.document);
         }
         let metadata = mem::take(&mut self.scope.metadata);
         match delimiter.kind {
             BlockKind::Passthrough => {}
             BlockKind::Table(separator) => self.table(separator, &inner),
-            _ if metadata.has_style(&HIDING_STYLES) => {}
+            _ if metadata.has_style(&HIDING_STYLES) => self.hide(content, &metadata),
             BlockKind::Example | BlockKind::Sidebar | BlockKind::Quote => self.enter(inner),
             BlockKind::Open if !metadata.has_code_style() => self.enter(inner),
             kind => {
@@ -351,6 +389,14 @@ impl<'a> Reader<'a> {
     /// `start` is the index of the code's first line.
     fn code(&mut self, code: Code, start: usize) {
         let lines = code.lines;
+        // One indented line right above a block shows nothing: it was meant to go with that block.
+        let is_above_more = self
+            .unread()
+            .first()
+            .is_some_and(|next| !next.text.is_empty());
+        if !(matches!(code.form, Form::IndentedParagraph) && lines.len() == 1 && is_above_more) {
+            self.deal_with(lines);
+        }
         let mut block = code.into_block(self.attributes);
         if let Some(doubt) = &self.scope.doubt {
             block.unknown = Some(doubt.reason.clone());
@@ -368,7 +414,13 @@ impl<'a> Reader<'a> {
         for cell in table::cells(self.lines, separator, scope, self.attributes) {
             let found_before = self.document.items.len();
             if let Some(scope) = cell.scope {
-                read_lines(&cell.lines, scope, self.attributes, self.document);
+                read_lines(
+                    &cell.lines,
+                    scope,
+                    self.attributes,
+                    self.dealt_with,
+                    self.document,
+                );
             }
             if !cell.is_asciidoc && self.document.items.len() == found_before {
                 self.document

@@ -4,8 +4,11 @@ use super::nodes::NodeBuilder;
 use crate::document::directive::Directive;
 use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
+use crate::document::markup::{CommentMarks, Markup};
 use crate::document::model::Item;
 use crate::document::read::head::Head;
+use crate::document::read::invisible::as_seen;
+use crate::document::read::near_miss::{self, Mention};
 
 pub(crate) struct Comment<'a> {
     /// What stands between the marks.
@@ -19,24 +22,50 @@ pub(crate) struct Comment<'a> {
     pub margin: &'a str,
     /// What stands before that in the source.
     pub outer_prefix: &'a str,
+    pub markup: Markup,
 }
 
 impl Comment<'_> {
     pub(crate) fn read(&self, builder: &mut NodeBuilder) {
         match self.directive() {
             Ok(Some(directive)) => builder.place(Item::Directive(directive)),
-            Ok(None) => {}
+            Ok(None) => {
+                let near_miss = self.swallowed_directive();
+                let near_miss =
+                    near_miss.or_else(|| near_miss::in_comment(self.text.lines(), self.markup));
+                let error = near_miss.map(|(index, error)| (self.line + index, error));
+                builder.errors.extend(error);
+            }
             Err(error) => builder.errors.push((self.line, error)),
         }
     }
 
+    fn marks(&self) -> CommentMarks {
+        if self.closer.ends_with('}') {
+            CommentMarks::JSX
+        } else {
+            CommentMarks::HTML
+        }
+    }
+
+    /// A comment that was left open ends with the next one, and so takes that in.
+    fn swallowed_directive(&self) -> Option<(usize, DocumentError)> {
+        let opener = self.marks().opener;
+        self.text.match_indices(opener).find_map(|(start, _)| {
+            let mention = Mention::at(visible(&self.text[start + opener.len()..]))?;
+            let spelling = mention.spelling(self.markup);
+            let index = self.text[..start].matches('\n').count();
+            Some((index, DocumentError::InOtherComment { spelling }))
+        })
+    }
+
     fn directive(&self) -> Result<Option<Directive>, DocumentError> {
-        let text = self.text.trim_start();
+        let text = visible(self.text);
         let (first, body) = text.split_once('\n').unwrap_or((text, ""));
         let Some(head) = Head::parse(first)? else {
             return Ok(None);
         };
-        self.check_end(body)?;
+        self.check_end(first, body)?;
         let skipped = &self.text[..self.text.len() - text.len()];
         let line = self.line + skipped.matches('\n').count();
         let mut lines = String::new();
@@ -66,19 +95,26 @@ impl Comment<'_> {
     }
 
     /// Comments do not nest, and what stands after the first closing mark would be dropped unseen.
-    fn check_end(&self, body: &str) -> Result<(), DocumentError> {
+    fn check_end(&self, first: &str, body: &str) -> Result<(), DocumentError> {
+        let marks = self.marks();
+        // A third dash would become part of the body.
+        let has_long_closer = marks == CommentMarks::HTML && body.ends_with('-');
+        if has_long_closer || !body.is_empty() && near_miss::ends_in_broken_closer(first) {
+            return Err(DocumentError::MissingCloser(marks.closer.to_owned()));
+        }
         if self.closer.is_empty() {
-            return Err(DocumentError::UnclosedDirective);
+            return Err(DocumentError::UnclosedDirective(marks.closer));
         }
         if body.is_empty() {
             return Ok(());
         }
         let last_line = body.rsplit('\n').next().unwrap_or_default();
-        let opens_comment = |line: &str| line.trim_start().starts_with("<!--");
-        if last_line.contains("<!--") || body.lines().any(opens_comment) {
-            return Err(DocumentError::HoldsComment);
+        let opens_comment = |line: &str| line.trim_start().starts_with(marks.opener);
+        if last_line.contains(marks.opener) || body.lines().any(opens_comment) {
+            return Err(DocumentError::HoldsComment(marks));
         }
-        let after = self.after.trim_start_matches([' ', '\t']);
+        let is_blank = |next| matches!(as_seen(next), None | Some(' ' | '\t'));
+        let after = self.after.trim_start_matches(is_blank);
         if after.starts_with(|next| !matches!(next, '<' | '\r' | '\n')) && !after.starts_with("{/*")
         {
             return Err(DocumentError::EndsEarly);
@@ -94,12 +130,7 @@ impl Comment<'_> {
     }
 }
 
-/// Whether `text`, which follows a comment's opening mark, starts like a directive.
-pub(crate) fn starts_directive(text: &str) -> bool {
-    let text = text.trim_start();
-    let start = &text[..text.floor_char_boundary(40)];
-    matches!(
-        Head::parse(start.lines().next().unwrap_or_default()),
-        Ok(Some(_))
-    )
+/// `text` from its first character that can be seen.
+fn visible(text: &str) -> &str {
+    text.trim_start_matches(|first| as_seen(first).is_none_or(char::is_whitespace))
 }

@@ -1,9 +1,21 @@
 //! The kinds of Markdown that are read differently.
 
+use crate::document::markup::Markup;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
     /// With GitHub's tables and footnotes, and MkDocs bodies.
     CommonMark,
     Mdx,
     Myst,
+}
+
+impl Dialect {
+    pub(super) fn markup(self) -> Markup {
+        match self {
+            Self::CommonMark => Markup::Markdown,
+            Self::Mdx => Markup::Mdx,
+            Self::Myst => Markup::Myst,
+        }
+    }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::comment::{Comment, starts_directive};
+use super::comment::Comment;
 use super::dialect::Dialect;
-use super::fence::shell_fences;
+use super::fence::{Fence, shell_fences};
 use super::flatten::{Island, IslandKind};
 use super::html::Html;
 use super::math::Formulas;
@@ -18,6 +18,7 @@ use crate::document::error::{DocumentError, DocumentWarning};
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::{Block, Item};
 use crate::document::node::{Edge, Node};
+use crate::document::read::near_miss;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -44,6 +45,8 @@ struct Walker<'a> {
     formulas: Formulas,
     /// The index of each Markdown link's node, and the link's place in the text.
     links: Vec<(usize, Range<usize>)>,
+    /// The places of code and HTML, in their order.
+    dealt_with: Vec<Range<usize>>,
 }
 
 pub(crate) fn read(source: &Source) -> NodeBuilder {
@@ -69,6 +72,7 @@ pub(crate) fn read(source: &Source) -> NodeBuilder {
         open: Vec::new(),
         formulas: Formulas::default(),
         links: Vec::new(),
+        dealt_with: Vec::new(),
     };
     walker.walk(parser.into_offset_iter());
     walker.finish(undefined)
@@ -89,6 +93,7 @@ impl Walker<'_> {
                 }
                 Event::Start(_) if self.open.len() >= NESTING => {
                     self.builder.errors.push((line, DocumentError::TooDeep));
+                    self.dealt_with.push(range.start..usize::MAX);
                     break;
                 }
                 Event::Start(tag) => self.start(tag, range),
@@ -120,6 +125,15 @@ impl Walker<'_> {
             }
         }
         self.builder.undefined_references.dedup();
+        let mut ranges = self.dealt_with.iter().peekable();
+        let is_dealt_with = |offset| {
+            while ranges.next_if(|range| range.end <= offset).is_some() {}
+            ranges.peek().is_some_and(|range| range.contains(&offset))
+        };
+        let markup = self.source.dialect.markup();
+        for (offset, error) in near_miss::in_text(self.source.text(), markup, is_dealt_with) {
+            self.builder.errors.push((self.source.line(offset), error));
+        }
         self.builder.errors.extend(self.source.refusal());
         self.builder
     }
@@ -147,42 +161,12 @@ impl Walker<'_> {
 
     fn prose(&mut self, text: &str, range: Range<usize>) {
         self.builder.text(text, self.source.line(range.start));
-        let written = self
-            .source
-            .text()
-            .as_bytes()
-            .get(range.clone())
-            .unwrap_or_default();
-        for found in memchr::memchr2_iter(b'<', b'{', written) {
-            self.check_for_directive(range.start + found);
-        }
         self.formulas.read(self.source.text(), range);
-    }
-
-    /// A directive that ends up in prose would do nothing, without a word.
-    fn check_for_directive(&mut self, offset: usize) {
-        let (before, rest) = self.source.text().split_at(offset);
-        let follows = |opener| {
-            !before.ends_with('\\') && rest.strip_prefix(opener).is_some_and(starts_directive)
-        };
-        let line = self.source.line(offset);
-        if follows("<!--") {
-            self.builder
-                .errors
-                .push((line, DocumentError::UnclosedDirective));
-        } else if follows("{/*") && self.source.dialect == Dialect::Mdx {
-            self.builder
-                .errors
-                .push((line, DocumentError::MissingCloser("*/}".to_owned())));
-        } else if follows("{/*") {
-            self.builder
-                .warnings
-                .push((line, DocumentWarning::MdxCommentInMarkdown));
-        }
     }
 
     fn inline_code(&mut self, text: &str, range: Range<usize>) {
         let line = self.source.line(range.start);
+        self.dealt_with.push(range.clone());
         // Under a line of text, a fence that is indented too far makes inline code.
         let written = self.source.text().get(range).unwrap_or_default();
         if written.starts_with("```") && shell_fences(written).first() == Some(&0) {
@@ -231,6 +215,7 @@ impl Walker<'_> {
     }
 
     fn html(&mut self, text: &str, prefix: &str, range: &Range<usize>) {
+        self.dealt_with.push(range.clone());
         let islands = self.source.islands(range);
         for island in islands {
             self.island(island);
@@ -271,6 +256,7 @@ impl Walker<'_> {
                     line,
                     margin,
                     outer_prefix: "",
+                    markup: self.source.dialect.markup(),
                 };
                 comment.read(&mut self.builder);
             }
@@ -294,6 +280,9 @@ impl Walker<'_> {
                     .push((line + index, DocumentWarning::FenceTooDeep));
             }
         }
+        if !(kind.is_indented() && line == last_line && self.is_fence_at(range.end)) {
+            self.dealt_with.push(raw.start..range.end);
+        }
         self.builder.tag(Edge::Open, "pre", line);
         self.builder.text(&raw.text, line);
         let block = match kind {
@@ -311,13 +300,20 @@ impl Walker<'_> {
             CodeBlockKind::Fenced(info) => self.fenced(&info, raw.text, range.start, last_line),
         };
         if self.source.dialect == Dialect::Myst {
-            for item in myst::interpret(block) {
+            for item in myst::interpret(block, &mut self.builder.errors) {
                 self.builder.place(item);
             }
         } else {
             self.builder.place(Item::Block(block));
         }
         self.builder.tag(Edge::Close, "pre", last_line);
+    }
+
+    /// One indented line right above a fence shows nothing: it was meant to go with the fence.
+    fn is_fence_at(&self, offset: usize) -> bool {
+        let rest = self.source.text().get(offset..).unwrap_or_default();
+        let line = rest.lines().next().unwrap_or_default();
+        Fence::parse(line.trim_start_matches([' ', '>'])).is_some()
     }
 
     fn fenced(&self, info: &str, text: String, start: usize, last_line: usize) -> Block {

@@ -1,5 +1,7 @@
 //! Raw HTML to nodes and directives.
 
+use std::ops::Range;
+
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::comment::Comment;
@@ -8,6 +10,9 @@ use super::fence::shell_fences;
 use super::nodes::NodeBuilder;
 use crate::document::error::DocumentWarning;
 use crate::document::node::{Edge, Node, Origin, is_void_tag};
+use crate::document::read::head::KEYWORD;
+use crate::document::read::line_counter::LineCounter;
+use crate::document::read::near_miss;
 
 /// Elements whose text is shown as it is, or not at all.
 const LITERAL_TAGS: [&str; 5] = ["pre", "code", "script", "style", "textarea"];
@@ -21,37 +26,20 @@ pub(crate) struct Html<'a> {
     pub dialect: Dialect,
 }
 
-/// The lines of offsets that come in rising order.
-struct LineCounter<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: usize,
-}
-
-impl LineCounter<'_> {
-    fn at(&mut self, offset: usize) -> usize {
-        let passed = self.text.get(self.offset..offset).unwrap_or_default();
-        self.line += memchr::memchr_iter(b'\n', passed).count();
-        self.offset = self.offset.max(offset);
-        self.line
-    }
-}
-
 impl Html<'_> {
     pub(crate) fn read(&self, builder: &mut NodeBuilder) {
         let mut emitter = DefaultEmitter::<usize>::new_with_span();
         emitter.naively_switch_states(true);
-        let mut lines = LineCounter {
-            text: self.text.as_bytes(),
-            offset: 0,
-            line: self.line,
-        };
+        let mut lines = LineCounter::new(self.text, self.line);
         let mut is_literal = false;
         for token in Tokenizer::new_with_emitter(self.text, emitter).flatten() {
             match token {
                 Token::StartTag(tag) => {
                     let node = self.opening(&tag, lines.at(tag.span.start));
                     is_literal |= LITERAL_TAGS.contains(&&*node.tag);
+                    if !is_literal && node.tag.starts_with(KEYWORD) {
+                        self.search(tag.span.start..tag.span.end, node.line, builder);
+                    }
                     builder.nodes.push(node);
                 }
                 Token::EndTag(tag) => {
@@ -69,6 +57,7 @@ impl Html<'_> {
                     let text = string(&found.value);
                     let line = lines.at(found.span.start);
                     if !is_literal {
+                        self.search(found.span.start..found.span.end, line, builder);
                         for index in shell_fences(&text) {
                             builder
                                 .warnings
@@ -85,8 +74,21 @@ impl Html<'_> {
                         builder,
                     );
                 }
+                Token::ProcessingInstruction(found) => {
+                    let line = lines.at(found.span.start);
+                    self.search(found.span.start..found.span.end, line, builder);
+                }
                 _ => {}
             }
+        }
+    }
+
+    /// Looks for directives in what is no comment. It takes the source, where `&lt;` opens nothing.
+    fn search(&self, span: Range<usize>, line: usize, builder: &mut NodeBuilder) {
+        let written = self.text.get(span).unwrap_or_default();
+        let mut lines = LineCounter::new(written, line);
+        for (offset, error) in near_miss::in_text(written, self.dialect.markup(), |_| false) {
+            builder.errors.push((lines.at(offset), error));
         }
     }
 
@@ -138,7 +140,8 @@ impl Html<'_> {
     fn comment(&self, start: usize, end: usize, line: usize, builder: &mut NodeBuilder) {
         let written = self.text.get(start..end).unwrap_or_default();
         let Some(text) = written.strip_prefix("<!--") else {
-            return;
+            // To HTML, all that starts with `<!` is a comment.
+            return self.search(start..end, line, builder);
         };
         let inner = text.strip_suffix("-->");
         let before = &self.text[..start];
@@ -149,6 +152,7 @@ impl Html<'_> {
             line,
             margin: &before[before.trim_end_matches(' ').len()..],
             outer_prefix: self.prefix,
+            markup: self.dialect.markup(),
         };
         comment.read(builder);
     }

@@ -1,7 +1,9 @@
 //! MyST's directives, which are fences whose info string is `{name} argument`.
 
+use crate::document::error::DocumentError;
 use crate::document::frame::Body;
 use crate::document::model::{Block, Include, Item};
+use crate::document::read::head::KEYWORD;
 use crate::document::read::rst;
 use crate::document::read::sphinx::{self, Content};
 
@@ -21,10 +23,16 @@ impl<'a> Call<'a> {
             content: Content::of(name),
         })
     }
+
+    /// The fault of `{shimdoc} VERB`, which Sphinx would not know either.
+    pub(crate) fn near_miss(&self) -> Option<DocumentError> {
+        let is_ours = self.name.eq_ignore_ascii_case(KEYWORD);
+        is_ours.then(|| DocumentError::MystDirective(self.argument.to_owned()))
+    }
 }
 
 /// What a fence stands for, if it is a directive whose content is not Markdown.
-pub(crate) fn interpret(mut block: Block) -> Vec<Item> {
+pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item> {
     let info = block.info.clone().unwrap_or_default();
     let Some(call) = Call::parse(&info) else {
         return vec![Item::Block(block)];
@@ -53,17 +61,24 @@ pub(crate) fn interpret(mut block: Block) -> Vec<Item> {
                 reason: sphinx::not_followed(call.name, call.argument),
             })];
         }
-        Content::Rst => return unread_rst(&block.body),
+        Content::Rst => return unread_rst(&block.body, errors),
         Content::Highlight | Content::Opaque | Content::Markup => {}
     }
     vec![Item::Block(block)]
 }
 
 /// The blocks and includes of a piece of reStructuredText, to be skipped aloud.
-fn unread_rst(body: &Body) -> Vec<Item> {
+fn unread_rst(body: &Body, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item> {
     let shift = body.first_line - 1;
     let mut items = Vec::new();
-    for item in rst::read(&body.text).items {
+    let document = rst::read(&body.text);
+    errors.extend(
+        document
+            .errors
+            .into_iter()
+            .map(|(line, error)| (line + shift, error)),
+    );
+    for item in document.items {
         match item {
             Item::Block(mut block) => {
                 block.line += shift;
@@ -75,6 +90,10 @@ fn unread_rst(body: &Body) -> Vec<Item> {
             Item::Include(mut include) => {
                 include.line += shift;
                 items.push(Item::Include(include));
+            }
+            Item::Directive(directive) => {
+                let error = DocumentError::InEvalRst(directive.verb.name());
+                errors.push((directive.line + shift, error));
             }
             _ => {}
         }

@@ -46,7 +46,7 @@ impl<'a> Source<'a> {
         self.first_line + newlines.partition_point(|newline| *newline < offset)
     }
 
-    /// The limit that flattening ran into, and the line of that.
+    /// The fault that flattening ran into, and the line of that.
     pub(crate) fn refusal(&self) -> Option<(usize, DocumentError)> {
         let (offset, error) = self.flattened.as_ref()?.refusal.clone()?;
         Some((self.line(offset), error))

@@ -353,10 +353,6 @@ fn what_markdown_does_not_read_is_pointed_out() {
             "Type:\n    ```sh\n    a\n    ```",
             Some((2, DocumentWarning::FenceTooDeep)),
         ),
-        (
-            "a\n\n{/* shimdoc skip */}",
-            Some((3, DocumentWarning::MdxCommentInMarkdown)),
-        ),
         ("<pre>\n```sh\n</pre>\n<!--\n```sh\n-->", None),
         (
             "<!-- shimdoc file a.md -->\n\n    ```sh\n    a\n    ```",
@@ -376,7 +372,7 @@ fn what_markdown_does_not_read_is_pointed_out() {
             "Text <!-- shimdoc setup\n\na\n\n\\<!-- shimdoc skip",
         )
         .errors;
-        assert_eq!(errors, [(1, DocumentError::UnclosedDirective)]);
+        assert_eq!(errors, [(1, DocumentError::UnclosedDirective("-->"))]);
     }
     assert_eq!(parse("{/* shimdoc setup\na\n").errors.len(), 1);
 }

@@ -13,11 +13,13 @@ mod tests;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::head::Head;
+use super::head::{Head, KEYWORD};
+use super::near_miss::{self, DealtWith};
 use super::sphinx::{self, Content};
 use crate::diagnostic::limits::NESTING;
-use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::error::DocumentError;
 use crate::document::frame::FrameKind;
+use crate::document::markup::Markup;
 use crate::document::model::{Block, Document, Heading, Include, Item};
 use code::Call;
 use lines::Line;
@@ -55,6 +57,7 @@ struct Reader<'a> {
     language: Option<&'a str>,
     /// In the order in which they first came, which gives the levels.
     title_styles: Vec<TitleStyle>,
+    dealt_with: DealtWith,
     document: Document,
 }
 
@@ -65,6 +68,7 @@ pub(crate) fn read(text: &str) -> Document {
         columns: Vec::new(),
         language: None,
         title_styles: Vec::new(),
+        dealt_with: DealtWith::default(),
         document: Document::default(),
     };
     while let Some(first) = reader.rest.split_off_first() {
@@ -86,6 +90,8 @@ pub(crate) fn read(text: &str) -> Document {
             element = reader.element(line);
         }
     }
+    let near_misses = reader.dealt_with.near_misses(text, Markup::Rst);
+    reader.document.errors.extend(near_misses);
     reader.document
 }
 
@@ -103,9 +109,10 @@ impl<'a> Reader<'a> {
             return self.explicit(line, explicit);
         }
         if marks::starts_doctest(line.text) {
-            self.take(lines::adjacent(self.rest, line.number, |next| {
+            let doctest = self.take(lines::adjacent(self.rest, line.number, |next| {
                 next.indent >= line.indent
             }));
+            self.deal_with(doctest);
         } else if marks::starts_verse(line.text) {
             self.take_continuation(&line);
         } else if let Some(rows) = tables::rows(&line, self.rest) {
@@ -123,6 +130,13 @@ impl<'a> Reader<'a> {
     fn take(&mut self, lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
         self.rest = &self.rest[lines.len()..];
         lines
+    }
+
+    /// A directive among these lines is only shown, or has been seen to.
+    fn deal_with(&mut self, lines: &[Line]) {
+        if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
+            self.dealt_with.add(first.number..=last.number);
+        }
     }
 
     fn take_continuation(&mut self, line: &Line) {
@@ -163,7 +177,8 @@ impl<'a> Reader<'a> {
     }
 
     fn directive(&mut self, line: Line<'a>, name: &'a str, argument: &'a str) -> Option<Line<'a>> {
-        if name.eq_ignore_ascii_case("shimdoc") {
+        if name.eq_ignore_ascii_case(KEYWORD) {
+            self.deal_with(&[line]);
             self.document
                 .errors
                 .push((line.number, DocumentError::RstDirective));
@@ -198,6 +213,10 @@ impl<'a> Reader<'a> {
             Content::Opaque | Content::Rst => {}
         }
         self.take(call.lines);
+        // A comment in raw HTML is as hidden as one of the page's own.
+        if !name.eq_ignore_ascii_case("raw") {
+            self.deal_with(call.lines);
+        }
         None
     }
 
@@ -209,6 +228,8 @@ impl<'a> Reader<'a> {
             return;
         }
         self.take(body);
+        self.deal_with(&[*line]);
+        self.deal_with(body);
         if text.is_empty()
             && let Some(first) = body.split_off_first()
         {
@@ -223,7 +244,13 @@ impl<'a> Reader<'a> {
                     .items
                     .push(Item::Directive(head.with_body(number, body)));
             }
-            Ok(None) => {}
+            Ok(None) => {
+                let lines = std::iter::once(text).chain(body.iter().map(|line| line.text));
+                if let Some((index, error)) = near_miss::in_comment(lines, Markup::Rst) {
+                    let number = index.checked_sub(1).map_or(number, |at| body[at].number);
+                    self.document.errors.push((number, error));
+                }
+            }
             Err(error) => self.document.errors.push((number, error)),
         }
     }
@@ -305,8 +332,8 @@ impl<'a> Reader<'a> {
             && matches!(Head::parse(text), Ok(Some(_)))
         {
             self.document
-                .warnings
-                .push((first.number, DocumentWarning::DirectiveAfterColons));
+                .errors
+                .push((first.number, DocumentError::DirectiveAfterColons));
         }
         let is_quoted = |line: &Line| line.indent == first.indent && line.text.starts_with(mark);
         let body = self.take(lines::adjacent(self.rest, first.number - 1, is_quoted));
@@ -320,6 +347,7 @@ impl<'a> Reader<'a> {
     }
 
     fn literal(&mut self, lines: &[Line], kind: FrameKind, unknown: Option<String>) {
+        self.deal_with(lines);
         let body = lines::body(lines, 0, lines::least_indent(lines).unwrap_or(0), kind);
         self.document.items.push(Item::Block(Block {
             line: body.first_line,

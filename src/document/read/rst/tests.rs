@@ -77,7 +77,7 @@ fn a_comment_can_be_a_directive() {
             ),
             (
                 "a::\n\n.. shimdoc skip\n\n   b",
-                &["3[indented]@3:.. shimdoc skip\n", "3~this directive"],
+                &["3[indented]@3:.. shimdoc skip\n", "3!this directive"],
             ),
         ],
     );

@@ -43,7 +43,7 @@ pub(crate) struct Flattened<'a> {
     pub islands: Vec<Island<'a>>,
     /// The offsets of the fences that must not grow.
     pub inner_fences: Vec<usize>,
-    /// The first limit that the text is past, and the offset of that.
+    /// The first fault, such as a limit that the text is past, and the offset of that.
     pub refusal: Option<(usize, DocumentError)>,
 }
 
@@ -271,6 +271,9 @@ impl<'a> Flattener<'a> {
         let call = Call::parse(opener.info).filter(|_| !self.is_mdx);
         if opener.has_colons() && call.is_none() {
             return None;
+        }
+        if let Some(error) = call.as_ref().and_then(Call::near_miss) {
+            self.output.refuse(error);
         }
         // Docusaurus unwraps this one, which hides JSX from tools that know only Markdown.
         let holds_markdown = match call {
