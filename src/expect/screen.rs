@@ -119,6 +119,8 @@ struct Row {
     text: Vec<u8>,
     cells: Vec<Cell>,
     column: usize,
+    /// So many cells from the left are known to be blank, and need not be erased again.
+    erased: usize,
 }
 
 impl Row {
@@ -134,6 +136,7 @@ impl Row {
                 return;
             }
         }
+        self.erased = self.erased.min(self.column);
         let next = self.column + width.max(1);
         self.cells.resize(self.cells.len().max(next), Cell::BLANK);
         self.cells[self.column..next].fill(Cell::RIGHT_HALF);
@@ -152,7 +155,8 @@ impl Row {
             (b'K', 0) => self.cells.truncate(self.column),
             (b'K', 1) => {
                 let end = self.cells.len().min(self.column + 1);
-                self.cells[..end].fill(Cell::BLANK);
+                self.cells[self.erased.min(end)..end].fill(Cell::BLANK);
+                self.erased = self.erased.max(end);
             }
             (b'K', _) => self.cells.clear(),
             (b'G', _) => self.column = distance - 1,
@@ -168,6 +172,7 @@ fn render(line: &[u8]) -> Vec<u8> {
         text: vec![b' '],
         cells: Vec::new(),
         column: 0,
+        erased: 0,
     };
     let mut rest = line;
     while let Some(&byte) = rest.first() {
@@ -207,6 +212,7 @@ mod tests {
         for (printed, shown) in [
             ("\x1b[1;31mred\x1b(B\x1b[m  \r", "red"),
             ("bike\rp", "pike"),
+            ("ab\x1b[1Kc\rd\x1b[2C\x1b[1Ke", "   e"),
             ("long text\r\x1b[Kok", "ok"),
             ("50%\x1b[2K\x1b[1Gdone", "done"),
             ("ab\x08c\0", "ac"),

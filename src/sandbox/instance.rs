@@ -336,7 +336,7 @@ impl Sandbox {
         self.calls_mut().warn(line, text);
     }
 
-    fn is_path_readonly(&self) -> bool {
+    pub(crate) fn is_path_readonly(&self) -> bool {
         self.layers.stubs && self.settings().path_changes == PathChanges::Refuse
     }
 

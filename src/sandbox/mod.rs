@@ -20,7 +20,7 @@ mod guard;
 mod instance;
 mod isolation;
 mod layers;
-mod path_changes;
+pub(crate) mod path_changes;
 mod policy;
 mod preflight;
 mod script;

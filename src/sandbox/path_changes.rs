@@ -89,6 +89,23 @@ pub(super) fn changes_path(command: &Command) -> bool {
             .any(|words| simple_command_changes_path(words))
 }
 
+fn assigns(words: &[String]) -> bool {
+    simple_command_changes_path(words) && !preamble(words).any(|word| word == "env")
+}
+
+/// Whether running `code` assigns to the shell's own PATH. A function's body does not count.
+pub(crate) fn assigns_path(code: &str) -> bool {
+    code.contains("PATH")
+        && Scanner::own_commands(code)
+            .iter()
+            .any(|words| assigns(words))
+}
+
+pub(crate) fn hides_errors(command: &Command) -> bool {
+    let mut signs = ["2>", "&>", "|&"].into_iter();
+    signs.any(|sign| command.text.contains(sign))
+}
+
 /// No shell can be asked whether it has refused an assignment. It says so itself, and where the
 /// command sends that elsewhere, the syntax does.
 pub(super) fn was_refused(
@@ -96,16 +113,8 @@ pub(super) fn was_refused(
     outputs: [&[u8]; 2],
     mut is_program: impl FnMut(&str) -> bool,
 ) -> bool {
-    let assigns = |words: &Vec<String>| {
-        simple_command_changes_path(words) && !preamble(words).any(|word| word == "env")
-    };
     if !outputs.into_iter().any(prelude::has_complaint) {
-        let hides_errors = ["2>", "&>", "|&"]
-            .iter()
-            .any(|sign| command.text.contains(sign));
-        return hides_errors
-            && command.text.contains("PATH")
-            && Scanner::own_commands(&command.text).iter().any(assigns);
+        return hides_errors(command) && assigns_path(&command.text);
     }
     // A program can only quote the complaint.
     command.simple_commands().iter().any(|words| {

@@ -9,6 +9,8 @@ fn a_refused_change_of_path_stops_the_case() {
     for (shell, change) in [
         ("bash", ". ./activate"),
         ("bash", "enter"),
+        ("bash", "source ./activate >/dev/null 2>&1"),
+        ("bash", "eval \"$(cat activate)\" 2>/dev/null; true"),
         ("bash", "eval \"$(cat activate)\"; true"),
         ("bash", "export PATH=/opt:$PATH 2>/dev/null || true"),
         ("sh", ". ./activate"),
@@ -33,6 +35,20 @@ fn what_changes_no_path_is_not_refused() {
         .file("log", "bash: PATH: readonly variable\n")
         .run("--sandbox --strict")
         .passes();
+}
+
+#[test]
+fn a_function_that_hides_the_refusal_is_seen_and_leaves_no_trace() {
+    let session = "$ use() { [ $1 = old ] || export PATH=/opt:$PATH; echo $_; }
+$ use old 2>/dev/null; use old 2>&1 | cat
+]
+]
+$ trap -p DEBUG; echo ${-//[!T]}.
+.
+$ use new 2>/dev/null
+...";
+    let outcome = Project::session(session).run("--sandbox");
+    outcome.fails_with("PATH is readonly").says("3 passed");
 }
 
 #[test]

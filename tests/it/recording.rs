@@ -141,6 +141,15 @@ fn a_recording_keeps_the_order_of_the_two_streams() {
     project.run("--sandbox").passes();
 }
 
+#[test]
+fn a_recording_loses_no_byte_of_more_writes_than_it_can_order() {
+    let session = "$ talk >out 2>err; cmp out <(seq 1 2 9000); cmp err <(seq 2 2 9000)";
+    let talk = "for n in $(seq 1 2 9000); do echo $n; echo $((n + 1)) >&2; done";
+    let project = Project::session(session).fake("talk", talk);
+    project.run("--record talk --match exact").passes();
+    project.run("--sandbox --match exact").passes();
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_signal_for_a_recorded_server_reaches_it() {

@@ -294,3 +294,12 @@ fn kept_variables_outlive_a_clean_environment() {
         .run("--clean-env --keep-env KEPT,UNSET,TZ,PYENV_ROOT")
         .passes();
 }
+
+#[test]
+fn a_script_that_is_sourced_from_path_is_refused_as_one_that_is_run() {
+    Project::session("$ (. tool); true")
+        .run("--sandbox")
+        .violates("tool");
+    let outcome = Project::session("$ dash -c '. tool'; true").run("--sandbox");
+    outcome.fails_with("is not allowed in the sandbox");
+}

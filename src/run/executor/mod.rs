@@ -28,7 +28,7 @@ use crate::mock::MockChange;
 use crate::os::interrupt::{self, Interrupt};
 use crate::plan::{Case, MockTask, Options, Part};
 use crate::sandbox::calls::CallReport;
-use crate::sandbox::{Sandbox, test_variables};
+use crate::sandbox::{Sandbox, path_changes, test_variables};
 use crate::secret::{Masker, mentions_secret_name};
 use crate::shell::{End, InterruptTest, Request, Shell};
 use crate::syntax::script::Command;
@@ -122,6 +122,11 @@ impl Executor {
         request: Request,
         interrupt: Option<InterruptTest>,
     ) -> StepOutcome {
+        let command = request.command;
+        let sources = command.runs(".") || command.runs("source");
+        let is_watched = self.sandbox.is_path_readonly()
+            && path_changes::hides_errors(command)
+            && self.shell.watch_path(sources || command.runs("eval"));
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
             None => self.shell.run(request),
@@ -135,10 +140,11 @@ impl Executor {
             _ => ran.end,
         };
         let has_missing_stage = self.shell.had_missing_stage();
+        let was_seen_assigning = is_watched
+            && self.shell.is_alive()
+            && (self.shell.path_commands()).is_ok_and(|code| path_changes::assigns_path(&code));
         // Later on such a variable may be gone, or the shell itself.
-        let command = request.command;
-        let may_set_secret =
-            mentions_secret_name(&command.text) || command.runs(".") || command.runs("source");
+        let may_set_secret = mentions_secret_name(&command.text) || sources;
         self.has_run_since_asked = !may_set_secret && self.sandbox.settings().record.is_empty();
         if !self.has_run_since_asked {
             self.learn_variables();
@@ -146,7 +152,11 @@ impl Executor {
         let mut failures = self.check();
         let outputs = [&ran.output[..], &ran.other_output];
         let is_program = |name: &str| self.shell.locate(name).is_ok_and(|path| path.is_absolute());
-        if (self.sandbox).refused_path_change(request.command, outputs, is_program) {
+        if was_seen_assigning
+            || self
+                .sandbox
+                .refused_path_change(command, outputs, is_program)
+        {
             failures.insert(0, Failure::PathRefused);
         }
         let mut outcome = StepOutcome {

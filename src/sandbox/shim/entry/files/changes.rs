@@ -188,9 +188,8 @@ impl<'a> Observer<'a> {
                     .values()
                     .any(|node| identity(&node.file) == identity(&old.file))
             };
-            !old.file.is_dir()
-                && !moved.file.is_dir()
-                && !(sources.contains_key(&identity(&old.file)) && is_wanted())
+            let is_yet_to_move = sources.contains_key(&identity(&old.file)) && is_wanted();
+            !old.file.is_dir() && !moved.file.is_dir() && !is_yet_to_move
         });
         let has_way =
             to.ancestors()
