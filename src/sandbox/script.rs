@@ -46,6 +46,19 @@ impl Interpreter {
     }
 }
 
+/// A program's name without the version at its end: `python` for `python3.12`.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(super) fn without_version(name: &str) -> &str {
+    name.trim_end_matches(|last: char| last.is_ascii_digit() || ".-".contains(last))
+}
+
+/// Whether `program` is named like a shell.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(super) fn is_shell(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    SHELLS.contains(&without_version(&name))
+}
+
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(super) fn is_for_shell(program: &Path) -> bool {
     match Interpreter::of(program) {

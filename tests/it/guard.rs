@@ -1,6 +1,7 @@
 //! The exec guard, and that it leaves honest work alone.
 
 mod kernels;
+mod signals;
 
 use std::path::Path;
 
@@ -221,7 +222,6 @@ fn an_absent_command_is_missing_by_its_path_too() {
     assert!(!project.ran("tool"));
 }
 
-/// The race itself cannot be brought about at will, but its message can.
 #[test]
 fn cargo_makes_and_builds_a_project_under_every_layer() {
     const ALL: &str =
@@ -234,12 +234,4 @@ fn cargo_makes_and_builds_a_project_under_every_layer() {
         .env("RUSTUP_HOME", &rustup)
         .run(&format!("{ALL} --keep-env RUSTUP_HOME --timeout 2m"))
         .passes();
-}
-
-#[test]
-fn guarded_programs_keep_their_niceness() {
-    needs_layer!(GUARD);
-    let project = Project::session("$ nice\n19");
-    let run = "nice -n 39 \"$BINARY\" --sandbox-allow nice --sandbox-guard on --match exact";
-    project.bash(run).passes();
 }

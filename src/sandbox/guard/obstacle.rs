@@ -14,7 +14,7 @@ pub(crate) enum Obstacle {
     InterruptibleWait,
     #[error("another guard already watches this process; run shimdoc outside it")]
     Nested,
-    #[error("/proc is not mounted; mount it")]
+    #[error("/proc is not mounted for this process; mount it")]
     NoProc,
     #[error(
         "the kernel refuses seccomp ({0}); allow `seccomp` and `prctl` in the container's profile"

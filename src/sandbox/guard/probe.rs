@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use std::io::IoSliceMut;
-use std::path::Path;
 use std::sync::LazyLock;
 use std::{fs, thread};
 
@@ -11,7 +10,8 @@ use nix::sys::uio::{RemoteIoVec, process_vm_readv};
 use nix::sys::wait::waitpid;
 use nix::unistd::{ForkResult, Pid, fork};
 
-use super::seccomp::{ARCHITECTURE, Listener};
+use super::bpf::{self, ARCHITECTURE};
+use super::seccomp::Listener;
 use super::{Obstacle, Wait};
 use crate::os::executable;
 
@@ -20,7 +20,8 @@ static OUTCOME: LazyLock<Result<Wait, Obstacle>> = LazyLock::new(|| {
         return Err(Obstacle::System);
     }
     let wait = try_filter()?;
-    if !Path::new("/proc/self/cwd").exists() {
+    // In the `/proc` of another namespace, a caller's id would name another process.
+    if fs::read_link("/proc/self").ok() != Some(Pid::this().to_string().into()) {
         return Err(Obstacle::NoProc);
     }
     try_reading()?;
@@ -34,7 +35,7 @@ pub(crate) fn probe() -> Result<Wait, Obstacle> {
 
 fn try_filter() -> Result<Wait, Obstacle> {
     let attempt = || {
-        let (listener, wait) = Listener::install()?;
+        let (listener, wait) = Listener::install(&bpf::compile(&[]))?;
         listener.check_continue()?;
         Ok(wait)
     };
@@ -56,7 +57,7 @@ fn yama_scope() -> u8 {
     text.trim().parse().unwrap_or(0)
 }
 
-/// A guard that cannot read its callers' memory would let everything through.
+/// A guard that cannot read its callers' memory would refuse everything.
 fn try_reading() -> Result<(), Obstacle> {
     // A process may always read itself, as far as Yama goes. Only a child shows more, and that
     // costs a fork.

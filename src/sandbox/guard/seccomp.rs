@@ -1,9 +1,8 @@
-//! The kernel's side of the guard: a filter that hands every exec to a listener.
+//! The kernel's side of the guard: a filter that hands some system calls to a listener.
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
 use std::io::{self, IoSliceMut};
-use std::mem::offset_of;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -14,88 +13,26 @@ use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 
-use super::{Wait, priority};
+use super::Wait;
 
-/// The kernel's `AUDIT_ARCH_*` number, or 0 where the guard was never tried.
-pub(super) const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") {
-    0xc000_003e
-} else if cfg!(target_arch = "aarch64") {
-    0xc000_00b7
-} else {
-    0
-};
 const SYNC_WAKE_UP: libc::c_ulong = 1;
-
-const fn instruction(code: u32, k: u32, jt: u8, jf: u8) -> libc::sock_filter {
-    libc::sock_filter {
-        code: code as u16,
-        jt,
-        jf,
-        k,
-    }
-}
-
-const LOAD: u32 = libc::BPF_LD | libc::BPF_W | libc::BPF_ABS;
-const JUMP_IF_EQUAL: u32 = libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K;
-
-/// Each jump gives how many instructions to skip if it holds, and if not.
-static FILTER: [libc::sock_filter; 7] = [
-    instruction(LOAD, offset_of!(libc::seccomp_data, arch) as u32, 0, 0),
-    instruction(JUMP_IF_EQUAL, ARCHITECTURE, 0, 3),
-    instruction(LOAD, offset_of!(libc::seccomp_data, nr) as u32, 0, 0),
-    instruction(JUMP_IF_EQUAL, libc::SYS_execve as u32, 2, 0),
-    instruction(JUMP_IF_EQUAL, libc::SYS_execveat as u32, 1, 0),
-    instruction(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0),
-    instruction(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0),
-];
+/// The number that `SECCOMP_IOCTL_NOTIF_ID_VALID` had before Linux 5.9, which every kernel takes.
+const ID_VALID: u32 = 0x8008_2102;
 
 pub(crate) struct Listener(OwnedFd);
 
-pub(crate) struct Exec {
-    pub id: u64,
+/// A system call that waits for an answer.
+pub(crate) struct Request {
+    id: u64,
+    /// The id of its thread.
     pub pid: i32,
-    /// The descriptor that a relative path starts at.
-    pub directory: i32,
-    /// Addresses in the caller.
-    pub path: usize,
-    pub arguments: usize,
-    pub environment: usize,
-}
-
-impl Exec {
-    /// The caller's `ulimit -n`.
-    pub(crate) fn descriptor_limit(&self) -> Option<libc::rlim_t> {
-        let mut limit = libc::rlimit {
-            rlim_cur: 0,
-            rlim_max: 0,
-        };
-        // SAFETY: the call writes one rlimit, and changes nothing.
-        let result =
-            unsafe { libc::prlimit(self.pid, libc::RLIMIT_NOFILE, std::ptr::null(), &mut limit) };
-        (result == 0).then_some(limit.rlim_cur)
-    }
-
-    fn of(request: &libc::seccomp_notif) -> Self {
-        let mut parameters = &request.data.args[..];
-        let mut directory = libc::AT_FDCWD;
-        if i64::from(request.data.nr) == libc::SYS_execveat {
-            directory = parameters[0] as i32;
-            parameters = &parameters[1..];
-        }
-        Self {
-            id: request.id,
-            pid: request.pid as i32,
-            directory,
-            path: parameters[0] as usize,
-            arguments: parameters[1] as usize,
-            environment: parameters[2] as usize,
-        }
-    }
+    pub number: libc::c_long,
+    pub arguments: [u64; 6],
 }
 
 pub(crate) enum Notice {
-    Exec(Exec),
-    /// A signal ended a caller's wait before the guard had received its exec.
+    Call(Request),
+    /// A signal ended a caller's wait before the guard had received its call.
     Interrupted,
     /// No filtered process is left.
     End,
@@ -119,12 +56,12 @@ static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
 
 impl Listener {
     /// Filters the calling thread and all that it starts. It allocates nothing.
-    pub(crate) fn install() -> nix::Result<(Self, Wait)> {
+    pub(crate) fn install(filter: &[libc::sock_filter]) -> nix::Result<(Self, Wait)> {
         nix::sys::prctl::set_no_new_privs()?;
         let (listener, wait) =
-            match Self::install_with(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV) {
+            match Self::install_with(filter, libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV) {
                 // The flag came with Linux 5.19.
-                Err(Errno::EINVAL) => (Self::install_with(0)?, Wait::Interruptible),
+                Err(Errno::EINVAL) => (Self::install_with(filter, 0)?, Wait::Interruptible),
                 result => (result?, Wait::Killable),
             };
         // SAFETY: this request takes its flags by value. It only saves time, so it may fail, as it
@@ -139,10 +76,10 @@ impl Listener {
         Ok((listener, wait))
     }
 
-    fn install_with(more_flags: libc::c_ulong) -> nix::Result<Self> {
+    fn install_with(filter: &[libc::sock_filter], more_flags: libc::c_ulong) -> nix::Result<Self> {
         let program = libc::sock_fprog {
-            len: FILTER.len() as u16,
-            filter: FILTER.as_ptr().cast_mut(),
+            len: filter.len() as u16,
+            filter: filter.as_ptr().cast_mut(),
         };
         let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
             | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
@@ -188,8 +125,8 @@ impl Listener {
         Some(Self(unsafe { OwnedFd::from_raw_fd(*descriptors.first()?) }))
     }
 
-    /// Whether no filtered process is left, after a wait of up to `timeout` for that or for an
-    /// exec.
+    /// Whether no filtered process is left, after a wait of up to `timeout` for that or for a
+    /// call.
     fn has_ended(&self, timeout: PollTimeout) -> bool {
         let mut watched = [PollFd::new(self.0.as_fd(), PollFlags::POLLIN)];
         while poll(&mut watched, timeout) == Err(Errno::EINTR) {}
@@ -197,7 +134,7 @@ impl Listener {
         events.intersects(PollFlags::POLLHUP | PollFlags::POLLNVAL)
     }
 
-    /// Waits for the next exec, as long as any filtered process lives.
+    /// Waits for the next call, as long as any filtered process lives.
     pub(crate) fn next(&self) -> Notice {
         loop {
             if *MUST_POLL && self.has_ended(PollTimeout::NONE) {
@@ -214,7 +151,14 @@ impl Listener {
                 )
             };
             match Errno::result(result) {
-                Ok(_) => return Notice::Exec(Exec::of(&request)),
+                Ok(_) => {
+                    return Notice::Call(Request {
+                        id: request.id,
+                        pid: request.pid as i32,
+                        number: request.data.nr.into(),
+                        arguments: request.data.args,
+                    });
+                }
                 Err(Errno::EINTR) => {}
                 Err(Errno::ENOENT) if !self.has_ended(PollTimeout::ZERO) => {
                     return Notice::Interrupted;
@@ -224,10 +168,23 @@ impl Listener {
         }
     }
 
-    /// Lets the exec go on, or fails it with the error.
-    pub(crate) fn answer(&self, exec: &Exec, verdict: Result<(), Errno>) {
-        // This fails only if the caller is gone.
-        let _ = self.respond(exec.id, verdict);
+    /// Whether the call still waits, and so its thread's id is still its own.
+    pub(crate) fn is_pending(&self, request: &Request) -> bool {
+        loop {
+            // SAFETY: the request reads one number.
+            let result = unsafe { libc::ioctl(self.0.as_raw_fd(), ID_VALID as _, &request.id) };
+            match Errno::result(result) {
+                Err(Errno::EINTR) => {}
+                // Any other error says nothing, and must not hide a call.
+                result => return result != Err(Errno::ENOENT),
+            }
+        }
+    }
+
+    /// Lets the call go on, or fails it with the error.
+    pub(crate) fn answer(&self, request: &Request, verdict: Result<(), Errno>) {
+        // Otherwise this fails only if the caller is gone.
+        while self.respond(request.id, verdict) == Err(Errno::EINTR) {}
     }
 
     fn respond(&self, id: u64, verdict: Result<(), Errno>) -> nix::Result<()> {
@@ -281,11 +238,12 @@ fn send(socket: &UnixStream, listener: &Listener) -> io::Result<()> {
 }
 
 /// Makes the command's process filter itself, and send its listener through `socket`.
-pub(crate) fn filter_child(command: &mut Command, socket: UnixStream) {
-    let prepare = move || {
-        priority::let_guard_go_first();
-        send(&socket, &Listener::install()?.0)
-    };
-    // SAFETY: all three steps only make system calls.
+pub(crate) fn filter_child(
+    command: &mut Command,
+    filter: Vec<libc::sock_filter>,
+    socket: UnixStream,
+) {
+    let prepare = move || send(&socket, &Listener::install(&filter)?.0);
+    // SAFETY: both steps only make system calls.
     unsafe { command.pre_exec(prepare) };
 }

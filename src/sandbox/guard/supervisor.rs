@@ -8,11 +8,14 @@ use std::sync::atomic::Ordering;
 use std::thread;
 
 use nix::errno::Errno;
+use nix::sys::resource::Resource;
 
+use super::caller::Caller;
+use super::exec::{self, Exec, Unread};
 use super::filter::{ExecFilter, Verdict};
-use super::seccomp::{self, Exec, Listener, Notice};
+use super::seccomp::{self, Listener, Notice};
 use super::spied::SpiedProcesses;
-use super::{GuardConfig, ProgramRules, priority};
+use super::{GuardConfig, ProgramRules, bpf, limits, restart};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome};
@@ -26,9 +29,9 @@ pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<(
         return Ok(());
     };
     let (ours, theirs) = UnixStream::pair()?;
-    seccomp::filter_child(command, theirs);
+    let watches = [&exec::WATCHES[..], &[restart::WATCH]].concat();
+    seccomp::filter_child(command, bpf::compile(&watches), theirs);
     let serve = move || {
-        priority::hurry_this_thread();
         let listener = Listener::receive(&ours);
         drop(ours);
         if let Some(listener) = listener {
@@ -57,7 +60,20 @@ impl<'a> Supervisor<'a> {
     fn serve(mut self, listener: &Listener) {
         loop {
             match listener.next() {
-                Notice::Exec(exec) => listener.answer(&exec, self.judge(&exec)),
+                Notice::Call(request) => {
+                    let caller = Caller {
+                        listener,
+                        request: &request,
+                    };
+                    let verdict = match Exec::of(caller) {
+                        Some(exec) => self.judge(&exec),
+                        None => {
+                            let _ = restart::add_flag(caller);
+                            Ok(())
+                        }
+                    };
+                    listener.answer(&request, verdict);
+                }
                 Notice::Interrupted => self.config.interrupted.store(true, Ordering::Relaxed),
                 Notice::End => return,
             }
@@ -66,9 +82,13 @@ impl<'a> Supervisor<'a> {
 
     /// The error is what the exec fails with.
     fn judge(&mut self, exec: &Exec) -> Result<(), Errno> {
-        let Some(program) = exec.program() else {
-            self.log(&CallOutcome::Unchecked, exec, "", None);
-            return Ok(());
+        let program = match exec.program() {
+            Ok(program) => program,
+            Err(Unread::Futile(errno)) => return Err(errno),
+            Err(Unread::Hidden) => {
+                self.log(&CallOutcome::Unchecked, exec, "", None);
+                return Err(Errno::EPERM);
+            }
         };
         self.filter.refresh();
         let path = Some(program.as_path());
@@ -82,7 +102,7 @@ impl<'a> Supervisor<'a> {
                 }
             }
             Verdict::Spied(name) => {
-                if self.spied.enter(&name, exec.pid) {
+                if self.spied.enter(&name, exec.caller.pid()) {
                     self.log(&CallOutcome::Seen, exec, &name, path);
                 }
             }
@@ -102,7 +122,7 @@ impl<'a> Supervisor<'a> {
     fn forecast(&mut self, name: &str, exec: &Exec) -> Option<CallOutcome> {
         let kind = self.config.mocks.kind(name);
         if matches!(kind, Some(MockKind::Spy | MockKind::Record)) {
-            self.spied.enter(name, exec.pid);
+            self.spied.enter(name, exec.caller.pid());
         }
         let is_refused = match kind {
             Some(MockKind::Replaced) => {
@@ -120,16 +140,15 @@ impl<'a> Supervisor<'a> {
 
     fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
         self.config.mocks.kind(name).is_some()
-            && exec
-                .descriptor_limit()
-                .is_some_and(|limit| limit <= SCRIPT_DESCRIPTOR)
+            && limits::get(exec.caller.pid(), Resource::RLIMIT_NOFILE)
+                .is_some_and(|limit| limit.rlim_cur <= SCRIPT_DESCRIPTOR)
     }
 
     fn log(&self, outcome: &CallOutcome, exec: &Exec, name: &str, path: Option<&Path>) {
         let call = Call {
             name: name.to_owned(),
             arguments: exec.arguments().unwrap_or_default(),
-            caller: caller::name(exec.pid),
+            caller: caller::name(exec.caller.pid()),
             path: path.map(|path| path.display().to_string()),
         };
         // A call that cannot be logged leaves a mark, which fails the document.

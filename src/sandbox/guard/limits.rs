@@ -1,0 +1,14 @@
+//! The resource limits of another process.
+#![allow(unsafe_code)]
+
+use nix::sys::resource::Resource;
+
+pub(super) fn get(pid: i32, resource: Resource) -> Option<libc::rlimit> {
+    let mut limit = libc::rlimit {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+    // SAFETY: the call writes one rlimit, and changes nothing.
+    let result = unsafe { libc::prlimit(pid, resource as _, std::ptr::null(), &mut limit) };
+    (result == 0).then_some(limit)
+}
