@@ -1,4 +1,4 @@
-//! What the first line of a script says about its interpreter.
+//! Scripts and their interpreters: which one a first line names, and which script a shell runs.
 
 use std::fs::File;
 use std::io::Read;
@@ -6,8 +6,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ash", "ksh", "mksh"];
+pub(super) const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ash", "ksh", "mksh"];
 /// As much as the kernel reads.
 const HEAD_BYTES: u64 = 256;
 
@@ -47,13 +46,11 @@ impl Interpreter {
 }
 
 /// A program's name without the version at its end: `python` for `python3.12`.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(super) fn without_version(name: &str) -> &str {
     name.trim_end_matches(|last: char| last.is_ascii_digit() || ".-".contains(last))
 }
 
 /// Whether `program` is named like a shell.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(super) fn is_shell(program: &Path) -> bool {
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     SHELLS.contains(&without_version(&name))
@@ -76,9 +73,32 @@ pub(crate) fn interpreter_on_path(program: &Path) -> Option<String> {
     }
 }
 
+/// The file that a shell with these arguments runs. With `-c` or `-s` there is none.
+pub(super) fn among<'a>(mut arguments: impl Iterator<Item = &'a [u8]>) -> Option<&'a Path> {
+    while let Some(argument) = arguments.next() {
+        match argument {
+            [b'-' | b'+', b'-', ..] => {}
+            [b'-' | b'+', letters @ ..] if letters.find_byteset("cs").is_some() => return None,
+            [b'-' | b'+', .., b'o' | b'O'] => drop(arguments.next()),
+            [b'-' | b'+', ..] => {}
+            file => return file.to_path().ok(),
+        }
+    }
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use super::Interpreter::{self, Caller, Direct, OnPath};
+
+    #[test]
+    fn finds_a_script_among_options() {
+        let file = |line: &'static str| super::among(line.split(' ').map(str::as_bytes));
+        let found = file("--norc -eo pipefail bin/deploy a");
+        assert_eq!(found, Some("bin/deploy".as_ref()));
+        assert_eq!(file("-ec curl"), None);
+        assert_eq!(file("-e"), None);
+    }
 
     #[test]
     fn first_lines() {

@@ -120,6 +120,25 @@ fn the_guard_lets_a_suites_fakes_run_and_judges_what_they_call() {
     assert!(!project.ran("curl") && !project.ran("aws"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_fake_must_be_the_suites_own_and_not_denied() {
+    needs_layer!(GUARD);
+    let project = suite("PATH=$1:$PATH; curl || true")
+        .script("own/curl", "echo faked")
+        .script("../home/bin/curl", "echo faked");
+    project
+        .run("exec --sandbox-deny curl -- sh suite.sh own")
+        .exits(1)
+        .complains("`curl` is denied")
+        .omits("faked");
+    project
+        .run("exec -- sh suite.sh ../home/bin")
+        .exits(1)
+        .complains("`curl` is not allowed")
+        .omits("faked");
+}
+
 #[test]
 fn signals_reach_the_command_and_nothing_outlives_it() {
     let project = suite("trap 'exit 9' TERM; sleep 600 & echo $! >job.new; mv job.new job; wait");

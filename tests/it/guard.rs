@@ -1,6 +1,7 @@
 //! The exec guard, and that it leaves honest work alone.
 
 mod kernels;
+mod places;
 mod signals;
 
 use std::path::Path;

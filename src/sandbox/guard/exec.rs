@@ -9,6 +9,7 @@ use nix::errno::Errno;
 
 use super::bpf::Watch;
 use super::caller::Caller;
+use crate::sandbox::script;
 
 pub(super) const WATCHES: [Watch; 2] = [
     Watch::always(libc::SYS_execve),
@@ -97,6 +98,13 @@ impl<'a> Exec<'a> {
     pub(super) fn arguments(&self) -> Option<Vec<Vec<u8>>> {
         let words = self.caller.list(self.arguments)?;
         Some(words.into_iter().skip(1).collect())
+    }
+
+    /// The file that the program is to run, if it is a shell or takes its arguments like one.
+    pub(super) fn script(&self) -> Option<PathBuf> {
+        let arguments = self.arguments()?;
+        let file = script::among(arguments.iter().map(Vec::as_slice))?;
+        Some(self.caller.link_of(libc::AT_FDCWD).join(file))
     }
 
     /// The directories of the PATH that the program is to get.

@@ -3,12 +3,14 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::ProgramRules;
+use super::exec::Exec;
+use super::origin::{Origin, Role};
 use crate::os::executable::is_executable;
+use crate::os::path::is_same_file;
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::policy::Policy;
 use crate::sandbox::search_path::{is_inside, real};
@@ -48,7 +50,7 @@ pub(super) struct ExecFilter<'a> {
     /// Those of PATH and of the system, as written and with their symlinks resolved.
     command_directories: OnceCell<HashSet<PathBuf>>,
     /// The names on the symlink chains of the allowed commands, such as `gcc-12` for `cc`.
-    aliases: OnceCell<HashSet<OsString>>,
+    aliases: OnceCell<HashSet<String>>,
 }
 
 /// `path`, then each target of its symlinks.
@@ -93,16 +95,12 @@ impl<'a> ExecFilter<'a> {
         &self.policy
     }
 
-    /// `callers_path` reads the PATH that the program is to be started with.
-    pub(super) fn verdict(
-        &self,
-        program: &Path,
-        callers_path: &dyn Fn() -> Vec<PathBuf>,
-    ) -> Verdict {
+    pub(super) fn verdict(&self, program: &Path, exec: &Exec) -> Verdict {
         if self.is_plainly_allowed(program) || !is_executable(program) {
             return Verdict::Run;
         }
         let mut spied = None;
+        let mut verdict = None;
         for hop in hops(program) {
             let name = name_of(&hop);
             if matches!(
@@ -111,12 +109,15 @@ impl<'a> ExecFilter<'a> {
             ) {
                 spied = Some(name);
             }
-            match self.decide(&hop, callers_path) {
-                None => {}
-                Some(Verdict::Run) => break,
-                Some(Verdict::Audit(_) | Verdict::Refuse(_)) if self.is_fake(program) => break,
-                Some(verdict) => return verdict,
+            verdict = self.decide(&hop, exec);
+            if verdict.is_some() {
+                break;
             }
+        }
+        match verdict.unwrap_or_else(|| self.decide_elsewhere(program, exec)) {
+            Verdict::Run => {}
+            Verdict::Audit(_) | Verdict::Refuse(_) if self.is_fake(program) => {}
+            verdict => return verdict,
         }
         spied.map_or(Verdict::Run, Verdict::Spied)
     }
@@ -130,7 +131,7 @@ impl<'a> ExecFilter<'a> {
     }
 
     /// Nothing, if this hop does not decide.
-    fn decide(&self, hop: &Path, callers_path: &dyn Fn() -> Vec<PathBuf>) -> Option<Verdict> {
+    fn decide(&self, hop: &Path, exec: &Exec) -> Option<Verdict> {
         let name = name_of(hop);
         let written = directory_of(hop);
         if shim::is_on_path(&self.config.root, written) {
@@ -162,13 +163,93 @@ impl<'a> ExecFilter<'a> {
             // The command that puts a directory on PATH may go on to use it, as in
             // `. activate && python`.
             let is_new_bin_dir = is_inside(&directory, &self.config.followed_trees)
-                && is_among(&directory, &callers_path());
+                && is_among(&directory, &exec.search_path());
             return is_new_bin_dir.then_some(Verdict::Run);
         }
-        if self.policy.allowed.contains(&name) || self.aliases().contains(hop.file_name()?) {
+        if self.is_allowed(&name) {
             return Some(Verdict::Run);
         }
         Some(self.objection(name))
+    }
+
+    /// For a program that is neither installed nor in a bin directory.
+    fn decide_elsewhere(&self, program: &Path, exec: &Exec) -> Verdict {
+        // An anonymous file has no place to be judged by.
+        let Ok(file) = program.canonicalize() else {
+            return Verdict::Run;
+        };
+        if self.is_in_own_tree(&file) || Origin::of(exec.caller.pid()).has_helpers() {
+            return Verdict::Run;
+        }
+        // A link of the page's own making can have any name.
+        let is_outside = |hop: &PathBuf| !hop.starts_with("/proc") && !self.is_in_own_tree(hop);
+        let name = name_of(&hops(program).find(is_outside).unwrap_or(file));
+        // Virtual environments and interpreters themselves name an interpreter by its version.
+        let is_known_runner = || {
+            let bare = script::without_version(&name);
+            let mut allowed = self.policy.allowed.iter();
+            allowed.any(|allowed| script::without_version(allowed) == bare)
+                || is_same_file(program, &exec.caller.process().join("exe"))
+        };
+        if self.is_allowed(&name) || Role::named(&name) == Some(Role::Runner) && is_known_runner() {
+            return Verdict::Run;
+        }
+        self.objection(name)
+    }
+
+    fn is_allowed(&self, name: &str) -> bool {
+        self.policy.allowed.contains(name) || self.aliases().contains(name)
+    }
+
+    /// The origin that a process gets by starting `program`, if another than it has.
+    pub(super) fn new_origin(&self, program: &Path, exec: &Exec) -> Option<Origin> {
+        let old = Origin::of(exec.caller.pid());
+        let mut role = self.role(program)?;
+        if old.has_helpers()
+            && matches!(role, Role::Shell | Role::Runner)
+            && (exec.script()).is_some_and(|file| file.is_file() && self.is_projects(&file))
+        {
+            role = Role::ProjectsCode;
+        }
+        Some(old.after(role)).filter(|new| *new != old)
+    }
+
+    /// Nothing, if the exec will fail, or only passes the call on.
+    fn role(&self, program: &Path) -> Option<Role> {
+        let is_shim = shim::is_stub_directory(directory_of(program))
+            || program == self.config.root.join(shim::BINARY);
+        if is_shim || !is_executable(program) {
+            return None;
+        }
+        if self.is_projects(program) {
+            return Some(Role::ProjectsCode);
+        }
+        Some(
+            match hops(program).find_map(|hop| Role::named(&name_of(&hop))) {
+                Some(Role::Runner) if script::is_for_shell(program) => Role::Wrapper,
+                role => role.unwrap_or(Role::Command),
+            },
+        )
+    }
+
+    /// Whether this file is the project's or the page's code, and not an installed command.
+    fn is_projects(&self, file: &Path) -> bool {
+        if self.command_directories().contains(directory_of(file)) {
+            return false;
+        }
+        let mocks = &self.config.shared_mocks;
+        is_among(&real(directory_of(file)), mocks)
+            || is_inside(file, &self.config.own_trees) && !self.is_installed(file)
+    }
+
+    /// Where the file itself is, even if it is a symlink.
+    fn is_in_own_tree(&self, file: &Path) -> bool {
+        is_inside(directory_of(file), &self.config.own_trees)
+    }
+
+    fn is_installed(&self, program: &Path) -> bool {
+        let commands = self.command_directories();
+        hops(program).any(|hop| commands.contains(&real(directory_of(&hop))))
     }
 
     fn objection(&self, name: String) -> Verdict {
@@ -191,12 +272,9 @@ impl<'a> ExecFilter<'a> {
     /// Whether this is a test suite's stand-in for a command. What a shell script calls is judged
     /// in turn.
     fn is_fake(&self, program: &Path) -> bool {
-        let is_installed = |hop: PathBuf| {
-            self.command_directories()
-                .contains(&real(directory_of(&hop)))
-        };
         self.config.allows_fakes
-            && !hops(program).any(is_installed)
+            && self.is_projects(program)
+            && !hops(program).any(|hop| self.policy.denied.contains(&name_of(&hop)))
             && script::is_for_shell(program)
     }
 
@@ -212,13 +290,13 @@ impl<'a> ExecFilter<'a> {
         })
     }
 
-    fn aliases(&self) -> &HashSet<OsString> {
+    fn aliases(&self) -> &HashSet<String> {
         self.aliases.get_or_init(|| {
             let mut aliases = HashSet::new();
             for directory in self.search_path() {
                 for name in &self.policy.allowed {
                     for target in hops(&directory.join(name)).skip(1) {
-                        aliases.extend(target.file_name().map(OsString::from));
+                        aliases.insert(name_of(&target));
                     }
                 }
             }

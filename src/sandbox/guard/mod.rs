@@ -17,6 +17,8 @@ mod filter;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
+mod origin;
+#[cfg(target_os = "linux")]
 mod probe;
 #[cfg(target_os = "linux")]
 mod restart;
@@ -70,7 +72,6 @@ pub(crate) struct GuardConfig {
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct ProgramRules {
     /// The project, the working and temporary directories and the private home, without symlinks.
-    #[allow(dead_code)]
     pub(super) own_trees: Vec<PathBuf>,
     /// The sandbox's private directory, which holds its log.
     pub(super) root: PathBuf,
@@ -82,7 +83,7 @@ pub(crate) struct ProgramRules {
     pub(super) own_programs: Vec<PathBuf>,
     /// Where a directory on a caller's PATH counts as a bin directory.
     pub(super) followed_trees: Vec<PathBuf>,
-    /// Whether a shell script that is not installed may have any name.
+    /// Whether a shell script in `own_trees` may have any name that is not denied.
     pub(super) allows_fakes: bool,
     /// Set by the guard when a signal has interrupted a start that waited for it.
     pub(super) interrupted: Arc<AtomicBool>,

@@ -92,7 +92,7 @@ impl<'a> Supervisor<'a> {
         };
         self.filter.refresh();
         let path = Some(program.as_path());
-        match self.filter.verdict(&program, &|| exec.search_path()) {
+        match self.filter.verdict(&program, exec) {
             Verdict::Run => {}
             Verdict::Shim(name) => {
                 if let Some(outcome) = self.forecast(&name, exec) {
@@ -100,6 +100,7 @@ impl<'a> Supervisor<'a> {
                 } else if self.is_mock_without_room(&name, exec) {
                     log::mark_lost(&self.config.root, &name);
                 }
+                return Ok(());
             }
             Verdict::Spied(name) => {
                 if self.spied.enter(&name, exec.caller.pid()) {
@@ -113,6 +114,11 @@ impl<'a> Supervisor<'a> {
                 // After EACCES, `execvp` would try the next copy on PATH.
                 return Err(Errno::EPERM);
             }
+        }
+        if let Some(origin) = self.filter.new_origin(&program, exec)
+            && exec.caller.still_waits()
+        {
+            origin.give_to(exec.caller.pid());
         }
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use crate::sandbox::script;
+
 /// No command can have such a name, so no script mock takes the place of a rule's script.
 pub(super) const RULE_SCRIPT_PREFIX: &str = "rule=";
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ash"];
 
 /// The name of `pid` or of its nearest ancestor that is no shell or runs a script file, below the
 /// document's own shell.
@@ -23,7 +24,7 @@ pub(crate) fn name(mut pid: i32) -> Option<String> {
         if name.starts_with(RULE_SCRIPT_PREFIX) {
             return Some("the script of a rule".to_owned());
         }
-        if !SHELLS.contains(&name) {
+        if !script::is_shell(Path::new(name)) {
             return Some(name.to_owned());
         }
         // A subshell has its parent's arguments.
@@ -42,41 +43,8 @@ fn command_line(pid: i32) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The file that a shell with these arguments runs. With `-c` or `-s` there is none.
 fn script_name(command_line: &str) -> Option<String> {
-    let mut arguments = command_line.split_terminator('\0').skip(1);
-    while let Some(argument) = arguments.next() {
-        let Some(letters) = argument.strip_prefix(['-', '+']) else {
-            return Some(
-                Path::new(argument)
-                    .file_name()?
-                    .to_string_lossy()
-                    .into_owned(),
-            );
-        };
-        let is_long = letters.starts_with('-');
-        if !is_long && letters.contains(['c', 's']) {
-            return None;
-        }
-        if !is_long && letters.ends_with(['o', 'O']) {
-            arguments.next();
-        }
-    }
-    None
-}
-
-#[cfg(test)]
-mod tests {
-    use super::script_name;
-
-    #[test]
-    fn finds_a_script_among_options() {
-        let name = |line: &str| script_name(&line.replace(' ', "\0"));
-        assert_eq!(
-            name("bash --norc -eo pipefail bin/deploy a").unwrap(),
-            "deploy"
-        );
-        assert_eq!(name("sh -ec curl"), None);
-        assert_eq!(name("sh"), None);
-    }
+    let arguments = command_line.split_terminator('\0').skip(1);
+    let file = script::among(arguments.map(str::as_bytes))?;
+    Some(file.file_name()?.to_string_lossy().into_owned())
 }
