@@ -1,6 +1,7 @@
 //! The exec guard, and that it leaves honest work alone.
 
 mod kernels;
+mod modes;
 mod places;
 mod signals;
 

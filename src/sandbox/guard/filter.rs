@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::ProgramRules;
 use super::exec::Exec;
+use super::lookup::MOST_HOPS;
 use super::origin::{Origin, Role};
 use crate::os::executable::is_executable;
 use crate::os::path::is_same_file;
@@ -26,8 +27,6 @@ const SYSTEM_DIRECTORIES: [&str; 8] = [
     "/usr/games",
     "/snap/bin",
 ];
-/// As in the kernel.
-const MOST_HOPS: usize = 40;
 
 /// What becomes of an exec. Each name is the command that the program counts as.
 #[derive(Debug, PartialEq, Eq)]

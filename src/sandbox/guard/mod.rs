@@ -1,11 +1,19 @@
-//! Catches the calls that go around PATH. `adr/0003-the-exec-guard.md` explains the choice of
-//! mechanism.
+//! Catches the calls that go around PATH, and the changes of files that Landlock does not cover.
+//! `adr/0003-the-exec-guard.md` explains the choice of mechanism.
 //!
-//! `seccomp` hands every exec to a `supervisor` thread, which reads it from the `caller`, asks the
-//! `filter` for a verdict, and writes to the same call log as the shims.
+//! `seccomp` hands the system calls that `bpf` picks to a `supervisor` thread, which reads each from
+//! its `caller`.
+//!
+//! | Call | Goes to |
+//! |---|---|
+//! | An `exec` | The `filter`, which asks for the caller's `origin`. A refusal goes to the call log |
+//! | A change of a mode, an owner or a time | `attributes`, after a `lookup` of the file |
+//! | A new handler for SIGCHLD | `restart` |
 
 mod obstacle;
 
+#[cfg(target_os = "linux")]
+mod attributes;
 #[cfg(target_os = "linux")]
 mod bpf;
 #[cfg(target_os = "linux")]
@@ -16,6 +24,8 @@ mod exec;
 mod filter;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod lookup;
 #[cfg(target_os = "linux")]
 mod origin;
 #[cfg(target_os = "linux")]
@@ -42,7 +52,7 @@ use super::policy::SharedPolicy;
 
 /// For a failure that the guard's race may have caused.
 pub(crate) const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
-    make its start fail with \"Interrupted system call\"; if that caused this failure, use `retry=` or \
+    fail a start or a `chmod` with \"Interrupted system call\"; if that caused this failure, use `retry=` or \
     --sandbox-guard off";
 
 /// For a run with `--sandbox-guard on` where the wait is [`Wait::Interruptible`].
@@ -50,7 +60,7 @@ pub(super) const OLD_KERNEL_NOTE: &str = "before Linux 5.19, any signal can make
     program under the guard fail with \"Interrupted system call\"; if that race hits, use \
     --sandbox-guard off";
 
-/// How a program waits for the guard, once the guard has received its exec.
+/// How a program waits for the guard, once the guard has received its call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) enum Wait {
@@ -64,7 +74,6 @@ pub(crate) enum Wait {
 pub(crate) struct GuardConfig {
     pub(super) programs: Option<ProgramRules>,
     /// Where writes are confined: the only directories whose files may get another mode or time.
-    #[allow(dead_code)]
     pub(super) writable: Option<Vec<PathBuf>>,
 }
 
@@ -85,7 +94,7 @@ pub(crate) struct ProgramRules {
     pub(super) followed_trees: Vec<PathBuf>,
     /// Whether a shell script in `own_trees` may have any name that is not denied.
     pub(super) allows_fakes: bool,
-    /// Set by the guard when a signal has interrupted a start that waited for it.
+    /// Set by the guard when a signal has interrupted a call that waited for it.
     pub(super) interrupted: Arc<AtomicBool>,
 }
 

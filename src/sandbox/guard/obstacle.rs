@@ -12,7 +12,9 @@ pub(crate) enum Obstacle {
          --sandbox-guard on accepts that"
     )]
     InterruptibleWait,
-    #[error("another guard already watches this process; run shimdoc outside it")]
+    #[error(
+        "another guard already watches this process; give the outer shimdoc --sandbox-guard off"
+    )]
     Nested,
     #[error("/proc is not mounted for this process; mount it")]
     NoProc,

@@ -1,4 +1,4 @@
-//! The guard's thread: it answers each exec, and logs those that matter.
+//! The guard's thread: it answers each call, and logs the execs that matter.
 
 use std::io;
 use std::os::unix::net::UnixStream;
@@ -15,7 +15,7 @@ use super::exec::{self, Exec, Unread};
 use super::filter::{ExecFilter, Verdict};
 use super::seccomp::{self, Listener, Notice};
 use super::spied::SpiedProcesses;
-use super::{GuardConfig, ProgramRules, bpf, limits, restart};
+use super::{GuardConfig, ProgramRules, attributes, bpf, limits, restart};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome};
@@ -25,58 +25,70 @@ const SCRIPT_DESCRIPTOR: libc::rlim_t = 10;
 
 /// Guards the process that `command` starts, and all below it until the last is gone.
 pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<()> {
-    let Some(config) = config.programs else {
+    let mut watches = Vec::new();
+    if config.programs.is_some() {
+        watches.extend(exec::WATCHES);
+        watches.push(restart::WATCH);
+    }
+    if config.writable.is_some() {
+        watches.extend(attributes::watches());
+    }
+    if watches.is_empty() {
         return Ok(());
-    };
+    }
     let (ours, theirs) = UnixStream::pair()?;
-    let watches = [&exec::WATCHES[..], &[restart::WATCH]].concat();
     seccomp::filter_child(command, bpf::compile(&watches), theirs);
-    let serve = move || {
+    let work = move || {
         let listener = Listener::receive(&ours);
         drop(ours);
         if let Some(listener) = listener {
-            Supervisor::new(&config).serve(&listener);
+            serve(&listener, &config);
         }
     };
-    thread::Builder::new().stack_size(256 << 10).spawn(serve)?;
+    thread::Builder::new().stack_size(256 << 10).spawn(work)?;
     Ok(())
 }
 
-struct Supervisor<'a> {
+fn serve(listener: &Listener, config: &GuardConfig) {
+    let mut programs = config.programs.as_ref().map(ExecJudge::new);
+    let writable = config.writable.as_deref().unwrap_or_default();
+    loop {
+        let request = &match listener.next() {
+            Notice::Call(request) => request,
+            Notice::Interrupted => {
+                if let Some(rules) = &config.programs {
+                    rules.interrupted.store(true, Ordering::Relaxed);
+                }
+                continue;
+            }
+            Notice::End => return,
+        };
+        let caller = Caller { listener, request };
+        let verdict = if let Some((programs, exec)) = programs.as_mut().zip(Exec::of(caller)) {
+            programs.judge(&exec)
+        } else if request.number == restart::WATCH.number {
+            // Without the flag the shell still works, only with the race.
+            let _ = restart::add_flag(caller);
+            Ok(())
+        } else {
+            attributes::judge(caller, writable)
+        };
+        listener.answer(request, verdict);
+    }
+}
+
+struct ExecJudge<'a> {
     config: &'a ProgramRules,
     filter: ExecFilter<'a>,
     spied: SpiedProcesses,
 }
 
-impl<'a> Supervisor<'a> {
+impl<'a> ExecJudge<'a> {
     fn new(config: &'a ProgramRules) -> Self {
         Self {
             config,
             filter: ExecFilter::new(config),
             spied: SpiedProcesses::default(),
-        }
-    }
-
-    fn serve(mut self, listener: &Listener) {
-        loop {
-            match listener.next() {
-                Notice::Call(request) => {
-                    let caller = Caller {
-                        listener,
-                        request: &request,
-                    };
-                    let verdict = match Exec::of(caller) {
-                        Some(exec) => self.judge(&exec),
-                        None => {
-                            let _ = restart::add_flag(caller);
-                            Ok(())
-                        }
-                    };
-                    listener.answer(&request, verdict);
-                }
-                Notice::Interrupted => self.config.interrupted.store(true, Ordering::Relaxed),
-                Notice::End => return,
-            }
         }
     }
 

@@ -10,7 +10,7 @@ mod writes;
 #[cfg(target_os = "linux")]
 pub(super) use {
     network::{confine_network, probe_network},
-    writes::{confine_writes, probe_writes},
+    writes::{DEVICES, confine_writes, probe_writes},
 };
 
 #[cfg(not(target_os = "linux"))]

@@ -16,7 +16,7 @@ use crate::sandbox::error::LandlockObstacle;
 /// The first that covers renames and truncation too.
 const LANDLOCK: ABI = ABI::V3;
 const CREATE_RULESET_VERSION: u32 = 1;
-const DEVICES: [&str; 6] = [
+pub(crate) const DEVICES: [&str; 6] = [
     "/dev/null",
     "/dev/zero",
     "/dev/full",
