@@ -98,6 +98,12 @@ pub(super) fn layers(layers: &Layers) -> String {
             .unwrap_or("it was turned off");
         text += &format!("; no guard ({why})");
     }
+    match &layers.modes_obstacle {
+        // The cause is that of the missing guard.
+        Some(_) if layers.stubs => text += "; modes and times were not confined",
+        Some(why) => text += &format!("; modes and times were not confined ({why})"),
+        None => {}
+    }
     if let Some(why) = &layers.writes_obstacle {
         text += &format!("; writes were not confined ({why})");
     }

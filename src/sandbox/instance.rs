@@ -216,7 +216,8 @@ impl Sandbox {
         };
         let config = GuardConfig {
             programs: programs.transpose().map_err(SandboxError::StartGuard)?,
-            writable: self.writable(),
+            writable: self.writable().filter(|_| self.layers.confines_modes()),
+            interrupted: Arc::clone(&self.interrupted),
         };
         guard::attach(&mut command, config).map_err(SandboxError::StartGuard)?;
         Ok(command)
@@ -235,6 +236,9 @@ impl Sandbox {
         let mut own_trees = self.workspace.directories();
         own_trees.push(repository_root(project).unwrap_or(project).to_owned());
         own_trees.extend(confinement::shared_temporary(&self.config));
+        let tmp = self.environment.variables().get(OsStr::new("TMPDIR"));
+        let tmp = tmp.map(Path::new).filter(|tmp| tmp.is_absolute());
+        own_trees.push(search_path::real(tmp.unwrap_or(Path::new("/tmp"))));
         Ok(ProgramRules {
             own_trees,
             root: self.private_directory().to_owned(),
@@ -244,7 +248,6 @@ impl Sandbox {
             own_programs,
             followed_trees,
             allows_fakes: self.config.profile == Profile::Exec,
-            interrupted: Arc::clone(&self.interrupted),
         })
     }
 

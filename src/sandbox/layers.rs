@@ -22,6 +22,8 @@ pub(crate) struct Layers {
     pub shares_tmp: bool,
     /// Why writes are not confined, if that was wanted.
     pub writes_obstacle: Option<String>,
+    /// Why confined writes do not cover modes, owners and times, which takes the guard's listener.
+    pub modes_obstacle: Option<String>,
 }
 
 impl Layers {
@@ -35,6 +37,10 @@ impl Layers {
         layers.add_network(config)?;
         layers.add_writes(config)?;
         Ok(layers)
+    }
+
+    pub(super) fn confines_modes(&self) -> bool {
+        self.confined_writes && self.modes_obstacle.is_none()
     }
 
     fn add_guard(&mut self, mode: GuardMode) -> Result<(), SandboxError> {
@@ -84,10 +90,20 @@ impl Layers {
             Ok(()) => {
                 self.confined_writes = true;
                 self.shares_tmp = is_usual && !asked.fs;
+                self.modes_obstacle = modes_obstacle(config.settings.guard);
             }
             Err(obstacle) if is_required => return Err(SandboxError::NoLandlock(obstacle)),
             Err(obstacle) => self.writes_obstacle = Some(obstacle.to_string()),
         }
         Ok(())
     }
+}
+
+/// An interruptible wait is none: few programs take signals while they change modes.
+fn modes_obstacle(mode: GuardMode) -> Option<String> {
+    // A process can have one listener, and `off` leaves that to the document.
+    if mode == GuardMode::Off {
+        return Some("the guard was turned off".to_owned());
+    }
+    guard::probe().err().map(|obstacle| obstacle.to_string())
 }

@@ -127,6 +127,11 @@ fn a_fake_must_be_the_suites_own_and_not_denied() {
     let project = suite("PATH=$1:$PATH; curl || true")
         .script("own/curl", "echo faked")
         .script("../home/bin/curl", "echo faked");
+    let temporary = "d=$(mktemp -d); cp own/curl $d; sh suite.sh $d; rm -r $d";
+    project
+        .run(&format!("exec --sandbox-allow rm -- sh -c '{temporary}'"))
+        .passes()
+        .says("faked");
     project
         .run("exec --sandbox-deny curl -- sh suite.sh own")
         .exits(1)

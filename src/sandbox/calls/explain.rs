@@ -133,6 +133,11 @@ impl Explainer<'_> {
                 "help",
                 "a script calls the mock, not the real command of its name".into(),
             )),
+            Fault::Unreadable { .. } => {
+                let help = "it hides its memory, or has changed its user; \
+                            --sandbox-guard off lets it start programs unseen";
+                notes = vec![("help", help.into())];
+            }
             Fault::Replay { .. } | Fault::Record { .. } => {}
         }
         FailedCall {

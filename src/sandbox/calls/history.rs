@@ -249,15 +249,6 @@ impl CallHistory {
             CallOutcome::Audited => {
                 self.report.audited.insert(call.name);
             }
-            CallOutcome::Unchecked => {
-                let caller = call
-                    .caller
-                    .map_or("a program".to_owned(), |name| format!("`{name}`"));
-                self.warn(
-                    line,
-                    format!("the guard could not read what {caller} ran, so that went unchecked"),
-                );
-            }
             CallOutcome::Refused
             | CallOutcome::NotInstalled
             | CallOutcome::Failed(_)

@@ -38,6 +38,12 @@ impl Caller<'_> {
         format!("/proc/{}", self.pid()).into()
     }
 
+    /// Anyone may read this, even of a process that hides its memory.
+    pub(super) fn name(self) -> String {
+        let name = std::fs::read(self.process().join("comm")).unwrap_or(b"?".into());
+        String::from_utf8_lossy(name.trim_ascii_end()).into_owned()
+    }
+
     /// The link to a descriptor's file, or to the working directory.
     pub(super) fn link_of(self, descriptor: i32) -> PathBuf {
         match descriptor {

@@ -75,6 +75,8 @@ pub(crate) struct GuardConfig {
     pub(super) programs: Option<ProgramRules>,
     /// Where writes are confined: the only directories whose files may get another mode or time.
     pub(super) writable: Option<Vec<PathBuf>>,
+    /// Set by the guard when a signal has interrupted a call that waited for it.
+    pub(super) interrupted: Arc<AtomicBool>,
 }
 
 /// All that the guard judges calls by.
@@ -94,8 +96,6 @@ pub(crate) struct ProgramRules {
     pub(super) followed_trees: Vec<PathBuf>,
     /// Whether a shell script in `own_trees` may have any name that is not denied.
     pub(super) allows_fakes: bool,
-    /// Set by the guard when a signal has interrupted a call that waited for it.
-    pub(super) interrupted: Arc<AtomicBool>,
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -18,7 +18,7 @@ use super::spied::SpiedProcesses;
 use super::{GuardConfig, ProgramRules, attributes, bpf, limits, restart};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
-use crate::sandbox::shim::log::{self, Call, CallOutcome};
+use crate::sandbox::shim::log::{self, Call, CallOutcome, Fault};
 
 /// dash keeps its script there, so with a lower `ulimit -n` a mock ends before it can log.
 const SCRIPT_DESCRIPTOR: libc::rlim_t = 10;
@@ -56,9 +56,7 @@ fn serve(listener: &Listener, config: &GuardConfig) {
         let request = &match listener.next() {
             Notice::Call(request) => request,
             Notice::Interrupted => {
-                if let Some(rules) = &config.programs {
-                    rules.interrupted.store(true, Ordering::Relaxed);
-                }
+                config.interrupted.store(true, Ordering::Relaxed);
                 continue;
             }
             Notice::End => return,
@@ -98,7 +96,9 @@ impl<'a> ExecJudge<'a> {
             Ok(program) => program,
             Err(Unread::Futile(errno)) => return Err(errno),
             Err(Unread::Hidden) => {
-                self.log(&CallOutcome::Unchecked, exec, "", None);
+                let caller = exec.caller.name();
+                let fault = Fault::Unreadable { caller };
+                self.log(&CallOutcome::Failed(fault), exec, "", None);
                 return Err(Errno::EPERM);
             }
         };

@@ -138,6 +138,17 @@ fn a_guard_that_cannot_work_names_the_cause_and_the_cure() {
 }
 
 #[test]
+fn confined_writes_go_on_without_a_listener_and_say_so() {
+    needs_layer!("--sandbox --sandbox-guard on --isolate fs");
+    run_with(&[always(libc::SYS_seccomp, libc::EPERM)], "--isolate fs")
+        .passes()
+        .says("modes and times were not confined (the kernel refuses seccomp");
+    run_with(&[BEFORE_6_6, BEFORE_5_19], "--workdir copy")
+        .passes()
+        .omits("not confined");
+}
+
+#[test]
 fn isolation_that_cannot_work_names_the_cause_and_the_cure() {
     let landlock = libc::SYS_landlock_create_ruleset;
     for (fault, layer, message) in [

@@ -163,6 +163,20 @@ fn an_interpreter_may_start_itself_again() {
 }
 
 #[test]
+fn a_start_that_cannot_be_read_is_refused_and_fails() {
+    needs_layer!(GUARD);
+    needs!("/usr/bin/perl");
+    let number = libc::SYS_prctl;
+    let hide = format!("syscall({number}, {}, 0)", libc::PR_SET_DUMPABLE);
+    let session = format!("$ /usr/bin/perl -e '{hide}; exec qq($ENV{{FAKE}}/tool)' || true");
+    let project = Project::session(&session).unprivileged();
+    project
+        .run(&format!("{GUARD} --sandbox-allow perl"))
+        .fails_with("could not read which program `perl` was starting");
+    assert!(!project.ran("tool"));
+}
+
+#[test]
 fn a_start_that_could_not_have_worked_is_no_failure() {
     needs_layer!(GUARD);
     needs!("python3");

@@ -1,4 +1,4 @@
-//! Why a call that a mock or a recording took up fails the test all the same.
+//! Why a call fails the test, though no rule refuses it.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,4 +26,6 @@ pub(crate) enum Fault {
     Replay { path: String, cause: String },
     #[error("cannot record a call: {cause}")]
     Record { cause: String },
+    #[error("the guard could not read which program `{caller}` was starting, so it refused")]
+    Unreadable { caller: String },
 }

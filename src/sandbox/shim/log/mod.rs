@@ -56,8 +56,6 @@ pub(crate) enum CallOutcome {
     NotInstalled,
     /// It would have been refused, but for the audit.
     Audited,
-    /// The guard could not read it.
-    Unchecked,
     Recorded(Box<Transcript>),
     /// No call. Its arguments are the names and values of variables that may hold secrets.
     Variables,
@@ -74,7 +72,6 @@ impl CallOutcome {
             Self::Refused => ("refused", Vec::new()),
             Self::NotInstalled => ("not-installed", Vec::new()),
             Self::Audited => ("audited", Vec::new()),
-            Self::Unchecked => ("unchecked", Vec::new()),
             Self::Recorded(transcript) => {
                 // It may hold NUL, so it has a file of its own.
                 let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
@@ -103,7 +100,6 @@ impl CallOutcome {
             b"refused" => Self::Refused,
             b"not-installed" => Self::NotInstalled,
             b"audited" => Self::Audited,
-            b"unchecked" => Self::Unchecked,
             b"recorded" => {
                 let bytes = fs::read(OsStr::from_bytes(detail)).ok()?;
                 Self::Recorded(postcard::from_bytes(&bytes).ok()?)
