@@ -90,7 +90,7 @@ pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
     let is_free = writable.iter().any(|tree| file.starts_with(tree))
         || is_terminal(&file)
         || time_form.is_some() && DEVICES.iter().any(|device| file == Path::new(device))
-        // The kernel reports a missing file itself. A pipe or a deleted file has no path to protect.
+        // The kernel reports a missing file itself. A pipe or a deleted file has no path.
         || file.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
     is_free.then_some(()).ok_or(Errno::EPERM)
 }

@@ -177,7 +177,10 @@ impl<'a> ExecFilter<'a> {
         let Ok(file) = program.canonicalize() else {
             return Verdict::Run;
         };
-        if self.is_in_own_tree(&file) || Origin::of(exec.caller.pid()).has_helpers() {
+        if self.is_in_own_tree(&file)
+            || self.only_passes_on(program)
+            || Origin::of(exec.caller.pid()).has_helpers()
+        {
             return Verdict::Run;
         }
         // A link of the page's own making can have any name.
@@ -215,9 +218,7 @@ impl<'a> ExecFilter<'a> {
 
     /// Nothing, if the exec will fail, or only passes the call on.
     fn role(&self, program: &Path) -> Option<Role> {
-        let is_shim = shim::is_stub_directory(directory_of(program))
-            || program == self.config.root.join(shim::BINARY);
-        if is_shim || !is_executable(program) {
+        if !is_executable(program) || self.only_passes_on(program) {
             return None;
         }
         if self.is_projects(program) {
@@ -229,6 +230,14 @@ impl<'a> ExecFilter<'a> {
                 role => role.unwrap_or(Role::Command),
             },
         )
+    }
+
+    /// Whether this is a program of shimdoc's that starts the real one, which is judged then.
+    fn only_passes_on(&self, program: &Path) -> bool {
+        let directory = directory_of(program);
+        shim::is_stub_directory(directory)
+            || program == self.config.root.join(shim::BINARY)
+            || shim::is_mirror(directory) && script::is_for_shell(program)
     }
 
     /// Whether this file is the project's or the page's code, and not an installed command.

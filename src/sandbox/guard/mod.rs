@@ -1,12 +1,12 @@
 //! Catches the calls that go around PATH, and the changes of files that Landlock does not cover.
 //! `adr/0003-the-exec-guard.md` explains the choice of mechanism.
 //!
-//! `seccomp` hands the system calls that `bpf` picks to a `supervisor` thread, which reads each from
-//! its `caller`.
+//! `seccomp` hands the system calls that `bpf` picks to a `supervisor` thread, which reads each
+//! from its `caller`.
 //!
 //! | Call | Goes to |
 //! |---|---|
-//! | An `exec` | The `filter`, which asks for the caller's `origin`. A refusal goes to the call log |
+//! | An `exec` | The `filter`, by the caller's `origin`. A refusal goes to the call log |
 //! | A change of a mode, an owner or a time | `attributes`, after a `lookup` of the file |
 //! | A new handler for SIGCHLD | `restart` |
 

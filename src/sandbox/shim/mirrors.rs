@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use super::inventory::{Listing, digest};
 use super::store::{Entry, Recipe};
-use super::{StubCache, replace_link};
+use super::{MIRROR_PREFIX, StubCache, replace_link};
 use crate::syntax::words::single_quoted;
 
 struct Mirror {
@@ -48,7 +48,8 @@ impl Mirrors {
         for entry in entries.iter().filter(|entry| entry.is_absolute()) {
             let needs_mirror = self.names.iter().any(|name| entry.join(name).exists());
             if needs_mirror && !self.mirrors.contains_key(entry) {
-                let link = self.root.join(format!("path-{}", self.mirrors.len()));
+                let name = format!("{MIRROR_PREFIX}{}", self.mirrors.len());
+                let link = self.root.join(name);
                 self.mirrors
                     .insert(entry.clone(), Mirror { link, key: None });
             }

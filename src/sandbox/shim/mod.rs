@@ -35,6 +35,7 @@ pub(super) const STUBS: &str = "stubs";
 pub(super) const BINARY: &str = "shimdoc";
 pub(super) const PLACE: &str = "place";
 const TOOLS: &str = "tools";
+const MIRROR_PREFIX: &str = "path-";
 
 /// What the sandboxes of a run know about PATH, and the directories that were built from that.
 #[derive(Default)]
@@ -50,14 +51,23 @@ impl StubCache {
     }
 }
 
-/// Whether `directory` has one of `names`, in the private directory of any sandbox.
-fn is_private(directory: &Path, names: &[&str]) -> bool {
+/// Whether `directory` is in the private directory of any sandbox.
+fn is_in_private(directory: &Path) -> bool {
     let root_name = directory
         .parent()
         .and_then(Path::file_name)
         .unwrap_or_default();
-    names.iter().any(|name| directory.ends_with(name))
-        && root_name.as_bytes().starts_with(PRIVATE_PREFIX.as_bytes())
+    root_name.as_bytes().starts_with(PRIVATE_PREFIX.as_bytes())
+}
+
+fn is_private(directory: &Path, names: &[&str]) -> bool {
+    names.iter().any(|name| directory.ends_with(name)) && is_in_private(directory)
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn is_mirror(directory: &Path) -> bool {
+    let name = directory.file_name().unwrap_or_default();
+    name.as_bytes().starts_with(MIRROR_PREFIX.as_bytes()) && is_in_private(directory)
 }
 
 /// Whether `directory` holds shims, of this run or of one that it started.

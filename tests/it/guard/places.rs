@@ -136,6 +136,20 @@ fn interpreters_and_runners_start_what_the_project_tells_them_to() {
 }
 
 #[test]
+fn an_absent_command_changes_nothing_for_its_neighbours() {
+    needs_layer!(GUARD);
+    let session = console("$ front\nshipped\n$ own || true");
+    let project = Project::document(&[&directive("absent tool"), &session])
+        .fake("front", "~/opt/ship")
+        .script("bin/tool", "")
+        .script("bin/own", "~/opt/ship");
+    with_ship(project)
+        .run(&format!("{GUARD} --sandbox-allow front --bin-dir bin"))
+        .violates("ship")
+        .says("1 passed");
+}
+
+#[test]
 fn a_virtual_environment_reaches_an_allowed_interpreter_of_any_version() {
     needs_layer!(GUARD);
     let project = Project::session("$ venv/python\nsnake")
