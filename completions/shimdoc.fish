@@ -45,7 +45,7 @@ complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' 
 complete -c shimdoc -s j -l jobs -d 'How many documents or cases run at once, instead of one for each core' -r -f
 complete -c shimdoc -l sandbox-allow -d 'Allow these commands; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l sandbox-deny -d 'Refuse these commands or @network, whatever allows them; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
-complete -c shimdoc -l sandbox-guard -d 'Whether the sandbox also catches calls that bypass PATH, on Linux: auto, on, off (default: auto)' -r -f -a "auto\t''
+complete -c shimdoc -l sandbox-guard -d 'Whether the sandbox also catches calls that bypass PATH, and changes of modes outside, on Linux: auto, on, off (default: auto)' -r -f -a "auto\t''
 on\t''
 off\t''"
 complete -c shimdoc -l path-changes -d 'Whether a document may change PATH under the sandbox, as a virtual environment does: refuse, follow (default: refuse)' -r -f -a "refuse\t''

@@ -8,6 +8,8 @@ pub(crate) mod interrupt;
 pub(crate) mod path;
 pub(crate) mod processes;
 pub(crate) mod project;
+#[cfg(target_os = "linux")]
+pub(crate) mod resources;
 pub(crate) mod session;
 pub(crate) mod stamp;
 pub(crate) mod supervise;

@@ -375,7 +375,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "sandbox-guard",
-        help: "Whether the sandbox also catches calls that bypass PATH, on Linux",
+        help: "Whether the sandbox also catches calls that bypass PATH, and changes of modes outside, on Linux",
         takes: Takes::OneOf("MODE", GuardMode::names),
         default: Some("auto"),
         apply: |all, value, _| set(&mut all.guard, GuardMode::parse(value)),

@@ -4,9 +4,14 @@
 //! On Linux the stamp is inherited, as the limit on file locks, which the kernel does not enforce.
 //! A start time would not do there: it counts in steps of 10 ms, and a daemon often makes its last
 //! fork after the next command has begun. macOS has no such limit, but exact start times.
-#![allow(unsafe_code)]
+#![cfg_attr(target_os = "macos", allow(unsafe_code))]
 
+#[cfg(target_os = "linux")]
+use nix::sys::resource::Resource;
 use nix::unistd::Pid;
+
+#[cfg(target_os = "linux")]
+use crate::os::resources::{self, MARK_BITS};
 
 /// Later commands of one shell have greater ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,23 +25,17 @@ impl Stamp {
     /// The stamp of all that `shell` starts from now on. It stays, if no other can be set.
     pub(crate) fn next(self, shell: Pid) -> Self {
         let first = u64::from(shell.as_raw().cast_unsigned()) << Self::COUNT_BITS;
-        let next = first.max(self.0 + 1);
-        let mut limit = libc::rlimit {
-            rlim_cur: 0,
-            rlim_max: 0,
-        };
-        let (pid, locks) = (shell.as_raw(), libc::RLIMIT_LOCKS);
-        // SAFETY: the call only writes to `limit`.
-        unsafe { libc::prlimit(pid, locks, std::ptr::null(), &raw mut limit) };
+        let next = first.max(self.0 + MARK_BITS + 1);
         // A real limit is the user's own.
-        if limit.rlim_cur < first as libc::rlim_t {
+        let limit = resources::get(shell.as_raw(), Resource::RLIMIT_LOCKS);
+        let Some(mut limit) = limit.filter(|limit| limit.rlim_cur >> Self::COUNT_BITS > 0) else {
             return self;
-        }
-        limit.rlim_cur = next as libc::rlim_t;
-        // SAFETY: the call only reads `limit`.
-        match unsafe { libc::prlimit(pid, locks, &raw const limit, std::ptr::null_mut()) } {
-            0 => Self(next),
-            _ => self,
+        };
+        limit.rlim_cur = next;
+        if resources::set(shell.as_raw(), Resource::RLIMIT_LOCKS, &limit) {
+            Self(next)
+        } else {
+            self
         }
     }
 
@@ -47,7 +46,7 @@ impl Stamp {
         let (_, values) = limits.split_once("Max file locks")?;
         let value: u64 = values.split_whitespace().next()?.parse().ok()?;
         let giver = value >> Self::COUNT_BITS;
-        (giver == u64::from(shell.as_raw().cast_unsigned())).then_some(Self(value))
+        (giver == u64::from(shell.as_raw().cast_unsigned())).then_some(Self(value & !MARK_BITS))
     }
 }
 

@@ -23,8 +23,6 @@ mod exec;
 #[cfg(target_os = "linux")]
 mod filter;
 #[cfg(target_os = "linux")]
-mod limits;
-#[cfg(target_os = "linux")]
 mod lookup;
 #[cfg(target_os = "linux")]
 mod origin;

@@ -1,12 +1,9 @@
 //! On whose behalf a process starts programs: the page's, or an allowed command's.
 //!
 //! The process tree cannot say. An `exec` leaves no parent behind, and an orphan gets another. So
-//! each process carries its origin in its limit on file locks, which Linux has ignored since 2.4
-//! and still hands down through every fork and exec.
+//! each process carries its origin as a mark that it inherits.
 
-use nix::sys::resource::Resource;
-
-use super::limits;
+use crate::os::resources;
 use crate::sandbox::script::{SHELLS, without_version};
 
 /// Besides the shells, these start what their caller tells them to.
@@ -19,7 +16,7 @@ const RUNNERS: &str = "bun deno gmake just lua make node nodejs npm npx perl php
 /// bats has helpers of its own, and this one reads a test's code.
 const BATS_TEST: &str = "bats-exec-test";
 
-/// Each number is how far the soft limit lies below the hard one.
+/// Each number is a mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     /// The page, or a program of the project.
@@ -33,18 +30,15 @@ pub(super) enum Origin {
 impl Origin {
     /// Where the limit cannot be read or set, it is the strictest.
     pub(super) fn of(pid: i32) -> Self {
-        let limit = limits::get(pid, Resource::RLIMIT_LOCKS);
-        let gap = limit.map(|limit| limit.rlim_max.saturating_sub(limit.rlim_cur));
-        let mut marks = [Self::Wrapper, Self::Command].into_iter();
-        let mark = marks.find(|&origin| gap == Some(origin as libc::rlim_t));
-        mark.unwrap_or(Self::Page)
+        let mark = resources::mark(pid);
+        let mut marked = [Self::Wrapper, Self::Command].into_iter();
+        marked
+            .find(|&origin| mark == Some(origin as u8))
+            .unwrap_or(Self::Page)
     }
 
     pub(super) fn give_to(self, pid: i32) {
-        if let Some(mut limit) = limits::get(pid, Resource::RLIMIT_LOCKS) {
-            limit.rlim_cur = limit.rlim_max.saturating_sub(self as libc::rlim_t);
-            limits::set(pid, Resource::RLIMIT_LOCKS, &limit);
-        }
+        resources::set_mark(pid, self as u8);
     }
 
     pub(super) fn has_helpers(self) -> bool {

@@ -15,7 +15,8 @@ use super::exec::{self, Exec, Unread};
 use super::filter::{ExecFilter, Verdict};
 use super::seccomp::{self, Listener, Notice};
 use super::spied::SpiedProcesses;
-use super::{GuardConfig, ProgramRules, attributes, bpf, limits, restart};
+use super::{GuardConfig, ProgramRules, attributes, bpf, restart};
+use crate::os::resources;
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome, Fault};
@@ -158,7 +159,7 @@ impl<'a> ExecJudge<'a> {
 
     fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
         self.config.mocks.kind(name).is_some()
-            && limits::get(exec.caller.pid(), Resource::RLIMIT_NOFILE)
+            && resources::get(exec.caller.pid(), Resource::RLIMIT_NOFILE)
                 .is_some_and(|limit| limit.rlim_cur <= SCRIPT_DESCRIPTOR)
     }
 

@@ -1,6 +1,5 @@
 //! A secret is in nothing that shimdoc writes, wherever and however a page's commands show it.
 
-use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::for_all;

@@ -42,7 +42,9 @@ fn a_command_is_stopped_with_all_that_it_started_and_nothing_else() {
     let start = "touch $NOTES/go; holder own-job & (setsid holder own-daemon &); \
                  until-there late-child late-daemon own-job own-daemon";
     let check = console("$ running\ndaemon\njob\nlate-child\nlate-daemon");
-    for shell in ["bash", "dash", "zsh"] {
+    let sandboxed =
+        "bash --sandbox --isolate none --sandbox-allow holder,running,until-there,setsid,ps";
+    for shell in ["bash", "dash", "zsh", sandboxed] {
         for (timeout, last) in [("2s", "holder own"), ("2s", "wait"), ("60s", "yes")] {
             let limit = directive(&format!("run timeout={timeout}"));
             let stopped = console(&format!("$ {start}; {last}"));
