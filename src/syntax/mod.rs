@@ -3,6 +3,7 @@
 pub(crate) mod conflict;
 pub(crate) mod directory;
 pub(crate) mod escape;
+pub(crate) mod invisible;
 pub(crate) mod one_line;
 pub(crate) mod places;
 pub(crate) mod prompt;

@@ -1,11 +1,11 @@
 //! The first line of a directive, `shimdoc VERB WORDS`, which is the same in every markup.
 
-use super::invisible::words_as_seen;
 use super::near_miss::Mention;
 use crate::diagnostic::suggestion::{did_you_mean, nearest};
 use crate::document::directive::{Directive, Verb};
 use crate::document::error::DocumentError;
 use crate::document::frame::Body;
+use crate::syntax::invisible::words_as_seen;
 
 pub(super) const KEYWORD: &str = "shimdoc";
 

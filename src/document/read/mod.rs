@@ -3,7 +3,6 @@
 pub(crate) mod asciidoc;
 pub(crate) mod cram;
 mod head;
-mod invisible;
 mod line_counter;
 pub(crate) mod markdown;
 mod near_miss;

@@ -7,8 +7,8 @@ use crate::document::frame::{Body, FrameKind};
 use crate::document::markup::{CommentMarks, Markup};
 use crate::document::model::Item;
 use crate::document::read::head::Head;
-use crate::document::read::invisible::as_seen;
 use crate::document::read::near_miss::{self, Mention};
+use crate::syntax::invisible::as_seen;
 
 pub(crate) struct Comment<'a> {
     /// What stands between the marks.

@@ -4,7 +4,7 @@ use crate::diagnostic::suggestion::nearest;
 use crate::document::directive::Verb;
 use crate::document::markup::Markup;
 use crate::document::read::head::KEYWORD;
-use crate::document::read::invisible::as_seen;
+use crate::syntax::invisible::as_seen;
 
 /// How much of a line is looked at on each side of the keyword, which keeps time linear.
 pub(super) const REACH: usize = 400;

@@ -14,10 +14,10 @@ use std::ops::RangeInclusive;
 pub(crate) use mention::Mention;
 use mention::has_words;
 
-use super::invisible::as_seen;
 use super::line_counter::LineCounter;
 use crate::document::error::DocumentError;
 use crate::document::markup::Markup;
+use crate::syntax::invisible::as_seen;
 
 /// The offset and the fault of each. `is_dealt_with` is asked of rising offsets.
 pub(crate) fn in_text(

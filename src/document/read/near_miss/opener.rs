@@ -2,7 +2,7 @@
 
 use super::mention::{Mention, REACH};
 use crate::document::markup::Markup;
-use crate::document::read::invisible::as_seen;
+use crate::syntax::invisible::as_seen;
 
 /// Marks that make a comment of the next line too.
 const BLOCK_MARKS: [&str; 4] = ["..", "////", "/*", "/**"];
