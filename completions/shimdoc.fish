@@ -20,7 +20,7 @@ complete -c shimdoc -l match -d 'How much of the output the expected lines must 
 exact\t''
 shown\t''
 prefix\t''"
-complete -c shimdoc -l tolerate -d 'Accept these kinds of difference between a page and the real output: space, columns, hash, time, duration, version, status' -r -f -a "space\t''
+complete -c shimdoc -l tolerate -d 'Accept these kinds of difference in output, with @GLOB only from the commands that match: space, columns, hash, time, duration, version, status' -r -f -a "space\t''
 columns\t''
 hash\t''
 time\t''

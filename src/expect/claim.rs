@@ -29,6 +29,8 @@ pub(crate) struct Actual<'a> {
     pub status: u8,
     /// How much it had printed when a line `^C` interrupted it.
     pub interrupted_at: Option<usize>,
+    /// How much of the output is from earlier commands, which share its expected lines.
+    pub earlier: usize,
 }
 
 impl<'a> Actual<'a> {
@@ -37,6 +39,7 @@ impl<'a> Actual<'a> {
             output,
             status,
             interrupted_at: None,
+            earlier: 0,
         }
     }
 }
@@ -92,12 +95,16 @@ impl<'a> Claim<'a> {
         let wanted = reading.status.or(self.usual_status);
         let mut wanted_status = wanted.filter(|wanted| *wanted != actual.status);
         // Pages show an error and not its number. One that does give a number means it.
-        let is_excusable = is_shown
+        let is_excusable = wanted_status.is_some()
             && verdict != Verdict::Mismatch
             && reading.status.is_none()
             && self.usual_status == Some(0)
-            && self.rules.mode.has_tolerances();
-        if actual.interrupted_at.is_some()
+            && self.shows_failure(
+                actual.output,
+                actual.earlier..actual.output.len(),
+                actual.status,
+            );
+        if actual.interrupted_at.is_some() && reading.status.is_none()
             || is_excusable && self.rules.tolerates(Tolerance::Status)
         {
             wanted_status = None;
@@ -170,7 +177,7 @@ impl<'a> Claim<'a> {
 
     fn status_to_write(&self, written: Option<u8>, actual: &Actual) -> Option<u8> {
         if actual.interrupted_at.is_some() || written == Some(actual.status) {
-            return written;
+            return written.map(|_| actual.status);
         }
         let is_needed = match self.usual_status {
             Some(usual) => actual.status != usual,

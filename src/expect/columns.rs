@@ -11,7 +11,7 @@ use super::{Expected, Rules, Tolerance, Verdict};
 pub(crate) fn check(expected: &Expected, output: &[u8]) -> Verdict {
     let rules = &without_blank_lines(expected.rules);
     let expected = Expected { rules, ..*expected };
-    let Some(words) = words(&expected.patterns(), rules) else {
+    let Some(words) = words(&expected.patterns(), rules).filter(|words| is_grid(words)) else {
         return Verdict::Mismatch;
     };
     let commentary = expected.commentary_patterns();
@@ -29,10 +29,7 @@ pub(crate) fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Option<Ali
     let rules = expected.rules;
     let rows = expected.patterns();
     let words = words(&rows, rules)?;
-    let is_grid = words
-        .windows(2)
-        .any(|pair| pair[0].number == pair[1].number);
-    if !is_grid || words.iter().any(Pattern::is_gap) || !has_one_word_a_line(output) {
+    if !is_grid(&words) || words.iter().any(Pattern::is_gap) || !has_one_word_a_line(output) {
         return None;
     }
     let lines = Lines::new(output, &without_blank_lines(rules));
@@ -67,6 +64,12 @@ pub(crate) fn align<'a>(expected: &Expected<'a>, output: &'a [u8]) -> Option<Ali
         alignment.add(line..line + 1);
     }
     Some(alignment)
+}
+
+/// A page that shows one word a line shows an order.
+fn is_grid(words: &[Pattern]) -> bool {
+    let mut pairs = words.windows(2);
+    pairs.any(|pair| pair[0].number == pair[1].number)
 }
 
 /// `ls` sets directories apart with blank lines, which are no words.

@@ -116,7 +116,13 @@ impl Diff {
         }
         for (index, pattern) in removed.iter().enumerate().take(RUN_LINES) {
             let twin = added.get(index).map_or(&[][..], Vec::as_slice);
-            self.text(Side::Expected, pattern.written.as_bytes(), twin);
+            // The output has the placeholder itself, where its value was expected.
+            let real = (twin == pattern.written.as_bytes())
+                .then(|| rules.replacements.apply(pattern.written));
+            let line = real.map_or(pattern.written.into(), |real| {
+                rules.masked(real.as_bytes().to_vec())
+            });
+            self.text(Side::Expected, &line, twin);
             self.defects.extend(pattern.defect());
             // Dots mean nothing to cram.
             if rules.mode != Mode::Cram {

@@ -4,142 +4,186 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::align::{self, Edit};
+use super::pattern::Pattern;
 use super::tolerance::{self, HashPair, SHORTEST_HASH};
-use super::{Actual, Claim, Expected, Rules, Tolerance};
-
-/// How much output may wait to be learnt from.
-const MOST_WAITING_BYTES: usize = 64 << 20;
+use super::{Claim, Expected, Tolerance};
 
 #[derive(Debug, Default)]
 pub(crate) struct Hashes {
-    /// Oldest first, by the start that all abbreviations of the page's hash share.
-    pairs: HashMap<String, Vec<HashPair>>,
-    /// Learning costs more than matching, and few commands have a hash. So it waits for one.
-    waiting: Vec<Lesson>,
-    waiting_bytes: usize,
+    /// By the start that all abbreviations of the page's hash share.
+    by_page: HashMap<String, Vec<HashPair>>,
+    by_real: HashMap<String, Vec<HashPair>>,
 }
 
-#[derive(Debug)]
-struct Lesson {
-    text: String,
-    output: Vec<u8>,
-    rules: Rules,
+/// The hashes that stand for each other in one output, even if some other part of it is wrong.
+#[derive(Debug, Default)]
+pub(crate) struct Lesson {
+    pairs: Vec<HashPair>,
+    /// All hashes of the output, if the page leaves open which line each of its own stands for.
+    candidates: Vec<String>,
 }
 
-impl Hashes {
-    /// Notes the hashes of a command's output, even if some other part of it is wrong.
-    pub(crate) fn learn(&mut self, claim: &Claim, actual: &Actual) {
-        if !claim.rules.tolerates(Tolerance::Hash) || claim.text.is_empty() {
-            return;
-        }
-        let bytes = claim.text.len() + actual.output.len();
-        if self.waiting_bytes + bytes > MOST_WAITING_BYTES {
-            self.catch_up();
-            return self.learn_now(&Expected::new(claim.text, claim.rules), actual.output);
-        }
-        self.waiting_bytes += bytes;
-        self.waiting.push(Lesson {
-            text: claim.text.to_owned(),
-            output: actual.output.to_vec(),
-            rules: claim.rules.clone(),
-        });
-    }
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the page's hashes contradict each other\n`{}` stands for `{}` here, but `{}` has stood for `{}`",
+    new.page, new.real, old.page, old.real
+)]
+pub(crate) struct Contradiction {
+    old: HashPair,
+    new: HashPair,
+}
 
-    /// `command` with the real hashes in place of the page's.
-    pub(crate) fn apply<'a>(&mut self, command: &'a str) -> Cow<'a, str> {
-        if self.pairs.is_empty() && self.waiting.is_empty() {
-            return Cow::Borrowed(command);
-        }
-        let mut real = String::new();
-        let mut done = 0;
-        for place in tolerance::hashes_in(command.as_bytes()) {
-            self.catch_up();
-            if let Some(hash) = self.real_for(&command[place.clone()]) {
-                real.push_str(&command[done..place.start]);
-                real.push_str(hash);
-                done = place.end;
-            }
-        }
-        if done == 0 {
-            return Cow::Borrowed(command);
-        }
-        Cow::Owned(real + &command[done..])
-    }
+/// Either may be an abbreviation of the other.
+fn is_same(left: &str, right: &str) -> bool {
+    left.starts_with(right) || right.starts_with(left)
+}
 
-    fn real_for(&self, word: &str) -> Option<&str> {
-        let is_related =
-            |left: &str, right: &str| left.starts_with(right) || right.starts_with(left);
-        let known = self.pairs.get(&word[..SHORTEST_HASH])?;
-        let related = || known.iter().filter(|pair| is_related(&pair.page, word));
-        let latest = related().next_back()?;
-        if latest.page == word {
-            return Some(&latest.real);
+impl Lesson {
+    pub(crate) fn of(claim: &Claim, output: &[u8]) -> Self {
+        let mut lesson = Self::default();
+        let rules = claim.rules;
+        if !rules.tolerates(Tolerance::Hash)
+            || tolerance::hashes_in(claim.text.as_bytes()).is_empty()
+        {
+            return lesson;
         }
-        // The page may have shown the same hash at several lengths.
-        let longest = related()
-            .map(|pair| pair.real.as_str())
-            .filter(|real| is_related(real, &latest.real))
-            .max_by_key(|real| real.len())?;
-        Some(&longest[..word.len().min(longest.len())])
-    }
-
-    fn catch_up(&mut self) {
-        self.waiting_bytes = 0;
-        for lesson in std::mem::take(&mut self.waiting) {
-            self.learn_now(&Expected::new(&lesson.text, &lesson.rules), &lesson.output);
-        }
-    }
-
-    fn learn_now(&mut self, expected: &Expected, output: &[u8]) {
-        if tolerance::hashes_in(expected.text.as_bytes()).is_empty() {
-            return;
-        }
-        let alignment = align::align(expected, output);
-        // An update keeps the page's hashes in a line that it changes, so these count too.
-        for changed in alignment.substitutions() {
-            let page = alignment.patterns[changed.pattern].written.as_bytes();
-            let real = expected.rules.text_of(alignment.lines.at(changed.line));
-            self.add(tolerance::hash_pairs_by_position(page, &real));
-        }
+        let alignment = align::align(&Expected::new(claim.text, rules), output);
         for edit in &alignment.edits {
             if let Edit::Keep { pattern, .. } | Edit::Move { pattern, .. } = *edit
                 && let Some(line) = alignment.lines.range(edit.lines()).next()
             {
-                self.add(alignment.patterns[pattern].hash_pairs(line));
+                lesson
+                    .pairs
+                    .extend(alignment.patterns[pattern].hash_pairs(line));
+            }
+        }
+        // An update keeps the page's hashes in a line that it changes, so these count too.
+        for changed in alignment.substitutions() {
+            let page = alignment.patterns[changed.pattern].written.as_bytes();
+            let real = rules.text_of(alignment.lines.at(changed.line));
+            lesson
+                .pairs
+                .extend(tolerance::hash_pairs_by_position(page, &real));
+        }
+        if rules.unordered || alignment.patterns.iter().any(Pattern::is_gap) {
+            let text = |place| String::from_utf8_lossy(&output[place]).into_owned();
+            lesson.candidates = tolerance::hashes_in(output).into_iter().map(text).collect();
+        }
+        lesson
+    }
+}
+
+impl Hashes {
+    /// A pair that contradicts an earlier one is left out.
+    pub(crate) fn learn(&mut self, lesson: &Lesson) {
+        for pair in &lesson.pairs {
+            if self.rival_of(pair).is_none() {
+                self.add(pair);
             }
         }
     }
 
-    fn add(&mut self, pairs: Vec<HashPair>) {
-        for pair in pairs {
-            let start = pair.page[..SHORTEST_HASH].to_owned();
-            let known = self.pairs.entry(start).or_default();
-            if known.last() != Some(&pair) {
-                known.push(pair);
+    /// Hashes map one to one, or the page could name the wrong commit and pass.
+    pub(crate) fn contradiction(&self, lesson: &Lesson) -> Option<Contradiction> {
+        let mut own = Self::default();
+        for new in &lesson.pairs {
+            let Some(old) = self.rival_of(new).or_else(|| own.rival_of(new)) else {
+                own.add(new);
+                continue;
+            };
+            let fits = |real: &String| {
+                let other = HashPair {
+                    real: real.clone(),
+                    ..new.clone()
+                };
+                self.rival_of(&other).is_none() && own.rival_of(&other).is_none()
+            };
+            if !lesson.candidates.iter().any(fits) {
+                return Some(Contradiction {
+                    old: old.clone(),
+                    new: new.clone(),
+                });
             }
         }
+        None
+    }
+
+    fn rival_of(&self, new: &HashPair) -> Option<&HashPair> {
+        let by_page = self.by_page.get(&new.page[..SHORTEST_HASH]);
+        let by_real = self.by_real.get(&new.real[..SHORTEST_HASH]);
+        let mut known = by_page.into_iter().chain(by_real).flatten();
+        known.find(|old| is_same(&old.page, &new.page) != is_same(&old.real, &new.real))
+    }
+
+    fn add(&mut self, pair: &HashPair) {
+        for (index, hash) in [
+            (&mut self.by_page, &pair.page),
+            (&mut self.by_real, &pair.real),
+        ] {
+            let known = index.entry(hash[..SHORTEST_HASH].to_owned()).or_default();
+            if !known.contains(pair) {
+                known.push(pair.clone());
+            }
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.by_page.is_empty()
+    }
+
+    /// `text` with the real hashes in place of the page's.
+    pub(crate) fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        let mut real = String::new();
+        let mut done = 0;
+        for place in tolerance::hashes_in(text.as_bytes()) {
+            if let Some(hash) = self.real_for(&text[place.clone()]) {
+                real.push_str(&text[done..place.start]);
+                real.push_str(hash);
+                done = place.end;
+            }
+        }
+        Cow::Owned(real + &text[done..])
+    }
+
+    fn real_for(&self, word: &str) -> Option<&str> {
+        let known = self.by_page.get(&word[..SHORTEST_HASH])?;
+        if let Some(pair) = known.iter().find(|pair| pair.page == word) {
+            return Some(&pair.real);
+        }
+        // The page may have shown the same hash at several lengths.
+        let related = known.iter().filter(|pair| is_same(&pair.page, word));
+        let longest = related
+            .map(|pair| &pair.real)
+            .max_by_key(|real| real.len())?;
+        Some(&longest[..word.len().min(longest.len())])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::expect::Mode;
+    use crate::expect::{Mode, Rules};
 
-    fn after(lessons: &[(&str, &str)]) -> Hashes {
+    fn lesson(page: &str, output: &str) -> Lesson {
         let mut rules = Rules::new(Mode::Exact);
         rules.tolerances.insert(Tolerance::Hash);
+        Lesson::of(&Claim::new(page, &rules), output.as_bytes())
+    }
+
+    fn after(lessons: &[(&str, &str)]) -> Hashes {
         let mut hashes = Hashes::default();
         for (page, output) in lessons {
-            let actual = Actual::new(output.as_bytes(), 0);
-            hashes.learn(&Claim::new(page, &rules), &actual);
+            hashes.learn(&lesson(page, output));
         }
         hashes
     }
 
     #[test]
     fn either_may_be_an_abbreviation() {
-        let mut hashes = after(&[("commit aaaaaa1234", "commit bbbbbb5678")]);
+        let hashes = after(&[("commit aaaaaa1234", "commit bbbbbb5678")]);
         for (page, real) in [
             ("show aaaaaa1234^", "show bbbbbb5678^"),
             ("diff aaaaaa1..aaaaaa12", "diff bbbbbb5..bbbbbb56"),
@@ -155,22 +199,36 @@ mod tests {
 
     #[test]
     fn a_short_form_does_not_hide_the_long_one() {
-        let mut hashes = after(&[("aaaaaa1234", "bbbbbb5678"), ("aaaaaa1", "bbbbbb5")]);
+        let hashes = after(&[("aaaaaa1234", "bbbbbb5678"), ("aaaaaa1", "bbbbbb5")]);
         assert_eq!(hashes.apply("aaaaaa1234"), "bbbbbb5678");
     }
 
     #[test]
-    fn the_latest_pair_wins_and_results_are_not_replaced_again() {
-        let mut hashes = after(&[
-            ("aaaaaa1", "cccccc3"),
-            ("aaaaaa1 bbbbbb2", "bbbbbb2 aaaaaa1"),
-        ]);
+    fn results_are_not_replaced_again() {
+        let hashes = after(&[("aaaaaa1 bbbbbb2", "bbbbbb2 aaaaaa1")]);
         assert_eq!(hashes.apply("aaaaaa1 bbbbbb2"), "bbbbbb2 aaaaaa1");
     }
 
     #[test]
+    fn hashes_map_one_to_one() {
+        let hashes = after(&[("aaaaaa1", "bbbbbb2")]);
+        for (page, output, is_contradiction) in [
+            ("aaaaaa1ff", "bbbbbb2ee", false),
+            ("aaaaaa1", "cccccc3", true),
+            ("cccccc3", "bbbbbb2", true),
+            ("cccccc3\ncccccc3", "dddddd4\neeeeee5", true),
+            ("cccccc3 dddddd4", "eeeeee5 eeeeee5", true),
+            ("...\naaaaaa1\n...", "cccccc3\nbbbbbb2", false),
+            ("...\naaaaaa1\n...", "cccccc3\ndddddd4", true),
+        ] {
+            let found = hashes.contradiction(&lesson(page, output));
+            assert_eq!(found.is_some(), is_contradiction, "{page} for {output}");
+        }
+    }
+
+    #[test]
     fn learns_past_wildcards_and_from_a_wrong_output() {
-        let mut hashes = after(&[
+        let hashes = after(&[
             ("...\n... id aaaaaa1", "x\ny\neeeeee5 id bbbbbb2"),
             ("[master cccccc3] x\n1 file", "[main dddddd4] x\n2 files"),
         ]);

@@ -6,6 +6,7 @@ use super::excerpt::{LINE_BYTES, RUN_LINES, window};
 use super::pattern::{self, Extent, Meaning};
 use super::screen::{Line, split_lines};
 use super::{Expected, Rules};
+use crate::syntax::invisible;
 
 /// A line of output that has what it must not.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,7 +21,8 @@ pub(crate) struct Forbidden {
 pub(crate) fn search(expected: &Expected, output: &[u8]) -> Vec<Forbidden> {
     let rules = expected.rules;
     // Indentation is layout. Taken as text, it would let the check pass for ever.
-    let patterns = expected.text.lines().map(str::trim);
+    let seen = invisible::text_as_seen(expected.text);
+    let patterns = seen.lines().map(str::trim);
     patterns
         .filter(|written| !written.is_empty())
         .filter_map(|written| find(written, output, rules))
@@ -40,8 +42,12 @@ fn find(written: &str, output: &[u8], rules: &Rules) -> Option<Forbidden> {
         other => other,
     };
     let finder = bstr::Finder::new(literal.as_bytes());
-    let contains = |text: &[u8]| {
+    let has = |text: &[u8]| {
         finder.find(text).is_some() || meaning.as_ref().is_some_and(|own| own.accepts(text))
+    };
+    let contains = |text: &[u8]| {
+        has(text)
+            || !text.is_ascii() && has(invisible::text_as_seen(&text.to_str_lossy()).as_bytes())
     };
     let mut lines = split_lines(output).map(Line);
     let shown = lines.find(|line| line.any_form(contains))?.shown();

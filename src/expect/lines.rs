@@ -57,6 +57,11 @@ impl<'a> Lines<'a> {
         Line(&self.output[self.starts[index] as usize..self.end_of(index)])
     }
 
+    /// Where the line is in the output.
+    pub(crate) fn start_of(&self, index: usize) -> usize {
+        self.starts[index] as usize
+    }
+
     pub(crate) fn range(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> {
         range.map(|index| self.at(index))
     }

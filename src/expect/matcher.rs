@@ -25,9 +25,8 @@ pub(crate) fn check(expected: &Expected, output: &[u8]) -> Verdict {
 /// Whether any line of the page is held against the output.
 pub(crate) fn compares_lines(expected: &Expected, output: &[u8]) -> bool {
     let rules = expected.rules;
-    let is_gap = |line: &str| rules.ellipses().any(|dots| line.trim() == dots);
     let mut lines = expected.text.lines();
-    if lines.any(|line| !line.trim().is_empty() && !is_gap(line)) {
+    if lines.any(|line| !line.trim().is_empty() && !rules.is_gap(line)) {
         return true;
     }
     if expected.commentary.is_empty() || !expected.text.trim().is_empty() {

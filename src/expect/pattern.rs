@@ -8,7 +8,7 @@ use super::screen::Line;
 use super::tolerance::{self, HashPair};
 use super::{Mode, Rules, Tolerance, cram};
 use crate::syntax::words::ELLIPSIS;
-use crate::syntax::{escape, session, wildcard};
+use crate::syntax::{escape, invisible, session, wildcard};
 
 pub(crate) const REGEX: &str = " (re)";
 pub(crate) const GLOB: &str = " (glob)";
@@ -21,6 +21,8 @@ pub(crate) struct Pattern<'a> {
     text: Cow<'a, [u8]>,
     /// What the line means if it does not match as it stands. Most lines mean nothing more.
     meaning: Option<Box<Meaning>>,
+    /// What it means without its invisible characters, if it has any.
+    as_seen: Option<Box<Meaning>>,
     rules: &'a Rules,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Pattern<'a> {
                 number,
                 text: cram::decoded(written.as_bytes()),
                 meaning: cram::meaning(written).map(Box::new),
+                as_seen: None,
                 rules,
             };
         }
@@ -91,11 +94,18 @@ impl<'a> Pattern<'a> {
             Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
             Cow::Owned(text) => Cow::Owned(text.into_bytes()),
         };
+        let seen = (!written.is_ascii() && !rules.raw).then(|| invisible::text_as_seen(written));
+        let as_seen = seen.filter(|seen| seen != written).map(|seen| {
+            let literal =
+                || Meaning::Pieces(vec![rules.replacements.apply(&seen).as_bytes().to_vec()]);
+            Box::new(meaning(&seen, rules, Extent::WholeLine).unwrap_or_else(literal))
+        });
         Self {
             written,
             number,
             text,
             meaning: meaning(written, rules, Extent::WholeLine).map(Box::new),
+            as_seen,
             rules,
         }
     }
@@ -123,7 +133,8 @@ impl<'a> Pattern<'a> {
 
     /// The [`key_of`] the lines that match, unless it has a wildcard.
     pub(crate) fn key(&self) -> Option<Cow<'_, [u8]>> {
-        self.literal().map(|text| key_of(Line(text), self.rules))
+        let literal = self.literal().filter(|_| self.as_seen.is_none());
+        literal.map(|text| key_of(Line(text), self.rules))
     }
 
     /// Whether the line means these pieces with any text between them, and nothing else.
@@ -176,13 +187,27 @@ impl<'a> Pattern<'a> {
             return true;
         }
         let kinds = self.rules.tolerances;
-        match self.meaning.as_deref() {
-            None => tolerance::matches(&[&self.text], text, kinds),
-            Some(meaning @ Meaning::Pieces(pieces)) => {
-                meaning.accepts(text) || tolerance::matches(pieces, text, kinds)
-            }
-            Some(meaning) => meaning.accepts(text),
-        }
+        let tolerates = |meaning: &Meaning, text: &[u8]| {
+            meaning.accepts(text)
+                || matches!(meaning, Meaning::Pieces(pieces) if tolerance::matches(pieces, text, kinds))
+        };
+        let fits = |text: &[u8]| {
+            let as_written = match self.meaning.as_deref() {
+                None => tolerance::matches(&[&self.text], text, kinds),
+                Some(meaning) => tolerates(meaning, text),
+            };
+            as_written
+                || self
+                    .as_seen
+                    .as_ref()
+                    .is_some_and(|seen| tolerates(seen, text))
+        };
+        // To a reader, a no-break space in the output is a space too.
+        fits(text)
+            || kinds.contains(Tolerance::Space)
+                && !text.is_ascii()
+                && str::from_utf8(text)
+                    .is_ok_and(|text| fits(invisible::text_as_seen(text).as_bytes()))
     }
 }
 
@@ -224,7 +249,7 @@ pub(crate) fn meaning(written: &str, rules: &Rules, extent: Extent) -> Option<Me
         let text = rules.replacements.apply(text);
         return Some(Meaning::Pieces(vec![text.as_bytes().to_vec()]));
     }
-    if rules.ellipses().any(|dots| text.trim() == dots) {
+    if rules.is_gap(text) {
         return Some(Meaning::AnyLines);
     }
     let pieces = between_ellipses(&spans(text), rules);

@@ -57,7 +57,10 @@ pub(crate) struct Rules {
 impl Rules {
     /// A line of output as a report has it: with the page's placeholders, and without secrets.
     pub(super) fn for_report(&self, line: &[u8]) -> Vec<u8> {
-        let mut text = self.replacements.undo(line);
+        self.masked(self.replacements.undo(line))
+    }
+
+    pub(super) fn masked(&self, mut text: Vec<u8>) -> Vec<u8> {
         if let Some(masker) = &self.masker {
             masker.mask_bytes(&mut text);
         }
@@ -88,6 +91,16 @@ impl Rules {
         })
     }
 
+    pub(crate) fn tolerating(&self, tolerances: Tolerances) -> Cow<'_, Self> {
+        if tolerances == self.tolerances || !self.mode.has_tolerances() {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self {
+            tolerances,
+            ..self.clone()
+        })
+    }
+
     pub(super) fn with_mode(&self, mode: Mode) -> Self {
         Self {
             mode,
@@ -101,6 +114,11 @@ impl Rules {
 
     pub(super) fn ellipses(&self) -> impl Iterator<Item = &str> {
         self.ellipsis.as_deref().into_iter().chain([ELLIPSIS])
+    }
+
+    /// Whether an expected line stands for any number of lines.
+    pub(super) fn is_gap(&self, line: &str) -> bool {
+        self.ellipses().any(|dots| line.trim() == dots)
     }
 
     /// The form of a line that reports show and updates write.

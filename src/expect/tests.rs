@@ -338,6 +338,7 @@ fn lines_below_an_interrupt_are_what_came_after_it() {
     ] {
         let output = format!("{before}{after}");
         let actual = Actual {
+            earlier: 0,
             output: output.as_bytes(),
             status: 130,
             interrupted_at: Some(before.len()),

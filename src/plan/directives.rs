@@ -1,7 +1,9 @@
 //! The directives that are steps by themselves, and what all directives share.
 
+use std::sync::Arc;
+
 use super::scope::Scope;
-use super::{Kind, Notes, PlanError, Run, Task, mocks};
+use super::{Kind, Notes, Options, PlanError, Run, Task, mocks};
 use crate::document::{Directive, Verb};
 use crate::expect::Expected;
 use crate::settings::values::ExitPolicy;
@@ -59,7 +61,12 @@ fn hook(
 
 fn lacks(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
     require_only_body(directive)?;
-    let options = &scope.context.options;
+    // The placeholders of the block that it looks at hold here too.
+    let mut options = Options::clone(&scope.context.options);
+    if let Some(last) = scope.steps.iter().rfind(|step| step.shows_command()) {
+        options.rules.replacements = last.options.rules.replacements.clone();
+    }
+    let options = &Arc::new(options);
     let text = dedented(&directive.body.text);
     // A pattern that can match nothing would let the check pass for ever.
     if let Some(defect) = Expected::new(&text, &options.rules)

@@ -8,10 +8,10 @@ use globset::GlobMatcher;
 use super::PlanError;
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Directive;
-use crate::expect::{Mode, Rules, Tolerance};
+use crate::expect::{Mode, Rules, Tolerances};
 use crate::settings::Settings;
 use crate::settings::values::{
-    self, Choice, ExitPolicy, PathChanges, ShellKind, Stream, System, ValueError,
+    self, Choice, ExitPolicy, PathChanges, ShellKind, Stream, System, Tolerated, ValueError,
 };
 use crate::syntax::SyntaxError;
 use crate::syntax::prompt::Prompts;
@@ -65,6 +65,7 @@ pub(crate) struct Options {
     comments: Vec<String>,
     prompts: Vec<String>,
     skip_commands: Vec<GlobMatcher>,
+    tolerated: Vec<Tolerated>,
 }
 
 /// One word of a directive: `NAME` or `NAME=VALUE`.
@@ -88,9 +89,9 @@ impl Options {
             comments: settings.comments.clone(),
             prompts: settings.prompts.clone(),
             skip_commands: settings.skip_commands.clone(),
+            tolerated: settings.tolerances.clone(),
         };
         options.rules.ellipsis = settings.ellipsis.clone();
-        options.rules.tolerances = settings.tolerances.iter().copied().collect();
         options.rules.replacements = settings.replacements.iter().cloned().collect();
         options.refresh_prompts();
         options
@@ -113,6 +114,20 @@ impl Options {
             retry: None,
             ..self.clone()
         }
+    }
+
+    /// What is tolerated in the output of `command`. The rules themselves tolerate nothing.
+    pub(crate) fn tolerances_for(&self, command: &str) -> Tolerances {
+        let holds = |one: &&Tolerated| {
+            one.commands
+                .as_ref()
+                .is_none_or(|glob| glob.is_match(command.trim()))
+        };
+        self.tolerated
+            .iter()
+            .filter(holds)
+            .flat_map(|one| one.kinds.iter())
+            .collect()
     }
 
     /// Why `--skip-command` leaves a command out, if it does.
@@ -208,7 +223,7 @@ impl Options {
             "retry" => self.retry = Some(values::duration(value)?),
             "requires" => self.requires.extend(option.list(values::command)?),
             "os" => self.systems = option.list(System::parse)?,
-            "tolerate" => self.rules.tolerances.extend(option.list(Tolerance::parse)?),
+            "tolerate" => self.tolerated.extend(values::tolerated(value)?),
             "replace" => self.rules.replacements.push(values::replacement(value)?),
             "comment" => self.comments.push(values::mark(value)?),
             "output-language" => self.output_languages.extend(option.list(values::language)?),

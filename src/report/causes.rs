@@ -19,7 +19,7 @@ pub(super) enum Cause {
         title: String,
         cure: Option<String>,
     },
-    /// Differences that these kinds of `--tolerate` cover.
+    /// Differences that this `--tolerate` covers.
     Tolerable(String),
     BrokenLink {
         title: String,
@@ -50,8 +50,8 @@ impl Cause {
                 title: failure::title(first),
             });
         }
-        if let Some(kinds) = tolerances_for(failures) {
-            return Some(Self::Tolerable(kinds.to_string()));
+        if let Some(flag) = tolerance_for(step) {
+            return Some(Self::Tolerable(flag));
         }
         step.case.is_some().then(|| Self::SharedStep {
             place: failure::place(step),
@@ -64,36 +64,36 @@ impl Cause {
             Self::Refused { title, .. }
             | Self::BrokenLink { title }
             | Self::SharedStep { title, .. } => title.clone(),
-            Self::Tolerable(kinds) => format!("a difference that --tolerate {kinds} would accept"),
+            Self::Tolerable(flag) => format!("a difference that {flag} would accept"),
         }
     }
 
     fn cure(self) -> Option<String> {
         match self {
             Self::Refused { cure, .. } => cure,
-            Self::Tolerable(kinds) => Some(format!("--tolerate {kinds}")),
+            Self::Tolerable(flag) => Some(flag),
             Self::BrokenLink { .. } | Self::SharedStep { .. } => None,
         }
     }
 }
 
-/// The kinds of `--tolerate` that would cure all of `failures`.
-fn tolerances_for(failures: &[Failure]) -> Option<Tolerances> {
+/// The `--tolerate` that would cure all of the step's failures, and those of no other program.
+pub(super) fn tolerance_for(step: &StepResult) -> Option<String> {
     let mut kinds = Tolerances::default();
-    for failure in failures {
+    for failure in step.failures().iter().rev() {
         match failure {
             Failure::Mismatch { diff, .. } if !diff.cure.is_empty() => {
-                for kind in diff.cure.iter() {
-                    kinds.insert(kind);
-                }
+                kinds.extend(diff.cure.iter())
             }
+            Failure::Status { .. } if kinds.contains(Tolerance::Status) => {}
             Failure::Status {
                 is_tolerable: true, ..
             } => kinds.insert(Tolerance::Status),
             _ => return None,
         }
     }
-    Some(kinds)
+    let value = format!("{kinds}@{}", step.printed_by);
+    (!kinds.is_empty()).then(|| format!("--tolerate {}", quote(value.as_bytes())))
 }
 
 fn cure_for(violation: &Violation) -> Option<String> {

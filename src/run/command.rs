@@ -1,14 +1,21 @@
 //! Runs the command of a session, or a script, and judges its output and status.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::time::Duration;
+
+use bstr::ByteSlice;
 
 use super::executor::{Executor, Script, ScriptOutcome, retried, run_script};
 use super::failure::{Failure, Subject};
 use super::history::History;
 use super::outcome::{Place, StepOutcome};
 use crate::diagnostic::limits::OUTPUT_BYTES;
-use crate::expect::{Claim, Mode, Progress, Rules, Tolerance, Verdict};
+use crate::expect::{
+    Claim, Hashes, Lesson, Mode, Progress, Rules, Share, Tolerance, Tolerances, Verdict,
+    reads_as_error,
+};
 use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
 use crate::shell::{Answer, Redirect, after_earlier};
@@ -22,17 +29,26 @@ pub(super) struct CommandRunner {
     block: JoinedBlock,
 }
 
-/// The earlier commands of a block whose output stands in one fence.
+/// The commands whose output one fence shows, or the earlier ones of them.
 #[derive(Default)]
 struct JoinedBlock {
     output: Vec<u8>,
-    /// The first failed status that `--tolerate status` excuses if the fence matches.
-    excused: Option<Excused>,
+    printers: Vec<Printer>,
+    /// The failed statuses that `--tolerate status` excuses if the fence shows their errors.
+    excused: Vec<Excused>,
     has_failed: bool,
+}
+
+#[derive(Clone)]
+struct Printer {
+    share: Share,
+    /// The start of a glob that matches its command.
+    program: String,
 }
 
 struct Excused {
     place: Place,
+    printed: Range<usize>,
     status: u8,
 }
 
@@ -59,9 +75,10 @@ impl CommandRunner {
             commands: &commands,
             rules: &rules,
             block: &self.block,
+            hashes: history.hashes(),
         };
 
-        let answers = answers(run, executor);
+        let answers = answers(run, executor, |text| history.real_text(text, &rules));
         let mut outcome = retried(&step.options, executor, |executor| {
             executor.shell().set_answers(answers.clone());
             attempt.make(executor)
@@ -75,16 +92,9 @@ impl CommandRunner {
         }
         outcome.is_revisable &= outcome.ran_normally();
 
-        if let (Some(claim), Some(actual)) = (run.claim(&rules), outcome.actual()) {
-            history.learn_hashes(&claim, &actual);
-        }
+        history.learn_hashes(&outcome.lesson);
         if step.kind.is_check() {
-            let start = if run.joins_next {
-                0
-            } else {
-                self.block.output.len()
-            };
-            history.note_output(outcome.output.get(start..).unwrap_or_default());
+            history.note_output(&outcome.output);
         }
         if run.joins_next {
             self.block.add(step, &mut outcome);
@@ -97,7 +107,9 @@ impl CommandRunner {
 
 impl JoinedBlock {
     fn add(&mut self, step: &Step, outcome: &mut StepOutcome) {
+        let printed = self.output.len()..self.output.len() + outcome.output.len();
         self.output.extend_from_slice(&outcome.output);
+        let printer = Printer::new(&step.label, printed.clone(), &step.options);
         // A command that fails in silence shows no error that the fence could have.
         if let [
             Failure::Status {
@@ -108,23 +120,47 @@ impl JoinedBlock {
         ] = &mut outcome.failures[..]
             && !outcome.output.trim_ascii().is_empty()
         {
-            *is_tolerable = true;
-            if step.options.rules.tolerances.contains(Tolerance::Status) {
+            *is_tolerable = reads_as_error(&outcome.output.to_str_lossy());
+            outcome.printed_by = printer.program.clone();
+            if printer.share.kinds.contains(Tolerance::Status) {
                 let place = Place {
                     line: step.line,
                     label: step.label.clone(),
                 };
-                self.excused.get_or_insert(Excused {
+                self.excused.push(Excused {
                     place,
+                    printed,
                     status: *actual,
                 });
                 outcome.failures.clear();
             }
         }
+        self.printers.push(printer);
         self.has_failed |= !outcome.failures.is_empty();
         if self.output.len() > OUTPUT_BYTES {
-            self.output = Vec::new();
+            *self = Self {
+                has_failed: true,
+                ..Self::default()
+            };
             outcome.failures.push(Failure::OutputLimit);
+        }
+    }
+}
+
+impl Printer {
+    fn new(command: &str, place: Range<usize>, options: &Options) -> Self {
+        let mut words = command.split_whitespace();
+        let program = globset::escape(words.next().unwrap_or_default());
+        Self {
+            share: Share {
+                place,
+                kinds: options.tolerances_for(command),
+            },
+            program: if words.next().is_some() {
+                program + " *"
+            } else {
+                program
+            },
         }
     }
 }
@@ -136,12 +172,13 @@ struct Attempt<'a> {
     commands: &'a [Cow<'a, Command>],
     rules: &'a Rules,
     block: &'a JoinedBlock,
+    hashes: &'a Hashes,
 }
 
 impl Attempt<'_> {
     fn make(&self, executor: &mut Executor) -> StepOutcome {
         let claim = self.run.claim(self.rules);
-        let ScriptOutcome { mut outcome, last } = self.execute(claim, executor);
+        let ScriptOutcome { mut outcome, ends } = self.execute(claim, executor);
         if self.run.manner.may_end_shell
             && let Some(Failure::ShellExited(_)) = outcome.failures.last()
         {
@@ -153,13 +190,13 @@ impl Attempt<'_> {
             outcome.put_first(self.block.output.clone());
         }
         match (claim, self.run.usual_status()) {
-            (Some(claim), _) => self.judge(&claim, &mut outcome, executor),
+            (Some(claim), _) => self.judge(&claim, &ends, &mut outcome, executor),
             (None, Some(expected)) => outcome = outcome.requiring_status(expected),
             (None, None) => {}
         }
         if self.step.kind != Kind::Command
             && outcome.failures.iter().any(Failure::stops_document)
-            && let Some(numbered) = self.run.commands.get(last)
+            && let Some(numbered) = self.run.commands.get(ends.len().saturating_sub(1))
         {
             outcome.place = Some(Place {
                 line: numbered.line,
@@ -183,6 +220,22 @@ impl Attempt<'_> {
         let Some(claim) = claim.filter(Claim::interrupts) else {
             return run_script(script, executor);
         };
+        let texts = self
+            .run
+            .commands
+            .iter()
+            .map(|numbered| &numbered.command.text);
+        let kinds = texts.map(|text| self.step.options.tolerances_for(text));
+        let kinds = kinds.chain(
+            self.block
+                .printers
+                .iter()
+                .map(|printer| printer.share.kinds),
+        );
+        let rules = &self
+            .rules
+            .tolerating(kinds.flat_map(Tolerances::iter).collect());
+        let claim = Claim { rules, ..claim };
         let mut seen = None;
         let mut progress = Progress::Waiting;
         let mut is_due = after_earlier(&self.block.output, |output, elapsed| {
@@ -199,11 +252,50 @@ impl Attempt<'_> {
         run_script(script, executor)
     }
 
-    fn judge(&self, claim: &Claim, outcome: &mut StepOutcome, executor: &mut Executor) {
-        // After a violation, a wrong status or output is only its echo.
-        let Some(actual) = outcome.actual().filter(|_| outcome.failures.is_empty()) else {
+    /// `ends` are those of the output of this step's commands.
+    fn printers(&self, ends: &[usize]) -> Vec<Printer> {
+        let mut printers = self.block.printers.clone();
+        let earlier = self.block.output.len();
+        let mut start = earlier;
+        for (numbered, end) in self.run.commands.iter().zip(ends) {
+            let place = start..earlier + end;
+            start = place.end;
+            printers.push(Printer::new(
+                &numbered.command.text,
+                place,
+                &self.step.options,
+            ));
+        }
+        printers
+    }
+
+    fn judge(
+        &self,
+        claim: &Claim,
+        ends: &[usize],
+        outcome: &mut StepOutcome,
+        executor: &mut Executor,
+    ) {
+        let Some(mut actual) = outcome.actual() else {
             return;
         };
+        let printers = self.printers(ends);
+        let shares = Vec::from_iter(printers.iter().map(|printer| printer.share.clone()));
+        let mut kinds = claim.kinds_for(actual.output, &shares);
+        if let Some(last) = shares.last() {
+            actual.earlier = last.place.start;
+            // An excuse must not hide that the rest of a script never ran.
+            if last.kinds.contains(Tolerance::Status) && ends.len() == self.commands.len() {
+                kinds.insert(Tolerance::Status);
+            }
+        }
+        let rules = &claim.rules.tolerating(kinds);
+        let claim = Claim { rules, ..*claim };
+        let lesson = Lesson::of(&claim, actual.output);
+        // After a violation, a wrong status or output is only its echo.
+        if !outcome.failures.is_empty() {
+            return outcome.lesson = lesson;
+        }
         let judgement = claim.judge(&actual);
         let mut failures = Vec::new();
         if let Some(expected) = judgement.wanted_status {
@@ -218,23 +310,47 @@ impl Attempt<'_> {
             let rules = &executor.masking(claim.rules, actual.output);
             failures.push(Failure::Mismatch {
                 subject: Subject::Output,
-                diff: Claim { rules, ..*claim }.diff(&actual),
+                diff: Claim { rules, ..claim }.diff(&actual),
             });
         }
-        outcome.is_revisable = !failures.is_empty() && !self.block.has_failed;
+        let is_revisable = !failures.is_empty() && !self.block.has_failed;
+        if failures.is_empty() {
+            failures.extend(self.hashes.contradiction(&lesson).map(Failure::Hashes));
+        }
         // The fence did not show the error after all, so the command that had it has failed.
-        if let Some(excused) = &self.block.excused
-            && (is_mismatch || !judgement.compared)
-        {
+        let unshown = self.block.excused.iter().find(|excused| {
+            is_mismatch
+                || !claim.shows_failure(actual.output, excused.printed.clone(), excused.status)
+        });
+        if let Some(excused) = unshown {
             failures.insert(0, Failure::status(0, excused.status));
             outcome.place = Some(excused.place.clone());
         }
+        if !failures.is_empty() {
+            outcome.printed_by = glob_for(&printers);
+        }
+        outcome.is_revisable = is_revisable;
+        outcome.tolerances = kinds;
+        outcome.lesson = lesson;
         outcome.failures = failures;
         outcome.compared = judgement.compared;
         // Under `shown`, that a command only ran says it all.
         outcome.left_output_unchecked = outcome.failures.is_empty()
             && judgement.verdict == Verdict::Partial
             && self.rules.mode != Mode::Shown;
+    }
+}
+
+/// A glob for the commands that printed something.
+fn glob_for(printers: &[Printer]) -> String {
+    let printed = printers
+        .iter()
+        .filter(|printer| !printer.share.place.is_empty());
+    let programs = BTreeSet::from_iter(printed.map(|printer| printer.program.as_str()));
+    match Vec::from_iter(programs)[..] {
+        [] => "*".to_owned(),
+        [only] => only.to_owned(),
+        ref several => format!("{{{}}}", several.join(",")),
     }
 }
 
@@ -250,15 +366,15 @@ fn redirect(options: &Options) -> Redirect {
 }
 
 /// The block's answers at its first command, and those that are left at a later one.
-fn answers(run: &Run, executor: &mut Executor) -> Vec<Answer> {
+fn answers(run: &Run, executor: &mut Executor, real: impl Fn(&str) -> String) -> Vec<Answer> {
     if run.answers.is_empty() {
         return executor.shell().pending_answers();
     }
     let answers = run.answers.iter();
     answers
         .map(|answer| Answer {
-            prompt: answer.prompt.clone(),
-            text: Some(answer.text.clone()),
+            prompt: real(&answer.prompt),
+            text: Some(real(&answer.text)),
         })
         .collect()
 }

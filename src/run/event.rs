@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::failure::Failure;
 use super::hint::Hint;
-use crate::expect::Places;
+use crate::expect::{Places, Tolerances};
 use crate::mock::{Recorded, Usage};
 use crate::plan::{Kind, Step};
 use crate::sandbox::Layers;
@@ -83,6 +83,8 @@ pub(crate) struct StepResult {
     pub label: Arc<str>,
     pub status: Status,
     pub hints: Vec<Hint>,
+    /// After a failure, a glob for the commands whose output it was.
+    pub printed_by: String,
     pub duration: Duration,
     /// Kept after a failure, with `--verbose`, and where an action logged it.
     pub output: Vec<u8>,
@@ -131,6 +133,7 @@ pub(crate) struct Revision {
     pub has_missing_stage: bool,
     /// How long the output was when the command got its Ctrl-C.
     pub interrupted_at: Option<usize>,
+    pub tolerances: Tolerances,
     /// Empty without `--update`.
     pub facts: Arc<RunFacts>,
 }
@@ -171,6 +174,7 @@ impl StepResult {
             label,
             status,
             hints: Vec::new(),
+            printed_by: String::new(),
             duration: Duration::ZERO,
             output: Vec::new(),
             other_output: Vec::new(),

@@ -13,7 +13,7 @@ use super::files::FileError;
 use super::region::ActionError;
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::diagnostic::wording::duration;
-use crate::expect::{Diff, Forbidden};
+use crate::expect::{Contradiction, Diff, Forbidden};
 use crate::link::LinkError;
 use crate::sandbox::calls::{CallFinding, RecordError};
 use crate::sandbox::{Finding, SandboxError};
@@ -30,6 +30,8 @@ pub(crate) enum Failure {
         /// Whether `--tolerate status` would excuse it.
         is_tolerable: bool,
     },
+    #[error("{0}")]
+    Hashes(Contradiction),
     #[error(fmt = word_forbidden)]
     Forbidden(Vec<Forbidden>),
     /// A check of the last command's output, such as a region, found none.
@@ -123,7 +125,9 @@ impl Failure {
     /// Its name in the JSON report and in a baseline.
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::Mismatch { .. } | Self::Forbidden(_) | Self::LateOutput(_) => "mismatch",
+            Self::Mismatch { .. } | Self::Hashes(_) | Self::Forbidden(_) | Self::LateOutput(_) => {
+                "mismatch"
+            }
             Self::Status { .. } => "status",
             Self::Timeout(_) => "timeout",
             Self::OutputLimit => "output_limit",
@@ -167,6 +171,7 @@ impl Failure {
     pub(crate) fn stops_document(&self) -> bool {
         match self {
             Self::Mismatch { .. }
+            | Self::Hashes(_)
             | Self::Forbidden(_)
             | Self::NoCommand(_)
             | Self::LateOutput(_)

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::failure::Failure;
 use super::outcome::StepOutcome;
 use super::substitute;
-use crate::expect::{Actual, Claim, Hashes, Places, Rules};
+use crate::expect::{Hashes, Lesson, Places, Rules};
 use crate::plan::{Case, Kind};
 use crate::syntax::script::Command;
 
@@ -63,12 +63,16 @@ impl History {
     }
 
     /// Notes which real hashes those of the page stood for.
-    pub(super) fn learn_hashes(&mut self, claim: &Claim, actual: &Actual) {
-        self.hashes.learn(claim, actual);
+    pub(super) fn learn_hashes(&mut self, lesson: &Lesson) {
+        self.hashes.learn(lesson);
+    }
+
+    pub(super) fn hashes(&self) -> &Hashes {
+        &self.hashes
     }
 
     /// The page's text with its placeholders and hashes replaced.
-    pub(super) fn real_text(&mut self, text: &str, rules: &Rules) -> String {
+    pub(super) fn real_text(&self, text: &str, rules: &Rules) -> String {
         // Hashes go first, so that no part of a value is taken for one.
         rules
             .replacements
@@ -78,7 +82,7 @@ impl History {
 
     /// The same for a command. `rules` are those of the plan.
     pub(super) fn real_command<'c>(
-        &mut self,
+        &self,
         command: &'c Command,
         rules: &Rules,
         places: &Places,

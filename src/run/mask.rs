@@ -23,6 +23,7 @@ impl StepResult {
                 masker.mask_bytes(output);
             }
         }
+        masker.mask_text(&mut self.printed_by);
         if let Status::Failed(failures) = &mut self.status {
             failures.iter_mut().for_each(|failure| failure.mask(masker));
         }

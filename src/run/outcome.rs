@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::failure::{Failure, Subject};
-use crate::expect::{Actual, Expected};
+use crate::expect::{Actual, Expected, Lesson, Tolerances};
 use crate::plan::Kind;
 
 #[derive(Default)]
@@ -25,6 +25,11 @@ pub(super) struct StepOutcome {
     /// Whether the output was compared with output that the document shows.
     pub(super) compared: bool,
     pub(super) left_output_unchecked: bool,
+    /// Those under which the output was judged.
+    pub(super) tolerances: Tolerances,
+    pub(super) lesson: Lesson,
+    /// After a failure, a glob for the commands whose output it was.
+    pub(super) printed_by: String,
     /// Whether new expected lines would make the step pass.
     pub(super) is_revisable: bool,
     /// Whether the output is meant for the reader even if all went well.
@@ -95,6 +100,7 @@ impl StepOutcome {
             output: &self.output,
             status: self.status?,
             interrupted_at: self.interrupted_at,
+            earlier: 0,
         })
     }
 

@@ -124,14 +124,21 @@ impl<'a> StepRunner<'a> {
                     |executor: &mut Executor| self.regions.run(turn, executor, &mut self.history);
                 return Ok(retried(&step.options, executor, attempt));
             }
-            Task::Mock(task) => return Ok(executor.mock(task, &step.options)),
+            Task::Mock(task) => {
+                return Ok(executor.mock(task, &step.options, self.history.hashes()));
+            }
             Task::Lacks(lines) => return Ok(self.check_lacks(lines, step)),
             Task::Skip(reason) => return Ok(StepOutcome::skipped(reason)),
             Task::Fail(message) => return Err(Failure::Planned(message.clone())),
-            Task::WriteFile { path, content } => files::write(path, content, executor)?,
+            Task::WriteFile { path, content } => {
+                let (path, content) = self.real_file(path, content, step);
+                files::write(&path, &content, &mut self.executor)?;
+            }
             Task::CheckFile { path, expected } => {
                 let rules = executor.rules(&step.options);
-                return files::check(path, &expected.output, &rules, executor);
+                let (path, _) = self.real_file(path, "", step);
+                let expected = self.history.hashes().apply(&expected.output);
+                return files::check(&path, &expected, &rules, &mut self.executor);
             }
             Task::PageFile { path, content } => {
                 let (path, content) = self.real_file(path, content, step);
@@ -176,6 +183,7 @@ impl<'a> StepRunner<'a> {
 
     fn check_lacks(&mut self, lines: &str, step: &Step) -> StepOutcome {
         let rules = self.executor.rules(&step.options);
+        let lines = &self.history.hashes().apply(lines);
         self.history.check_output("directive", |output| {
             if Expected::new(lines, &rules).forbidden_in(output).is_empty() {
                 return None;
@@ -209,6 +217,7 @@ impl<'a> StepRunner<'a> {
             },
             has_missing_stage: outcome.has_missing_stage,
             interrupted_at: outcome.interrupted_at,
+            tolerances: outcome.tolerances,
             facts,
         })
     }
@@ -225,6 +234,7 @@ impl<'a> StepRunner<'a> {
         let mut result = StepResult::of(step, status);
         result.kind = outcome.kind.unwrap_or(step.kind);
         result.compared = outcome.compared;
+        result.printed_by = outcome.printed_by;
         result.left_output_unchecked = outcome.left_output_unchecked;
         if let Some(place) = outcome.place {
             result.line = place.line;

@@ -26,7 +26,7 @@ use values::{
 };
 
 use crate::diagnostic::Diagnostic;
-use crate::expect::{Mode, Replacement, Tolerance};
+use crate::expect::{Mode, Replacement};
 use crate::secret::Masker;
 
 #[derive(Debug, Clone, Default)]
@@ -52,7 +52,7 @@ pub(crate) struct Settings {
     pub output_languages: Vec<String>,
     pub matching: Mode,
     pub ellipsis: Option<String>,
-    pub tolerances: Vec<Tolerance>,
+    pub tolerances: Vec<values::Tolerated>,
     pub replacements: Vec<Replacement>,
     pub page_files: Vec<PageFiles>,
     pub strict: bool,

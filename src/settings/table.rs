@@ -182,12 +182,11 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "tolerate",
-        help: "Accept these kinds of difference between a page and the real output",
-        takes: Takes::OneOf("KIND", Tolerance::names),
+        help: "Accept these kinds of difference in output, with @GLOB only from the commands that match",
+        takes: Takes::OneOf("KINDS[@GLOB]", Tolerance::names),
         repeat: Repeat::AddsUp,
-        commas: Commas::Always,
         is_essential: true,
-        apply: |all, value, _| add(&mut all.tolerances, Tolerance::parse(value)),
+        apply: |all, value, _| values::tolerated(value).map(|new| all.tolerances.extend(new)),
         ..Setting::of(SESSIONS)
     },
     Setting {

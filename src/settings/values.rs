@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::suggestion::did_you_mean;
-use crate::expect::{Mode, Replacement, Tolerance};
+use crate::expect::{Mode, Replacement, Tolerance, Tolerances};
 use crate::mock::is_command_name;
 use crate::os::path::normalized;
 
@@ -212,6 +212,45 @@ pub(crate) fn glob(text: &str) -> Result<globset::Glob, ValueError> {
 /// A glob for a command's whole text, in which `*` stands for slashes and line breaks too.
 pub(crate) fn command_glob(pattern: &str) -> Result<globset::GlobMatcher, ValueError> {
     Ok(glob(&mark(pattern)?)?.compile_matcher())
+}
+
+/// `KINDS`, or `KINDS@GLOB` for the commands that match.
+#[derive(Debug, Clone)]
+pub(crate) struct Tolerated {
+    pub kinds: Tolerances,
+    pub commands: Option<globset::GlobMatcher>,
+}
+
+pub(crate) fn tolerated(text: &str) -> Result<Vec<Tolerated>, ValueError> {
+    let kinds_of = |list: &str| -> Result<Tolerances, ValueError> {
+        let names = list
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty() || list.is_empty());
+        names.map(Tolerance::parse).collect()
+    };
+    let (kinds, rest) = text
+        .split_once('@')
+        .map_or((text, None), |(kinds, rest)| (kinds, Some(rest)));
+    // A variable holds its list on one line.
+    let starts_next = |rest: &str| {
+        rest.split_once('@')
+            .is_some_and(|(kinds, _)| kinds_of(kinds).is_ok())
+    };
+    let commas = rest.into_iter().flat_map(|rest| {
+        rest.match_indices(',')
+            .map(|(at, _)| (&rest[..at], &rest[at + 1..]))
+    });
+    let (glob, mut all) = match commas.into_iter().find(|(_, next)| starts_next(next)) {
+        Some((glob, next)) => (Some(glob), tolerated(next)?),
+        None => (rest, Vec::new()),
+    };
+    let commands = glob.map(command_glob).transpose()?;
+    all.push(Tolerated {
+        kinds: kinds_of(kinds)?,
+        commands,
+    });
+    Ok(all)
 }
 
 pub(crate) fn secret(pattern: &str) -> Result<regex::bytes::Regex, ValueError> {

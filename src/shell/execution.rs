@@ -20,6 +20,8 @@ use crate::os::processes;
 use crate::syntax::script::Shape;
 
 /// How often a silent command is looked at, if it is to be interrupted.
+/// A process that waits for the disk or the guard seems to rest, though it is about to end.
+const TIME_TO_END: Duration = Duration::from_millis(100);
 const TICK: Duration = Duration::from_millis(20);
 /// A look at the output that takes longer than this holds the command up.
 const QUICK_LOOK: Duration = Duration::from_millis(1);
@@ -228,13 +230,14 @@ impl<'a> Execution<'a> {
 
     /// Does what Ctrl-C does, and waits for the command to end.
     fn interrupt(&mut self, older_children: &[Pid]) -> Result<Statuses, End> {
-        self.interrupted_at = Some(self.connection.io.output.len());
+        let length = self.connection.io.output.len();
         let shell = self.connection.io.session.pid();
         // A program may print its last line first, and only then set its handler or end.
         processes::await_rest(shell);
-        if let Ok(Some(statuses)) = self.await_statuses(Instant::now(), |_| false) {
+        if let Ok(Some(statuses)) = self.await_statuses(Instant::now() + TIME_TO_END, |_| false) {
             return Ok(statuses);
         }
+        self.interrupted_at = Some(length);
         let session = &self.connection.io.session;
         session.signal(Signal::SIGINT);
         if self.connection.dialect == Dialect::Bash {

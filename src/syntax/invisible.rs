@@ -21,6 +21,10 @@ pub(crate) fn as_seen(character: char) -> Option<char> {
     }
 }
 
+pub(crate) fn text_as_seen(text: &str) -> String {
+    text.chars().filter_map(as_seen).collect()
+}
+
 /// Words as a reader sees them. What is quoted stays, so that such a character can still be meant.
 pub(crate) fn words_as_seen(text: &str) -> String {
     let mut open_quote = None;

@@ -198,12 +198,14 @@ fn actual(revision: &Revision) -> Actual<'_> {
         output: &revision.output,
         status: revision.status,
         interrupted_at: revision.interrupted_at,
+        earlier: 0,
     }
 }
 
 fn change_for(step: &Step, result: &StepResult) -> Option<Result<Change, UpdateError>> {
     let revision = result.revision.as_ref()?;
     let rules = step.options.rules.at(&revision.facts.places);
+    let rules = rules.tolerating(revision.tolerances);
     let claim = step.claim(&rules)?;
     Some(Change::new(
         &claim,
@@ -220,6 +222,7 @@ fn would_pass(step: &Step, result: &StepResult) -> bool {
         return false;
     };
     let rules = step.options.rules.at(&revision.facts.places);
+    let rules = rules.tolerating(revision.tolerances);
     let claim = step.claim(&rules);
     claim.is_some_and(|claim| claim.judge(&actual(revision)).passes())
 }

@@ -1,6 +1,7 @@
 //! Expected output against real output, and how a difference is shown.
 
 mod leniency;
+mod scopes;
 
 use crate::harness::{Project, console, directive};
 

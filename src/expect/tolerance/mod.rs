@@ -8,7 +8,6 @@ mod time;
 mod token;
 
 use std::fmt;
-use std::str::FromStr;
 
 pub(crate) use line::{
     HashPair, carry_over, hash_pairs, hash_pairs_by_position, hashes_in, key, matches,
@@ -56,19 +55,6 @@ impl fmt::Display for Tolerance {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("expected one of {}", Tolerance::ALL.map(Tolerance::name).join(", "))]
-pub(crate) struct UnknownTolerance;
-
-impl FromStr for Tolerance {
-    type Err = UnknownTolerance;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let is_named = |kind: &Self| kind.name().eq_ignore_ascii_case(name);
-        Self::ALL.into_iter().find(is_named).ok_or(UnknownTolerance)
-    }
-}
-
 /// A set of kinds. It is displayed as `--tolerate` takes it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Tolerances(u8);
@@ -103,11 +89,11 @@ impl Tolerances {
         sure.map(|token| token.kind).collect()
     }
 
-    fn and(self, other: Self) -> Self {
+    pub(super) fn and(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 
-    pub(super) fn without(self, kind: Tolerance) -> Self {
+    pub(crate) fn without(self, kind: Tolerance) -> Self {
         Self(self.0 & !(1 << kind as u8))
     }
 }

@@ -38,12 +38,6 @@ pub(super) fn write(sheet: &mut Sheet, diff: &Diff) {
             &format!("{lines} only moved; the option `unordered` accepts any order"),
         );
     }
-    if !diff.cure.is_empty() {
-        sheet.help(&format!(
-            "if that does not matter, --tolerate {} accepts it",
-            diff.cure
-        ));
-    }
     for proposal in diff.proposals.iter().take(MOST_PROPOSALS) {
         sheet.help(&format!(
             "this part changes from run to run; write: {}",

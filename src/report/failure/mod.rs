@@ -7,6 +7,7 @@ mod sheet;
 
 use sheet::Sheet;
 
+use super::causes::tolerance_for;
 use super::style::{self, FAILURE, FAINT, STRONG, headline, paint, visible};
 use crate::document::Markup;
 use crate::plan::Kind;
@@ -107,6 +108,12 @@ pub(crate) fn render(step: &StepResult, markup: Markup) -> String {
         sheet.note("also", &title(failure));
         write_details(&mut sheet, failure, step.kind, medium);
     }
+    if let Some(flag) = tolerance_for(step) {
+        sheet.help(&format!(
+            "if that does not matter, {} accepts it",
+            visible(flag)
+        ));
+    }
     for hint in &step.hints {
         sheet.help(&hint.to_string());
     }
@@ -159,17 +166,12 @@ fn write_details(sheet: &mut Sheet, failure: &Failure, kind: Kind, medium: Mediu
             }
         }
         Failure::Status {
-            expected,
-            actual,
-            is_tolerable,
+            expected, actual, ..
         } => {
             if *expected == 0 && kind == Kind::Command {
                 sheet.help(&format!(
                     "if that is meant, end the expected output with the line [{actual}]"
                 ));
-            }
-            if *is_tolerable {
-                sheet.help("the output is as shown, so --tolerate status accepts it");
             }
         }
         Failure::Timeout(_) => sheet.help(

@@ -23,7 +23,7 @@ use super::RunContext;
 use super::event::RunFacts;
 use super::failure::{Failure, Subject};
 use super::outcome::StepOutcome;
-use crate::expect::{Expected, Places, Replacements, Rules, Verdict};
+use crate::expect::{Expected, Hashes, Places, Replacements, Rules, Verdict};
 use crate::mock::MockChange;
 use crate::os::interrupt::{self, Interrupt};
 use crate::plan::{Case, MockTask, Options, Part};
@@ -220,9 +220,17 @@ impl Executor {
         }
     }
 
-    pub(super) fn mock(&mut self, task: &MockTask, options: &Options) -> StepOutcome {
+    pub(super) fn mock(
+        &mut self,
+        task: &MockTask,
+        options: &Options,
+        hashes: &Hashes,
+    ) -> StepOutcome {
         let check = match task {
-            MockTask::Change(change) => return StepOutcome::of(self.change_mocks(change)),
+            MockTask::Change(change) => {
+                let change = self.with_real_text(change, hashes);
+                return StepOutcome::of(self.change_mocks(&change));
+            }
             MockTask::Calls(check) => check,
         };
         self.shell.let_jobs_settle();
@@ -230,13 +238,10 @@ impl Executor {
         let calls = self.sandbox.calls_mut().calls_of(&check.names);
         let rules = self.rules(options);
         let lines = check.lines(&calls).into_bytes();
-        if Expected::new(&check.expected, &rules).check(&lines) == Verdict::Mismatch {
+        let expected = &hashes.apply(&check.expected);
+        if Expected::new(expected, &rules).check(&lines) == Verdict::Mismatch {
             let rules = self.masking(&rules, &lines);
-            outcome.mismatch(
-                Subject::Calls,
-                Expected::new(&check.expected, &rules),
-                lines,
-            );
+            outcome.mismatch(Subject::Calls, Expected::new(expected, &rules), lines);
         }
         outcome
     }
@@ -251,22 +256,22 @@ impl Executor {
 
     fn change_mocks(&mut self, change: &MockChange) -> Vec<Failure> {
         let mut failures = self.check();
-        if let Err(error) = self.sandbox.change_mocks(&self.with_real_text(change)) {
+        if let Err(error) = self.sandbox.change_mocks(change) {
             failures.push(error.into());
         }
         self.shell.forget_command_paths();
         failures
     }
 
-    /// A mock's rules have the placeholders of the commands that call it.
-    fn with_real_text(&self, change: &MockChange) -> MockChange {
+    /// A mock's rules have the placeholders and hashes of the commands that call it.
+    fn with_real_text(&self, change: &MockChange, hashes: &Hashes) -> MockChange {
         let MockChange::Install(mocks) = change else {
             return change.clone();
         };
-        if self.replacements.is_empty() {
+        if self.replacements.is_empty() && hashes.is_empty() {
             return change.clone();
         }
-        let real = |text: &str| self.replacements.apply(text).into_owned();
+        let real = |text: &str| self.replacements.apply(&hashes.apply(text)).into_owned();
         MockChange::Install(
             mocks
                 .iter()

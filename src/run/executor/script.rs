@@ -27,8 +27,8 @@ pub(in crate::run) struct Script<'a, C> {
 pub(in crate::run) struct ScriptOutcome {
     /// That of the last command that ran, with the output of all.
     pub(in crate::run) outcome: StepOutcome,
-    /// That command's index.
-    pub(in crate::run) last: usize,
+    /// Where the output of each command that ran ends.
+    pub(in crate::run) ends: Vec<usize>,
 }
 
 pub(in crate::run) fn run_script<C: Borrow<Command>>(
@@ -39,7 +39,7 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
         status: Some(0),
         ..StepOutcome::default()
     };
-    let mut last = 0;
+    let mut ends = Vec::new();
     for (index, command) in script.commands.iter().enumerate() {
         let mut request =
             Request::new(command.borrow(), script.timeout).with_redirect(script.redirect);
@@ -54,7 +54,7 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
         whole.other_output.append(&mut outcome.other_output);
         outcome.other_output = whole.other_output;
         whole = outcome;
-        last = index;
+        ends.push(whole.output.len());
         if whole.output.len() > OUTPUT_BYTES && whole.failures.is_empty() {
             whole.failures.push(Failure::OutputLimit);
         }
@@ -64,7 +64,7 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
     }
     ScriptOutcome {
         outcome: whole,
-        last,
+        ends,
     }
 }
 

@@ -148,11 +148,7 @@ impl<'a> RegionRunner<'a> {
                 Ok(outcome)
             }
             Effect::ExpectOutput(text) => {
-                let text = executor
-                    .rules(options)
-                    .replacements
-                    .apply(&text)
-                    .into_owned();
+                let text = history.real_text(&text, &executor.rules(options));
                 Ok(history.check_output("region", |output| {
                     let (expected, actual) = builtin::compare_output(&text, output).err()?;
                     Some(mismatch(Subject::Output, &expected, &actual, executor))

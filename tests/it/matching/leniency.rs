@@ -18,7 +18,7 @@ fn a_failure_names_the_tolerances_that_cure_it() {
     let project = Project::session("$ echo 'abc1234 in 3 ms'; (exit 9)\ndef5678 in 40 ms");
     project
         .run("")
-        .fails_with("--tolerate hash,duration,status");
+        .fails_with("--tolerate 'hash,duration,status@echo *'");
     project
         .run("--tolerate hash,duration")
         .fails_with("--tolerate status");

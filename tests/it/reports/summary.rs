@@ -43,7 +43,7 @@ fn failures_of_one_cause_are_explained_once() {
             "error: `curl` is not allowed in the sandbox (as at 0.md:4)\n      3.md:4: $ curl 3\n",
         )
         .says("cure the most failures:\n     4  --sandbox-allow curl")
-        .says("     4  --tolerate duration\n     1  --sandbox-allow aws");
+        .says("     4  --tolerate 'duration@echo *'\n     1  --sandbox-allow aws");
     assert_eq!(outcome.stdout.matches("shimdoc mock").count(), 2);
     assert_eq!(
         project
