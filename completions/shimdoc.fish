@@ -4,7 +4,7 @@ complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the 
 complete -c shimdoc -l skip-command -d 'Skip the commands whose whole text matches, such as \'sudo *\'' -r -f
 complete -c shimdoc -l include -d 'In directories, also read the files that match, such as *.rst or *.t' -r -f
 complete -c shimdoc -l exclude -d 'Leave out the documents that match, as a .gitignore line would' -r -f
-complete -c shimdoc -l syntax -d 'Read every document as this, whatever its extension: markdown, myst, cram, rst, asciidoc' -r -f -a "markdown\t''
+complete -c shimdoc -l syntax -d 'Read documents as this, whatever their extension; myst leaves reST, AsciiDoc and cram alone: markdown, myst, cram, rst, asciidoc' -r -f -a "markdown\t''
 myst\t''
 cram\t''
 rst\t''
@@ -38,7 +38,7 @@ zsh\t''"
 complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy or a path' -r -F
 complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
 complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env, or keep one of git\'s such as GIT_DIR' -r -f
-complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH' -r -F
+complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH: those in a directory, or those that an npm or Python manifest names' -r -F
 complete -c shimdoc -l setup -d 'Run this script at the start of every document' -r -F
 complete -c shimdoc -l teardown -d 'Run this script at the end of every document, whatever happened' -r -F
 complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' -r -f

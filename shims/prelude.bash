@@ -36,4 +36,4 @@ readonly -f __shimdoc __shimdoc_answer __shimdoc_aside __shimdoc_return
 trap : INT
 
 # On this error bash drops the whole command that it is in, loops and functions too, and reads the next.
-trap 'builtin shift 1 2 2>/dev/null' VTALRM
+trap '__shimdoc_stopped=$?; builtin shift 1 2 2>/dev/null' VTALRM

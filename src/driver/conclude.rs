@@ -120,6 +120,8 @@ impl<'a> Recipients<'a> {
         // Cases that share a step share its warnings.
         warnings.sort();
         warnings.dedup();
+        let is_cut_chain = self.driver.settings.chain && self.summary.request.filter.is_some();
+        strict::fail_unchecked(document, planned, !is_cut_chain);
         if document.is_strict {
             strict::fail_passed_over(document, planned);
             strict::fail_warnings(document, planned, &warnings);

@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
         if settings.review && settings.debug_shell {
             errors.push(Diagnostic::new(StartError::TwoKeyboards));
         }
-        let baseline = Baseline::open(settings)
+        let baseline = (driver.baseline.clone())
             .map_err(|error| errors.push(error))
             .unwrap_or_default();
         if !errors.is_empty() {

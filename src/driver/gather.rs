@@ -103,11 +103,8 @@ fn join(planned: &Planned, results: Results) -> Gathered {
     Gathered { report, recordings }
 }
 
-/// A shared mock that the cases of this run did not call may serve another, so a filter silences
-/// that warning too.
 fn add_warnings(whole: &mut DocumentResult, planned: &Planned) {
-    let planned_warnings = planned.plan.notes.warnings.iter().cloned();
-    for (line, message) in planned_warnings.chain(whole.usage.warnings()) {
+    for (line, message) in planned.plan.notes.warnings.iter().cloned() {
         if planned.selection.covers(&planned.plan, line) {
             whole.warnings.push(Warning { line, message });
         }

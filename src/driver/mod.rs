@@ -31,6 +31,7 @@ pub(crate) use execute::Run;
 pub(crate) use project::{Project, read_source};
 pub(crate) use report_files::{is_own_stream, remove_stale_reports};
 
+use baseline::Baseline;
 use last_failed::LastFailed;
 use selection::Selection;
 
@@ -66,6 +67,7 @@ pub(crate) struct Driver {
     front_end: FrontEnd,
     planner: Planner,
     last_failed: LastFailed,
+    baseline: Result<Option<Baseline>, Diagnostic>,
 }
 
 /// The planned documents of a run, in the order of the report.
@@ -114,6 +116,7 @@ impl Driver {
         );
         Self {
             last_failed: LastFailed::read(&project.root),
+            baseline: Baseline::open(&settings),
             settings,
             project,
             front_end,
@@ -147,9 +150,8 @@ impl Driver {
         let shares_mocks = self.settings.chain && !self.front_end.conventions.parts_stand_alone;
         let mut mocked = BTreeSet::new();
         for target in &found.targets {
-            let Some((plan, page)) = self.load(&target.path, &mocked, errors) else {
-                continue;
-            };
+            let (plan, page) = self.load(&target.path, &mocked, errors);
+            self.refuse_invalid(&plan, errors);
             let mocked_earlier = mocked.clone();
             if shares_mocks && chain::takes_in(&plan) {
                 mocked.clone_from(&plan.mocked);
@@ -166,6 +168,15 @@ impl Driver {
         batch
     }
 
+    /// Writes a baseline that knows what is invalid, without a run.
+    pub(crate) fn write_invalid(&self, batch: &Batch) -> Result<(), Diagnostic> {
+        if let Some(mut baseline) = self.baseline.clone()? {
+            batch.plans().for_each(|plan| baseline.add_invalid(plan));
+            baseline.save()?;
+        }
+        Ok(())
+    }
+
     /// Finds all else that could keep the run from starting.
     pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Result<Run<'a>, Vec<Diagnostic>> {
         Run::prepare(self, batch)
@@ -176,8 +187,13 @@ impl Driver {
         path: &Path,
         mocked_earlier: &BTreeSet<String>,
         errors: &mut Vec<Diagnostic>,
-    ) -> Option<(Plan, Page)> {
-        let source = read_source(path).map_err(|error| errors.push(error)).ok()?;
+    ) -> (Plan, Page) {
+        let read = read_source(path);
+        let nothing = Source {
+            path: path.into(),
+            text: Arc::default(),
+        };
+        let source = read.clone().unwrap_or(nothing);
         let recording = project::recording(path).unwrap_or_else(|error| {
             errors.push(error);
             None
@@ -188,10 +204,22 @@ impl Driver {
             Arc::clone(&source.text),
             &document,
         );
-        Some((
-            self.plan_document(source, document, recording, mocked_earlier, errors),
-            page,
-        ))
+        let mut plan = self.plan_document(source, document, recording, mocked_earlier, errors);
+        if let Err(error) = read {
+            plan.invalidate(error);
+        }
+        (plan, page)
+    }
+
+    fn refuse_invalid(&self, plan: &Plan, errors: &mut Vec<Diagnostic>) {
+        let mut unknown = Vec::from_iter(&plan.notes.invalid);
+        match &self.baseline {
+            _ if unknown.is_empty() => {}
+            Ok(Some(baseline)) => baseline.drop_known(plan, &mut unknown),
+            Err(error) if !errors.contains(error) => errors.push(error.clone()),
+            _ => {}
+        }
+        errors.extend(unknown.into_iter().flat_map(|one| one.errors.clone()));
     }
 
     /// Plans a document again from the text that `--update` proposes. Nothing, if that text has
@@ -207,7 +235,8 @@ impl Driver {
             &old.mocked_earlier,
             &mut errors,
         );
-        errors.is_empty().then_some(plan)
+        let is_as_valid = plan.notes.invalid.len() <= old.plan.notes.invalid.len();
+        (errors.is_empty() && is_as_valid).then_some(plan)
     }
 
     pub(crate) fn read(&self, source: &Source, errors: &mut Vec<Diagnostic>) -> Document {

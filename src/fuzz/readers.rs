@@ -134,6 +134,7 @@ fn check_plan(markup: Markup, document: Document, text: &str) {
         mocked_earlier: &BTreeSet::new(),
     };
     let plan = planner.plan(input, &mut errors);
+    errors.extend(plan.notes.invalid.iter().flat_map(|one| one.errors.clone()));
     let mut lines = Vec::new();
     for part in plan.cases.iter().flat_map(|case| &case.parts) {
         lines.extend(

@@ -1,4 +1,4 @@
-//! Which of a document's own mocks and rules were used, so that the others can be pointed out.
+//! Which of a document's own mocks and rules were used, since the others fail it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,8 +16,6 @@ pub(crate) struct MockUsage {
     pub answered: BTreeSet<usize>,
     /// Whether some steps that could have called it did not run.
     pub is_excused: bool,
-    /// Whether it is written in an earlier chapter than the one that reports on it.
-    pub is_inherited: bool,
 }
 
 impl MockUsage {
@@ -27,14 +25,13 @@ impl MockUsage {
             was_called: false,
             answered: BTreeSet::new(),
             is_excused: false,
-            is_inherited: false,
         }
     }
 
-    fn warnings(&self, directive_line: usize) -> Vec<(usize, String)> {
+    fn unused(&self, directive_line: usize) -> Vec<(usize, String)> {
         let rules = self.mock.rules();
         let never_called = format!("the mock of `{}` was never called", self.mock.name);
-        let mut warnings = Vec::new();
+        let mut unused = Vec::new();
         for (index, (rule, line)) in rules.iter().zip(&self.mock.rule_lines).enumerate() {
             if self.answered.contains(&index) || index + 1 == rules.len() && is_catch_all(rule) {
                 continue;
@@ -43,12 +40,12 @@ impl MockUsage {
             if !self.was_called {
                 text += &format!(": {never_called}");
             }
-            warnings.push((*line, text));
+            unused.push((*line, text));
         }
-        if warnings.is_empty() && !self.was_called {
-            warnings.push((directive_line, never_called));
+        if unused.is_empty() && !self.was_called {
+            unused.push((directive_line, never_called));
         }
-        warnings
+        unused
     }
 }
 
@@ -77,7 +74,6 @@ impl Usage {
             .or_insert_with(|| MockUsage::new(&usage.mock));
         known.was_called |= usage.was_called;
         known.is_excused |= usage.is_excused;
-        known.is_inherited |= usage.is_inherited;
         known.answered.extend(usage.answered);
     }
 
@@ -88,21 +84,21 @@ impl Usage {
         }
     }
 
-    /// Each with its line.
-    pub(crate) fn warnings(&self) -> Vec<(usize, String)> {
-        let mut warnings = Vec::new();
-        for ((place, _), usage) in &self.mocks {
-            if usage.is_excused {
-                continue;
-            }
-            for (line, text) in usage.warnings(place.line) {
-                if usage.is_inherited {
-                    warnings.push((1, format!("from {}:{line}, {text}", place.file.display())));
-                } else {
-                    warnings.push((line, text));
-                }
-            }
+    /// What is wrong at each place. In a chain, that may be in an earlier chapter.
+    pub(crate) fn unused(&self) -> Vec<(Place, String)> {
+        let mut all = Vec::new();
+        for ((place, _), usage) in self.mocks.iter().filter(|(_, usage)| !usage.is_excused) {
+            let unused = usage.unused(place.line).into_iter();
+            all.extend(unused.map(|(line, text)| {
+                (
+                    Place {
+                        line,
+                        ..place.clone()
+                    },
+                    text,
+                )
+            }));
         }
-        warnings
+        all
     }
 }

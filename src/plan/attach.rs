@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::dialect::Blocks;
 use super::directives::{has_body, names};
-use super::error::PlanWarning;
+use super::error::{PlanWarning, Unchecked};
 use super::marks::Marks;
 use super::scope::Context;
 use super::select::{self, Content};
@@ -17,6 +18,9 @@ use crate::document::{
 pub(crate) const NO_LANGUAGE: &str = "none";
 /// A fence of this language is surely meant to be compared.
 pub(crate) const OUTPUT_LANGUAGE: &str = "output";
+
+const SECOND_OUTPUT: &str =
+    "this output cannot be compared, because the block before it has its output already";
 
 /// A part of a document, with all that other parts say about it.
 pub(crate) enum Entry {
@@ -55,8 +59,8 @@ pub(crate) struct ShownOutput {
     pub body: Body,
     /// A fence holds what all commands of the block print, and `output` what the last one does.
     pub is_for_all_commands: bool,
-    /// Why its text cannot be known.
-    pub unknown: Option<String>,
+    /// Whether its text cannot be known, for which its own block is invalid.
+    pub is_unknown: bool,
 }
 
 /// A `calls` without a body, which people may take to mean the next block, as `output` does.
@@ -74,6 +78,8 @@ struct Attacher<'a> {
     last_commands: Option<usize>,
     /// Whether no heading or other code has come since that block.
     follows_commands: bool,
+    /// Whether the last block was the output fence of that one.
+    follows_output: bool,
     /// Whether that block runs, and no heading has come since.
     is_below_commands: bool,
     /// Whether a region has shown a command.
@@ -89,6 +95,7 @@ pub(crate) fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> 
         marks: Marks::default(),
         last_commands: None,
         follows_commands: false,
+        follows_output: false,
         is_below_commands: false,
         has_region_commands: false,
         bare_calls: None,
@@ -128,8 +135,7 @@ impl Attacher<'_> {
     }
 
     fn region(&mut self, region: Region) {
-        let Some(mut region) = regions::name(region, &mut self.marks, self.context, self.notes)
-        else {
+        let Some(region) = regions::name(region, &mut self.marks, self.context, self.notes) else {
             return;
         };
         let follows_unselected_session = self.last_commands().is_some_and(|code| {
@@ -137,7 +143,10 @@ impl Attacher<'_> {
                 && select::is_session(&code.block, &code.options.rules.prompts)
         });
         if follows_unselected_session && self.context.dialect.regions == Regions::Strict {
-            region.skip_if_it_reads_output("nothing selects the session before it");
+            if region.reads_output() {
+                let what = Unchecked::AfterIdleBlock("shell/command-output");
+                return self.notes.unchecked(region.line(), &what);
+            }
         }
         if region.shows_command() {
             self.last_commands = None;
@@ -154,7 +163,7 @@ impl Attacher<'_> {
                 line: directive.line,
                 body: directive.body,
                 is_for_all_commands: false,
-                unknown: None,
+                is_unknown: false,
             }),
             Verb::Lacks => self.lacks(directive),
             Verb::Run | Verb::Skip | Verb::Input | Verb::Output | Verb::File | Verb::CheckFile => {
@@ -175,6 +184,7 @@ impl Attacher<'_> {
         let mut marks = std::mem::take(&mut self.marks);
         let bare_calls = self.bare_calls.take();
         let follows_commands = std::mem::take(&mut self.follows_commands);
+        let is_adjacent = follows_commands | std::mem::take(&mut self.follows_output);
         if let Some(mark) = marks.data_directive() {
             return self.data_block(DataBlock {
                 verb: mark.verb,
@@ -187,26 +197,41 @@ impl Attacher<'_> {
         let mut content = select::read(&block, &marks, &options, self.context);
         if !marks.names_block() {
             let is_selected = !matches!(content, Content::Unselected);
-            let file = page_files::shown_in(&block, is_selected, self.context.settings);
-            let is_output = follows_commands && self.is_output_fence(&block, is_selected);
-            match file {
-                // A title such as "Output" names no file.
-                Some(path) if !is_output || page_files::looks_like_path(&path) => {
-                    return self.entries.push(Entry::PageFile(DataBlock {
-                        verb: Verb::File,
-                        line: block.line,
-                        path,
-                        block,
-                    }));
-                }
-                _ if is_output => return self.output_fence(block),
-                _ => {}
+            let is_named_output = self.is_only_for_output(&block);
+            if follows_commands && self.is_output_fence(&block, is_selected) {
+                return self.output_fence(block);
             }
-            if is_selected && is_only_for_output(&block, &options) {
+            if is_named_output && self.is_below_commands {
+                match self
+                    .last_commands()
+                    .map(|commands| commands.has_room_for_output())
+                {
+                    Some(true) => return self.output_fence(block),
+                    _ if is_adjacent => return self.invalid(block, SECOND_OUTPUT.to_owned()),
+                    _ => self.notes.warn(block.line, PlanWarning::DistantOutput),
+                }
+            }
+            if let Some(path) = page_files::shown_in(&block, is_selected, self.context.settings) {
+                let data = DataBlock {
+                    verb: Verb::File,
+                    line: block.line,
+                    path,
+                    block,
+                };
+                return match data.block.unknown.clone() {
+                    Some(cause) => self.invalid(data.block, cause),
+                    None => self.entries.push(Entry::PageFile(data)),
+                };
+            }
+            if is_named_output {
                 content = Content::Unselected;
             }
-            if matches!(content, Content::Unselected) {
-                self.warn_of_unread_block(&block, bare_calls, follows_commands);
+            if let Some(BareCalls { line, name }) = bare_calls
+                && matches!(content, Content::Unselected)
+                && block.line <= line + 2
+                && block.body.text.split_whitespace().next() == Some(&name)
+            {
+                self.notes.error(line, PlanError::BareCalls(name));
             }
         }
         if holds_commands(&block, &content, &options) {
@@ -223,22 +248,33 @@ impl Attacher<'_> {
         })));
     }
 
+    /// For a block that is no commands, but that a check or a file needs.
+    fn invalid(&mut self, block: Block, cause: String) {
+        self.entries.push(Entry::Block(Box::new(CodeBlock {
+            block,
+            content: Content::Invalid(0, cause),
+            options: Arc::clone(&self.context.options),
+            answers: Vec::new(),
+            output: None,
+        })));
+    }
+
     fn data_block(&mut self, data: DataBlock) {
         let label = format!("{} {}", data.verb.name(), data.path.display());
         let detail = format!("data for `{}`", label.trim_end());
         let what = Selector::of(&data.block);
         self.notes.list_idle(data.block.line, what.label(), detail);
-        if data.verb != Verb::Output {
+        let unknown = data.block.unknown.clone();
+        if data.verb == Verb::Output {
+            let output = ShownOutput::of(&data.block, data.line, false);
+            if let Err(error) = self.output(output) {
+                self.notes.error(data.line, error);
+            }
+        } else if unknown.is_none() {
             return self.entries.push(Entry::File(data));
         }
-        let output = ShownOutput {
-            line: data.line,
-            body: data.block.body,
-            is_for_all_commands: false,
-            unknown: data.block.unknown,
-        };
-        if let Err(error) = self.output(output) {
-            self.notes.error(data.line, error);
+        if let Some(cause) = unknown {
+            self.invalid(data.block, cause);
         }
     }
 
@@ -253,9 +289,9 @@ impl Attacher<'_> {
     fn output(&mut self, output: ShownOutput) -> Result<(), PlanError> {
         self.follows_commands = false;
         let commands = self.last_commands().ok_or(PlanError::NoCommand("output"))?;
-        if matches!(commands.content, Content::Unselected) {
+        if matches!(commands.content, Content::Unselected | Content::Unprompted) {
             self.notes
-                .warn(output.line, PlanWarning::AfterUnselected("output"));
+                .unchecked(output.line, &Unchecked::AfterIdleBlock("output"));
         } else if commands.content.runs() {
             let is_blank = |earlier: &ShownOutput| earlier.body.text.trim().is_empty();
             if !commands.output.as_ref().is_none_or(is_blank) {
@@ -271,65 +307,69 @@ impl Attacher<'_> {
         let has_region_commands = self.has_region_commands;
         match self.last_commands().map(|block| &block.content) {
             None if !has_region_commands => return Err(PlanError::NoCommand("lacks")),
-            Some(Content::Unselected) => {
+            Some(Content::Unselected | Content::Unprompted) => {
                 self.notes
-                    .warn(directive.line, PlanWarning::AfterUnselected("lacks"));
+                    .unchecked(directive.line, &Unchecked::AfterIdleBlock("lacks"));
             }
             _ => self.entries.push(Entry::Directive(directive)),
         }
         Ok(())
     }
 
+    /// Whether the fence never runs, even if its language is selected too.
+    fn is_only_for_output(&self, block: &Block) -> bool {
+        matches!(self.context.dialect.blocks, Blocks::Pasted)
+            && block.language().as_deref() == Some(OUTPUT_LANGUAGE)
+    }
+
     fn is_output_fence(&mut self, block: &Block, is_selected: bool) -> bool {
+        let is_named_output = self.is_only_for_output(block);
         let Some(commands) = self.last_commands() else {
             return false;
         };
         let options = &commands.options;
         // Where one language holds both sessions and their output, the prompt tells them apart.
-        let is_session = is_selected
-            && !is_only_for_output(block, options)
-            && select::is_session(block, &options.rules.prompts);
-        has_output_language(block, options) && !commands.content.shows_output() && !is_session
+        let is_session = is_selected && select::is_session(block, &options.rules.prompts);
+        !commands.content.shows_output()
+            && (is_named_output || has_output_language(block, options) && !is_session)
     }
 
     fn output_fence(&mut self, block: Block) {
         let Some(commands) = self.last_commands() else {
             return;
         };
-        let what = Selector::of(&block);
         let detail = format!("the output of the block at line {}", commands.block.line);
-        commands.output = Some(ShownOutput {
-            line: block.line,
-            body: block.body,
-            is_for_all_commands: true,
-            unknown: block.unknown,
-        });
-        self.notes.list_idle(block.line, what.label(), detail);
-    }
-
-    /// Says so where an author seems to expect that an unselected block is compared.
-    fn warn_of_unread_block(
-        &mut self,
-        block: &Block,
-        bare_calls: Option<BareCalls>,
-        follows_commands: bool,
-    ) {
-        if let Some(BareCalls { line, name }) = bare_calls
-            && block.line <= line + 2
-            && block.body.text.split_whitespace().next() == Some(&name)
-        {
-            self.notes.warn(line, PlanWarning::BareCalls(name));
+        let is_for_all_commands = !commands.content.shows_output();
+        commands.output = Some(ShownOutput::of(&block, block.line, is_for_all_commands));
+        self.follows_output = true;
+        match block.unknown.clone() {
+            Some(cause) => self.invalid(block, cause),
+            None => self
+                .notes
+                .list_idle(block.line, Selector::of(&block).label(), detail),
         }
-        if self.is_below_commands && block.language().as_deref() == Some(OUTPUT_LANGUAGE) {
-            let commands = self.last_commands();
-            let warning = if !follows_commands {
-                PlanWarning::DistantOutput
-            } else if commands.is_some_and(|commands| commands.content.shows_output()) {
-                PlanWarning::SecondOutput
-            } else {
-                PlanWarning::UncomparedOutput
-            };
-            self.notes.warn(block.line, warning);
+    }
+}
+
+impl CodeBlock {
+    fn has_room_for_output(&self) -> bool {
+        let is_last_shown = match &self.content {
+            Content::Session(all) => all
+                .last()
+                .is_some_and(|last| !last.transcript.lines.is_empty()),
+            _ => false,
+        };
+        self.output.is_none() && !is_last_shown
+    }
+}
+
+impl ShownOutput {
+    fn of(block: &Block, line: usize, is_for_all_commands: bool) -> Self {
+        Self {
+            line,
+            body: block.body.clone(),
+            is_for_all_commands,
+            is_unknown: block.unknown.is_some(),
         }
     }
 }
@@ -355,11 +395,6 @@ fn has_output_language(block: &Block, options: &Options) -> bool {
     options.output_languages.contains(&language)
 }
 
-/// Whether the fence never runs, even if its language is selected too.
-fn is_only_for_output(block: &Block, options: &Options) -> bool {
-    block.language().as_deref() == Some(OUTPUT_LANGUAGE) && has_output_language(block, options)
-}
-
 /// Whether a reader takes the block for commands, whether or not they run.
 fn holds_commands(block: &Block, content: &Content, options: &Options) -> bool {
     match content {
@@ -369,7 +404,7 @@ fn holds_commands(block: &Block, content: &Content, options: &Options) -> bool {
             select::is_shell_language(&language)
                 || select::is_session(block, &options.rules.prompts)
         }
-        Content::Script(_) | Content::Skipped(_) | Content::Unprompted(_) | Content::Invalid(_) => {
+        Content::Script(_) | Content::Skipped(_) | Content::Unprompted | Content::Invalid(..) => {
             true
         }
     }

@@ -15,6 +15,7 @@ use crate::syntax::directory;
 use crate::syntax::script::Command;
 use crate::syntax::session::{self, Exchange, Transcript};
 
+const NO_PROMPT: &str = "no prompt; --scripts would run it";
 const PARTLY_SKIPPED: &str = "this output is not compared, because a command before it is skipped";
 
 pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
@@ -38,16 +39,23 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
             notes.list_running(block.line, what.label(), detail);
             script(commands, block, options, scope);
         }
-        Content::Skipped(reason) => return skip_commands(block, reason, options, scope, notes),
-        Content::Unprompted(reason) => return skip(block, reason, scope, notes),
-        Content::Invalid((index, error)) => {
-            let line = block.body.first_line + index;
-            if !scope.context.settings.skip_invalid {
-                return notes.error(line, PlanError::InvalidBlock(error));
+        Content::Skipped(reason) => return skip(block, reason, options, scope, notes),
+        Content::Unprompted => {
+            skip(block, NO_PROMPT.to_owned(), options, scope, notes);
+            if let Some(step) = scope.steps.last_mut() {
+                step.is_unasked_skip = true;
             }
-            let reason = format!("line {line} does not parse: {error}");
-            pass_over(block, reason.clone(), options, notes);
-            return skip_commands(block, reason, options, scope, notes);
+            // Such a `cd` mostly leads into the project, which is worth a stop only if it is real.
+            let settings = scope.context.settings;
+            let is_harmless = settings.has_throwaway_directory()
+                || settings.workdir.is_none() && settings.cases.is_some();
+            if let Some(step) = scope.steps.last_mut().filter(|_| is_harmless) {
+                step.moves.clear();
+            }
+            return;
+        }
+        Content::Invalid(index, cause) => {
+            return invalid(block, index, cause, options, scope, notes);
         }
         Content::Unselected => return unselected(block, options, notes),
     }
@@ -55,6 +63,7 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
         expect(output, first, scope, notes);
     }
     let steps = &mut scope.steps[first..];
+    steps.iter_mut().for_each(|step| step.block = block.line);
     let mut runs: Vec<_> = steps.iter_mut().filter_map(run_of).collect();
     if let Some(run) = runs.first_mut() {
         run.answers = code.answers;
@@ -69,16 +78,15 @@ pub(crate) fn plan_file(data: DataBlock, scope: &mut Scope) {
     let label = format!("{} {}", data.verb.name(), data.path.display());
     let path = data.path;
     let text = data.block.body.text.clone();
-    let (kind, task) = match (data.block.unknown, data.verb) {
-        (Some(reason), _) => (Kind::Block, Task::Skip(reason)),
-        (None, Verb::File) => (
+    let (kind, task) = match data.verb {
+        Verb::File => (
             Kind::File,
             Task::WriteFile {
                 path,
                 content: text,
             },
         ),
-        (None, _) => (
+        _ => (
             Kind::CheckFile,
             Task::CheckFile {
                 path,
@@ -96,41 +104,55 @@ pub(crate) fn run_of(step: &mut Step) -> Option<&mut Run> {
     }
 }
 
-pub(crate) fn skip(block: &Block, reason: String, scope: &mut Scope, notes: &mut Notes) {
-    let detail = format!("skipped: {reason}");
-    notes.list_idle(block.line, Selector::of(block).label(), detail);
-    let label = select::first_line(block, &scope.context.options.rules.prompts);
-    scope.push_hidden(block.line, Kind::Block, label, Task::Skip(reason));
-}
-
-/// Skips a block whose `cd` a reader would have made.
-fn skip_commands(
+/// `index` is that of the line with the fault.
+fn invalid(
     block: &Block,
-    reason: String,
+    index: usize,
+    cause: String,
     options: &Options,
     scope: &mut Scope,
     notes: &mut Notes,
 ) {
-    skip(block, reason, scope, notes);
+    let line = if block.body.text.is_empty() {
+        block.line
+    } else {
+        block.body.first_line + index
+    };
+    let reason = format!("line {line} is invalid: {cause}");
+    if scope.context.settings.skip_invalid {
+        pass_over(block, reason.clone(), options, notes);
+    } else {
+        notes.invalid_block(block.line, line, cause);
+    }
+    skip(block, reason, options, scope, notes);
+}
+
+/// Notes the `cd`s that a reader would have made.
+fn skip(block: &Block, reason: String, options: &Options, scope: &mut Scope, notes: &mut Notes) {
+    let detail = format!("skipped: {reason}");
+    notes.list_idle(block.line, Selector::of(block).label(), detail);
+    let label = select::first_line(block, &options.rules.prompts);
+    scope.push_hidden(block.line, Kind::Block, label, Task::Skip(reason));
     let text = &block.body.text;
     let prompts = &options.rules.prompts;
-    let moves = if session::has_prompt(text, prompts) {
-        let commands = match session::parse(text, prompts) {
-            Ok(exchanges) => exchanges.into_iter().map(|one| one.command.text).collect(),
-            Err(_) => Vec::from_iter(
-                text.lines()
-                    .filter_map(|line| Some(prompts.strip(line)?.to_owned())),
-            ),
-        };
-        commands
-            .iter()
-            .flat_map(|text| directory::moves(text))
-            .collect()
-    } else {
-        directory::moves(text)
+    let commands = match session::parse(text, prompts) {
+        _ if !session::has_prompt(text, prompts) => vec![text.clone()],
+        Ok(exchanges) => exchanges.into_iter().map(|one| one.command.text).collect(),
+        Err(_) => Vec::from_iter(
+            text.lines()
+                .filter_map(|line| Some(prompts.strip(line)?.to_owned())),
+        ),
     };
     if let Some(step) = scope.steps.last_mut() {
-        step.moves = moves;
+        step.moves = commands
+            .iter()
+            .flat_map(|text| directory::moves(text))
+            .collect();
+        step.assigns = commands
+            .iter()
+            .flat_map(|text| directory::assigned_names(text))
+            .collect();
+        step.block_text = Some(text.as_str().into());
     }
 }
 
@@ -234,12 +256,15 @@ fn expect(output: ShownOutput, first: usize, scope: &mut Scope, notes: &mut Note
     let Some(last) = runs.pop() else {
         return;
     };
-    if output.unknown.is_some() || is_partly_skipped {
+    if output.is_unknown || is_partly_skipped {
         // What the page shows inside the block is nothing, which is not the whole truth.
         for run in runs.into_iter().chain([last]) {
             forget_empty_output(run);
         }
-        let reason = output.unknown.unwrap_or_else(|| PARTLY_SKIPPED.to_owned());
+        if output.is_unknown {
+            return;
+        }
+        let reason = PARTLY_SKIPPED.to_owned();
         let label = output.body.text.lines().next().unwrap_or_default();
         return scope.push_hidden(output.line, Kind::Block, label, Task::Skip(reason));
     }

@@ -16,7 +16,7 @@ pub(crate) enum PlanError {
     #[error(transparent)]
     Mock(#[from] MockError),
     #[error("{0} (`<!-- shimdoc skip -->` before the block, or --skip-invalid, leaves it out)")]
-    InvalidBlock(SyntaxError),
+    InvalidBlock(String),
     #[error("unknown option `{name}`{hint}")]
     UnknownOption { name: String, hint: String },
     #[error("the option `{0}` applies to a whole document; put it in `<!-- shimdoc set ... -->`")]
@@ -44,6 +44,11 @@ pub(crate) enum PlanError {
     NoBody(&'static str),
     #[error("`{0}` needs a command or script before it")]
     NoCommand(&'static str),
+    #[error(
+        "`calls` with no body means that `{0}` was never called, and does not read the next block; \
+         move its lines into the directive"
+    )]
+    BareCalls(String),
     #[error("{0}")]
     InvalidPattern(String),
     #[error("the command before `output` has expected output already")]
@@ -72,22 +77,27 @@ pub(crate) enum PlanError {
     PageFilesInPlace,
 }
 
-/// What is probably not as its author meant it, although the document can run.
+/// What the page offers as a check, and nothing can check.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unchecked {
+    #[error(
+        "this `{0}` is not checked, because the block before it does not run\n\
+         select that block, or put a `skip` directive before it"
+    )]
+    AfterIdleBlock(&'static str),
+    #[error(
+        "this mock is never called: its section checks nothing, and only the sections that enclose \
+         a case are shared"
+    )]
+    MockOutsideCases,
+}
+
+/// What is probably not as its author meant it, and leaves the verdict true.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PlanWarning {
-    #[error("this `{0}` is not checked, because nothing selects the block before it")]
-    AfterUnselected(&'static str),
-    #[error("`calls` with no body means that `{0}` was never called; the next block is not read")]
-    BareCalls(String),
-    #[error("this output is not compared; --output-language output would compare it")]
-    UncomparedOutput,
     #[error(
-        "this output is not compared, even with --output-language, because the block before it \
-         shows output of its own"
-    )]
-    SecondOutput,
-    #[error(
-        "this output is not compared, because another block stands between it and the commands"
+        "this output is not compared: the block that runs has its output already, and other code \
+         stands between"
     )]
     DistantOutput,
     #[error(

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::error::PlanWarning;
-use super::{Notes, Step};
+use super::error::{PlanWarning, Unchecked};
+use super::{Kind, Notes, Step};
 
 /// A section, with its own steps.
 pub(crate) struct PlannedSection {
@@ -70,7 +70,10 @@ fn case_indexes(sections: &[PlannedSection], notes: &mut Notes) -> Vec<usize> {
             if has_checks {
                 indexes.push(index);
             } else if let Some(step) = section.steps.iter().chain(&section.teardown).next() {
-                notes.warn(step.line, PlanWarning::OutsideCases);
+                match section.steps.iter().find(|step| step.kind == Kind::Mock) {
+                    Some(mock) => notes.unchecked(mock.line, &Unchecked::MockOutsideCases),
+                    None => notes.warn(step.line, PlanWarning::OutsideCases),
+                }
             }
         }
         if let Some(parent) = section.parent {

@@ -40,7 +40,7 @@ pub(crate) use catalog::ActionCatalog;
 pub(crate) use dialect::{Blocks, Dialect, Regions};
 pub(crate) use error::PlanError;
 pub(crate) use mocks::{MockTask, shared as shared_mocks};
-pub(crate) use notes::{Notes, Selector};
+pub(crate) use notes::{Invalid, Notes, Selector};
 pub(crate) use options::Options;
 pub(crate) use planner::{Plan, PlanInput, Planner};
 pub(crate) use source::{SharedFiles, SharedMock, Source};

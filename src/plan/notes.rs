@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::PlanError;
+use super::error::Unchecked;
 use crate::diagnostic::Diagnostic;
 use crate::document::{Block, Markup};
 use crate::syntax::words;
@@ -16,7 +17,13 @@ pub(crate) struct Notes {
     /// How many sessions nothing selected, by what would select them.
     pub unselected: BTreeMap<Selector, usize>,
     pub passed_over: Vec<PassedOver>,
+    /// Each fails the document without a shell.
+    pub unchecked: Vec<(usize, String)>,
     pub warnings: Vec<(usize, String)>,
+    /// Each refuses the run, unless the baseline knows it.
+    pub invalid: Vec<Invalid>,
+    /// Each with the line of its block.
+    invalid_blocks: Vec<(usize, LineError)>,
     errors: Vec<LineError>,
 }
 
@@ -34,6 +41,14 @@ pub(crate) struct PassedOver {
     pub line: usize,
     pub first_line: String,
     pub reason: String,
+}
+
+/// A block or a whole document that cannot run. A skipped step stands for it.
+#[derive(Debug, Clone)]
+pub(crate) struct Invalid {
+    /// That of the step.
+    pub line: usize,
+    pub errors: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
@@ -83,14 +98,41 @@ impl Notes {
         self.errors.push(LineError { line, error });
     }
 
-    /// Hands over the errors, and puts all in the order of the document.
-    pub(super) fn finish(&mut self, path: &Path, markup: Markup, errors: &mut Vec<Diagnostic>) {
-        self.errors.sort_by_key(|error| error.line);
-        for LineError { line, error } in self.errors.drain(..) {
-            errors.push(Diagnostic::at(path, line, worded(&error, markup)));
-        }
+    pub(super) fn invalid_block(&mut self, block_line: usize, line: usize, cause: String) {
+        let error = PlanError::InvalidBlock(cause);
+        self.invalid_blocks
+            .push((block_line, LineError { line, error }));
+    }
+
+    /// Puts all in the order of the document. Returns whether that is invalid as a whole.
+    pub(super) fn finish(&mut self, path: &Path, markup: Markup) -> bool {
+        let placed = |one: &LineError| Diagnostic::at(path, one.line, worded(&one.error, markup));
         self.listing.sort_by_key(|listed| listed.line);
         self.warnings.sort();
+        let blocks = self.invalid_blocks.drain(..);
+        if self.errors.is_empty() {
+            let invalid = blocks.map(|(line, error)| Invalid {
+                line,
+                errors: vec![placed(&error)],
+            });
+            self.invalid = invalid.collect();
+            return false;
+        }
+        self.errors.extend(blocks.map(|(_, error)| error));
+        self.errors.sort_by_key(|error| error.line);
+        *self = Self::of_invalid_document(self.errors.iter().map(placed).collect());
+        true
+    }
+
+    pub(super) fn of_invalid_document(errors: Vec<Diagnostic>) -> Self {
+        Self {
+            invalid: vec![Invalid { line: 1, errors }],
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn unchecked(&mut self, line: usize, what: &Unchecked) {
+        self.unchecked.push((line, what.to_string()));
     }
 
     pub(super) fn warn(&mut self, line: usize, warning: impl Display) {

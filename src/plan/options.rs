@@ -116,6 +116,10 @@ impl Options {
         }
     }
 
+    pub(crate) fn is_conditional(&self) -> bool {
+        !self.systems.is_empty() || !self.requires.is_empty()
+    }
+
     /// What is tolerated in the output of `command`. The rules themselves tolerate nothing.
     pub(crate) fn tolerances_for(&self, command: &str) -> Tolerances {
         let holds = |one: &&Tolerated| {
@@ -242,7 +246,11 @@ fn set_for_document(
     let value = option.text();
     match option.name.as_str() {
         "language" => settings.languages.extend(option.list(values::language)?),
-        "workdir" => settings.workdir = Some(values::workdir(value, directory)?),
+        "workdir" => {
+            // A document can only tighten.
+            settings.isolation.had_copy |= settings.workdir == Some(values::Workdir::Copy);
+            settings.workdir = Some(values::workdir(value, directory)?);
+        }
         "shell" => {
             settings.shell = ShellKind::parse(value)?;
             settings.shell_was_chosen = true;

@@ -1,9 +1,11 @@
 //! `--page-files`: the files that a page shows in a fence, after `cat` or in an editor.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::attach::DataBlock;
-use super::blocks::{self, run_of};
+use super::blocks::run_of;
 use super::scope::Scope;
 use super::{Kind, Notes, Run, Selector, ShownFile, Step, Task};
 use crate::document::Block;
@@ -53,9 +55,6 @@ pub(crate) fn looks_like_path(path: &Path) -> bool {
 }
 
 pub(crate) fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
-    if let Some(reason) = data.block.unknown.clone() {
-        return blocks::skip(&data.block, reason, scope, notes);
-    }
     let path = data.path;
     let what = Selector::of(&data.block);
     notes.list_idle(
@@ -81,8 +80,8 @@ pub(crate) fn reason_to_skip(command: &str, settings: &Settings) -> Option<Strin
     is_editor.then(|| NO_TEXT.to_owned())
 }
 
-/// Turns the editors and `cat`s among the commands of a section into files.
-pub(crate) fn plan_commands(steps: &mut [Step], settings: &Settings) {
+/// Turns the editors among the commands of a section into files.
+pub(crate) fn plan_editors(steps: &mut [Step], settings: &Settings) {
     if settings.page_files.contains(&PageFiles::Editor) {
         for index in 0..steps.len() {
             if is_command(&steps[index]) && opens_editor(&steps[index].label) {
@@ -90,18 +89,59 @@ pub(crate) fn plan_commands(steps: &mut [Step], settings: &Settings) {
             }
         }
     }
-    if settings.page_files.contains(&PageFiles::Cat) {
-        let mut holds_earlier_output = false;
-        for step in steps.iter_mut().filter(|step| is_command(step)) {
-            let path = printed_file(&step.label);
-            if let Some(run) = run_of(step) {
-                if !holds_earlier_output && let Some(content) = shown_text(run) {
-                    run.shows_file = path.map(|path| ShownFile { path, content });
-                }
-                holds_earlier_output = run.joins_next;
-            }
+}
+
+/// Lets a `cat` write its file only where that is an input. Any other is a check, since the file
+/// is what an earlier command should have made. `steps` are all of the document's.
+pub(crate) fn plan_cats(mut steps: Vec<&mut Step>, settings: &Settings) {
+    if !settings.page_files.contains(&PageFiles::Cat) {
+        return;
+    }
+    let mut last_mentions = HashMap::new();
+    for (index, step) in steps.iter().enumerate() {
+        if printed_file(&step.label).is_none() {
+            last_mentions
+                .extend(names_in(step.commands_text()).map(|name| (name.to_owned(), index)));
         }
     }
+    let mut named_in_block = HashSet::new();
+    let mut holds_earlier_output = false;
+    for index in 0..steps.len() {
+        let block = steps[index].block;
+        if index > 0 && steps[index - 1].block != block {
+            named_in_block.clear();
+        }
+        let is_followed = steps
+            .get(index + 1)
+            .is_some_and(|next| next.block == block && next.kind == Kind::Command);
+        let step = &mut *steps[index];
+        let label = Arc::clone(&step.label);
+        let is_input = |path: &PathBuf| {
+            let text = path.to_string_lossy();
+            let name = names_in(&text).last().unwrap_or_default();
+            !named_in_block.contains(name)
+                && (is_followed || last_mentions.get(name).is_some_and(|last| *last > index))
+        };
+        let path = printed_file(&label)
+            .filter(is_input)
+            .filter(|_| step.kind == Kind::Command);
+        if let Some(run) = run_of(step) {
+            let content = shown_text(run).filter(|_| !holds_earlier_output);
+            run.shows_file = path
+                .zip(content)
+                .map(|(path, content)| ShownFile { path, content });
+            holds_earlier_output = run.joins_next;
+        }
+        if step.run().is_none_or(|run| run.shows_file.is_none()) {
+            named_in_block.extend(names_in(step.commands_text()).map(str::to_owned));
+        }
+    }
+}
+
+/// What may be the last part of a path in `command`.
+fn names_in(command: &str) -> impl Iterator<Item = &str> {
+    let ends_name = |sign: char| !sign.is_alphanumeric() && !"._-+~".contains(sign);
+    command.split(ends_name).filter(|name| !name.is_empty())
 }
 
 fn is_command(step: &Step) -> bool {

@@ -10,7 +10,7 @@ use super::scope::{Context, Scope};
 use super::split::{self, Section};
 use super::{
     ActionCatalog, Case, Dialect, Kind, Notes, Options, Part, PlanError, Run, SharedFiles, Source,
-    Step, Task, attach, cram, mocks, section,
+    Step, Task, attach, cram, mocks, page_files, section,
 };
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Item, Markup, Verb};
@@ -18,6 +18,8 @@ use crate::mock::Mock;
 use crate::settings::Settings;
 use crate::settings::values::{ExitPolicy, Workdir};
 use crate::syntax::script;
+
+const WHOLE_LABEL: &str = "(the whole document)";
 
 /// What every document of a run is planned with.
 pub(crate) struct Planner {
@@ -60,6 +62,33 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn has_checks(&self) -> bool {
         self.cases.iter().any(Case::has_checks)
+    }
+
+    /// For a document whose text could not be read.
+    pub(crate) fn invalidate(&mut self, error: Diagnostic) {
+        self.notes = Notes::of_invalid_document(vec![error]);
+        self.leave_only_stand_in();
+    }
+
+    fn leave_only_stand_in(&mut self) {
+        let options = Arc::new(Options::new(&self.settings));
+        let task = Task::Skip("the document is invalid".to_owned());
+        let mut step = Step::new(
+            &self.source.path,
+            1,
+            Kind::Block,
+            WHOLE_LABEL,
+            &options,
+            task,
+        );
+        step.block_text = Some(self.source.content().into());
+        let steps = vec![step];
+        let gathered = GatheredCase {
+            steps,
+            lines: 1..usize::MAX,
+            ..GatheredCase::default()
+        };
+        self.cases = vec![case_of(gathered, self, &Arc::default())];
     }
 }
 
@@ -118,7 +147,9 @@ impl Planner {
 
         let entries = attach::attach(document.items, &context, &mut notes);
         let sections = split::split(entries, settings.cases);
-        let (sections, mocked) = plan_sections(sections, &mocked, &context, &mut notes);
+        let (mut sections, mocked) = plan_sections(sections, &mocked, &context, &mut notes);
+        let steps = sections.iter_mut().flat_map(|section| &mut section.steps);
+        page_files::plan_cats(steps.collect(), &settings);
         let mut gathered = if settings.cases.is_some() {
             let name = input.source.path.display().to_string();
             gather::named(&sections, &name, &mut notes)
@@ -132,8 +163,14 @@ impl Planner {
             case.teardown.extend_from_slice(&self.teardown);
         }
 
-        choose_workdir(&gathered, &mut settings, &mut notes);
-        notes.finish(&input.source.path, input.markup, errors);
+        if let Some(line) = choose_workdir(&gathered, &mut settings) {
+            errors.push(Diagnostic::at(
+                &input.source.path,
+                line,
+                PlanError::PageFilesInPlace,
+            ));
+        }
+        let is_invalid = notes.finish(&input.source.path, input.markup);
         let mut plan = Plan {
             source: input.source,
             absolute_path: input.absolute_path,
@@ -151,6 +188,9 @@ impl Planner {
             .into_iter()
             .map(|case| case_of(case, &plan, &anchors))
             .collect();
+        if is_invalid {
+            plan.leave_only_stand_in();
+        }
         plan
     }
 }
@@ -236,20 +276,17 @@ fn plan_sections(
     (planned, mocked_after.pop().unwrap_or_default())
 }
 
-/// Regions and cases expect an empty directory, and a page's files must not land in the project.
-fn choose_workdir(cases: &[GatheredCase], settings: &mut Arc<Settings>, notes: &mut Notes) {
+/// Regions and cases expect an empty directory. Returns a line if the page's files would land in
+/// the project.
+fn choose_workdir(cases: &[GatheredCase], settings: &mut Arc<Settings>) -> Option<usize> {
     let steps = || cases.iter().flat_map(|case| &case.steps);
     let wants_temp = settings.cases.is_some() || steps().any(|step| step.kind == Kind::Region);
     if settings.workdir.is_none() && wants_temp {
         Arc::make_mut(settings).workdir = Some(Workdir::Temp);
     }
-    let is_throwaway = matches!(settings.workdir, Some(Workdir::Temp | Workdir::Copy));
-    if !settings.page_files.is_empty()
-        && !is_throwaway
-        && let Some(step) = steps().find(|step| step.kind.is_check())
-    {
-        notes.error(step.line, PlanError::PageFilesInPlace);
-    }
+    let is_exposed = !settings.page_files.is_empty() && !settings.has_throwaway_directory();
+    let first = steps().find(|step| step.kind.is_check());
+    first.filter(|_| is_exposed).map(|step| step.line)
 }
 
 fn case_of(gathered: GatheredCase, plan: &Plan, anchors: &Arc<[String]>) -> Case {

@@ -23,11 +23,13 @@ impl NamedRegion {
         self.name.starts_with("shell/")
     }
 
-    /// It would otherwise be compared with an older command's output.
-    pub(crate) fn skip_if_it_reads_output(&mut self, reason: &str) {
-        if self.name == "shell/command-output" {
-            self.skip.get_or_insert_with(|| reason.to_owned());
-        }
+    /// Whether it checks what the last command printed.
+    pub(crate) fn reads_output(&self) -> bool {
+        self.name == "shell/command-output" && self.skip.is_none()
+    }
+
+    pub(crate) fn line(&self) -> usize {
+        self.region.tag().line
     }
 
     fn text(&self) -> String {

@@ -27,9 +27,9 @@ pub(crate) enum Content {
     /// It is selected, and left out for this reason.
     Skipped(String),
     /// It is selected, but is no session, and scripts were not asked for.
-    Unprompted(String),
-    /// It is selected, and does not parse.
-    Invalid(Located),
+    Unprompted,
+    /// It is selected, and cannot run, for this cause at the line of this index.
+    Invalid(usize, String),
     Unselected,
 }
 
@@ -56,7 +56,10 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
         return Content::Unselected;
     }
     if let Some(reason) = &block.unknown {
-        return Content::Skipped(reason.clone());
+        return match context.dialect.blocks {
+            Blocks::Pasted => Content::Invalid(0, reason.clone()),
+            Blocks::OneLine { .. } => Content::Skipped(reason.clone()),
+        };
     }
     let text = &block.body.text;
     let prompts = &options.rules.prompts;
@@ -67,10 +70,9 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
     } else if marks.names_block() || context.settings.scripts {
         script(block, prompts)
     } else {
-        let cure = cure_for_no_prompt(block, prompts);
-        Ok(Content::Unprompted(format!("no prompt; {cure}")))
+        return without_prompt(block, prompts);
     };
-    content.unwrap_or_else(Content::Invalid)
+    content.unwrap_or_else(|(index, error)| Content::Invalid(index, error.to_string()))
 }
 
 fn session(mut exchanges: Vec<Exchange>) -> Content {
@@ -95,15 +97,24 @@ fn script(block: &Block, prompts: &Prompts) -> Result<Content, Located> {
     }
 }
 
-fn cure_for_no_prompt(block: &Block, prompts: &Prompts) -> String {
-    let has_indented_prompt = |line: &str| prompts.strip(line.trim_start()).is_some();
-    if block.body.text.lines().any(has_indented_prompt) {
-        return "the prompt is indented, so it reads as output".to_owned();
-    }
-    match opening_line(block, prompts).and_then(|(_, line)| prompt::guess(line)) {
-        Some(prompt) => format!("try --prompt '{prompt}'"),
-        None => "--scripts would run it".to_owned(),
-    }
+/// A block that opens with some other prompt is a session all the same.
+fn without_prompt(block: &Block, prompts: &Prompts) -> Content {
+    let has_prompt = |line: &str| {
+        prompts
+            .strip(line.trim_start())
+            .is_some_and(|rest| !rest.is_empty())
+    };
+    let Some((index, line)) = opening_line(block, prompts) else {
+        return Content::Unprompted;
+    };
+    let cause = match prompt::guess(line) {
+        _ if has_prompt(line) => "the prompt is indented, so it reads as output".to_owned(),
+        Some(prompt) if line.split_whitespace().nth(1).is_some() => {
+            format!("this session has another prompt; try --prompt '{prompt}'")
+        }
+        _ => return Content::Unprompted,
+    };
+    Content::Invalid(index, cause)
 }
 
 /// The first line that is neither blank nor a comment, after its index.

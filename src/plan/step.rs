@@ -29,6 +29,14 @@ pub(crate) struct Step {
     pub from_settings: bool,
     /// How its commands change the directory, or would if they were not skipped.
     pub moves: Vec<Move>,
+    /// The variables that its commands set, if it may be skipped.
+    pub assigns: Vec<String>,
+    /// Whether it is skipped although its author never said so.
+    pub is_unasked_skip: bool,
+    /// The line of its block, or else its own.
+    pub block: usize,
+    /// All of a block that is skipped.
+    pub block_text: Option<Arc<str>>,
 }
 
 /// What reports call a step.
@@ -207,6 +215,17 @@ impl Step {
         };
         Self {
             moves,
+            assigns: match kind {
+                Kind::Command | Kind::Script
+                    if options.is_conditional() || matches!(task, Task::Skip(_)) =>
+                {
+                    directory::assigned_names(label)
+                }
+                _ => Vec::new(),
+            },
+            is_unasked_skip: false,
+            block: line,
+            block_text: None,
             file: Arc::clone(file),
             line,
             heading: None,
@@ -238,6 +257,36 @@ impl Step {
     pub(crate) fn claim<'a>(&'a self, rules: &'a Rules) -> Option<Claim<'a>> {
         let usual_status = self.run().map_or(Some(0), Run::usual_status);
         Some(self.expectation()?.claim(usual_status, rules))
+    }
+
+    /// What the page has of this step, besides its label.
+    pub(crate) fn page_text(&self) -> String {
+        let shown = self.expectation().map(|shown| match shown.status {
+            Some(status) => format!("{}[{status}]", shown.output),
+            None => shown.output.trim_end().to_owned(),
+        });
+        let own = match &self.task {
+            Task::Run(run) => run
+                .commands
+                .iter()
+                .map(|one| format!("{}\n", one.command.text))
+                .collect(),
+            Task::WriteFile { content, .. }
+            | Task::PageFile { content, .. }
+            | Task::Lacks(content) => content.clone(),
+            Task::Region(task) => task.region.text(),
+            _ => self.block_text.as_deref().unwrap_or_default().to_owned(),
+        };
+        own + &shown.unwrap_or_default()
+    }
+
+    /// The text of its commands, whether they run or are skipped.
+    pub(crate) fn commands_text(&self) -> &str {
+        match (self.kind, &self.block_text) {
+            (Kind::Command | Kind::Script, _) => &self.label,
+            (_, Some(text)) => text,
+            _ => "",
+        }
     }
 
     /// Whether it is a reason to start a shell.

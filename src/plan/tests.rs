@@ -33,6 +33,7 @@ fn try_plan(options: &str, text: &str) -> Result<Plan, Vec<String>> {
         mocked_earlier: &BTreeSet::new(),
     };
     let plan = planner.plan(input, &mut errors);
+    errors.extend(plan.notes.invalid.iter().flat_map(|one| one.errors.clone()));
     if errors.is_empty() {
         Ok(plan)
     } else {
@@ -149,17 +150,28 @@ fn a_session_in_an_output_language_still_runs_but_an_output_fence_never_does() {
 }
 
 #[test]
-fn an_output_fence_that_is_not_compared_is_a_warning() {
-    let text = "```sh\n$ a\n```\n```output\nx\n```";
-    assert!(warnings("", text)[0].starts_with("4 this output is not compared"));
-    assert_eq!(warnings("output-language=output", text), [""; 0]);
-    let second = "```sh\n$ a\nown\n```\n```output\nx\n```";
-    assert!(warnings("output-language=output", second)[0].contains("of its own"));
-    for between in ["output", "text"] {
-        let later = format!("```sh\n$ a\n```\n```{between}\nx\n```\n```output\ny\n```");
-        let found = warnings("output-language=output", &later);
-        assert!(found[0].starts_with("7 this output is not compared"));
+fn a_fence_named_output_is_compared_or_invalid() {
+    let is_compared = |text: &str| {
+        let plan = plan("", text);
+        let last = plan.cases[0].steps().last().and_then(Step::expectation);
+        last.is_some_and(|shown| shown.output == "x\n")
+    };
+    for before in [
+        "$ a\n```",
+        "$ a\nown\n$ b\n```",
+        "$ a\n```\n```json\n{}\n```",
+    ] {
+        assert!(
+            is_compared(&format!("```sh\n{before}\n```output\nx\n```")),
+            "{before}"
+        );
     }
+    for before in ["$ a\nown\n```", "$ a\n```\n```output\ny\n```"] {
+        let errors = try_plan("", &format!("```sh\n{before}\n```output\nx\n```")).err();
+        assert!(errors.unwrap()[0].contains("has its output already"));
+    }
+    let anothers = "```sh\n$ a\nown\n```\n```python\nf()\n```\n```output\nx\n```";
+    assert!(warnings("", anothers)[0].starts_with("8 this output is not compared"));
     let other_section = "```sh\n$ a\n```\n# B\n```output\nx\n```";
     assert_eq!(warnings("", other_section), [""; 0]);
 }

@@ -139,10 +139,12 @@ impl<'a> CaseRunner<'a> {
         for (index, step) in part.steps.iter().enumerate() {
             if self.has_stopped() {
                 result.steps.extend(self.not_run(step));
+                if let Some(steps) = &mut self.steps {
+                    steps.whereabouts.note_missed(step);
+                }
                 continue;
             }
             let done = self.run_step(step, index, part)?;
-            result.warnings.append(&mut self.steps.as_mut()?.warnings);
             let run = step.run();
             if run.is_some_and(|run| run.manner.may_end_shell)
                 && let Some(status) = self.steps.as_mut()?.executor.exit_status()

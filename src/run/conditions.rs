@@ -20,7 +20,7 @@ impl Conditions {
         options: &Arc<Options>,
         executor: &mut Executor,
     ) -> Option<String> {
-        if options.systems.is_empty() && options.requires.is_empty() {
+        if !options.is_conditional() {
             return None;
         }
         let known = self.skip_reasons.entry(Arc::as_ptr(options));

@@ -129,8 +129,8 @@ pub(crate) struct Revision {
     pub status: u8,
     /// All of it, with its secrets. Empty where nothing will look at it.
     pub output: Vec<u8>,
-    /// Whether a stage of its pipeline was not found.
-    pub has_missing_stage: bool,
+    /// The worst status of a stage of its pipeline.
+    pub failed_stage: u8,
     /// How long the output was when the command got its Ctrl-C.
     pub interrupted_at: Option<usize>,
     pub tolerances: Tolerances,

@@ -66,10 +66,20 @@ pub(crate) enum Failure {
     PathRefused,
     /// With the place of the `cd`.
     #[error(
-        "this would run in the wrong directory, because the `cd` at {0} was skipped\n\
+        "this would run in the wrong directory, because the `cd` at {0} was skipped or failed\n\
          skip this too, or say where it runs, with a `cd` in a `setup` directive before it"
     )]
     Misplaced(String),
+    #[error(
+        "this would act on the wrong directory, because `${name}` is not set: {place} was skipped\n\
+         skip this too, or set it in a `setup` directive"
+    )]
+    Unassigned { name: String, place: String },
+    #[error(
+        "the script of the rule `{0}` still ran at the end, so its check is unfinished\n\
+         `wait` for that call, or `kill` it"
+    )]
+    UnfinishedRule(String),
     #[error("it did not run, because the shims are beyond repair")]
     Unsafe,
 
@@ -186,7 +196,10 @@ impl Failure {
     /// Whether what follows would run the wrong program or in the wrong place, which not even
     /// `--keep-going` asks for.
     pub(crate) fn derails(&self) -> bool {
-        matches!(self, Self::PathRefused | Self::Misplaced(_))
+        matches!(
+            self,
+            Self::PathRefused | Self::Misplaced(_) | Self::Unassigned { .. }
+        )
     }
 
     /// Whether the step ran to its end, and only its result is not as expected.

@@ -43,7 +43,7 @@ impl FileError {
 struct Target<'a> {
     written: &'a Path,
     real: PathBuf,
-    /// Whether it starts from the user's own home, after `~` or a bare `cd`.
+    /// Whether it starts from the user's own home, and not from the project there.
     is_in_own_home: bool,
 }
 
@@ -70,12 +70,22 @@ impl<'a> Target<'a> {
                 written,
             ),
         };
-        let has_left = written.starts_with("~") || !is_same(&base, executor.sandbox().directory());
+        let real_base = canonical(&base);
+        let sandbox = executor.sandbox();
+        let is_home = |home: &PathBuf| {
+            let home = canonical(home);
+            let is_own = |own: &Path| own != home && real_base.starts_with(own);
+            let tmp = std::env::temp_dir();
+            let own = [sandbox.directory(), sandbox.project(), &tmp].map(canonical);
+            real_base.starts_with(&home)
+                && (written.starts_with("~") && real_base == home
+                    || real_base != own[0]
+                        && !own.iter().any(|own| own.starts_with(&home) && is_own(own)))
+        };
         Ok(Self {
             written,
             real: base.join(rest),
-            is_in_own_home: has_left
-                && std::env::home_dir().is_some_and(|home| is_same(&base, &home)),
+            is_in_own_home: std::env::home_dir().as_ref().is_some_and(is_home),
         })
     }
 
@@ -109,11 +119,6 @@ impl<'a> Target<'a> {
             cause,
         })
     }
-}
-
-/// Whether two paths lead to one directory, however they are spelled.
-fn is_same(one: &Path, other: &Path) -> bool {
-    canonical(one) == canonical(other)
 }
 
 fn canonical(path: &Path) -> PathBuf {

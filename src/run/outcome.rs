@@ -16,8 +16,8 @@ pub(super) struct StepOutcome {
     pub(super) other_output: Vec<u8>,
     /// Set if the last command ran to its end.
     pub(super) status: Option<u8>,
-    /// Whether a stage of a pipeline was not found.
-    pub(super) has_missing_stage: bool,
+    /// The worst status of a stage of its pipeline.
+    pub(super) failed_stage: u8,
     /// What was compared in place of the output: a file, or the calls of a mock.
     pub(super) subject: Option<Vec<u8>>,
     /// How long the output was when the command got its Ctrl-C.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::RunContext;
 use super::command::CommandRunner;
 use super::conditions::Conditions;
-use super::event::{Revision, Status, StepResult, Warning};
+use super::event::{Revision, Status, StepResult};
 use super::executor::{Executor, retried};
 use super::failure::Failure;
 use super::files::{self, PageFiles};
@@ -24,20 +24,18 @@ use crate::settings::Settings;
 /// Reports show only the two ends of an output that is longer.
 const KEPT_OUTPUT_BYTES: usize = 1 << 20;
 const LOST_FENCE: &str = "what this prints is not compared, because the whole fence below was \
-    written to the editor's file; give the editor a block of its own";
+    written to the editor's file\ngive the editor a block of its own";
 
 /// All that a case's steps share.
 pub(super) struct StepRunner<'a> {
     pub(super) executor: Executor,
     pub(super) regions: RegionRunner<'a>,
-    /// Those that no result has taken yet.
-    pub(super) warnings: Vec<Warning>,
     settings: &'a Settings,
     commands: CommandRunner,
     conditions: Conditions,
     history: History,
     page_files: PageFiles,
-    whereabouts: Whereabouts,
+    pub(super) whereabouts: Whereabouts,
 }
 
 impl<'a> StepRunner<'a> {
@@ -45,7 +43,6 @@ impl<'a> StepRunner<'a> {
         Self {
             regions: RegionRunner::new(case, context, executor.sandbox().directory()),
             executor,
-            warnings: Vec::new(),
             settings: &case.settings,
             commands: CommandRunner::default(),
             conditions: Conditions::default(),
@@ -72,7 +69,10 @@ impl<'a> StepRunner<'a> {
             .carry_out(step, part)
             .unwrap_or_else(StepOutcome::failed);
         if outcome.skipped.is_some() && step.shows_command() {
-            self.whereabouts.note_skipped(step);
+            self.whereabouts.note_missed(step);
+            if !step.is_unasked_skip {
+                self.executor.excuse_mocks();
+            }
             self.history.note_skipped();
             self.regions.note_skipped(step);
         }
@@ -115,7 +115,13 @@ impl<'a> StepRunner<'a> {
         {
             return Ok(StepOutcome::skipped(reason));
         }
-        self.whereabouts.admit(step)?;
+        match self.whereabouts.admit(step, executor) {
+            // What was never made needs no cleaning up.
+            Err(Failure::Unassigned { .. }) if step.kind == Kind::Teardown => {
+                return Ok(StepOutcome::skipped(""));
+            }
+            verdict => verdict?,
+        }
         match &step.task {
             Task::Run(run) => return self.run_commands(step, run),
             Task::Region(task) => {
@@ -162,14 +168,23 @@ impl<'a> StepRunner<'a> {
                 });
             }
         }
-        let outcome = self
+        let must_move = !step.moves.is_empty() && !self.settings.has_throwaway_directory();
+        let before = must_move.then(|| self.executor.current_dir());
+        let mut outcome = self
             .commands
             .run(step, run, &mut self.executor, &mut self.history);
+        // A page may show a `cd` that fails, and then its reader has not moved either.
+        let is_shown = outcome.compared && outcome.failures.is_empty();
+        if outcome.status.is_some_and(|status| status != 0)
+            && !is_shown
+            && before.is_some_and(|before| before == self.executor.current_dir())
+        {
+            self.whereabouts.note_missed(step);
+        }
         if run.has_lost_fence && !outcome.output.trim_ascii().is_empty() {
-            self.warnings.push(Warning {
-                line: step.line,
-                message: LOST_FENCE.to_owned(),
-            });
+            outcome
+                .failures
+                .push(Failure::Planned(LOST_FENCE.to_owned()));
         }
         Ok(outcome)
     }
@@ -215,7 +230,7 @@ impl<'a> StepRunner<'a> {
             } else {
                 Vec::new()
             },
-            has_missing_stage: outcome.has_missing_stage,
+            failed_stage: outcome.failed_stage,
             interrupted_at: outcome.interrupted_at,
             tolerances: outcome.tolerances,
             facts,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::calls::{CallFinding, CallHistory, CallReport, Mocks};
 use super::environment::{Environment, test_variables};
@@ -20,6 +21,7 @@ use super::{
 use crate::mock::{MockChange, Redactor};
 use crate::os::project::repository_root;
 use crate::os::text_file;
+use crate::os::{interrupt, processes};
 use crate::secret::is_secret_name;
 use crate::settings::Settings;
 use crate::settings::values::{Choice, PathChanges};
@@ -80,7 +82,16 @@ impl Sandbox {
     ) -> Result<Self, SandboxError> {
         let layers = Layers::of(&config)?;
         let writable_outside = confinement::writable_outside(&config, &layers);
-        let workspace = Workspace::open(&config, writable_outside.as_deref(), &cache.copies)?;
+        let workspace =
+            Workspace::open(&config, &layers, writable_outside.as_deref(), &cache.copies)?;
+        let bin_dirs = config.settings.bin_dirs.iter().rev();
+        for manifest in bin_dirs
+            .map(|one| &one.resolved)
+            .filter(|path| path.is_file())
+        {
+            super::manifest::write_launchers(manifest, &workspace.launchers())
+                .map_err(SandboxError::Shims)?;
+        }
         let path = SearchPath::new(&config.settings, &config.project, &workspace);
         let redactor = redactor(&config, &workspace);
         let mut sandbox = Self {
@@ -233,12 +244,16 @@ impl Sandbox {
             PathChanges::Refuse => Vec::new(),
         };
         let project = &self.config.project;
-        let mut own_trees = self.workspace.directories();
-        own_trees.push(repository_root(project).unwrap_or(project).to_owned());
+        let mut own_trees = Vec::from_iter(repository_root(project).map(Path::to_owned));
         own_trees.extend(confinement::shared_temporary(&self.config));
         let tmp = self.environment.variables().get(OsStr::new("TMPDIR"));
         let tmp = tmp.map(Path::new).filter(|tmp| tmp.is_absolute());
         own_trees.push(search_path::real(tmp.unwrap_or(Path::new("/tmp"))));
+        // A repository of dotfiles does not make all of the home the project's.
+        let home = std::env::home_dir().map(|home| search_path::real(&home));
+        own_trees.retain(|tree| home.as_ref().is_none_or(|home| !home.starts_with(tree)));
+        own_trees.push(project.clone());
+        own_trees.extend(self.workspace.directories());
         Ok(ProgramRules {
             own_trees,
             root: self.private_directory().to_owned(),
@@ -390,6 +405,26 @@ impl Sandbox {
         is_program: impl FnMut(&str) -> bool,
     ) -> bool {
         self.is_path_readonly() && path_changes::was_refused(command, outputs, is_program)
+    }
+
+    pub(crate) fn project(&self) -> &Path {
+        repository_root(&self.config.project).unwrap_or(&self.config.project)
+    }
+
+    /// It is deep enough for a `cd ..` or two.
+    pub(crate) fn empty_directory(&self) -> Result<PathBuf, SandboxError> {
+        let directory = self.private_directory().join("nowhere/at/all");
+        std::fs::create_dir_all(&directory).map_err(SandboxError::Shims)?;
+        Ok(directory)
+    }
+
+    /// Returns the pattern of a rule whose script has not ended within `limit`.
+    pub(crate) fn await_rule_scripts(&self, limit: Duration) -> Option<String> {
+        let mocks = &self.shims.as_ref()?.mocks;
+        processes::watch(limit, || {
+            interrupt::happened() || mocks.running_rule().is_none()
+        });
+        mocks.running_rule()
     }
 
     /// Whether the guard's race has hit since this was last asked.

@@ -78,9 +78,10 @@ impl Layers {
     fn add_writes(&mut self, config: &SandboxConfig) -> Result<(), SandboxError> {
         let asked = config.settings.isolation;
         // The suite of `exec` is the user's own, and writes where it is used to.
-        let is_implied = (self.stubs || config.settings.workdir == Some(Workdir::Copy))
-            && config.profile != Profile::Exec
-            && !asked.cancels_default;
+        let is_implied =
+            (self.stubs || asked.had_copy || config.settings.workdir == Some(Workdir::Copy))
+                && config.profile != Profile::Exec
+                && !asked.cancels_default;
         let is_usual = is_implied || asked.auto;
         let is_required = asked.requires_confined_writes();
         if !is_usual && !is_required {

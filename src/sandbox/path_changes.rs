@@ -80,7 +80,7 @@ fn simple_command_changes_path(words: &[String]) -> bool {
 }
 
 /// Whether any part of the command sets or unsets PATH, if only for one program or in a subshell.
-pub(super) fn changes_path(command: &Command) -> bool {
+pub(crate) fn changes_path(command: &Command) -> bool {
     // Most commands need no second scan.
     command.text.contains("PATH")
         && command

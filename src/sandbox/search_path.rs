@@ -169,6 +169,10 @@ pub(super) fn find_shell(kind: ShellKind) -> Result<PathBuf, SandboxError> {
 fn bin_dirs(settings: &Settings, project: &Path, workspace: &Workspace) -> Vec<PathBuf> {
     let mut directories = Vec::new();
     for bin_dir in settings.bin_dirs.iter().rev() {
+        if bin_dir.resolved.is_file() {
+            directories.push(workspace.launchers());
+            continue;
+        }
         if workspace.throwaway.is_some() && bin_dir.written.is_relative() {
             let from_project = bin_dir.resolved.strip_prefix(project).ok();
             for relative in from_project.into_iter().chain([bin_dir.written.as_path()]) {

@@ -12,6 +12,8 @@ pub(crate) struct Isolation {
     pub auto: bool,
     /// Whether `--isolate-write` was given since the last `none`.
     pub names_writable: bool,
+    /// Whether a document has chosen another directory than the run's copy.
+    pub had_copy: bool,
     /// Whether `none` has cancelled what the sandbox and a copy imply.
     pub cancels_default: bool,
 }

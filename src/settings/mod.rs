@@ -157,6 +157,13 @@ impl Settings {
         masker
     }
 
+    pub(crate) fn has_throwaway_directory(&self) -> bool {
+        matches!(
+            self.workdir,
+            Some(values::Workdir::Temp | values::Workdir::Copy)
+        )
+    }
+
     pub(crate) fn has_stubs(&self) -> bool {
         self.sandbox || self.audit
     }

@@ -93,7 +93,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "syntax",
-        help: "Read every document as this, whatever its extension",
+        help: "Read documents as this, whatever their extension; myst leaves reST, AsciiDoc and cram alone",
         takes: Takes::OneOf("MARKUP", Syntax::names),
         apply: |all, value, _| set(&mut all.syntax, Syntax::parse(value).map(Some)),
         ..Setting::of(SELECTION)
@@ -285,7 +285,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "bin-dir",
-        help: "Put the programs under test on PATH",
+        help: "Put the programs under test on PATH: those in a directory, or those that an npm or Python manifest names",
         takes: Takes::Path("DIR"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,

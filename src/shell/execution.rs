@@ -248,8 +248,13 @@ impl<'a> Execution<'a> {
         // The shell may drop the line that reports the status, too.
         self.connection.statuses.status = INTERRUPTED;
         self.connection.catch_up(self.deadline)?;
+        // Bash's trap has noted the status of the program that it waited for.
+        let noted = self.connection.ask(
+            "__shimdoc_answer \"${__shimdoc_stopped-}\"; __shimdoc_stopped=",
+            self.deadline,
+        )?;
         Ok(Statuses {
-            status: INTERRUPTED,
+            status: noted.to_string().parse().unwrap_or(INTERRUPTED),
             stages: Vec::new(),
         })
     }

@@ -113,10 +113,13 @@ impl Shell {
         self.connection.run_hidden(format!("{builtin} hash -r"));
     }
 
-    /// Whether a stage of the last pipeline has ended as a command does that is not found.
-    pub(crate) fn had_missing_stage(&self) -> bool {
+    /// The worst status of a stage of the last pipeline, short of a signal.
+    pub(crate) fn failed_stage(&self) -> u8 {
         let stages = &self.connection.statuses.stages;
-        stages.len() > 1 && stages.contains(&127)
+        let failed = stages
+            .iter()
+            .filter(|status| stages.len() > 1 && **status <= 128);
+        failed.copied().max().unwrap_or(0)
     }
 
     /// Makes `$?` 0 for the next command.

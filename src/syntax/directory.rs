@@ -9,6 +9,8 @@ pub(crate) enum Move {
     By(isize),
     /// To a place that does not depend on the present one, such as `/opt`, `~` or `"$dir"`.
     Anywhere,
+    /// To a place that a command or `$PWD` gives, and that may depend on the present one.
+    Computed,
     /// `cd -` or `popd`.
     Back,
 }
@@ -23,7 +25,36 @@ pub(crate) fn moves(text: &str) -> Vec<Move> {
         return Vec::new();
     }
     let commands = Scanner::own_commands(text);
-    commands.iter().filter_map(|words| move_of(words)).collect()
+    commands
+        .iter()
+        .filter_map(|words| move_of(words, text))
+        .collect()
+}
+
+/// The variables that the shell itself assigns.
+pub(crate) fn assigned_names(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for words in Scanner::own_commands(text) {
+        let is_declaration =
+            |word: &&String| ["export", "declare", "readonly"].contains(&word.as_str());
+        let assignments = words
+            .iter()
+            .skip_while(is_declaration)
+            .map_while(|word| word.split_once('='));
+        names.extend(assignments.map(|(name, _)| name.to_owned()));
+    }
+    names
+}
+
+/// Whether `text` takes the variable for a directory, so that without it `rm -r "$dir"/*` would
+/// mean `/*`, and `cd $dir` the home.
+pub(crate) fn starts_path(text: &str, name: &str) -> bool {
+    let bare = text.replace(['"', '{', '}'], "");
+    bare.match_indices(&format!("${name}")).any(|(at, found)| {
+        let next = bare[at + found.len()..].chars().next();
+        let is_whole = next.is_none_or(|next| next.is_whitespace() || ";&|)".contains(next));
+        next == Some('/') || is_whole && bare[..at].trim_end().ends_with("cd")
+    })
 }
 
 impl Command {
@@ -31,11 +62,11 @@ impl Command {
         let commands = Scanner::own_commands(&self.text);
         commands
             .first()
-            .is_some_and(|words| move_of(words).is_some())
+            .is_some_and(|words| move_of(words, "").is_some())
     }
 }
 
-fn move_of(words: &[String]) -> Option<Move> {
+fn move_of(words: &[String], text: &str) -> Option<Move> {
     let words = words.iter().map(String::as_str);
     let mut words = words.skip_while(|word| matches!(*word, "builtin" | "command"));
     match words.next()? {
@@ -46,6 +77,11 @@ fn move_of(words: &[String]) -> Option<Move> {
     let target = words.find(|word| *word == "-" || !word.starts_with('-'));
     Some(match target.unwrap_or("~") {
         "-" => Move::Back,
+        _ if ["$(", "`", "PWD"].iter().any(|sign| text.contains(sign))
+            && target.is_some_and(|path| path.starts_with(['$', '\''])) =>
+        {
+            Move::Computed
+        }
         path if path.starts_with(['/', '~', '$', '\'']) => Move::Anywhere,
         path => Move::By(path.split('/').map(levels).sum()),
     })
@@ -66,6 +102,14 @@ pub(crate) struct Trail {
     depths: Vec<Option<usize>>,
 }
 
+impl FromIterator<Move> for Trail {
+    fn from_iter<I: IntoIterator<Item = Move>>(moves: I) -> Self {
+        let mut trail = Self::default();
+        moves.into_iter().for_each(|next| trail.follow(next));
+        trail
+    }
+}
+
 impl Trail {
     fn depth(&self) -> Option<usize> {
         self.depths.last().copied().unwrap_or(Some(0))
@@ -81,7 +125,7 @@ impl Trail {
             Move::By(levels) => self
                 .depth()
                 .and_then(|depth| depth.checked_add_signed(levels)),
-            Move::Back | Move::Anywhere => None,
+            Move::Back | Move::Anywhere | Move::Computed => None,
         };
         self.depths.push(depth);
     }
@@ -92,11 +136,7 @@ mod tests {
     use super::*;
 
     fn returns(text: &str) -> bool {
-        let mut trail = Trail::default();
-        for next in moves(text) {
-            trail.follow(next);
-        }
-        trail.is_at_start()
+        Trail::from_iter(moves(text)).is_at_start()
     }
 
     #[test]

@@ -43,8 +43,10 @@ pub(crate) enum UpdateError {
     CasesDiffer,
     #[error("not updated: it would remove line {0}\n{1}\n{DOUBT_CURE}")]
     WouldLose(usize, LostLine),
-    #[error("not updated: a part of the command was not found\n{DOUBT_CURE}")]
+    #[error("not updated: a part of the command was not found, or failed\n{DOUBT_CURE}")]
     NotFound,
+    #[error("not updated: it follows a step that this machine could not run\n{DOUBT_CURE}")]
+    AfterDoubt,
     #[error("not updated: confinement may have caused this output\n{DOUBT_CURE}")]
     Confined,
     #[error("not updated: {0}; write `...` for most of them")]
@@ -141,6 +143,7 @@ fn propose(
         }
     }
     let mut proposals = Vec::new();
+    let mut derailed_cases = HashSet::new();
     for (line, results) in failed {
         let first = &document.steps[results[0]];
         let Some(step) = outline.index_at(line) else {
@@ -151,10 +154,14 @@ fn propose(
         } else {
             change_for(outline.step(step), first)
         };
-        let doubted = |change: Change| match change
-            .doubt()
-            .or_else(|| doubt(outline.step(step), first, plan))
-        {
+        let earlier = derailed_cases
+            .contains(&first.case)
+            .then_some(UpdateError::AfterDoubt);
+        let doubt = doubt(outline.step(step), first, plan).or(earlier);
+        if doubt.is_some() {
+            derailed_cases.insert(first.case.clone());
+        }
+        let doubted = |change: Change| match change.doubt().or(doubt) {
             Some(error) if !plan.settings.review => Err(error),
             _ => Ok(change),
         };
@@ -182,7 +189,10 @@ fn doubt(step: &Step, result: &StepResult, plan: &Plan) -> Option<UpdateError> {
             .any(|name| line.starts_with_str(name));
         line.contains_str("command not found") || is_from_shell && line.ends_with(b": not found")
     };
-    let is_missing = revision.has_missing_stage
+    // `grep` says with 1 that it found nothing.
+    let is_emptied = revision.failed_stage > 1 && revision.output.trim_ascii().is_empty();
+    let is_missing = matches!(revision.failed_stage, 126 | 127)
+        || is_emptied
         || revision.output.lines().any(says_so) && !shown.contains("not found");
     if is_missing && step.kind.runs_something() && !plan.settings.update_status {
         return Some(UpdateError::NotFound);

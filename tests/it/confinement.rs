@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::harness::{Project, console, directive, needs, needs_layer};
+use crate::harness::{Project, console, directive, fence, needs, needs_layer};
 
 fn with_thesis(session: &str) -> Project {
     Project::session(session).file("../home/thesis", "mine")
@@ -122,4 +122,13 @@ fn a_hooks_repository_is_out_of_reach_in_every_directory() {
     assert!(!project.exists("real.git"));
     project.run("--keep-env GIT_DIR").exits(1);
     assert!(project.exists("real.git"));
+}
+
+#[test]
+fn a_file_directive_writes_nowhere_in_the_users_home() {
+    let file = directive("file f") + &fence("text", "new");
+    let project =
+        Project::document(&[&console("$ cd ~/.config"), &file]).file("../home/.config/f", "mine");
+    project.run("").fails_with("your own home");
+    assert_eq!(project.read("../home/.config/f"), "mine");
 }

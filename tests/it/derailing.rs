@@ -92,3 +92,54 @@ fn a_page_that_says_where_it_is_goes_on() {
         Project::document(&[&skipped, &rest]).run("").passes();
     }
 }
+
+#[test]
+fn nothing_acts_on_the_project_in_place_of_a_directory_that_was_never_entered() {
+    let wipe = console("$ rm -f precious");
+    let skipped = directive("skip") + &console("$ mkdir demo && cd demo");
+    let teardown = directive("teardown\nrm -f precious; touch \"$TESTDIR/cleaned\"");
+    for (page, flags) in [
+        (console("mkdir demo\ncd demo") + &wipe, ""),
+        (console("$ cd demo") + &wipe, "--keep-going"),
+        (console("$ cd demo") + &wipe, "--exit any"),
+        (
+            skipped.clone() + &directive("setup\nrm -f precious") + &console("$ true"),
+            "",
+        ),
+        (skipped.clone() + &console("$ cd \"$(pwd)\"") + &wipe, ""),
+    ] {
+        let project = Project::document(&[&page]).file("precious", "");
+        project.run(flags).fails_with(MISPLACED);
+        assert!(project.exists("precious"), "{page}");
+    }
+    for page in [
+        console("$ true") + &skipped,
+        console("$ false && cd demo"),
+        console("$ false\n$ cd demo"),
+    ] {
+        let project = Project::document(&[&teardown, &page]).file("precious", "");
+        project.run("");
+        assert!(
+            project.exists("precious") && project.exists("cleaned"),
+            "{page}"
+        );
+    }
+    let shown = console("$ cd demo\n...No such file or directory\n[1]\n$ true");
+    Project::document(&[&shown]).run("").passes();
+}
+
+#[test]
+fn a_variable_whose_assignment_was_skipped_does_not_stand_for_the_root_or_the_home() {
+    let skipped = directive("run requires=no-such-tool") + &console("$ export dir=$(mktemp -d)");
+    for command in ["tool \"$dir\"/*", "cd ${dir} && tool"] {
+        let project = Project::document(&[&skipped, &console(&format!("$ {command}"))]);
+        project.run("").fails_with("`$dir` is not set");
+        let teardown = directive(&format!("teardown\n{command}"));
+        project.write(
+            "doc.md",
+            [skipped.clone(), teardown, console("$ echo $dir")].concat(),
+        );
+        project.run("").passes();
+        assert!(!project.ran("tool"));
+    }
+}

@@ -288,13 +288,13 @@ fn a_block_does_not_run_below_what_is_nearly_a_skip() {
 }
 
 #[test]
-fn what_looks_like_a_check_but_is_none_gives_a_warning() {
+fn what_looks_like_a_check_but_is_none_does_not_pass() {
     let (first, output) = (console("$ true"), directive("output\nwrong"));
     let project = Project::document(&[&first, &fence("sh", "echo a"), &output]);
     project
         .run("")
-        .passes()
-        .says("doc.md:7: this `output` is not checked");
+        .fails_with("this `output` is not checked")
+        .says("doc.md:7");
     let project = Project::document(&[&first, &directive("skip"), &fence("sh", "echo a"), &output]);
     project.run("").passes().omits("warning");
     let calls = [
@@ -305,8 +305,7 @@ fn what_looks_like_a_check_but_is_none_gives_a_warning() {
     ];
     Project::document(&calls)
         .run("")
-        .passes()
-        .says("means that `aws` was never called");
+        .refuses("means that `aws` was never called");
 }
 
 #[test]
@@ -351,10 +350,11 @@ fn no_check_of_output_looks_past_a_session_that_nothing_selects() {
     let region = "It prints <code type=\"shell/command-output\">ready</code>.\n";
     Project::document(&[older, &unselected, region])
         .run("")
-        .passes()
-        .says("nothing selects the session before it");
+        .fails_with("this `shell/command-output` is not checked");
     Project::document(&[older, &unselected, &directive("lacks\nsecret")])
         .run("")
-        .passes()
-        .says("this `lacks` is not checked");
+        .fails_with("this `lacks` is not checked");
+    Project::document(&[&console("no prompt"), &directive("lacks\nsecret")])
+        .run("")
+        .fails_with("this `lacks` is not checked");
 }

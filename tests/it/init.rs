@@ -88,18 +88,89 @@ fn a_rare_plain_fence_after_a_command_is_no_output() {
 }
 
 #[test]
-fn only_the_tolerances_that_the_pages_call_for_are_written() {
-    let plain = initialised(&[&console("$ echo 3 files\n3 files")]);
-    assert_eq!(values(&plain, "TOLERATE"), [""; 0]);
+fn tolerances_are_written_only_for_known_commands_and_shown_errors() {
     let project = initialised(&[&console(
-        "$ echo 'at 9fceb02 in 2 ms'\nat f22b25e in 31 ms\n$ touch a b; ls a b\na b\n\
-         $ sh -c 'echo fatal: no; exit 128'\nfatal: no",
+        "$ git commit -m a\n[main f22b25e] a\n$ touch a b; ls a b\na b\n$ date\n2020-01-02\n\
+         $ sh -c 'echo fatal: no; exit 128'\nfatal: no\n$ seq 3 | wc -l\n   3\n$ bash --version\n1.2.3",
     )]);
     assert_eq!(
         values(&project, "TOLERATE"),
-        ["columns,hash,duration,status"]
+        [
+            "'version@bash --version'",
+            "time@date",
+            "'hash@git commit *'",
+            "'space@seq 3 | wc -l'",
+            "'status@sh -c ?echo fatal: no; exit 128?'",
+            "'columns@touch a b; ls a b'"
+        ]
     );
-    assert_eq!(compared(&project), 3);
+}
+
+#[test]
+fn after_init_a_wrong_fact_fails() {
+    let usual = console(
+        "$ mkdir d; touch d/a d/b\n$ ls d\na  b\n$ cat gone\ncat: gone: No such file or directory",
+    );
+    for wrong in [
+        "$ echo 9fceb02 1.3.0 90 days\nf22b25e 1.2.3 7 days",
+        "$ date -u -d 2020-01-31 +%F\n2020-02-28",
+        "$ ls -r d\na  b",
+        "$ ls d | sort -r\na  b",
+        "$ echo '  a:  1'\na:  1",
+        "$ sh -c 'echo built; exit 3'\nbuilt",
+        "$ own --version\n1.2.3",
+        "$ own\n$ cat result\ngood\n$ true",
+    ] {
+        let project = Project::document(&[&usual, &console(wrong)]).script("bin/own", "echo 1.3.0");
+        init(project).run("").exits(1).says(" 1 failed");
+    }
+}
+
+#[test]
+fn the_program_that_a_manifest_names_is_tested_and_not_the_installed_one() {
+    needs!("node", "python3");
+    let python = "def main():\n    print('own')\n    return 0\n";
+    let entry = "tool = app.cli:main";
+    for (manifest, text, file, code) in [
+        (
+            "package.json",
+            r#"{"bin": {"tool": "a b.js"}}"#.to_owned(),
+            "a b.js",
+            "console.log('own')",
+        ),
+        (
+            "package.json",
+            r#"{"name": "@me/tool", "bin": "x"}"#.to_owned(),
+            "x",
+            "#!/usr/bin/env sh\necho own",
+        ),
+        (
+            "pyproject.toml",
+            "[project.scripts]\ntool = 'app.cli:main'".to_owned(),
+            "src/app/cli.py",
+            python,
+        ),
+        (
+            "setup.py",
+            format!("setup(entry_points={{'console_scripts': ['{entry}']}})"),
+            "app/cli.py",
+            python,
+        ),
+        (
+            "setup.cfg",
+            format!("[options.entry_points]\nconsole_scripts =\n    {entry}\n"),
+            "app/cli.py",
+            python,
+        ),
+    ] {
+        let project = init(
+            Project::session("$ tool\nown")
+                .file(manifest, text)
+                .file(file, code),
+        );
+        project.run("--sandbox-guard off").passes();
+        assert!(!project.ran("tool") && !project.exists("app/__pycache__"));
+    }
 }
 
 #[test]
@@ -125,6 +196,13 @@ fn other_formats_are_included_if_they_hold_sessions() {
     assert_eq!(compared(&project), 2);
     let myst = initialised(&[&fence("{code-block} console", "$ echo a\na")]);
     assert_eq!(compared(&myst), 1);
+    let both = Project::document(&[&fence("{code-block} console", "$ echo a\na")]);
+    assert_eq!(
+        compared(&init(
+            both.file("a.rst", ".. code:: console\n\n   $ echo a\n   a\n")
+        )),
+        2
+    );
 }
 
 #[test]
@@ -138,16 +216,26 @@ fn the_projects_own_programs_are_found_even_before_a_build() {
 }
 
 #[test]
-fn what_it_writes_never_leads_to_a_refusal() {
+fn what_is_invalid_today_is_listed_in_a_baseline() {
     let project = Project::document(&[&console("$ echo a\na"), &console("$ echo 'open")])
         .file("slip, [1].md", directive("rnu") + &console("$ false"))
         .file("latin.md", b"caf\xe9")
-        .file("replayed.md", console("$ false"))
-        .file("replayed.md.mocks", "stray")
         .without_selection();
-    project.run("init").passes().says("Left out latin.md");
-    assert_eq!(values(&project, "EXCLUDE").len(), 3);
+    project
+        .run("init")
+        .passes()
+        .says("Listed in .shimdoc-baseline: ");
+    assert_eq!(values(&project, "EXCLUDE"), [""; 0]);
+    assert_eq!(values(&project, "SKIP_INVALID"), [""; 0]);
     assert_eq!(compared(&project), 1);
+    project.write("new.md", console("$ echo 'open"));
+    project.run("").refuses("new.md:2");
+
+    let recorded = Project::session("$ true").file("doc.md.mocks", "stray");
+    recorded
+        .run("init")
+        .passes()
+        .says("To be mended first: doc.md.mocks:1");
 }
 
 #[test]
@@ -161,7 +249,9 @@ fn git_commits_under_a_fresh_home() {
 
 #[test]
 fn only_a_change_of_path_itself_is_followed() {
-    let other = initialised(&[&console("$ export APP_CONFIG_PATH=x")]);
+    let other = initialised(&[&console(
+        "$ export APP_CONFIG_PATH=x; echo PATH=/x venv/bin/activate",
+    )]);
     assert_eq!(values(&other, "PATH_CHANGES"), [""; 0]);
     for command in ["export PATH=x:$PATH", ". venv/bin/activate"] {
         let project = initialised(&[&console(&format!("$ {command}"))]);

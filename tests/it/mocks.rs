@@ -187,7 +187,7 @@ fn calls_must_match_exactly() {
 
 #[test]
 fn calls_count_from_the_latest_mock() {
-    let mock = directive("mock\n$ tool");
+    let mock = directive("mock\n$ tool ...");
     Project::document(&[&mock, &console("$ tool"), &mock, &directive("calls tool")])
         .run("")
         .passes()
@@ -195,11 +195,10 @@ fn calls_count_from_the_latest_mock() {
 }
 
 #[test]
-fn a_mock_that_is_never_called_is_pointed_out() {
+fn a_mock_that_is_never_called_fails() {
     mocked("$ tool", "$ true")
         .run("")
-        .passes()
-        .says("the mock of `tool` was never called");
+        .fails_with("the mock of `tool` was never called");
     mocked("$ crul", "$ curl")
         .run("--sandbox")
         .violates("curl")

@@ -206,11 +206,10 @@ fn init_makes_a_first_run_safe() {
 }
 
 #[test]
-fn an_indented_prompt_is_named() {
-    Project::session("  $ true")
-        .run("")
-        .exits(4)
-        .says("the prompt is indented");
+fn a_selected_session_with_another_prompt_is_invalid() {
+    let project = Project::document(&[&console("$ true"), &console("% echo a\nb")]);
+    project.run("").refuses("try --prompt '%'");
+    project.run("--skip-invalid").passes();
 }
 
 #[test]

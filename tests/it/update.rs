@@ -198,3 +198,16 @@ fn a_block_that_cannot_be_written_does_not_hold_up_the_others() {
         "{after}"
     );
 }
+
+#[test]
+fn what_this_machine_could_not_run_is_not_written_nor_is_what_follows_from_it() {
+    for session in [
+        "$ no-such-tool | tee list\napple\n$ cat list\napple",
+        "$ ./doc.md | sort\napple",
+        "$ (exit 7) | head -1\napple",
+    ] {
+        let project = Project::session(session);
+        project.run("--update").fails_with("not updated");
+        assert_eq!(project.read("doc.md"), console(session));
+    }
+}

@@ -7,21 +7,11 @@ use super::project::Programs;
 use super::rc_file::RcFile;
 use super::survey::{OTHER_COMMENT, Survey, language_of};
 use crate::document::Item;
-use crate::expect::{Tolerance, Tolerances};
 use crate::plan::{Selector, page_files};
 use crate::sandbox;
 use crate::syntax::session::Exchange;
 
 const ELLIPSES: [&str; 7] = ["[...]", "(...)", "…", "[snip]", "<snip>", "--snip--", "[…]"];
-/// How programs start the message of a failure.
-const ERROR_WORDS: [&str; 6] = [
-    "error:",
-    "error[",
-    "fatal:",
-    "no such file or directory",
-    "command not found",
-    "permission denied",
-];
 
 /// A tool that reads a file of a fixed name, which pages show in a fence of its own language.
 struct ToolFile {
@@ -112,55 +102,16 @@ pub(crate) fn comparison(survey: &Survey, rc: &mut RcFile) {
     let reason = "Where output is shown, it must be all of the output. Elsewhere only the status \
                   counts.";
     rc.set("match", "shown", reason);
-    let outputs = survey.outputs();
-    let lines = || outputs.iter().flat_map(|output| output.lines());
+    let outputs = survey.shown_outputs();
+    let lines = || outputs.iter().flat_map(|(_, output)| output.lines());
     if let Some(ellipsis) = lines().map(str::trim).find(|line| ELLIPSES.contains(line)) {
         rc.set("ellipsis", ellipsis, "The pages shorten output with this.");
     }
-    let reason = "The shown output has such parts, which differ from run to run or from one \
-                  machine to another.";
-    rc.set_list(
-        "tolerate",
-        tolerances(survey).iter().map(Tolerance::name),
-        reason,
-    );
     if let Some(home) = lines().find_map(home_directory) {
         let reason = "The pages show an author's home. This would put the run's own in its place; \
                       {workdir} is the working directory.";
         rc.offer("replace", &format!("{home}={{home}}"), reason);
     }
-}
-
-fn tolerances(survey: &Survey) -> Tolerances {
-    let mut kinds = Tolerances::default();
-    for session in survey.sessions() {
-        let fence = survey.output_fence(session);
-        for exchange in &session.exchanges {
-            let shown = fence.map_or(&exchange.transcript.output, |fence| &fence.body.text);
-            kinds.extend(tolerances_for(exchange, shown).iter());
-        }
-    }
-    kinds
-}
-
-fn tolerances_for(exchange: &Exchange, shown: &str) -> Tolerances {
-    let mut kinds = Tolerances::called_for(shown);
-    let has_grid = shown.lines().any(|line| line.trim().contains([' ', '\t']));
-    if exchange.command.runs("ls") && has_grid {
-        kinds.insert(Tolerance::Columns);
-    }
-    // Programs pad their columns differently on each system.
-    let is_padded = |line: &str| line.contains('\t') || line.trim().contains("  ");
-    if shown.lines().any(is_padded) || (exchange.command.runs("wc") && shown.starts_with(' ')) {
-        kinds.insert(Tolerance::Space);
-    }
-    let lower_case = shown.to_lowercase();
-    if exchange.transcript.status.is_none()
-        && ERROR_WORDS.iter().any(|word| lower_case.contains(word))
-    {
-        kinds.insert(Tolerance::Status);
-    }
-    kinds
 }
 
 fn home_directory(line: &str) -> Option<String> {
@@ -177,6 +128,7 @@ fn home_directory(line: &str) -> Option<String> {
 
 pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
     let mut sources = BTreeSet::new();
+    let mut has_doubtful_cat = false;
     for page in survey.pages.iter().filter(|page| !page.sessions.is_empty()) {
         for item in &page.document.items {
             if let Item::Block(block) = item
@@ -188,8 +140,13 @@ pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) 
             }
         }
         let mut earlier_commands = String::new();
+        let exchanges = page.sessions.iter().flat_map(|session| &session.exchanges);
+        let others = exchanges.map(|exchange| &*exchange.command.text);
+        let others: String = others
+            .filter(|text| page_files::printed_file(text).is_none())
+            .collect();
         for session in &page.sessions {
-            for exchange in &session.exchanges {
+            for (index, exchange) in session.exchanges.iter().enumerate() {
                 let command = &exchange.command;
                 if page_files::opens_editor(&command.text) {
                     sources.insert("editor".to_owned());
@@ -197,7 +154,16 @@ pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) 
                 if let Some(file) = page_files::printed_file(&command.text)
                     && is_unexplained(&file, &earlier_commands, programs)
                 {
-                    sources.insert("cat".to_owned());
+                    let is_used = !is_unexplained(&file, &others, programs);
+                    let is_followed = index + 1 < session.exchanges.len();
+                    // The command before it may be the one that should have written the file.
+                    let is_first = session.exchanges[..index]
+                        .iter()
+                        .all(|one| page_files::printed_file(&one.command.text).is_some());
+                    has_doubtful_cat |= is_followed && !is_first && !is_used;
+                    if is_used || is_followed {
+                        sources.insert("cat".to_owned());
+                    }
                 }
                 let language = session.before.map(language_of).unwrap_or_default();
                 for tool in TOOL_FILES {
@@ -208,6 +174,11 @@ pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) 
                 earlier_commands += &command.text;
             }
         }
+    }
+    if has_doubtful_cat {
+        sources.remove("cat");
+        let reason = "This would write the files that `cat` shows, also those that a program should have made.";
+        rc.offer("page-files", "cat", reason);
     }
     let reason = "The pages show files in these ways. They are written to the throwaway directory.";
     rc.set_list("page-files", sources, reason);
@@ -232,14 +203,16 @@ pub(crate) fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> 
     let mut own = BTreeSet::new();
     let mut refused = Refused::default();
     for name in called_programs(survey) {
+        own.extend(programs.allowance(&name));
         if let Some(bin_dir) = programs.bin_dir(&name) {
             bin_dirs.insert(bin_dir);
             if !programs.has(bin_dir, &name) {
                 refused.unbuilt.insert(name);
             }
-        } else if programs.is_installed_by_manifest(&name) {
-            own.insert(name);
-        } else if !sandbox::is_baseline(&name) && which::which(&name).is_ok() {
+        } else if !programs.is_own(&name)
+            && !sandbox::is_baseline(&name)
+            && which::which(&name).is_ok()
+        {
             refused.unallowed.insert(name);
         }
     }
@@ -248,7 +221,13 @@ pub(crate) fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> 
         bin_dirs,
         "The project's own programs are here, once it is built.",
     );
-    rc.set_list("sandbox-allow", own, "The project installs these programs.");
+    own.retain(|name| !sandbox::is_baseline(name));
+    refused.unallowed.retain(|name| !own.contains(name));
+    rc.set_list(
+        "sandbox-allow",
+        own,
+        "The project installs these programs, or its own need them.",
+    );
     let list: Vec<_> = refused.unallowed.iter().map(String::as_str).collect();
     let reason = "To let commands run for real, name them here. Mock those that must not.";
     rc.offer("sandbox-allow", &list.join(","), reason);
@@ -261,9 +240,9 @@ pub(crate) fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> 
 
 fn changes_path(exchange: &Exchange) -> bool {
     let words = exchange.command.simple_commands().concat();
-    words
-        .iter()
-        .any(|word| word.starts_with("PATH=") || word.ends_with("bin/activate"))
+    let is_sourced = exchange.command.runs(".") || exchange.command.runs("source");
+    sandbox::path_changes::changes_path(&exchange.command)
+        || is_sourced && words.iter().any(|word| word.ends_with("bin/activate"))
 }
 
 fn called_programs(survey: &Survey) -> BTreeSet<String> {

@@ -9,7 +9,7 @@ use super::trial;
 use crate::document::{Document, Markup, ReadOptions};
 use crate::driver::read_source;
 
-const OTHER_FORMATS: &str = "*.t,*.rst,*.adoc,*.asciidoc,*.asc";
+const OTHER_FORMATS: &str = "*.t,*.[rR][sS][tT],*.[aA][dD][oO][cC],*.asciidoc,*.asc";
 /// The ends of the lines that open MyST's code fences.
 const MYST_FENCES: [&str; 3] = ["{code}", "{code-block}", "{sourcecode}"];
 
@@ -68,16 +68,12 @@ pub(crate) fn advise(found: &[Found], survey: &Survey, rc: &mut RcFile) {
             }
         }
     }
-    if has_myst && globs.is_empty() {
+    if has_myst {
         rc.set(
             "syntax",
             "myst",
             "Sessions stand in MyST's code directives.",
         );
-    } else if has_myst {
-        let reason = "Some sessions stand in MyST's code directives. This holds for every file, so \
-                      give them a run of their own.";
-        rc.offer("syntax", "myst", reason);
     }
     rc.set_list(
         "include",

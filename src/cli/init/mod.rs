@@ -9,6 +9,7 @@ mod project;
 mod prompts;
 mod rc_file;
 mod survey;
+mod tolerances;
 mod trial;
 
 use std::collections::BTreeSet;
@@ -20,7 +21,7 @@ use advice::Refused;
 use project::Programs;
 use rc_file::RcFile;
 use survey::Survey;
-use trial::LeftOut;
+use trial::{BASELINE, Faults};
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::counted;
@@ -39,6 +40,9 @@ enum InitError {
 }
 
 pub(crate) fn run(directory: &Path) -> Result<(), Diagnostic> {
+    if fs::symlink_metadata(RC_FILE_NAME).is_ok() {
+        return Err(Diagnostic::new(InitError::Exists));
+    }
     let mut rc = RcFile::default();
     let found = formats::find(directory);
     let documents: Vec<_> = found.iter().map(|found| &found.document).collect();
@@ -48,14 +52,15 @@ pub(crate) fn run(directory: &Path) -> Result<(), Diagnostic> {
     advice::selection(&survey, &mut rc);
     formats::advise(&found, &survey, &mut rc);
     advice::comparison(&survey, &mut rc);
+    tolerances::advise(&survey, &programs, &mut rc);
     advice::page_files(&survey, &programs, &mut rc);
     let refused = advice::sandbox(&survey, &programs, &mut rc);
     advice::surroundings(&survey, &mut rc);
-    let left_out = trial::make_runnable(directory, &mut rc);
+    let faults = trial::list_invalid(directory, &mut rc)?;
 
     create(&rc.text()).map_err(Diagnostic::new)?;
     let sessions = survey.pages.iter().map(survey::Page::session_count).sum();
-    console::out(&summary(&rc, sessions, &left_out));
+    console::out(&summary(&rc, sessions, &faults));
     console::out(&next_steps(sessions, &refused));
     Ok(())
 }
@@ -76,18 +81,30 @@ fn create(text: &str) -> Result<(), InitError> {
     })
 }
 
-fn summary(rc: &RcFile, sessions: usize, left_out: &[LeftOut]) -> String {
+fn summary(rc: &RcFile, sessions: usize, faults: &Faults) -> String {
     let mut text = format!("Wrote {RC_FILE_NAME}, with the reason for each line:\n");
     for line in rc.active_lines() {
         text += &format!("  {}\n", style::visible(line));
     }
     text += &format!("Found {}.\n", counted(sessions, "session"));
-    for LeftOut { path, cause } in left_out {
-        text += &format!(
-            "Left out {}: {}\n",
-            style::path(path),
-            style::visible(cause)
-        );
+    let known = format!("Listed in {BASELINE}");
+    for (heading, list) in [
+        (&*known, &faults.known),
+        ("To be mended first", &faults.others),
+    ] {
+        for Diagnostic { place, message } in list.iter().take(MOST_NAMES) {
+            let place = place
+                .as_ref()
+                .map(|(path, line)| format!("{}:{line}: ", style::path(path)));
+            text += &format!(
+                "{heading}: {}{}\n",
+                place.unwrap_or_default(),
+                style::headline(message)
+            );
+        }
+        if list.len() > MOST_NAMES {
+            text += &format!("{heading}: {} more\n", list.len() - MOST_NAMES);
+        }
     }
     text
 }
@@ -109,9 +126,11 @@ fn next_steps(sessions: usize, refused: &Refused) -> String {
             "The documents call {names}. Mock each, or add it to SHIMDOC_SANDBOX_ALLOW."
         ));
     }
-    let step = "To turn CI on before every page is mended: `shimdoc --baseline known.txt \
-                --write-baseline`.";
-    steps.push(step.to_owned());
+    let step = format!(
+        "To turn CI on before every page is mended: `shimdoc --baseline {BASELINE} \
+                --write-baseline`."
+    );
+    steps.push(step);
     let list: String = steps.iter().map(|step| format!("  - {step}\n")).collect();
     format!("Next:\n{list}")
 }

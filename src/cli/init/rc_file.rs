@@ -62,7 +62,11 @@ impl RcFile {
         let mut text = "# Settings for shimdoc. `shimdoc --help` lists them all.\n".to_owned();
         for entry in &self.entries {
             let mark = if entry.is_active { "" } else { "#" };
-            text += &format!("\n{}{mark}{}\n", comment(&entry.reason), entry.line);
+            // A line without a reason shares that of the line above.
+            if !entry.reason.is_empty() {
+                text += &format!("\n{}", comment(&entry.reason));
+            }
+            text += &format!("{mark}{}\n", entry.line);
         }
         text
     }

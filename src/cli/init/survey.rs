@@ -36,9 +36,8 @@ pub(crate) struct Survey<'a> {
     pub selectors: BTreeSet<Selector>,
     pub output_languages: BTreeSet<String>,
     pub pages: Vec<Page<'a>>,
-    /// Shell blocks without a prompt, and those of them that an `output` fence follows.
+    /// Shell blocks without a prompt.
     pub scripts: usize,
-    pub scripts_with_output: usize,
 }
 
 pub(crate) struct Page<'a> {
@@ -88,7 +87,6 @@ impl<'a> Survey<'a> {
             output_languages: BTreeSet::new(),
             pages: Vec::new(),
             scripts: 0,
-            scripts_with_output: 0,
         };
         for (document, blocks) in documents.iter().zip(placed) {
             survey.add_page(document, blocks, &prompts);
@@ -117,9 +115,9 @@ impl<'a> Survey<'a> {
                 }
             } else if is_shell_language(&language_of(block)) {
                 self.scripts += 1;
-                if after.is_some_and(|next| language_of(next) == OUTPUT_LANGUAGE) {
-                    self.scripts_with_output += 1;
-                }
+                let next = after.map(language_of);
+                self.output_languages
+                    .extend(next.filter(|next| OUTPUT_LANGUAGES.contains(&&**next)));
             }
         }
         self.pages.push(Page { document, sessions });
@@ -165,15 +163,19 @@ impl<'a> Survey<'a> {
             .then_some(next)
     }
 
-    /// All the output that the pages show, a command or a fence at a time.
-    pub(crate) fn outputs(&self) -> Vec<&str> {
-        let own = self
-            .exchanges()
-            .map(|exchange| &*exchange.transcript.output);
-        let fences = self
-            .sessions()
-            .filter_map(|session| self.output_fence(session));
-        own.chain(fences.map(|fence| &*fence.body.text)).collect()
+    /// Each command with the output that is shown for it, which in a fence may be another's too.
+    pub(crate) fn shown_outputs(&self) -> Vec<(&Exchange, &str)> {
+        let mut all = Vec::new();
+        for session in self.sessions() {
+            let fence = self.output_fence(session).map(|fence| &*fence.body.text);
+            all.extend(
+                session
+                    .exchanges
+                    .iter()
+                    .map(|one| (one, fence.unwrap_or(&one.transcript.output))),
+            );
+        }
+        all
     }
 }
 

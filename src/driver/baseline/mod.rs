@@ -6,19 +6,21 @@
 mod file;
 mod keys;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use file::{DocumentEntries, Entries, Entry, StepKey};
+use file::{DocumentEntries, Entries, Entry, NOT_RUN, StepKey};
+use keys::Keys;
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::from_here;
 use crate::os::path::normalized;
 use crate::os::{interrupt, text_file};
-use crate::plan::{Kind, Plan};
+use crate::plan::{Invalid, Kind, Plan};
 use crate::report::{WrittenBaseline, failure};
 use crate::run::{DocumentResult, Failure, Status, StepPlace, StepResult, Warning};
+use crate::sandbox::calls::CallFinding;
 use crate::settings::Settings;
 
 const CURE: &str = "--write-baseline removes the entry";
@@ -41,6 +43,7 @@ pub(super) struct Coverage {
     pub(super) links: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Baseline {
     path: PathBuf,
     /// Where the paths of its entries start.
@@ -49,7 +52,8 @@ pub(super) struct Baseline {
     /// Whether every failure becomes an entry.
     is_writing: bool,
     /// The known failures so far, each with its case. In a chain, one can stop later documents.
-    known: HashSet<(Option<Arc<str>>, StepPlace)>,
+    /// Each says whether its entry is of format 1, which covers all that it leaves not run.
+    known: HashMap<(Option<Arc<str>>, StepPlace), bool>,
 }
 
 impl Baseline {
@@ -67,8 +71,33 @@ impl Baseline {
             directory: resolved(path.parent().unwrap_or(path)),
             entries: read(from_here(path), is_writing)?,
             is_writing,
-            known: HashSet::new(),
+            known: HashMap::new(),
         }))
+    }
+
+    /// Leaves those of the plan's `invalid` parts that refuse the run.
+    pub(super) fn drop_known(&self, plan: &Plan, invalid: &mut Vec<&Invalid>) {
+        let entries = self.entries.get(&self.name_of(&plan.absolute_path));
+        for (line, key) in invalid_keys(plan) {
+            if self.is_writing || entries.is_some_and(|entries| entries.contains_key(&key)) {
+                invalid.retain(|one| one.line != line);
+            }
+        }
+    }
+
+    pub(super) fn add_invalid(&mut self, plan: &Plan) {
+        for (_, key) in invalid_keys(plan) {
+            let entries = self
+                .entries
+                .entry(self.name_of(&plan.absolute_path))
+                .or_default();
+            let failure = Failure::Planned(String::new());
+            entries
+                .entry(key)
+                .or_default()
+                .failures
+                .insert(failure.kind().to_owned());
+        }
     }
 
     /// Marks the known steps of `result`. Returns a warning for each entry that is out of date.
@@ -86,29 +115,44 @@ impl Baseline {
         for Outdated { key, line } in outdated {
             if self.is_writing {
                 entries.remove(&key);
-            } else {
+            } else if entries[&key].has_failure() {
                 warnings.push(self.warning(&key, &entries[&key], line));
             }
         }
         if self.is_writing {
             add_failures(&mut entries, &result.steps, &keys);
         }
-        for (index, step) in result.steps.iter_mut().enumerate() {
-            self.judge(step, entries.get(&keys[index]));
+        for (step, keys) in result.steps.iter_mut().zip(&keys) {
+            self.judge(step, entries.get(&keys.pinned), entries.get(&keys.loose));
         }
         self.entries.insert(document, entries);
         warnings
     }
 
-    fn judge(&mut self, step: &mut StepResult, entry: Option<&Entry>) {
+    fn judge(&mut self, step: &mut StepResult, pinned: Option<&Entry>, loose: Option<&Entry>) {
         if let Some(cause) = step.stopped_by.clone() {
-            if self.known.contains(&(step.case.clone(), cause)) {
+            let Some(&covers_all) = self.known.get(&(step.case.clone(), cause.clone())) else {
+                return;
+            };
+            if covers_all || pinned.or(loose).is_some() {
                 mark_known(step, "not run after a known failure".to_owned());
+            } else {
+                step.fail(Failure::Planned(format!(
+                    "this step is new or changed, and the known failure at {}:{} keeps it from \
+                     running\nmend that, go on with --keep-going, or accept this with --write-baseline",
+                    cause.file.display(),
+                    cause.line
+                )));
             }
         } else if step.has_failed() {
             let place = (step.case.clone(), step.place());
-            if entry.is_some_and(|entry| failure_kinds(step).is_subset(&entry.failures)) {
-                self.known.insert(place);
+            let now = entry_for(step);
+            let has_kinds = |entry: &&Entry| now.failures.is_subset(&entry.failures);
+            let is_pinned = pinned
+                .filter(has_kinds)
+                .is_some_and(|entry| now.refused.is_subset(&entry.refused));
+            if is_pinned || loose.filter(has_kinds).is_some() {
+                self.known.insert(place, !is_pinned);
                 mark_known(
                     step,
                     format!("a known failure: {}", failure::step_title(step)),
@@ -125,8 +169,10 @@ impl Baseline {
         let label = key.label.lines().next().unwrap_or_default();
         let news = match line {
             Some(_) => "passes now",
-            None if key.kind == Kind::Command.name() || key.kind == Kind::Link.name() => "is gone",
-            None => "passes now, or is gone",
+            None if key.kind == Kind::Command.name() || key.kind == Kind::Link.name() => {
+                "has changed, or is gone"
+            }
+            None => "passes now, has changed, or is gone",
         };
         Warning {
             line: line.unwrap_or(1),
@@ -161,9 +207,10 @@ impl Baseline {
         std::fs::create_dir_all(&self.directory)
             .map_err(|cause| Diagnostic::new(BaselineError::Directory(path.to_owned(), cause)))?;
         text_file::save(path, &file::render(&self.entries)).map_err(|error| error.diagnostic())?;
+        let all = self.entries.values().flat_map(DocumentEntries::values);
         Ok(Some(WrittenBaseline {
             path: path.to_owned(),
-            entries: self.entries.values().map(DocumentEntries::len).sum(),
+            entries: all.filter(|entry| entry.has_failure()).count(),
         }))
     }
 
@@ -205,9 +252,37 @@ fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
         .map_err(|error| Diagnostic::at(path, error.line, error.damage))
 }
 
-fn failure_kinds(step: &StepResult) -> BTreeSet<String> {
-    let failures = step.failures().iter();
-    failures.map(|failure| failure.kind().to_owned()).collect()
+/// Each after the line of its step.
+fn invalid_keys(plan: &Plan) -> Vec<(usize, StepKey)> {
+    let mut steps = Vec::from_iter(plan.cases.iter().flat_map(|case| case.steps()));
+    steps.retain(|step| {
+        step.kind == Kind::Block && plan.notes.invalid.iter().any(|one| one.line == step.line)
+    });
+    let results = Vec::from_iter(
+        steps
+            .iter()
+            .map(|step| StepResult::of(step, Status::NotRun)),
+    );
+    let keys = keys::of(plan, &results).into_iter().map(|keys| keys.pinned);
+    steps.iter().map(|step| step.line).zip(keys).collect()
+}
+
+fn entry_for(step: &StepResult) -> Entry {
+    let mut entry = Entry::default();
+    entry
+        .failures
+        .extend(step.stopped_by.as_ref().map(|_| NOT_RUN.to_owned()));
+    for failure in step.failures() {
+        entry.failures.insert(failure.kind().to_owned());
+        entry.refused.extend(match failure {
+            Failure::Call(CallFinding::Violation(violation)) => Some(violation.name.clone()),
+            Failure::Call(CallFinding::Unmatched(unmatched)) => {
+                unmatched.call.split(' ').next().map(str::to_owned)
+            }
+            _ => None,
+        });
+    }
+    entry
 }
 
 fn mark_known(step: &mut StepResult, reason: String) {
@@ -217,17 +292,16 @@ fn mark_known(step: &mut StepResult, reason: String) {
     step.revision = None;
 }
 
-/// Gives each failed step an entry with the kinds of failure that it has now.
-fn add_failures(entries: &mut DocumentEntries, steps: &[StepResult], keys: &[StepKey]) {
+/// Gives each step that failed or was left not run an entry that says how it is now.
+fn add_failures(entries: &mut DocumentEntries, steps: &[StepResult], keys: &[Keys]) {
     let mut fresh = DocumentEntries::new();
-    for (step, key) in steps.iter().zip(keys) {
-        if step.has_failed() && !step.failures().contains(&Failure::Interrupted) {
-            let empty = Entry {
-                failures: BTreeSet::new(),
-                line: 0,
-            };
-            let entry = fresh.entry(key.clone()).or_insert(empty);
-            entry.failures.extend(failure_kinds(step));
+    for (step, keys) in steps.iter().zip(keys) {
+        let now = entry_for(step);
+        if !now.failures.is_empty() && !step.failures().contains(&Failure::Interrupted) {
+            entries.remove(&keys.loose);
+            let entry = fresh.entry(keys.pinned.clone()).or_default();
+            entry.failures.extend(now.failures);
+            entry.refused.extend(now.refused);
         }
     }
     entries.extend(fresh);
@@ -242,13 +316,14 @@ struct Outdated {
 fn outdated(
     entries: &DocumentEntries,
     steps: &[StepResult],
-    keys: &[StepKey],
+    keys: &[Keys],
     coverage: Coverage,
 ) -> Vec<Outdated> {
     // A step that cases share has a result in each.
     let mut results: HashMap<&StepKey, Vec<&StepResult>> = HashMap::new();
-    for (step, key) in steps.iter().zip(keys) {
-        results.entry(key).or_default().push(step);
+    for (step, keys) in steps.iter().zip(keys) {
+        results.entry(&keys.pinned).or_default().push(step);
+        results.entry(&keys.loose).or_default().push(step);
     }
     let has_passed = |step: &&StepResult| matches!(step.status, Status::Passed | Status::Updated);
     let ran_to_end =
@@ -259,7 +334,9 @@ fn outdated(
         let is_outdated = match found {
             Some(results) => results.iter().all(has_passed),
             None if key.kind == Kind::Link.name() => coverage.links,
-            None if key.kind == Kind::Command.name() => coverage.all_cases,
+            None if key.kind == Kind::Command.name() || key.kind == Kind::Block.name() => {
+                coverage.all_cases
+            }
             // Scaffolding, and a command inside a script, have a result only when they fail.
             None => coverage.all_cases && ran_to_end,
         };

@@ -77,7 +77,7 @@ fn descendants(parent: Pid) -> Vec<Process> {
 
 /// Looks again and again, because no portable call waits for processes that are not our children.
 /// Returns whether it was done in time.
-fn watch(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+pub(crate) fn watch(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     let deadline = Instant::now() + limit;
     let mut pause = Duration::from_micros(200);
     while !is_done() {

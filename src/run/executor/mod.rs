@@ -35,6 +35,9 @@ use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
 use launch::Launcher;
 
+/// How long the script of a mock's rule may go on after the last step.
+const TIME_FOR_RULES: Duration = Duration::from_secs(5);
+
 /// The fields are dropped in this order, so the shell is gone before its directories.
 pub(super) struct Executor {
     shell: Shell,
@@ -139,7 +142,7 @@ impl Executor {
             Err(end) if matches!(ran.end, End::Status(_)) => end,
             _ => ran.end,
         };
-        let has_missing_stage = self.shell.had_missing_stage();
+        let failed_stage = self.shell.failed_stage();
         let was_seen_assigning = is_watched
             && self.shell.is_alive()
             && (self.shell.path_commands()).is_ok_and(|code| path_changes::assigns_path(&code));
@@ -161,7 +164,7 @@ impl Executor {
         }
         let mut outcome = StepOutcome {
             failures,
-            has_missing_stage,
+            failed_stage,
             output: ran.output,
             other_output: ran.other_output,
             interrupted_at: ran.interrupted_at,
@@ -398,6 +401,23 @@ impl Executor {
         Ok(())
     }
 
+    /// Moves to an empty directory, where a relative path leads to nothing of the user's.
+    pub(super) fn go_nowhere(&mut self) -> Result<(), Failure> {
+        if !self.sandbox.settings().has_throwaway_directory() {
+            let mut code = BString::from("\\cd ");
+            code.push_str(single_quoted(
+                self.sandbox.empty_directory()?.as_os_str().as_bytes(),
+            ));
+            self.shell.run_hidden(&code);
+        }
+        Ok(())
+    }
+
+    /// A step that is skipped might have called the mocks that are in force.
+    pub(super) fn excuse_mocks(&mut self) {
+        self.sandbox.calls_mut().excuse_mocks();
+    }
+
     /// Ends a document that another follows, and catches what its background jobs have called.
     pub(super) fn leave(&mut self) -> Vec<Failure> {
         self.let_jobs_reach_shims();
@@ -425,6 +445,13 @@ impl Executor {
         self.let_jobs_reach_shims();
         self.shell.yield_to(Interrupt::Abort);
         let mut outcome = StepOutcome::default();
+        if progress.ran_to_end && self.sandbox.is_safe() {
+            outcome.failures = self.check();
+            let unfinished = self.sandbox.await_rule_scripts(timeout.min(TIME_FOR_RULES));
+            outcome
+                .failures
+                .extend(unfinished.map(Failure::UnfinishedRule));
+        }
         if self.sandbox.is_safe() {
             let exit = self.shell.exit(timeout);
             outcome.output = exit.output;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::CallFinding;
 use super::explain::Explainer;
-use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Usage};
+use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Rule, Usage};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome};
 use crate::secret::Masker;
@@ -148,17 +148,31 @@ impl CallHistory {
         }
     }
 
+    /// Those in force need not be called any more.
+    pub(crate) fn excuse_mocks(&mut self) {
+        for number in self.commands.values().flat_map(|command| &command.layers) {
+            if let Some(usage) = self.mocks.get_mut(number) {
+                usage.is_excused = true;
+            }
+        }
+    }
+
+    /// The rules with a script that have answered, each after its mock's number and its index.
+    pub(super) fn scripted_rules(&self) -> impl Iterator<Item = (usize, usize, &Rule)> {
+        let rules = self.mocks.iter().flat_map(|(number, usage)| {
+            let answered = usage.answered.iter();
+            answered.filter_map(|index| Some((*number, *index, usage.mock.rules().get(*index)?)))
+        });
+        rules.filter(|(_, _, rule)| rule.script.is_some())
+    }
+
     /// Reports on a document whose mocks end with it.
     pub(crate) fn take_report(&mut self, ran_to_end: bool) -> CallReport {
         // After an early stop, it is no surprise that a mock was not called.
-        for number in std::mem::take(&mut self.commands)
-            .into_values()
-            .flat_map(|command| command.layers)
-        {
-            if let Some(usage) = self.mocks.get_mut(&number) {
-                usage.is_excused = !ran_to_end;
-            }
+        if !ran_to_end {
+            self.excuse_mocks();
         }
+        self.commands.clear();
         for usage in std::mem::take(&mut self.mocks).into_values() {
             self.report.usage.add(usage);
         }
@@ -168,9 +182,6 @@ impl CallHistory {
     /// Reports on a chapter whose mocks go on to serve the next one. The last one reports on their
     /// use.
     pub(crate) fn take_news(&mut self, ran_to_end: bool) -> CallReport {
-        for usage in self.mocks.values_mut() {
-            usage.is_inherited = true;
-        }
         let calls = std::mem::take(&mut self.recorded);
         for call in &calls {
             call.teach(&mut self.redactor);
@@ -196,6 +207,7 @@ impl CallHistory {
     ) -> Vec<CallFinding> {
         let mut findings = Vec::new();
         let mut known = HashSet::new();
+        let mut names = HashSet::new();
         for (_, call) in entries
             .iter()
             .filter(|(outcome, _)| *outcome == CallOutcome::Variables)
@@ -210,11 +222,14 @@ impl CallHistory {
                 history: self,
                 policy,
             };
-            if (self.lists_every_finding || findings.len() < MOST_FINDINGS)
+            // The baseline must know of each command that was refused.
+            let has_room = findings.len() < MOST_FINDINGS || !names.contains(&call.name);
+            if (self.lists_every_finding || has_room)
                 && let Some(finding) = explainer.finding(&outcome, &call)
                 && known.insert(finding.clone())
             {
                 findings.push(finding);
+                names.insert(call.name.clone());
             }
             self.note(outcome, call, line);
         }

@@ -93,6 +93,18 @@ impl Mocks {
         Ok(self.history.enter(entries, policy, line))
     }
 
+    /// The pattern of a rule whose script still runs. Its shim holds a lock for so long.
+    pub(crate) fn running_rule(&self) -> Option<String> {
+        let mut rules = self.history.scripted_rules();
+        let running = rules.find(|(mock, index, _)| {
+            let script = std::fs::File::open(super::shim::rule_script(&self.root, *mock, *index));
+            script.is_ok_and(|script| {
+                matches!(script.try_lock(), Err(std::fs::TryLockError::WouldBlock))
+            })
+        });
+        running.map(|(_, _, rule)| rule.pattern())
+    }
+
     /// Makes sure that no call was lost, and that the next one will be seen.
     pub(crate) fn verify(&mut self) -> Result<(), CallDamage> {
         if !self.log.is_in_place() {

@@ -71,7 +71,14 @@ fn ruleset(writable: &[PathBuf]) -> Result<Option<OwnedFd>, RulesetError> {
     let paths = writable
         .iter()
         .map(PathBuf::as_path)
-        .chain(DEVICES.map(Path::new));
+        .chain(DEVICES.map(Path::new))
+        // A command of `exec` has the user's own streams, and may open them again.
+        .chain(
+            ["/dev/stdout", "/dev/stderr"]
+                .map(Path::new)
+                .into_iter()
+                .filter(|stream| stream.is_file()),
+        );
     let ruleset = Ruleset::default()
         .handle_access(access)?
         .create()?

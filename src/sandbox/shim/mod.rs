@@ -76,6 +76,10 @@ pub(super) fn is_shim_directory(directory: &Path) -> bool {
     is_private(directory, &[MOCKS, STUBS, TOOLS])
 }
 
+pub(super) fn rule_script(root: &Path, mock: usize, rule: usize) -> PathBuf {
+    root.join(TOOLS).join(entry::rule_script_name(mock, rule))
+}
+
 pub(super) fn is_stub_directory(directory: &Path) -> bool {
     is_private(directory, &[STUBS])
 }

@@ -18,7 +18,7 @@ pub(crate) use pool::CopyPool;
 use pool::Loan;
 
 use super::search_path::real;
-use super::{Profile, SandboxConfig};
+use super::{Layers, Profile, SandboxConfig};
 use crate::mock::Scene;
 pub(crate) use crate::os::temp::Scratch;
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
@@ -90,6 +90,7 @@ impl Workspace {
     /// `writable_outside` is nothing if writes are not confined.
     pub(super) fn open(
         config: &SandboxConfig,
+        layers: &Layers,
         writable_outside: Option<&[PathBuf]>,
         copies: &CopyPool,
     ) -> Result<Self, WorkspaceError> {
@@ -127,7 +128,8 @@ impl Workspace {
             let name = config.project.file_name().unwrap_or("copy".as_ref());
             workspace.directory.push(name);
             let reach = Reach {
-                writable: writable_outside,
+                // Without the guard, `chmod` would reach the end of a link.
+                writable: writable_outside.filter(|_| layers.confines_modes()),
                 permitted: &settings.isolate_write,
             };
             workspace._copy = Some(copies.lend(&config.project, &workspace.directory, reach)?);
@@ -146,6 +148,11 @@ impl Workspace {
     }
 
     /// The home of `--clean-env`.
+    /// For the programs of the manifests that `--bin-dir` names.
+    pub(super) fn launchers(&self) -> PathBuf {
+        self.private.path().join("programs")
+    }
+
     pub(crate) fn home(&self) -> Option<PathBuf> {
         self.home.clone()
     }

@@ -3,17 +3,18 @@ use crate::harness::Project;
 const PASSING: &str = ".. code:: console\n\n   $ true\n\n";
 
 #[test]
-fn what_cannot_be_known_is_skipped_aloud_if_it_is_selected() {
+fn what_cannot_be_known_is_invalid_if_it_is_selected() {
     let text = ".. include:: more.rst\n.. code:: console\n   $ tool\n\n.. parsed-literal::\n\n   $ tool\n\n";
     let project = Project::new().file("doc.rst", [text, PASSING].concat());
+    project.run("doc.rst").refuses("`code` needs a blank line");
     project
-        .run("list doc.rst")
+        .run("list --skip-invalid doc.rst")
         .passes()
         .says("doc.rst:1: [include] skipped: `include` of `more.rst` is not followed")
-        .says("doc.rst:2: [console] skipped: `code` needs a blank line")
+        .says("doc.rst:2: [console] skipped: line 3 is invalid: `code` needs a blank line")
         .says("doc.rst:5: [indented] not selected");
     project
-        .run("--run-code-blocks doc.rst")
+        .run("--run-code-blocks --skip-invalid doc.rst")
         .passes()
         .says("3 skipped");
     assert!(!project.ran("tool"));
@@ -27,8 +28,8 @@ fn a_block_that_cannot_be_known_is_no_data() {
         .file("a.txt", "mine");
     project
         .run("doc.rst")
-        .passes()
-        .says("`literalinclude` of `real.txt` is not followed");
+        .refuses("`literalinclude` of `real.txt` is not followed");
+    project.run("--skip-invalid doc.rst").passes();
     assert_eq!(project.read("a.txt"), "mine");
 }
 

@@ -28,8 +28,7 @@ fn an_unused_mock_is_reported_in_its_own_chapter() {
         &console("$ true"),
     ])
     .run("--chain")
-    .passes()
-    .says("0.md:2");
+    .fails_with("0.md:2");
 }
 
 #[test]

@@ -31,11 +31,11 @@ fn each_block_starts_with_no_output() {
 #[test]
 fn an_earlier_command_may_fail_only_if_the_fence_shows_it() {
     let flags = format!("{FENCES} --tolerate status");
-    let session = "$ echo fatal; (exit 128)\n$ echo done";
-    fenced(session, "fatal\ndone").run(&flags).passes();
-    fenced(session, "fatal\ndone")
+    let session = "$ echo fatal:; (exit 128)\n$ echo done";
+    fenced(session, "fatal:\ndone").run(&flags).passes();
+    fenced(session, "fatal:\ndone")
         .run(FENCES)
-        .fails_with("--tolerate status");
+        .fails_with("--tolerate 'status@echo *'");
     for output in ["done", "..."] {
         fenced(session, output)
             .run(&flags)

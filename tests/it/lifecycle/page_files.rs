@@ -40,7 +40,7 @@ fn no_file_leaves_the_working_directory() {
         "$ ln -s \"$TESTDIR/escaped\" link\n$ nano link\ntext",
         "$ cat ~/escaped\ntext",
     ] {
-        let project = Project::session(session);
+        let project = Project::session(&format!("{session}\n$ true"));
         project.run(FLAGS).fails_with("will not write");
         assert!(!project.exists("escaped") && !project.exists("../home/escaped"));
     }
@@ -73,4 +73,25 @@ fn output_that_loses_its_fence_to_an_editor_is_a_warning() {
         run("echo right").fails_with("what this prints is not compared");
         run("mkdir silent").passes();
     }
+}
+
+#[test]
+fn cat_supplies_only_an_input() {
+    for session in [
+        "$ sh -c true\n$ cat result\ngood",
+        "$ true --out=./result\n$ cat result\ngood\n$ true",
+        "$ cat f\nmessy\n$ sed -i s/none/tidy/ f\n$ cat f\ntidy\n$ true",
+    ] {
+        Project::session(session).run(FLAGS).exits(1);
+    }
+    let versions = "$ cat f\none\n$ cat f\ntwo";
+    let used_later = Project::document(&[&console(versions), &console("$ sort <f\ntwo")]);
+    used_later.run(FLAGS).passes();
+}
+
+#[test]
+fn after_a_block_that_runs_a_fence_that_could_be_either_is_output() {
+    Project::document(&[&console("$ echo real"), &fence("yaml", "other")])
+        .run("--workdir temp --output-language yaml --page-files yaml=list.yml")
+        .fails_with("- other");
 }

@@ -21,7 +21,7 @@ fn a_failure_names_the_tolerances_that_cure_it() {
         .fails_with("--tolerate 'hash,duration,status@echo *'");
     project
         .run("--tolerate hash,duration")
-        .fails_with("--tolerate status");
+        .fails_with("--tolerate 'status@echo *'");
     project.run("--tolerate hash,duration,status").passes();
 }
 

@@ -1,7 +1,7 @@
 //! `override`, `absent`, `calls` across commands, and rules that never answer.
 
 use super::mocked;
-use crate::harness::{Project, console, directive};
+use crate::harness::{Project, console, directive, fence};
 
 #[test]
 fn an_override_goes_before_the_rules_that_stay() {
@@ -112,13 +112,11 @@ fn a_rule_that_never_answered_is_named_by_its_line() {
     let project = mocked("$ aws a\n1\n$ aws a\n2\n$ aws b\n$ aws ...", "$ aws a\n1");
     project
         .run("")
-        .passes()
-        .says("doc.md:4")
+        .fails_with("doc.md:4")
         .says("doc.md:6")
         .says("the rule `aws b` never answered")
         .omits("doc.md:2")
         .omits("doc.md:7");
-    project.run("--strict").fails_with("never answered");
 }
 
 #[test]
@@ -141,8 +139,7 @@ fn a_rule_above_the_cases_counts_as_used_if_any_case_may_use_it() {
     ]);
     project
         .run("--cases 2")
-        .passes()
-        .says("`aws c`")
+        .fails_with("`aws c`")
         .omits("`aws a`")
         .omits("`aws b`");
     project.run("--cases 2 -k first --strict").passes();
@@ -157,7 +154,40 @@ fn a_later_chapter_may_use_a_rule() {
         )
         .file("2.md", console("$ aws a"))
         .run("--chain")
-        .passes()
-        .says("1.md:3")
+        .fails_with("1.md:3")
         .omits("`aws a`");
+}
+
+#[test]
+fn only_a_skip_of_the_users_excuses_a_mock() {
+    let mock = directive("mock\n$ aws a");
+    let other = console("$ true");
+    for skip in ["skip", "run requires=no-such-tool", "run skip-command=aws*"] {
+        Project::document(&[&mock, &directive(skip), &console("$ aws a"), &other])
+            .run("")
+            .passes();
+    }
+    for idle in [fence("sh", "$ aws a"), console("aws a")] {
+        Project::document(&[&mock, &idle, &other])
+            .run("")
+            .fails_with("never called");
+    }
+    let late = [&directive("skip")[..], &console("$ aws a"), &mock, &other];
+    Project::document(&late).run("").fails_with("never called");
+    Project::document(&["## a\n", &other, "## b\n", &mock])
+        .run("--cases 2")
+        .fails_with("never called");
+}
+
+#[test]
+fn the_end_of_a_case_waits_for_the_script_of_a_rule() {
+    let run = |script: &str, end: &str| {
+        let rule = format!("$ aws && touch started && {script}");
+        let session = format!("$ aws &\n$ until [ -e started ]; do sleep 0.01; done{end}");
+        mocked(&rule, &session).run("--timeout 3s")
+    };
+    run("sleep 0.3", "").passes();
+    run("sleep 0.3 && false", "").exits(1);
+    run("sleep 100", "").fails_with("its check is unfinished");
+    run("sleep 100", "; kill $!").passes();
 }

@@ -102,6 +102,9 @@ fn compare(rules: Vec<(String, String)>, in_parallel: bool) {
     let project = Project::document(&[
         &directive(&format!("mock\n{}", rules.concat())),
         &console("$ . ./calls"),
+        // Not every rule gets a call.
+        &directive("skip"),
+        &console("$ tool"),
     ]);
     let project = project.file("calls", script.concat());
     project.run("").passes();

@@ -1,6 +1,6 @@
 //! Known failures: `--baseline` and `--write-baseline`.
 
-use crate::harness::{Project, console, directive};
+use crate::harness::{Project, console, directive, fence};
 
 const USE: &str = "--baseline known.txt";
 const WRITE: &str = "--baseline known.txt --write-baseline";
@@ -10,6 +10,13 @@ const SAMPLE: &str = r#"# shimdoc baseline, format 1
 "doc.md" command "echo \"one\"" 2 mismatch
 "doc.md" command "false" 1 status
 "doc.md" link "gone.md" 1 other
+"#;
+
+const SAMPLE_2: &str = r#"# shimdoc baseline, format 2
+"doc.md" command "echo \"one\"" 1 mismatch 0a06ce48f8ae
+"doc.md" command "false" 1 status 3bac2943591e
+"doc.md" command "true" 1 not_run 694db0507945
+"doc.md" link "gone.md" 1 other 21756295c58d
 "#;
 
 fn sample_document() -> String {
@@ -23,7 +30,8 @@ fn the_stored_format_is_written_and_read() {
         .run(WRITE)
         .passes()
         .says("wrote known.txt, with 3 known failures");
-    assert_eq!(project.read("known.txt"), SAMPLE);
+    assert_eq!(project.read("known.txt"), SAMPLE_2);
+    project.run(USE).passes().says("1 passed, 4 known");
     project.write(
         "known.txt",
         format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")),
@@ -75,19 +83,22 @@ fn another_occurrence_or_kind_is_a_new_failure() {
 fn an_entry_that_passes_or_is_gone_is_a_warning() {
     let project = Project::session("$ echo a\nb\n$ echo c\nd").file("old.md", console("$ false"));
     project.run(WRITE).passes();
-    project.write("doc.md", console("$ echo a\na"));
+    project.write(
+        "doc.md",
+        console("$ echo() { builtin echo b; }\n$ echo a\nb"),
+    );
     std::fs::remove_file(project.path("old.md")).unwrap();
     project
         .run(USE)
         .passes()
-        .says("warning: doc.md:2: the known failure at known.txt:2 passes now")
-        .says("the known failure at known.txt:3 is gone")
+        .says("warning: doc.md:3: the known failure at known.txt:2 passes now")
+        .says("the known failure at known.txt:3 has changed, or is gone")
         .says("warning: known.txt:4: the document old.md is gone");
     project
         .run(&format!("{USE} --strict"))
         .fails_with("passes now");
     project.run(&format!("{WRITE} --strict")).passes();
-    assert_eq!(project.read("known.txt"), "# shimdoc baseline, format 1\n");
+    assert_eq!(project.read("known.txt"), "# shimdoc baseline, format 2\n");
 }
 
 #[test]
@@ -149,6 +160,10 @@ fn a_known_failure_stops_a_chain_but_not_a_fast_failing_run() {
         .says("ok: 1 passed, 1 known");
     project
         .run(&format!("{USE} --chain"))
+        .fails_with("keeps it from running");
+    project.run(&format!("{WRITE} --chain")).passes();
+    project
+        .run(&format!("{USE} --chain"))
         .passes()
         .says("ok: 0 passed, 2 known");
 }
@@ -161,12 +176,16 @@ fn a_baseline_that_cannot_be_used_is_refused_and_kept() {
     for (text, message) in [
         ("# Notes\n".to_owned(), "known.txt:1: this is no baseline"),
         (
-            SAMPLE.replace("format 1", "format 2"),
-            "known.txt:1: this baseline has format 2",
+            SAMPLE.replace("format 1", "format 3"),
+            "known.txt:1: this baseline has format 3",
         ),
         (
-            format!("{SAMPLE}=======\n"),
+            format!("{SAMPLE}doc.md\n"),
             "known.txt:5: this entry is damaged",
+        ),
+        (
+            format!("<<<<<<< HEAD\n{SAMPLE}"),
+            "known.txt:1: this baseline has a merge conflict",
         ),
     ] {
         project.write("known.txt", &text);
@@ -194,4 +213,69 @@ fn an_interrupted_run_writes_no_baseline() {
         .bash(&format!("echo $$ >pid; exec $BINARY {WRITE}"))
         .exits(143);
     assert!(!project.exists("known.txt"));
+}
+
+#[test]
+fn an_entry_covers_only_the_text_that_the_page_had() {
+    let fenced = |output| console("$ false\n$ true") + &fence("output", output);
+    let script = |last| directive("run") + &console(&format!("false\n{last}"));
+    let checked = |text| console("$ true") + &directive("check-file doc.md") + &fence("text", text);
+    for (old, new) in [
+        (console("$ echo a\nb"), console("$ echo a\nc")),
+        (console("$ false"), console("$ false\n$ true")),
+        (
+            console("$ false\n$ echo a\na"),
+            console("$ false\n$ echo a\nb"),
+        ),
+        (fenced("a"), fenced("b")),
+        (script("true"), script("echo")),
+        (checked("a"), checked("b")),
+    ] {
+        let project = Project::document(&[&old]);
+        project.run(WRITE).passes();
+        project.write("doc.md", format!("Prose.\n\n{old}").replace('\n', "\r\n"));
+        project.run(USE).passes().omits("warning");
+        project.write("doc.md", &new);
+        project.run(USE).exits(1);
+    }
+}
+
+#[test]
+fn an_entry_of_format_1_fits_any_text_until_it_is_written_again() {
+    let project =
+        Project::document(&[&sample_document().replace("uno", "eins")]).file("known.txt", SAMPLE);
+    project.run(USE).passes();
+    project.run(WRITE).passes();
+    project.write("doc.md", sample_document());
+    project.run(USE).exits(1);
+}
+
+#[test]
+fn a_violation_is_known_only_for_the_commands_that_were_refused() {
+    let many = "for n in 1 2 3 4 5 6 7 8 9 10 11; do curl $n; done\n";
+    let project = Project::session("$ sh run").file("run", many);
+    project.run(&format!("{WRITE} --sandbox")).passes();
+    project.run(&format!("{USE} --sandbox")).passes();
+    project.write("run", format!("{many}git push"));
+    project.run(&format!("{USE} --sandbox")).violates("git");
+}
+
+#[test]
+fn what_is_invalid_can_be_known_as_it_is() {
+    let page = console("$ echo 'open") + &console("$ echo a\na");
+    let project = Project::document(&[&page])
+        .file("odd.md", directive("rnu") + &console("$ touch ran"))
+        .file("binary.md", b"\xff\xfe\xff");
+    project.run("").exits(2);
+    project.run(WRITE).passes();
+    project.run(USE).passes().says("1 passed, 3 known");
+    assert!(!project.exists("ran"));
+    project.write("doc.md", page.replace("\na\n", "\nb\n"));
+    project.run(USE).exits(1);
+    project.run(&format!("{USE} --update")).passes();
+    project.write("doc.md", page.clone() + &console("$ echo \"new"));
+    project.run(USE).refuses("doc.md:");
+    project.write("doc.md", &page);
+    project.write("odd.md", directive("rnu") + &console("$ true"));
+    project.run(USE).refuses("odd.md:1");
 }

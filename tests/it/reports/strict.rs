@@ -5,10 +5,8 @@ use crate::harness::{Project, console, directive, fence};
 #[test]
 fn warnings_and_blocks_that_were_passed_over_fail() {
     for (part, cause) in [
-        (directive("mock\n$ tool"), "never"),
         (fence("sh", "$ true"), "not selected"),
         (console("$ echo 'open"), "doc.md:"),
-        (fence("output", "text"), "--output-language"),
         ("[text][nowhere]\n".to_owned(), "is not defined"),
     ] {
         let project =

@@ -1,7 +1,7 @@
 //! Answers a call by a mock's rules: runs the rule's script, replays its effects, and prints its
 //! output.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
@@ -10,13 +10,13 @@ use std::process::Command;
 use bstr::ByteSlice;
 
 use super::files::{Reach, Replay};
-use super::scripts::{STORED, rule_script_name};
+use super::scripts::STORED;
 use super::table::Table;
 use super::{Shim, drain, replay};
 use crate::mock::Rule;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{CallOutcome, Fault, RuleId};
-use crate::sandbox::shim::{TOOLS, tee};
+use crate::sandbox::shim::{rule_script, tee};
 use crate::syntax::words;
 
 /// Counts the rules' scripts that a call was made within.
@@ -113,10 +113,10 @@ fn run_script(shim: &Shim, rule: &Rule, id: RuleId) -> io::Result<Option<u8>> {
     if depth >= DEEPEST {
         return shim.fail(Fault::Recursion).map(Some);
     }
-    let script = shim
-        .root
-        .join(TOOLS)
-        .join(rule_script_name(id.mock, id.index));
+    let script = rule_script(shim.root, id.mock, id.index);
+    // By this lock the runner sees that a check is still under way.
+    let held = File::open(&script)?;
+    held.lock_shared()?;
     let mut command = Command::new(script);
     let matched = words::captures(&rule.arguments, &shim.call.arguments).unwrap_or_default();
     command.args(matched.into_iter().map(std::ffi::OsString::from_vec));

@@ -23,7 +23,7 @@ use std::process::Command;
 use nix::sys::signal::{SigSet, Signal};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use scripts::{Site, stub_script};
+pub(crate) use scripts::{Site, rule_script_name, stub_script};
 
 use super::log::{self, Call, CallOutcome, Fault};
 use super::{PLACE, caller, is_on_path};

@@ -37,7 +37,7 @@ pub(crate) fn stub_script() -> Vec<u8> {
     STUB.replacen("/bin/sh", interpreter, 1).into_bytes()
 }
 
-pub(super) fn rule_script_name(number: usize, index: usize) -> String {
+pub(crate) fn rule_script_name(number: usize, index: usize) -> String {
     format!("{RULE_SCRIPT_PREFIX}{number}.{index}")
 }
 
