@@ -25,6 +25,9 @@ use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
 
+/// Cram's own, which suites match.
+const CRAM_PREFIX: &str = "cramtests-";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WorkspaceError {
     #[error(
@@ -112,12 +115,11 @@ impl Workspace {
             workspace.directory = directory;
             return Ok(workspace);
         }
-        let throwaway = workspace
-            .throwaway
-            .insert(Scratch::new(WORK_PREFIX)?)
-            .path();
+        let is_cram = config.profile == Profile::Cram;
+        let prefix = if is_cram { CRAM_PREFIX } else { WORK_PREFIX };
+        let throwaway = workspace.throwaway.insert(Scratch::new(prefix)?).path();
         workspace.directory = throwaway.to_owned();
-        if config.profile == Profile::Cram {
+        if is_cram {
             // Beside `tmp`, and named after the test.
             let name = config.test_file.file_name().unwrap_or("test".as_ref());
             workspace.directory.push(name);

@@ -91,3 +91,9 @@ fn the_sandbox_applies() {
         .run("--sandbox a.t")
         .violates("curl");
 }
+
+#[test]
+fn the_temporary_directory_is_named_as_crams() {
+    let text = "  $ basename \"$CRAMTMP\"\n  cramtests-?????? (glob)\n";
+    test_file(text).run("a.t").passes();
+}
