@@ -1,19 +1,21 @@
 //! The paths of the command line to a list of documents: files, `PATH:LINE`, directories and globs.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use ignore::{DirEntry, WalkBuilder};
 
 use super::glob::{self, PathGlob};
 use crate::diagnostic::Diagnostic;
 use crate::document::Markup;
-use crate::os::path::normalized;
-use crate::os::project::walker;
+use crate::os::git_index;
+use crate::os::path::{normalized, real};
+use crate::os::project::{repository_root, walker};
 use crate::settings::Settings;
 use crate::settings::values::Exclude;
 
@@ -24,7 +26,7 @@ const MOST_HIDDEN_ENTRIES: usize = 1000;
 enum DiscoveryError {
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
-    #[error("cannot search for documents: {0}")]
+    #[error("cannot search for documents: {0}; --exclude leaves a directory out")]
     Search(#[from] ignore::Error),
     #[error("cannot read the glob `{}`: {}", glob.display(), cause.kind())]
     Glob {
@@ -112,7 +114,7 @@ impl Finder {
         self.excludes.iter().any(|exclude| {
             let relative = self.relative_to(exclude, path);
             exclude
-                .matched_path_or_any_parents(relative, false)
+                .matched_path_or_any_parents(relative, path.is_dir())
                 .is_ignore()
         })
     }
@@ -177,16 +179,10 @@ impl Finder {
             glob: pattern.to_owned(),
             cause,
         })?;
-        // `docs/*` means what it always did, but `docs/*.rst` asks for that markup.
-        let names_extension = pattern
-            .extension()
-            .is_some_and(|extension| extension != "*");
+        // A file that matches counts as if it were named, and so does a directory.
         let is_wanted = |path: &Path| {
-            if self.is_document(path) {
-                path.ancestors().any(|part| glob.matches(part))
-            } else {
-                names_extension && Markup::of(path).is_some() && glob.matches(path)
-            }
+            (Markup::of(path).is_some() && glob.matches(path))
+                || (self.is_document(path) && path.ancestors().any(|part| glob.matches(part)))
         };
         let count = found.targets.len();
         if glob.base().is_dir() {
@@ -207,13 +203,13 @@ impl Finder {
         let (sender, passed_over) = mpsc::channel();
         let mut visible = walker(directory);
         visible.hidden(false).filter_entry(move |entry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            if is_hidden && !is_foreign(entry) {
+            let name = entry.file_name();
+            if is_hidden(name) && !is_foreign(name) {
                 let _ = sender.send(entry.path().to_owned());
             }
-            !is_hidden && !is_foreign(entry)
+            !is_hidden(name) && !is_foreign(name)
         });
-        let mut paths = files(&visible, is_wanted)?;
+        let mut paths = self.files(&visible, is_wanted)?;
         let would_run = |path: &Path| is_wanted(path) && !self.is_excluded(path);
         let hidden: Vec<_> = passed_over
             .try_iter()
@@ -222,15 +218,68 @@ impl Finder {
         if !hidden.is_empty() {
             // A line such as `!.github` in an ignore file makes a hidden directory count, which
             // only the walker knows.
-            paths = files(
-                walker(directory).filter_entry(|entry| !is_foreign(entry)),
-                is_wanted,
-            )?;
+            let mut all = walker(directory);
+            all.filter_entry(|entry| !is_foreign(entry.file_name()));
+            paths = self.files(&all, is_wanted)?;
+        }
+        found.hidden.extend(hidden);
+        for inside in tracked_files(directory) {
+            let path = directory.join(&inside);
+            if !would_run(&path) || inside.iter().any(is_foreign) || !path.is_file() {
+                continue;
+            }
+            let depth = inside.iter().position(is_hidden);
+            let top = depth.map(|depth| PathBuf::from_iter(inside.iter().take(depth + 1)));
+            match top.map(|top| directory.join(top)) {
+                Some(top) if !paths.iter().any(|read| read.starts_with(&top)) => {
+                    found.hidden.push(top)
+                }
+                _ => drop(paths.insert(path)),
+            }
         }
         found.targets.extend(paths.into_iter().map(Target::whole));
-        found.hidden.extend(hidden);
         Ok(())
     }
+
+    fn files(
+        &self,
+        walker: &WalkBuilder,
+        is_wanted: Test,
+    ) -> Result<BTreeSet<PathBuf>, DiscoveryError> {
+        let mut found = BTreeSet::new();
+        for entry in walker.build() {
+            let path = match entry {
+                Err(ignore::Error::WithPath { path, .. }) if self.is_excluded(&path) => continue,
+                entry => entry?.into_path(),
+            };
+            if is_wanted(&path) && path.is_file() {
+                found.insert(path);
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// What git tracks below `directory`, relative to it. As in git, no ignore file applies to these.
+pub(crate) fn tracked_files(directory: &Path) -> Vec<PathBuf> {
+    let directory = real(directory);
+    let mut repositories = Vec::from_iter(repository_root(&directory).map(Path::to_owned));
+    let mut files = Vec::new();
+    while let Some(top) = repositories.pop() {
+        let has_submodules = top.join(".gitmodules").exists();
+        for tracked in git_index::tracked_paths(&top).unwrap_or_default() {
+            let path = top.join(tracked);
+            let Ok(inside) = path.strip_prefix(&directory) else {
+                continue;
+            };
+            if has_submodules && path.join(".git").exists() && real(&path) == path {
+                repositories.push(path);
+            } else {
+                files.push(inside.to_owned());
+            }
+        }
+    }
+    files
 }
 
 fn matcher(pattern: &Exclude) -> Option<Gitignore> {
@@ -266,19 +315,12 @@ fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
     unique
 }
 
-fn is_foreign(entry: &DirEntry) -> bool {
-    entry.file_name() == "node_modules" || entry.file_name() == ".git"
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
-fn files(walker: &WalkBuilder, is_wanted: Test) -> Result<Vec<PathBuf>, ignore::Error> {
-    let mut found = Vec::new();
-    for entry in walker.build() {
-        let path = entry?.into_path();
-        if is_wanted(&path) && path.is_file() {
-            found.push(path);
-        }
-    }
-    Ok(found)
+fn is_foreign(name: &OsStr) -> bool {
+    name == "node_modules" || name == ".git"
 }
 
 /// Whether `hidden` is a wanted file, or has one near its start.
@@ -289,7 +331,7 @@ fn holds_any(hidden: &Path, is_wanted: Test) -> bool {
     let mut walker = walker(hidden);
     walker
         .hidden(false)
-        .filter_entry(|entry| !is_foreign(entry));
+        .filter_entry(|entry| !is_foreign(entry.file_name()));
     let mut entries = walker.build().flatten().take(MOST_HIDDEN_ENTRIES);
     entries.any(|entry| is_wanted(entry.path()) && entry.path().is_file())
 }

@@ -232,3 +232,52 @@ fn hidden_documents_do_not_run_and_are_named() {
     project.write(".gitignore", ".*\n!.github\n");
     project.run("").passes().says("2 passed").omits("hidden");
 }
+
+#[test]
+fn an_ignore_file_does_not_hide_what_git_tracks() {
+    needs!("git");
+    let trace = |name: &str| console(&format!("$ echo {name} >>~/trace"));
+    let project = ["a.md", "out/b.md", "z.md", ".hid/c.md", "module/out/d.md"]
+        .into_iter()
+        .fold(Project::new(), |it, name| it.file(name, trace(name)));
+    let commit = "git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm a";
+    project
+        .bash(&format!(
+            "(cd module; {commit}); touch .gitmodules; {commit}; printf 'out\\n.hid\\n' |
+            tee .gitignore module/.ignore"
+        ))
+        .passes();
+    project.write("out/untracked.md", console("$ false"));
+    project.run("").passes().says("left out (.hid)");
+    assert_eq!(
+        project.read("../home/trace"),
+        "a.md\nmodule/out/d.md\nout/b.md\nz.md\n"
+    );
+    project.run("'*/b.md'").passes().says("PASS out/b.md");
+    project.run("--exclude out").passes().says("2 passed");
+    project
+        .bash("cd module; $BINARY ..")
+        .passes()
+        .says("PASS ../out/b.md");
+}
+
+#[test]
+fn a_glob_stands_for_the_documents_and_directories_that_it_matches() {
+    let project = ["a.md", "b.t", "c.png", "in/d.md", "in/e.t"]
+        .into_iter()
+        .fold(Project::new(), |it, name| {
+            it.file(&format!("docs/{name}"), "  $ true\n\n```\n```\n")
+        });
+    let listing = project.run("list 'docs/*'");
+    listing.passes().says("a.md").says("b.t").says("in/d.md");
+    listing.omits("c.png").omits("e.t");
+}
+
+#[test]
+fn a_directory_that_cannot_be_read_can_be_excluded() {
+    let project = Project::session("$ true").file("volume/a", "");
+    let project = project.mode("volume", 0).unprivileged();
+    project.run("").refuses("volume").complains("--exclude");
+    project.run("--exclude volume/").passes();
+    project.mode("volume", 0o755);
+}
