@@ -7,7 +7,7 @@ use super::args::{self, Invocation, Job};
 use super::watch::Watch;
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
-use crate::driver::{Batch, Driver, FrontEnd, Project, remove_stale_reports};
+use crate::driver::{Driver, FrontEnd, Project, remove_stale_reports};
 use crate::os::interrupt;
 use crate::report::{self, console, ending, listing};
 use crate::settings::values::Format;
@@ -31,25 +31,17 @@ fn settings_of(invocation: &Invocation, directory: &Path, errors: &mut Errors) -
     settings
 }
 
-/// `errors` are those found so far, which are reported with the new ones.
-fn plan(
+fn driver(
     invocation: &Invocation,
     settings: Settings,
     directory: &Path,
-    mut errors: Errors,
-) -> Result<(Driver, Batch), Errors> {
+    errors: &mut Errors,
+) -> Driver {
     let front_end = FrontEnd {
         checks_only_links: invocation.job == Job::Links,
         ..FrontEnd::default()
     };
-    let driver = Driver::new(settings, Project::around(directory), front_end, &mut errors);
-    let found = driver.discover(&invocation.paths, &mut errors);
-    let batch = driver.plan(found, &mut errors);
-    if errors.is_empty() {
-        Ok((driver, batch))
-    } else {
-        Err(errors)
-    }
+    Driver::new(settings, Project::around(directory), front_end, errors)
 }
 
 /// Runs the documents once, or under `--watch` after every change.
@@ -81,12 +73,19 @@ fn check_once(
     invocation: &Invocation,
     settings: Settings,
     directory: &Path,
-    errors: Errors,
+    mut errors: Errors,
 ) -> Result<Exit, Errors> {
     let format = settings.format;
     let reporter = report::reporter(format, settings.verbose);
-    let (driver, batch) = plan(invocation, settings, directory, errors)?;
-    let summary = driver.prepare(&batch)?.execute(reporter)?;
+    let driver = driver(invocation, settings, directory, &mut errors);
+    let batch = driver.select(&invocation.paths, &mut errors);
+    let run = if errors.is_empty() {
+        driver.prepare(&batch)
+    } else {
+        Err(errors)
+    };
+    let run = run.inspect_err(|errors| driver.note_refusal(&batch, errors))?;
+    let summary = run.execute(reporter)?;
     if format == Format::Junit {
         // A reader of the log would not find these in the XML.
         for line in [ending::emptiness(&summary), ending::audit_line(&summary)]
@@ -103,7 +102,11 @@ pub(super) fn list(invocation: &Invocation) -> Result<Exit, Errors> {
     let directory = current_directory()?;
     let mut errors = Vec::new();
     let settings = settings_of(invocation, &directory, &mut errors);
-    let (_, batch) = plan(invocation, settings, &directory, errors)?;
+    let driver = driver(invocation, settings, &directory, &mut errors);
+    let batch = driver.select(&invocation.paths, &mut errors);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
     for plan in batch.plans() {
         console::out(&listing::render(plan));
     }

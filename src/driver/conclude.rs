@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use super::baseline::{Baseline, Coverage};
 use super::gather::Gathered;
-use super::last_failed::LastFailed;
 use super::report_files::ReportFile;
-use super::{Batch, Driver, Planned, links, recordings, strict};
+use super::{Batch, Driver, Planned, last_failed, links, recordings, strict};
 use crate::diagnostic::Diagnostic;
 use crate::link::PageReport;
 use crate::os::interrupt;
@@ -24,7 +23,6 @@ pub(super) struct Recipients<'a> {
     reporter: Box<dyn Reporter>,
     files: Vec<ReportFile>,
     baseline: Option<Baseline>,
-    last_failed: LastFailed,
     reviewer: Reviewer,
     summary: Summary,
 }
@@ -42,7 +40,6 @@ impl<'a> Recipients<'a> {
             reporter,
             files,
             baseline,
-            last_failed: driver.last_failed.clone(),
             reviewer: Reviewer::default(),
             summary: initial_summary(driver, batch),
         }
@@ -74,10 +71,12 @@ impl<'a> Recipients<'a> {
             recordings::save(&planned.plan, gathered.recordings, &mut document.result);
         }
 
-        self.last_failed.note(
-            &planned.plan.absolute_path,
+        last_failed::note(
+            &planned.plan,
             &document,
+            &self.driver.project.directory,
             coverage.all_cases && planned.selection.has_rest,
+            coverage.links,
         );
         self.summary.add(&document);
         let text = self.reporter.document(&document);
@@ -161,8 +160,6 @@ impl<'a> Recipients<'a> {
                 summary.has_unsaved_baseline = !errors.is_empty();
             }
         }
-        // A home that cannot be written is no reason to fail a run.
-        let _ = self.last_failed.save();
         let ending = self.reporter.finish(&summary);
         self.reporter.print(&ending);
         for file in self.files {
@@ -184,6 +181,7 @@ fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
         records: !settings.record.is_empty(),
         has_baseline: settings.baseline.is_some(),
         filter: batch.filter.clone(),
+        unmatched: batch.unmatched.clone(),
         hidden: batch.hidden.clone(),
         ..Request::default()
     };

@@ -126,9 +126,10 @@ impl Finder {
     }
 
     /// The documents that `arguments` name, each once.
-    pub(super) fn discover(
+    pub(crate) fn discover(
         &self,
         arguments: &[PathBuf],
+        unmatched: &mut Vec<String>,
         errors: &mut Vec<Diagnostic>,
     ) -> Discovery {
         let here = [PathBuf::from(".")];
@@ -139,8 +140,17 @@ impl Finder {
         };
         let mut found = Discovery::default();
         for argument in arguments {
+            let count = found.targets.len();
             if let Err(error) = self.expand(argument, &mut found) {
                 errors.push(Diagnostic::new(error));
+            }
+            // A hook may name every changed file, so `--exclude` wins over all but a line.
+            let has_match = match found.targets.get(count) {
+                Some(first) => first.lines.is_empty() || !self.is_excluded(&first.path),
+                None => arguments.len() == 1 || self.is_excluded(argument),
+            };
+            if !has_match {
+                unmatched.push(argument.display().to_string());
             }
         }
         found

@@ -1,114 +1,176 @@
-//! What failed last time in a project, for `--failed`.
+//! What has failed and not passed since, for `--failed`.
 //!
-//! The list is a file in the user's cache. A run changes it only for what that run looked at, and
-//! only if there is news. It is a convenience, so a list that cannot be read is empty, and one that
-//! cannot be saved is lost.
+//! Each such document has a file in the user's cache, which is changed as soon as the document has
+//! ended. So it does not matter where a run starts, how it ends, or what runs beside it. A file that
+//! cannot be read is empty, and one that cannot be saved is lost.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Discovery, Finder, Target};
-use crate::os::text_file;
+use super::Finder;
+use crate::os::interrupt;
+use crate::os::path::real;
+use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
-use crate::run::Status;
+use crate::run::{Status, StepResult};
 use crate::sandbox::{cache_directory, cache_path};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Failed {
-    /// The names of the cases that failed.
-    pub(super) cases: BTreeSet<String>,
-    /// Whether anything failed that belongs to no named case.
-    pub(super) other: bool,
+const FOLDER: &str = "failed";
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub(super) case: Option<String>,
+    pub(super) is_link: bool,
+    /// For a check, the hashes of its first line as a label and as the page has it.
+    check: Option<(u64, u64)>,
 }
 
-#[derive(Clone)]
-pub(super) struct LastFailed {
-    /// The file's path inside the cache.
-    name: PathBuf,
-    /// By absolute path.
-    documents: BTreeMap<PathBuf, Failed>,
-    has_changed: bool,
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// Not a path, of which JSON takes only one that is text.
+    document: OsString,
+    /// Where the runs that it failed in were started.
+    directories: BTreeSet<OsString>,
+    failures: BTreeSet<Failure>,
 }
 
-impl LastFailed {
-    pub(super) fn read(project_root: &Path) -> Self {
-        let mut hasher = DefaultHasher::new();
-        project_root.hash(&mut hasher);
-        let name = PathBuf::from(format!("failed/{:016x}.json", hasher.finish()));
-        let bytes = cache_path().and_then(|cache| fs::read(cache.join(&name)).ok());
-        let documents = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self {
-            name,
-            documents: documents.unwrap_or_default(),
-            has_changed: false,
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A document that is itself a symlink keeps its name, since its links start there.
+fn identity(document: &Path) -> PathBuf {
+    real(document.parent().unwrap_or(document)).join(document.file_name().unwrap_or_default())
+}
+
+fn file_of(cache: &Path, document: &Path) -> PathBuf {
+    cache.join(format!("{FOLDER}/{:016x}.json", hash(identity(document))))
+}
+
+fn read(file: &Path) -> Option<Record> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+/// `document` is absolute, here and below.
+pub(super) fn of(document: &Path) -> BTreeSet<Failure> {
+    let record = cache_path().and_then(|cache| read(&file_of(&cache, document)));
+    record.unwrap_or_default().failures
+}
+
+/// Those that lie below `directory`, which is the current one, or that failed in a run from there.
+pub(super) fn documents(directory: &Path, finder: &Finder) -> BTreeSet<PathBuf> {
+    let files = cache_path().and_then(|cache| cache.join(FOLDER).read_dir().ok());
+    let files = files.into_iter().flatten().flatten();
+    let mut documents = BTreeSet::new();
+    for file in files.map(|file| file.path()) {
+        let record = read(&file).unwrap_or_default();
+        let document = Path::new(&record.document);
+        if !document.exists()
+            && !record
+                .directories
+                .iter()
+                .any(|from| Path::new(from).exists())
+        {
+            // It is damaged, or its project is gone.
+            let _ = fs::remove_file(file);
+        }
+        let path = document.strip_prefix(directory);
+        let is_ours = path.is_ok() || record.directories.contains(directory.as_os_str());
+        let path = path.unwrap_or(document);
+        if is_ours && path.is_file() && !finder.is_excluded(path) {
+            documents.insert(path.to_owned());
         }
     }
+    documents
+}
 
-    pub(super) fn of(&self, document: &Path) -> Option<&Failed> {
-        self.documents.get(document)
+/// For a document that kept a run from starting.
+pub(super) fn note_invalid(document: &Path, directory: &Path) {
+    let _ = change(document, directory, vec![Failure::default()], |_| true);
+}
+
+/// Adds the new failures, and forgets only those that this run would have found again.
+pub(super) fn note(
+    plan: &Plan,
+    report: &DocumentReport,
+    directory: &Path,
+    is_whole: bool,
+    has_links: bool,
+) {
+    if !report.result.has_failed() && of(&plan.absolute_path).is_empty() {
+        return;
     }
-
-    /// The documents that failed in `directory`, which is the current one.
-    pub(super) fn below(&self, directory: &Path, finder: &Finder) -> Discovery {
-        let mut found = Discovery::default();
-        for document in self.documents.keys() {
-            if let Ok(path) = document.strip_prefix(directory)
-                && path.is_file()
-                && !finder.is_excluded(path)
-            {
-                found.targets.push(Target::whole(path.to_owned()));
+    let lines = plan.source.content().lines();
+    let lines = Vec::from_iter(lines.map(|line| hash(line.trim())));
+    let failure = |step: &StepResult| Failure {
+        case: step.case.as_deref().map(str::to_owned),
+        is_link: step.kind == Kind::Link,
+        check: (step.label.lines().next().map(hash))
+            .zip(lines.get(step.line.wrapping_sub(1)).copied())
+            .filter(|_| step.kind.is_check()),
+    };
+    // Each holds a step under its case, and under none for the whole document.
+    let mut checked = HashSet::new();
+    let mut unfinished = HashSet::new();
+    for step in report.steps() {
+        for case in [step.case.as_deref(), None] {
+            match step.status {
+                Status::NotRun => drop(unfinished.insert(case)),
+                Status::Skipped(_) if !step.is_known => {}
+                _ => checked.extend(step.label.lines().map(|line| (case, hash(line)))),
             }
         }
-        found
     }
-
-    /// `is_whole` says that no case or link of the document was left out of the run.
-    pub(super) fn note(&mut self, document: &Path, report: &DocumentReport, is_whole: bool) {
-        let old = self.documents.remove(document).unwrap_or_default();
-        let mut new = if is_whole {
-            Failed::default()
+    let on_page: HashSet<_> = lines.iter().collect();
+    let cases: HashSet<_> = report.cases.iter().map(|case| &*case.name).collect();
+    let stands = |old: &Failure| {
+        let case = old.case.as_deref().filter(|name| cases.contains(name));
+        let was_reached = if old.is_link {
+            has_links
         } else {
-            old.clone()
+            (is_whole || case.is_some()) && !unfinished.contains(&case)
         };
-        for case in &report.cases {
-            new.cases.remove(&*case.name);
-        }
-        for step in report.steps() {
-            let failed_before = match &step.case {
-                Some(name) => old.cases.contains(&**name),
-                None => old.other,
-            };
-            // What was not reached, as under --fail-fast, has not been mended.
-            if step.has_failed() || (failed_before && step.status == Status::NotRun) {
-                match &step.case {
-                    Some(name) => new.cases.extend([name.to_string()]),
-                    None => new.other = true,
-                }
-            }
-        }
-        self.has_changed |= new != old;
-        if new != Failed::default() {
-            self.documents.insert(document.to_owned(), new);
-        }
-    }
+        let was_passed_over =
+            |(label, line)| on_page.contains(&line) && !checked.contains(&(case, label));
+        interrupt::happened() || !was_reached || old.check.is_some_and(was_passed_over)
+    };
+    let new = report.failed_steps().map(failure).collect();
+    // A home that cannot be written is no reason to fail a run.
+    let _ = change(&plan.absolute_path, directory, new, stands);
+}
 
-    pub(super) fn save(mut self) -> io::Result<()> {
-        if !self.has_changed {
-            return Ok(());
-        }
-        let file = cache_directory()
-            .ok_or(io::ErrorKind::NotFound)?
-            .join(&self.name);
-        // JSON can hold only names that are text.
-        self.documents
-            .retain(|path, _| path.exists() && path.to_str().is_some());
-        if self.documents.is_empty() {
-            return fs::remove_file(file);
-        }
-        text_file::write_with_parents(&file, &serde_json::to_string(&self.documents)?)
+fn change(
+    document: &Path,
+    directory: &Path,
+    new: Vec<Failure>,
+    stands: impl Fn(&Failure) -> bool,
+) -> io::Result<()> {
+    let cache = cache_directory().ok_or(io::ErrorKind::NotFound)?;
+    fs::create_dir_all(cache.join(FOLDER))?;
+    // Another run may be at the same document.
+    let lock = File::open(cache.join(FOLDER))?;
+    let _ = lock.lock();
+    let file = file_of(&cache, document);
+    let mut record = read(&file).unwrap_or_default();
+    record.document = identity(document).into();
+    if !new.is_empty() {
+        record.directories.insert(directory.into());
     }
+    record.failures.retain(stands);
+    record.failures.extend(new);
+    if record.failures.is_empty() {
+        return fs::remove_file(file);
+    }
+    // Readers take no lock.
+    let draft = cache.join("failed.tmp");
+    fs::write(&draft, serde_json::to_vec(&record)?)?;
+    fs::rename(draft, file)
 }

@@ -2,7 +2,7 @@
 //! and updates.
 //!
 //! The native command and both drop-in modes go through the same calls, and differ only in their
-//! `FrontEnd`: `Driver::new`, `discover`, `plan`, `prepare`, and `Run::execute`.
+//! `FrontEnd`: `Driver::new`, `select` or `plan`, `prepare`, and `Run::execute`.
 
 mod actions;
 mod baseline;
@@ -32,7 +32,6 @@ pub(crate) use project::{Project, read_source};
 pub(crate) use report_files::{is_own_stream, remove_stale_reports};
 
 use baseline::Baseline;
-use last_failed::LastFailed;
 use selection::Selection;
 
 use crate::diagnostic::Diagnostic;
@@ -66,7 +65,6 @@ pub(crate) struct Driver {
     project: Project,
     front_end: FrontEnd,
     planner: Planner,
-    last_failed: LastFailed,
     baseline: Result<Option<Baseline>, Diagnostic>,
 }
 
@@ -76,9 +74,13 @@ pub(crate) struct Batch {
     documents: Vec<Planned>,
     /// What the link check needs of each document whose links are picked.
     pages: Vec<Page>,
+    /// Of all documents, with those that a filter then left out.
+    paths: Vec<PathBuf>,
     hidden: Vec<PathBuf>,
     /// The flags that picked a part of the documents.
     filter: Option<String>,
+    /// The arguments that stand for no document or case.
+    unmatched: Vec<String>,
 }
 
 struct Planned {
@@ -115,7 +117,6 @@ impl Driver {
             errors,
         );
         Self {
-            last_failed: LastFailed::read(&project.root),
             baseline: Baseline::open(&settings),
             settings,
             project,
@@ -124,21 +125,32 @@ impl Driver {
         }
     }
 
-    /// The documents that the paths of the command line stand for, or this job's share of them.
+    /// The documents that the paths of the command line stand for.
     pub(crate) fn discover(
         &self,
         arguments: &[PathBuf],
         errors: &mut Vec<Diagnostic>,
     ) -> Discovery {
         let finder = Finder::new(&self.settings, &self.project.directory);
-        let mut found = if self.settings.failed && arguments.is_empty() && !self.settings.chain {
-            // A search would miss a document that was named last time, such as a hidden one.
-            self.last_failed.below(&self.project.directory, &finder)
-        } else {
-            finder.discover(arguments, errors)
-        };
-        selection::keep_shard(&mut found.targets, &self.settings);
-        found
+        finder.discover(arguments, &mut Vec::new(), errors)
+    }
+
+    /// Plans what the paths and the filters of the command line pick.
+    pub(crate) fn select(&self, arguments: &[PathBuf], errors: &mut Vec<Diagnostic>) -> Batch {
+        let mut unmatched = Vec::new();
+        let found = selection::documents(self, arguments, &mut unmatched, errors);
+        let mut batch = self.plan(found, errors);
+        batch.unmatched.extend(unmatched);
+        batch
+    }
+
+    /// Lets `--failed` know of the documents that a run was refused for.
+    pub(crate) fn note_refusal(&self, batch: &Batch, errors: &[Diagnostic]) {
+        let places = errors.iter().filter_map(|error| error.place.as_ref());
+        let files = BTreeSet::from_iter(places.map(|(file, _)| file));
+        for document in batch.paths.iter().filter(|path| files.contains(path)) {
+            last_failed::note_invalid(&self.project.absolute(document), &self.project.directory);
+        }
     }
 
     pub(crate) fn plan(&self, found: Discovery, errors: &mut Vec<Diagnostic>) -> Batch {
@@ -150,13 +162,14 @@ impl Driver {
         let shares_mocks = self.settings.chain && !self.front_end.conventions.parts_stand_alone;
         let mut mocked = BTreeSet::new();
         for target in &found.targets {
+            batch.paths.push(target.path.clone());
             let (plan, page) = self.load(&target.path, &mocked, errors);
             self.refuse_invalid(&plan, errors);
             let mocked_earlier = mocked.clone();
             if shares_mocks && chain::takes_in(&plan) {
                 mocked.clone_from(&plan.mocked);
             }
-            let selection = Selection::new(&plan, target, &self.settings, &self.last_failed);
+            let selection = Selection::new(&plan, target, &self.settings, &mut batch.unmatched);
             batch.documents.push(Planned {
                 plan,
                 selection,

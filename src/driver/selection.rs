@@ -1,9 +1,11 @@
 //! Which documents and cases run this once: `--shard`, `--filter`, `PATH:LINE` and `--failed`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
-use super::last_failed::{Failed, LastFailed};
-use super::{Batch, Target, chain};
+use super::last_failed::{self, Failure};
+use super::{Batch, Discovery, Driver, Finder, Target, chain};
+use crate::diagnostic::Diagnostic;
 use crate::plan::{Case, Plan};
 use crate::settings::Settings;
 use crate::syntax::words::quote;
@@ -30,7 +32,7 @@ impl Selection {
         plan: &Plan,
         target: &Target,
         settings: &Settings,
-        last_failed: &LastFailed,
+        unmatched: &mut Vec<String>,
     ) -> Self {
         let mut selection = Self::whole(plan);
         if let Some(text) = &settings.filter
@@ -41,17 +43,21 @@ impl Selection {
             });
         }
         let has_named_cases = plan.cases.iter().any(|case| case.name.is_some());
-        if has_named_cases && !target.lines.is_empty() {
-            selection.keep(plan, |case| {
-                target.lines.iter().any(|line| is_at(case, *line))
-            });
+        let mut lines = target.lines.clone();
+        lines.retain(|line| {
+            let is_on_page = (1..=plan.source.content().lines().count()).contains(line);
+            let has_match = is_on_page
+                && (!has_named_cases || plan.cases.iter().any(|case| is_at(case, *line)));
+            if !has_match {
+                unmatched.push(format!("{}:{line}", target.path.display()));
+            }
+            has_match
+        });
+        if !target.lines.is_empty() && (has_named_cases || lines.is_empty()) {
+            selection.keep(plan, |case| lines.iter().any(|line| is_at(case, *line)));
         }
         if settings.failed {
-            match last_failed.of(&plan.absolute_path) {
-                None => selection.keep(plan, |_| false),
-                Some(failed) if has_named_cases => selection.keep_failed(plan, failed),
-                Some(_) => {}
-            }
+            selection.keep_failed(plan, &last_failed::of(&plan.absolute_path));
         }
         selection
     }
@@ -61,22 +67,17 @@ impl Selection {
         self.has_rest = false;
     }
 
-    fn keep_failed(&mut self, plan: &Plan, failed: &Failed) {
-        // No case is to blame, or the document ran without cases last time.
-        if failed.cases.is_empty() {
+    fn keep_failed(&mut self, plan: &Plan, failures: &BTreeSet<Failure>) {
+        let names: HashSet<_> = plan.cases.iter().map(|case| case.name.as_deref()).collect();
+        let commands = failures.iter().filter(|failure| !failure.is_link);
+        let failed: HashSet<_> = commands.map(|failure| failure.case.as_deref()).collect();
+        let has_links = failures.iter().any(|failure| failure.is_link);
+        // No case is to blame, or one is gone, which may have been renamed to any of these.
+        if failed.contains(&None) || !failed.is_subset(&names) || (has_links && failed.is_empty()) {
             return;
         }
-        // A case that is gone may have been renamed, to any of these.
-        let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
-        let names: HashSet<_> = names.collect();
-        if failed.cases.iter().any(|name| !names.contains(&**name)) {
-            return;
-        }
-        let has_rest = self.has_rest && failed.other;
-        self.keep(plan, |case| match &case.name {
-            Some(name) => failed.cases.contains(&**name),
-            None => failed.other,
-        });
+        let has_rest = self.has_rest && has_links;
+        self.keep(plan, |case| failed.contains(&case.name.as_deref()));
         self.has_rest = has_rest;
     }
 
@@ -138,7 +139,35 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
     }
 }
 
-pub(super) fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
+/// This job's share of the documents that `arguments` stand for.
+pub(super) fn documents(
+    driver: &Driver,
+    arguments: &[PathBuf],
+    unmatched: &mut Vec<String>,
+    errors: &mut Vec<Diagnostic>,
+) -> Discovery {
+    let (settings, directory) = (&driver.settings, &driver.project.directory);
+    let finder = Finder::new(settings, directory);
+    let remembers = settings.failed && arguments.is_empty();
+    let mut found = Discovery::default();
+    // A chapter needs those before it, and a share must not depend on what others have mended.
+    if !remembers || settings.chain || settings.shard.is_some() {
+        found = finder.discover(arguments, unmatched, errors);
+    }
+    // A search misses a document that was named last time, such as a hidden one.
+    let mut missed = BTreeSet::new();
+    if remembers && settings.shard.is_none_or(|shard| shard.index == 1) {
+        missed = last_failed::documents(directory, &finder);
+        for target in &found.targets {
+            missed.remove(&target.path);
+        }
+    }
+    keep_shard(&mut found.targets, settings);
+    found.targets.extend(missed.into_iter().map(Target::whole));
+    found
+}
+
+fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
     let Some(shard) = settings.shard else {
         return;
     };

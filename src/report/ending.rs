@@ -39,6 +39,11 @@ pub(crate) fn notes(summary: &Summary) -> Vec<String> {
     if summary.fails_by_warning() {
         lines.push(format!("error: {STRICT_FAILURE}"));
     }
+    let unmatched = &summary.request.unmatched;
+    if summary.outcome() != Outcome::NothingRan && !unmatched.is_empty() {
+        let names = visible(unmatched.join(", "));
+        lines.push(format!("note: no case or document matches {names}"));
+    }
     if let Some(cause) = emptiness(summary) {
         let hint = emptiness_hint(summary);
         lines.push(format!("error: {cause}; {hint}--allow-empty accepts that"));
@@ -238,7 +243,11 @@ pub(crate) fn emptiness(summary: &Summary) -> Option<String> {
     if summary.outcome() != Outcome::NothingRan || summary.was_interrupted {
         return None;
     }
+    let unmatched = visible(summary.request.unmatched.join(", "));
     let cause = match &summary.request.filter {
+        _ if !unmatched.is_empty() => {
+            return Some(format!("no case or document matches {unmatched}"));
+        }
         Some(filter) if summary.documents == 0 && filter == "--failed" => {
             "no case or document matches --failed: nothing here failed last time"
         }
@@ -256,7 +265,7 @@ pub(crate) fn emptiness(summary: &Summary) -> Option<String> {
 fn emptiness_hint(summary: &Summary) -> &'static str {
     if !summary.request.unselected.is_empty() || summary.request.filter.is_some() {
         ""
-    } else if summary.documents == 0 {
+    } else if summary.documents == 0 || !summary.request.unmatched.is_empty() {
         "a directory stands for its Markdown files, --include adds others, and "
     } else {
         "`shimdoc list` shows each block, and "
@@ -318,8 +327,8 @@ fn conclusion(summary: &Summary) -> String {
     let word = match summary.outcome() {
         _ if summary.was_interrupted => paint(WARNING, "interrupted:"),
         Outcome::Passed => paint(SUCCESS, "ok:"),
-        Outcome::Failed => paint(FAILURE, "failed:"),
-        Outcome::NothingRan => paint(WARNING, "empty:"),
+        Outcome::NothingRan if summary.is_empty() => paint(WARNING, "empty:"),
+        Outcome::Failed | Outcome::NothingRan => paint(FAILURE, "failed:"),
     };
     let mut details = vec![counted(summary.documents, "document")];
     details.extend(strengths(summary.counts));

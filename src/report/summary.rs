@@ -79,6 +79,8 @@ pub(crate) struct Request {
     pub(crate) has_baseline: bool,
     /// The flags that picked a part of the documents, such as `--failed`.
     pub(crate) filter: Option<String>,
+    /// The arguments that stand for no document or case.
+    pub(crate) unmatched: Vec<String>,
     /// The sessions that nothing selected, by what would select them.
     pub(crate) unselected: BTreeMap<Selector, usize>,
     /// Hidden directories and files with documents that were left out.
@@ -204,7 +206,9 @@ impl Summary {
     pub(crate) fn outcome(&self) -> Outcome {
         if self.counts.failed > 0 || self.fails_by_warning() || self.has_unsaved_baseline {
             Outcome::Failed
-        } else if self.is_empty() && !self.request.allows_empty {
+        } else if (self.is_empty() || !self.request.unmatched.is_empty())
+            && !self.request.allows_empty
+        {
             Outcome::NothingRan
         } else {
             Outcome::Passed
