@@ -20,9 +20,13 @@ use exit::Exit;
 use crate::diagnostic::Diagnostic;
 use crate::driver::remove_stale_reports;
 use crate::os::interrupt;
-use crate::report::console;
+use crate::report::{console, style};
 use crate::sandbox::shim::entry;
-use crate::settings::{self, Assignment, Settings, values};
+use crate::settings::table::SETTINGS;
+use crate::settings::{self, Assignment, Origin, Settings};
+
+/// The commands that leave the reports alone.
+const WITHOUT_REPORTS: [&str; 5] = ["list", "exec", "init", "completions", "man"];
 
 /// Runs the program, and returns its exit status. The first argument is the program's name.
 pub fn main(arguments: &[OsString]) -> u8 {
@@ -37,15 +41,28 @@ pub fn main(arguments: &[OsString]) -> u8 {
 }
 
 fn native(arguments: &[OsString]) -> Exit {
+    let words = || {
+        Vec::from_iter(
+            arguments
+                .iter()
+                .map(|word| word.to_string_lossy().into_owned()),
+        )
+    };
     let invocation = match args::parse(arguments) {
         Ok(invocation) => invocation,
         Err(error) if error.use_stderr() => {
-            let words: Vec<_> = arguments
-                .iter()
-                .map(|word| word.to_string_lossy().into_owned())
-                .collect();
-            remove_reports_after_bad_arguments(&words);
-            console::err(&error.render().ansi().to_string());
+            let settings = salvaged_settings(&words());
+            let mut text = error.render().ansi().to_string();
+            settings.masker(Vec::new()).mask_text(&mut text);
+            let cause = style::plain(text.lines().next().unwrap_or_default());
+            let cause = Diagnostic::new(cause.trim_start_matches("error: "));
+            if !words()
+                .get(1)
+                .is_some_and(|first| WITHOUT_REPORTS.contains(&&**first))
+            {
+                run::report_refusal(&settings, cause.into());
+            }
+            console::err(&text);
             return Exit::BadInput;
         }
         Err(help) => return print(&help.render().ansi().to_string()),
@@ -55,7 +72,12 @@ fn native(arguments: &[OsString]) -> Exit {
         Job::Man => Ok(print(&completions::manual_page())),
         Job::Init => write_rc_file(),
         Job::List => run::list(&invocation),
-        Job::Run | Job::Links => run::check(&invocation),
+        Job::Run | Job::Links => match current_directory() {
+            Ok(directory) => Ok(run::check(&invocation, &directory)),
+            Err(error) => {
+                Err(run::report_refusal(&salvaged_settings(&words()), error.into()).errors)
+            }
+        },
         Job::Exec(command) => run::exec(&invocation, command),
     };
     result.unwrap_or_else(|errors| refuse(&errors))
@@ -94,31 +116,37 @@ fn with_stored_settings(
     assignments
 }
 
-/// A command line that does not parse gives no settings, so the reports are taken from whatever can
-/// still be read.
-fn remove_reports_after_bad_arguments(arguments: &[String]) {
-    let Ok(directory) = current_directory() else {
-        return;
-    };
-    let mut ignored = Vec::new();
-    let mut settings = Settings::defaults();
-    settings.assign(
-        &with_stored_settings(&[], &directory, &mut ignored),
-        &directory,
-        &mut ignored,
-    );
-    let mut words = arguments
+/// A command line that does not parse gives no settings, so those of the reports are taken from
+/// whatever can still be read.
+fn salvaged_settings(arguments: &[String]) -> Settings {
+    let words = Vec::from_iter(arguments.iter().take_while(|word| *word != "--"));
+    let mut flags = Vec::new();
+    for (index, word) in words
         .iter()
-        .map(String::as_str)
-        .take_while(|word| *word != "--");
-    while let Some(word) = words.next() {
-        let value = match word {
-            "--report" | "-report" => words.next(),
-            _ => word.trim_start_matches('-').strip_prefix("report="),
-        };
-        if let Some(Ok(report)) = value.map(|value| values::report(value, &directory)) {
-            settings.reports.push(report);
+        .enumerate()
+        .filter(|(_, word)| word.starts_with('-'))
+    {
+        let flag = word.trim_start_matches('-');
+        let next = || Some((flag, words.get(index + 1)?.as_str()));
+        if let Some((name, value)) = flag.split_once('=').or_else(next)
+            && let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name)
+        {
+            let (value, origin) = (value.to_owned(), Origin::Flag);
+            flags.push(Assignment {
+                setting,
+                value,
+                origin,
+            });
         }
     }
-    remove_stale_reports(&settings);
+    let directory = current_directory().unwrap_or_default();
+    let mut ignored = Vec::new();
+    let assignments = with_stored_settings(&flags, &directory, &mut ignored);
+    let mut settings = Settings::defaults();
+    settings.assign(&assignments, &directory, &mut ignored);
+    settings
+}
+
+fn remove_reports_after_bad_arguments(arguments: &[String]) {
+    remove_stale_reports(&salvaged_settings(arguments));
 }

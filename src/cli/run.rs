@@ -7,9 +7,9 @@ use super::args::{self, Invocation, Job};
 use super::watch::Watch;
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
-use crate::driver::{Driver, FrontEnd, Project, remove_stale_reports};
+use crate::driver::{Driver, FrontEnd, Project, remove_stale_reports, save_refusal};
 use crate::os::interrupt;
-use crate::report::{self, console, ending, listing};
+use crate::report::{self, Summary, console, ending, listing};
 use crate::settings::values::Format;
 use crate::settings::{Assignment, Settings};
 
@@ -33,7 +33,7 @@ fn settings_of(invocation: &Invocation, directory: &Path, errors: &mut Errors) -
 
 fn driver(
     invocation: &Invocation,
-    settings: Settings,
+    settings: &Settings,
     directory: &Path,
     errors: &mut Errors,
 ) -> Driver {
@@ -41,42 +41,56 @@ fn driver(
         checks_only_links: invocation.job == Job::Links,
         ..FrontEnd::default()
     };
-    Driver::new(settings, Project::around(directory), front_end, errors)
+    Driver::new(
+        settings.clone(),
+        Project::around(directory),
+        front_end,
+        errors,
+    )
 }
 
 /// Runs the documents once, or under `--watch` after every change.
-pub(super) fn check(invocation: &Invocation) -> Result<Exit, Errors> {
-    let directory = current_directory()?;
+pub(super) fn check(invocation: &Invocation, directory: &Path) -> Exit {
     let mut is_watching = false;
     loop {
         let mut errors = Vec::new();
-        let settings = settings_of(invocation, &directory, &mut errors);
-        remove_stale_reports(&settings);
+        let settings = settings_of(invocation, directory, &mut errors);
         // Once it has begun, an error in the rc file is something to mend and save again.
         is_watching |= settings.watch && errors.is_empty();
         if !is_watching {
-            return check_once(invocation, settings, &directory, errors);
+            return check_once(invocation, &settings, directory, errors);
         }
-        let watch = Watch::before_run(&invocation.paths, &settings, &directory);
-        let exit = check_once(invocation, settings, &directory, errors)
-            .unwrap_or_else(|errors| refuse(&errors));
-        if !interrupt::happened() {
-            watch.await_change().map_err(Diagnostic::new)?;
+        let watch = Watch::before_run(&invocation.paths, &settings, directory);
+        let exit = check_once(invocation, &settings, directory, errors);
+        if !interrupt::happened()
+            && let Err(error) = watch.await_change()
+        {
+            return refuse(&[Diagnostic::new(error)]);
         }
         if interrupt::happened() {
-            return Ok(exit);
+            return exit;
         }
     }
 }
 
+/// Puts what keeps a run from starting into every report that was asked for.
+pub(super) fn report_refusal(settings: &Settings, errors: Errors) -> Summary {
+    let summary = Summary::refused(console::masked(errors, settings));
+    save_refusal(settings, &summary);
+    // People read it on standard error.
+    if !matches!(settings.format, Format::Pretty | Format::Dot) {
+        console::out(&report::reporter(settings.format, false).finish(&summary));
+    }
+    summary
+}
+
 fn check_once(
     invocation: &Invocation,
-    settings: Settings,
+    settings: &Settings,
     directory: &Path,
     mut errors: Errors,
-) -> Result<Exit, Errors> {
-    let format = settings.format;
-    let reporter = report::reporter(format, settings.verbose);
+) -> Exit {
+    remove_stale_reports(settings);
     let driver = driver(invocation, settings, directory, &mut errors);
     let batch = driver.select(&invocation.paths, &mut errors);
     let run = if errors.is_empty() {
@@ -84,9 +98,18 @@ fn check_once(
     } else {
         Err(errors)
     };
-    let run = run.inspect_err(|errors| driver.note_refusal(&batch, errors))?;
-    let summary = run.execute(reporter)?;
-    if format == Format::Junit {
+    let summary = match run {
+        Ok(run) => run.execute(report::reporter(settings.format, settings.verbose)),
+        Err(errors) => {
+            driver.note_refusal(&batch, &errors);
+            Err(report_refusal(settings, errors).errors)
+        }
+    };
+    let summary = match summary {
+        Ok(summary) => summary,
+        Err(errors) => return refuse(&errors),
+    };
+    if settings.format == Format::Junit {
         // A reader of the log would not find these in the XML.
         for line in [ending::emptiness(&summary), ending::audit_line(&summary)]
             .into_iter()
@@ -95,17 +118,17 @@ fn check_once(
             console::err(&format!("{line}\n"));
         }
     }
-    Ok(summary.outcome().into())
+    summary.outcome().into()
 }
 
 pub(super) fn list(invocation: &Invocation) -> Result<Exit, Errors> {
     let directory = current_directory()?;
     let mut errors = Vec::new();
     let settings = settings_of(invocation, &directory, &mut errors);
-    let driver = driver(invocation, settings, &directory, &mut errors);
+    let driver = driver(invocation, &settings, &directory, &mut errors);
     let batch = driver.select(&invocation.paths, &mut errors);
     if !errors.is_empty() {
-        return Err(errors);
+        return Err(console::masked(errors, &settings));
     }
     for plan in batch.plans() {
         console::out(&listing::render(plan));
@@ -124,7 +147,7 @@ pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit
     let mut settings = resolve(&assignments, &directory, &mut errors);
     settings.sandbox = true;
     if !errors.is_empty() {
-        return Err(errors);
+        return Err(console::masked(errors, &settings));
     }
     super::exec::run(command, settings, &directory)
 }

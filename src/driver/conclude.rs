@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use super::baseline::{Baseline, Coverage};
 use super::gather::Gathered;
-use super::report_files::ReportFile;
+use super::report_files::{self, ReportFile};
 use super::{Batch, Driver, Planned, last_failed, links, recordings, strict};
 use crate::diagnostic::Diagnostic;
 use crate::link::PageReport;
 use crate::os::interrupt;
 use crate::report::review::Reviewer;
-use crate::report::{DocumentReport, Reporter, Request, Summary};
+use crate::report::{DocumentReport, Reporter, Request, Summary, console};
 use crate::run::Failure;
 use crate::sandbox::brought_by;
 use crate::settings::Settings;
@@ -136,10 +136,14 @@ impl<'a> Recipients<'a> {
         document.result.warnings = warnings;
     }
 
-    /// Ends the reports, and saves what outlasts the run.
-    pub(super) fn finish(mut self, duration: Duration) -> Result<Summary, Vec<Diagnostic>> {
+    /// Ends the reports, and saves what outlasts the run. `error` kept it from starting.
+    pub(super) fn finish(
+        mut self,
+        duration: Duration,
+        error: Option<Diagnostic>,
+    ) -> Result<Summary, Vec<Diagnostic>> {
         let mut summary = self.summary;
-        let mut errors = Vec::new();
+        summary.errors.extend(error);
         summary.duration = duration;
         summary.was_interrupted = interrupt::happened();
         if let Some(names) = &mut summary.audited {
@@ -152,23 +156,19 @@ impl<'a> Recipients<'a> {
         }
         if let Some(baseline) = &mut self.baseline {
             summary.warnings = baseline.check_documents();
-            if !summary.was_interrupted {
+            if !summary.was_interrupted && summary.errors.is_empty() {
                 summary.written_baseline = baseline
                     .save()
-                    .map_err(|error| errors.push(error))
+                    .map_err(|error| summary.errors.push(error))
                     .unwrap_or_default();
-                summary.has_unsaved_baseline = !errors.is_empty();
             }
         }
-        let ending = self.reporter.finish(&summary);
-        self.reporter.print(&ending);
-        for file in self.files {
-            errors.extend(file.save(&summary).err().map(Diagnostic::new));
-        }
-        if errors.is_empty() {
+        summary.errors = console::masked(summary.errors, &self.driver.settings);
+        report_files::finish(self.files, &mut *self.reporter, &mut summary);
+        if summary.errors.is_empty() {
             Ok(summary)
         } else {
-            Err(errors)
+            Err(summary.errors)
         }
     }
 }

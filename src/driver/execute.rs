@@ -106,7 +106,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// `reporter` is the one for the screen.
+    /// `reporter` is the one for the screen. The reports have any error that is returned.
     pub(crate) fn execute(self, reporter: Box<dyn Reporter>) -> Result<Summary, Vec<Diagnostic>> {
         let Self {
             driver,
@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
         };
         let cannot_start = |cause| Diagnostic::new(StartError::System(cause));
         let started = Instant::now();
-        interrupt::listen().map_err(cannot_start)?;
+        let listening = interrupt::listen();
         let mut follower = Follower {
             engine,
             pages: links::check(driver, batch).into_iter(),
@@ -135,13 +135,14 @@ impl<'a> Run<'a> {
             recipients: Recipients::new(driver, batch, reporter, files, baseline),
         };
         let (sender, messages) = mpsc::sync_channel(QUEUE_LENGTH);
-        thread::scope(|scope| {
+        let ran = thread::scope(|scope| {
+            listening?;
             thread::Builder::new().spawn_scoped(scope, move || engine.run(&sender))?;
             follower.follow(&messages);
             Ok(())
-        })
-        .map_err(cannot_start)?;
-        follower.recipients.finish(started.elapsed())
+        });
+        let error = ran.err().map(cannot_start);
+        follower.recipients.finish(started.elapsed(), error)
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) use actions::JAVASCRIPT_DIRECTORY;
 pub(crate) use discover::{Discovery, Finder, Target};
 pub(crate) use execute::Run;
 pub(crate) use project::{Project, read_source};
-pub(crate) use report_files::{is_own_stream, remove_stale_reports};
+pub(crate) use report_files::{is_own_stream, remove_stale_reports, save_refusal};
 
 use baseline::Baseline;
 use selection::Selection;

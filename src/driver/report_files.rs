@@ -1,7 +1,7 @@
 //! The files of `--report`: removed before anything can go wrong, checked before the run, and
-//! written after it.
+//! written after it or its refusal.
 //!
-//! So a run that is refused or killed leaves no earlier green report for CI to publish.
+//! So a run that is killed leaves no earlier green report for CI to publish.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -12,7 +12,9 @@ use bstr::ByteSlice;
 use nix::unistd::{AccessFlags, access};
 
 use super::Batch;
-use crate::report::{self, DocumentReport, Reporter, Summary, style};
+use crate::diagnostic::Diagnostic;
+use crate::document::Markup;
+use crate::report::{self, DocumentReport, Reporter, Summary, console, style};
 use crate::settings::Settings;
 
 /// Enough for a report's opening, or its last line.
@@ -75,12 +77,47 @@ impl ReportFile {
         self.text += &self.reporter.document(document);
     }
 
-    pub(super) fn save(mut self, summary: &Summary) -> Result<(), ReportError> {
-        self.text += &self.reporter.finish(summary);
+    fn save(&mut self, summary: &Summary) -> Result<(), ReportError> {
+        let text = style::plain(&self.text) + &style::plain(&self.reporter.finish(summary));
         if let Some(parent) = self.path.parent() {
             fs::create_dir_all(parent).map_err(|cause| self.error(cause))?;
         }
-        fs::write(&self.path, style::plain(&self.text)).map_err(|cause| self.error(cause))
+        fs::write(&self.path, text).map_err(|cause| self.error(cause))
+    }
+}
+
+/// Ends all reports. If one cannot be written, the run fails in the others too.
+pub(super) fn finish(mut files: Vec<ReportFile>, screen: &mut dyn Reporter, summary: &mut Summary) {
+    let known = summary.errors.len();
+    for file in &mut files {
+        let error = file.save(summary).err();
+        summary.errors.extend(error.map(Diagnostic::new));
+    }
+    let ending = screen.finish(summary);
+    screen.print(&ending);
+    let of_files = summary.errors.len();
+    summary.errors.extend(console::failed_write());
+    if summary.errors.len() > known {
+        for file in files.iter_mut().filter(|file| file.path.is_file()) {
+            let _ = file.save(summary);
+        }
+    }
+    // The end of the program tells of a broken standard output.
+    summary.errors.truncate(of_files);
+}
+
+/// `summary` is that of a run that did not start.
+pub(crate) fn save_refusal(settings: &Settings, summary: &Summary) {
+    remove_stale_reports(settings);
+    for mut file in ReportFile::all(settings) {
+        // The path may be the very mistake, so this replaces nothing.
+        let is_free = match file.path.metadata() {
+            Ok(old) => old.len() == 0 && Markup::of(&file.path).is_none(),
+            Err(_) => true,
+        };
+        if is_free {
+            let _ = file.save(summary);
+        }
     }
 }
 
@@ -127,6 +164,9 @@ fn is_report(path: &Path) -> io::Result<bool> {
     let is_junit = head.starts_with(b"<?xml") && head.contains_str(r#"<testsuites name="shimdoc""#);
     let is_tap = head.starts_with(b"TAP version 13\n");
     let last_line = tail.lines().next_back().unwrap_or_default();
-    let is_green_text = last_line.starts_with(b"ok: ") && last_line.contains_str(" passed");
-    Ok(is_json || is_junit || is_tap || is_green_text)
+    let verdicts = ["ok: ", "failed: ", "empty: ", "interrupted: "];
+    let is_text = verdicts.iter().any(|word| last_line.starts_with_str(word))
+        && last_line.contains_str(" passed")
+        && last_line.ends_with(b")");
+    Ok(is_json || is_junit || is_tap || is_text)
 }

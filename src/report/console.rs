@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 
+use super::github;
 use super::style::{self, FAILURE, WARNING, paint, visible};
 use crate::diagnostic::Diagnostic;
-use crate::secret::Masker;
+use crate::settings::Settings;
 use crate::settings::values::Color;
 
 const LONGEST_MESSAGE: usize = 2000;
@@ -66,23 +67,33 @@ pub(crate) fn warn(text: &str) {
     ));
 }
 
-/// One line, such as `error: doc.md:3: what is wrong`.
-pub(super) fn worded(colour: Style, label: &str, diagnostic: &Diagnostic) -> String {
+/// One line, such as `doc.md:3: what is wrong`.
+pub(super) fn placed(diagnostic: &Diagnostic) -> String {
     let place = match &diagnostic.place {
         Some((path, line)) => format!("{}:{line}: ", style::path(path)),
         None => String::new(),
     };
     let message: String = diagnostic.message.chars().take(LONGEST_MESSAGE).collect();
-    format!("{} {place}{}", paint(colour, label), visible(message))
+    place + &visible(message)
+}
+
+pub(super) fn worded(colour: Style, label: &str, diagnostic: &Diagnostic) -> String {
+    format!("{} {}", paint(colour, label), placed(diagnostic))
+}
+
+/// An error may quote a setting, and comes before any run has a masker.
+pub(crate) fn masked(mut errors: Vec<Diagnostic>, settings: &Settings) -> Vec<Diagnostic> {
+    let masker = settings.masker(Vec::new());
+    for error in &mut errors {
+        masker.mask_text(&mut error.message);
+    }
+    errors
 }
 
 pub(crate) fn errors(errors: &[Diagnostic]) {
-    // An error may quote a setting, and comes before any run has a masker.
-    let mut masker = Masker::default();
-    masker.add_variables(std::env::vars_os());
-    for mut error in errors.iter().cloned() {
-        masker.mask_text(&mut error.message);
-        err(&format!("{}\n", worded(FAILURE, "error:", &error)));
+    for error in masked(errors.to_vec(), &Settings::default()) {
+        // GitHub's runner reads commands on standard error too.
+        err(&github::inert(&(worded(FAILURE, "error:", &error) + "\n")));
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
 use super::{Counts, Outcome, Summary, console};
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::{counted, duration, from_here};
 use crate::link::SkipReason;
 use crate::sandbox::Layers;
@@ -35,6 +36,9 @@ pub(crate) fn notes(summary: &Summary) -> Vec<String> {
     if let Some(line) = audit_line(summary) {
         lines.push("note: to run these documents in the sandbox, put this in .shimdocrc:".into());
         lines.push(line);
+    }
+    for error in &summary.errors {
+        lines.push(console::worded(FAILURE, "error:", error));
     }
     if summary.fails_by_warning() {
         lines.push(format!("error: {STRICT_FAILURE}"));
@@ -275,16 +279,16 @@ fn emptiness_hint(summary: &Summary) -> &'static str {
 const STRICT_FAILURE: &str = "under --strict, a warning fails the run";
 
 /// What fails the run although no step may have failed.
-pub(super) fn run_failure(summary: &Summary) -> Option<String> {
-    if summary.was_interrupted {
+pub(super) fn run_failures(summary: &Summary) -> Vec<Diagnostic> {
+    let cause = if summary.was_interrupted {
         Some("interrupted".to_owned())
-    } else if summary.has_unsaved_baseline {
-        Some("the baseline was not saved".to_owned())
     } else if summary.fails_by_warning() {
         Some(STRICT_FAILURE.to_owned())
     } else {
         emptiness(summary)
-    }
+    };
+    let errors = summary.errors.iter().cloned();
+    errors.chain(cause.map(Diagnostic::new)).collect()
 }
 
 /// "3 passed, 1 failed".

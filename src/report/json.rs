@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Counts, DocumentReport, Outcome, Reporter, Summary, failure, style};
+use super::{Counts, DocumentReport, Outcome, Reporter, Summary, ending, failure, style};
+use crate::diagnostic::Diagnostic;
 use crate::expect::ends;
 use crate::plan::Kind;
 use crate::run::{Failure, Status, StepResult};
@@ -31,6 +32,7 @@ struct RunJson<'a> {
     skipped_links: BTreeMap<&'static str, usize>,
     hidden: Vec<Cow<'a, str>>,
     warnings: Vec<WarningJson<'a>>,
+    errors: Vec<WarningJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -219,6 +221,15 @@ fn step<'a>(document: &DocumentReport, step: &'a StepResult) -> StepJson<'a> {
     }
 }
 
+fn placed(diagnostic: &Diagnostic) -> WarningJson<'_> {
+    let place = diagnostic.place.as_ref();
+    WarningJson {
+        file: place.map(|(path, _)| path.to_string_lossy()),
+        line: place.map(|(_, line)| *line),
+        message: &diagnostic.message,
+    }
+}
+
 fn to_text(value: &impl Serialize) -> String {
     // These types have only strings for keys, so this cannot fail.
     serde_json::to_string(value).unwrap_or_default()
@@ -268,14 +279,7 @@ impl Reporter for Json {
     fn finish(&mut self, summary: &Summary) -> String {
         let layers: Vec<_> = summary.layers.iter().map(|usage| &usage.layers).collect();
         let skipped_links = summary.skipped_links.iter();
-        let warnings = summary.warnings.iter().map(|warning| WarningJson {
-            file: warning
-                .place
-                .as_ref()
-                .map(|(path, _)| path.to_string_lossy()),
-            line: warning.place.as_ref().map(|(_, line)| *line),
-            message: &warning.message,
-        });
+        let errors = ending::run_failures(summary);
         let rest = to_text(&RunJson {
             summary: summary.counts.into(),
             sandbox: common_layers(&layers),
@@ -295,7 +299,8 @@ impl Reporter for Json {
                 .iter()
                 .map(|path| path.to_string_lossy())
                 .collect(),
-            warnings: warnings.collect(),
+            warnings: summary.warnings.iter().map(placed).collect(),
+            errors: errors.iter().map(placed).collect(),
         });
         let lead = if self.has_documents {
             String::new()

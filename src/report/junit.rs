@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::document::{Test, Verdict};
 use super::style::{self, headline, plain};
-use super::{Counts, DocumentReport, Reporter, Summary, ending, failure};
+use super::{Counts, DocumentReport, Reporter, Summary, console, ending, failure};
 
 /// The totals stand first, so all is held back until the end.
 #[derive(Default)]
@@ -119,17 +119,9 @@ fn properties(counts: Counts) -> String {
     text + "</properties>\n"
 }
 
-impl Junit {
-    fn add_suite(&mut self, name: &str, totals: Totals, duration: Duration, content: &str) {
-        let attributes = totals.attributes(duration);
-        self.suites += &format!(
-            "  <testsuite name=\"{}\" {attributes}>\n{content}  </testsuite>\n",
-            escaped(name)
-        );
-        self.totals.tests += totals.tests;
-        self.totals.failures += totals.failures;
-        self.totals.skipped += totals.skipped;
-    }
+fn suite(name: &str, totals: Totals, duration: Duration, content: &str) -> String {
+    let (name, attributes) = (escaped(name), totals.attributes(duration));
+    format!("  <testsuite name=\"{name}\" {attributes}>\n{content}  </testsuite>\n")
 }
 
 impl Reporter for Junit {
@@ -139,10 +131,11 @@ impl Reporter for Junit {
         let mut content = properties(document.counts());
         for test in document.tests() {
             totals.add(&test.verdict);
+            self.totals.add(&test.verdict);
             content += &testcase(document, &test, &names.of(&test));
         }
         if totals.tests > 0 {
-            self.add_suite(
+            self.suites += &suite(
                 &style::path(document.path()),
                 totals,
                 document.result.duration,
@@ -153,23 +146,25 @@ impl Reporter for Junit {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
+        let mut totals = self.totals;
+        let mut own_suite = String::new();
         // Without a failing test, a dashboard would show such a run as green.
-        if let Some(cause) = ending::run_failure(summary) {
+        let causes = Vec::from_iter(ending::run_failures(summary).iter().map(console::placed));
+        if let Some(first) = causes.first() {
             let opening = r#"    <testcase name="the run" classname="shimdoc" time="0.000">"#;
             let content = format!(
-                "{opening}<failure message=\"{}\"/></testcase>\n",
-                escaped(&cause)
+                "{opening}<failure message=\"{}\">{}</failure></testcase>\n",
+                escaped(first),
+                escaped(&causes.join("\n"))
             );
-            let totals = Totals {
-                tests: 1,
-                failures: 1,
-                skipped: 0,
-            };
-            self.add_suite("shimdoc", totals, Duration::ZERO, &content);
+            let mut own = Totals::default();
+            own.add(&Verdict::Failed(Vec::new()));
+            totals.add(&Verdict::Failed(Vec::new()));
+            own_suite = suite("shimdoc", own, Duration::ZERO, &content);
         }
         format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"shimdoc\" {}>\n{}</testsuites>\n",
-            self.totals.attributes(summary.duration),
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"shimdoc\" {}>\n{}{own_suite}</testsuites>\n",
+            totals.attributes(summary.duration),
             self.suites
         )
     }

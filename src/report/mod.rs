@@ -30,6 +30,7 @@ use crate::settings::values::Format;
 pub(crate) trait Reporter {
     fn document(&mut self, document: &DocumentReport) -> String;
 
+    /// For a file, this is asked again if another report could not be written.
     fn finish(&mut self, summary: &Summary) -> String;
 
     /// Shows text that the other methods returned, unless the report goes to a file.

@@ -125,8 +125,8 @@ pub(crate) struct Summary {
     /// What `--sandbox-audit` found, if it was asked for.
     pub(crate) audited: Option<BTreeSet<String>>,
     pub(crate) written_baseline: Option<WrittenBaseline>,
-    /// If so, the failures that count as known are listed nowhere.
-    pub(crate) has_unsaved_baseline: bool,
+    /// What kept the run from starting, or its results from being saved.
+    pub(crate) errors: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
@@ -136,6 +136,13 @@ pub(crate) struct WrittenBaseline {
 }
 
 impl Summary {
+    pub(crate) fn refused(errors: Vec<Diagnostic>) -> Self {
+        Self {
+            errors,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn add(&mut self, document: &DocumentReport) {
         self.documents += 1;
         for step in document.steps() {
@@ -204,7 +211,7 @@ impl Summary {
     }
 
     pub(crate) fn outcome(&self) -> Outcome {
-        if self.counts.failed > 0 || self.fails_by_warning() || self.has_unsaved_baseline {
+        if self.counts.failed > 0 || self.fails_by_warning() || !self.errors.is_empty() {
             Outcome::Failed
         } else if (self.is_empty() || !self.request.unmatched.is_empty())
             && !self.request.allows_empty

@@ -2,7 +2,7 @@
 
 use super::document::Verdict;
 use super::style::{self, headline, plain};
-use super::{DocumentReport, Reporter, Summary, ending, pretty};
+use super::{DocumentReport, Reporter, Summary, console, ending, pretty};
 
 #[derive(Default)]
 pub(super) struct Tap {
@@ -25,18 +25,20 @@ fn escaped(text: &str) -> String {
 }
 
 impl Tap {
-    fn opening(&mut self) -> String {
-        if self.has_started {
-            return String::new();
-        }
-        self.has_started = true;
-        "TAP version 13\n".to_owned()
+    fn opening(&self) -> String {
+        let line = if self.has_started {
+            ""
+        } else {
+            "TAP version 13\n"
+        };
+        line.to_owned()
     }
 }
 
 impl Reporter for Tap {
     fn document(&mut self, document: &DocumentReport) -> String {
         let mut text = self.opening();
+        self.has_started = true;
         for test in document.tests() {
             self.count += 1;
             let name = format!(
@@ -63,10 +65,17 @@ impl Reporter for Tap {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        let last_line = match ending::run_failure(summary) {
-            Some(cause) => format!("Bail out! {cause}\n"),
-            None => format!("1..{}\n", self.count),
-        };
-        self.opening() + &comment(&ending::render(summary)) + &last_line
+        let mut text = self.opening();
+        let mut count = self.count;
+        for failure in ending::run_failures(summary) {
+            count += 1;
+            text += &format!("not ok {count} - {}\n", escaped(&console::placed(&failure)));
+        }
+        text += &comment(&ending::render(summary));
+        // This stops a harness's other files too, which only a signal asks for.
+        if summary.was_interrupted {
+            return text + "Bail out! interrupted\n";
+        }
+        text + &format!("1..{count}\n")
     }
 }

@@ -2,6 +2,8 @@
 
 mod baseline;
 mod cases;
+mod github;
+mod refusals;
 mod snapshots;
 mod strict;
 mod summary;
@@ -132,30 +134,6 @@ fn a_closed_pipe_changes_nothing() {
 }
 
 #[test]
-fn a_refused_run_leaves_no_report_of_an_earlier_run() {
-    let files = ["r.json", "r.xml", "r.tap", "r.txt"];
-    let reports =
-        "--report json=r.json --report=junit=r.xml --report tap=r.tap --report pretty=r.txt";
-    let project = Project::session("$ true").file("bad.md", console("stray\n$ true"));
-    for refused in [
-        "bad.md",
-        "missing.md",
-        "--timeout soon",
-        "--no-such-flag",
-        "--compat docshtest --no-such-flag",
-        "--compat docshtest missing.md",
-        "--compat text-runner --config=missing",
-    ] {
-        project.run(&format!("{reports} doc.md")).passes();
-        assert!(files.iter().all(|file| project.exists(file)));
-        project
-            .run(&format!("{reports} {refused}"))
-            .complains("error");
-        assert!(!files.iter().any(|file| project.exists(file)), "{refused}");
-    }
-}
-
-#[test]
 fn a_killed_run_leaves_no_report_of_an_earlier_run() {
     let project = Project::session("$ true").file("slow.md", console("$ touch started; sleep 5"));
     project.run("--report json=r.json doc.md").passes();
@@ -182,7 +160,7 @@ fn junit_is_not_green_when_nothing_ran() {
     Project::document(&["Only prose.\n"])
         .run("--format junit")
         .exits(4)
-        .says(r#"<failure message="nothing was checked"/>"#);
+        .says(r#"<failure message="nothing was checked">"#);
 }
 
 #[test]
