@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
+use super::summary::Checks;
 use super::{Counts, Outcome, Summary, console};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::{counted, duration, from_here};
@@ -308,23 +309,27 @@ pub(super) fn statuses(counts: Counts) -> String {
     text
 }
 
-/// What the checks were, since a command that only ran proves less than one whose output was
-/// compared.
-fn strengths(counts: Counts) -> Vec<String> {
-    let mut parts = Vec::new();
-    if counts.compared + counts.only_ran > 0 {
-        parts.push(format!("{} compared", counted(counts.compared, "command")));
+/// What passed, since a command that only ran proves less than one whose output matched.
+fn strengths(passed: Checks) -> String {
+    let parts = [
+        (passed.compared, format!("{} by output", passed.compared)),
+        (
+            passed.only_ran,
+            format!("{} only by status", passed.only_ran),
+        ),
+        (passed.others, counted(passed.others, "other check")),
+        (passed.links, counted(passed.links, "link")),
+    ];
+    let parts = Vec::from_iter(
+        parts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(_, text)| text),
+    );
+    if parts.is_empty() {
+        return String::new();
     }
-    if counts.only_ran > 0 {
-        parts.push(format!("{} only ran", counts.only_ran));
-    }
-    if counts.other_checks > 0 {
-        parts.push(counted(counts.other_checks, "other check"));
-    }
-    if counts.links > 0 {
-        parts.push(counted(counts.links, "link"));
-    }
-    parts
+    format!("; passed: {}", parts.join(", "))
 }
 
 fn conclusion(summary: &Summary) -> String {
@@ -334,12 +339,11 @@ fn conclusion(summary: &Summary) -> String {
         Outcome::NothingRan if summary.is_empty() => paint(WARNING, "empty:"),
         Outcome::Failed | Outcome::NothingRan => paint(FAILURE, "failed:"),
     };
-    let mut details = vec![counted(summary.documents, "document")];
-    details.extend(strengths(summary.counts));
-    details.push(duration(summary.duration));
     format!(
-        "{word} {} ({})\n",
+        "{word} {} ({}, {}{})\n",
         statuses(summary.counts),
-        details.join(", ")
+        counted(summary.documents, "document"),
+        duration(summary.duration),
+        strengths(summary.counts.proved)
     )
 }

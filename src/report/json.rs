@@ -20,7 +20,7 @@ const VERSION: u32 = 1;
 /// The fields that follow `documents`.
 #[derive(Serialize)]
 struct RunJson<'a> {
-    summary: CountsJson,
+    summary: serde_json::Value,
     sandbox: LayersJson,
     audited: Option<&'a BTreeSet<String>>,
     empty: bool,
@@ -33,19 +33,6 @@ struct RunJson<'a> {
     hidden: Vec<Cow<'a, str>>,
     warnings: Vec<WarningJson<'a>>,
     errors: Vec<WarningJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct CountsJson {
-    passed: usize,
-    failed: usize,
-    skipped: usize,
-    not_run: usize,
-    updated: usize,
-    compared: usize,
-    only_ran: usize,
-    links: usize,
-    known: usize,
 }
 
 #[derive(Serialize)]
@@ -137,20 +124,15 @@ enum FailureJson<'a> {
     },
 }
 
-impl From<Counts> for CountsJson {
-    fn from(counts: Counts) -> Self {
-        Self {
-            passed: counts.passed,
-            failed: counts.failed,
-            skipped: counts.skipped,
-            not_run: counts.not_run,
-            updated: counts.updated,
-            compared: counts.compared,
-            only_ran: counts.only_ran,
-            links: counts.links,
-            known: counts.known,
-        }
-    }
+fn counts(counts: Counts) -> serde_json::Value {
+    let statuses = [
+        ("passed", counts.passed),
+        ("failed", counts.failed),
+        ("skipped", counts.skipped),
+        ("not_run", counts.not_run),
+        ("updated", counts.updated),
+    ];
+    statuses.into_iter().chain(counts.by_name()).collect()
 }
 
 /// The layers that each of `sets` has.
@@ -281,7 +263,7 @@ impl Reporter for Json {
         let skipped_links = summary.skipped_links.iter();
         let errors = ending::run_failures(summary);
         let rest = to_text(&RunJson {
-            summary: summary.counts.into(),
+            summary: counts(summary.counts),
             sandbox: common_layers(&layers),
             audited: summary.audited.as_ref(),
             empty: summary.is_empty(),

@@ -108,12 +108,7 @@ fn testcase(document: &DocumentReport, test: &Test, name: &str) -> String {
 
 fn properties(counts: Counts) -> String {
     let mut text = "    <properties>".to_owned();
-    for (name, value) in [
-        ("compared", counts.compared),
-        ("only_ran", counts.only_ran),
-        ("links", counts.links),
-        ("known", counts.known),
-    ] {
+    for (name, value) in counts.by_name() {
         text += &format!(r#"<property name="{name}" value="{value}"/>"#);
     }
     text + "</properties>\n"

@@ -26,35 +26,63 @@ pub(crate) struct Counts {
     /// What the baseline lists, or its failures left not run. These are among the skipped.
     pub(crate) known: usize,
 
+    /// The steps that passed.
+    pub(crate) proved: Checks,
+    /// Those, and the ones that failed.
+    pub(crate) checked: Checks,
+}
+
+/// Each step is in one of these.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Checks {
     /// Commands and scripts whose output was compared with the page.
     pub(crate) compared: usize,
     /// Commands and scripts of which only the exit status was checked.
     pub(crate) only_ran: usize,
     pub(crate) links: usize,
-    /// Regions, and directives such as `calls`.
-    pub(crate) other_checks: usize,
+    /// Regions, directives such as `calls`, and what failed outside the page's steps.
+    pub(crate) others: usize,
+}
+
+impl Checks {
+    fn add(&mut self, step: &StepResult) {
+        match step.kind {
+            Kind::Command | Kind::Script if step.compared => self.compared += 1,
+            Kind::Command | Kind::Script => self.only_ran += 1,
+            Kind::Link => self.links += 1,
+            _ => self.others += 1,
+        }
+    }
 }
 
 impl Counts {
     pub(crate) fn add(&mut self, step: &StepResult) {
         match step.status {
-            Status::Passed | Status::Updated => self.passed += 1,
+            Status::Passed | Status::Updated => {
+                self.passed += 1;
+                self.proved.add(step);
+            }
             Status::Failed(_) => self.failed += 1,
             Status::Skipped(_) => self.skipped += 1,
             Status::NotRun => self.not_run += 1,
         }
         self.updated += usize::from(step.status == Status::Updated);
         self.known += usize::from(step.is_known);
-        if !was_checked(step) {
-            return;
+        if was_checked(step) {
+            self.checked.add(step);
         }
-        match step.kind {
-            Kind::Command | Kind::Script if step.compared => self.compared += 1,
-            Kind::Command | Kind::Script => self.only_ran += 1,
-            Kind::Link => self.links += 1,
-            kind if kind.is_check() => self.other_checks += 1,
-            _ => {}
-        }
+    }
+
+    /// What the reports for programs say besides the statuses.
+    pub(super) fn by_name(self) -> [(&'static str, usize); 6] {
+        [
+            ("compared", self.checked.compared),
+            ("only_ran", self.checked.only_ran),
+            ("links", self.checked.links),
+            ("known", self.known),
+            ("other_checks", self.checked.others),
+            ("matched", self.proved.compared),
+        ]
     }
 }
 

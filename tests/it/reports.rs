@@ -29,7 +29,7 @@ fn json_has_the_documented_fields() {
     assert_eq!(
         report["summary"],
         json!({"passed": 1, "failed": 1, "skipped": 1, "not_run": 1, "updated": 0,
-            "compared": 1, "only_ran": 1, "links": 0, "known": 0})
+            "compared": 1, "only_ran": 1, "links": 0, "known": 0, "other_checks": 0, "matched": 0})
     );
     assert_eq!(report["documents"][0]["path"], "a&<b>,:.md");
     let steps = report["documents"][0]["steps"].as_array().unwrap();

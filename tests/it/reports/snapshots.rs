@@ -14,8 +14,8 @@ const SANDBOX: &str = "--sandbox --sandbox-guard off";
 #[track_caller]
 fn check(name: &str, project: &Project, arguments: &str) {
     let outcome = project.run(arguments);
-    let durations = Regex::new(r"[0-9.]+ m?s\)").unwrap();
-    let report = durations.replace_all(&outcome.stdout, "TIME)");
+    let durations = Regex::new(r"[0-9.]+ m?s([;)])").unwrap();
+    let report = durations.replace_all(&outcome.stdout, "TIME$1");
     let actual = format!("{report}{}[{}]\n", outcome.stderr, outcome.status);
     let path = Path::new(REPOSITORY).join(format!("tests/it/reports/snapshots/{name}.txt"));
     if std::env::var_os("REGENERATE").is_some() {
