@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::args::{self, Invocation, Job};
-use super::watch::Watch;
+use super::watch::{Inputs, Watch};
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Driver, FrontEnd, Project, remove_stale_reports, save_refusal};
@@ -51,21 +51,28 @@ fn driver(
 
 /// Runs the documents once, or under `--watch` after every change.
 pub(super) fn check(invocation: &Invocation, directory: &Path) -> Exit {
-    let mut is_watching = false;
+    let mut errors = Vec::new();
+    let settings = settings_of(invocation, directory, &mut errors);
+    if !settings.watch || !errors.is_empty() {
+        return check_once(invocation, &settings, directory, errors);
+    }
+    // Once it has begun, an error in the rc file is something to mend and save again.
+    let mut watch = Watch::default();
+    // If this fails, the run says so.
+    let _ = interrupt::listen();
     loop {
+        let inputs = Inputs {
+            arguments: &invocation.paths,
+            settings: &settings_of(invocation, directory, &mut Vec::new()),
+            directory,
+        };
+        let before = inputs.snapshot();
+        // Read after the snapshot, so that no edit falls between the two.
         let mut errors = Vec::new();
         let settings = settings_of(invocation, directory, &mut errors);
-        // Once it has begun, an error in the rc file is something to mend and save again.
-        is_watching |= settings.watch && errors.is_empty();
-        if !is_watching {
-            return check_once(invocation, &settings, directory, errors);
-        }
-        let watch = Watch::before_run(&invocation.paths, &settings, directory);
         let exit = check_once(invocation, &settings, directory, errors);
-        if !interrupt::happened()
-            && let Err(error) = watch.await_change()
-        {
-            return refuse(&[Diagnostic::new(error)]);
+        if !interrupt::happened() {
+            watch.await_change(&inputs, &before);
         }
         if interrupt::happened() {
             return exit;

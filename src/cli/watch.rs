@@ -1,142 +1,154 @@
-//! Waits for a file to change. Watching starts after each run, so the run's own writes never count.
+//! Waits for a file to change, during a run or after it.
+//!
+//! It compares stamps at intervals, and asks for no notifications: those are limited in number,
+//! and do not come from every mount.
+//!
+//! Nothing tells an editor's write from the run's own. So a change during a run starts another,
+//! until the file has shown that it changes in every run.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use notify::{RecursiveMode, Watcher};
+use std::time::{Duration, Instant};
 
 use crate::diagnostic::wording::from_here;
-use crate::driver::{Finder, Target, is_own_stream};
+use crate::driver::{Finder, is_own_stream, tracked_files};
 use crate::os::interrupt;
+use crate::os::path::normalized;
 use crate::os::project::walker;
-use crate::report::console;
+use crate::os::stamp::Stamp;
+use crate::report::{console, ending};
 use crate::settings::{self, RC_FILE_NAME, Settings};
 
+const INTERVAL: Duration = Duration::from_millis(200);
+/// In a large project, the pause is this many times as long as a look.
+const IDLE_RATIO: u32 = 10;
 /// Editors save in several steps.
 const QUIET: Duration = Duration::from_millis(50);
-const MOST_BURSTS: usize = 20;
+/// Of runs in a row that only a change during the run before has started.
+const MOST_REPEATS: usize = 4;
 
-#[derive(Debug, thiserror::Error)]
-pub(super) enum WatchError {
-    #[error("cannot watch for changes: {0}")]
-    Notify(#[from] notify::Error),
-    #[error("cannot watch for changes: {0}")]
-    Signal(#[from] io::Error),
+type Snapshot = BTreeMap<PathBuf, Stamp>;
+
+/// The files that a run depends on.
+pub(super) struct Inputs<'a> {
+    /// The paths of the command line.
+    pub(super) arguments: &'a [PathBuf],
+    pub(super) settings: &'a Settings,
+    /// The current one.
+    pub(super) directory: &'a Path,
 }
 
-/// What a change would alter.
-#[derive(PartialEq, Eq)]
-enum State {
-    Directory,
-    File {
-        seconds: i64,
-        nanoseconds: i64,
-        size: u64,
-    },
-}
-
-type Snapshot = BTreeMap<PathBuf, State>;
-
+/// What the runs so far have shown of the files.
+#[derive(Default)]
 pub(super) struct Watch {
-    roots: Vec<PathBuf>,
-    /// As they were when the run began.
-    documents: Snapshot,
+    /// Those that have lasted through a run unchanged.
+    steady: BTreeSet<PathBuf>,
+    /// Those that the runs write.
+    own: BTreeSet<PathBuf>,
+    repeats: usize,
 }
 
 impl Watch {
-    /// `arguments` are the paths of the command line, and `directory` is the current one.
-    pub(super) fn before_run(arguments: &[PathBuf], settings: &Settings, directory: &Path) -> Self {
-        let named: Vec<_> = arguments
-            .iter()
-            .map(|argument| {
-                Target::at_line(argument).map_or(argument.clone(), |target| target.path)
-            })
-            .collect();
-        let mut roots = inputs(settings, directory);
-        roots.extend(named.iter().cloned());
-        let mut documents = Snapshot::new();
-        if !settings.update {
-            let finder = Finder::new(settings, directory);
-            documents = snapshot(&roots);
-            documents.retain(|path, _| finder.is_document(path) || named.contains(path));
-        }
-        Self { roots, documents }
-    }
-
-    /// Returns after a change, or after a signal.
-    pub(super) fn await_change(&self) -> Result<(), WatchError> {
-        interrupt::listen()?;
-        let (mut woken, waker) = UnixStream::pair()?;
-        woken.set_read_timeout(Some(QUIET))?;
-        waker.set_nonblocking(true)?;
-        let mut watcher =
-            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                if !event.is_ok_and(|event| event.kind.is_access()) {
-                    // A full socket wakes its reader just as well.
-                    let _ = (&waker).write(b"!");
-                }
-            })?;
-        let before = snapshot(&self.roots);
-        for directory in directories(&before) {
-            if let Err(error) = watcher.watch(&directory, RecursiveMode::NonRecursive)
-                && directory.exists()
-            {
-                return Err(error.into());
-            }
-        }
-        self.warn_of_stale_documents(&before);
-        console::err("\nWatching for changes. Press Ctrl-C to stop.\n");
-        while interrupt::wait_for(woken.as_fd()) {
-            wait_for_quiet(&mut woken);
-            if snapshot(&self.roots) != before {
-                console::err("\n");
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Nothing tells an editor's write from the run's own, and to run again for the latter would
-    /// never end.
-    fn warn_of_stale_documents(&self, now: &Snapshot) {
-        let mut changed = BTreeSet::new();
-        for (path, old) in &self.documents {
-            if now.get(path).is_some_and(|new| new != old) {
-                changed.insert(from_here(path.strip_prefix(".").unwrap_or(path)));
-            }
-        }
-        for path in changed {
-            let path = path.display();
-            console::warn(&format!(
-                "{path} changed during the run; save it again to test it as it is now"
+    /// `before` is from the start of the run. Returns after a change, or after a signal.
+    pub(super) fn await_change(&mut self, inputs: &Inputs, before: &Snapshot) {
+        let mut after = inputs.snapshot();
+        let changed = differences(before, &after);
+        let finder = Finder::new(inputs.settings, inputs.directory);
+        let is_edit = |path: &&PathBuf| {
+            let is_users = self.steady.contains(*path) || finder.is_document(path);
+            let may_repeat = self.repeats == 0 || (is_users && self.repeats < MOST_REPEATS);
+            may_repeat && !self.own.contains(*path)
+        };
+        let edits = BTreeSet::from_iter(changed.iter().filter(is_edit).cloned());
+        let unchanged = after.keys().filter(|path| !changed.contains(*path));
+        self.steady.extend(unchanged.cloned());
+        if !edits.is_empty() {
+            self.repeats += 1;
+            let names = names(&edits);
+            return console::err(&format!(
+                "\nRunning again: {names} changed during the run.\n\n"
             ));
+        }
+        self.repeats = 0;
+        if !changed.is_empty() {
+            console::warn(&format!(
+                "{} changed during the run, which seems to write there; if it was you, save again",
+                names(&changed)
+            ));
+        }
+        self.own.extend(changed);
+        console::err("\nWatching for changes. Press Ctrl-C to stop.\n");
+        let mut pause = INTERVAL;
+        let mut is_first = true;
+        while interrupt::pause(pause) {
+            let started = Instant::now();
+            let now = inputs.snapshot();
+            pause = INTERVAL.max(started.elapsed() * IDLE_RATIO);
+            let mut edits = differences(&after, &now);
+            // The end of the report may still have been on its way, as through `tee`.
+            edits.retain(|path| !(is_first && self.own.contains(path)));
+            if !edits.is_empty() {
+                self.own.retain(|path| !edits.contains(path));
+                self.steady.extend(edits);
+                interrupt::pause(QUIET);
+                return console::err("\n");
+            }
+            (after, is_first) = (now, false);
         }
     }
 }
 
-/// What a run depends on, besides the documents.
-fn inputs(settings: &Settings, directory: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![directory.to_owned()];
-    paths.extend(settings::find_rc(directory));
-    paths.extend(settings.baseline.clone());
-    for list in [&settings.mocks, &settings.setup, &settings.teardown] {
-        paths.extend(list.iter().cloned());
+fn differences(old: &Snapshot, new: &Snapshot) -> BTreeSet<PathBuf> {
+    let paths = old.keys().chain(new.keys());
+    let changed = paths.filter(|path| old.get(*path) != new.get(*path));
+    changed.cloned().collect()
+}
+
+fn names(paths: &BTreeSet<PathBuf>) -> String {
+    ending::some_paths(paths.iter().map(|path| from_here(path)))
+}
+
+impl Inputs<'_> {
+    /// What cannot be read is left out.
+    pub(super) fn snapshot(&self) -> Snapshot {
+        let settings = self.settings;
+        let finder = Finder::new(settings, self.directory);
+        let mut files = tracked_files(self.directory);
+        files.retain(|path| path.iter().all(|name| matters(Path::new(name))));
+        let found = finder.discover(self.arguments, &mut Vec::new(), &mut Vec::new());
+        for target in found.targets {
+            files.extend([target.path.with_added_extension("mocks"), target.path]);
+        }
+        files.extend(settings::find_rc(self.directory));
+        let hooks = settings.setup.iter().chain(&settings.teardown);
+        files.extend(hooks.chain(&settings.baseline).cloned());
+        // Whatever ignores them, as it does a build directory.
+        let bin_dirs = settings.bin_dirs.iter().map(|bin_dir| &bin_dir.resolved);
+        for directory in bin_dirs.chain(&settings.mocks) {
+            let entries = directory.read_dir().into_iter().flatten().flatten();
+            files.extend(entries.map(|entry| entry.path()));
+        }
+        let named = self.arguments.iter().filter(|path| path.is_dir());
+        for directory in named.map(PathBuf::as_path).chain([self.directory]) {
+            let mut walker = walker(directory);
+            walker
+                .hidden(false)
+                .filter_entry(|entry| matters(entry.path()));
+            files.extend(walker.build().flatten().map(|entry| entry.into_path()));
+        }
+        let mut files: BTreeSet<_> = files
+            .iter()
+            .map(|path| normalized(&self.directory.join(path)))
+            .collect();
+        for (_, report) in &settings.reports {
+            files.remove(report);
+        }
+        let stamped = |path: PathBuf| {
+            let file = path.metadata().ok()?;
+            (file.is_file() && !is_own_stream(&file)).then(|| (path, Stamp::of(&file)))
+        };
+        files.into_iter().filter_map(stamped).collect()
     }
-    // One by one, because a build directory is ignored, and holds much else.
-    for bin_dir in &settings.bin_dirs {
-        let entries = bin_dir.resolved.read_dir().into_iter().flatten().flatten();
-        paths.extend(
-            entries
-                .map(|entry| entry.path())
-                .filter(|path| path.is_file()),
-        );
-    }
-    paths
 }
 
 fn matters(path: &Path) -> bool {
@@ -144,58 +156,4 @@ fn matters(path: &Path) -> bool {
     let is_hidden = name.starts_with('.') && name != RC_FILE_NAME && name != ".shimdoc";
     let is_backup = name.ends_with('~') || name.starts_with('#');
     !is_hidden && !is_backup && name != "node_modules"
-}
-
-fn state(path: &Path) -> Option<State> {
-    let metadata = path.metadata().ok()?;
-    if metadata.is_dir() {
-        return Some(State::Directory);
-    }
-    if is_own_stream(&metadata) {
-        return None;
-    }
-    Some(State::File {
-        seconds: metadata.ctime(),
-        nanoseconds: metadata.ctime_nsec(),
-        size: metadata.size(),
-    })
-}
-
-/// The roots, and all below them that is not ignored.
-fn snapshot(roots: &[PathBuf]) -> Snapshot {
-    let mut snapshot = Snapshot::new();
-    for root in roots {
-        let mut walker = walker(root);
-        walker
-            .hidden(false)
-            .filter_entry(|entry| matters(entry.path()));
-        for entry in walker.build().flatten() {
-            if let Some(state) = state(entry.path()) {
-                snapshot.insert(entry.into_path(), state);
-            }
-        }
-    }
-    snapshot
-}
-
-/// An editor may replace a file, so a file is watched through its directory.
-fn directories(snapshot: &Snapshot) -> BTreeSet<PathBuf> {
-    let mut directories = BTreeSet::new();
-    for (path, state) in snapshot {
-        if let Ok(mut real) = path.canonicalize() {
-            if *state != State::Directory {
-                real.pop();
-            }
-            directories.insert(real);
-        }
-    }
-    directories
-}
-
-fn wait_for_quiet(woken: &mut UnixStream) {
-    for _ in 0..MOST_BURSTS {
-        if woken.read(&mut [0; 4096]).is_err() {
-            return;
-        }
-    }
 }

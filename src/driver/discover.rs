@@ -54,7 +54,7 @@ impl Target {
     }
 
     /// `PATH:LINE`, if there is such a file.
-    pub(crate) fn at_line(argument: &Path) -> Option<Self> {
+    fn at_line(argument: &Path) -> Option<Self> {
         let (path, line) = argument.to_str()?.rsplit_once(':')?;
         let lines = vec![line.parse().ok()?];
         Path::new(path).is_file().then(|| Self {

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use actions::JAVASCRIPT_DIRECTORY;
-pub(crate) use discover::{Discovery, Finder, Target};
+pub(crate) use discover::{Discovery, Finder, Target, tracked_files};
 pub(crate) use execute::Run;
 pub(crate) use project::{Project, read_source};
 pub(crate) use report_files::{is_own_stream, remove_stale_reports, save_refusal};

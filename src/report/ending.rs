@@ -1,6 +1,6 @@
 //! The end of a report: what was in force, what went unchecked, what to try next, and the counts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::style::{self, FAILURE, SUCCESS, WARNING, paint, visible};
 use super::summary::Checks;
@@ -12,7 +12,7 @@ use crate::sandbox::Layers;
 use crate::settings::table::key_of;
 
 const MOST_CURES: usize = 5;
-const MOST_HIDDEN_NAMES: usize = 5;
+const MOST_NAMES: usize = 5;
 /// With fewer failures, each one's own hint is still in sight.
 const MANY_FAILURES: usize = 3;
 
@@ -184,16 +184,20 @@ fn unchecked_notes(summary: &Summary) -> Vec<String> {
     lines
 }
 
+/// The first few by name, and how many more there are.
+pub(crate) fn some_paths<'a>(mut paths: impl Iterator<Item = &'a Path>) -> String {
+    let mut names = Vec::from_iter(paths.by_ref().take(MOST_NAMES).map(style::path));
+    if let more @ 1.. = paths.count() {
+        names.push(format!("{more} more"));
+    }
+    names.join(", ")
+}
+
 pub(crate) fn hidden_documents(hidden: &[PathBuf]) -> Option<String> {
     if hidden.is_empty() {
         return None;
     }
-    let shown = hidden.iter().take(MOST_HIDDEN_NAMES);
-    let mut names: Vec<_> = shown.map(|path| style::path(path)).collect();
-    if hidden.len() > MOST_HIDDEN_NAMES {
-        names.push(format!("{} more", hidden.len() - MOST_HIDDEN_NAMES));
-    }
-    let names = names.join(", ");
+    let names = some_paths(hidden.iter().map(PathBuf::as_path));
     Some(format!(
         "note: hidden documents were left out ({names}); name the path to read them"
     ))

@@ -1,7 +1,7 @@
 //! What needs a person at a terminal: review, watch, the debug shell and the progress line.
 
 use crate::harness::terminal::Terminal;
-use crate::harness::{Project, console, directive, needs};
+use crate::harness::{Project, console, directive, needs, wait_until};
 
 const QUESTION: &str = "[q]uit: ";
 const WATCHING: &str = "Watching for changes.";
@@ -35,54 +35,64 @@ fn review_can_be_interrupted_and_needs_an_answer() {
 }
 
 #[test]
-fn watch_runs_again_after_a_change_but_not_after_its_own_writes() {
-    let project = Project::session("$ echo >>runs; false");
-    let mut terminal =
-        Terminal::start(project.command("--watch --color never --report json=out.json"));
-    terminal.expect("failed:").expect(WATCHING);
-    // Time for a wrong second run to start.
-    std::thread::sleep(std::time::Duration::from_millis(300));
-    assert_eq!(project.read("runs"), "\n");
-    project.write("new.md", console("$ echo 'open"));
-    terminal.expect("new.md:2").expect(WATCHING);
-    project.write("new.md", console("$ true"));
-    terminal
-        .expect("PASS new.md")
-        .expect(WATCHING)
-        .send(CONTROL_C)
-        .exits(130);
+fn watch_runs_again_after_a_change_but_not_for_ever_after_its_own_writes() {
+    for (write, runs) in [
+        ("echo >>log", 2),
+        ("mktemp ./XXXXXX", 2),
+        ("echo >>notes.md", 5),
+    ] {
+        let project = Project::session(&format!("$ echo >>~/runs; {write}; false"));
+        let mut terminal =
+            Terminal::start(project.command("--watch --color never --report json=out.json"));
+        terminal.expect("seems to write there").expect(WATCHING);
+        // Time for a wrong run to start.
+        std::thread::sleep(std::time::Duration::from_millis(600));
+        assert_eq!(project.read("../home/runs").len(), runs, "{write}");
+        project.write("new.md", console("$ echo 'open"));
+        terminal.expect("new.md:2").expect(WATCHING);
+        project.write("new.md", console("$ true"));
+        terminal
+            .expect("PASS new.md")
+            .expect(WATCHING)
+            .send(CONTROL_C)
+            .exits(130);
+    }
 }
 
 #[test]
-fn watch_names_a_document_that_changed_during_the_run() {
-    let project = Project::session("$ echo >>notes.md; echo >>new.md; echo >>log")
-        .file("notes.md", "")
-        .file("log", "");
-    let mut terminal = Terminal::start(project.command("--watch --color never"));
-    terminal
-        .expect("1 passed")
-        .expect("notes.md changed during the run")
-        .expect(WATCHING)
-        .send(CONTROL_C)
-        .exits(130);
-    assert_eq!(
-        terminal.screen().matches("during the run").count(),
-        1,
-        "{}",
-        terminal.screen()
-    );
-    let project = Project::session("$ echo new\nold");
-    let mut terminal = Terminal::start(project.command("--watch --update"));
-    terminal
-        .expect("1 updated")
-        .expect(WATCHING)
-        .send(CONTROL_C)
-        .exits(130);
+fn watch_runs_again_after_each_edit_during_a_run() {
+    let waits = "$ cat data bin/*; touch ~/started; until rm ~/go 2>/dev/null; do sleep 0.05; done";
+    let project = Project::session(waits).file("data", "").file("bin/old", "");
+    let project = project.file(".gitignore", "bin\n");
+    let mut terminal = Terminal::start(project.command("--watch --bin-dir bin -v"));
+    let during_a_run = |file: &str, text: &str| {
+        let started = project.path("../home/started");
+        wait_until("a run starts", || std::fs::remove_file(&started).is_ok());
+        project.write(file, text);
+        project.write("../home/go", "");
+    };
+    during_a_run("bin/new", "first\n");
+    during_a_run("data", "second\n");
+    during_a_run("data", "third\n");
+    during_a_run("../home/other", "");
+    terminal.expect("first").expect("second").expect("third");
+    terminal.expect(WATCHING).send(CONTROL_C).exits(130);
     assert!(
-        !terminal.screen().contains("during the run"),
+        !terminal.screen().contains("warning"),
         "{}",
         terminal.screen()
     );
+}
+
+#[test]
+fn watch_goes_on_beside_a_directory_that_it_cannot_read() {
+    let project = Project::session("$ true").file("volume/a", "");
+    let project = project.mode("volume", 0).unprivileged();
+    let mut terminal = Terminal::start(project.command("--watch --color never doc.md"));
+    terminal.expect("PASS").expect(WATCHING);
+    project.write("doc.md", console("$ false"));
+    terminal.expect("FAIL").send(CONTROL_C).exits(130);
+    project.mode("volume", 0o755);
 }
 
 #[test]
