@@ -316,11 +316,11 @@ pub(super) fn statuses(counts: Counts) -> String {
 /// What passed, since a command that only ran proves less than one whose output matched.
 fn strengths(passed: Checks) -> String {
     let parts = [
-        (passed.compared, format!("{} by output", passed.compared)),
         (
-            passed.only_ran,
-            format!("{} only by status", passed.only_ran),
+            passed.compared,
+            counted(passed.compared, "command") + " compared",
         ),
+        (passed.only_ran, format!("{} only ran", passed.only_ran)),
         (passed.others, counted(passed.others, "other check")),
         (passed.links, counted(passed.links, "link")),
     ];

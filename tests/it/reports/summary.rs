@@ -9,7 +9,7 @@ fn the_summary_tells_compared_commands_from_the_rest() {
         &directive("check-file f"),
         "```\n```\n[a](doc.md)\n",
     ]);
-    let counts = "; passed: 1 by output, 2 only by status, 1 other check, 1 link)";
+    let counts = "; passed: 1 command compared, 2 only ran, 1 other check, 1 link)";
     for format in ["pretty", "dot", "tap", "github"] {
         project
             .run(&format!("--format {format}"))
@@ -38,7 +38,7 @@ fn the_counts_add_up_and_a_failure_is_never_among_what_passed() {
     project
         .run("--report json=r.json")
         .fails_with("failed: 2 passed, 4 failed (")
-        .says("; passed: 1 by output, 1 only by status)");
+        .says("; passed: 1 command compared, 1 only ran)");
     let report = project.bash("cat r.json").json();
     let names = ["compared", "only_ran", "links", "other_checks", "matched"];
     assert_eq!(names.map(|name| &report["summary"][name]), [2, 2, 1, 1, 1]);
