@@ -21,6 +21,7 @@ use crate::settings::values::Exclude;
 
 /// A larger hidden tree is a cache or an environment, and not worth the wait for a note.
 const MOST_HIDDEN_ENTRIES: usize = 1000;
+const LONG_DASHES: [char; 5] = ['\u{2010}', '\u{2011}', '–', '—', '−'];
 
 #[derive(Debug, thiserror::Error)]
 enum DiscoveryError {
@@ -33,6 +34,8 @@ enum DiscoveryError {
         glob: PathBuf,
         cause: globset::Error,
     },
+    #[error("`{}` starts with a long dash; a flag starts with two plain ones", .0.display())]
+    LongDash(PathBuf),
     #[error("no document matches `{}`", .0.display())]
     NoMatch(PathBuf),
 }
@@ -171,6 +174,9 @@ impl Finder {
             Ok(_) => found.targets.push(Target::whole(argument.to_owned())),
             Err(cause) => match Target::at_line(argument) {
                 Some(target) => found.targets.push(target),
+                None if argument.to_string_lossy().starts_with(LONG_DASHES) => {
+                    return Err(DiscoveryError::LongDash(argument.to_owned()));
+                }
                 None if glob::is_glob(argument) => self.expand_glob(argument, found)?,
                 None => {
                     return Err(DiscoveryError::Read {

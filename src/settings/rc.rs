@@ -3,11 +3,14 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::assignment::pasted::{self, Pasted};
 use super::assignment::{Assignment, Origin, SettingError, by_key};
 use super::table::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::os::project::repository_root;
 use crate::os::text_file;
+use crate::syntax::conflict::is_conflict_mark;
+use crate::syntax::invisible::words_as_seen;
 
 pub(crate) const FILE_NAME: &str = ".shimdocrc";
 
@@ -53,7 +56,9 @@ pub(crate) fn read(directory: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assign
 /// The assignments in the text of `file`. A key without a value assigns nothing.
 pub(crate) fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Vec<Assignment> {
     let mut assignments = Vec::new();
-    for (index, line) in text_file::without_bom(text).lines().enumerate() {
+    let mut is_in_conflict = false;
+    for (index, line) in text.lines().enumerate() {
+        let line = words_as_seen(line);
         let line = line.trim();
         if line.is_empty() || line.starts_with('#') {
             continue;
@@ -69,33 +74,54 @@ pub(crate) fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Ve
                 value: value.to_owned(),
                 origin,
             }),
-            Err(error) => errors.push(origin.diagnostic(error)),
+            Err(_) if is_in_conflict => is_in_conflict = !line.starts_with('>'),
+            Err(error) => {
+                is_in_conflict = matches!(error, SettingError::Conflict) && line.starts_with('<');
+                errors.push(origin.diagnostic(error));
+            }
         }
     }
     assignments
 }
 
 fn parse_line(line: &str) -> Result<(&'static Setting, &str), SettingError> {
+    let in_line = |cause| SettingError::Pasted {
+        subject: "the line".to_owned(),
+        cause,
+    };
+    if is_conflict_mark(line) || line == "=======" {
+        return Err(SettingError::Conflict);
+    } else if line.starts_with(';') {
+        return Err(in_line(Pasted::Semicolon));
+    }
     let line = line.strip_prefix("export ").unwrap_or(line);
-    let (key, value) = line.split_once('=').ok_or(SettingError::NotAnAssignment)?;
-    let value = parse_value(value)?;
-    Ok((by_key(key.trim())?, value))
+    if let Some(cause) = line.split('=').next().and_then(pasted::lookalike) {
+        return Err(in_line(cause));
+    }
+    let (key, text) = line.split_once('=').ok_or(SettingError::NotAnAssignment)?;
+    let setting = by_key(key.trim())?;
+    Ok((setting, parse_value(setting, text)?))
 }
 
 /// What follows the `=`, without its quotes and any comment.
-fn parse_value(text: &str) -> Result<&str, SettingError> {
+fn parse_value<'a>(setting: &Setting, text: &'a str) -> Result<&'a str, SettingError> {
+    let in_value = |cause| SettingError::in_value(&setting.key(), cause);
     for quote in ['"', '\''] {
         if let Some(quoted) = text.trim_start().strip_prefix(quote) {
-            return match quoted.split_once(quote) {
-                Some((value, after)) if after.is_empty() || after.trim_start().starts_with('#') => {
-                    Ok(value)
-                }
-                _ => Err(SettingError::OpenQuote),
+            return match quoted
+                .split_once(quote)
+                .map(|(value, after)| (value, after.trim_start()))
+            {
+                Some((value, after)) if after.is_empty() || after.starts_with('#') => Ok(value),
+                Some((_, after)) if after.starts_with(';') => Err(in_value(Pasted::Semicolon)),
+                Some(_) => Err(SettingError::AfterQuote),
+                None => Err(pasted::lookalike(quoted).map_or(SettingError::OpenQuote, in_value)),
             };
         }
     }
     let comments = [" #", "\t#"].iter().filter_map(|mark| text.find(mark));
-    Ok(text[..comments.min().unwrap_or(text.len())].trim())
+    let value = text[..comments.min().unwrap_or(text.len())].trim();
+    pasted::in_unquoted(setting, value).map_or(Ok(value), |cause| Err(in_value(cause)))
 }
 
 #[cfg(test)]

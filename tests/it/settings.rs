@@ -120,3 +120,79 @@ fn a_tilde_is_the_home_directory_wherever_a_path_is_set() {
     let set = format!("<!-- shimdoc set bin-dir=~/bin workdir=~ -->\n{session}");
     project().file("doc.md", set).run("").passes();
 }
+
+#[test]
+fn what_was_pasted_into_a_value_is_named() {
+    for (name, value, cause) in [
+        ("skip-command", "‘tool *’", "curly quote"),
+        ("skip-command", "tool –all", "long dash"),
+        ("skip-command", "[\"tool *\"]", "brackets"),
+        ("sandbox-deny", "(cp mv)", "brackets"),
+        ("sandbox-deny", "cp;mv", "semicolon"),
+        ("sandbox-deny", "cp，mv", "U+FF0C"),
+        ("sandbox-deny", "cp,\"mv\"", "quotes"),
+        ("sandbox-deny", "git*", "names in full"),
+        ("language", "console sh", "commas"),
+        ("language", "{console,sh}", "commas"),
+        ("exclude", "[drafts]", "brackets"),
+        ("exclude", "a.md ; old", "semicolon"),
+        ("strict", "true;", "semicolon"),
+        ("secret", "“key-[0-9]+”", "curly quote"),
+        ("env", "A=“b c”", "curly quote"),
+        ("prompt", "[\"$\", \"%\"]", "brackets"),
+    ] {
+        let key = format!("SHIMDOC_{}", name.replace('-', "_").to_uppercase());
+        let in_file = partly_checked().file(".shimdocrc", format!("\n{key}={value}"));
+        in_file.run("").refuses(".shimdocrc:2: ").complains(cause);
+        let in_variable = partly_checked().env(&key, value);
+        in_variable.run("").refuses(&key).complains(cause);
+        if name != "strict" {
+            let flag = format!("--{name} '{value}'");
+            partly_checked().run(&flag).refuses(name).complains(cause);
+        }
+    }
+    partly_checked().run("—strict").refuses("long dash");
+}
+
+#[test]
+fn what_was_pasted_into_the_rc_file_is_named_once() {
+    for (text, cause) in [
+        ("SHIMDOC_SKIP_COMMAND=tool *;aws *", "semicolon"),
+        ("SHIMDOC_SKIP_COMMAND=tool *, aws *", "comma"),
+        ("SHIMDOC_SKIP_COMMAND='tool\u{a0}*'", "U+00A0"),
+        ("SHIMDOC_SKIP_COMMAND=\"tool *”", "curly quote"),
+        ("SHIMDOC_SANDBOX_DENY='cp','mv'", "closing quote"),
+        ("SHIMDOC_PROMPT='%';", "semicolon"),
+        ("SHIMDOC_PROMPT=%;", "semicolon"),
+        ("; a remark", "semicolon"),
+        ("SHIMDOC_STRICT＝true", "U+FF1D"),
+        (
+            "<<<<<<< a\nSHIMDOC_JOBS=1\n||||||| b\n=======\n>>>>>>> c",
+            "merge conflict",
+        ),
+    ] {
+        let outcome = partly_checked().file(".shimdocrc", text).run("");
+        outcome.refuses(".shimdocrc:1: ").complains(cause);
+        assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
+    }
+}
+
+#[test]
+fn the_rc_file_is_read_as_it_is_seen() {
+    let text = "\u{200b}# a\n\u{feff}SHIMDOC_SKIP\u{ad}_COMMAND=tool\u{a0}*\u{200b}\u{a0}# why";
+    let project = Project::session("$ tool a\n$ true").file(".shimdocrc", text);
+    project.run("").passes().says("1 skipped");
+}
+
+#[test]
+fn a_character_that_is_meant_stays() {
+    let rc = "SHIMDOC_ENV='A=“b”'\nSHIMDOC_ENV=B=c;d\nSHIMDOC_COMMENT=;;\nSHIMDOC_ELLIPSIS=[…]\n\
+              SHIMDOC_SKIP_COMMAND='tool; aws'\nSHIMDOC_SANDBOX_ALLOW=[,g++\n\
+              SHIMDOC_EXCLUDE=/Jo’s – old/*.md,[Dd]raft[s]\nSHIMDOC_SECRET=[xyz]";
+    Project::session("$ echo $A $B\n“b” c;d\n$ tool; aws")
+        .file("Jo’s – old/a.md", console("$ false"))
+        .file(".shimdocrc", rc)
+        .run("")
+        .passes()
+        .says("1 passed, 1 skipped");
+}

@@ -1,7 +1,11 @@
 //! One value for one setting, and where it came from: a flag, the environment or the rc file.
 
+pub(super) mod pasted;
+
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
+
+use pasted::Pasted;
 
 use super::Settings;
 use super::table::{KEY_PREFIX, Repeat, SETTINGS, Setting, key_of};
@@ -17,6 +21,11 @@ pub(crate) enum SettingError {
         value: String,
         cause: ValueError,
     },
+    /// It does not quote the value, which may be a secret that nothing knows of yet.
+    #[error("{subject} {cause}")]
+    Pasted { subject: String, cause: Pasted },
+    #[error("the file has a merge conflict; resolve it")]
+    Conflict,
     #[error("unknown setting `{key}`{hint}")]
     Unknown { key: String, hint: String },
     #[error("`{key}` cannot be a setting; pass `--{flag}` on the command line")]
@@ -25,6 +34,15 @@ pub(crate) enum SettingError {
     NotAnAssignment,
     #[error("the value's opening quote has no closing one at the end")]
     OpenQuote,
+    #[error("text follows the value's closing quote; quote all of it, as in `'a,b'`")]
+    AfterQuote,
+}
+
+impl SettingError {
+    pub(super) fn in_value(name: &str, cause: Pasted) -> Self {
+        let subject = format!("the value of {name}");
+        Self::Pasted { subject, cause }
+    }
 }
 
 /// Where a value came from, in rising precedence.
@@ -64,13 +82,25 @@ impl Assignment {
             Origin::Environment | Origin::Flag => directory.to_owned(),
         };
         let is_flag = self.origin == Origin::Flag;
-        for item in self.setting.items(&self.value, is_flag) {
+        let name = || {
+            if is_flag {
+                format!("--{}", self.setting.name)
+            } else {
+                self.setting.key()
+            }
+        };
+        let items = self.setting.items(&self.value, is_flag);
+        let is_from_rc = matches!(self.origin, Origin::Rc { .. });
+        if let Some(cause) = pasted::in_value(self.setting, &self.value, &items, &base, is_from_rc)
+        {
+            return errors.push(
+                self.origin
+                    .diagnostic(SettingError::in_value(&name(), cause)),
+            );
+        }
+        for item in items {
             if let Err(cause) = (self.setting.apply)(settings, item, &base) {
-                let name = if is_flag {
-                    format!("--{}", self.setting.name)
-                } else {
-                    self.setting.key()
-                };
+                let name = name();
                 let value = item.to_owned();
                 errors.push(
                     self.origin
