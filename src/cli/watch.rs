@@ -51,6 +51,8 @@ pub(super) struct Watch {
 impl Watch {
     /// `before` is from the start of the run. Returns after a change, or after a signal.
     pub(super) fn await_change(&mut self, inputs: &Inputs, before: &Snapshot) {
+        // The end of the report may still be on its way to a file, as through `tee`.
+        interrupt::pause(QUIET);
         let mut after = inputs.snapshot();
         let changed = differences(before, &after);
         let finder = Finder::new(inputs.settings, inputs.directory);
@@ -85,7 +87,7 @@ impl Watch {
             let now = inputs.snapshot();
             pause = INTERVAL.max(started.elapsed() * IDLE_RATIO);
             let mut edits = differences(&after, &now);
-            // The end of the report may still have been on its way, as through `tee`.
+            // The lines above may have gone to one of these too.
             edits.retain(|path| !(is_first && self.own.contains(path)));
             if !edits.is_empty() {
                 self.own.retain(|path| !edits.contains(path));
