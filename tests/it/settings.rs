@@ -192,7 +192,7 @@ fn a_character_that_is_meant_stays() {
     Project::session("$ echo $A $B\n“b” c;d\n$ tool; aws")
         .file("Jo’s – old/a.md", console("$ false"))
         .file(".shimdocrc", rc)
-        .run("")
+        .run("-l 'console,sh[title]'")
         .passes()
         .says("1 passed, 1 skipped");
 }

@@ -103,12 +103,19 @@ pub(super) fn in_value(
     if TEXTS.contains(&setting.name) {
         return in_text(setting, value).filter(|_| !is_from_rc);
     }
-    let is_name = matches!(setting.takes, Takes::Commands | Takes::Text("LANG"));
+    let is_stray = |(index, character): &(usize, char)| {
+        let is_mark = "\"'`[]()<>|*?$".contains(*character);
+        let is_separator = " \t{}".contains(*character);
+        match setting.takes {
+            Takes::Commands => is_mark || is_separator,
+            // A fence's language may go on, as in `sh[title]`.
+            Takes::Text("LANG") => (is_mark && *index == 0) || is_separator,
+            _ => false,
+        }
+    };
     let is_list = is_enclosed(value, '[', ']') || is_enclosed(value, '(', ')');
     let mistake = |text: &str| {
-        let stray = text
-            .chars()
-            .find(|character| " \t\"'`[](){}<>|*?$".contains(*character));
+        let stray = text.char_indices().find(is_stray);
         let is_quoted = |quote: &char| is_enclosed(text, *quote, *quote);
         lookalike(text).or(match stray {
             _ if is_list && !text.is_empty() => Some(Pasted::Brackets),
@@ -117,7 +124,7 @@ pub(super) fn in_value(
             }
             _ if ['"', '\'', '`'].iter().any(is_quoted) => Some(Pasted::Quotes),
             // `[` is a program.
-            Some(character) if is_name && text != "[" => Some(Pasted::NotAName(character)),
+            Some((_, character)) if text != "[" => Some(Pasted::NotAName(character)),
             _ => None,
         })
     };
