@@ -11,6 +11,8 @@ use super::path::is_same_file;
 pub(crate) const PRIVATE_PREFIX: &str = ".shimdoc-";
 /// Starts the name of a directory that a document works in.
 pub(crate) const WORK_PREFIX: &str = "shimdoc-";
+/// The same for a cram test, whose suite may match cram's own name.
+pub(crate) const CRAM_PREFIX: &str = "cramtests-";
 
 const OWNER_ONLY: u32 = 0o700;
 
@@ -22,7 +24,7 @@ pub(crate) fn is_scratch(path: &Path) -> bool {
             .is_some_and(|parent| is_same_file(parent, &std::env::temp_dir()))
     };
     name.starts_with(PRIVATE_PREFIX) && path.is_dir()
-        || name.starts_with(WORK_PREFIX) && is_in_temp_dir()
+        || (name.starts_with(WORK_PREFIX) || name.starts_with(CRAM_PREFIX)) && is_in_temp_dir()
 }
 
 /// A directory that is removed with all that a document left in it. Its path has no links.

@@ -21,12 +21,9 @@ use super::search_path::real;
 use super::{Layers, Profile, SandboxConfig};
 use crate::mock::Scene;
 pub(crate) use crate::os::temp::Scratch;
-use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
+use crate::os::temp::{CRAM_PREFIX, PRIVATE_PREFIX, WORK_PREFIX};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
-
-/// Cram's own, which suites match.
-const CRAM_PREFIX: &str = "cramtests-";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WorkspaceError {
