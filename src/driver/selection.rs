@@ -35,11 +35,10 @@ impl Selection {
         unmatched: &mut Vec<String>,
     ) -> Self {
         let mut selection = Self::whole(plan);
-        if let Some(text) = &settings.filter
-            && !plan.source.path.to_string_lossy().contains(text)
-        {
+        let filters = &settings.filters;
+        if !filters.is_empty() && !filters.iter().any(|text| is_in_path(plan, text)) {
             selection.keep(plan, |case| {
-                case.name.as_ref().is_some_and(|name| name.contains(text))
+                filters.iter().any(|text| is_in_name(case, text))
             });
         }
         let has_named_cases = plan.cases.iter().any(|case| case.name.is_some());
@@ -105,6 +104,14 @@ impl Selection {
     }
 }
 
+fn is_in_path(plan: &Plan, text: &str) -> bool {
+    plan.source.path.to_string_lossy().contains(text)
+}
+
+fn is_in_name(case: &Case, text: &str) -> bool {
+    case.name.as_ref().is_some_and(|name| name.contains(text))
+}
+
 /// The line of a step that cases share, as a failure gives it, stands for all of them.
 fn is_at(case: &Case, line: usize) -> bool {
     case.lines.contains(&line)
@@ -115,6 +122,18 @@ fn is_at(case: &Case, line: usize) -> bool {
 
 /// Leaves out the documents of which nothing runs.
 pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
+    // What a filter means may be in another shard, or may not have failed.
+    let sees_all = settings.shard.is_none() && !settings.failed;
+    for text in settings.filters.iter().filter(|_| sees_all) {
+        let has_match = |plan: &Plan| {
+            is_in_path(plan, text) || plan.cases.iter().any(|case| is_in_name(case, text))
+        };
+        if !batch.plans().any(has_match) {
+            batch
+                .unmatched
+                .push(format!("--filter {}", quote(text.as_bytes())));
+        }
+    }
     if settings.chain {
         // A chapter needs those before it.
         let mut is_needed = false;
@@ -188,7 +207,7 @@ fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
 /// The filters as they were typed, for the message that nothing matched.
 pub(super) fn description(settings: &Settings, targets: &[Target]) -> Option<String> {
     let mut words = Vec::new();
-    if let Some(text) = &settings.filter {
+    for text in &settings.filters {
         words.push(format!("--filter {}", quote(text.as_bytes())));
     }
     if settings.failed {

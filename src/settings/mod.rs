@@ -44,7 +44,7 @@ pub(crate) struct Settings {
     pub cram_indent: usize,
     /// The level of the headings that start cases.
     pub cases: Option<u8>,
-    pub filter: Option<String>,
+    pub filters: Vec<String>,
     pub failed: bool,
     pub allow_empty: bool,
     pub prompts: Vec<String>,

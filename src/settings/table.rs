@@ -118,9 +118,10 @@ pub(crate) static SETTINGS: &[Setting] = &[
         help: "Run only the cases, or else the documents, whose name or path has this text",
         short: Some('k'),
         takes: Takes::Text("TEXT"),
+        repeat: Repeat::Replaces,
         command_line_only: true,
         is_essential: true,
-        apply: |all, value, _| set(&mut all.filter, values::text(value).map(Some)),
+        apply: |all, value, _| add(&mut all.filters, values::text(value)),
         ..Setting::of(SELECTION)
     },
     Setting {

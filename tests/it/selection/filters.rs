@@ -29,6 +29,8 @@ fn a_filter_picks_cases_by_name_and_documents_by_path() {
     let project = project();
     assert_eq!(ran(&project, "-k two", 0), "two");
     assert_eq!(ran(&project, "--filter plain", 0), "plain");
+    assert_eq!(ran(&project, "-k two -k plain", 0), "plain two");
+    assert_eq!(ran(&project, "-k three -k two", 4), "two");
     assert_eq!(ran(&project, "-k doc.md", 0), "one two");
     project
         .run("-k three")
