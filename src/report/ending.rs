@@ -299,12 +299,14 @@ pub(super) fn run_failures(summary: &Summary) -> Vec<Diagnostic> {
 /// "3 passed, 1 failed".
 pub(super) fn statuses(counts: Counts) -> String {
     let mut text = format!("{} passed", counts.passed);
+    if counts.updated > 0 {
+        text += &format!(" ({} updated)", counts.updated);
+    }
     for (count, word) in [
         (counts.failed, "failed"),
         (counts.known, "known"),
         (counts.skipped - counts.known, "skipped"),
         (counts.not_run, "not run"),
-        (counts.updated, "updated"),
     ] {
         if count > 0 {
             text += &format!(", {count} {word}");
