@@ -18,11 +18,11 @@ use args::Job;
 use exit::Exit;
 
 use crate::diagnostic::Diagnostic;
-use crate::driver::remove_stale_reports;
 use crate::os::interrupt;
 use crate::report::{console, style};
 use crate::sandbox::shim::entry;
 use crate::settings::table::SETTINGS;
+use crate::settings::values::Format;
 use crate::settings::{self, Assignment, Origin, Settings};
 
 /// The commands that leave the reports alone.
@@ -147,6 +147,9 @@ fn salvaged_settings(arguments: &[String]) -> Settings {
     settings
 }
 
-fn remove_reports_after_bad_arguments(arguments: &[String]) {
-    remove_stale_reports(&salvaged_settings(arguments));
+/// For the drop-in modes, whose screens have no format.
+fn report_to_files(arguments: &[String], errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut settings = salvaged_settings(arguments);
+    settings.format = Format::Pretty;
+    run::report_refusal(&settings, errors).errors
 }

@@ -128,20 +128,18 @@ impl Reporter for Report {
 }
 
 pub(super) fn main(arguments: &[String]) -> Exit {
-    match Arguments::parse(arguments) {
-        Ok(arguments) if arguments.wants_help => {
+    let result = match Arguments::parse(arguments) {
+        Ok(parsed) if parsed.wants_help => {
             console::err(&format!("{USAGE}{}", flags::help()));
-            Exit::Success
+            Ok(Exit::Success)
         }
-        Ok(arguments) => run(&arguments).unwrap_or_else(|errors| cli::refuse(&errors)),
-        Err(error) => {
-            cli::remove_reports_after_bad_arguments(arguments);
-            cli::refuse(&[error])
-        }
-    }
+        Ok(parsed) => run(&parsed, arguments),
+        Err(error) => Err(vec![error]),
+    };
+    result.unwrap_or_else(|errors| cli::refuse(&cli::report_to_files(arguments, errors)))
 }
 
-fn run(arguments: &Arguments) -> Result<Exit, Vec<Diagnostic>> {
+fn run(arguments: &Arguments, words: &[String]) -> Result<Exit, Vec<Diagnostic>> {
     let directory = cli::current_directory()?;
     let mut errors = Vec::new();
     let assignments = cli::with_stored_settings(&arguments.own, &directory, &mut errors);
@@ -165,7 +163,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Vec<Diagnostic>> {
     let batch = driver.plan(found, &mut errors);
     if !errors.is_empty() {
         // docshtest makes no difference between a bad document and a failing one.
-        console::errors(&errors);
+        console::errors(&cli::report_to_files(words, errors));
         return Ok(Exit::Failed);
     }
     let reporter = Box::new(Report(pretty::Failures::new(true)));

@@ -76,7 +76,7 @@ fn a_report_that_cannot_be_shown_fails_in_the_files() {
 }
 
 #[test]
-fn a_drop_in_mode_leaves_no_green_report() {
+fn in_a_drop_in_mode() {
     let project = project();
     for refused in [
         "--compat docshtest --no-such-flag",
@@ -87,7 +87,7 @@ fn a_drop_in_mode_leaves_no_green_report() {
         project
             .run(&format!("{REPORTS} {refused}"))
             .complains("error");
-        assert!(!FILES.iter().any(|file| project.exists(file)), "{refused}");
+        assert!(project.read("r.xml").contains("<failure"), "{refused}");
     }
 }
 

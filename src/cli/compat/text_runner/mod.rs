@@ -42,13 +42,10 @@ type Errors = Vec<Diagnostic>;
 pub(super) fn main(arguments: &[String]) -> Exit {
     let result = match Arguments::parse(arguments) {
         Ok(arguments) => dispatch(&arguments),
-        Err(error) => {
-            cli::remove_reports_after_bad_arguments(arguments);
-            Err(vec![error])
-        }
+        Err(error) => Err(vec![error]),
     };
     result.unwrap_or_else(|errors| {
-        console::errors(&errors);
+        console::errors(&cli::report_to_files(arguments, errors));
         Exit::Failed
     })
 }
