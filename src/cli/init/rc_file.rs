@@ -43,7 +43,7 @@ impl RcFile {
     }
 
     fn add(&mut self, name: &str, value: &str, reason: String, is_active: bool) {
-        let needs_quotes = value.contains(['#', ' ']) || value.starts_with('"');
+        let needs_quotes = value.contains(['#', ' ', ';', '[', '"']) || !value.is_ascii();
         let quote = if needs_quotes { "'" } else { "" };
         let line = format!("{}={quote}{value}{quote}", key_of(name));
         self.entries.push(Entry {

@@ -93,7 +93,8 @@ pub(crate) fn advise(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
 /// A glob for this command alone, which an rc file can hold.
 pub(crate) fn exactly(command: &Command) -> String {
     let escaped = globset::escape(command.text.trim()).replace('\\', "[\\\\]");
-    escaped.replace(|sign: char| sign.is_control() || "'\"".contains(sign), "?")
+    let escaped = escaped.replace(|sign: char| sign.is_control() || "'\"".contains(sign), "?");
+    escaped.replace(|sign: char| !sign.is_ascii(), "*")
 }
 
 /// The words by which the command's one source of output is known, and what differs in that.
