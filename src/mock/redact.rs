@@ -95,8 +95,12 @@ impl Redactor {
             places.extend(mentions(text, directory).map(|place| (place, gap.clone())));
         }
         for found in self.masker.find(text) {
-            let gap = match found.variable {
-                Some(name) => Gap::Variable(name.to_string()),
+            let gap = match self
+                .masker
+                .variables()
+                .find(|(_, value)| **value == text[found.place.clone()])
+            {
+                Some((name, _)) => Gap::Variable(name.to_string()),
                 None => Gap::StandIn(stand_in(&text[found.place.clone()]).to_str_lossy().into()),
             };
             places.push((found.place, gap));

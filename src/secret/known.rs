@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
@@ -13,14 +12,13 @@ use super::names::is_ordinary;
 use crate::syntax::places::stands_alone;
 
 /// So much of the start or the end of a secret counts as that secret, and twice as much of its middle.
-const PART: usize = 8;
+pub(super) const PART: usize = 8;
 /// A value that repeats itself must not make each place a long search.
 const MOST_CANDIDATES: usize = 8;
 
 #[derive(Debug, Clone)]
 struct Form {
     bytes: Vec<u8>,
-    variable: Option<Arc<str>>,
     /// The characters next to it hold some of its bits too.
     is_base64: bool,
 }
@@ -46,11 +44,11 @@ impl Known {
         self.values.contains(value)
     }
 
-    pub(super) fn add(&mut self, value: &[u8], variable: Option<Arc<str>>) {
+    pub(super) fn add(&mut self, value: &[u8]) {
         self.values.insert(value.to_vec());
-        self.add_form(value, variable, false);
+        self.add_form(value, false);
         for item in items(value).filter(|item| item.len() < value.len()) {
-            self.add_form(item, None, false);
+            self.add_form(item, false);
         }
         if value.len() < 6 {
             return;
@@ -62,16 +60,15 @@ impl Known {
             let standard = STANDARD_NO_PAD.encode(groups);
             let for_urls = URL_SAFE_NO_PAD.encode(groups);
             if for_urls != standard {
-                self.add_form(for_urls.as_bytes(), None, true);
+                self.add_form(for_urls.as_bytes(), true);
             }
-            self.add_form(standard.as_bytes(), None, true);
+            self.add_form(standard.as_bytes(), true);
         }
     }
 
-    fn add_form(&mut self, bytes: &[u8], variable: Option<Arc<str>>, is_base64: bool) {
+    fn add_form(&mut self, bytes: &[u8], is_base64: bool) {
         let form = Form {
             bytes: bytes.to_vec(),
-            variable,
             is_base64,
         };
         let Some(last) = bytes.len().checked_sub(PART) else {
@@ -130,7 +127,7 @@ fn items(value: &[u8]) -> impl Iterator<Item = &[u8]> {
     lines.chain(members.filter(|member| member.len() >= PART && !is_prose(member)))
 }
 
-fn is_prose(text: &[u8]) -> bool {
+pub(super) fn is_prose(text: &[u8]) -> bool {
     let mut letters = text
         .iter()
         .skip_while(|byte| !byte.is_ascii_alphanumeric())
@@ -169,7 +166,14 @@ impl Form {
         } else {
             let is_at_end = offset == 0 || offset + shared.len() == self.bytes.len();
             let is_frame = shared.starts_with(b"-----") && !shared.contains(&b'\n');
-            (is_at_end || shared.len() >= 2 * PART) && !is_prose(shared) && !is_frame
+            // `my-project` of `my-project-7f3a` is not in `my-projector`.
+            let is_in_word = !self.is_base64
+                && shared.len() < 2 * PART
+                && shared
+                    .iter()
+                    .all(|byte| byte.is_ascii_lowercase() || b" -_./:".contains(byte))
+                && !stands_alone(text, &place);
+            (is_at_end || shared.len() >= 2 * PART) && !is_prose(shared) && !is_frame && !is_in_word
         };
         if self.is_base64 {
             let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
@@ -182,10 +186,9 @@ impl Form {
             place.end += text[place.end..]
                 .iter()
                 .take(4)
-                .take_while(is_digit)
+                .take_while(|byte| is_digit(byte) || **byte == b'=')
                 .count();
         }
-        let variable = self.variable.clone().filter(|_| is_whole);
-        is_secret.then_some(Found { place, variable })
+        is_secret.then_some(Found { place })
     }
 }

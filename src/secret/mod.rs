@@ -3,6 +3,8 @@
 //! A secret is either `known`, from a variable that `names` says holds one, or has one of the
 //! `shapes`. A [`Masker`] must see a text whole, before anything cuts it.
 
+mod dotenv;
+mod fields;
 mod known;
 mod names;
 mod shapes;
@@ -11,6 +13,7 @@ mod tests;
 mod unescape;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
@@ -21,8 +24,9 @@ use regex::bytes::Regex;
 
 use crate::syntax::places::whole_words;
 use crate::syntax::words::ELLIPSIS;
+pub(crate) use dotenv::{assignments, is_environment_file};
 use known::Known;
-pub(crate) use names::{is_secret_name, mentions_secret_name};
+pub(crate) use names::{STAND_IN_DIGITS, is_secret_name, mentions_secret_name, secret_names};
 
 /// A shorter value that has a secret's shape is masked only where it has that shape.
 const SHORTEST_LEARNT: usize = 6;
@@ -37,13 +41,13 @@ pub(crate) struct Masker {
     /// What these spell is public already.
     pages: Vec<Arc<String>>,
     learnt: usize,
+    /// Each value that a variable which may hold a secret has had, also an ordinary one.
+    variables: BTreeSet<(Arc<str>, Vec<u8>)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Found {
     pub place: Range<usize>,
-    /// The variable whose very value this is.
-    pub variable: Option<Arc<str>>,
 }
 
 impl Masker {
@@ -61,19 +65,45 @@ impl Masker {
     ) {
         for (name, value) in variables {
             let (name, value) = (name.to_string_lossy(), value.as_bytes());
-            if names::holds_secret(&name, value) {
-                self.add(value, Some(Arc::from(name)));
-            }
-            for place in shapes::url_passwords(value) {
-                self.add(&value[place], None);
+            let mut parts = names::secret_parts(&name, value);
+            parts.extend(shapes::url_passwords(value).map(|place| &value[place]));
+            if is_secret_name(&name) || !parts.is_empty() {
+                self.add_parts(&name, value, parts);
             }
         }
     }
 
-    pub(crate) fn add(&mut self, value: &[u8], variable: Option<Arc<str>>) {
-        if !self.known.has(value) && !names::is_ordinary(value) && !self.is_spelled(value) {
-            self.known.add(value, variable);
+    /// In a file that is kept from others, what looks generated is a secret under any name.
+    pub(crate) fn add_private_variables(&mut self, variables: &[(OsString, OsString)]) {
+        self.add_variables(variables.iter().cloned());
+        for (name, value) in variables {
+            let parts = names::generated_parts(value.as_bytes()).collect();
+            self.add_parts(&name.to_string_lossy(), value.as_bytes(), parts);
         }
+    }
+
+    fn add_parts(&mut self, name: &str, value: &[u8], parts: Vec<&[u8]>) {
+        parts.into_iter().for_each(|part| self.add(part, None));
+        self.note(name.into(), value);
+    }
+
+    fn note(&mut self, name: Arc<str>, value: &[u8]) {
+        if !value.is_empty() {
+            self.variables.insert((name, value.to_vec()));
+        }
+    }
+
+    pub(crate) fn add(&mut self, value: &[u8], variable: Option<Arc<str>>) {
+        variable.into_iter().for_each(|name| self.note(name, value));
+        if !self.known.has(value) && !names::is_ordinary(value) && !self.is_spelled(value) {
+            self.known.add(value);
+        }
+    }
+
+    /// Each name with each value that it has had.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let variables = self.variables.iter();
+        variables.map(|(name, value)| (&**name, &value[..]))
     }
 
     /// From now on, the secrets that `text` shows by their shapes are found in any other place too.
@@ -99,7 +129,7 @@ impl Masker {
         let mut found = self.known.find(text);
         found.extend(unescape::find(text, |plain| self.known.find(plain)));
         let shaped = shapes::find(text, &self.patterns).into_iter();
-        found.extend(shaped.map(Found::at));
+        found.extend(shaped.map(|place| Found { place }));
         let mut looked_up = 0;
         found.retain(|one| {
             looked_up += 1;
@@ -116,7 +146,7 @@ impl Masker {
         }
         let mut masked = Vec::new();
         let mut done = 0;
-        for Found { place, .. } in found {
+        for Found { place } in found {
             masked.extend(&text[done..place.start]);
             let lines = text[place.clone()].split_str("\n").map(|_| ELLIPSIS);
             masked.extend(bstr::join("\n", lines));
@@ -139,24 +169,30 @@ impl Masker {
     }
 }
 
-impl Found {
-    fn at(place: Range<usize>) -> Self {
-        Self {
-            place,
-            variable: None,
-        }
-    }
+/// Whether `text` was made from `value`: a part of it, or all of it in any form.
+pub(crate) fn is_made_from(text: &[u8], value: &[u8]) -> bool {
+    let mut known = Known::default();
+    known.add(value);
+    !text.is_empty() && value.contains_str(text)
+        || !known.find(text).is_empty()
+        || !unescape::find(text, |plain| known.find(plain)).is_empty()
+}
+
+/// The secrets that `text` shows by their shapes.
+pub(crate) fn shown_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let values = shapes::find(text, &[])
+        .into_iter()
+        .map(|place| &text[place]);
+    values.filter(|value| value.len() >= SHORTEST_LEARNT)
 }
 
 fn merged(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_by_key(|one| (one.place.start, !one.place.end, one.variable.is_none()));
+    found.sort_by_key(|one| (one.place.start, !one.place.end));
     let mut merged: Vec<Found> = Vec::new();
     for next in found {
         match merged.last_mut() {
             Some(last) if next.place.end <= last.place.end => {}
-            Some(last) if next.place.start < last.place.end => {
-                *last = Found::at(last.place.start..next.place.end);
-            }
+            Some(last) if next.place.start < last.place.end => last.place.end = next.place.end,
             _ => merged.push(next),
         }
     }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::names::is_ordinary;
+use super::fields;
+use super::names::{generated_parts, is_zeros};
 
 /// The group is the secret. What stands before it only says whose token it is.
 const TOKENS: &str = r"(?x-u) \b
@@ -22,24 +23,22 @@ const TOKENS: &str = r"(?x-u) \b
 const HEADERS: &str = r#"(?xi-u)
     authorization \\?["']? [\ \t]* [:=] [\ \t]* \\?["']? (?: [a-z0-9-]+ \ + )? ( [\w.~+/=-]{8,} )
   | \b bearer \ + ( [\w.~+/=-]* [0-9] [\w.~+/=-]{7,} )
-  | cookie: [\ \t]* [\w.-]+ = ( [^\s;"']{8,} )
+  | \t (?: TRUE | FALSE ) \t \d+ \t \S+ \t ( \S{8,} )  # A cookie jar
+  | \b (?: (?: machine \s+ \S+ | default ) \s+ login \s+ \S+ | machine \s+ \S+\.\w+ )
+    \s+ password \s+ ( \S{4,} )  # .netrc
   | (?: ^ | \s ) (?: -u | --user ) [\ =] ["']? [^\s:"']+ : ( [^\s"']{4,} )"#;
-/// A field or an option, with its value in quotes or bare.
-const FIELDS: &str = r#"(?xi-u)
-    (?<dashes> -- [a-z-]*? )?
-    (?: (?<sure> (?: access | refresh | id | auth | api | session ) [_-]? token
-               | client [_-]? secret | (?: api | access | secret | private ) [_-]? key
-               | pass (?: word | wd | phrase ) )
-      | token | secret )
-    (?: \\?["']? [\ \t]* [:=] [\ \t]* | (?<blank> \ ) | > )
-    (?: \\?" (?<double> [^\s"\\]+ ) \\?" | ' (?<single> [^\s']+ ) ' | (?<bare> [^\s"'&,;<>\\]+ ) )"#;
+/// In `Set-Cookie`, only attributes follow the first.
+const COOKIES: &str = r#"(?xi-u)
+    set-cookie: [\ \t]* [\w.-]+ = [^\s;"']* | cookie: (?: [\ \t;]* [\w.-]+ = [^\s;"']* )+"#;
+const SHORTEST_COOKIE: usize = 8;
+const LONGEST_LOGIN: usize = 4096;
 const KEY_START: &str = "PRIVATE KEY";
 const FRAME: &str = "-----";
 
 static SHAPES: LazyLock<Vec<Regex>> = LazyLock::new(|| compiled(&[TOKENS, HEADERS]));
-static FIELD: LazyLock<Vec<Regex>> = LazyLock::new(|| compiled(&[FIELDS]));
+static COOKIE: LazyLock<Vec<Regex>> = LazyLock::new(|| compiled(&[COOKIES]));
 
-fn compiled(patterns: &[&str]) -> Vec<Regex> {
+pub(super) fn compiled(patterns: &[&str]) -> Vec<Regex> {
     patterns
         .iter()
         .flat_map(|pattern| Regex::new(pattern))
@@ -52,7 +51,8 @@ pub(super) fn find(text: &[u8], patterns: &[Regex]) -> Vec<Range<usize>> {
     for groups in SHAPES.iter().flat_map(|shape| shape.captures_iter(text)) {
         places.extend(groups.iter().skip(1).flatten().map(|group| group.range()));
     }
-    places.extend(fields(text));
+    places.extend(fields::find(text));
+    places.extend(cookies(text));
     places.extend(url_passwords(text));
     places.retain(|place| !is_stand_in(&text[place.clone()]));
     places.extend(private_keys(text));
@@ -67,47 +67,47 @@ pub(super) fn find(text: &[u8], patterns: &[Regex]) -> Vec<Range<usize>> {
 fn is_stand_in(value: &[u8]) -> bool {
     value.first().is_some_and(|first| b"$<{[(*".contains(first))
         || value.contains_str("...")
+        || is_zeros(value)
         || value
             .iter()
             .all(|byte| b"0xX".contains(byte) || !byte.is_ascii_alphanumeric())
 }
 
-/// Programs print `token: identifier` and `password = read()` too, so the value must look the part.
-fn fields(text: &[u8]) -> Vec<Range<usize>> {
+fn cookies(text: &[u8]) -> Vec<Range<usize>> {
     let mut places = Vec::new();
-    for groups in FIELD.iter().flat_map(|field| field.captures_iter(text)) {
-        let has = |name| groups.name(name).is_some();
-        let found = ["double", "single", "bare"]
-            .into_iter()
-            .find_map(|name| groups.name(name));
-        let Some(found) = found.filter(|_| has("dashes") || !has("blank")) else {
-            continue;
-        };
-        let value = found.as_bytes();
-        let has_any = |bytes: &[u8]| value.find_byteset(bytes).is_some();
-        let is_code = has("bare") && (has_any(b"([") || value.starts_with(b"-"));
-        let is_mixed =
-            value.iter().any(u8::is_ascii_digit) && value.iter().any(u8::is_ascii_alphabetic);
-        let is_name = has("bare") && has_any(b"._:");
-        let looks_secret = is_mixed && value.len() >= 6
-            || has("sure") && !has("bare") && !is_ordinary(value)
-            || has("sure") && !is_name && value.len() >= 12
-            || !is_name && value.len() >= 16;
-        if looks_secret && !is_code && !value.starts_with(b"/") && !value.contains_str("://") {
-            places.push(found.range());
+    for header in COOKIE.iter().flat_map(|cookie| cookie.find_iter(text)) {
+        let mut end = header.start();
+        for cookie in header.as_bytes().split_str(";") {
+            end += cookie.len();
+            let (_, value) = cookie.split_once_str("=").unwrap_or_default();
+            places.extend((value.len() >= SHORTEST_COOKIE).then_some(end - value.len()..end));
+            end += 1;
         }
     }
     places
 }
 
+/// A token may stand in the user's place.
 pub(super) fn url_passwords(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     text.find_iter("://").filter_map(|scheme_end| {
         let start = scheme_end + "://".len();
-        let rest = &text[start..];
-        let authority = &rest[..rest.find_byteset(b"/ \t\r\n\"'<>").unwrap_or(rest.len())];
-        let at = authority.rfind_byte(b'@')?;
-        let colon = authority[..at].find_byte(b':')?;
-        Some(start + colon + 1..start + at)
+        let rest = &text[start..text.len().min(start + LONGEST_LOGIN)];
+        let url = &rest[..rest.find_byteset(b" \t\r\n\"'<>").unwrap_or(rest.len())];
+        let authority = url.split_str("/").next()?;
+        // What follows the colon is a password with a slash, unless it is a port.
+        let has_slash = authority.split_once_str(":").is_some_and(|(user, port)| {
+            !user.starts_with(b"[") && port.first().is_some_and(u8::is_ascii_alphabetic)
+        });
+        let at = authority.rfind_byte(b'@');
+        let login = &url[..at.or(url.find_byte(b'@').filter(|_| has_slash))?];
+        let (user, password) = login.split_once_str(":").unwrap_or((login, b""));
+        let is_token =
+            matches!(password, b"" | b"x-oauth-basic") && generated_parts(user).next().is_some();
+        Some(if is_token {
+            start..start + user.len()
+        } else {
+            start + login.len() - password.len()..start + login.len()
+        })
     })
 }
 
@@ -168,5 +168,5 @@ fn next_key_line(text: &[u8], mut at: usize) -> Option<Range<usize>> {
 
 #[test]
 fn every_pattern_compiles() {
-    assert_eq!((SHAPES.len(), FIELD.len()), (2, 1));
+    assert_eq!((SHAPES.len(), COOKIE.len()), (2, 1));
 }

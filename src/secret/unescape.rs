@@ -30,10 +30,9 @@ pub(super) fn find(text: &[u8], search: impl Fn(&[u8]) -> Vec<Found>) -> Vec<Fou
                 .take(1 + usize::from(piece.contains(&b'+')))
             {
                 let (plain, origins) = decoded(piece, plus);
-                for Found { place, .. } in search(&plain) {
-                    found.push(Found::at(
-                        start + origins[place.start]..start + origins[place.end],
-                    ));
+                for Found { place } in search(&plain) {
+                    let place = start + origins[place.start]..start + origins[place.end];
+                    found.push(Found { place });
                 }
             }
         }
