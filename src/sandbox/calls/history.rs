@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
-use super::CallFinding;
 use super::explain::Explainer;
+use super::{CallFinding, environment_files};
 use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Rule, Usage};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome};
@@ -31,6 +31,7 @@ pub(crate) struct CallHistory {
     commands: BTreeMap<String, Command>,
     call_count: usize,
     lists_every_finding: bool,
+    has_read_files: bool,
     recorded: Vec<RecordedCall>,
     report: CallReport,
 }
@@ -60,8 +61,13 @@ impl CallHistory {
         &self.redactor
     }
 
+    /// Only now are the project's `.env` files read, which most passing runs never need.
     pub(crate) fn masker_mut(&mut self) -> &mut Masker {
-        &mut self.redactor.masker
+        let Redactor { masker, scene, .. } = &mut self.redactor;
+        if !std::mem::replace(&mut self.has_read_files, true) {
+            masker.add_variables(environment_files::variables(scene));
+        }
+        masker
     }
 
     /// For a whole test suite, which is checked only once.
@@ -218,6 +224,9 @@ impl CallHistory {
                 .add_variables(pairs.map(|pair| (text(&pair[0]), text(&pair[1]))));
         }
         for (outcome, call) in entries {
+            if !matches!(outcome, CallOutcome::Seen | CallOutcome::Answered(_)) {
+                self.masker_mut();
+            }
             let explainer = Explainer {
                 history: self,
                 policy,

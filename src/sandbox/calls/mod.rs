@@ -1,5 +1,6 @@
 //! A sandbox's mocks and calls: installs the mocks, reads the call log, and says what it means.
 
+mod environment_files;
 mod explain;
 mod finding;
 mod forecast;
