@@ -21,7 +21,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod traps;
-mod watch;
+pub(crate) mod watch;
 
 use std::ffi::OsString;
 use std::fs::File;

@@ -1,20 +1,107 @@
-//! Notes the commands that mention an assignment to PATH while bash runs one command.
+//! Watches one command of bash with a DEBUG trap, for what no question afterwards would show.
 //!
-//! Bash goes on after a refused assignment in a sourced file or a function, and only its complaint
-//! shows that. Where that is thrown away, a DEBUG trap is the one way to know.
+//! Bash goes on after a refused assignment to PATH in a sourced file or a function, and only its
+//! complaint shows that, which may be thrown away. And a variable that held a secret may be gone.
+
+use std::ffi::OsString;
+use std::fs;
 
 use bstr::ByteSlice;
 
 use super::connection::reply_deadline;
-use super::dialect::Dialect;
+use super::dialect::{Dialect, quoted_path};
 use super::{End, Shell};
+use crate::secret::secret_names;
+use crate::syntax::script::Command;
+use crate::syntax::words::{self, Word};
 
 /// The trap needs `set -T`, which also changes RETURN traps, so it is set only where it can matter.
 const HAS_CANDIDATE: &str = "[[ $(builtin declare -f) == *[!A-Z_]PATH[+=]* ]]";
 const START: &str = r#"[[ $- != *x* && ! $(builtin trap -p DEBUG) ]] && __shimdoc_flags=$- && builtin set -T && builtin trap 'case $BASH_COMMAND in *PATH=* | *PATH+=*) __shimdoc_seen+=$BASH_COMMAND";";; esac' DEBUG || builtin true"#;
 const STOP: &str = r#"if [[ ${__shimdoc_flags-} ]]; then [[ $(builtin trap -p DEBUG) != *__shimdoc_seen* ]] || builtin trap - DEBUG; [[ $__shimdoc_flags == *T* ]] || builtin set +T; fi; __shimdoc_answer "${__shimdoc_seen-}"; builtin unset __shimdoc_flags __shimdoc_seen"#;
 
+const TRACE: &str = "trace";
+/// Only bash's trace shows the value in `NAME=$(x) command`.
+const START_TRACE: &str = include_str!("../../shims/trace.bash");
+const STOP_TRACE: &str = r#"builtin eval "${__shimdoc_trace[0]-}""#;
+
+/// Finds the variables that may hold secrets for only a part of a command.
+#[derive(Default)]
+pub(crate) struct SecretWatch {
+    /// The functions that such commands have defined.
+    functions: Vec<String>,
+}
+
+impl SecretWatch {
+    /// Returns whether [`Shell::traced_variables`] is due after `command`.
+    pub(crate) fn start(&mut self, command: &Command, shell: &mut Shell) -> bool {
+        let text = &command.text;
+        // A loop over keys is more common than one over secrets.
+        let names = secret_names(text).filter(|name| !matches!(*name, "key" | "keys"));
+        let is_variable = |name: &&str| !name.starts_with(|first: char| first.is_ascii_digit());
+        let names = Vec::from_iter(names.filter(is_variable));
+        let is_assigned =
+            |name: &&str| text.contains(&format!("{name}=")) && text.contains(['$', '`']);
+        let may_set = names.iter().any(is_assigned)
+            || !names.is_empty()
+                && ["read", ".", "source", "eval"].iter().any(|word| {
+                    command
+                        .simple_commands()
+                        .iter()
+                        .flatten()
+                        .any(|one| one == word)
+                });
+        let mut words = text.split(|one: char| !one.is_alphanumeric() && !"_-".contains(one));
+        let calls = words.any(|word| self.functions.iter().any(|name| name == word));
+        if !may_set && !calls || shell.connection.dialect != Dialect::Bash {
+            return false;
+        }
+        let words = Vec::from_iter(text.split_whitespace());
+        let defined = words.windows(2).filter_map(|pair| match pair {
+            ["function", name] => name.split(['(', '{']).next(),
+            [name, next] if name.contains("()") || next.starts_with("()") => name.split('(').next(),
+            _ => None,
+        });
+        let defined = defined.filter(|name| !name.is_empty());
+        self.functions.extend(defined.map(str::to_owned));
+        // What `read` assigns is not traced, so the trap shows the variables.
+        let values = names.iter().map(|name| format!("{name}=\"${{{name}-}}\" "));
+        let code = START_TRACE
+            .lines()
+            .filter(|line| !line.trim().starts_with('#'));
+        let code = Vec::from_iter(code)
+            .join("\n")
+            .replace("@VALUES@", &String::from_iter(values));
+        let file = quoted_path(&shell.connection.private.join(TRACE));
+        shell
+            .connection
+            .run_hidden_at_top(code.as_bytes().replace("@FILE@", file));
+        true
+    }
+}
+
 impl Shell {
+    /// Every assignment of the watched command, also if that has ended the shell.
+    pub(crate) fn traced_variables(&mut self) -> Vec<(OsString, OsString)> {
+        if self.is_alive() {
+            self.connection.run_hidden_at_top(STOP_TRACE);
+        }
+        let file = self.connection.private.join(TRACE);
+        let trace = fs::read(&file).unwrap_or_default();
+        let _ = fs::remove_file(file);
+        // Each command by itself, since the last one may be cut off.
+        let commands = trace.split_str("\n+");
+        let words =
+            commands.flat_map(|line| words::split(&line.to_str_lossy(), b"").unwrap_or_default());
+        let assignment = |word: Word| {
+            let text = word.text();
+            let (name, value) = text.split_once('=')?;
+            let is_name = name.chars().all(|one| one.is_alphanumeric() || one == '_');
+            (is_name && !matches!(name, "key" | "keys")).then(|| (name.into(), value.into()))
+        };
+        words.filter_map(assignment).collect()
+    }
+
     /// `reads_code` says that the next command runs code which no function holds yet. Returns
     /// whether [`Self::path_commands`] is due after it.
     pub(crate) fn watch_path(&mut self, reads_code: bool) -> bool {
