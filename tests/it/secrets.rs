@@ -83,3 +83,64 @@ fn exec_and_refusals_keep_secrets_too() {
         .refuses("invalid value `...`");
     project.run("--secret '('").refuses("a regular expression");
 }
+
+#[test]
+fn a_variable_that_is_gone_when_its_command_ends_counts() {
+    for command in [
+        "API_TOKEN=$(cat ~/t) sh -c 'echo using $API_TOKEN'",
+        "env API_TOKEN=`cat ~/t` sh -c 'echo using $API_TOKEN' | cat",
+        "(API_TOKEN=$(cat ~/t); echo using $API_TOKEN)",
+        "cat ~/t | while read -r token; do echo using $token; done",
+        "f() { local token=$(cat ~/t); echo using $token; }\n$ f",
+        "API_TOKEN=$(cat ~/t); echo using $API_TOKEN; unset API_TOKEN",
+        "(. ~/vars; echo using $API_TOKEN)",
+        "set -euo pipefail; API_TOKEN=$(cat ~/t); echo using $API_TOKEN; false",
+    ] {
+        let project = Project::session(&format!("$ {command}\nold"))
+            .file("../home/t", "made-up-1\n")
+            .file("../home/vars", "API_TOKEN=made-up-1\n");
+        project.run("").fails_with("using ...").omits("made-up");
+        project.run("--update").omits("made-up");
+        assert!(!project.read("doc.md").contains("made-up"), "{command}");
+    }
+}
+
+#[test]
+fn a_command_does_not_notice_that_its_variables_are_watched() {
+    let commands = [
+        "ls /dev/fd/ | wc -l",
+        "echo $-; set +o",
+        "true last; echo $_; false | true; echo ${PIPESTATUS[@]}",
+        "set -a; env | grep -ci 'shimdoc_[a-z]*=.*[0-9]$\\|xtrace'; set +a",
+        "set -x; echo traced; set +x",
+        "(set -x; echo traced)",
+        "g() { :; }; f() { trap 'echo left; trap - RETURN' RETURN; g; }; f",
+        "f() { local -; set -x; :; }; f; echo after",
+        "trap -p DEBUG; for i in $(seq 3000); do :; done; echo $i",
+    ];
+    let outputs = ["name", "token"].map(|name| {
+        let steps = commands.map(|command| format!("$ {name}=$(echo); {command}\n$ echo $-\n"));
+        let project = Project::session(&steps.concat());
+        project.run("--update --match exact").passes();
+        project.read("doc.md").replace(name, "")
+    });
+    assert!(outputs[0].contains("+ echo traced"), "{}", outputs[0]);
+    assert_eq!(outputs[0], outputs[1]);
+}
+
+#[test]
+fn the_projects_environment_files_count_but_for_examples() {
+    let project = Project::session("$ sh -c 'cut -d= -f2 .env.local .env.example'\nold")
+        .file(
+            ".env.local",
+            "export DB_PASS=\"made-up-1\" # mine\nHOST=db-7\n",
+        )
+        .file(".env.example", "DB_PASS=fill-this-in\n");
+    project.run("").fails_with("# mine").omits("made-up");
+    project.run("--update --match exact").passes();
+    let page = project.read("doc.md");
+    assert!(
+        page.contains("\"...\" # mine\ndb-7\nfill-this-in"),
+        "{page}"
+    );
+}

@@ -30,6 +30,7 @@ use crate::plan::{Case, MockTask, Options, Part};
 use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, path_changes, test_variables};
 use crate::secret::{Masker, mentions_secret_name};
+use crate::shell::watch::SecretWatch;
 use crate::shell::{End, InterruptTest, Request, Shell};
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
@@ -52,6 +53,7 @@ pub(super) struct Executor {
     shadowed: Vec<(String, Option<OsString>)>,
     /// Whether the shell may have variables that the masker has not seen.
     has_run_since_asked: bool,
+    secret_watch: SecretWatch,
 }
 
 /// What showed only as the shell ended.
@@ -89,6 +91,7 @@ impl Executor {
             launcher,
             exit_status: None,
             has_run_since_asked: false,
+            secret_watch: SecretWatch::default(),
             shadowed: Vec::new(),
         };
         if case.settings.env != first.settings.env {
@@ -130,10 +133,16 @@ impl Executor {
         let is_watched = self.sandbox.is_path_readonly()
             && path_changes::hides_errors(command)
             && self.shell.watch_path(sources || command.runs("eval"));
+        let is_traced = self.secret_watch.start(command, &mut self.shell);
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
             None => self.shell.run(request),
         };
+        if is_traced {
+            let variables = self.shell.traced_variables();
+            let masker = self.sandbox.calls_mut().masker_mut();
+            masker.add_variables(variables);
+        }
         let ran = match ran {
             Ok(ran) => ran,
             Err(error) => return StepOutcome::failed(error),
