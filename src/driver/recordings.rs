@@ -3,7 +3,7 @@
 use super::project;
 use crate::mock::CaseRecording;
 use crate::plan::{Kind, Plan};
-use crate::run::{DocumentResult, END_LABEL, Failure, StepResult, Warning};
+use crate::run::{DocumentResult, END_LABEL, Failure, Status, StepResult, Warning};
 use crate::sandbox::calls::save_recording;
 
 /// A case that has failed keeps its old recording, which may be the only good one.
@@ -22,6 +22,15 @@ pub(super) fn save(plan: &Plan, mut recordings: Vec<CaseRecording>, result: &mut
         }
         false
     });
+    // A step that was skipped may have rules, which stay as those after an early stop do.
+    for recording in &mut recordings {
+        let is_skipped = |step: &StepResult| {
+            step.case.as_deref() == recording.case.as_deref()
+                && step.kind != Kind::Link
+                && matches!(step.status, Status::Skipped(_))
+        };
+        recording.recorded.ran_to_end &= !result.steps.iter().any(is_skipped);
+    }
     let path = project::recording_path(&plan.source.path);
     let old = plan.recording.as_ref().map(|source| source.text.as_str());
     let names = plan.cases.iter().filter_map(|case| case.name.as_deref());
