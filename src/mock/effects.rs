@@ -18,6 +18,8 @@ const WAS: &str = "was=";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Effects {
+    /// What each `...` of the call means. Without these, each matches any text.
+    pub dots: Vec<String>,
     pub input: Option<Input<Text>>,
     /// In the order in which they can be made.
     pub changes: Vec<Change>,
@@ -47,11 +49,14 @@ pub(crate) enum Action<P, C> {
     Directory {
         mode: u32,
     },
-    /// An edit keeps some of what the file held, so it fits only that very file.
+    /// No change: the file must have one of the digests, or match the text. Without either, it
+    /// must only have some content.
+    Read {
+        text: Option<P>,
+    },
     File {
         mode: u32,
         content: C,
-        is_edit: bool,
     },
     /// `offset` is the length that the file had.
     Append {
@@ -63,6 +68,7 @@ pub(crate) enum Action<P, C> {
     },
     Mode {
         mode: u32,
+        old: u32,
     },
     Remove,
     Rename {
@@ -116,6 +122,7 @@ impl<P, C> Action<P, C> {
 }
 
 impl Effects {
+    /// The runner checks the dots, so a shim has nothing to do for those.
     pub(crate) fn is_empty(&self) -> bool {
         self.input.is_none() && self.changes.is_empty() && !self.waits
     }
@@ -176,6 +183,13 @@ impl Effects {
                 });
                 return Ok(());
             }
+            (["dots", _, ..], []) if format == Format::Three => {
+                self.dots = words[1..].iter().map(Word::text).collect();
+                return Ok(());
+            }
+            (["read", _], _) if format == Format::Three => Action::Read {
+                text: (!lines.is_empty()).then(|| read_content(lines, format, true)),
+            },
             (["wait"], []) => {
                 self.waits = true;
                 return Ok(());
@@ -183,10 +197,9 @@ impl Effects {
             (["directory", _, mode], []) => Action::Directory {
                 mode: parse_mode(mode)?,
             },
-            ([kind @ ("file" | "edit"), _, mode, rest @ ..], _) => Action::File {
+            (["file", _, mode, rest @ ..], _) => Action::File {
                 mode: parse_mode(mode)?,
                 content: content(rest)?,
-                is_edit: *kind == "edit",
             },
             (["append", _, offset, rest @ ..], _) => Action::Append {
                 offset: offset.parse().map_err(|_| MockError::UnknownEffect)?,
@@ -198,7 +211,8 @@ impl Effects {
             (["link", _, _], []) => Action::Link {
                 target: parse_path(&words[2], format)?,
             },
-            (["mode", _, mode], []) => Action::Mode {
+            (["mode", _, mode, "from", old], []) => Action::Mode {
+                old: parse_mode(old)?,
                 mode: parse_mode(mode)?,
             },
             (["remove", _], []) => Action::Remove,
@@ -220,6 +234,9 @@ impl Effects {
     }
 
     pub(super) fn write(&self, text: &mut String) {
+        if !self.dots.is_empty() {
+            *text += &format!("@ dots {}\n", self.dots.join(" "));
+        }
         if let Some(input) = &self.input {
             *text += if input.is_whole {
                 "@ input\n"
@@ -243,15 +260,11 @@ impl Change {
         let path = quoted(&self.path);
         *text += &match &self.action {
             Action::Directory { mode } => format!("@ directory {path} {mode:03o}"),
-            Action::File {
-                mode,
-                is_edit: false,
-                ..
-            } => format!("@ file {path} {mode:03o}"),
-            Action::File { mode, .. } => format!("@ edit {path} {mode:03o}"),
+            Action::Read { .. } => format!("@ read {path}"),
+            Action::File { mode, .. } => format!("@ file {path} {mode:03o}"),
             Action::Append { offset, .. } => format!("@ append {path} {offset}"),
             Action::Link { target } => format!("@ link {path} {}", quoted(target)),
-            Action::Mode { mode } => format!("@ mode {path} {mode:03o}"),
+            Action::Mode { mode, old } => format!("@ mode {path} {mode:03o} from {old:03o}"),
             Action::Remove => format!("@ remove {path}"),
             Action::Rename { from } => format!("@ rename {path} from {}", quoted(from)),
             Action::Copy { from, mode } => {
@@ -267,6 +280,8 @@ impl Change {
         text.push('\n');
         if let Some(Content::Inline(content)) = self.action.content() {
             write_content(content, text);
+        } else if let Action::Read { text: Some(old) } = &self.action {
+            write_content(old, text);
         }
     }
 }

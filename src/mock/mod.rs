@@ -2,6 +2,7 @@
 //!
 //! `plan` reads mocks from directives and files, and `sandbox` installs them and logs their calls.
 
+pub(crate) mod dots;
 pub(crate) mod effects;
 pub(crate) mod parse;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use std::sync::Arc;
 pub(crate) use recording::{CaseRecording, Recorded, RecordedCall};
 pub(crate) use redact::Redactor;
 pub(crate) use rule::{Rule, Stream, is_command_name};
-pub(crate) use transcript::{Fingerprint, Scene, SeenChange, Transcript};
+pub(crate) use transcript::{Fingerprint, SAMPLE_BYTES, Scene, SeenChange, Transcript};
 pub(crate) use usage::{MockUsage, Usage};
 
 use crate::syntax::SyntaxError;
@@ -57,6 +58,10 @@ pub(crate) enum MockError {
         "the recording is damaged: `@` and `|` lines come right after the call; if this is output, put `\\` before it"
     )]
     StrayEffect,
+    #[error(
+        "`@ dots` must have one word for each `...` in an argument; mend that line, or delete it"
+    )]
+    Dots,
     #[error("the recording is damaged: `{0}` is not a mode such as 644")]
     NotAMode(String),
     #[error("the recorded file `{0}` is not below the working directory")]

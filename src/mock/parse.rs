@@ -125,6 +125,9 @@ pub(crate) fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located>
             let (effects, length) = Effects::parse(lines, format)
                 .map_err(|(index, error)| (transcript.lines.start + index, error))?;
             rule.effects = effects;
+            if !rule.has_dots_for_all() {
+                return Err((exchange.line, MockError::Dots));
+            }
             lines = &lines[length..];
         }
         for line in lines {

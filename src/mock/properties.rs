@@ -43,25 +43,23 @@ fn template() -> impl Strategy<Value = Text> {
 }
 
 fn change() -> impl Strategy<Value = Change> {
-    (template(), template(), 0..9usize, 0..3usize).prop_map(|(path, other, kind, states)| {
+    (template(), template(), 0..10usize, 0..3usize).prop_map(|(path, other, kind, states)| {
         let (mode, content) = (0o640, Content::Inline(other.clone()));
         let action = match kind {
             0 => Action::Directory { mode },
-            1 => Action::File {
-                mode,
-                content,
-                is_edit: false,
-            },
+            1 => Action::File { mode, content },
             2 => Action::File {
                 mode,
                 content: Content::Stored(digest(b"")),
-                is_edit: true,
             },
             3 => Action::Append { offset: 7, content },
             4 => Action::Link { target: other },
-            5 => Action::Mode { mode },
+            5 => Action::Mode { mode, old: 0o600 },
             6 => Action::Rename { from: other },
             7 => Action::Copy { from: other, mode },
+            8 => Action::Read {
+                text: (states == 1).then(|| Text::from(&other.filled(|_| Vec::new())[..])),
+            },
             _ => Action::Remove,
         };
         let was = vec![digest(b"old"); states];

@@ -1,6 +1,7 @@
 //! Finds what belongs to this very run in a call's texts: secrets, the values of placeholders, and
 //! paths that will be different next time.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
@@ -8,8 +9,9 @@ use std::os::unix::ffi::OsStrExt;
 use bstr::ByteSlice;
 
 use super::Scene;
+use super::dots::{ANY, RANDOM};
 use super::text::{Gap, Text};
-use crate::secret::Masker;
+use crate::secret::{Masker, STAND_IN_DIGITS};
 use crate::syntax::places::{leftmost_longest, whole_words};
 use crate::syntax::words::{Word, call_line};
 
@@ -17,6 +19,10 @@ use crate::syntax::words::{Word, call_line};
 const MKTEMP: (&str, usize) = ("tmp.", 10);
 /// A shorter value turns up by chance.
 const SHORTEST_VALUE: usize = 3;
+/// In a binary file, that goes for a longer one too.
+const SHORTEST_STORED_VALUE: usize = 5;
+
+const MOST_RETURNED: usize = 1000;
 
 type Places = Vec<(Range<usize>, Gap)>;
 
@@ -29,16 +35,43 @@ pub(crate) struct Redactor {
 }
 
 /// What a call's own arguments and directory can give back on a replay.
-#[derive(Default)]
 pub(super) struct Given<'a> {
     pub directory: &'a [u8],
     /// What each `...` of its rule stands for.
     pub captures: &'a [Vec<u8>],
+    pub variables: &'a [(OsString, OsString)],
+}
+
+/// The secrets that calls have returned, in their order.
+#[derive(Default)]
+pub(super) struct Returned(pub Vec<(Vec<u8>, String)>);
+
+impl Returned {
+    /// Two secrets of one length get different ones, so that a replay can tell them apart.
+    fn stand_in(&mut self, secret: &[u8]) -> String {
+        if let Some((_, known)) = self.0.iter().find(|(known, _)| known == secret) {
+            return known.clone();
+        }
+        let mut text = zeros(secret).to_str_lossy().into_owned();
+        let alike = self
+            .0
+            .iter()
+            .filter(|(known, _)| known.len() == secret.len());
+        let number = format!("{:0STAND_IN_DIGITS$}", alike.count());
+        if text.len() >= 2 * STAND_IN_DIGITS && text.ends_with(&"0".repeat(number.len())) {
+            text.replace_range(text.len() - number.len().., &number);
+        }
+        if self.0.len() < MOST_RETURNED {
+            self.0.push((secret.to_vec(), text.clone()));
+        }
+        text
+    }
 }
 
 impl Redactor {
-    /// A word that matches the argument in any run. Each of `others` becomes dots too.
-    pub(crate) fn word(&self, argument: &[u8], others: &[&[u8]]) -> Word {
+    /// A word that matches the argument in any run, and the text of each of its dots. Each of
+    /// `others` becomes dots too.
+    pub(crate) fn word<'a>(&self, argument: &'a [u8], others: &[&[u8]]) -> (Word, Vec<&'a [u8]>) {
         let mut places = self.placeholder_places(argument);
         places.extend(self.unstable_places(argument, others));
         // A rule's placeholders are replaced before it answers.
@@ -46,10 +79,32 @@ impl Redactor {
             let starts = argument.find_iter(text);
             places.extend(starts.map(|start| (start..start + text.len(), Gap::Any)));
         }
-        Word::Pieces(with_gaps(argument, places).around_unknown(|gap| match gap {
+        let places = without_overlaps(argument, places);
+        let dots = places
+            .iter()
+            .filter(|(_, gap)| !matches!(gap, Gap::Placeholder(_)));
+        let dots = dots.map(|(place, _)| &argument[place.clone()]).collect();
+        let pieces = with_gaps(argument, places).around_unknown(|gap| match gap {
             Gap::Placeholder(text) => Some(text.clone().into_bytes()),
             _ => None,
-        }))
+        });
+        (Word::Pieces(pieces), dots)
+    }
+
+    /// What the text of a word's dots means, unless it is a secret.
+    pub(super) fn plain_meanings(&self, text: &[u8], random_names: &[&[u8]]) -> Vec<String> {
+        let directories = self.scene.directories().into_iter();
+        let same = directories.filter(|(_, path)| path.as_bytes() == text);
+        let mut meanings = Vec::from_iter(same.map(|(meaning, _)| meaning.to_owned()));
+        meanings.dedup();
+        let is_random = mktemp_names(text).any(|name| name.end == text.len())
+            || random_names.iter().any(|name| text.ends_with(name));
+        if meanings.is_empty() && is_random {
+            meanings.push(RANDOM.to_owned());
+        } else if (self.placeholders.iter()).any(|(known, _)| known.as_bytes() == text) {
+            meanings.push(ANY.to_owned());
+        }
+        meanings
     }
 
     /// A call on one line, without its secrets. An option may say that the next word is one.
@@ -71,7 +126,7 @@ impl Redactor {
     }
 
     /// A text from which a replay can make this output, path or content.
-    pub(super) fn template(&self, text: &[u8], given: &Given) -> Text {
+    pub(super) fn template(&self, text: &[u8], given: &Given, returned: &mut Returned) -> Text {
         let scene = &self.scene;
         let mut places = self.placeholder_places(text);
         let own = [
@@ -94,14 +149,14 @@ impl Redactor {
         for (directory, gap) in own.into_iter().chain([(directory, Gap::Directory)]) {
             places.extend(mentions(text, directory).map(|place| (place, gap.clone())));
         }
+        let taken: HashSet<_> = places.iter().map(|(place, _)| place.clone()).collect();
         for found in self.masker.find(text) {
-            let gap = match self
-                .masker
-                .variables()
-                .find(|(_, value)| **value == text[found.place.clone()])
-            {
-                Some((name, _)) => Gap::Variable(name.to_string()),
-                None => Gap::StandIn(stand_in(&text[found.place.clone()]).to_str_lossy().into()),
+            let secret = &text[found.place.clone()];
+            let mut variables = given.variables.iter();
+            let gap = match variables.find(|(_, value)| value.as_bytes() == secret) {
+                _ if taken.contains(&found.place) => continue,
+                Some((name, _)) => Gap::Variable(name.to_string_lossy().into()),
+                None => Gap::StandIn(returned.stand_in(secret)),
             };
             places.push((found.place, gap));
         }
@@ -109,15 +164,21 @@ impl Redactor {
     }
 
     /// For a content that can have no gaps.
-    pub(super) fn with_stand_ins(&self, content: &[u8]) -> Vec<u8> {
+    pub(super) fn with_zeros(&self, content: &[u8]) -> Vec<u8> {
+        let secrets = self.masker.find(content).into_iter();
+        let mut places = Vec::from_iter(secrets.map(|found| found.place));
+        for (_, value) in &self.placeholders {
+            if value.len() >= SHORTEST_STORED_VALUE {
+                places.extend(
+                    content
+                        .find_iter(value)
+                        .map(|start| start..start + value.len()),
+                );
+            }
+        }
         let mut masked = content.to_vec();
-        let secrets = self
-            .masker
-            .find(content)
-            .into_iter()
-            .map(|found| found.place);
-        for place in secrets {
-            masked[place.clone()].copy_from_slice(&stand_in(&content[place]));
+        for place in places {
+            masked[place.clone()].copy_from_slice(&zeros(&content[place]));
         }
         masked
     }
@@ -136,10 +197,8 @@ impl Redactor {
     fn unstable_places(&self, text: &[u8], random_names: &[&[u8]]) -> Places {
         let scene = &self.scene;
         let mut places = Vec::new();
-        let directories = [&scene.workdir, &scene.project].into_iter();
-        let directories = directories.chain(&scene.throwaway).chain(&scene.users_home);
-        let is_usual = |directory: &&OsString| *directory == "/tmp" || *directory == "/var/tmp";
-        for directory in directories.chain(scene.shared_tmp.iter().filter(|one| !is_usual(one))) {
+        let directories = scene.directories().into_iter().map(|(_, path)| path);
+        for directory in directories.filter(|one| *one != "/tmp" && *one != "/var/tmp") {
             places.extend(mentions(text, directory.as_bytes()));
         }
         let mut names = Vec::from_iter(mktemp_names(text));
@@ -151,6 +210,7 @@ impl Redactor {
             let parents = scene
                 .throwaway
                 .iter()
+                .chain(&scene.tmp)
                 .chain(&scene.shared_tmp)
                 .chain([&scene.workdir]);
             let above = text[..name.start].strip_suffix(b"/").unwrap_or_default();
@@ -195,33 +255,43 @@ fn mktemp_names(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Zeros are digits, hex and base64, so most patterns and parsers take them for the real thing.
-fn stand_in(secret: &[u8]) -> Vec<u8> {
+fn zeros(secret: &[u8]) -> Vec<u8> {
     let filler = |byte: &u8| if b"\n.".contains(byte) { *byte } else { b'0' };
     secret.iter().map(filler).collect()
 }
 
 /// Of two equal places, the earlier in the list wins. No part of one that loses is left as it is.
-fn with_gaps(text: &[u8], mut places: Places) -> Text {
+fn without_overlaps(text: &[u8], places: Places) -> Places {
     let mut all = Vec::from_iter(places.iter().map(|(place, _)| place.clone()));
     all.sort_by_key(|place| place.start);
-    places = leftmost_longest(places);
-    let mut result = Text::default();
+    let mut result = Vec::new();
     let mut overlapping = all.into_iter().peekable();
     let mut done = 0;
-    for (place, gap) in places {
+    for (place, gap) in leftmost_longest(places) {
         if place.start < done {
             continue;
         }
-        result.push_bytes(&text[done..place.start]);
         done = place.end;
         while let Some(other) = overlapping.next_if(|other| other.start < done) {
             done = done.max(other.end);
         }
-        result.push_gap(match gap {
+        let gap = match gap {
             _ if done == place.end => gap,
             Gap::Any => gap,
-            _ => Gap::StandIn(stand_in(&text[place.start..done]).to_str_lossy().into()),
-        });
+            _ => Gap::StandIn(zeros(&text[place.start..done]).to_str_lossy().into()),
+        };
+        result.push((place.start..done, gap));
+    }
+    result
+}
+
+fn with_gaps(text: &[u8], places: Places) -> Text {
+    let mut result = Text::default();
+    let mut done = 0;
+    for (place, gap) in without_overlaps(text, places) {
+        result.push_bytes(&text[done..place.start]);
+        result.push_gap(gap);
+        done = place.end;
     }
     result.push_bytes(&text[done..]);
     result

@@ -36,6 +36,16 @@ impl Rule {
         words::matches(&self.arguments, arguments)
     }
 
+    /// Whether it says what each `...` means, if it says that of any.
+    pub(super) fn has_dots_for_all(&self) -> bool {
+        let counts = self.arguments.iter().map(|word| match word {
+            Word::AnyArguments => None,
+            Word::Pieces(pieces) => Some(pieces.len() - 1),
+        });
+        let dots = &self.effects.dots;
+        dots.is_empty() || counts.sum::<Option<usize>>() == Some(dots.len())
+    }
+
     /// The call that the rule answers, as it is written after the prompt.
     pub(crate) fn pattern(&self) -> String {
         let mut line = Word::Pieces(vec![self.name.clone().into_bytes()]).quoted();

@@ -7,6 +7,7 @@
 
 use std::collections::HashMap;
 
+use super::dots::has_own_variable;
 use super::text::Gap;
 use super::{Rule, Stream};
 use crate::syntax::words::Word;
@@ -34,6 +35,7 @@ pub(crate) fn compile(rules: &[Rule], workdir: &[u8]) -> String {
         let is_expressible = counts[&rule.arguments[..]] == 1
             && rule.script.is_none()
             && rule.effects.is_empty()
+            && !has_own_variable(&rule.effects.dots)
             && rule.output.iter().all(|(_, text)| {
                 text.gaps().all(|gap| *gap == Gap::Workdir) && text.len() <= ANSWER_BYTES
             })

@@ -8,7 +8,7 @@ use super::Stream;
 use super::effects::{self, Action, Input};
 
 /// A secret further into a file does not make its digest easy to guess.
-const SAMPLE_BYTES: usize = 64 << 10;
+pub(crate) const SAMPLE_BYTES: usize = 64 << 10;
 
 /// The directories of one sandbox, without symlinks.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,10 +39,22 @@ pub(crate) struct Transcript {
     pub named: Vec<(OsString, OsString)>,
     /// What `mktemp` and its kin have named, in its directory and arguments.
     pub random_names: Vec<Vec<u8>>,
-    /// The private files that it read or printed.
+    /// Those of its variables that may hold secrets.
+    pub variables: Vec<(OsString, OsString)>,
+    /// The private files that it read or printed, and the secrets of others within its reach.
     pub private_texts: Vec<Vec<u8>>,
+    /// Those of the private `.env` files within its reach.
+    pub private_variables: Vec<(OsString, OsString)>,
     /// Whether it wrote more into the private home or temporary directory than is kept.
     pub has_unkept_files: bool,
+}
+
+impl Transcript {
+    /// What the call printed and wrote.
+    pub(crate) fn answers(&self) -> impl Iterator<Item = &Vec<u8>> {
+        let files = self.changes.iter().flat_map(|one| one.action.content());
+        self.output.iter().map(|(_, bytes)| bytes).chain(files)
+    }
 }
 
 /// Its paths are absolute.

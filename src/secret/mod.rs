@@ -84,20 +84,28 @@ impl Masker {
 
     fn add_parts(&mut self, name: &str, value: &[u8], parts: Vec<&[u8]>) {
         parts.into_iter().for_each(|part| self.add(part, None));
-        self.note(name.into(), value);
+        self.note(name, value);
     }
 
-    fn note(&mut self, name: Arc<str>, value: &[u8]) {
+    /// Keeps a variable's value for [`Self::variables`], and masks nothing.
+    pub(crate) fn note(&mut self, name: &str, value: &[u8]) {
         if !value.is_empty() {
-            self.variables.insert((name, value.to_vec()));
+            self.variables.insert((name.into(), value.to_vec()));
         }
     }
 
     pub(crate) fn add(&mut self, value: &[u8], variable: Option<Arc<str>>) {
-        variable.into_iter().for_each(|name| self.note(name, value));
+        variable
+            .into_iter()
+            .for_each(|name| self.note(&name, value));
         if !self.known.has(value) && !names::is_ordinary(value) && !self.is_spelled(value) {
             self.known.add(value);
         }
+    }
+
+    /// The values of the others are still masked.
+    pub(crate) fn keep_variables(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.variables.retain(|(name, _)| is_kept(name));
     }
 
     /// Each name with each value that it has had.
@@ -173,9 +181,11 @@ impl Masker {
 pub(crate) fn is_made_from(text: &[u8], value: &[u8]) -> bool {
     let mut known = Known::default();
     known.add(value);
-    !text.is_empty() && value.contains_str(text)
-        || !known.find(text).is_empty()
-        || !unescape::find(text, |plain| known.find(plain)).is_empty()
+    let mut found = known.find(text);
+    found.extend(unescape::find(text, |plain| known.find(plain)));
+    // Tokens of one kind start alike.
+    let is_most = |one: &Found| 4 * one.place.len() >= 3 * value.len();
+    !text.is_empty() && value.contains_str(text) || found.iter().any(is_most)
 }
 
 /// The secrets that `text` shows by their shapes.

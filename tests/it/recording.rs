@@ -2,6 +2,7 @@
 
 mod effects;
 mod files;
+mod truth;
 
 use crate::harness::{Project, console, needs};
 

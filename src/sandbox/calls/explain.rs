@@ -2,7 +2,9 @@
 
 use super::{CallFinding, CallHistory, FailedCall, Reason, Unmatched, Violation};
 use crate::diagnostic::suggestion::nearest;
+use crate::mock::dots::Judge;
 use crate::mock::{Mock, MockBody, Rule};
+use crate::os::path::real;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome, Fault, RuleId};
 
@@ -25,8 +27,47 @@ impl Explainer<'_> {
             CallOutcome::Failed(fault) => {
                 Some(CallFinding::Failed(Box::new(self.failed(fault, call))))
             }
+            CallOutcome::Answered(id) => {
+                Some(CallFinding::Failed(Box::new(self.misfit(*id, call)?)))
+            }
             _ => None,
         }
+    }
+
+    /// Only here are the shell's variables known, so a rule answers first and is checked afterwards.
+    fn misfit(&self, id: RuleId, call: &Call) -> Option<FailedCall> {
+        let rules = self.history.mock(id.mock)?.rules();
+        let rule = rules.get(id.index)?;
+        let redactor = self.history.redactor();
+        let judge = Judge { redactor, real };
+        let (index, dots) = judge.misfit(rule, &call.arguments)?;
+        // Calls that run side by side take their turns in any order.
+        let is_alike = |other: &&Rule| {
+            (&other.arguments, &other.output, other.status)
+                == (&rule.arguments, &rule.output, rule.status)
+                && other.effects.changes == rule.effects.changes
+        };
+        let mut others = rules.iter().filter(is_alike);
+        if others.any(|other| judge.misfit(other, &call.arguments).is_none()) {
+            return None;
+        }
+        let recorded = format!(
+            "{}, with {} for the dots",
+            rule.arguments[index].quoted(),
+            dots.join(" and ")
+        );
+        let help = format!(
+            "if that is meant, record it again, with --record {}, or delete the rule's `@ dots` line",
+            call.name
+        );
+        Some(FailedCall {
+            title: "an argument is not what the recorded call had there".into(),
+            notes: vec![
+                ("call", self.shown(call)),
+                ("recorded", recorded),
+                ("help", help),
+            ],
+        })
     }
 
     fn shown(&self, call: &Call) -> String {
@@ -45,7 +86,7 @@ impl Explainer<'_> {
             arguments: call
                 .arguments
                 .iter()
-                .map(|argument| redactor.word(argument, &marks))
+                .map(|argument| redactor.word(argument, &marks).0)
                 .collect(),
             ..Rule::default()
         };

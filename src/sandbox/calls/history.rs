@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::Arc;
 
 use super::explain::Explainer;
 use super::{CallFinding, environment_files};
+use crate::mock::dots::has_own_variable;
 use crate::mock::{Mock, MockBody, MockUsage, Recorded, RecordedCall, Redactor, Rule, Usage};
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{Call, CallOutcome};
@@ -32,6 +33,11 @@ pub(crate) struct CallHistory {
     call_count: usize,
     lists_every_finding: bool,
     has_read_files: bool,
+    /// The variables that come from the environment, the settings and `.env` files.
+    outside: BTreeSet<String>,
+    /// The values of all variables before the step that runs. Only a recording needs them.
+    earlier_values: Option<Arc<Vec<Vec<u8>>>>,
+    wants_variables: bool,
     recorded: Vec<RecordedCall>,
     report: CallReport,
 }
@@ -51,7 +57,9 @@ pub(crate) struct CallReport {
 
 impl CallHistory {
     pub(crate) fn new(redactor: Redactor) -> Self {
+        let variables = redactor.masker.variables();
         Self {
+            outside: variables.map(|(name, _)| name.to_owned()).collect(),
             redactor,
             ..Self::default()
         }
@@ -65,9 +73,26 @@ impl CallHistory {
     pub(crate) fn masker_mut(&mut self) -> &mut Masker {
         let Redactor { masker, scene, .. } = &mut self.redactor;
         if !std::mem::replace(&mut self.has_read_files, true) {
-            masker.add_variables(environment_files::variables(scene));
+            let variables = environment_files::variables(scene);
+            masker.add_variables(variables.iter().cloned());
+            for (name, value) in variables {
+                masker.note(&name.to_string_lossy(), value.as_bytes());
+                self.outside.insert(name.to_string_lossy().into());
+            }
         }
         masker
+    }
+
+    /// Says which of shimdoc's own variables the commands get, before any runs.
+    pub(crate) fn keep_variables(&mut self, names: &[&str]) {
+        self.redactor
+            .masker
+            .keep_variables(|name| names.contains(&name));
+    }
+
+    /// Whether a rule asks for the value of a variable that the shell may set at any time.
+    pub(crate) fn wants_variables(&self) -> bool {
+        self.wants_variables
     }
 
     /// For a whole test suite, which is checked only once.
@@ -88,12 +113,25 @@ impl CallHistory {
             _ => Vec::new(),
         };
         layers.push(number);
+        let mut dots = mock.rules().iter().map(|rule| &rule.effects.dots);
+        self.wants_variables |= dots.any(|dots| has_own_variable(dots));
+        if matches!(mock.body, MockBody::Record) {
+            self.note_values();
+        }
         self.mocks.insert(number, MockUsage::new(mock));
         if !matches!(mock.body, MockBody::Absent) {
             let calls = Vec::new();
             self.commands
                 .insert(mock.name.clone(), Command { layers, calls });
         }
+    }
+
+    fn note_values(&mut self) {
+        let values = self
+            .masker_mut()
+            .variables()
+            .map(|(_, value)| value.to_vec());
+        self.earlier_values = Some(Arc::new(values.collect()));
     }
 
     pub(super) fn close(&mut self, name: &str) {
@@ -191,13 +229,17 @@ impl CallHistory {
         let calls = std::mem::take(&mut self.recorded);
         for call in &calls {
             call.teach(&mut self.redactor);
+            let names = call.transcript.private_variables.iter();
+            self.outside
+                .extend(names.map(|(name, _)| name.to_string_lossy().into()));
         }
-        let recorded = Recorded::new(&calls, &self.redactor, ran_to_end);
-        for (line, path) in &recorded.masked {
-            self.warn(
-                *line,
-                format!("the recording has zeros for a secret in the file {path}"),
+        let recorded = Recorded::new(&calls, &self.redactor, &self.outside, ran_to_end);
+        for (line, what) in &recorded.masked {
+            let text = format!(
+                "the recording has zeros for a secret in {what}; if the page needs a working one, \
+                 allow the command and do not record it, or mock it with a made-up one"
             );
+            self.warn(*line, text);
         }
         self.report.recorded = recorded;
         self.report.masker = self.redactor.masker.clone();
@@ -224,7 +266,17 @@ impl CallHistory {
                 .add_variables(pairs.map(|pair| (text(&pair[0]), text(&pair[1]))));
         }
         for (outcome, call) in entries {
-            if !matches!(outcome, CallOutcome::Seen | CallOutcome::Answered(_)) {
+            let has_dots = |mock: &Mock, index: usize| {
+                (mock.rules().get(index)).is_some_and(|rule| !rule.effects.dots.is_empty())
+            };
+            let is_plain = match &outcome {
+                CallOutcome::Seen => true,
+                CallOutcome::Answered(id) => !self
+                    .mock(id.mock)
+                    .is_some_and(|mock| has_dots(mock, id.index)),
+                _ => false,
+            };
+            if !is_plain {
                 self.masker_mut();
             }
             let explainer = Explainer {
@@ -241,6 +293,9 @@ impl CallHistory {
                 names.insert(call.name.clone());
             }
             self.note(outcome, call, line);
+        }
+        if self.earlier_values.is_some() {
+            self.note_values();
         }
         findings
     }
@@ -268,6 +323,7 @@ impl CallHistory {
                     arguments: call.arguments,
                     transcript: *transcript,
                     line,
+                    earlier_values: self.earlier_values.clone().unwrap_or_default(),
                 });
             }
             CallOutcome::Audited => {

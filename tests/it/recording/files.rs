@@ -29,7 +29,7 @@ fn in_a_directory_that_stays_a_replay_leaves_the_users_edits() {
         project.write("f", "old\nkept\n");
         project.run("").passes();
         project.bash("rm -f f; echo precious >f").passes();
-        project.run("").fails_with("a replay destroys nothing");
+        project.run("").fails_with("cannot replay the file f");
         assert_eq!(project.read("f"), "precious\n", "{action}");
     }
 }

@@ -14,6 +14,7 @@ use super::scripts::STORED;
 use super::table::Table;
 use super::{Shim, drain, replay};
 use crate::mock::Rule;
+use crate::mock::dots::has_own_variable;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{CallOutcome, Fault, RuleId};
 use crate::sandbox::shim::{rule_script, tee};
@@ -41,6 +42,9 @@ pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
         mock: header.number,
         index,
     };
+    if has_own_variable(&rule.effects.dots) {
+        shim.log_secrets()?;
+    }
     shim.log(&CallOutcome::Answered(id))?;
     if rule.script.is_some()
         && let Some(status) = run_script(shim, &rule, id)?

@@ -117,6 +117,12 @@ pub(crate) fn main(arguments: &[OsString]) -> u8 {
     })
 }
 
+fn secret_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os().filter(|(name, value)| {
+        is_secret_name(&name.to_string_lossy()) || value.as_bytes().contains(&b'@')
+    })
+}
+
 impl Shim<'_> {
     /// Returns the call's exit status.
     fn play(&self, handler: &Handler) -> io::Result<u8> {
@@ -175,12 +181,8 @@ impl Shim<'_> {
 
     /// Tells the runner of the variables that only this call has, if they may hold secrets.
     fn log_secrets(&self) -> io::Result<()> {
-        let mut variables = Vec::new();
-        for (name, value) in std::env::vars_os() {
-            if is_secret_name(&name.to_string_lossy()) || value.as_bytes().contains(&b'@') {
-                variables.extend([name.into_vec(), value.into_vec()]);
-            }
-        }
+        let variables = secret_variables().flat_map(|(name, value)| [name, value]);
+        let variables = Vec::from_iter(variables.map(OsString::into_vec));
         if variables.is_empty() {
             return Ok(());
         }

@@ -1,6 +1,7 @@
 //! Runs the real command, and logs what it did: its output, the input that it read, and its files.
 
 use std::io;
+use std::time::SystemTime;
 
 use super::Shim;
 use super::files::{Observer, Reach};
@@ -37,7 +38,9 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     command.env(RECORDING_MARK, shim.root);
     let reach = Reach::of(&policy.scene, &shim.call.arguments);
     let started = shim.root.join(log::FILE_NAME).metadata()?.created();
+    let since = started.as_ref().map_or(SystemTime::now(), |time| *time);
     let mut transcript = Transcript {
+        variables: super::secret_variables().collect(),
         directory: reach.directory.clone().into(),
         named: reach.named_paths(),
         random_names: started
@@ -52,7 +55,8 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
         transcript.status = run.status;
         transcript.output = run.output;
         transcript.waits = run.was_signalled;
-        let observed = observe(input, observer, &mut transcript);
+        let observed = observe_input(input, &mut transcript)
+            .and_then(|()| observer.finish(&mut transcript, since));
         let _ = tee::pass_on(Stream::Stdout, &run.held_back);
         observed
     };
@@ -66,7 +70,7 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     Ok(status)
 }
 
-fn observe(input: InputWatch, observer: Observer, transcript: &mut Transcript) -> io::Result<()> {
+fn observe_input(input: InputWatch, transcript: &mut Transcript) -> io::Result<()> {
     let is_private = input.is_private_file();
     transcript.input = input.finish()?;
     if let Some(input) = &transcript.input {
@@ -77,5 +81,5 @@ fn observe(input: InputWatch, observer: Observer, transcript: &mut Transcript) -
             .private_texts
             .extend(is_private.then(|| input.text.clone()));
     }
-    observer.finish(transcript)
+    Ok(())
 }

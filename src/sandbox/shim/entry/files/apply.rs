@@ -8,6 +8,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 use super::reach::{Reach, own_place};
 use super::snapshot::{self, is_git_directory};
 use crate::mock::effects::{Action, Change, Content, digest};
@@ -16,10 +18,14 @@ use crate::sandbox::shim::log::Fault;
 use crate::syntax::wildcard;
 use crate::syntax::words::ELLIPSIS;
 
+/// In a stored file, these may stand for a secret.
+const ZEROS: &str = "00000";
 const OUTSIDE: &str = "it is outside the call's directory and the paths in its arguments";
 const CHANGED: &str = "it is neither as the recorded call found it nor as that left it, and a replay \
     destroys nothing; move it away, or use --workdir temp or copy";
-const OUTDATED: &str = "the recorded call changed another version of it; record again";
+const OUTDATED: &str = "the recorded call read another version of it; record again, or delete \
+    its `@ read` lines to accept any";
+const MISSING: &str = "the recorded call read it, and it is missing";
 
 pub(crate) struct Replay<'a> {
     pub reach: Reach<'a>,
@@ -121,27 +127,29 @@ impl Replay<'_> {
         change: &Change,
         old_directories: &HashSet<PathBuf>,
     ) -> io::Result<Option<(PathBuf, u32)>> {
+        if let Action::Read { text } = &change.action {
+            return self.check_source(change, text.as_ref()).map(|()| None);
+        }
         let path = self.reached(&change.path)?;
         match &change.action {
+            Action::Read { .. } => {}
             // A directory that was there before keeps its mode.
             Action::Directory { .. } if old_directories.contains(&path) && path.is_dir() => {}
             Action::Directory { mode } => {
                 fs::create_dir_all(&path)?;
                 return Ok(Some((path, *mode)));
             }
-            Action::Mode { mode } => {
+            Action::Mode { mode, old } => {
+                let present = path.metadata()?.permissions().mode();
+                // The real command may only have added a bit, and not opened the file to others.
+                let has_become_private = present & 0o077 == 0 && old & 0o077 != 0;
+                let is_kept = has_become_private && !self.reach.is_throwaway(&path);
+                let mode = if is_kept { mode & 0o700 } else { *mode };
                 // What is to be written next must be writable now.
-                set_mode(&path, mode | path.metadata()?.permissions().mode() & 0o700)?;
-                return Ok(Some((path, *mode)));
+                set_mode(&path, mode | present & 0o700)?;
+                return Ok(Some((path, mode)));
             }
-            Action::File {
-                mode,
-                content,
-                is_edit,
-            } => {
-                if *is_edit {
-                    self.check_edited(&path, change, content)?;
-                }
+            Action::File { mode, content } => {
                 if self.clear(&path, change, &self.shape(content)?)? {
                     create(&path, &self.bytes(content)?, *mode)?;
                 }
@@ -190,24 +198,41 @@ impl Replay<'_> {
                 Gap::StandIn(_) => None,
                 _ => Some(self.value(gap)),
             })),
-            Content::Stored(_) => Ok(vec![self.bytes(content)?]),
+            Content::Stored(_) => {
+                let bytes = self.bytes(content)?;
+                let pieces = bytes.split_str(ZEROS);
+                Ok(pieces
+                    .map(|piece| piece.trim_start_with(|one| one == '0').to_vec())
+                    .collect())
+            }
         }
     }
 
-    /// Even in a throwaway directory, an edit must not bring back what the file held back then.
-    fn check_edited(&self, path: &Path, change: &Change, content: &Content) -> io::Result<()> {
-        // Git's own files differ from run to run.
-        if !self.reach.is_throwaway(path) || path.ancestors().any(is_git_directory) {
-            return Ok(());
+    /// An answer must not hide that its source has broken since, nor bring that back.
+    fn check_source(&self, change: &Change, text: Option<&Text>) -> io::Result<()> {
+        let path = self.place(&change.path);
+        if !path.is_file() {
+            // An install replays without the directory that it came from.
+            let is_origin = |real: &PathBuf| {
+                let is_own =
+                    real.starts_with(&self.reach.scene.workdir) || self.reach.is_throwaway(real);
+                path != *real && path.starts_with(real) && !is_own && !real.exists()
+            };
+            let has_origin = self.reach.named.iter().any(|(_, real)| is_origin(real));
+            return has_origin.then_some(()).ok_or(io::Error::other(MISSING));
         }
-        let present = fs::read(path)?;
-        if change.was.contains(&digest(&present))
-            || wildcard::matches(&self.shape(content)?, &present)
-        {
-            Ok(())
+        let fits = if change.was.is_empty() && text.is_none() {
+            path.metadata()?.len() > 0
         } else {
-            Err(io::Error::other(OUTDATED))
-        }
+            let present = fs::read(path)?;
+            let has_text = |text: &Text| {
+                let pieces = text.around_unknown(|_| None);
+                let lines = |text: &[u8]| text.find_iter("\n").count();
+                lines(&pieces.concat()) == lines(&present) && wildcard::matches(&pieces, &present)
+            };
+            change.was.contains(&digest(&present)) || text.is_some_and(has_text)
+        };
+        fits.then_some(()).ok_or(io::Error::other(OUTDATED))
     }
 
     /// Makes room for a new file, unless the old one is as `wanted` already. The old one may be a

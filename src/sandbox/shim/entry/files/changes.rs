@@ -14,7 +14,9 @@ use std::time::SystemTime;
 
 use super::privacy::{Privacy, shares_text};
 use super::reach::Reach;
+use super::reads::{self, Reads};
 use super::snapshot::{self, Node, Snapshot, Tree};
+use super::sources::Sources;
 use crate::mock::effects::{Action, MODE_BITS};
 use crate::mock::{Fingerprint, SeenChange, Transcript};
 use crate::os::stamp::Stamp;
@@ -32,14 +34,26 @@ pub(crate) struct Observer<'a> {
     changes: Vec<SeenChange>,
     /// The first path of each file that has been renamed.
     origins: HashMap<PathBuf, PathBuf>,
+    /// There until the call has ended.
+    watch: Option<Box<dyn FnOnce() -> Reads>>,
+    reads: Reads,
+    /// The first path of each file whose new content keeps some of the old.
+    edited: Vec<PathBuf>,
 }
 
 impl<'a> Observer<'a> {
     /// `root` is the sandbox's private directory.
     pub(crate) fn start(reach: &'a Reach<'a>, root: &'a Path) -> Self {
         let snapshot = Snapshot::before(reach);
+        let privacy = Privacy::new(reach, root, &snapshot.tree);
+        let files = snapshot.tree.iter().filter(|(_, node)| node.file.is_file());
+        let mut files = Vec::from_iter(files.map(|(path, _)| path.as_path()));
+        files.sort_by_cached_key(|path| (!reach.is_named(path), path.components().count()));
         Self {
-            privacy: Privacy::new(reach, root, &snapshot.tree),
+            privacy,
+            watch: Some(reads::watch(files.into_iter())),
+            reads: Reads::new(),
+            edited: Vec::new(),
             reach,
             snapshot,
             changes: Vec::new(),
@@ -47,14 +61,24 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// Adds the changes to `transcript`, and the private files that its input or output holds.
-    pub(crate) fn finish(mut self, transcript: &mut Transcript) -> io::Result<()> {
-        transcript
-            .private_texts
-            .extend(self.privacy.texts_in(transcript));
+    /// Adds the changes to `transcript`, and what must stay out of it. `started` is when the sandbox
+    /// was made.
+    pub(crate) fn finish(
+        mut self,
+        transcript: &mut Transcript,
+        started: SystemTime,
+    ) -> io::Result<()> {
+        self.reads = self.watch.take().map(|end| end()).unwrap_or_default();
+        self.privacy.teach(transcript);
         // A server that ran until it was stopped has seen other commands write their files.
         if transcript.waits {
             return Ok(());
+        }
+        let mut before = Tree::new();
+        for (path, node) in &self.snapshot.tree {
+            if self.reads.get(path) != Some(&false) {
+                before.insert(path.clone(), node.clone());
+            }
         }
         let mut after = self.snapshot.after(self.reach);
         transcript.has_unkept_files = self.leave_out_others_work(&mut after);
@@ -75,8 +99,17 @@ impl<'a> Observer<'a> {
                 .checked_sub(length)
                 .ok_or_else(|| too_large("the files that it wrote have"))?;
         }
-        transcript.changes = self.changes;
-        Ok(())
+        let sources = Sources {
+            reach: self.reach,
+            privacy: &self.privacy,
+            tree: &before,
+            reads: &self.reads,
+            started,
+        };
+        let edited = Vec::from_iter(self.edited.iter().map(PathBuf::as_path));
+        transcript.changes = sources.reads(&self.changes, &edited);
+        transcript.changes.append(&mut self.changes);
+        sources.check_archives(transcript)
     }
 
     fn shown(&self, path: &Path) -> String {
@@ -276,15 +309,18 @@ impl<'a> Observer<'a> {
     fn write(&mut self, path: &Path, file: &Metadata) -> io::Result<()> {
         let mode = file.mode() & MODE_BITS;
         let old = self.snapshot.tree.get(path).cloned();
-        let has_new_mode = old
-            .as_ref()
-            .is_some_and(|old| old.file.mode() != file.mode());
+        let old_mode = old.as_ref().map_or(mode, |old| old.file.mode() & MODE_BITS);
+        let has_new_mode = old_mode != mode;
+        let new_mode = || Action::Mode {
+            mode,
+            old: old_mode,
+        };
         let origin = self.origins.get(path).cloned().unwrap_or(path.to_owned());
         if file.is_dir() {
             if old.is_none() {
                 self.push(path, Action::Directory { mode }, None, None);
             } else if has_new_mode {
-                self.push(path, Action::Mode { mode }, None, None);
+                self.push(path, new_mode(), None, None);
             }
             return Ok(());
         }
@@ -296,12 +332,12 @@ impl<'a> Observer<'a> {
         }
         let Some(action) = self.new_content(path, &origin, file, old.as_ref())? else {
             if has_new_mode {
-                self.push(path, Action::Mode { mode }, None, None);
+                self.push(path, new_mode(), None, None);
             }
             return Ok(());
         };
         if has_new_mode && matches!(action, Action::Append { .. }) {
-            self.push(path, Action::Mode { mode }, None, None);
+            self.push(path, new_mode(), None, None);
         }
         let before = old
             .as_ref()
@@ -321,7 +357,7 @@ impl<'a> Observer<'a> {
 
     /// Nothing, if the content is as it was. `origin` is where the old file was before any rename.
     fn new_content(
-        &self,
+        &mut self,
         path: &Path,
         origin: &Path,
         file: &Metadata,
@@ -356,7 +392,11 @@ impl<'a> Observer<'a> {
                 mode,
             }));
         }
-        let kept = old_content.filter(|kept| !kept.is_empty());
+        // As with a download over an older one, the call may have made the same text anew. Only
+        // in the same file does what it has not read stay.
+        let is_in_place = old.is_some_and(|old| identity(&old.file) == identity(file));
+        let is_unread = self.reads.get(origin) == Some(&false);
+        let kept = old_content.filter(|kept| !kept.is_empty() && (is_in_place || !is_unread));
         if let Some(added) = kept
             .and_then(|kept| content.strip_prefix(kept))
             .filter(|added| !added.is_empty())
@@ -368,16 +408,13 @@ impl<'a> Observer<'a> {
                 content: added.to_vec(),
             }));
         }
-        let is_edit = old.is_some() && old_content.is_none_or(|old| shares_text(old, &content));
+        let is_edit = !is_unread && old_content.is_none_or(|old| shares_text(old, &content));
         if let Some(old) = old.filter(|_| is_edit) {
             self.privacy.check_edit(origin, old)?;
+            self.edited.push(origin.to_owned());
         }
         self.privacy.check_new(&content, origin)?;
-        Ok(Some(Action::File {
-            mode,
-            content,
-            is_edit,
-        }))
+        Ok(Some(Action::File { mode, content }))
     }
 
     /// The file with this very content that the call has named, and has left as it was. One in a

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +15,7 @@ use crate::mock::effects::digest;
 use crate::mock::{Fingerprint, Transcript};
 use crate::os::project::repository_root;
 use crate::sandbox::workdir::Listing;
+use crate::secret;
 
 /// In the sandbox's private directory, a file for each content that a recorded call has written.
 const RECORDED: &str = "recorded";
@@ -55,7 +55,7 @@ impl<'a> Privacy<'a> {
         privacy
     }
 
-    fn is_private(&self, path: &Path, node: &Node) -> bool {
+    pub(super) fn is_private(&self, path: &Path, node: &Node) -> bool {
         let scene = self.reach.scene;
         // `mktemp` makes every file its owner's only.
         let is_temporary = scene
@@ -75,11 +75,7 @@ impl<'a> Privacy<'a> {
             });
         let is_hidden =
             || is_owners_only(node) || !self.reach.is_throwaway(path) && !self.is_public(path);
-        !is_temporary
-            && node.file.is_file()
-            && node.file.len() > 0
-            && is_hidden()
-            && !self.was_recorded(node)
+        !is_temporary && node.file.is_file() && is_hidden() && !self.was_recorded(node)
     }
 
     /// Whether the user keeps a file from others, and does not merely have it outside the project.
@@ -148,37 +144,46 @@ impl<'a> Privacy<'a> {
         };
         match self.guarded.iter().find(is_source) {
             None => Ok(()),
-            Some((source, _)) => Err(io::Error::other(format!(
-                "the recording would hold what the ignored or private file {} holds; \
-                 give the command a made-up one",
-                source.file_name().unwrap_or_default().display()
-            ))),
+            Some((source, _)) => Err(would_hold(source)),
         }
     }
 
-    /// The private files that the call has read from its input or printed, if only a line of them.
-    pub(super) fn texts_in(&self, transcript: &Transcript) -> Vec<Vec<u8>> {
+    /// Adds the secrets of the private files, which the page may have read as well as the call, and
+    /// all of each file of which the call's input or output has a line.
+    pub(super) fn teach(&self, transcript: &mut Transcript) {
         let input = transcript.input.iter().map(|input| &input.text);
         let streams: Vec<_> = input
             .chain(transcript.output.iter().map(|(_, bytes)| bytes))
             .collect();
         let is_shown = |text: &&Vec<u8>| streams.iter().any(|stream| shares_line(text, stream));
-        let texts = self.guarded.iter().map(|(_, text)| text);
-        texts
-            .filter(|text| text.is_utf8())
-            .filter(is_shown)
-            .cloned()
-            .collect()
+        let mut texts = Vec::new();
+        for (path, text) in self.guarded.iter().filter(|(_, text)| text.is_utf8()) {
+            texts.extend(Some(text).filter(is_shown).cloned());
+            texts.extend(secret::shown_in(text).map(<[u8]>::to_vec));
+            if is_environment_file(path) {
+                transcript
+                    .private_variables
+                    .extend(secret::assignments(text));
+            }
+        }
+        transcript.private_texts.extend(texts);
     }
 }
 
-fn is_owners_only(node: &Node) -> bool {
+pub(super) fn would_hold(source: &Path) -> io::Error {
+    io::Error::other(format!(
+        "the recording would hold what the ignored or private file {} holds; \
+         leave that out, or give the command a made-up one",
+        source.file_name().unwrap_or_default().display()
+    ))
+}
+
+pub(super) fn is_owners_only(node: &Node) -> bool {
     node.file.mode() & 0o044 == 0
 }
 
 fn is_environment_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_bytes();
-    name.starts_with(b".env") || name.ends_with(b".env")
+    path.file_name().is_some_and(secret::is_environment_file)
 }
 
 /// Whether a whole line of `old` that is not short is a line of `new`, but for indentation.

@@ -153,9 +153,10 @@ pub(super) fn own_place(path: &Path) -> PathBuf {
     }
 }
 
-/// The argument itself, and the value in `--out=PATH`, `-oPATH` or `@PATH`.
+/// The argument itself, and the value in `--out=PATH`, `-oPATH`, `@PATH` or `name=@PATH`.
 fn possible_paths(argument: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let value = argument.split_once_str("=").map(|(_, value)| value);
+    let value = argument.split_once_str("=");
+    let value = value.map(|(_, value)| value.strip_prefix(b"@").unwrap_or(value));
     let attached = match argument {
         [b'-', letter, rest @ ..] if *letter != b'-' => Some(rest),
         [b'@', rest @ ..] => Some(rest),
