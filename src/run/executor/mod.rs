@@ -94,6 +94,11 @@ impl Executor {
             secret_watch: SecretWatch::default(),
             shadowed: Vec::new(),
         };
+        if case.settings.clean_env {
+            let given = case.settings.env.iter().map(|(name, _)| name);
+            let names = Vec::from_iter(given.chain(&case.settings.keep_env).map(String::as_str));
+            executor.sandbox.calls_mut().keep_variables(&names);
+        }
         if case.settings.env != first.settings.env {
             executor.enter(first);
         }
@@ -157,7 +162,9 @@ impl Executor {
             && (self.shell.path_commands()).is_ok_and(|code| path_changes::assigns_path(&code));
         // Later on such a variable may be gone, or the shell itself.
         let may_set_secret = mentions_secret_name(&command.text) || sources;
-        self.has_run_since_asked = !may_set_secret && self.sandbox.settings().record.is_empty();
+        self.has_run_since_asked = !may_set_secret
+            && self.sandbox.settings().record.is_empty()
+            && !self.sandbox.calls_mut().wants_variables();
         if !self.has_run_since_asked {
             self.learn_variables();
         }
