@@ -21,8 +21,8 @@ const NEXT_FIELD: &str = r"(?-u)[&,;](?:$|[\w-]+[=:])";
 const LONGEST_NAME: usize = 80;
 const LONGEST_VALUE: usize = 16 << 10;
 /// With a number, these look like a password.
-const ALGORITHMS: [&str; 9] = [
-    "sha", "md", "base", "aes", "rsa", "ed", "utf", "oauth", "blake",
+const ALGORITHMS: [&str; 10] = [
+    "sha", "md", "base", "aes", "rsa", "ed", "utf", "oauth", "blake", "0x",
 ];
 
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| compiled(&[START, VALUE, NEXT_FIELD]));
@@ -56,18 +56,30 @@ fn secret_after(text: &[u8], start: Range<usize>) -> Option<Range<usize>> {
         place.end = end.unwrap_or(place.end);
     }
     let value = &rest[place.clone()];
-    // The next option, or `${token:-x}`.
-    let is_other = value.starts_with(b"-") && matches!(mark, b" " | b":");
-    let is_variable = mark == b"=" && !name.iter().any(u8::is_ascii_lowercase);
-    let is_code = quoted.is_none() && (is_other || is_code(value));
-    (!is_code && looks_secret(value, hint, quoted.is_some() || is_variable))
+    let is_literal = quoted.is_some() || mark == b"=" && !name.iter().any(u8::is_ascii_lowercase);
+    // An element needs its end, and `key_type == x` or `${token:-x}` assign nothing.
+    let is_field = match mark {
+        b">" => {
+            rest[place.end..].starts_with(b"</") && text[..start.end - head.len()].ends_with(b"<")
+        }
+        // A header has several, each with its name.
+        b": " if name.to_ascii_lowercase().ends_with(b"cookie") => !value.contains(&b'='),
+        b" " | b":" => quoted.is_some() || !matches!(value.first(), Some(b'-' | b':' | b'=')),
+        _ => !rest.starts_with(b"="),
+    };
+    let is_code = quoted.is_none() && is_code(value, mark.starts_with(b" ") && mark != b" ");
+    (is_field && !is_code && looks_secret(value, hint, is_literal))
         .then_some(start.end + place.start..start.end + place.end)
 }
 
-fn is_code(value: &[u8]) -> bool {
+/// `is_spaced` says that it follows `name =`, as in most programs.
+fn is_code(value: &[u8], is_spaced: bool) -> bool {
     let has_any = |bytes: &[u8]| value.find_byteset(bytes).is_some();
     let opens = value.last().is_some_and(|last| b"([".contains(last));
-    value.starts_with(b"`") || has_any(b"([") && (opens || has_any(b")]") || !is_mixed(value))
+    let is_name = is_spaced && has_any(b"._") && generated_parts(value).next().is_none();
+    is_name
+        || value.starts_with(b"`")
+        || has_any(b"([") && (opens || has_any(b")]") || !is_mixed(value))
 }
 
 /// Programs print `token: identifier` and `key: value` too, so the value must look the part.
@@ -84,7 +96,14 @@ fn looks_secret(value: &[u8], hint: Hint, is_literal: bool) -> bool {
     });
     // As in `read -p "Password: " x; echo "y"`, a closing quote may seem to open.
     let is_prose = has_any(b" \t") && (hint < Hint::Sure || value.trim_ascii() != value);
-    if is_path || is_algorithm || is_prose || is_ordinary(value) || value.contains_str("://") {
+    let is_variable = value.starts_with(b"\\\"$") || value.contains_str("${");
+    if is_path
+        || is_variable
+        || is_algorithm
+        || is_prose
+        || is_ordinary(value)
+        || value.contains_str("://")
+    {
         return false;
     }
     let is_word = !is_literal && has_any(b"._:") || !value.iter().any(u8::is_ascii_alphabetic);

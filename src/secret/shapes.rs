@@ -29,7 +29,7 @@ const HEADERS: &str = r#"(?xi-u)
   | (?: ^ | \s ) (?: -u | --user ) [\ =] ["']? [^\s:"']+ : ( [^\s"']{4,} )"#;
 /// In `Set-Cookie`, only attributes follow the first.
 const COOKIES: &str = r#"(?xi-u)
-    set-cookie: [\ \t]* [\w.-]+ = [^\s;"']* | cookie: (?: [\ \t;]* [\w.-]+ = [^\s;"']* )+"#;
+    set-cookie: [\ \t]* [\w.-]+ = [^\s;"'\\]* | cookie: (?: [\ \t;]* [\w.-]+ = [^\s;"'\\]* )+"#;
 const SHORTEST_COOKIE: usize = 8;
 const LONGEST_LOGIN: usize = 4096;
 const KEY_START: &str = "PRIVATE KEY";

@@ -192,6 +192,8 @@ fn ordinary_fields_stay() {
         "PWD=/home/me1, password_file: conf/pw1.txt, PASSWORD=`pw1 get`, ${token:-abc123}",
         r#"read -p "Password: " pw; echo "done"; secret = b64decode("x"); keyboard=us104intl"#,
         "ssh://git@host/x https://myorganization@host/x, a machine without password prompts",
+        "key_type == lib.X25519_KEY, NL80211_KEY_MAX = NL80211_KEY_NUM - 1, <code>passphrase</code>",
+        r#"node::credentials::HasOnly2Bytes; $last_token = "\"$last_token\""; <b class=token>span12</b>"#,
         "bypass: route66x, Author: ann1990x, --key server1.pem",
     ] {
         assert_eq!(masked(&masker(&[], ""), text), text);

@@ -17,7 +17,8 @@ fn real_git_is_recorded_and_replayed_in_the_sandbox() {
     project
         .run("--record git --workdir temp")
         .passes()
-        .says("recorded 5 calls");
+        .says("recorded 5 calls")
+        .omits("zeros");
     let project = project.fake("git", "");
     project
         .run("--sandbox --workdir temp --match exact")
