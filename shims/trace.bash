@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2094
 # Sends the trace of the next command to a file. The runner fills in @FILE@ and @VALUES@.
 # It stays off where the document traces or traps itself, or where a write could end the shell.
 if [[ ${BASH_VERSINFO[0]} -ge 5 && $- != *[xvT]* && ${PS4-} == '+ ' && ! ${BASH_XTRACEFD-} && ${SHELLOPTS@a} != *x* &&

@@ -81,8 +81,9 @@ impl SecretWatch {
 }
 
 impl Shell {
-    /// Every assignment of the watched command, also if that has ended the shell.
-    pub(crate) fn traced_variables(&mut self) -> Vec<(OsString, OsString)> {
+    /// Every assignment of the watched command, also if that has ended the shell, and whether the
+    /// trace lasted to its end.
+    pub(crate) fn traced_variables(&mut self) -> (Vec<(OsString, OsString)>, bool) {
         if self.is_alive() {
             self.connection.run_hidden_at_top(STOP_TRACE);
         }
@@ -99,7 +100,8 @@ impl Shell {
             let is_name = name.chars().all(|one| one.is_alphanumeric() || one == '_');
             (is_name && !matches!(name, "key" | "keys")).then(|| (name.into(), value.into()))
         };
-        words.filter_map(assignment).collect()
+        let is_whole = trace.contains_str("\n+ __shimdoc ");
+        (words.filter_map(assignment).collect(), is_whole)
     }
 
     /// `reads_code` says that the next command runs code which no function holds yet. Returns

@@ -143,11 +143,12 @@ impl Executor {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
             None => self.shell.run(request),
         };
-        if is_traced {
-            let variables = self.shell.traced_variables();
+        let is_known = is_traced && {
+            let (variables, is_whole) = self.shell.traced_variables();
             let masker = self.sandbox.calls_mut().masker_mut();
             masker.add_variables(variables);
-        }
+            is_whole
+        };
         let ran = match ran {
             Ok(ran) => ran,
             Err(error) => return StepOutcome::failed(error),
@@ -161,7 +162,7 @@ impl Executor {
             && self.shell.is_alive()
             && (self.shell.path_commands()).is_ok_and(|code| path_changes::assigns_path(&code));
         // Later on such a variable may be gone, or the shell itself.
-        let may_set_secret = mentions_secret_name(&command.text) || sources;
+        let may_set_secret = !is_known && (mentions_secret_name(&command.text) || sources);
         self.has_run_since_asked = !may_set_secret
             && self.sandbox.settings().record.is_empty()
             && !self.sandbox.calls_mut().wants_variables();
