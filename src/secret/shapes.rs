@@ -75,6 +75,10 @@ fn is_stand_in(value: &[u8]) -> bool {
 
 fn cookies(text: &[u8]) -> Vec<Range<usize>> {
     let mut places = Vec::new();
+    // Most texts need no further pass.
+    if !text.contains_str("ookie:") && !text.contains_str("OOKIE:") {
+        return places;
+    }
     for header in COOKIE.iter().flat_map(|cookie| cookie.find_iter(text)) {
         let mut end = header.start();
         for cookie in header.as_bytes().split_str(";") {
