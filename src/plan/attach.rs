@@ -142,11 +142,12 @@ impl Attacher<'_> {
             matches!(code.content, Content::Unselected)
                 && select::is_session(&code.block, &code.options.rules.prompts)
         });
-        if follows_unselected_session && self.context.dialect.regions == Regions::Strict {
-            if region.reads_output() {
-                let what = Unchecked::AfterIdleBlock("shell/command-output");
-                return self.notes.unchecked(region.line(), &what);
-            }
+        if follows_unselected_session
+            && self.context.dialect.regions == Regions::Strict
+            && region.reads_output()
+        {
+            let what = Unchecked::AfterIdleBlock("shell/command-output");
+            return self.notes.unchecked(region.line(), &what);
         }
         if region.shows_command() {
             self.last_commands = None;

@@ -101,6 +101,14 @@ pub(crate) fn assigns_path(code: &str) -> bool {
             .any(|words| assigns(words))
 }
 
+/// Whether a program could follow a refused change in the same command, and so be the wrong one.
+pub(crate) fn may_go_on_wrongly(command: &Command) -> bool {
+    let reads_code = [".", "source", "eval"]
+        .iter()
+        .any(|name| command.runs(name));
+    reads_code && command.simple_commands().len() > 1 || is_for_one_call(command)
+}
+
 pub(crate) fn hides_errors(command: &Command) -> bool {
     let mut signs = ["2>", "&>", "|&"].into_iter();
     signs.any(|sign| command.text.contains(sign))

@@ -8,17 +8,18 @@ use std::fs;
 
 use bstr::ByteSlice;
 
-use super::connection::reply_deadline;
+use super::Shell;
 use super::dialect::{Dialect, quoted_path};
-use super::{End, Shell};
 use crate::secret::secret_names;
 use crate::syntax::script::Command;
 use crate::syntax::words::{self, Word};
 
 /// The trap needs `set -T`, which also changes RETURN traps, so it is set only where it can matter.
 const HAS_CANDIDATE: &str = "[[ $(builtin declare -f) == *[!A-Z_]PATH[+=]* ]]";
-const START: &str = r#"[[ $- != *x* && ! $(builtin trap -p DEBUG) ]] && __shimdoc_flags=$- && builtin set -T && builtin trap 'case $BASH_COMMAND in *PATH=* | *PATH+=*) __shimdoc_seen+=$BASH_COMMAND";";; esac' DEBUG || builtin true"#;
-const STOP: &str = r#"if [[ ${__shimdoc_flags-} ]]; then [[ $(builtin trap -p DEBUG) != *__shimdoc_seen* ]] || builtin trap - DEBUG; [[ $__shimdoc_flags == *T* ]] || builtin set +T; fi; __shimdoc_answer "${__shimdoc_seen-}"; builtin unset __shimdoc_flags __shimdoc_seen"#;
+const PATH_NOTES: &str = "path";
+/// A sure assignment ends the shell, before the wrong program can run.
+const START: &str = r#"[[ $- != *x* && ! $(builtin trap -p DEBUG) ]] && __shimdoc_flags=$- && builtin set -T && builtin trap 'case $BASH_COMMAND in *PATH[+=]*) builtin printf "%s;" "$BASH_COMMAND" >>"$__shimdoc_notes";; esac; case $BASH_COMMAND in PATH[+=]* | "export PATH"[+=]*) builtin exit 1;; esac' DEBUG || builtin true"#;
+const STOP: &str = r#"if [[ ${__shimdoc_flags-} ]]; then [[ $(builtin trap -p DEBUG) != *__shimdoc_notes* ]] || builtin trap - DEBUG; [[ $__shimdoc_flags == *T* ]] || builtin set +T; fi; builtin unset __shimdoc_flags __shimdoc_notes"#;
 
 const TRACE: &str = "trace";
 /// Only bash's trace shows the value in `NAME=$(x) command`.
@@ -84,12 +85,7 @@ impl Shell {
     /// Every assignment of the watched command, also if that has ended the shell, and whether the
     /// trace lasted to its end.
     pub(crate) fn traced_variables(&mut self) -> (Vec<(OsString, OsString)>, bool) {
-        if self.is_alive() {
-            self.connection.run_hidden_at_top(STOP_TRACE);
-        }
-        let file = self.connection.private.join(TRACE);
-        let trace = fs::read(&file).unwrap_or_default();
-        let _ = fs::remove_file(file);
+        let trace = self.take_notes(STOP_TRACE, TRACE);
         // Each command by itself, since the last one may be cut off.
         let commands = trace.split_str("\n+");
         let words =
@@ -114,18 +110,31 @@ impl Shell {
             } else {
                 HAS_CANDIDATE
             };
-            self.connection
-                .run_hidden_at_top(format!("{condition} && {START}"));
+            let notes = quoted_path(&self.connection.private.join(PATH_NOTES));
+            let start = format!("; {condition} && {START}");
+            self.connection.run_hidden_at_top(bstr::concat([
+                b"__shimdoc_notes=",
+                &notes[..],
+                start.as_bytes(),
+            ]));
         }
         is_bash
     }
 
     /// The noted commands, as one list.
-    pub(crate) fn path_commands(&mut self) -> Result<String, End> {
-        let connection = &mut self.connection;
-        connection.run_hidden_at_top(STOP);
-        let reply = connection.next_reply(reply_deadline());
-        let reply = reply.map_err(|end| connection.recover(end))?;
-        Ok(reply.to_str_lossy().into_owned())
+    pub(crate) fn path_commands(&mut self) -> String {
+        self.take_notes(STOP, PATH_NOTES)
+            .to_str_lossy()
+            .into_owned()
+    }
+
+    fn take_notes(&mut self, stop: &str, name: &str) -> Vec<u8> {
+        if self.is_alive() {
+            self.connection.run_hidden_at_top(stop);
+        }
+        let file = self.connection.private.join(name);
+        let notes = fs::read(&file).unwrap_or_default();
+        let _ = fs::remove_file(file);
+        notes
     }
 }

@@ -132,3 +132,13 @@ fn a_file_directive_writes_nowhere_in_the_users_home() {
     project.run("").fails_with("your own home");
     assert_eq!(project.read("../home/.config/f"), "mine");
 }
+
+#[test]
+fn without_the_guard_a_mode_does_not_change_through_a_link_of_a_copy() {
+    let project = Project::session("$ chmod 777 link")
+        .file("../home/own", "")
+        .mode("../home/own", 0o600);
+    symlink(project.path("../home/own"), project.path("link")).unwrap();
+    project.run("--workdir copy --sandbox-guard off").passes();
+    project.bash("ls -l ~/own").says("-rw-------");
+}

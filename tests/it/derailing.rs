@@ -9,6 +9,10 @@ fn a_refused_change_of_path_stops_the_case() {
     for (shell, change) in [
         ("bash", ". ./activate"),
         ("bash", "enter"),
+        ("bash", ". ./activate && tool"),
+        ("bash", "export PATH=/opt:$PATH; tool"),
+        ("bash", "(export PATH=/opt:$PATH; tool)"),
+        ("bash", "PATH=/opt:$PATH tool"),
         ("bash", "source ./activate >/dev/null 2>&1"),
         ("bash", "eval \"$(cat activate)\" 2>/dev/null; true"),
         ("bash", "eval \"$(cat activate)\"; true"),

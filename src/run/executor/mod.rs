@@ -136,8 +136,10 @@ impl Executor {
         let command = request.command;
         let sources = command.runs(".") || command.runs("source");
         let is_watched = self.sandbox.is_path_readonly()
-            && path_changes::hides_errors(command)
-            && self.shell.watch_path(sources || command.runs("eval"));
+            && (path_changes::hides_errors(command) || path_changes::may_go_on_wrongly(command))
+            && self
+                .shell
+                .watch_path(sources || command.runs("eval") || path_changes::changes_path(command));
         let is_traced = self.secret_watch.start(command, &mut self.shell);
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
@@ -158,9 +160,8 @@ impl Executor {
             _ => ran.end,
         };
         let failed_stage = self.shell.failed_stage();
-        let was_seen_assigning = is_watched
-            && self.shell.is_alive()
-            && (self.shell.path_commands()).is_ok_and(|code| path_changes::assigns_path(&code));
+        let was_seen_assigning =
+            is_watched && path_changes::assigns_path(&self.shell.path_commands());
         // Later on such a variable may be gone, or the shell itself.
         let may_set_secret = !is_known && (mentions_secret_name(&command.text) || sources);
         self.has_run_since_asked = !may_set_secret
@@ -189,6 +190,8 @@ impl Executor {
         };
         match end {
             End::Status(status) => outcome.status = Some(status),
+            // The watch has ended the shell.
+            End::Exited(_) if was_seen_assigning => {}
             end => outcome.failures.push(Failure::of_end(end, request.timeout)),
         }
         match (end, ran.awaited) {

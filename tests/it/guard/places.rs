@@ -202,3 +202,15 @@ fn a_start_that_could_not_have_worked_is_no_failure() {
         .run(&format!("{GUARD} --sandbox-allow python3"))
         .passes();
 }
+
+#[test]
+fn a_repository_in_the_home_does_not_make_its_programs_the_projects() {
+    needs_layer!(GUARD);
+    let project = Project::new()
+        .script("../home/bin/deploy", "true")
+        .file("../home/.git/HEAD", "");
+    project.write("../home/notes/doc.md", console("$ ~/bin/deploy"));
+    project
+        .bash("cd ~/notes; $BINARY -l console --sandbox doc.md")
+        .violates("deploy");
+}
