@@ -22,7 +22,7 @@ pub fn session(text: &str) {
     let lines: Vec<_> = text.lines().collect();
     let mut taken = 0;
     for exchange in session::parse(text, &prompts).unwrap_or_default() {
-        assert!(exchange.line >= taken && prompts.strip(lines[exchange.line]).is_some());
+        assert!(exchange.line >= taken && prompts.strip_indented(lines[exchange.line]).is_some());
         assert!(Scanner::of(&exchange.command.text).is_complete());
         let command_lines = exchange.command.text.split('\n').count();
         assert_eq!(

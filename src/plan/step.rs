@@ -429,7 +429,7 @@ impl Expectation {
                 lines: start..end,
                 frame: Arc::clone(&body.frame),
             },
-            indent: String::new(),
+            indent: transcript.indent,
         }
     }
 

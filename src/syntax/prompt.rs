@@ -1,5 +1,6 @@
 //! What starts a command in a session, and what starts a comment.
 
+use super::invisible::{is_blank, seen, strip_seen};
 use super::words::ELLIPSIS;
 
 const DEFAULT_PROMPT: &str = "$";
@@ -24,7 +25,7 @@ impl Prompts {
     pub(crate) fn new(prompts: &[String]) -> Self {
         let mut prompts: Vec<_> = prompts
             .iter()
-            .map(|prompt| prompt.trim_end().to_owned())
+            .map(|prompt| seen(prompt).trim_end().to_owned())
             .collect();
         if prompts.is_empty() {
             prompts.push(DEFAULT_PROMPT.to_owned());
@@ -51,19 +52,30 @@ impl Prompts {
 
     /// Whether `line` is blank, or a comment after any indentation.
     pub(crate) fn is_commentary(&self, line: &str) -> bool {
-        let text = line.trim_start();
+        let text = line.trim_start_matches(is_blank);
         text.is_empty() || self.comment_mark(text.as_bytes()).is_some()
     }
 
     /// The command, if `line` starts with a prompt.
     pub(crate) fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
-        // A backslash protects output even from a prompt that starts with any text.
-        if line.starts_with('\\') {
-            return None;
-        }
-        self.prompts
-            .iter()
-            .find_map(|prompt| strip_one(prompt, line))
+        let typed = strip_seen(line, |line| {
+            // A backslash protects output even from a prompt that starts with any text.
+            if line.starts_with('\\') {
+                return None;
+            }
+            self.prompts
+                .iter()
+                .find_map(|prompt| strip_one(prompt, line))
+        })?;
+        // The shell passes over plain blanks only.
+        let command = typed.trim_start_matches(is_blank);
+        let is_plain = typed[..typed.len() - command.len()].is_ascii();
+        Some(if is_plain { typed } else { command })
+    }
+
+    /// The command, if `line` starts with a prompt after any indentation.
+    pub(crate) fn strip_indented<'a>(&self, line: &'a str) -> Option<&'a str> {
+        self.strip(line.trim_start_matches(is_blank))
     }
 }
 
@@ -85,17 +97,26 @@ fn strip_one<'a>(prompt: &str, line: &'a str) -> Option<&'a str> {
         .find_map(|(at, _)| after_prompt(&rest[at + last.len()..]))
 }
 
-/// Editors strip the space from an empty prompt, and web pages paste it as a no-break space.
+/// Editors strip the space from an empty prompt.
 fn after_prompt(rest: &str) -> Option<&str> {
     if rest.is_empty() {
         Some(rest)
     } else {
-        rest.strip_prefix([' ', '\t', '\u{a0}'])
+        rest.strip_prefix([' ', '\t'])
     }
+}
+
+/// The rest of a line that starts with the shell's second prompt.
+pub(crate) fn strip_secondary(line: &str) -> Option<&str> {
+    strip_seen(line, |line| match line {
+        ">" => Some(""),
+        _ => line.strip_prefix("> "),
+    })
 }
 
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
 pub(crate) fn guess(line: &str) -> Option<String> {
+    let line = seen(line);
     let mut words = line.split_whitespace();
     let mut word = words.next()?;
     let mut is_decorated = word.contains([':', '@']);

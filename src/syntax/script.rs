@@ -1,6 +1,6 @@
 //! A block without prompts, as a list of commands.
 
-use super::prompt::Prompts;
+use super::prompt::{self, Prompts};
 pub(crate) use super::scanner::Quoting;
 use super::scanner::{Effects, Scanner};
 use super::{Located, SyntaxError};
@@ -106,11 +106,7 @@ pub(crate) fn take_command(
             ));
         };
         if context == Context::Session {
-            let prompted = if line == ">" {
-                Some("")
-            } else {
-                line.strip_prefix("> ")
-            };
+            let prompted = prompt::strip_secondary(line);
             if scanner.has_comment_after_operator()
                 && prompted.is_none()
                 && !line.starts_with([' ', '\t'])

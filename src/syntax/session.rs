@@ -1,12 +1,14 @@
 //! A pasted terminal session: prompts, commands and what they printed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
+use super::invisible::{as_seen, is_blank, strip_seen};
 use super::prompt::Prompts;
 use super::script::{self, Command, Context};
 use super::{Located, SyntaxError};
 
-/// One command and the lines after exchange.
+/// One command and the lines after it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Exchange {
     /// The index of the prompt's line.
@@ -28,6 +30,8 @@ pub(crate) struct Transcript {
     pub commentary: String,
     /// The indexes of the output and status lines.
     pub lines: Range<usize>,
+    /// What was taken off the start of each line, and what a new one needs.
+    pub indent: String,
 }
 
 impl Transcript {
@@ -42,6 +46,7 @@ impl Transcript {
             status,
             commentary: String::new(),
             lines: start..start + lines.len(),
+            indent: String::new(),
         }
     }
 
@@ -78,7 +83,7 @@ pub(crate) fn status_of(line: &str) -> Option<u8> {
         .filter(|status: &u8| status.to_string() == digits)
 }
 
-/// Whether a line would not be read as plain output without a backslash before exchange.
+/// Whether a line would not be read as plain output without a backslash before it.
 pub(crate) fn reads_as_syntax(line: &str, prompts: &Prompts) -> bool {
     let line = line.trim_start_matches('\\');
     prompts.comment_mark(line.as_bytes()).is_some()
@@ -88,11 +93,52 @@ pub(crate) fn reads_as_syntax(line: &str, prompts: &Prompts) -> bool {
 
 pub(crate) fn has_prompt(text: &str, prompts: &Prompts) -> bool {
     text.lines().any(|line| prompts.strip(line).is_some())
+        || opening_prompt(text.lines(), prompts).is_some()
+}
+
+/// The line of the first prompt, at any indentation, if only commentary comes before it.
+fn opening_prompt<'a>(lines: impl Iterator<Item = &'a str>, prompts: &Prompts) -> Option<&'a str> {
+    let has_prompt = |line: &&str| prompts.strip_indented(line).is_some();
+    let mut lines = lines.filter(|line| has_prompt(line) || !prompts.is_commentary(line));
+    lines.next().filter(has_prompt)
+}
+
+fn indentation(line: &str) -> impl Iterator<Item = char> {
+    let blanks = line.chars().take_while(|first| is_blank(*first));
+    blanks.filter_map(as_seen)
+}
+
+/// Moves an indented session to the margin, and gives what each exchange lost, by its first line.
+///
+/// A prompt that is indented past the first stays output, as in the examples of a help text.
+fn dedent(lines: &mut [&str], prompts: &Prompts) -> HashMap<usize, String> {
+    let width = |line: &str| indentation(line).count();
+    let mut indents = HashMap::new();
+    let deepest = opening_prompt(lines.iter().copied(), prompts).map_or(0, width);
+    if deepest == 0 {
+        return indents;
+    }
+    let is_command = |line: &str| width(line) <= deepest && prompts.strip_indented(line).is_some();
+    let mut start = 0;
+    for exchange in lines.chunk_by_mut(|_, next| !is_command(next)) {
+        let first = exchange[0];
+        // A lone blank before a prompt is no indentation of its output.
+        let texts = exchange.iter().filter(|line| !prompts.is_commentary(line));
+        let margin = texts.map(|line| width(line)).fold(width(first), usize::min);
+        for line in exchange.iter_mut() {
+            let cut = margin.min(width(line));
+            *line = strip_seen(line, |seen| seen.get(cut..)).unwrap_or(line);
+        }
+        exchange[0] = first.trim_start_matches(is_blank);
+        indents.insert(start, indentation(first).take(margin).collect());
+        start += exchange.len();
+    }
+    indents
 }
 
 /// Whether `line` is blank or a `#` comment.
 pub(crate) fn is_commentary(line: &str) -> bool {
-    let text = line.trim_start();
+    let text = line.trim_start_matches(is_blank);
     text.is_empty() || text.starts_with('#')
 }
 
@@ -104,7 +150,8 @@ fn next_prompt(lines: &[&str], start: usize, prompts: &Prompts) -> usize {
 }
 
 pub(crate) fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Located> {
-    let lines: Vec<_> = text.lines().collect();
+    let mut lines: Vec<_> = text.lines().collect();
+    let mut indents = dedent(&mut lines, prompts);
     let mut line = next_prompt(&lines, 0, prompts);
     let preamble = &lines[..line];
     if let Some(stray) = preamble
@@ -123,11 +170,12 @@ pub(crate) fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Loca
         };
         let (command, start) = script::take_command(typed, &lines, line, Context::Session)?;
         let end = next_prompt(&lines, start, prompts);
-        let transcript = if end < lines.len() {
+        let mut transcript = if end < lines.len() {
             Transcript::before_prompt(&lines[start..end], start, prompts)
         } else {
             Transcript::new(&lines[start..], start)
         };
+        transcript.indent = indents.remove(&line).unwrap_or_default();
         exchanges.push(Exchange {
             line,
             command,

@@ -127,7 +127,7 @@ impl Edit {
 
 fn with_prefix(text: &str, frame: &Frame) -> String {
     // To cram, an empty line is prose.
-    if text.is_empty() && frame.kind != FrameKind::Cram {
+    if text.trim_ascii().is_empty() && frame.kind != FrameKind::Cram {
         frame.prefix.trim_end().to_owned()
     } else {
         format!("{}{text}", frame.prefix)

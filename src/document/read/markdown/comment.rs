@@ -8,7 +8,7 @@ use crate::document::markup::{CommentMarks, Markup};
 use crate::document::model::Item;
 use crate::document::read::head::Head;
 use crate::document::read::near_miss::{self, Mention};
-use crate::syntax::invisible::as_seen;
+use crate::syntax::invisible::{self, as_seen};
 
 pub(crate) struct Comment<'a> {
     /// What stands between the marks.
@@ -132,5 +132,5 @@ impl Comment<'_> {
 
 /// `text` from its first character that can be seen.
 fn visible(text: &str) -> &str {
-    text.trim_start_matches(|first| as_seen(first).is_none_or(char::is_whitespace))
+    text.trim_start_matches(invisible::is_blank)
 }
