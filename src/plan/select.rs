@@ -63,12 +63,16 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
     }
     let text = &block.body.text;
     let prompts = &options.rules.prompts;
+    let has_indented_prompt = |line| prompts.strip_indented(line).is_some();
     let content = if matches!(context.dialect.blocks, Blocks::OneLine { .. }) {
         one_line::parse(text).map(session)
     } else if session::has_prompt(text, prompts) {
         session::parse(text, prompts).map(session)
     } else if marks.names_block() || context.settings.scripts {
         script(block, prompts)
+    } else if text.lines().any(has_indented_prompt) {
+        let index = opening_line(block, prompts).map_or(0, |(index, _)| index);
+        Err((index, SyntaxError::TextBeforePrompt))
     } else {
         return without_prompt(block, prompts);
     };
@@ -99,16 +103,10 @@ fn script(block: &Block, prompts: &Prompts) -> Result<Content, Located> {
 
 /// A block that opens with some other prompt is a session all the same.
 fn without_prompt(block: &Block, prompts: &Prompts) -> Content {
-    let has_prompt = |line: &str| {
-        prompts
-            .strip(line.trim_start())
-            .is_some_and(|rest| !rest.is_empty())
-    };
     let Some((index, line)) = opening_line(block, prompts) else {
         return Content::Unprompted;
     };
     let cause = match prompt::guess(line) {
-        _ if has_prompt(line) => "the prompt is indented, so it reads as output".to_owned(),
         Some(prompt) if line.split_whitespace().nth(1).is_some() => {
             format!("this session has another prompt; try --prompt '{prompt}'")
         }
@@ -130,7 +128,7 @@ pub(crate) fn first_line<'a>(block: &'a Block, prompts: &Prompts) -> &'a str {
 
 /// Whether a block opens with a prompt and a command.
 pub(crate) fn is_session(block: &Block, prompts: &Prompts) -> bool {
-    let command = prompts.strip(first_line(block, prompts));
+    let command = prompts.strip_indented(first_line(block, prompts));
     command.is_some_and(|command| !command.is_empty())
 }
 

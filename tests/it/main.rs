@@ -36,4 +36,5 @@ mod settings;
 mod shell;
 mod terminal;
 mod text_runner;
+mod unread;
 mod update;

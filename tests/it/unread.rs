@@ -1,0 +1,77 @@
+//! Sessions that a slip in their spelling would hide.
+
+use crate::harness::{Project, console};
+
+/// The session fails, and an update changes nothing but `stale`.
+#[track_caller]
+fn runs_and_updates(name: &str, flags: &str, text: &str) {
+    let project = Project::new().file(name, text);
+    let run = |more: &str| project.run(&format!("--match exact {flags} {more} {name}"));
+    run("").fails_with("the output is not");
+    run("--update").passes();
+    assert_eq!(project.read(name), text.replace("stale", "fresh"));
+    run("").passes();
+}
+
+#[test]
+fn an_invisible_character_at_a_prompt_is_absent_or_a_space() {
+    for session in [
+        "\u{feff}$ echo fresh\nstale",
+        "$ true\n\u{200e}$\u{ad} \u{2060}echo fresh\nstale",
+        "$\u{202f}\u{a0}echo fresh\nstale",
+        "\u{200b}\n\u{200b}# Greet:\n$ echo \\\n\u{200b}>\u{a0}fresh\nstale",
+        "\u{a0}\u{a0}$ echo fresh\n  stale",
+        "\u{3000}$ echo fresh\nstale",
+    ] {
+        runs_and_updates("doc.md", "", &console(session));
+    }
+    let text = console("(env)\u{a0}% echo fresh\nstale");
+    runs_and_updates("doc.md", "--prompt '(env) %'", &text);
+    Project::session("$ printf '\u{200b}a' | wc -c | tr -d ' '\n4")
+        .run("")
+        .passes();
+}
+
+#[test]
+fn an_indented_session_runs() {
+    for session in [
+        "  $ echo fresh\n  stale",
+        "\t$ echo fresh\n\tstale",
+        " $ echo fresh\nstale\n$ echo b\nb",
+        "# First:\n  $ echo fresh\n  stale\n\n# Then:\n$ echo ' b'\n b",
+        "  $ cat <<E\n  fresh\n\n   $ b\n  E\n  stale\n\n   $ b\n  $ false\n  [1]",
+    ] {
+        runs_and_updates("doc.md", "", &console(session));
+    }
+    let text = "[,console]\n----\n $ echo fresh\n stale\n----\n";
+    runs_and_updates("doc.adoc", "", text);
+}
+
+#[test]
+fn update_indents_new_lines_and_leaves_blank_ones_empty() {
+    let command = "  $ printf 'a\\n\\n$ b\\n'";
+    let project = Project::session(command);
+    project.run("--match exact --update").passes();
+    let expected = console(&format!("{command}\n  a\n\n  \\$ b"));
+    assert_eq!(project.read("doc.md"), expected);
+}
+
+#[test]
+fn a_prompt_that_is_indented_past_the_first_is_compared_and_never_run() {
+    for first in ["$ true", "$ echo a\na\n\n# Next:", "$", " $ true"] {
+        for last in ["", "\n$ true"] {
+            let project = Project::session(&format!("{first}\n  $ touch ran{last}"));
+            for mode in ["head", "exact", "shown", "prefix"] {
+                project.run(&format!("--match {mode}")).exits(1);
+            }
+            assert!(!project.exists("ran"));
+        }
+    }
+}
+
+#[test]
+fn text_before_an_indented_prompt_is_invalid() {
+    Project::session("Type this:\n  $ true")
+        .run("")
+        .refuses("doc.md:2: text before the first prompt");
+}
