@@ -57,17 +57,6 @@ pub(crate) enum DocumentError {
     InEvalRst(&'static str),
     #[error("{UNREAD} it is a fence; write `<!-- shimdoc {0} -->`")]
     MystDirective(String),
-    #[error("{UNREAD} {0}; move it out of that branch")]
-    InUnknownBranch(String),
-}
-
-/// Text that looks meant to be tested, but that its markup reads as something else.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum DocumentWarning {
-    #[error(
-        "this fence is not read, because it is part of an HTML block; put a blank line before it"
-    )]
-    FenceInHtml,
-    #[error("this fence is not read, because it is indented too far to be one")]
-    FenceTooDeep,
+    #[error("{UNREAD} {0}; move it out of there")]
+    InUnknownPart(String),
 }

@@ -41,6 +41,8 @@ pub(crate) struct ReadOptions<'a> {
     pub region_marker: &'a str,
     /// The spaces before a command in a cram test.
     pub cram_indent: usize,
+    /// Whether Markdown has only the blocks that CommonMark finds, as it does to other tools.
+    pub is_literal: bool,
 }
 
 impl Default for ReadOptions<'_> {
@@ -48,6 +50,7 @@ impl Default for ReadOptions<'_> {
         Self {
             region_marker: "type",
             cram_indent: 2,
+            is_literal: false,
         }
     }
 }
@@ -68,6 +71,9 @@ impl Markup {
     pub(crate) fn read(self, text: &str, options: &ReadOptions) -> Document {
         let text = text.trim_start_matches('\u{feff}');
         match self {
+            Self::Markdown if options.is_literal => {
+                markdown::read(text, Dialect::Literal, options.region_marker)
+            }
             Self::Markdown => markdown::read(text, Dialect::CommonMark, options.region_marker),
             Self::Mdx => markdown::read(text, Dialect::Mdx, options.region_marker),
             Self::Myst => markdown::read(text, Dialect::Myst, options.region_marker),

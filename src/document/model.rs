@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::directive::Directive;
-use super::error::{DocumentError, DocumentWarning};
+use super::error::DocumentError;
 use super::frame::Body;
 use super::node::Node;
 use super::region::Region;
+use crate::syntax::invisible;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -21,7 +22,6 @@ pub(crate) struct Document {
     /// The line and name of each closing tag that stands alone, and that nothing opened.
     pub stray_closers: Vec<(usize, String)>,
     pub errors: Vec<(usize, DocumentError)>,
-    pub warnings: Vec<(usize, DocumentWarning)>,
 }
 
 #[derive(Debug)]
@@ -51,12 +51,31 @@ pub(crate) struct Block {
     pub body: Body,
     /// Why the text that readers of the page see cannot be known. Such a block must not be used.
     pub unknown: Option<String>,
+    /// Why the page itself does not show the block. Then it is not `unknown`, and not to be used.
+    pub left_out: Option<String>,
 }
 
 impl Block {
+    pub(super) fn new(line: usize, info: Option<&str>, body: Body) -> Self {
+        Self {
+            line,
+            info: info.map(str::to_owned),
+            body,
+            unknown: None,
+            left_out: None,
+        }
+    }
+
+    /// The block, as one whose text cannot be known.
+    pub(super) fn doubted(mut self, reason: impl Into<String>) -> Self {
+        self.unknown = Some(reason.into());
+        self
+    }
+
     /// The first word of the info string, in lower case.
     pub(crate) fn language(&self) -> Option<String> {
-        let mut words = self.info.as_ref()?.split([' ', '\t', ',', '{', '}']);
+        let info = invisible::seen(self.info.as_ref()?);
+        let mut words = info.split([' ', '\t', ',', '{', '}']);
         let word = words.find(|word| !word.is_empty())?;
         Some(word.trim_start_matches('.').to_lowercase())
     }
@@ -143,12 +162,8 @@ mod tests {
             ("js alt=\"a title=no\" subtitle=no", None),
             ("js title=\"open", None),
         ] {
-            let block = Block {
-                line: 1,
-                info: Some(info.to_owned()),
-                body: Body::new(String::new(), 2, String::new(), FrameKind::InnerFence),
-                unknown: None,
-            };
+            let body = Body::new(String::new(), 2, String::new(), FrameKind::InnerFence);
+            let block = Block::new(1, Some(info), body);
             assert_eq!(block.title().as_deref(), title, "{info}");
         }
     }

@@ -255,6 +255,7 @@ impl Driver {
     pub(crate) fn read(&self, source: &Source, errors: &mut Vec<Diagnostic>) -> Document {
         let mut options = ReadOptions {
             cram_indent: self.settings.cram_indent,
+            is_literal: self.front_end.markup.is_some(),
             ..ReadOptions::default()
         };
         if let Some(marker) = &self.front_end.region_marker {
@@ -266,7 +267,6 @@ impl Driver {
         }
         if self.front_end.checks_only_links {
             document.items.clear();
-            document.warnings.clear();
             document
                 .errors
                 .retain(|(_, error)| *error == DocumentError::TooDeep);

@@ -104,7 +104,6 @@ fn check_places(document: &Document, text: &str) {
     }
     lines.extend(document.links.iter().map(|link| link.line));
     lines.extend(document.errors.iter().map(|(line, _)| line));
-    lines.extend(document.warnings.iter().map(|(line, _)| line));
     assert_within(&lines, text);
 }
 

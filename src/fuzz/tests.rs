@@ -11,17 +11,19 @@ const MARKDOWN: &[&str] = &[
     "```", "~~~", ":::", "````{note}", "```{code} sh", "```mdx-code-block", ":a: b", "---", "!!! note",
     "<A>", "</A>", "<A b={", "/>", "{", "}", "'", "<pre>", "</pre>", "<a type=x>", "</a>", "[a](", ")", "\\",
     "<!-- shimdoc setup", "<!-- shimdoc skip-links -->", "-->", "{/* shimdoc setup", "*/}",
+    "\u{200b}", "\u{a0}", "\n```sh\n", "<div>\n",
 ];
 #[rustfmt::skip]
 const RST: &[&str] = &[
     "\n", "\n", "\n\n", "\n\n", " ", "  ", "   ", "\t", "a", "é", "$ ", "::", "- ", "1. ", ":a: ", ":dedent:", "| ",
-    ".. ", ".. code:: sh", ".. note:: ", ".. shimdoc setup", ".. [1] ", "====", "= =", "+--+",
+    ".. ", ".. code:: sh", ".. note:: ", ".. shimdoc setup", ".. [1] ", "====", "= =", "+--+", "\u{200b}", "\u{a0}",
 ];
 #[rustfmt::skip]
 const ASCIIDOC: &[&str] = &[
     "\n", "\n", "\n", "\n", " ", "\t", "a", "é", "$ ", "\n----\n", "\n====\n", "\n--\n", "```", "\n////\n", "\n+\n",
     "\n|===\n", "\n!===\n", "a|", "a!", "|", "\\", "* ", "a:: ", "[source]\n", "[subs=+a,indent=0]\n", ":v: ", "{v}",
     " <1>", "#", "shimdoc setup", "\nifdef::v[]\n", "\nifndef::v[]\n", "\nendif::[]\n", "include::a[]",
+    "\u{200b}", "\u{a0}",
 ];
 const CRAM: &[&str] = &["\n", "\n  ", "\n  $ ", "\n  > ", " ", "a", "é", "\r"];
 

@@ -223,9 +223,6 @@ fn notes_of_reader(document: &mut Document) -> Notes {
     for (line, error) in document.errors.drain(..) {
         notes.error(line, error);
     }
-    for (line, warning) in document.warnings.drain(..) {
-        notes.warn(line, warning);
-    }
     notes
 }
 

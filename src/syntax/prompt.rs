@@ -114,6 +114,13 @@ pub(crate) fn strip_secondary(line: &str) -> Option<&str> {
     })
 }
 
+/// Whether text outside any block looks like a command behind the usual prompt, and like no price.
+pub(crate) fn looks_typed(line: &str) -> bool {
+    let line = seen(line);
+    let typed = line.trim_start().strip_prefix("$ ").unwrap_or_default();
+    typed.starts_with(|first: char| !first.is_ascii_digit())
+}
+
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
 pub(crate) fn guess(line: &str) -> Option<String> {
     let line = seen(line);

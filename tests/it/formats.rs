@@ -135,15 +135,3 @@ fn a_proposed_mock_is_written_in_the_files_own_syntax() {
             .omits("<!--");
     }
 }
-
-#[test]
-fn a_fence_that_markdown_does_not_read_is_a_warning() {
-    let text = "<details>\n```console\n$ false\n```\n</details>\n\n```console\n$ true\n```\n";
-    let project = Project::new().file("doc.md", text).file("doc.mdx", text);
-    project
-        .run("doc.md")
-        .passes()
-        .says("doc.md:2")
-        .says("this fence is not read");
-    project.run("doc.mdx").fails_with("doc.mdx:3");
-}

@@ -75,3 +75,50 @@ fn text_before_an_indented_prompt_is_invalid() {
         .run("")
         .refuses("doc.md:2: text before the first prompt");
 }
+
+#[test]
+fn a_misplaced_fence_runs() {
+    for text in [
+        "<details>\n```console\n# Greet:\n\n$ echo fresh\nstale\n```\n</details>\n",
+        "> <div>\n>     ~~~console\n>     $ echo fresh\n>     stale\n>     ~~~\n",
+        "Type:\r\n    ```console\r\n    $ echo fresh\r\n    stale\r\n    ```\r\n",
+        "Type:\n\n\u{feff}```con\u{ad}sole\u{200b}\n$ echo fresh\nstale\n\u{200f}```\n",
+        "1. Type:\n\n\u{a0}\u{a0} ```console\n   $ echo fresh\n   stale\n   ```\n",
+    ] {
+        runs_and_updates("doc.md", "", text);
+        runs_and_updates("doc.md", "--syntax myst", text);
+        runs_and_updates("doc.mdx", "", text);
+    }
+}
+
+#[test]
+fn an_invisible_character_hides_no_block_of_another_markup() {
+    let text = "\u{200b}:::{code}\u{a0}console\n$ echo fresh\nstale\n:::\n";
+    runs_and_updates("doc.md", "--syntax myst", text);
+    let text = "A\n\n\u{feff}..\u{a0}code::\u{a0}console\n\n\u{200b} \u{a0}$ echo fresh\n  stale\n";
+    runs_and_updates("doc.rst", "", text);
+    let text =
+        "A\n\n\u{200b}[source,\u{a0}console]\n\u{200e}----\n$ echo fresh\nstale\n----\u{a0}\n";
+    runs_and_updates("doc.adoc", "", text);
+}
+
+#[test]
+fn a_fence_that_was_left_open_is_named_and_nothing_in_it_runs() {
+    let text = "```console\n$ echo a\nb\n\nThen:\n\n```console\n$ tool\n```\n";
+    let project = Project::new().file("doc.md", text);
+    project
+        .run("--skip-invalid --update doc.md")
+        .says("the fence at line 1 seems to be left open");
+    assert_eq!(project.read("doc.md"), text);
+    assert!(!project.ran("tool"));
+}
+
+#[test]
+fn docshtest_has_only_the_blocks_of_commonmark() {
+    let text = "<details>\n```\n$ false\n```\n</details>\n\n\u{200b}~~~\n$ false\n\n\
+                ```\n$ echo '{{#include a}}'\n{{#include a}}\n```\n";
+    Project::document(&[text])
+        .run("--compat docshtest --run-code-fences doc.md")
+        .passes()
+        .omits("skipped");
+}

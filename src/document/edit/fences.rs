@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Edit, EditLine, SourceLines};
 use crate::document::frame::FrameKind;
+use crate::syntax::invisible::is_blank;
 
 /// The run of backticks or tildes on a fence's line.
 struct Marks {
@@ -46,7 +47,7 @@ pub(crate) fn lengths(source: &SourceLines, edits: &[&Edit]) -> BTreeMap<usize, 
             let EditLine::New { text, .. } = line else {
                 continue;
             };
-            let needed = run_length(text.trim_start(), marks.mark) + 1;
+            let needed = run_length(text.trim_start_matches(is_blank), marks.mark) + 1;
             if needed > marks.length {
                 for number in [Some(opening_line), closing_line].into_iter().flatten() {
                     let length = lengths.entry(number).or_insert(0);

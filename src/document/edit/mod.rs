@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::frame::{Frame, FrameKind};
+use crate::syntax::invisible::is_blank;
 
 const FENCE_MARKS: [&str; 3] = ["```", "~~~", ":::"];
 const COMMENT_MARKS: [&str; 4] = ["<!--", "-->", "--!>", "*/"];
@@ -31,13 +32,14 @@ impl Slot {
             FrameKind::Fence { .. } | FrameKind::Cram => true,
             FrameKind::InnerFence => !FENCE_MARKS
                 .iter()
-                .any(|marks| line.trim_start().starts_with(marks)),
+                .any(|marks| line.trim_start_matches(is_blank).starts_with(marks)),
             FrameKind::Indented => !(starts_body && line.trim().is_empty()),
             FrameKind::Comment { .. } => !COMMENT_MARKS.iter().any(|mark| line.contains(mark)),
             FrameKind::Rst | FrameKind::RstComment => {
-                let moves_margin =
-                    starts_body && (line.is_empty() || line.starts_with([' ', '\t']));
-                !moves_margin && !line.ends_with([' ', '\t']) && !line.contains(UNICODE_NEWLINES)
+                let moves_margin = starts_body && (line.is_empty() || line.starts_with(is_blank));
+                let is_trimmed =
+                    line.ends_with([' ', '\t']) || !line.is_empty() && line.chars().all(is_blank);
+                !moves_margin && !is_trimmed && !line.contains(UNICODE_NEWLINES)
             }
             FrameKind::RstQuoted(_) => !line.ends_with([' ', '\t']),
             FrameKind::AsciiDoc(asciidoc) => {

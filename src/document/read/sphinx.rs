@@ -1,8 +1,5 @@
 //! What the directives of docutils and Sphinx hold. reStructuredText and MyST share them.
 
-pub(crate) const PARSED_LITERAL: &str =
-    "`parsed-literal` may hold markup, so its text is not known";
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Content {
     Code,
@@ -40,4 +37,22 @@ impl Content {
 
 pub(crate) fn not_followed(directive: &str, path: &str) -> String {
     format!("`{directive}` of `{path}` is not followed")
+}
+
+/// Why the text of a `parsed-literal` is not known, if it may have inline markup of either kind.
+pub(crate) fn markup_in(text: &str) -> Option<String> {
+    let is_markup = |(at, mark): &(usize, char)| {
+        let after = &text[at + mark.len_utf8()..];
+        let is_before_word = after.starts_with(char::is_alphanumeric);
+        match mark {
+            '\\' | '`' | '*' | '[' | '<' | '{' => true,
+            '|' | '&' => !after.starts_with([' ', '\n', *mark]),
+            '_' => !is_before_word || !text[..*at].ends_with(char::is_alphanumeric),
+            _ => false,
+        }
+    };
+    let (_, mark) = text.char_indices().find(is_markup)?;
+    Some(format!(
+        "`{mark}` may be markup in `parsed-literal`, so its text is not known"
+    ))
 }

@@ -4,7 +4,8 @@ use crate::document::{Item, Markup, ReadOptions};
 
 /// One string for each item, link and error, which starts with its line.
 ///
-/// A block is `[label]@first line:text`, or `[label]?reason` if it is unknown.
+/// A block is `[label]@first line:text`, `[label]?reason` if it is unknown, or `[label]~reason` if
+/// it is left out.
 pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
     let document = markup.read(source, &ReadOptions::default());
     let mut found = Vec::new();
@@ -17,9 +18,10 @@ pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
                     "indented"
                 };
                 let label = block.language().unwrap_or(unnamed.to_owned());
-                match block.unknown {
-                    Some(reason) => format!("{}[{label}]?{reason}", block.line),
-                    None => format!(
+                match (block.unknown, block.left_out) {
+                    (Some(reason), _) => format!("{}[{label}]?{reason}", block.line),
+                    (_, Some(reason)) => format!("{}[{label}]~{reason}", block.line),
+                    _ => format!(
                         "{}[{label}]@{}:{}",
                         block.line, block.body.first_line, block.body.text
                     ),
@@ -43,9 +45,6 @@ pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
     }
     for (line, error) in document.errors {
         found.push(format!("{line}!{error}"));
-    }
-    for (line, warning) in document.warnings {
-        found.push(format!("{line}~{warning}"));
     }
     found
 }

@@ -4,7 +4,7 @@ const PASSING: &str = ".. code:: console\n\n   $ true\n\n";
 
 #[test]
 fn what_cannot_be_known_is_invalid_if_it_is_selected() {
-    let text = ".. include:: more.rst\n.. code:: console\n   $ tool\n\n.. parsed-literal::\n\n   $ tool\n\n";
+    let text = ".. include:: more.rst\n.. code:: console\n   $ tool\n\n.. parsed-literal::\n\n   $ tool |v|\n\n";
     let project = Project::new().file("doc.rst", [text, PASSING].concat());
     project.run("doc.rst").refuses("`code` needs a blank line");
     project

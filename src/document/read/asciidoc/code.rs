@@ -54,17 +54,12 @@ impl Code<'_> {
             .lines
             .first()
             .map_or(self.line + 1, |first| first.number);
-        Block {
-            line: self.line,
-            info,
-            body: Body::new(
-                text,
-                first_line,
-                prefix.to_owned(),
-                FrameKind::AsciiDoc(Box::new(self.frame)),
-            ),
-            unknown,
-        }
+        let prefix = prefix.to_owned();
+        let kind = FrameKind::AsciiDoc(Box::new(self.frame));
+        let body = Body::new(text, first_line, prefix, kind);
+        let mut block = Block::new(self.line, info.as_deref(), body);
+        block.unknown = unknown;
+        block
     }
 
     fn is_source(&self, attributes: &Attributes) -> bool {

@@ -51,7 +51,7 @@ pub(crate) fn read(
     let head = Head::parse(first_line);
     if let Some(doubt) = &scope.doubt {
         if doubt.may_be_shown && !matches!(head, Ok(None)) {
-            let error = DocumentError::InUnknownBranch(doubt.reason.clone());
+            let error = DocumentError::InUnknownPart(doubt.reason.clone());
             document.errors.push((number, error));
         }
         return;

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use super::metadata::announces_code;
 use crate::document::asciidoc::line::{Delimiter, Preprocessor};
+use crate::syntax::invisible::{is_blank, seen};
 
 pub(crate) struct Line<'a> {
     pub number: usize,
@@ -23,7 +25,7 @@ impl<'a> Lines<'a> {
     pub(crate) fn of(source: &'a str) -> Self {
         let line = |(index, text): (usize, &'a str)| Line {
             number: index + 1,
-            text: Cow::Borrowed(text.trim_ascii_end()),
+            text: unmasked(text.trim_ascii_end()),
             is_shared: false,
         };
         Self::new(source.lines().enumerate().map(line).collect())
@@ -59,5 +61,16 @@ impl<'a> Lines<'a> {
     /// The index of the line that ends what the one at `start` opens, or else `limit`.
     pub(crate) fn end_of(&self, start: usize, limit: usize) -> usize {
         self.ends.get(&start).map_or(limit, |end| limit.min(*end))
+    }
+}
+
+/// The line without its invisible characters, if it then marks a block.
+fn unmasked(line: &str) -> Cow<'_, str> {
+    let is_mask = |first: char| is_blank(first) && !first.is_ascii();
+    let plain = seen(line.trim_start_matches(is_mask).trim_end_matches(is_blank));
+    if plain != line && (Delimiter::opening(&plain).is_some() || announces_code(&plain)) {
+        plain
+    } else {
+        Cow::Borrowed(line)
     }
 }

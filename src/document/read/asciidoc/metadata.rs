@@ -1,5 +1,7 @@
 //! What the `[...]` lines above a block say about it.
 
+use crate::document::asciidoc::line::attribute_list;
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Metadata {
     /// As `source`, without any `#id`, `.role` and `%option`.
@@ -9,6 +11,7 @@ pub(crate) struct Metadata {
     pub language: Option<String>,
     pub indent: Option<String>,
     subs: Option<String>,
+    cols: Option<String>,
 }
 
 /// What is done to the text of a block before it is shown.
@@ -31,6 +34,7 @@ impl Metadata {
                 Some("language") => &mut self.language,
                 Some("indent") => &mut self.indent,
                 Some("subs") => &mut self.subs,
+                Some("cols") => &mut self.cols,
                 None if place == 1 => {
                     value = value.split(['#', '.', '%']).next().unwrap_or_default();
                     &mut self.style
@@ -52,6 +56,12 @@ impl Metadata {
 
     pub(crate) fn has_code_style(&self) -> bool {
         self.has_style(&["source", "listing", "literal"])
+    }
+
+    /// Whether a column of the table has the style `a`, which makes its cells hold blocks.
+    pub(crate) fn has_asciidoc_column(&self) -> bool {
+        let mut columns = self.cols.iter().flat_map(|cols| cols.split([',', ';']));
+        columns.any(|column| column.trim_end().ends_with('a'))
     }
 
     /// Fails with the reason, if one of them would turn the text into markup.
@@ -84,6 +94,15 @@ impl Metadata {
         }
         Ok(substitutions)
     }
+}
+
+/// Whether the line is one such as `[source,sh]` or `[,sh]`.
+pub(crate) fn announces_code(line: &str) -> bool {
+    attribute_list(line).is_some_and(|list| {
+        let mut metadata = Metadata::default();
+        metadata.add(list);
+        metadata.has_code_style() || list.starts_with(',') && metadata.second.is_some()
+    })
 }
 
 fn take_name<'a>(rest: &mut &'a str) -> Option<&'a str> {

@@ -1,11 +1,12 @@
 //! AsciiDoc, as Asciidoctor reads it, with no attributes but the file's own.
 //!
 //! Outer blocks are cut first, so each is a `Scope` of lines that is read by itself. So is a branch
-//! that is not taken: its blocks are found only to be skipped aloud, and nothing else in it counts.
+//! that is not taken: its blocks are found only to be marked as left out, and nothing else in it counts.
 
 mod attributes;
 mod code;
 mod comment;
+mod left_open;
 mod lines;
 mod metadata;
 mod prose;
@@ -322,13 +323,31 @@ impl<'a> Reader<'a> {
                 depth: self.scope.depth + 1,
                 ..self.scope.clone()
             };
-            branch.doubt.get_or_insert(doubt);
+            branch.add_doubt(doubt);
             self.scope.next = end;
             self.enter(branch);
         }
     }
 
+    /// Reads a delimited block, and then what it swallowed if it was left open.
     fn delimited(&mut self, delimiter: Delimiter, opener: &'a str) {
+        let (number, found_before) = (self.number(), self.document.items.len());
+        let swallowed = left_open::swallowed(self.lines, self.index(), delimiter, &self.scope);
+        self.delimited_content(delimiter, opener);
+        let Some(lines) = swallowed else {
+            return;
+        };
+        let doubt = Doubt::unknown(left_open::reason(number));
+        if let Some(Item::Block(block)) = self.document.items.get_mut(found_before) {
+            doubt.mark(block);
+        }
+        let mut scope = self.scope.inner(lines.start, lines.end);
+        scope.add_doubt(doubt);
+        self.scope.next = self.scope.next.max(lines.end);
+        self.enter(scope);
+    }
+
+    fn delimited_content(&mut self, delimiter: Delimiter, opener: &'a str) {
         let (index, number) = (self.index(), self.number());
         let end = self.lines.end_of(index, self.scope.end);
         let content = &self.lines.all[index + 1..end];
@@ -347,7 +366,7 @@ impl<'a> Reader<'a> {
         let metadata = mem::take(&mut self.scope.metadata);
         match delimiter.kind {
             BlockKind::Passthrough => {}
-            BlockKind::Table(separator) => self.table(separator, &inner),
+            BlockKind::Table(separator) => self.table(separator, &metadata, &inner),
             _ if metadata.has_style(&HIDING_STYLES) => self.hide(content, &metadata),
             BlockKind::Example | BlockKind::Sidebar | BlockKind::Quote => self.enter(inner),
             BlockKind::Open if !metadata.has_code_style() => self.enter(inner),
@@ -399,7 +418,7 @@ impl<'a> Reader<'a> {
         }
         let mut block = code.into_block(self.attributes);
         if let Some(doubt) = &self.scope.doubt {
-            block.unknown = Some(doubt.reason.clone());
+            doubt.mark(&mut block);
         }
         self.document.items.push(Item::Block(block));
         // A branch that opens among the lines may reach past them.
@@ -410,13 +429,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn table(&mut self, separator: char, scope: &Scope) {
-        for cell in table::cells(self.lines, separator, scope, self.attributes) {
+    fn table(&mut self, separator: char, metadata: &Metadata, scope: &Scope) {
+        let has_column = metadata.has_asciidoc_column();
+        for cell in table::cells(self.lines, separator, has_column, scope, self.attributes) {
             let found_before = self.document.items.len();
-            if let Some(scope) = cell.scope {
+            if cell.is_read {
                 read_lines(
                     &cell.lines,
-                    scope,
+                    cell.scope.clone(),
                     self.attributes,
                     self.dealt_with,
                     self.document,
@@ -425,7 +445,7 @@ impl<'a> Reader<'a> {
             if !cell.is_asciidoc && self.document.items.len() == found_before {
                 self.document
                     .items
-                    .extend(table::session_in(&cell.lines).map(Item::Block));
+                    .extend(table::session_in(&cell).map(Item::Block));
             }
         }
     }

@@ -4,6 +4,7 @@ use super::attributes::Attributes;
 use super::metadata::Metadata;
 use crate::document::asciidoc::line::{Delimiter, ListItem, Preprocessor};
 use crate::document::frame::AsciiDocFrame;
+use crate::document::model::Block;
 
 /// Why the blocks of a branch or cell are not used.
 #[derive(Clone)]
@@ -14,6 +15,15 @@ pub(crate) struct Doubt {
 }
 
 impl Doubt {
+    pub(crate) fn mark(&self, block: &mut Block) {
+        let reason = Some(self.reason.clone());
+        (block.unknown, block.left_out) = if self.may_be_shown {
+            (reason, None)
+        } else {
+            (None, reason)
+        };
+    }
+
     /// What is wrong with the branch that `line` opens, if it opens one that is not surely taken.
     pub(crate) fn of(line: &str, attributes: &Attributes) -> Option<Self> {
         let Preprocessor::Conditional {
@@ -33,6 +43,13 @@ impl Doubt {
             reason,
             may_be_shown,
         })
+    }
+
+    pub(crate) fn unknown(reason: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            may_be_shown: true,
+        }
     }
 }
 
@@ -83,6 +100,13 @@ impl Scope {
             doubt: self.doubt.clone(),
             depth: self.depth + 1,
             ..Self::default()
+        }
+    }
+
+    /// What the page leaves out stays left out, whatever else is in doubt there.
+    pub(crate) fn add_doubt(&mut self, doubt: Doubt) {
+        if self.doubt.as_ref().is_none_or(|outer| outer.may_be_shown) {
+            self.doubt = Some(doubt);
         }
     }
 

@@ -1,5 +1,5 @@
-//! Cuts a table into its cells. Those that `a|` opens hold blocks; a session in another is skipped
-//! aloud.
+//! Cuts a table into its cells. Those of the style `a` hold blocks; a session in another is an
+//! unknown block.
 
 use std::borrow::Cow;
 
@@ -9,14 +9,16 @@ use super::scope::{Doubt, Scope};
 use crate::document::asciidoc::line::{Delimiter, Preprocessor, attribute_list};
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
+use crate::syntax::prompt::looks_typed;
 
 const REASON: &str = "it is in a table cell that `a|` does not open";
 
 pub(crate) struct Cell {
     pub lines: Lines<'static>,
     pub is_asciidoc: bool,
-    /// The scope to read it in, if it may have blocks or includes.
-    pub scope: Option<Scope>,
+    /// Whether it may have blocks or includes.
+    pub is_read: bool,
+    pub scope: Scope,
 }
 
 struct CellText {
@@ -37,6 +39,7 @@ struct Branch {
 pub(crate) fn cells(
     lines: &Lines,
     separator: char,
+    has_asciidoc_column: bool,
     table: &Scope,
     attributes: &Attributes,
 ) -> Vec<Cell> {
@@ -57,24 +60,22 @@ pub(crate) fn cells(
             }
         }
         judged_until = start;
-        let is_asciidoc = text.is_asciidoc && can_hold_blocks;
-        let mut scope = None;
-        // A style on its column can make any cell hold blocks.
-        if is_asciidoc || can_hold_blocks && text.lines.iter().any(is_markup) {
-            let inner = scope.insert(table.inner(0, 0));
-            inner.separators.push(separator);
-            if !is_asciidoc {
-                inner.doubt = Some(Doubt {
-                    reason: REASON.to_owned(),
-                    may_be_shown: false,
-                });
-            } else if let Some(branch) = &branch {
-                inner.doubt.get_or_insert(branch.doubt.clone());
-            }
+        let has_markup = text.lines.iter().any(is_markup);
+        // Columns are not counted: markup says well enough that the cell is in one of that style.
+        let is_asciidoc =
+            can_hold_blocks && (text.is_asciidoc || has_asciidoc_column && has_markup);
+        let mut scope = table.inner(0, 0);
+        scope.separators.push(separator);
+        if let Some(branch) = &branch {
+            scope.add_doubt(branch.doubt.clone());
+        }
+        if !is_asciidoc {
+            scope.add_doubt(Doubt::unknown(REASON));
         }
         cells.push(Cell {
             lines: Lines::new(text.lines),
             is_asciidoc,
+            is_read: is_asciidoc || can_hold_blocks && has_markup,
             scope,
         });
     }
@@ -93,23 +94,14 @@ fn is_markup(line: &Line) -> bool {
 }
 
 /// A block that stands for the first prompt in a cell that is not read.
-pub(crate) fn session_in(cell: &Lines) -> Option<Block> {
-    let line = cell
-        .all
-        .iter()
-        .find(|line| line.text.trim_start().starts_with("$ "))?;
+pub(crate) fn session_in(cell: &Cell) -> Option<Block> {
+    let line = cell.lines.all.iter().find(|line| looks_typed(&line.text))?;
     let text = format!("{}\n", line.text.trim_start());
-    Some(Block {
-        line: line.number,
-        info: None,
-        body: Body::new(
-            text,
-            line.number,
-            String::new(),
-            FrameKind::AsciiDoc(Box::default()),
-        ),
-        unknown: Some(REASON.to_owned()),
-    })
+    let kind = FrameKind::AsciiDoc(Box::default());
+    let body = Body::new(text, line.number, String::new(), kind);
+    let mut block = Block::new(line.number, None, body);
+    cell.scope.doubt.as_ref()?.mark(&mut block);
+    Some(block)
 }
 
 fn split(table: &[Line], separator: char) -> Vec<CellText> {

@@ -15,8 +15,8 @@ fn a_block_closes_only_at_its_own_delimiter() {
                 &["2[fence]@3:a\n", "6[indented]@6:b\n"],
             ),
             (
-                "```sh,linenums\n```a\n```\n\n````\nb\n````\n\n~~~\nlonger\n~~~",
-                &["1[sh]@2:```a\n"],
+                "```sh,linenums\n````\n```\n\n````\nb\n````\n\n~~~\nlonger\n~~~",
+                &["1[sh]@2:````\n"],
             ),
             (
                 "****\n____\n--\n....\na\n....\n--\n____\n****",
@@ -205,7 +205,7 @@ fn conditionals_are_judged_by_the_files_own_entries() {
         let expected = if is_true {
             "4[indented]@4:c\n".to_owned()
         } else {
-            format!("4[indented]?it is under `{condition}[]`")
+            format!("4[indented]~it is under `{condition}[]`")
         };
         let source = format!(":a:\nifndef::b[:b: 1]\n{condition}[]\n c\nendif::[]\n\n d");
         check(AsciiDoc, &[(&source, &[&expected, "7[indented]@7:d\n"])]);
@@ -219,7 +219,7 @@ fn conditionals_are_judged_by_the_files_own_entries() {
             ),
             (
                 "ifdef::x[]\nifndef::y[]\nendif::[]\n a\nendif::x[]",
-                &["4[indented]?it is under `ifdef::x[]`"],
+                &["4[indented]~it is under `ifdef::x[]`"],
             ),
             (
                 "ifeval::[1 > 0]\n:a: 1\n b\nendif::[]\n[subs=a]\n {a}",
@@ -230,7 +230,7 @@ fn conditionals_are_judged_by_the_files_own_entries() {
             ),
             (
                 "----\nifdef::x[]\n----\n a\nendif::[]",
-                &["1[fence]?it holds `ifdef::x[]`", "4[indented]?it is under"],
+                &["1[fence]?it holds `ifdef::x[]`", "4[indented]~it is under"],
             ),
             (
                 "====\ninclude::a[]\n====\n[source,sh]\ninclude::b[]",
@@ -241,10 +241,14 @@ fn conditionals_are_judged_by_the_files_own_entries() {
 }
 
 #[test]
-fn only_cells_that_a_opens_hold_blocks() {
+fn only_cells_of_the_style_a_hold_blocks() {
     check(
         AsciiDoc,
         &[
+            (
+                "[cols=\"1,2a\"]\n|===\n|a\n|\n[,sh]\n----\nb\n----\n|===",
+                &["6[sh]@7:b\n"],
+            ),
             (
                 "|===\n|a 2+a|[source,sh]\n----\nb \\| c\n----\na|\n d\n| e\n\n f\n|===",
                 &["3[sh]@4:b | c\n", "7[indented]@7:d\n"],
@@ -255,7 +259,7 @@ fn only_cells_that_a_opens_hold_blocks() {
             ),
             (
                 "|===\nifdef::x[]\na|\n a\nendif::[]\na|\n b\n|===",
-                &["4[indented]?it is under", "7[indented]@7:b\n"],
+                &["4[indented]~it is under", "7[indented]@7:b\n"],
             ),
             (
                 "|===\na|\n!===\na!\n a\n!===\n|===\n,===\n$ b,c\n,===",
@@ -283,6 +287,39 @@ fn comments_can_be_directives() {
             ),
         ],
     );
+}
+
+#[test]
+fn what_an_open_block_swallows_is_unknown() {
+    let next = "[source,sh]\n.Title\n----\nb\n----\n\n c";
+    let reason = "6[sh]?the block at line 1";
+    for (opener, expected) in [
+        ("----", &["1[fence]?", reason, "10[indented]@10:c\n"][..]),
+        ("-----", &["1[fence]?", reason, "10[indented]?"]),
+        ("....", &["1[fence]?", reason, "10[indented]?"]),
+        ("////", &[reason, "10[indented]?"]),
+    ] {
+        check(AsciiDoc, &[(&format!("{opener}\na\n\n{next}"), expected)]);
+    }
+    check(
+        AsciiDoc,
+        &[
+            ("```a\nb\n```sh\nc\n```", &["1[a]?", "3[sh]?"]),
+            ("----\na\n\n----\n$ b\n----", &["1[fence]?", "4[fence]?"]),
+            (
+                "....\n[,sh]\n----\n----\n....",
+                &["1[fence]@2:[,sh]\n----\n----\n"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_false_branch_outweighs_one_that_is_not_evaluated() {
+    for (outer, inner) in [("ifeval::[1]", "ifdef::a[]"), ("ifdef::a[]", "ifeval::[1]")] {
+        let source = format!("{outer}\n{inner}\n[subs=a]\n {{b}}");
+        check(AsciiDoc, &[(&source, &["4[indented]~it is under `ifdef"])]);
+    }
 }
 
 #[test]

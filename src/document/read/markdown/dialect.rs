@@ -6,6 +6,8 @@ use crate::document::markup::Markup;
 pub(crate) enum Dialect {
     /// With GitHub's tables and footnotes, and MkDocs bodies.
     CommonMark,
+    /// Without MkDocs bodies, and no slip is mended or pointed out.
+    Literal,
     Mdx,
     Myst,
 }
@@ -13,7 +15,7 @@ pub(crate) enum Dialect {
 impl Dialect {
     pub(super) fn markup(self) -> Markup {
         match self {
-            Self::CommonMark => Markup::Markdown,
+            Self::CommonMark | Self::Literal => Markup::Markdown,
             Self::Mdx => Markup::Mdx,
             Self::Myst => Markup::Myst,
         }

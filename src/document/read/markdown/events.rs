@@ -6,15 +6,16 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser
 
 use super::comment::Comment;
 use super::dialect::Dialect;
-use super::fence::{Fence, shell_fences};
+use super::fence::Fence;
 use super::flatten::{Island, IslandKind};
 use super::html::Html;
 use super::math::Formulas;
 use super::nodes::NodeBuilder;
 use super::source::Source;
-use super::{mkdocs, myst};
+use super::{mkdocs, myst, unread};
 use crate::diagnostic::limits::NESTING;
-use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::directive::Verb;
+use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::{Block, Item};
 use crate::document::node::{Edge, Node};
@@ -63,7 +64,10 @@ pub(crate) fn read(source: &Source) -> NodeBuilder {
         }
         None
     };
-    let commonmark = mkdocs::to_commonmark(source.text());
+    let commonmark = match source.dialect {
+        Dialect::Literal => source.text().into(),
+        _ => mkdocs::to_commonmark(source.text()),
+    };
     let parser =
         Parser::new_with_broken_link_callback(&commonmark, EXTENSIONS, Some(note_undefined));
     let mut walker = Walker {
@@ -90,6 +94,7 @@ impl Walker<'_> {
                 Event::Start(Tag::HtmlBlock) => {
                     let raw = self.raw_text(&mut events, range.start);
                     self.html(&raw.text, &self.html_prefix(&raw), &range);
+                    self.open_comment(&raw.text, line);
                 }
                 Event::Start(_) if self.open.len() >= NESTING => {
                     self.builder.errors.push((line, DocumentError::TooDeep));
@@ -166,14 +171,7 @@ impl Walker<'_> {
 
     fn inline_code(&mut self, text: &str, range: Range<usize>) {
         let line = self.source.line(range.start);
-        self.dealt_with.push(range.clone());
-        // Under a line of text, a fence that is indented too far makes inline code.
-        let written = self.source.text().get(range).unwrap_or_default();
-        if written.starts_with("```") && shell_fences(written).first() == Some(&0) {
-            self.builder
-                .warnings
-                .push((line, DocumentWarning::FenceTooDeep));
-        }
+        self.dealt_with.push(range);
         self.builder.tag(Edge::Open, "code", line);
         self.builder.text(text, line);
         self.builder.tag(Edge::Close, "code", line);
@@ -231,6 +229,16 @@ impl Walker<'_> {
         }
     }
 
+    /// A comment that is never closed takes all the rest of the page.
+    fn open_comment(&mut self, text: &str, line: usize) {
+        let is_open = text.trim_start().starts_with("<!--") && !text.contains("-->");
+        if is_open && self.source.dialect != Dialect::Literal {
+            for block in unread::fences(text, line, &unread::left_open("comment", line)) {
+                self.place(block);
+            }
+        }
+    }
+
     fn island(&mut self, island: &Island) {
         let line = self.source.line(island.offset);
         match &island.kind {
@@ -267,38 +275,44 @@ impl Walker<'_> {
     fn code_block(&mut self, kind: CodeBlockKind, raw: RawText, range: &Range<usize>) {
         let line = self.source.line(range.start);
         let last_line = self.source.line(range.end.saturating_sub(1));
-        // After a directive, an indented block that shows a fence is meant as it stands.
-        let last_item = self.builder.items.last();
-        let is_named = last_item.is_some_and(|last| {
-            matches!(last.item, Item::Directive(_))
-                && self.builder.nodes[last.before..].iter().all(Node::is_text)
-        });
-        if kind.is_indented() && !is_named {
-            for index in shell_fences(&raw.text) {
-                self.builder
-                    .warnings
-                    .push((line + index, DocumentWarning::FenceTooDeep));
-            }
-        }
-        if !(kind.is_indented() && line == last_line && self.is_fence_at(range.end)) {
-            self.dealt_with.push(raw.start..range.end);
-        }
+        let mut is_shown =
+            !(kind.is_indented() && line == last_line && self.is_fence_at(range.end));
+        let is_named = self.follows_naming_directive();
         self.builder.tag(Edge::Open, "pre", line);
         self.builder.text(&raw.text, line);
-        let block = match kind {
-            CodeBlockKind::Indented => Block {
-                line,
-                info: None,
-                body: Body::new(
-                    raw.text,
-                    line,
-                    self.source.prefix(raw.start),
-                    FrameKind::Indented,
-                ),
-                unknown: None,
-            },
-            CodeBlockKind::Fenced(info) => self.fenced(&info, raw.text, range.start, last_line),
+        let mut block = match &kind {
+            CodeBlockKind::Indented => {
+                let prefix = self.source.prefix(raw.start);
+                let body = Body::new(raw.text, line, prefix, FrameKind::Indented);
+                Block::new(line, None, body)
+            }
+            CodeBlockKind::Fenced(info) => self.fenced(info, raw.text, range.start, last_line),
         };
+        let mut hidden = Vec::new();
+        if self.source.dialect != Dialect::Literal {
+            block.unknown = unread::include_in(&block.body.text);
+            if kind.is_indented() && !is_named {
+                hidden = unread::fences(&block.body.text, line, unread::TOO_DEEP);
+            } else if kind.is_fenced()
+                && let Some(swallowed) = self.swallowed(&block, range.start, last_line)
+            {
+                hidden = swallowed;
+                is_shown = false;
+                if !hidden.is_empty() {
+                    block.unknown = Some(unread::left_open("fence", line));
+                }
+            }
+        }
+        if is_shown {
+            self.dealt_with.push(raw.start..range.end);
+        }
+        for block in std::iter::once(block).chain(hidden) {
+            self.place(block);
+        }
+        self.builder.tag(Edge::Close, "pre", last_line);
+    }
+
+    fn place(&mut self, block: Block) {
         if self.source.dialect == Dialect::Myst {
             for item in myst::interpret(block, &mut self.builder.errors) {
                 self.builder.place(item);
@@ -306,7 +320,28 @@ impl Walker<'_> {
         } else {
             self.builder.place(Item::Block(block));
         }
-        self.builder.tag(Edge::Close, "pre", last_line);
+    }
+
+    /// After such a directive, an indented block that shows a fence is meant as it stands.
+    fn follows_naming_directive(&self) -> bool {
+        self.builder.items.last().is_some_and(|last| {
+            let Item::Directive(directive) = &last.item else {
+                return false;
+            };
+            let names_block = match directive.verb {
+                Verb::Run | Verb::Skip | Verb::Input | Verb::File | Verb::CheckFile => true,
+                Verb::Output => directive.body.text.trim().is_empty(),
+                _ => false,
+            };
+            names_block && self.builder.nodes[last.before..].iter().all(Node::is_text)
+        })
+    }
+
+    fn swallowed(&self, block: &Block, start: usize, last_line: usize) -> Option<Vec<Block>> {
+        let opener = Fence::parse(self.source.split_line(start).1)?;
+        let is_closed = block.body.first_line + block.body.text.lines().count() == last_line;
+        let after = is_closed.then(|| self.source.written_line(last_line + 1));
+        unread::swallowed(block, opener, after)
     }
 
     /// One indented line right above a fence shows nothing: it was meant to go with the fence.
@@ -327,12 +362,8 @@ impl Walker<'_> {
                 closing_line: (after_body == last_line).then_some(last_line),
             }
         };
-        Block {
-            line,
-            info: Some(info.trim().to_owned()),
-            body: Body::new(text, line + 1, self.source.prefix(start), kind),
-            unknown: None,
-        }
+        let body = Body::new(text, line + 1, self.source.prefix(start), kind);
+        Block::new(line, Some(info.trim()), body)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The line that opens or closes a fence, for the places where the parser cannot be asked.
 
-const SHELL_LANGUAGES: [&str; 5] = ["sh", "bash", "zsh", "shell", "console"];
+use crate::syntax::invisible::is_blank;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Fence<'a> {
@@ -10,15 +10,16 @@ pub(crate) struct Fence<'a> {
 }
 
 impl<'a> Fence<'a> {
-    /// Reads a line without its indentation.
+    /// Reads a line, whatever its indentation.
     pub(crate) fn parse(line: &'a str) -> Option<Self> {
+        let line = line.trim_start_matches(is_blank);
         let mark = line.chars().next().filter(|first| "`~:".contains(*first))?;
         let info = line.trim_start_matches(mark);
         let marks = &line[..line.len() - info.len()];
         let is_inline_code = mark == '`' && info.contains('`');
         (marks.len() >= 3 && !is_inline_code).then_some(Self {
             marks,
-            info: info.trim(),
+            info: info.trim_matches(is_blank),
         })
     }
 
@@ -26,24 +27,19 @@ impl<'a> Fence<'a> {
         self.marks.starts_with(':')
     }
 
+    /// Whether it would be meant to open code even out of place, and is no rule or underline.
+    pub(crate) fn is_plausible(self) -> bool {
+        if self.has_colons() {
+            self.info.starts_with('{')
+        } else if self.info.is_empty() {
+            !self.marks.starts_with("~~~~")
+        } else {
+            let starts_name = |first: char| first.is_alphanumeric() || "{.".contains(first);
+            self.info.starts_with(starts_name) && !self.info.ends_with('~')
+        }
+    }
+
     pub(crate) fn closes(self, opener: Fence) -> bool {
         self.info.is_empty() && self.marks.starts_with(opener.marks)
     }
-}
-
-/// The index of each line of `text` that would open a fence of shell commands, were it Markdown.
-pub(crate) fn shell_fences(text: &str) -> Vec<usize> {
-    let mut found = Vec::new();
-    let mut lines = text.lines().map(str::trim_start).enumerate().peekable();
-    while let Some((index, line)) = lines.next() {
-        let Some(fence) = Fence::parse(line).filter(|fence| !fence.has_colons()) else {
-            continue;
-        };
-        let language = fence.info.split(' ').next().unwrap_or_default();
-        let has_prompt = lines.peek().is_some_and(|(_, next)| next.starts_with("$ "));
-        if has_prompt || SHELL_LANGUAGES.contains(&language) {
-            found.push(index);
-        }
-    }
-    found
 }

@@ -6,9 +6,7 @@ use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::comment::Comment;
 use super::dialect::Dialect;
-use super::fence::shell_fences;
 use super::nodes::NodeBuilder;
-use crate::document::error::DocumentWarning;
 use crate::document::node::{Edge, Node, Origin, is_void_tag};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::line_counter::LineCounter;
@@ -58,11 +56,6 @@ impl Html<'_> {
                     let line = lines.at(found.span.start);
                     if !is_literal {
                         self.search(found.span.start..found.span.end, line, builder);
-                        for index in shell_fences(&text) {
-                            builder
-                                .warnings
-                                .push((line + index, DocumentWarning::FenceInHtml));
-                        }
                     }
                     builder.text(&text, line);
                 }

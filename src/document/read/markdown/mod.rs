@@ -1,8 +1,9 @@
 //! Markdown, with MDX, MyST and MkDocs bodies.
 //!
 //! 1. `front_matter` is cut off.
-//! 2. `flatten` and `mkdocs` put the dialects in terms that CommonMark knows.
-//! 3. `events` and `html` fill `nodes` from the one pass of the parser.
+//! 2. `flatten` and `mkdocs` put the dialects, and misplaced fences, in terms that CommonMark knows.
+//! 3. `events` and `html` fill `nodes` from the one pass of the parser, and `unread` adds the
+//!    fences that it missed.
 //! 4. `outline` and `links` make the model of those nodes.
 
 mod comment;
@@ -21,6 +22,7 @@ mod outline;
 mod source;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use front_matter::content_start;

@@ -6,6 +6,7 @@ use crate::document::model::{Block, Include, Item};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::rst;
 use crate::document::read::sphinx::{self, Content};
+use crate::syntax::invisible::seen;
 
 pub(crate) struct Call<'a> {
     name: &'a str,
@@ -33,7 +34,7 @@ impl<'a> Call<'a> {
 
 /// What a fence stands for, if it is a directive whose content is not Markdown.
 pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item> {
-    let info = block.info.clone().unwrap_or_default();
+    let info = seen(block.info.as_deref().unwrap_or_default()).into_owned();
     let Some(call) = Call::parse(&info) else {
         return vec![Item::Block(block)];
     };
@@ -53,7 +54,7 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
         Content::ParsedLiteral => {
             take_options(&mut block);
             block.info = None;
-            block.unknown = Some(sphinx::PARSED_LITERAL.to_owned());
+            block.unknown = block.unknown.or(sphinx::markup_in(&block.body.text));
         }
         Content::Include => {
             return vec![Item::Include(Include {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::document::error::{DocumentError, DocumentWarning};
+use crate::document::error::DocumentError;
 use crate::document::model::Item;
 use crate::document::node::{Edge, Node};
 
@@ -23,7 +23,6 @@ pub(crate) struct NodeBuilder {
     pub math_links: HashSet<usize>,
     pub undefined_references: Vec<(usize, String)>,
     pub errors: Vec<(usize, DocumentError)>,
-    pub warnings: Vec<(usize, DocumentWarning)>,
 }
 
 impl NodeBuilder {

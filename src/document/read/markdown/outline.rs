@@ -45,7 +45,6 @@ pub(crate) fn build(mut builder: NodeBuilder, dialect: Dialect, region_marker: &
         nodes: Arc::new(builder.nodes),
         undefined_references: builder.undefined_references,
         errors: builder.errors,
-        warnings: builder.warnings,
         ..Document::default()
     };
     let nodes = Arc::clone(&document.nodes);

@@ -7,6 +7,7 @@ use super::dialect::Dialect;
 use super::flatten::{self, Flattened, Island};
 use super::front_matter::content_start;
 use crate::document::error::DocumentError;
+use crate::syntax::invisible;
 
 pub(crate) struct Source<'a> {
     pub dialect: Dialect,
@@ -27,7 +28,11 @@ impl<'a> Source<'a> {
             written,
             first_line,
             written_newlines: memchr::memchr_iter(b'\n', written.as_bytes()).collect(),
-            flattened: (dialect != Dialect::CommonMark).then(|| flatten::flatten(written, dialect)),
+            flattened: match dialect {
+                Dialect::Literal => None,
+                Dialect::CommonMark => flatten::if_mended(written),
+                Dialect::Mdx | Dialect::Myst => Some(flatten::flatten(written, dialect)),
+            },
         }
     }
 
@@ -72,23 +77,28 @@ impl<'a> Source<'a> {
 
     /// What a line must start with to have its text where `offset` is.
     pub(crate) fn prefix(&self, offset: usize) -> String {
+        flatten::continuation(&invisible::seen(self.split_line(offset).0))
+    }
+
+    /// The author's line, cut where `offset` is.
+    pub(crate) fn split_line(&self, offset: usize) -> (&'a str, &'a str) {
         // Flattening changes only the start of such a line, so the two agree from its end.
         let rest = self.text().get(offset..).unwrap_or_default();
         let rest_length = rest.find('\n').unwrap_or(rest.len());
-        let line = self.written_line(self.line(offset) - self.first_line);
-        flatten::continuation(
-            line.get(..line.len().saturating_sub(rest_length))
-                .unwrap_or_default(),
-        )
+        let line = self.written_line(self.line(offset));
+        line.split_at_checked(line.len().saturating_sub(rest_length))
+            .unwrap_or_default()
     }
 
-    fn written_line(&self, index: usize) -> &'a str {
-        let newline_before = index
-            .checked_sub(1)
-            .and_then(|before| self.written_newlines.get(before));
-        let start = newline_before.map_or(0, |newline| newline + 1);
-        let end = self.written_newlines.get(index).copied();
-        &self.written[start..end.unwrap_or(self.written.len())]
+    /// The author's line of that number, which is empty past the end.
+    pub(crate) fn written_line(&self, number: usize) -> &'a str {
+        let index = number - self.first_line;
+        let newline = |index| self.written_newlines.get(index).copied();
+        let start = match index.checked_sub(1) {
+            Some(before) => newline(before).map_or(self.written.len(), |offset| offset + 1),
+            None => 0,
+        };
+        &self.written[start..newline(index).unwrap_or(self.written.len())]
     }
 
     /// An event's text as it was before the MkDocs rewrite.

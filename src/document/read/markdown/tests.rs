@@ -1,4 +1,4 @@
-use crate::document::error::DocumentWarning;
+use crate::document::read::summary;
 use crate::document::{
     Block, Directive, Document, DocumentError, Item, Markup, ReadOptions, Region, action_name,
 };
@@ -106,6 +106,12 @@ fn bodies_know_their_line_and_prefix() {
             2,
             "> ",
             "a\n\nb\n",
+        ),
+        (
+            "a\n\n:   b\n\n    ```\n    :   c\n    ```\n",
+            6,
+            "    ",
+            ":   c\n",
         ),
         ("!!!note\n    ```\n    a\n    ```\n", 3, "    ", "a\n"),
     ] {
@@ -339,33 +345,117 @@ fn myst_directives_are_code_or_hold_markdown() {
 }
 
 #[test]
-fn what_markdown_does_not_read_is_pointed_out() {
-    for (source, warning) in [
+fn a_misplaced_fence_is_read() {
+    let cases: &[(&str, &[&str])] = &[
         (
-            "<details>\n```console\n$ a\n```\n</details>",
-            Some((2, DocumentWarning::FenceInHtml)),
+            "<details>\n```sh\n<a>\n\nb\n```\n</details>\n\n```\nc\n```",
+            &["2[sh]@3:<a>\n\nb\n", "9[fence]@10:c\n"],
         ),
         (
-            "<Tab>\n\n    ```\n    $ a\n    ```",
-            Some((3, DocumentWarning::FenceTooDeep)),
+            "> <div>\n> <!-- a\n> b -->\n>      ~~~sh\n>      c\n>      ~~~",
+            &["4[sh]@5:c\n"],
         ),
         (
-            "Type:\n    ```sh\n    a\n    ```",
-            Some((2, DocumentWarning::FenceTooDeep)),
+            "<code-group>\n<code>a</code>\n```sh\nb\n```",
+            &["3[sh]@4:b\n"],
         ),
-        ("<pre>\n```sh\n</pre>\n<!--\n```sh\n-->", None),
         (
-            "<!-- shimdoc file a.md -->\n\n    ```sh\n    a\n    ```",
-            None,
+            "Type:\n    ```sh\n    a\n\n     b\n    ```\nc",
+            &["2[sh]@3:a\n\n b\n"],
         ),
-        ("    ```json\n    {}\n    ```", None),
-    ] {
-        assert_eq!(
-            read(Markup::Markdown, source).warnings,
-            Vec::from_iter(warning),
-            "{source}"
-        );
+        (
+            "!!! note\n    ```\n    ```\n\n    <p>\n    ```sh\n    a\n    ```",
+            &["2[fence]@3:", "6[sh]@7:a\n"],
+        ),
+        (
+            "a\n\u{feff}```\u{200e}s\u{ad}h\u{a0}b\nc\n\u{200b}```\u{2060}\nd",
+            &["2[sh]@3:c\n"],
+        ),
+        ("- a\n\n\u{a0} ```sh\n  b\n  ```", &["3[sh]@4:b\n"]),
+        (
+            "```text\n\u{200b}```sh\n\u{200b}```\n```",
+            &["1[text]@2:\u{200b}```sh\n\u{200b}```\n"],
+        ),
+        ("<pre>\n```sh\n</pre>\n<!--\n```sh\n-->", &[]),
+    ];
+    for markup in [Markup::Markdown, Markup::Mdx, Markup::Myst] {
+        summary::check(markup, cases);
     }
+    summary::check(
+        Markup::Markdown,
+        &[
+            ("<td><pre>\n```sh\n```\n</pre><!--\n```sh\n```\n-->", &[]),
+            ("a\n    ```\n\nb", &[]),
+            ("<div>\n~~~~~~\n\na\n    ~~~^^^", &[]),
+        ],
+    );
+}
+
+#[test]
+fn a_fence_in_indented_code_is_unknown_unless_a_directive_names_that() {
+    let shown = "3[indented]@3:```sh\n```\n";
+    for (above, expected) in [
+        ("a", &[shown, "3[sh]?the fence is indented too far"][..]),
+        ("<!-- shimdoc spy a -->", &["1 spy(a)", shown, "3[sh]?"]),
+        ("<!-- shimdoc file a -->", &["1 file(a)", shown]),
+    ] {
+        let source = format!("{above}\n\n    ```sh\n    ```");
+        summary::check(Markup::Markdown, &[(&source, expected)]);
+    }
+}
+
+#[test]
+fn what_an_open_fence_swallows_is_unknown() {
+    let both = &["1[a]?the fence at line 1", "3[sh]?the fence at line 1"][..];
+    let cases: &[(&str, &[&str])] = &[
+        ("```a\nb\n```sh\nc\n```\n", both),
+        ("~~~a\nb\n```sh\nc\n```\n", both),
+        (
+            "````a\n```\n- ```sh\n  c\n  ```\n",
+            &["1[a]?", "2[fence]?", "3[sh]?"],
+        ),
+        ("> ```a\n> ``\n> ````sh\n> c\n> ````", both),
+        ("~~~a\nb\n```sh\n```\n\n~~~\nc", both),
+        ("```a\nb\n\n```\n$ c", &["1[a]?", "4[fence]?"]),
+        (
+            "```a\n\n<!-- shimdoc lacks\nb\n-->",
+            &["1[a]@2:\n<!-- shimdoc lacks\nb\n-->\n", "3!"],
+        ),
+        ("````a\n```sh\n````", &["1[a]@2:```sh\n"]),
+        ("~~~a\n~~~^^^\n\n~~~\nb", &["1[a]@2:~~~^^^\n\n"]),
+        ("```sh\n$ a", &["1[sh]@2:$ a\n"]),
+    ];
+    for markup in [Markup::Markdown, Markup::Mdx, Markup::Myst] {
+        summary::check(markup, cases);
+    }
+    summary::check(
+        Markup::Myst,
+        &[(":::{code} a\nb\n:::{code} sh\nc\n:::", both)],
+    );
+    let comment = ("<!-- a\n\n```sh\n```", &["3[sh]?the comment at line 1"][..]);
+    summary::check(Markup::Markdown, &[comment]);
+}
+
+#[test]
+fn an_include_among_the_lines_makes_a_block_unknown() {
+    for (line, is_include) in [
+        ("{{#include a.txt:2}}", true),
+        ("  {{ #rustdoc_include a }}", true),
+        ("--8<-- \"a\"", true),
+        ("--8<--", true),
+        ("{!> a !}", true),
+        ("\\{{#include a}}", false),
+        (";--8<-- \"a\"", false),
+        ("------8<------", false),
+        ("$ echo '{{#include a}}'", false),
+    ] {
+        let found = summary::summary(Markup::Markdown, &format!("```sh\n$ b\n{line}\n```"));
+        assert_eq!(found[0].contains("?it holds"), is_include, "{line}");
+    }
+}
+
+#[test]
+fn a_directive_that_never_ends_is_an_error() {
     for markup in [Markup::Markdown, Markup::Mdx] {
         let errors = read(
             markup,

@@ -211,7 +211,7 @@ fn a_refusal_names_the_line_the_cause_and_the_right_spelling() {
         (Rst, "<!-- shimdoc skip -->", 3, "write `.. shimdoc skip`"),
         (Rst, "# shimdoc skip", 3, "starts with `#`"),
         (Rst, "Text\n.. shimdoc skip", 4, "after a blank line"),
-        (Rst, "..\u{a0}shimdoc skip", 3, "U+00A0"),
+        (Rst, ".\u{200b}. shimdoc skip", 3, "U+200B"),
         (
             Rst,
             ".. slow\n\n   shimdoc skip",

@@ -1,10 +1,10 @@
 //! The directives of reStructuredText that stand for a block of code.
 
 use super::lines::{self, Line};
-use super::marks::{self, Field};
-use crate::document::frame::FrameKind;
+use super::marks::{self, Explicit, Field};
+use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
-use crate::document::read::sphinx;
+use crate::document::read::sphinx::{self, Content};
 
 /// A directive, and the lines that are indented under it.
 pub(crate) struct Call<'a> {
@@ -71,12 +71,8 @@ impl<'a> Call<'a> {
             Some(columns) => columns.parse().unwrap_or(spare).min(spare),
             None => 0,
         };
-        Block {
-            line: self.line,
-            info: Some(info(language)),
-            body: lines::body(content, self.line + 1, margin + dedent, FrameKind::Rst),
-            unknown: None,
-        }
+        let body = lines::body(content, self.line + 1, margin + dedent, FrameKind::Rst);
+        Block::new(self.line, Some(info(language)), body)
     }
 
     pub(crate) fn literal_include(&self, default_language: Option<&str>) -> Block {
@@ -87,25 +83,31 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn parsed_literal(&self) -> Block {
-        Block {
-            info: None,
-            ..self.unknown(None, sphinx::PARSED_LITERAL.to_owned())
-        }
+        let mut block = Block::new(self.line, None, self.after_options());
+        block.unknown = sphinx::markup_in(&block.body.text);
+        block
     }
 
     fn unknown(&self, language: Option<&str>, reason: String) -> Block {
+        Block::new(self.line, Some(info(language)), self.after_options()).doubted(reason)
+    }
+
+    fn after_options(&self) -> Body {
         let options = lines::adjacent(self.lines, self.line, |line| {
             marks::field(line.text).is_some()
         });
         let content = &self.lines[options.len()..];
         let margin = lines::least_indent(content).unwrap_or(0);
-        Block {
-            line: self.line,
-            info: Some(info(language)),
-            body: lines::body(content, self.line + 1, margin, FrameKind::Rst),
-            unknown: Some(reason),
-        }
+        lines::body(content, self.line + 1, margin, FrameKind::Rst)
     }
+}
+
+/// What follows the name, if `text` is a code directive.
+pub(crate) fn language_of(text: &str) -> Option<&str> {
+    let Explicit::Directive { name, argument } = marks::explicit(text)? else {
+        return None;
+    };
+    (Content::of(name) == Content::Code).then_some(argument)
 }
 
 /// To Sphinx, `default` stands for no language in particular.
@@ -113,9 +115,6 @@ pub(crate) fn named_language(written: &str) -> Option<&str> {
     Some(written).filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("default"))
 }
 
-fn info(language: Option<&str>) -> String {
-    language
-        .and_then(named_language)
-        .unwrap_or_default()
-        .to_owned()
+fn info(language: Option<&str>) -> &str {
+    language.and_then(named_language).unwrap_or_default()
 }

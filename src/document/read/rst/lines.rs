@@ -1,6 +1,7 @@
 //! The lines of reStructuredText, whose structure is all in their indentation.
 
 use crate::document::frame::{Body, FrameKind};
+use crate::syntax::invisible::{as_seen, is_blank, seen};
 
 const TAB_STOP: usize = 8;
 
@@ -18,7 +19,7 @@ pub(crate) fn split(source: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     for (index, written) in source.lines().enumerate() {
         let written = written.trim_ascii_end();
-        let text = written.trim_start_matches([' ', '\t']);
+        let text = written.trim_start_matches(is_blank);
         if !text.is_empty() {
             let indentation = &written[..written.len() - text.len()];
             lines.push(Line {
@@ -37,10 +38,10 @@ pub(crate) fn column_after(column: usize, text: &str) -> usize {
 }
 
 fn advance(column: usize, character: char) -> usize {
-    if character == '\t' {
-        (column / TAB_STOP + 1) * TAB_STOP
-    } else {
-        column + 1
+    match as_seen(character) {
+        Some('\t') => (column / TAB_STOP + 1) * TAB_STOP,
+        Some(_) => column + 1,
+        None => column,
     }
 }
 
@@ -56,7 +57,7 @@ impl Line<'_> {
             column = advance(column, character);
         }
         let before = if column == margin {
-            self.indentation[..self.indentation.len() - rest.as_str().len()].to_owned()
+            seen(&self.indentation[..self.indentation.len() - rest.as_str().len()]).into_owned()
         } else {
             " ".repeat(margin)
         };

@@ -1,5 +1,7 @@
 //! What the start of a line of reStructuredText marks it as.
 
+use crate::syntax::invisible::{as_seen, is_blank};
+
 /// What follows `..` and a space.
 pub(crate) enum Explicit<'a> {
     Directive {
@@ -19,8 +21,8 @@ fn after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
 }
 
 fn apart(rest: &str) -> Option<&str> {
-    let trimmed = rest.trim_start_matches([' ', '\t']);
-    (rest.is_empty() || trimmed.len() < rest.len()).then_some(trimmed)
+    let is_apart = rest.chars().find_map(as_seen).is_none_or(is_blank);
+    is_apart.then(|| rest.trim_start_matches(is_blank))
 }
 
 pub(crate) fn explicit(text: &str) -> Option<Explicit<'_>> {
@@ -129,6 +131,7 @@ pub(crate) fn adornment(text: &str) -> Option<char> {
 }
 
 pub(crate) fn announces_literal(text: &str) -> bool {
+    let text = text.trim_end_matches(is_blank);
     text.strip_suffix("::").is_some_and(|before| {
         let backslashes = before.len() - before.trim_end_matches('\\').len();
         backslashes % 2 == 0

@@ -302,8 +302,9 @@ impl<'a> Reader<'a> {
 
     fn paragraph(&mut self, first: &Line<'a>) {
         let column = first.indent;
+        // docutils wants a blank line before a directive, but the author means a block all the same.
         let more = self.take(lines::adjacent(self.rest, first.number, |next| {
-            next.indent == column
+            next.indent == column && code::language_of(next.text).is_none()
         }));
         let last = more.last().unwrap_or(first);
         let Some(next) = self.rest.first() else {
@@ -349,12 +350,9 @@ impl<'a> Reader<'a> {
     fn literal(&mut self, lines: &[Line], kind: FrameKind, unknown: Option<String>) {
         self.deal_with(lines);
         let body = lines::body(lines, 0, lines::least_indent(lines).unwrap_or(0), kind);
-        self.document.items.push(Item::Block(Block {
-            line: body.first_line,
-            info: self.language.map(str::to_owned),
-            body,
-            unknown,
-        }));
+        let mut block = Block::new(body.first_line, self.language, body);
+        block.unknown = unknown;
+        self.document.items.push(Item::Block(block));
     }
 }
 

@@ -1,11 +1,11 @@
-//! Grid and simple tables. Their cells are not read, but a session in one is skipped aloud.
+//! Grid and simple tables. Their cells are not read, but a session in one is an unknown block.
 
-use super::code::named_language;
+use super::code::{language_of, named_language};
 use super::lines::{self, Line};
-use super::marks::{self, Explicit};
+use super::marks;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
-use crate::document::read::sphinx::Content;
+use crate::syntax::prompt::looks_typed;
 
 const REASON: &str = "it is in a table, whose cells are not read; `list-table` is";
 
@@ -47,12 +47,10 @@ pub(crate) fn blocks(rows: &[Line], default_language: Option<&str>) -> Vec<Block
             .flat_map(|part| part.split("  "))
             .map(str::trim);
         for cell in cells {
-            if let Some(Explicit::Directive { name, argument }) = marks::explicit(cell)
-                && Content::of(name) == Content::Code
-            {
+            if let Some(argument) = language_of(cell) {
                 let language = named_language(argument).or(default_language);
                 blocks.push(block(row.number, Some(language.unwrap_or_default())));
-            } else if cell.starts_with("$ ") {
+            } else if looks_typed(cell) {
                 if blocks.is_empty() {
                     blocks.push(block(row.number, default_language));
                 }
@@ -67,10 +65,6 @@ pub(crate) fn blocks(rows: &[Line], default_language: Option<&str>) -> Vec<Block
 }
 
 fn block(line: usize, info: Option<&str>) -> Block {
-    Block {
-        line,
-        info: info.map(str::to_owned),
-        body: Body::new(String::new(), line, String::new(), FrameKind::Rst),
-        unknown: Some(REASON.to_owned()),
-    }
+    let body = Body::new(String::new(), line, String::new(), FrameKind::Rst);
+    Block::new(line, info, body).doubted(REASON)
 }

@@ -70,6 +70,7 @@ fn a_comment_can_be_a_directive() {
                 "- .. shimdoc skip why\n\n  text\n\n..\n  shimdoc setup\n  a",
                 &["1 skip(why)", "6 setup()a\n"],
             ),
+            ("\u{200b}..\u{a0}shimdoc skip", &["1 skip()"]),
             (".. shimdoc:: skip", &["1!Sphinx"]),
             (
                 ".. shimdoc: skip\n.. shimdoc rnu",
@@ -117,7 +118,7 @@ fn a_block_ends_at_the_column_of_its_paragraph() {
             (".. note:: a::\n\n      b\n\n   c", &["3[indented]@3:b\n"]),
             ("A. b\nc::\n\n  d", &["4[indented]@4:d\n"]),
             ("term\n  .. code:: sh\n\n     a", &["2[sh]@4:a\n"]),
-            ("a\n.. code:: sh\n\n   b", &[]),
+            ("a\n.. code:: sh\n\n   b", &["2[sh]@4:b\n"]),
             ("| a\n.. code:: sh\n\n   b", &["2[sh]@4:b\n"]),
             (
                 ".. rst:directive:: .. highlight:: sh\n\n   a::\n\n    b",
@@ -156,9 +157,14 @@ fn what_cannot_be_known_has_a_reason() {
             ),
             (".. code:: sh $ a", &["1[sh]?`code` takes only"]),
             (
-                ".. include:: a\n.. parsed-literal::\n\n  b",
-                &["1?`include` of `a`", "2[indented]?`parsed-literal`"],
+                ".. include:: a\n.. parsed-literal::\n\n  |b|",
+                &["1?`include` of `a`", "2[indented]?`|` may be markup"],
             ),
+            (
+                ".. parsed-literal::\n\n  a_b | c && d",
+                &["1[indented]@3:a_b | c && d\n"],
+            ),
+            ("+-----+\n| $ 5 |\n+-----+", &[]),
             (
                 ".. literalinclude:: a\n  :language: sh",
                 &["1[sh]?`literalinclude` of `a`"],

@@ -1,6 +1,7 @@
 //! The quotes and list items that are open, and the start of a line that continues or opens them.
 
 use crate::diagnostic::limits::NESTING;
+use crate::document::read::markdown::mkdocs;
 
 const TAB_STOP: usize = 4;
 /// From this many columns on, CommonMark sees code.
@@ -157,6 +158,16 @@ impl Containers {
                 written_width: indent + marker.len() + gap,
                 width: marker.len() + 1,
             }
+        } else if indent <= self.most_indent
+            && let Some(opener) = mkdocs::opener(cursor.content())
+            && mkdocs::starts_line(text, text.len())
+        {
+            text.push_str(opener);
+            cursor.skip_marks(opener.len());
+            Container::Item {
+                written_width: indent + CODE_INDENT,
+                width: CODE_INDENT,
+            }
         } else {
             return false;
         };
@@ -175,7 +186,7 @@ impl Containers {
     }
 }
 
-fn item_marker(content: &str, interrupts_paragraph: bool) -> Option<&str> {
+pub(crate) fn item_marker(content: &str, interrupts_paragraph: bool) -> Option<&str> {
     let digits = content
         .bytes()
         .take(9)

@@ -5,12 +5,15 @@
 //! indentation that means nothing is taken away, and tags and such fences give way to placeholders.
 //! Only as much of the block structure is followed as that needs: the parser still decides what
 //! each line is.
+//!
+//! The same pass mends a fence that CommonMark would miss: one in a block of HTML, one that is
+//! indented too far under a line of text, and one with an invisible character.
 
 mod containers;
 mod islands;
 mod jsx;
 
-pub(crate) use containers::continuation;
+pub(crate) use containers::{continuation, item_marker};
 pub(crate) use islands::{Island, IslandKind};
 
 use super::dialect::Dialect;
@@ -19,6 +22,7 @@ use super::myst::Call;
 use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
 use crate::document::read::sphinx::Content;
+use crate::syntax::invisible::{is_blank, seen};
 use containers::{CODE_INDENT, Containers, Cursor};
 use islands::IslandFinder;
 
@@ -26,13 +30,14 @@ use islands::IslandFinder;
 /// line.
 const FLOW_START: &str = "<?";
 const FLOW_END: &str = "?>";
+const COMMENT_START: &str = "<!--";
 /// How the HTML that holds no Markdown starts and ends.
 const RAW_HTML: [(&str, &str); 5] = [
     ("<pre", "</pre>"),
     ("<script", "</script>"),
     ("<style", "</style>"),
     ("<textarea", "</textarea>"),
-    ("<!--", "-->"),
+    (COMMENT_START, "-->"),
 ];
 
 #[derive(Default)]
@@ -43,11 +48,17 @@ pub(crate) struct Flattened<'a> {
     pub islands: Vec<Island<'a>>,
     /// The offsets of the fences that must not grow.
     pub inner_fences: Vec<usize>,
+    has_mended_fence: bool,
     /// The first fault, such as a limit that the text is past, and the offset of that.
     pub refusal: Option<(usize, DocumentError)>,
 }
 
 impl Flattened<'_> {
+    /// The offset of the line that is being written.
+    fn line_start(&self) -> usize {
+        self.newlines.last().map_or(0, |newline| newline + 1)
+    }
+
     fn refuse(&mut self, error: DocumentError) {
         self.refusal.get_or_insert((self.text.len(), error));
     }
@@ -62,6 +73,8 @@ enum State<'a> {
     Fenced {
         opener: Fence<'a>,
         indent: usize,
+        /// Whether it shows a fence, which an invisible character keeps from being read.
+        shows_fence: bool,
     },
     RawHtml {
         closer: &'static str,
@@ -78,9 +91,19 @@ struct Wrapper<'a> {
     depth: usize,
 }
 
+/// The lines since one that starts with a tag. A blank line ends them.
+struct HtmlLines {
+    /// That blank line, in the containers of the first.
+    ending: String,
+    /// Whether a comment or an element that holds no Markdown is open.
+    is_raw: bool,
+}
+
 struct Flattener<'a> {
     source: &'a str,
     is_mdx: bool,
+    is_myst: bool,
+    html: Option<HtmlLines>,
     /// Where the current line starts, and where its line ending does.
     line_start: usize,
     line_end: usize,
@@ -96,6 +119,8 @@ pub(crate) fn flatten(source: &str, dialect: Dialect) -> Flattened<'_> {
     let mut flattener = Flattener {
         source,
         is_mdx,
+        is_myst: dialect == Dialect::Myst,
+        html: None,
         line_start: 0,
         line_end: 0,
         state: State::Between,
@@ -110,6 +135,24 @@ pub(crate) fn flatten(source: &str, dialect: Dialect) -> Flattened<'_> {
         flattener.end_line();
     }
     flattener.output
+}
+
+/// CommonMark is flattened only for the sake of a fence. The parser is the better judge of the rest.
+pub(crate) fn if_mended(source: &str) -> Option<Flattened<'_>> {
+    let may_hide_fence = |passage: &str| {
+        let has = |marks: &[&str]| marks.iter().any(|mark| passage.contains(mark));
+        has(&["```", "~~~"]) && (!passage.is_ascii() || has(&["<", "\t", "    `", "    ~"]))
+    };
+    let is_worth_a_pass = source.split("\n\n").any(may_hide_fence);
+    let flattened = is_worth_a_pass.then(|| flatten(source, Dialect::CommonMark));
+    flattened.filter(|flattened| flattened.has_mended_fence)
+}
+
+/// Whether `text`, which starts with `start`, opens that very element.
+fn opens_raw(text: &str, start: &str) -> bool {
+    let rest = &text[start.len()..];
+    let is_whole_name = rest.is_empty() || rest.starts_with([' ', '>']);
+    start == COMMENT_START || is_whole_name && !rest.trim_end().ends_with("/>")
 }
 
 impl<'a> Flattener<'a> {
@@ -156,14 +199,15 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    /// The fence that the line is, if it is not indented too far for one.
-    fn fence(&self, cursor: Cursor<'a>) -> Option<Fence<'a>> {
-        Fence::parse(cursor.content()).filter(|_| self.is_mdx || cursor.indent() < CODE_INDENT)
+    /// The fence that the line is, if it is not indented too far past `margin` for one.
+    fn fence(&self, cursor: Cursor<'a>, margin: usize) -> Option<Fence<'a>> {
+        let fence = Fence::parse(cursor.content());
+        fence.filter(|_| self.is_mdx || cursor.indent() < margin + CODE_INDENT)
     }
 
     /// An outer fence is cut first, so its closer ends whatever is open inside it.
     fn close_wrapper(&mut self, cursor: Cursor<'a>, depth: usize) -> bool {
-        let Some(fence) = self.fence(cursor) else {
+        let Some(fence) = self.fence(cursor, 0) else {
             return false;
         };
         let is_closed = |wrapper: &Wrapper| wrapper.depth == depth && fence.closes(wrapper.opener);
@@ -183,26 +227,53 @@ impl<'a> Flattener<'a> {
     }
 
     /// Copies a line that is no Markdown, and says whether this was one.
-    fn continue_verbatim(&mut self, mut cursor: Cursor<'a>) -> bool {
+    fn continue_verbatim(&mut self, cursor: Cursor<'a>) -> bool {
         let is_rule = cursor.content().starts_with("---");
         match self.state {
-            State::Fenced { opener, .. }
-                if self.fence(cursor).is_some_and(|fence| fence.closes(opener)) =>
-            {
-                self.write_marks(opener);
-                self.state = State::Between;
+            State::Fenced {
+                opener,
+                indent,
+                shows_fence,
+            } => self.state = self.fenced_line(cursor, opener, indent, shows_fence),
+            State::RawHtml { closer } => {
+                if self.html.is_some() {
+                    self.follow_html(cursor);
+                }
+                self.state = self.raw_html(cursor, closer);
             }
-            State::Fenced { indent, .. } => {
-                cursor.skip_columns(indent);
-                cursor.write_rest(&mut self.output.text);
-            }
-            State::RawHtml { closer } => self.state = self.raw_html(cursor, closer),
             State::WrapperStart if is_rule && !self.is_mdx => self.state = State::Options,
             State::Options if is_rule => self.state = State::Between,
             State::Options => {}
             _ => return false,
         }
         true
+    }
+
+    fn fenced_line(
+        &mut self,
+        mut cursor: Cursor<'a>,
+        opener: Fence<'a>,
+        indent: usize,
+        mut shows_fence: bool,
+    ) -> State<'a> {
+        if let Some(fence) = self.fence(cursor, indent) {
+            let is_masked = cursor.content().starts_with(is_blank);
+            let holds_markdown = matches!(opener.info, "md" | "markdown");
+            if is_masked && (shows_fence || holds_markdown || !fence.info.is_empty()) {
+                shows_fence = !fence.info.is_empty();
+            } else if fence.closes(opener) {
+                self.output.has_mended_fence |= !cursor.content().is_ascii();
+                self.write_marks(opener);
+                return State::Between;
+            }
+        }
+        cursor.skip_columns(indent);
+        cursor.write_rest(&mut self.output.text);
+        State::Fenced {
+            opener,
+            indent,
+            shows_fence,
+        }
     }
 
     /// MDX has no indented code. Outside elements it is read all the same, as Markdown's is.
@@ -226,9 +297,14 @@ impl<'a> Flattener<'a> {
     fn content(&mut self, mut cursor: Cursor<'a>, depth: usize) -> State<'a> {
         let content = cursor.content();
         if content.is_empty() {
+            self.html = None;
             cursor.write_rest(&mut self.output.text);
             return State::Between;
         }
+        if let Some(state) = self.open_fence(cursor, depth) {
+            return state;
+        }
+        self.follow_html(cursor);
         if self.is_indented_code(cursor) {
             cursor.write_rest(&mut self.output.text);
             return match self.state {
@@ -236,14 +312,8 @@ impl<'a> Flattener<'a> {
                 _ => State::IndentedCode,
             };
         }
-        let fence = self.fence(cursor);
-        let indent = cursor.indent();
-        if let Some(state) = fence.and_then(|fence| self.open_fence(fence, content, indent, depth))
-        {
-            return state;
-        }
         if self.is_mdx {
-            cursor.skip_columns(indent);
+            cursor.skip_columns(usize::MAX);
         }
         if let Some(closer) = self.raw_html_closer(content) {
             return self.raw_html(cursor, closer);
@@ -261,16 +331,61 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    fn open_fence(
-        &mut self,
-        opener: Fence<'a>,
-        line: &str,
-        indent: usize,
-        depth: usize,
-    ) -> Option<State<'a>> {
-        let call = Call::parse(opener.info).filter(|_| !self.is_mdx);
+    fn follow_html(&mut self, cursor: Cursor) {
+        let content = cursor.content();
+        if self.html.is_none()
+            && !self.is_mdx
+            && content.starts_with('<')
+            && !self.is_indented_code(cursor)
+            && self.raw_html_closer(content).is_none()
+        {
+            let ending = continuation(&self.output.text[self.output.line_start()..]) + "\n";
+            self.html = Some(HtmlLines {
+                ending,
+                is_raw: false,
+            });
+        }
+        if let Some(html) = &mut self.html {
+            let marks = RAW_HTML.into_iter().chain([("<code", "</code>")]);
+            let places = marks.flat_map(|(start, closer)| {
+                let mut starts = content.rmatch_indices(start).map(|(at, _)| at);
+                let opened = starts.find(|at| opens_raw(&content[*at..], start));
+                [(opened, true), (content.rfind(closer), false)]
+            });
+            if let Some((Some(_), is_start)) = places.max() {
+                html.is_raw = is_start;
+            }
+        }
+    }
+
+    /// Writes the line if it opens a fence.
+    fn open_fence(&mut self, cursor: Cursor<'a>, depth: usize) -> Option<State<'a>> {
+        let opener = Fence::parse(cursor.content())?;
+        let line = cursor.content().trim_start_matches(is_blank);
+        let mask = &cursor.content()[..cursor.content().len() - line.len()];
+        let indent = cursor.indent() + seen(mask).len();
+        let is_too_deep = self.is_indented_code(cursor);
+        let is_mended = is_too_deep || self.html.is_some() || !mask.is_empty();
+        // After a blank line it is indented code, which may be meant to show a fence.
+        let follows_text = self.html.is_some() || matches!(self.state, State::Paragraph);
+        let next = self.source[self.line_end..].lines().nth(1);
+        let is_stray_closer =
+            opener.info.is_empty() && next.is_none_or(|next| next.trim().is_empty());
+        let is_raw = self.html.as_ref().is_some_and(|html| html.is_raw);
+        if is_mended && (is_raw || !opener.is_plausible())
+            || is_too_deep && (!follows_text || is_stray_closer)
+        {
+            return None;
+        }
+        let info = seen(opener.info);
+        let call = Call::parse(&info).filter(|_| self.is_myst);
         if opener.has_colons() && call.is_none() {
             return None;
+        }
+        self.output.has_mended_fence |= is_mended;
+        if let Some(html) = self.html.take() {
+            let start = self.output.line_start();
+            self.output.text.insert_str(start, &html.ending);
         }
         if let Some(error) = call.as_ref().and_then(Call::near_miss) {
             self.output.refuse(error);
@@ -288,9 +403,8 @@ impl<'a> Flattener<'a> {
         if holds_markdown {
             self.output.refuse(DocumentError::TooDeep);
         }
-        // MyST's lines keep their indentation, which the parser takes off as far as the opener has
-        // it.
-        let kept = if self.is_mdx { 0 } else { indent };
+        // Other lines keep their indentation, which the parser takes off as far as the opener has it.
+        let kept = if self.is_mdx || is_mended { 0 } else { indent };
         self.output.text.push_str(&" ".repeat(kept));
         if opener.has_colons() || !self.wrappers.is_empty() {
             self.output.inner_fences.push(self.output.text.len());
@@ -300,6 +414,7 @@ impl<'a> Flattener<'a> {
         Some(State::Fenced {
             opener,
             indent: indent - kept,
+            shows_fence: false,
         })
     }
 
@@ -317,16 +432,9 @@ impl<'a> Flattener<'a> {
         let (start, closer) = RAW_HTML
             .into_iter()
             .find(|(start, _)| content.starts_with(start))?;
-        let rest = &content[start.len()..];
-        let is_raw = match start {
-            // MDX's comments are islands, so that the text beside them is read.
-            "<!--" => !self.is_mdx,
-            _ => {
-                (rest.is_empty() || rest.starts_with([' ', '>']))
-                    && !rest.trim_end().ends_with("/>")
-            }
-        };
-        is_raw.then_some(closer)
+        // MDX's comments are islands, so that the text beside them is read.
+        let is_island = self.is_mdx && start == COMMENT_START;
+        (opens_raw(content, start) && !is_island).then_some(closer)
     }
 
     fn raw_html(&mut self, cursor: Cursor, closer: &'static str) -> State<'a> {
