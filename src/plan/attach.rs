@@ -183,6 +183,11 @@ impl Attacher<'_> {
 
     fn block(&mut self, block: Block) {
         let mut marks = std::mem::take(&mut self.marks);
+        // What the page leaves out is no file and no output, and parts no block from its output.
+        if block.left_out.is_some() {
+            let content = select::read(&block, &marks, &self.context.options, self.context);
+            return self.idle(block, content);
+        }
         let bare_calls = self.bare_calls.take();
         let follows_commands = std::mem::take(&mut self.follows_commands);
         let is_adjacent = follows_commands | std::mem::take(&mut self.follows_output);
@@ -251,9 +256,13 @@ impl Attacher<'_> {
 
     /// For a block that is no commands, but that a check or a file needs.
     fn invalid(&mut self, block: Block, cause: String) {
+        self.idle(block, Content::Invalid(0, cause));
+    }
+
+    fn idle(&mut self, block: Block, content: Content) {
         self.entries.push(Entry::Block(Box::new(CodeBlock {
             block,
-            content: Content::Invalid(0, cause),
+            content,
             options: Arc::clone(&self.context.options),
             answers: Vec::new(),
             output: None,

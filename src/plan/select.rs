@@ -55,11 +55,11 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
     if !marks.names_block() && !context.dialect.blocks.selects(block, context.settings) {
         return Content::Unselected;
     }
+    if let Some(reason) = &block.left_out {
+        return Content::Skipped(reason.clone());
+    }
     if let Some(reason) = &block.unknown {
-        return match context.dialect.blocks {
-            Blocks::Pasted => Content::Invalid(0, reason.clone()),
-            Blocks::OneLine { .. } => Content::Skipped(reason.clone()),
-        };
+        return Content::Invalid(0, reason.clone());
     }
     let text = &block.body.text;
     let prompts = &options.rules.prompts;

@@ -55,3 +55,14 @@ fn a_hint_names_a_directive_as_asciidoc_spells_it() {
     let project = Project::new().file("doc.adoc", block("stray\n$ true\n"));
     project.run("doc.adoc").refuses("// shimdoc skip");
 }
+
+#[test]
+fn a_branch_that_is_not_taken_is_no_file_and_no_output() {
+    let hidden = "ifdef::windows[]\n[,output]\n----\nb\n----\nendif::[]\n";
+    let shown = "[,output]\n----\na\n----\n";
+    let session = block("$ echo a\n");
+    let text = format!("// shimdoc file f\n{hidden}{session}{hidden}{shown}");
+    let project = Project::new().file("doc.adoc", text);
+    project.run("doc.adoc").passes().says("1 command compared");
+    assert!(!project.exists("f"));
+}
