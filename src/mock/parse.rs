@@ -114,7 +114,10 @@ fn conflict(text: &str, format: Format) -> Option<usize> {
 
 /// Rules with nothing around them.
 pub(crate) fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located> {
-    let prompts = Prompts::default();
+    let prompts = match format {
+        Format::One => Prompts::default(),
+        _ => Prompts::literal(),
+    };
     let exchanges = session::parse(text, &prompts).map_err(|(line, error)| (line, error.into()))?;
     let mut entries = Vec::new();
     for exchange in exchanges {
@@ -204,7 +207,7 @@ fn add_output(output: &mut Vec<(Stream, Text)>, line: &str, format: Format, prom
 
 /// Adds lines to `text` that [`section`] reads back as `rule`, in the newest format.
 pub(crate) fn write(rule: &Rule, text: &mut String) {
-    let prompts = Prompts::default();
+    let prompts = Prompts::literal();
     *text += &format!("$ {}", rule.pattern());
     if let Some(script) = &rule.script {
         *text += &format!(" && {}", script.replace('\n', "\n> "));

@@ -12,6 +12,7 @@ const PROMPT_SIGNS: &str = "$%>#❯➜";
 pub(crate) struct Prompts {
     prompts: Vec<String>,
     comment_marks: Vec<String>,
+    is_literal: bool,
 }
 
 impl Default for Prompts {
@@ -33,6 +34,15 @@ impl Prompts {
         Self {
             prompts,
             comment_marks: vec![SHELL_COMMENT.to_owned()],
+            is_literal: false,
+        }
+    }
+
+    /// For text that no person typed, where an invisible character is a program's output.
+    pub(crate) fn literal() -> Self {
+        Self {
+            is_literal: true,
+            ..Self::default()
         }
     }
 
@@ -58,6 +68,9 @@ impl Prompts {
 
     /// The command, if `line` starts with a prompt.
     pub(crate) fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
+        if self.is_literal {
+            return strip_one(DEFAULT_PROMPT, line);
+        }
         let typed = strip_seen(line, |line| {
             // A backslash protects output even from a prompt that starts with any text.
             if line.starts_with('\\') {
@@ -97,12 +110,12 @@ fn strip_one<'a>(prompt: &str, line: &'a str) -> Option<&'a str> {
         .find_map(|(at, _)| after_prompt(&rest[at + last.len()..]))
 }
 
-/// Editors strip the space from an empty prompt.
+/// Editors strip the space from an empty prompt, and web pages paste it as a no-break space.
 fn after_prompt(rest: &str) -> Option<&str> {
     if rest.is_empty() {
         Some(rest)
     } else {
-        rest.strip_prefix([' ', '\t'])
+        rest.strip_prefix([' ', '\t', '\u{a0}'])
     }
 }
 

@@ -122,3 +122,12 @@ fn docshtest_has_only_the_blocks_of_commonmark() {
         .passes()
         .omits("skipped");
 }
+
+#[test]
+fn recorded_output_with_an_invisible_character_is_no_rule() {
+    let recording = "# shimdoc mocks, format 3\n\n$ tool\n\u{feff}$ a\n$\u{202f}5\n\n@ end\n";
+    Project::session("$ tool | grep -c .\n2")
+        .file("doc.md.mocks", recording)
+        .run("")
+        .passes();
+}
