@@ -74,7 +74,7 @@ impl Block {
 
     /// The first word of the info string, in lower case.
     pub(crate) fn language(&self) -> Option<String> {
-        let info = invisible::seen(self.info.as_ref()?);
+        let info = invisible::text_as_seen(self.info.as_ref()?);
         let mut words = info.split([' ', '\t', ',', '{', '}']);
         let word = words.find(|word| !word.is_empty())?;
         Some(word.trim_start_matches('.').to_lowercase())

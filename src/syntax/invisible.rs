@@ -27,7 +27,7 @@ pub(crate) fn as_seen(character: char) -> Option<char> {
 }
 
 /// Text as a reader sees it.
-pub(crate) fn seen(text: &str) -> Cow<'_, str> {
+pub(crate) fn text_as_seen(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || text.chars().all(|one| as_seen(one) == Some(one)) {
         Cow::Borrowed(text)
     } else {
@@ -42,7 +42,7 @@ pub(crate) fn is_blank(character: char) -> bool {
 
 /// What is left of `text`, as it is written, once `strip` has cut the start off what is seen of it.
 pub(crate) fn strip_seen(text: &str, strip: impl Fn(&str) -> Option<&str>) -> Option<&str> {
-    let Cow::Owned(seen) = seen(text) else {
+    let Cow::Owned(seen) = text_as_seen(text) else {
         return strip(text);
     };
     let cut = seen[..seen.len() - strip(&seen)?.len()].chars().count();
@@ -65,8 +65,4 @@ pub(crate) fn words_as_seen(text: &str) -> String {
         as_seen(character)
     });
     seen.collect()
-}
-
-pub(crate) fn text_as_seen(text: &str) -> String {
-    seen(text).into_owned()
 }

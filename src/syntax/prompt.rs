@@ -1,6 +1,6 @@
 //! What starts a command in a session, and what starts a comment.
 
-use super::invisible::{is_blank, seen, strip_seen};
+use super::invisible::{is_blank, strip_seen, text_as_seen};
 use super::words::ELLIPSIS;
 
 const DEFAULT_PROMPT: &str = "$";
@@ -26,7 +26,7 @@ impl Prompts {
     pub(crate) fn new(prompts: &[String]) -> Self {
         let mut prompts: Vec<_> = prompts
             .iter()
-            .map(|prompt| seen(prompt).trim_end().to_owned())
+            .map(|prompt| text_as_seen(prompt).trim_end().to_owned())
             .collect();
         if prompts.is_empty() {
             prompts.push(DEFAULT_PROMPT.to_owned());
@@ -129,14 +129,14 @@ pub(crate) fn strip_secondary(line: &str) -> Option<&str> {
 
 /// Whether text outside any block looks like a command behind the usual prompt, and like no price.
 pub(crate) fn looks_typed(line: &str) -> bool {
-    let line = seen(line);
+    let line = text_as_seen(line);
     let typed = line.trim_start().strip_prefix("$ ").unwrap_or_default();
     typed.starts_with(|first: char| !first.is_ascii_digit())
 }
 
 /// The `--prompt` that would fit a line that seems to have been pasted with its prompt.
 pub(crate) fn guess(line: &str) -> Option<String> {
-    let line = seen(line);
+    let line = text_as_seen(line);
     let mut words = line.split_whitespace();
     let mut word = words.next()?;
     let mut is_decorated = word.contains([':', '@']);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::metadata::announces_code;
 use crate::document::asciidoc::line::{Delimiter, Preprocessor};
-use crate::syntax::invisible::{is_blank, seen};
+use crate::syntax::invisible::{is_blank, text_as_seen};
 
 pub(crate) struct Line<'a> {
     pub number: usize,
@@ -67,7 +67,7 @@ impl<'a> Lines<'a> {
 /// The line without its invisible characters, if it then marks a block.
 fn unmasked(line: &str) -> Cow<'_, str> {
     let is_mask = |first: char| is_blank(first) && !first.is_ascii();
-    let plain = seen(line.trim_start_matches(is_mask).trim_end_matches(is_blank));
+    let plain = text_as_seen(line.trim_start_matches(is_mask).trim_end_matches(is_blank));
     if plain != line && (Delimiter::opening(&plain).is_some() || announces_code(&plain)) {
         plain
     } else {

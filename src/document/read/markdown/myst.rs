@@ -6,7 +6,7 @@ use crate::document::model::{Block, Include, Item};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::rst;
 use crate::document::read::sphinx::{self, Content};
-use crate::syntax::invisible::seen;
+use crate::syntax::invisible::text_as_seen;
 
 pub(crate) struct Call<'a> {
     name: &'a str,
@@ -34,7 +34,7 @@ impl<'a> Call<'a> {
 
 /// What a fence stands for, if it is a directive whose content is not Markdown.
 pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item> {
-    let info = seen(block.info.as_deref().unwrap_or_default()).into_owned();
+    let info = text_as_seen(block.info.as_deref().unwrap_or_default()).into_owned();
     let Some(call) = Call::parse(&info) else {
         return vec![Item::Block(block)];
     };

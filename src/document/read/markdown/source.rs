@@ -77,7 +77,7 @@ impl<'a> Source<'a> {
 
     /// What a line must start with to have its text where `offset` is.
     pub(crate) fn prefix(&self, offset: usize) -> String {
-        flatten::continuation(&invisible::seen(self.split_line(offset).0))
+        flatten::continuation(&invisible::text_as_seen(self.split_line(offset).0))
     }
 
     /// The author's line, cut where `offset` is.

@@ -1,7 +1,7 @@
 //! The lines of reStructuredText, whose structure is all in their indentation.
 
 use crate::document::frame::{Body, FrameKind};
-use crate::syntax::invisible::{as_seen, is_blank, seen};
+use crate::syntax::invisible::{as_seen, is_blank, text_as_seen};
 
 const TAB_STOP: usize = 8;
 
@@ -57,7 +57,8 @@ impl Line<'_> {
             column = advance(column, character);
         }
         let before = if column == margin {
-            seen(&self.indentation[..self.indentation.len() - rest.as_str().len()]).into_owned()
+            text_as_seen(&self.indentation[..self.indentation.len() - rest.as_str().len()])
+                .into_owned()
         } else {
             " ".repeat(margin)
         };

@@ -22,7 +22,7 @@ use super::myst::Call;
 use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
 use crate::document::read::sphinx::Content;
-use crate::syntax::invisible::{is_blank, seen};
+use crate::syntax::invisible::{is_blank, text_as_seen};
 use containers::{CODE_INDENT, Containers, Cursor};
 use islands::IslandFinder;
 
@@ -363,7 +363,7 @@ impl<'a> Flattener<'a> {
         let opener = Fence::parse(cursor.content())?;
         let line = cursor.content().trim_start_matches(is_blank);
         let mask = &cursor.content()[..cursor.content().len() - line.len()];
-        let indent = cursor.indent() + seen(mask).len();
+        let indent = cursor.indent() + text_as_seen(mask).len();
         let is_too_deep = self.is_indented_code(cursor);
         let is_mended = is_too_deep || self.html.is_some() || !mask.is_empty();
         // After a blank line it is indented code, which may be meant to show a fence.
@@ -377,7 +377,7 @@ impl<'a> Flattener<'a> {
         {
             return None;
         }
-        let info = seen(opener.info);
+        let info = text_as_seen(opener.info);
         let call = Call::parse(&info).filter(|_| self.is_myst);
         if opener.has_colons() && call.is_none() {
             return None;
