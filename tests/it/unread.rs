@@ -106,6 +106,7 @@ fn an_invisible_character_hides_no_block_of_another_markup() {
 fn a_fence_that_was_left_open_is_named_and_nothing_in_it_runs() {
     let text = "```console\n$ echo a\nb\n\nThen:\n\n```console\n$ tool\n```\n";
     let project = Project::new().file("doc.md", text);
+    project.run("--update doc.md").refuses("doc.md:8");
     project
         .run("--skip-invalid --update doc.md")
         .says("the fence at line 1 seems to be left open");

@@ -292,7 +292,7 @@ impl Walker<'_> {
         if self.source.dialect != Dialect::Literal {
             block.unknown = unread::include_in(&block.body.text);
             if kind.is_indented() && !is_named {
-                hidden = unread::fences(&block.body.text, line, unread::TOO_DEEP);
+                hidden = unread::too_deep(&block.body.text, line);
             } else if kind.is_fenced()
                 && let Some(swallowed) = self.swallowed(&block, range.start, last_line)
             {

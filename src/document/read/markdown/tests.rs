@@ -423,6 +423,11 @@ fn what_an_open_fence_swallows_is_unknown() {
         ),
         ("````a\n```sh\n````", &["1[a]@2:```sh\n"]),
         ("~~~a\n~~~^^^\n\n~~~\nb", &["1[a]@2:~~~^^^\n\n"]),
+        ("```a\n- ```sh\n  $ c\n  ```", &["1[a]?", "2[sh]?"]),
+        (
+            "```a\n- ```sh\n> ```sh\n```",
+            &["1[a]@2:- ```sh\n> ```sh\n"],
+        ),
         ("```sh\n$ a", &["1[sh]@2:$ a\n"]),
     ];
     for markup in [Markup::Markdown, Markup::Mdx, Markup::Myst] {

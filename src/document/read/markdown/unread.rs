@@ -7,10 +7,9 @@ use super::flatten::item_marker;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
 use crate::syntax::invisible::is_blank;
-use crate::syntax::prompt::looks_typed;
+use crate::syntax::prompt::{self, looks_typed};
 
-pub(crate) const TOO_DEEP: &str =
-    "the fence is indented too far to be one; indent it by less than 4 columns";
+const TOO_DEEP: &str = "the fence is indented too far to be one; indent it by less than 4 columns";
 
 /// Why nothing is known of what stands in a fence or comment that opens at `line`.
 pub(crate) fn left_open(what: &str, line: usize) -> String {
@@ -41,6 +40,15 @@ pub(crate) fn fences(text: &str, first_line: usize, reason: &str) -> Vec<Block> 
     blocks
 }
 
+/// The fences in an indented block, unless they come after a prompt and so are output.
+pub(crate) fn too_deep(text: &str, first_line: usize) -> Vec<Block> {
+    let mut above = text.lines().take_while(|line| fence_in(line).is_none());
+    if above.any(|line| prompt::guess(line).is_some()) {
+        return Vec::new();
+    }
+    fences(text, first_line, TOO_DEEP)
+}
+
 fn block(line: usize, info: &str, text: &str) -> Block {
     let kind = FrameKind::InnerFence;
     let body = Body::new(text.to_owned(), line + 1, String::new(), kind);
@@ -53,7 +61,13 @@ pub(crate) fn swallowed(outer: &Block, opener: Fence, after: Option<&str>) -> Op
     let Body {
         text, first_line, ..
     } = &outer.body;
-    let mut inner = text.lines().rev().filter_map(fence_in);
+    // Behind a list's mark it may be a line of a diff, unless a session is indented under it.
+    let mut is_above_session = false;
+    let mut inner = text.lines().rev().filter_map(|line| {
+        let fence = Fence::parse(line).or(fence_in(line).filter(|_| is_above_session));
+        is_above_session = line.starts_with(' ') && looks_typed(line);
+        fence
+    });
     let took_closer = inner
         .find(|fence| fence.marks.starts_with(opener.marks))
         .is_some_and(|fence| !fence.info.is_empty() && fence.is_plausible());
