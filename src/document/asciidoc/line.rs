@@ -1,5 +1,9 @@
 //! What a line marks, judged by itself. Lines have no blanks at their end.
 
+use std::borrow::Cow;
+
+use crate::syntax::invisible::{is_blank, text_as_seen};
+
 /// The line that opens a block, and the only one that closes it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Delimiter {
@@ -108,6 +112,12 @@ pub(crate) fn attribute_list(line: &str) -> Option<&str> {
         Some(first) if !is_word(first) && !".#%{,\"'".contains(first) => None,
         _ => Some(list),
     }
+}
+
+/// The line as it is seen. An odd space at its start is no indentation.
+pub(crate) fn without_invisible(line: &str) -> Cow<'_, str> {
+    let is_odd = |first: char| is_blank(first) && !first.is_ascii();
+    text_as_seen(line.trim_start_matches(is_odd).trim_end_matches(is_blank))
 }
 
 pub(crate) fn is_word(character: char) -> bool {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Edit, EditError, EditLine};
 use crate::document::asciidoc::line::{
-    Delimiter, ListItem, Preprocessor, attribute_list, underline_level,
+    Delimiter, ListItem, Preprocessor, attribute_list, underline_level, without_invisible,
 };
 use crate::document::asciidoc::spelling::{
     Callouts, cut_callouts, escape_callouts, escape_references, references,
@@ -13,8 +13,9 @@ use crate::document::frame::{AsciiDocFrame, Expansion};
 
 pub(crate) fn can_hold(frame: &AsciiDocFrame, prefix: &str, text: &str, starts_body: bool) -> bool {
     let line = format!("{prefix}{text}");
-    let closes =
-        Delimiter::parse(&line).is_some_and(|delimiter| frame.delimiters.contains(&delimiter));
+    // An opener of the same kind would make the block read as left open.
+    let closes = Delimiter::opening(&without_invisible(&line))
+        .is_some_and(|delimiter| frame.delimiters.contains(&delimiter));
     // These look escaped already, and a second backslash would not undo that.
     let loses_backslash = line
         .strip_prefix('\\')
@@ -24,7 +25,8 @@ pub(crate) fn can_hold(frame: &AsciiDocFrame, prefix: &str, text: &str, starts_b
         || frame.has_callouts && cut_callouts(&escape_callouts(text)).0 != text;
     let is_void = frame.is_comment && Preprocessor::parse(&line).is_some();
     let moves_margin = starts_body && frame.is_dedented && text.starts_with([' ', '\t']);
-    let breaks_paragraph = frame.is_paragraph && breaks_paragraph(frame, &line, starts_body);
+    let breaks_paragraph =
+        frame.is_paragraph && breaks_paragraph(frame, &without_invisible(&line), starts_body);
     !(closes
         || loses_backslash
         || is_void

@@ -109,7 +109,7 @@ impl Code<'_> {
                 .text
                 .strip_prefix('\\')
                 .filter(|rest| Preprocessor::parse(rest).is_some());
-            let written = unescaped.unwrap_or(line.text.get(indent..).unwrap_or_default());
+            let written = unescaped.unwrap_or(line.written.get(indent..).unwrap_or_default());
             let (mut shown, callouts) = if callouts {
                 cut_callouts(written)
             } else {
@@ -167,11 +167,11 @@ pub(crate) fn rest_of_paragraph<'a>(
 pub(crate) fn written_text(lines: &[Line], indent: usize) -> String {
     let mut text = String::new();
     for line in lines {
-        let is_indented = line.text.starts_with([' ', '\t']);
+        let is_indented = line.written.starts_with([' ', '\t']);
         text.push_str(if is_indented {
-            line.text.get(indent..).unwrap_or_default()
+            line.written.get(indent..).unwrap_or_default()
         } else {
-            &line.text
+            &line.written
         });
         text.push('\n');
     }

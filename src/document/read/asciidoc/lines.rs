@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::metadata::announces_code;
-use crate::document::asciidoc::line::{Delimiter, Preprocessor};
-use crate::syntax::invisible::{is_blank, text_as_seen};
+use crate::document::asciidoc::line::{Delimiter, Preprocessor, without_invisible};
 
 pub(crate) struct Line<'a> {
     pub number: usize,
     /// Without blanks at its end.
     pub text: Cow<'a, str>,
+    /// The same with its invisible characters, which `text` loses if it then marks a block.
+    pub written: Cow<'a, str>,
     /// Whether more than this text stands on the source's line, as in a table.
     pub is_shared: bool,
 }
@@ -26,6 +27,7 @@ impl<'a> Lines<'a> {
         let line = |(index, text): (usize, &'a str)| Line {
             number: index + 1,
             text: unmasked(text.trim_ascii_end()),
+            written: Cow::Borrowed(text.trim_ascii_end()),
             is_shared: false,
         };
         Self::new(source.lines().enumerate().map(line).collect())
@@ -64,10 +66,8 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// The line without its invisible characters, if it then marks a block.
-fn unmasked(line: &str) -> Cow<'_, str> {
-    let is_mask = |first: char| is_blank(first) && !first.is_ascii();
-    let plain = text_as_seen(line.trim_start_matches(is_mask).trim_end_matches(is_blank));
+pub(crate) fn unmasked(line: &str) -> Cow<'_, str> {
+    let plain = without_invisible(line);
     if plain != line && (Delimiter::opening(&plain).is_some() || announces_code(&plain)) {
         plain
     } else {

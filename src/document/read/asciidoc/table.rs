@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::attributes::Attributes;
-use super::lines::{Line, Lines};
+use super::lines::{Line, Lines, unmasked};
 use super::scope::{Doubt, Scope};
 use crate::document::asciidoc::line::{Delimiter, Preprocessor, attribute_list};
 use crate::document::frame::{Body, FrameKind};
@@ -113,20 +113,20 @@ fn split(table: &[Line], separator: char) -> Vec<CellText> {
         lines: Vec::new(),
     };
     for (index, line) in table.iter().enumerate() {
-        let text = &*line.text;
+        let text = &*line.written;
         let add = |cell: &mut CellText, piece: &str| {
             let piece = if piece.len() < text.len() && cell.start == index {
                 piece.trim_start()
             } else {
                 piece
             };
+            let written = piece
+                .trim_ascii_end()
+                .replace(&escaped, &separator.to_string());
             cell.lines.push(Line {
                 number: line.number,
-                text: Cow::Owned(
-                    piece
-                        .trim_ascii_end()
-                        .replace(&escaped, &separator.to_string()),
-                ),
+                text: Cow::Owned(unmasked(&written).into_owned()),
+                written: Cow::Owned(written),
                 is_shared: line.is_shared || piece.len() < text.len(),
             });
         };

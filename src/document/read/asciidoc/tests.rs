@@ -304,6 +304,7 @@ fn what_an_open_block_swallows_is_unknown() {
     check(
         AsciiDoc,
         &[
+            ("----\n\u{a0}....\n----", &["1[fence]@2:\u{a0}....\n"]),
             ("```a\nb\n```sh\nc\n```", &["1[a]?", "3[sh]?"]),
             ("----\na\n\n----\n$ b\n----", &["1[fence]?", "4[fence]?"]),
             (
