@@ -68,7 +68,7 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
     vec![Item::Block(block)]
 }
 
-/// The blocks and includes of a piece of reStructuredText, to be skipped aloud.
+/// The blocks and includes of a piece of reStructuredText, none of which can be used.
 fn unread_rst(body: &Body, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item> {
     let shift = body.first_line - 1;
     let mut items = Vec::new();
