@@ -168,7 +168,9 @@ impl<'a> StepRunner<'a> {
                 });
             }
         }
-        let must_move = !step.moves.is_empty() && !self.settings.has_throwaway_directory();
+        let must_move = !step.moves.is_empty()
+            && !self.settings.has_throwaway_directory()
+            && !self.settings.keep_going;
         let before = must_move.then(|| self.executor.current_dir());
         let mut outcome = self
             .commands

@@ -104,7 +104,7 @@ fn nothing_acts_on_the_project_in_place_of_a_directory_that_was_never_entered() 
     let teardown = directive("teardown\nrm -f precious; touch \"$TESTDIR/cleaned\"");
     for (page, flags) in [
         (console("mkdir demo\ncd demo") + &wipe, ""),
-        (console("$ cd demo") + &wipe, "--keep-going"),
+        (console("$ cd demo") + &wipe, "--update-status"),
         (console("$ cd demo") + &wipe, "--exit any"),
         (
             skipped.clone() + &directive("setup\nrm -f precious") + &console("$ true"),

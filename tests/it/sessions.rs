@@ -85,9 +85,7 @@ fn a_mismatch_goes_on_but_a_wrong_status_stops() {
     let project = Project::session("$ echo a\nb\n$ true\n$ cd missing\n$ touch ran\n$ true");
     project.run("").fails_with("1 passed, 2 failed, 2 not run");
     assert!(!project.exists("ran"));
-    project
-        .run("--keep-going --workdir temp")
-        .fails_with("3 passed, 2 failed");
+    project.run("--keep-going").fails_with("3 passed, 2 failed");
 }
 
 #[test]
