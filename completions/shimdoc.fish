@@ -1,7 +1,5 @@
 -c shimdoc -l compat -d 'Take the flags and rules of another tool' -r -f -a "docshtest\t''
 text-runner\t''"
-complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console' -r -f
-complete -c shimdoc -l skip-command -d 'Skip the commands whose whole text matches, such as \'sudo *\'' -r -f
 complete -c shimdoc -l include -d 'In directories, also read the files that match, such as *.rst or *.t' -r -f
 complete -c shimdoc -l exclude -d 'Leave out the documents that match, as a .gitignore line would' -r -f
 complete -c shimdoc -l syntax -d 'Read documents as this, whatever their extension; myst leaves reST, AsciiDoc and cram alone: markdown, myst, cram, rst, asciidoc' -r -f -a "markdown\t''
@@ -10,16 +8,22 @@ cram\t''
 rst\t''
 asciidoc\t''"
 complete -c shimdoc -l cram-indent -d 'How many spaces start a line of a cram test (default: 2)' -r -f
-complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
 complete -c shimdoc -s k -l filter -d 'Run only the cases, or else the documents, whose name or path has this text' -r -f
 complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
+complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console; none is a fence without one' -r -f
+complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
+complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
 complete -c shimdoc -l comment -d 'Lines that start so, such as //, are commentary wherever # lines are' -r -f
 complete -c shimdoc -l output-language -d 'A fence of this language is the expected output of the block before it; none is a fence without one' -r -f
+complete -c shimdoc -l skip-command -d 'Skip the commands whose whole text matches, such as \'sudo *\'' -r -f
 complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, shown, prefix (default: head)' -r -f -a "head\t''
 exact\t''
 shown\t''
 prefix\t''"
+complete -c shimdoc -l stream -d 'Which output is compared: merged, stdout, stderr (default: merged)' -r -f -a "merged\t''
+stdout\t''
+stderr\t''"
 complete -c shimdoc -l tolerate -d 'Accept these kinds of difference in output, with @GLOB only from the commands that match: space, columns, hash, time, duration, version, status' -r -f -a "space\t''
 columns\t''
 hash\t''
@@ -30,8 +34,12 @@ status\t''"
 complete -c shimdoc -l replace -d 'Swap a page\'s placeholder or path in commands and expected output; VALUE may have {workdir} and {home}' -r -f
 complete -c shimdoc -l ellipsis -d 'Another spelling of ..., such as [snip]' -r -f
 complete -c shimdoc -l exit -d 'The status that commands must have, or any (default: 0)' -r -f
-complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
-complete -c shimdoc -l shell -d 'The shell that runs each document: bash, sh, dash, zsh (default: bash)' -r -f -a "bash\t''
+complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' -r -f
+complete -c shimdoc -l retry -d 'Repeat each command until it passes, for this long' -r -f
+complete -c shimdoc -l requires -d 'Skip unless these commands are installed or mocked' -r -f -a "(__fish_complete_command)"
+complete -c shimdoc -l os -d 'Skip on any other system: linux, macos' -r -f -a "linux\t''
+macos\t''"
+complete -c shimdoc -l shell -d 'The shell that runs each document, instead of bash, or of /bin/sh for a cram test: bash, sh, dash, zsh' -r -f -a "bash\t''
 sh\t''
 dash\t''
 zsh\t''"
@@ -41,7 +49,6 @@ complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env, or ke
 complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH: those in a directory, or those that an npm or Python manifest names' -r -F
 complete -c shimdoc -l setup -d 'Run this script at the start of every document' -r -F
 complete -c shimdoc -l teardown -d 'Run this script at the end of every document, whatever happened' -r -F
-complete -c shimdoc -l timeout -d 'How long one command may take (default: 2m)' -r -f
 complete -c shimdoc -s j -l jobs -d 'How many documents or cases run at once, instead of one for each core' -r -f
 complete -c shimdoc -l sandbox-allow -d 'Allow these commands; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l sandbox-deny -d 'Refuse these commands or @network, whatever allows them; as a flag it implies --sandbox' -r -f -a "(__fish_complete_command)"
@@ -77,6 +84,9 @@ complete -c shimdoc -l secret -d 'Keep what this matches out of reports, recordi
 complete -c shimdoc -l color -d 'When to use colours: auto, always, never (default: auto)' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c shimdoc -l failed -d 'Run only what failed last time in this project'
+complete -c shimdoc -l allow-empty -d 'Exit with 0 instead of 4 when nothing ran'
+complete -c shimdoc -l no-allow-empty -d 'Turn off --allow-empty'
 complete -c shimdoc -l run-code-fences -d 'Run the fences that have no language'
 complete -c shimdoc -l no-run-code-fences -d 'Turn off --run-code-fences'
 complete -c shimdoc -l run-code-blocks -d 'Run indented code blocks'
@@ -85,15 +95,16 @@ complete -c shimdoc -l scripts -d 'Run selected blocks that have no prompt, as s
 complete -c shimdoc -l no-scripts -d 'Turn off --scripts'
 complete -c shimdoc -l skip-invalid -d 'Skip a selected block that does not parse, and run the rest'
 complete -c shimdoc -l no-skip-invalid -d 'Turn off --skip-invalid'
-complete -c shimdoc -l failed -d 'Run only what failed last time in this project'
-complete -c shimdoc -l allow-empty -d 'Exit with 0 instead of 4 when nothing ran'
-complete -c shimdoc -l no-allow-empty -d 'Turn off --allow-empty'
 complete -c shimdoc -l strict -d 'Fail on every warning, unselected session and invalid block'
 complete -c shimdoc -l no-strict -d 'Turn off --strict'
-complete -c shimdoc -l chain -d 'Run the documents as chapters, with one shell, directory and set of mocks'
-complete -c shimdoc -l no-chain -d 'Turn off --chain'
+complete -c shimdoc -l unordered -d 'Accept the expected lines in any order'
+complete -c shimdoc -l no-unordered -d 'Turn off --unordered'
+complete -c shimdoc -l raw -d 'Compare output only as it was printed, and not as a terminal shows it'
+complete -c shimdoc -l no-raw -d 'Turn off --raw'
 complete -c shimdoc -l tty -d 'Run commands on a terminal of 80 by 24'
 complete -c shimdoc -l no-tty -d 'Turn off --tty'
+complete -c shimdoc -l chain -d 'Run the documents as chapters, with one shell, directory and set of mocks'
+complete -c shimdoc -l no-chain -d 'Turn off --chain'
 complete -c shimdoc -l clean-env -d 'Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8'
 complete -c shimdoc -l no-clean-env -d 'Turn off --clean-env'
 complete -c shimdoc -l keep-going -d 'Go on with a document after a command failed'

@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::{compat, completions};
-use crate::settings::table::{Repeat, SANDBOX, SETTINGS, Setting, Takes};
+use crate::settings::table::{Repeat, SETTINGS, Setting, Subcommand, Takes};
 use crate::settings::{Assignment, Origin};
 
 const FIRST_STEP: &str = "No code block runs until something selects it, as in `shimdoc --sandbox -l console README.md`.";
@@ -34,12 +34,6 @@ pub(super) struct Invocation {
     pub(super) job: Job,
     pub(super) paths: Vec<PathBuf>,
     pub(super) assignments: Vec<Assignment>,
-}
-
-/// Whether `shimdoc exec` takes the setting. The others concern documents.
-pub(super) fn applies_to_exec(setting: &Setting) -> bool {
-    (setting.group == SANDBOX && setting.name != "path-changes")
-        || ["bin-dir", "color", "keep-env", "secret"].contains(&setting.name)
 }
 
 fn negation(setting: &Setting) -> Option<String> {
@@ -100,6 +94,18 @@ fn for_documents(command: Command) -> Command {
     with_flags(command, SETTINGS.iter()).arg(paths())
 }
 
+/// The other flags are hidden, and accepted unless they act, so that one line of flags serves all.
+fn for_subcommand(command: Command, subcommand: Subcommand) -> Command {
+    for_documents(command).mut_args(|arg| {
+        let name = arg.get_id().as_str();
+        let name = name.strip_prefix("no-").unwrap_or(name);
+        let is_foreign =
+            |setting: &Setting| setting.name == name && !setting.used_by.contains(&subcommand);
+        let is_hidden = arg.is_hide_set() || SETTINGS.iter().any(is_foreign);
+        arg.hide(is_hidden)
+    })
+}
+
 fn for_exec(command: Command) -> Command {
     let program = Arg::new("command")
         .value_name("COMMAND")
@@ -109,10 +115,9 @@ fn for_exec(command: Command) -> Command {
         .value_parser(value_parser!(OsString))
         .value_hint(ValueHint::CommandWithArguments)
         .help("The command to run, with its arguments");
-    // The sandbox is always on here.
     let settings = SETTINGS
         .iter()
-        .filter(|setting| applies_to_exec(setting) && setting.name != "sandbox");
+        .filter(|setting| setting.used_by.contains(&Subcommand::Exec));
     with_flags(command, settings)
         .arg(program)
         .override_usage("shimdoc exec [OPTIONS] -- COMMAND...")
@@ -131,10 +136,10 @@ fn subcommands() -> [Command; 7] {
             .defer(for_documents),
         Command::new("list")
             .about("Print each block and whether it would run")
-            .defer(for_documents),
+            .defer(|command| for_subcommand(command, Subcommand::List)),
         Command::new("links")
             .about("Check only links, images and anchors")
-            .defer(for_documents),
+            .defer(|command| for_subcommand(command, Subcommand::Links)),
         Command::new("exec")
             .about("Run any command, such as a test suite, in the sandbox")
             .defer(for_exec),
@@ -271,9 +276,7 @@ pub(super) fn parse(arguments: &[OsString]) -> Result<Invocation, clap::Error> {
     if let Some((name, inner)) = matches.subcommand() {
         invocation.job = job(name, inner);
         invocation.take(inner);
-    }
-    if matches!(invocation.job, Job::Exec(_)) {
-        check_exec(&invocation)?;
+        check_flags(name, &invocation)?;
     }
     Ok(invocation)
 }
@@ -291,19 +294,23 @@ fn job(name: &str, matches: &ArgMatches) -> Job {
 }
 
 /// Flags may also stand before the subcommand, where all of them parse.
-fn check_exec(invocation: &Invocation) -> Result<(), clap::Error> {
+fn check_flags(name: &str, invocation: &Invocation) -> Result<(), clap::Error> {
     for Assignment { setting, value, .. } in &invocation.assignments {
-        let flag = if setting.name == "sandbox" && value == "false" {
-            "no-sandbox"
-        } else if !applies_to_exec(setting) {
-            setting.name
-        } else {
-            continue;
+        let is_unused = |subcommand| !setting.used_by.contains(&subcommand);
+        let is_refused = match invocation.job {
+            Job::Run => false,
+            // The sandbox is always on here.
+            Job::Exec(_) if setting.name == "sandbox" => value == "false",
+            Job::Exec(_) => is_unused(Subcommand::Exec),
+            Job::List => setting.acts && is_unused(Subcommand::List),
+            Job::Links => setting.acts && is_unused(Subcommand::Links),
+            Job::Init | Job::Completions(_) | Job::Man => setting.acts,
         };
-        return Err(command().error(
-            ErrorKind::ArgumentConflict,
-            format!("`exec` does not take --{flag}"),
-        ));
+        if is_refused {
+            let negation = if value == "false" { "no-" } else { "" };
+            let message = format!("`{name}` does not take --{negation}{}", setting.name);
+            return Err(command().error(ErrorKind::ArgumentConflict, message));
+        }
     }
     Ok(())
 }

@@ -12,9 +12,9 @@ use std::{fs, io};
 use super::Exit;
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Project, read_source};
-use crate::mock::{CaseRecording, Mock, MockBody, MockChange, Recorded, parse};
+use crate::mock::{CaseRecording, MockChange, Recorded, parse};
 use crate::os::supervise::Supervised;
-use crate::plan::{self, Source};
+use crate::plan::Source;
 use crate::report::console;
 use crate::report::exec::{self, ExecReport};
 use crate::run::Failure;
@@ -53,8 +53,18 @@ pub(super) fn run(
     };
     let program = Program::new(Path::new(program), &settings, directory);
     let recording = Recording::open(&settings).map_err(|error| vec![error])?;
-    let mocks = mocks(&settings, directory)?;
-    settings.allow.extend_from_slice(&program.allows);
+    let mut errors = Vec::new();
+    let mocks = Project::around(directory)
+        .shared(&settings, &mut errors)
+        .mocks;
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    settings.sandbox.allow.extend_from_slice(&program.allows);
+    settings
+        .sandbox
+        .allowed_by_document
+        .clone_from(&program.allows);
     let mut sandbox = create_sandbox(settings, &program, directory)?;
     sandbox
         .change_mocks(&MockChange::Install(mocks))
@@ -105,7 +115,7 @@ impl Program {
             name,
             allows: Vec::new(),
         };
-        if sandbox::is_denied(settings, &program.name) {
+        if sandbox::is_denied(&settings.sandbox, &program.name) {
             program.path = program.name.clone().into();
             return program;
         }
@@ -136,30 +146,14 @@ impl Program {
     }
 }
 
-/// The shared mocks, and then what is being recorded, which replaces them.
-fn mocks(settings: &Settings, directory: &Path) -> Result<Vec<Arc<Mock>>, Vec<Diagnostic>> {
-    let mut errors = Vec::new();
-    let files = Project::around(directory).shared_files(settings, &mut errors);
-    let mut mocks = plan::shared_mocks(&files.mocks, &mut errors);
-    for name in &settings.record {
-        mocks.push(Arc::new(Mock::new(name, MockBody::Record)));
-    }
-    if errors.is_empty() {
-        Ok(mocks)
-    } else {
-        Err(errors)
-    }
-}
-
 fn create_sandbox(
     settings: Settings,
     program: &Program,
     directory: &Path,
 ) -> Result<Sandbox, Vec<Diagnostic>> {
     let config = SandboxConfig {
-        allowed_by_document: program.allows.clone(),
         profile: Profile::Exec,
-        ..SandboxConfig::new(Arc::new(settings), directory, &program.path)
+        ..SandboxConfig::new(settings.sandbox, directory, &program.path)
     };
     let errors = sandbox::preflight(&config);
     if !errors.is_empty() {
@@ -178,10 +172,11 @@ struct Recording {
 
 impl Recording {
     fn open(settings: &Settings) -> Result<Option<Self>, Diagnostic> {
-        if settings.record.is_empty() {
+        if settings.sandbox.record.is_empty() {
             return Ok(None);
         }
         let directory = settings
+            .sandbox
             .mocks
             .first()
             .ok_or_else(|| Diagnostic::new(ExecError::NoPlaceToRecord))?;

@@ -21,9 +21,8 @@ use crate::diagnostic::Diagnostic;
 use crate::os::interrupt;
 use crate::report::{console, style};
 use crate::sandbox::shim::entry;
-use crate::settings::table::SETTINGS;
 use crate::settings::values::Format;
-use crate::settings::{self, Assignment, Origin, Settings};
+use crate::settings::{self, Assignment, Settings};
 
 /// The commands that leave the reports alone.
 const WITHOUT_REPORTS: [&str; 5] = ["list", "exec", "init", "completions", "man"];
@@ -53,7 +52,7 @@ fn native(arguments: &[OsString]) -> Exit {
         Err(error) if error.use_stderr() => {
             let settings = salvaged_settings(&words());
             let mut text = error.render().ansi().to_string();
-            settings.masker(Vec::new()).mask_text(&mut text);
+            settings.sandbox.masker(Vec::new()).mask_text(&mut text);
             let cause = style::plain(text.lines().next().unwrap_or_default());
             let cause = Diagnostic::new(cause.trim_start_matches("error: "));
             if !words()
@@ -128,16 +127,8 @@ fn salvaged_settings(arguments: &[String]) -> Settings {
     {
         let flag = word.trim_start_matches('-');
         let next = || Some((flag, words.get(index + 1)?.as_str()));
-        if let Some((name, value)) = flag.split_once('=').or_else(next)
-            && let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name)
-        {
-            let (value, origin) = (value.to_owned(), Origin::Flag);
-            flags.push(Assignment {
-                setting,
-                value,
-                origin,
-            });
-        }
+        let given = flag.split_once('=').or_else(next);
+        flags.extend(given.and_then(|(name, value)| Assignment::flag(name, value)));
     }
     let directory = current_directory().unwrap_or_default();
     let mut ignored = Vec::new();
@@ -150,6 +141,6 @@ fn salvaged_settings(arguments: &[String]) -> Settings {
 /// For the drop-in modes, whose screens have no format.
 fn report_to_files(arguments: &[String], errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut settings = salvaged_settings(arguments);
-    settings.format = Format::Pretty;
+    settings.output.format = Format::Pretty;
     run::report_refusal(&settings, errors).errors
 }

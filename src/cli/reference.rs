@@ -8,7 +8,8 @@ use std::fs;
 use std::path::Path;
 
 use super::completions;
-use crate::settings::table::{Commas, Repeat, SETTINGS, Setting, Takes};
+use crate::document::{Item, Markup, ReadOptions};
+use crate::settings::table::{Commas, Given, Repeat, SETTINGS, Scope, Setting, Takes};
 use crate::settings::{self, Settings};
 
 const PAGE: &str = "docs/command-line.md";
@@ -17,10 +18,10 @@ const TABLES_START: &str = "<!-- The rest is generated from src/settings/table.r
 fn list_note(setting: &Setting) -> &'static str {
     match (setting.repeat, setting.commas) {
         (Repeat::No, _) => "",
-        (Repeat::Replaces, Commas::Never) => ". Repeatable",
-        (Repeat::Replaces, _) => ". A list",
         (Repeat::AddsUp, Commas::Never) => ". Repeatable; all sources add up",
         (Repeat::AddsUp, _) => ". A list; all sources add up",
+        (_, Commas::Never) => ". Repeatable",
+        _ => ". A list",
     }
 }
 
@@ -65,7 +66,8 @@ fn table_row(setting: &Setting) -> String {
         format!("`{}`", setting.key())
     };
     let meaning = (setting.description() + list_note(setting)).replace('*', "\\*");
-    format!("| {flags} | {key} | {meaning} |\n")
+    let scope = format!("{:?}", setting.scope).to_lowercase();
+    format!("| {flags} | {key} | {scope} | {meaning} |\n")
 }
 
 fn command_line_page() -> String {
@@ -74,7 +76,7 @@ fn command_line_page() -> String {
     let mut text = format!("{introduction}{TABLES_START}");
     for group in groups() {
         text += &format!("\n### {}\n\n", group[0].group);
-        text += "| Flag | Setting | Meaning |\n|---|---|---|\n";
+        text += "| Flag | Setting | Scope | Meaning |\n|---|---|---|---|\n";
         text.extend(group.iter().map(table_row));
     }
     text
@@ -135,6 +137,25 @@ fn every_setting_is_a_key_unless_it_is_a_flag_only() {
 }
 
 #[test]
+fn every_setting_is_an_option_and_fits_a_section_as_far_as_its_scope_goes() {
+    for setting in SETTINGS {
+        let text = format!("<!-- shimdoc set {}=on -->", setting.name);
+        let document = Markup::Markdown.read(&text, &ReadOptions::default());
+        let [Item::Directive(directive)] = &document.items[..] else {
+            panic!("{text}");
+        };
+        for scope in [Scope::Block, Scope::Document] {
+            let is_taken = settings::directive::read(directive, scope, &mut Vec::new()).len() == 1;
+            let fits = setting.scope <= scope && !(setting.loosens)("on");
+            assert_eq!(is_taken, fits, "{text}");
+        }
+        let section = format!("[*]\n{}=1", setting.key());
+        let found = settings::parse_rc(&section, Path::new(".shimdocrc"), &mut Vec::new());
+        assert_eq!(found.len() == 1, setting.scope < Scope::Run, "{section}");
+    }
+}
+
+#[test]
 fn every_switch_with_a_key_can_be_turned_off() {
     for setting in SETTINGS {
         if matches!(setting.takes, Takes::Nothing) && !setting.command_line_only {
@@ -148,8 +169,13 @@ fn every_switch_with_a_key_can_be_turned_off() {
 #[test]
 fn every_default_is_valid() {
     for setting in SETTINGS {
-        if let Some(default) = setting.default {
-            let applied = (setting.apply)(&mut Settings::default(), default, Path::new("/"));
+        if let Some(text) = setting.default {
+            let given = Given {
+                text,
+                base: Path::new("/"),
+                starts_list: false,
+            };
+            let applied = (setting.apply)(&mut Settings::default(), given);
             assert_eq!(applied, Ok(()), "{}", setting.name);
         }
     }

@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::args::{self, Invocation, Job};
+use super::args::{Invocation, Job};
 use super::watch::{Inputs, Watch};
 use super::{Exit, current_directory, refuse, with_stored_settings};
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Driver, FrontEnd, Project, remove_stale_reports, save_refusal};
 use crate::os::interrupt;
 use crate::report::{self, Summary, console, ending, listing};
+use crate::settings::table::Subcommand;
 use crate::settings::values::Format;
 use crate::settings::{Assignment, Settings};
 
@@ -18,7 +19,7 @@ type Errors = Vec<Diagnostic>;
 fn resolve(assignments: &[Assignment], directory: &Path, errors: &mut Errors) -> Settings {
     let mut settings = Settings::defaults();
     settings.assign(assignments, directory, errors);
-    console::set_color(settings.color);
+    console::set_color(settings.output.color);
     settings
 }
 
@@ -26,7 +27,7 @@ fn settings_of(invocation: &Invocation, directory: &Path, errors: &mut Errors) -
     let assignments = with_stored_settings(&invocation.assignments, directory, errors);
     let mut settings = resolve(&assignments, directory, errors);
     if invocation.job == Job::Links {
-        settings.links = true;
+        settings.links.is_on = true;
     }
     settings
 }
@@ -85,8 +86,8 @@ pub(super) fn report_refusal(settings: &Settings, errors: Errors) -> Summary {
     let summary = Summary::refused(console::masked(errors, settings));
     save_refusal(settings, &summary);
     // People read it on standard error.
-    if !matches!(settings.format, Format::Pretty | Format::Dot) {
-        console::out(&report::reporter(settings.format, false).finish(&summary));
+    if !matches!(settings.output.format, Format::Pretty | Format::Dot) {
+        console::out(&report::reporter(settings.output.format, false).finish(&summary));
     }
     summary
 }
@@ -106,7 +107,10 @@ fn check_once(
         Err(errors)
     };
     let summary = match run {
-        Ok(run) => run.execute(report::reporter(settings.format, settings.verbose)),
+        Ok(run) => run.execute(report::reporter(
+            settings.output.format,
+            settings.output.verbose,
+        )),
         Err(errors) => {
             driver.note_refusal(&batch, &errors);
             Err(report_refusal(settings, errors).errors)
@@ -116,7 +120,7 @@ fn check_once(
         Ok(summary) => summary,
         Err(errors) => return refuse(&errors),
     };
-    if settings.format == Format::Junit {
+    if settings.output.format == Format::Junit {
         // A reader of the log would not find these in the XML.
         for line in [ending::emptiness(&summary), ending::audit_line(&summary)]
             .into_iter()
@@ -150,9 +154,9 @@ pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit
     let directory = current_directory()?;
     let mut errors = Vec::new();
     let mut assignments = with_stored_settings(&invocation.assignments, &directory, &mut errors);
-    assignments.retain(|assignment| args::applies_to_exec(assignment.setting));
+    assignments.retain(|assignment| assignment.setting.used_by.contains(&Subcommand::Exec));
     let mut settings = resolve(&assignments, &directory, &mut errors);
-    settings.sandbox = true;
+    settings.sandbox.is_on = true;
     if !errors.is_empty() {
         return Err(console::masked(errors, &settings));
     }

@@ -122,11 +122,15 @@ impl Inputs<'_> {
             files.extend([target.path.with_added_extension("mocks"), target.path]);
         }
         files.extend(settings::find_rc(self.directory));
-        let hooks = settings.setup.iter().chain(&settings.teardown);
+        let hooks = settings.page.setup.iter().chain(&settings.page.teardown);
         files.extend(hooks.chain(&settings.baseline).cloned());
         // Whatever ignores them, as it does a build directory.
-        let bin_dirs = settings.bin_dirs.iter().map(|bin_dir| &bin_dir.resolved);
-        for directory in bin_dirs.chain(&settings.mocks) {
+        let bin_dirs = settings
+            .sandbox
+            .bin_dirs
+            .iter()
+            .map(|bin_dir| &bin_dir.resolved);
+        for directory in bin_dirs.chain(&settings.sandbox.mocks) {
             let entries = directory.read_dir().into_iter().flatten().flatten();
             files.extend(entries.map(|entry| entry.path()));
         }
@@ -142,7 +146,7 @@ impl Inputs<'_> {
             .iter()
             .map(|path| normalized(&self.directory.join(path)))
             .collect();
-        for (_, report) in &settings.reports {
+        for (_, report) in &settings.output.reports {
             files.remove(report);
         }
         let stamped = |path: PathBuf| {

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::document::Markup;
 use crate::plan::{Case, Conventions, Kind, Part, Plan};
-use crate::settings::Settings;
 use crate::settings::values::Workdir;
+use crate::settings::{Isolation, Settings};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -22,7 +21,9 @@ pub(super) struct ChainError {
 
 /// Named cases and cram tests are promised a fresh shell, so they run beside a chain.
 pub(super) fn takes_in(plan: &Plan) -> bool {
-    plan.markup != Markup::Cram && plan.cases.iter().all(|case| case.name.is_none())
+    plan.cases
+        .iter()
+        .all(|case| case.name.is_none() && !case.conventions.stays_apart)
 }
 
 /// `settings` are the run's, without any document's own.
@@ -68,13 +69,12 @@ fn shared_settings(
         return Ok(settings.clone());
     };
     let mut shared = Settings::clone(&first.settings);
-    shared.env.clone_from(&settings.env);
     let has_regions = |part: &&Part| part.steps.iter().any(|step| step.kind == Kind::Region);
-    if shared.workdir.is_none() && chapters.iter().any(has_regions) {
-        shared.workdir = Some(Workdir::Temp);
+    if shared.sandbox.workdir.is_none() && chapters.iter().any(has_regions) {
+        shared.sandbox.workdir = Some(Workdir::Temp);
     }
     for chapter in &chapters {
-        if let Some(option) = difference(&shared, &chapter.settings, &first.settings) {
+        if let Some(option) = difference(&shared, &chapter.settings) {
             return Err(ChainError {
                 first: first.source.path.to_path_buf(),
                 second: chapter.source.path.to_path_buf(),
@@ -82,41 +82,44 @@ fn shared_settings(
             });
         }
     }
-    let lasting = first
-        .settings
-        .env
-        .iter()
-        .filter(|(name, _)| is_lasting(name));
-    shared.env.extend(lasting.cloned());
+    shared.sandbox.env = [settings.sandbox.env.clone(), lasting(&first.settings)].concat();
     Ok(shared)
 }
 
 /// The sandbox is built on these variables.
-fn is_lasting(variable: &str) -> bool {
-    matches!(variable, "PATH" | "HOME")
+fn lasting(settings: &Settings) -> Vec<(String, String)> {
+    let all = settings.sandbox.env.iter().cloned();
+    all.filter(|(name, _)| name == "PATH" || name == "HOME")
+        .collect()
 }
 
 /// The option for which the `shared` shell cannot be as a chapter's `own` settings want it.
-fn difference(shared: &Settings, own: &Settings, first: &Settings) -> Option<&'static str> {
+fn difference(shared: &Settings, own: &Settings) -> Option<&'static str> {
+    let (all, one) = (&shared.sandbox, &own.sandbox);
     // A chapter that names no directory comes to no harm in a throwaway one.
-    let takes_throwaway =
-        own.workdir.is_none() && matches!(shared.workdir, Some(Workdir::Temp | Workdir::Copy));
-    let lasting = |settings: &Settings| {
-        Vec::from_iter(
-            settings
-                .env
-                .iter()
-                .filter(|(name, _)| is_lasting(name))
-                .cloned(),
-        )
+    let takes_throwaway = one.workdir.is_none() && all.has_throwaway_directory();
+    let layers = |isolation| Isolation {
+        had_copy: false,
+        ..isolation
     };
     let differences = [
-        ("workdir", own.workdir != shared.workdir && !takes_throwaway),
-        ("shell", own.shell != shared.shell),
-        ("sandbox", own.sandbox != shared.sandbox),
-        ("bin-dir", own.bin_dirs != shared.bin_dirs),
-        ("path-changes", own.path_changes != shared.path_changes),
-        ("env", lasting(own) != lasting(first)),
+        ("workdir", one.workdir != all.workdir && !takes_throwaway),
+        (
+            "shell",
+            one.shell.unwrap_or_default() != all.shell.unwrap_or_default(),
+        ),
+        ("sandbox", one.is_on != all.is_on),
+        ("sandbox-guard", one.guard != all.guard),
+        ("bin-dir", one.bin_dirs != all.bin_dirs),
+        ("path-changes", one.path_changes != all.path_changes),
+        ("env", lasting(own) != lasting(shared)),
+        ("clean-env", one.clean_env != all.clean_env),
+        ("keep-env", one.keep_env != all.keep_env),
+        ("isolate", layers(one.isolation) != layers(all.isolation)),
+        ("isolate-write", one.isolate_write != all.isolate_write),
+        ("mocks", one.mocks != all.mocks),
+        ("setup", own.page.setup != shared.page.setup),
+        ("teardown", own.page.teardown != shared.page.teardown),
     ];
     let mut differences = differences.into_iter();
     differences

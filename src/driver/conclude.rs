@@ -61,14 +61,14 @@ impl<'a> Recipients<'a> {
         let coverage = Coverage {
             all_cases: planned.selection.has_all_cases(&planned.plan)
                 && !self.driver.front_end.checks_only_links,
-            links: page.is_some(),
+            links: page.is_some() && planned.plan.settings.links.is_on,
         };
         if let Some(page) = page {
             links::add(&mut document, page);
         }
         self.judge(planned, &mut document, coverage);
-        if !settings.record.is_empty() && !interrupt::happened() {
-            recordings::save(&planned.plan, gathered.recordings, &mut document.result);
+        if !settings.sandbox.record.is_empty() && !interrupt::happened() {
+            recordings::save(&planned.plan, gathered.recordings, &mut document);
         }
 
         last_failed::note(
@@ -121,15 +121,11 @@ impl<'a> Recipients<'a> {
         warnings.dedup();
         let is_cut_chain = self.driver.settings.chain && self.summary.request.filter.is_some();
         strict::fail_unchecked(document, planned, !is_cut_chain);
-        if document.is_strict {
-            strict::fail_passed_over(document, planned);
-            strict::fail_warnings(document, planned, &warnings);
-        }
+        strict::fail_passed_over(document, planned);
+        strict::fail_warnings(document, planned, &warnings);
         if let Some(baseline) = &mut self.baseline {
             let outdated = baseline.apply(&planned.plan, &mut document.result, coverage);
-            if document.is_strict {
-                strict::fail_warnings(document, planned, &outdated);
-            }
+            strict::fail_warnings(document, planned, &outdated);
             warnings.extend(outdated);
             warnings.sort();
         }
@@ -176,9 +172,9 @@ impl<'a> Recipients<'a> {
 fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
     let settings: &Settings = &driver.settings;
     let mut request = Request {
-        allows_empty: settings.allow_empty,
-        is_strict: settings.strict,
-        records: !settings.record.is_empty(),
+        allows_empty: settings.selection.allow_empty,
+        is_strict: settings.page.strict,
+        records: !settings.sandbox.record.is_empty(),
         has_baseline: settings.baseline.is_some(),
         filter: batch.filter.clone(),
         unmatched: batch.unmatched.clone(),
@@ -188,11 +184,11 @@ fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
     for (selector, count) in batch.plans().flat_map(|plan| &plan.notes.unselected) {
         *request.unselected.entry(selector.clone()).or_default() += count;
     }
-    let has_selection = batch.plans().any(|plan| plan.settings.has_selection());
+    let has_selection = batch.plans().any(|plan| plan.settings.page.has_selection());
     Summary {
         was_meant_to_run: !request.unselected.is_empty()
             || (has_selection && !driver.front_end.checks_only_links),
-        audited: settings.audit.then(Default::default),
+        audited: settings.sandbox.audit.then(Default::default),
         request,
         ..Summary::default()
     }

@@ -88,8 +88,18 @@ impl Finder {
     pub(crate) fn new(settings: &Settings, directory: &Path) -> Self {
         Self {
             directory: directory.to_owned(),
-            includes: settings.includes.iter().filter_map(matcher).collect(),
-            excludes: settings.excludes.iter().filter_map(matcher).collect(),
+            includes: settings
+                .selection
+                .includes
+                .iter()
+                .filter_map(matcher)
+                .collect(),
+            excludes: settings
+                .selection
+                .excludes
+                .iter()
+                .filter_map(matcher)
+                .collect(),
         }
     }
 

@@ -44,43 +44,36 @@ struct Message {
 }
 
 /// A run that nothing stands in the way of.
-pub(crate) struct Run<'a> {
+pub(crate) struct Prepared<'a> {
+    engine: Engine<'a>,
+    files: Vec<ReportFile>,
+    baseline: Option<Baseline>,
+}
+
+/// What the threads of a run share.
+struct Engine<'a> {
     driver: &'a Driver,
     batch: &'a Batch,
     schedule: Schedule<'a>,
     cache: Arc<SandboxCache>,
     /// Set by `--fail-fast`.
     stop: AtomicBool,
-    files: Vec<ReportFile>,
-    baseline: Option<Baseline>,
 }
 
-/// What the threads of a run may share.
-#[derive(Clone, Copy)]
-struct Engine<'a> {
-    driver: &'a Driver,
-    batch: &'a Batch,
-    schedule: &'a Schedule<'a>,
-    cache: &'a Arc<SandboxCache>,
-    stop: &'a AtomicBool,
-}
-
-impl<'a> Run<'a> {
-    pub(super) fn prepare(driver: &'a Driver, batch: &'a Batch) -> Result<Self, Vec<Diagnostic>> {
+impl<'a> Prepared<'a> {
+    pub(super) fn new(driver: &'a Driver, batch: &'a Batch) -> Result<Self, Vec<Diagnostic>> {
         let settings = &driver.settings;
         let schedule = Schedule::new(batch, settings, &driver.front_end.conventions)
             .map_err(Diagnostic::new)?;
-        let cache = Arc::default();
-        let stop = AtomicBool::new(false);
         let engine = Engine {
             driver,
             batch,
-            schedule: &schedule,
-            cache: &cache,
-            stop: &stop,
+            schedule,
+            cache: Arc::default(),
+            stop: AtomicBool::new(false),
         };
         let mut errors = engine.with_context(&|_| {}, |context| {
-            run::preflight(&schedule.cases(), context)
+            run::preflight(&engine.schedule.cases(), context)
         });
         let files = ReportFile::all(settings);
         for file in &files {
@@ -96,11 +89,7 @@ impl<'a> Run<'a> {
             return Err(errors);
         }
         Ok(Self {
-            driver,
-            batch,
-            schedule,
-            cache,
-            stop,
+            engine,
             files,
             baseline,
         })
@@ -108,22 +97,8 @@ impl<'a> Run<'a> {
 
     /// `reporter` is the one for the screen. The reports have any error that is returned.
     pub(crate) fn execute(self, reporter: Box<dyn Reporter>) -> Result<Summary, Vec<Diagnostic>> {
-        let Self {
-            driver,
-            batch,
-            schedule,
-            cache,
-            stop,
-            files,
-            baseline,
-        } = self;
-        let engine = Engine {
-            driver,
-            batch,
-            schedule: &schedule,
-            cache: &cache,
-            stop: &stop,
-        };
+        let engine = &self.engine;
+        let (driver, batch) = (engine.driver, engine.batch);
         let cannot_start = |cause| Diagnostic::new(StartError::System(cause));
         let started = Instant::now();
         let listening = interrupt::listen();
@@ -131,8 +106,8 @@ impl<'a> Run<'a> {
             engine,
             pages: links::check(driver, batch).into_iter(),
             gatherer: Gatherer::new(batch),
-            progress: Progress::new(schedule.part_count()),
-            recipients: Recipients::new(driver, batch, reporter, files, baseline),
+            progress: Progress::new(engine.schedule.part_count()),
+            recipients: Recipients::new(driver, batch, reporter, self.files, self.baseline),
         };
         let (sender, messages) = mpsc::sync_channel(QUEUE_LENGTH);
         let ran = thread::scope(|scope| {
@@ -148,7 +123,7 @@ impl<'a> Run<'a> {
 
 impl Engine<'_> {
     fn with_context<T>(
-        self,
+        &self,
         emit: &(dyn Fn(Event) + Sync),
         work: impl FnOnce(&RunContext) -> T,
     ) -> T {
@@ -162,14 +137,14 @@ impl Engine<'_> {
                 root: project.actions().javascript_root.clone(),
                 actions: project.actions().javascript_files.clone(),
             },
-            cache: self.cache,
+            cache: &self.cache,
             emit,
-            wants_progress: settings.format == Format::Pretty && Progress::is_possible(),
-            stop: self.stop,
+            wants_progress: settings.output.format == Format::Pretty && Progress::is_possible(),
+            stop: &self.stop,
         })
     }
 
-    fn run(self, sender: &SyncSender<Message>) {
+    fn run(&self, sender: &SyncSender<Message>) {
         let emit = |event| {
             // Only the other thread knows whether a failure stands, and it must know before the
             // next case starts.
@@ -191,7 +166,7 @@ impl Engine<'_> {
 }
 
 struct Follower<'a> {
-    engine: Engine<'a>,
+    engine: &'a Engine<'a>,
     /// The checked links of each document, until its turn comes.
     pages: vec::IntoIter<PageReport>,
     gatherer: Gatherer<'a>,
@@ -239,7 +214,7 @@ impl Follower<'_> {
                 self.gatherer
                     .add(self.engine.schedule.origin(case, part), *result);
                 // A call that is being recorded would take what is saved now for its own work.
-                if self.engine.driver.settings.record.is_empty() {
+                if self.engine.driver.settings.sandbox.record.is_empty() {
                     self.conclude_finished();
                 }
             }

@@ -84,21 +84,28 @@ fn join(planned: &Planned, results: Results) -> Gathered {
         whole.usage.merge(part.usage);
     }
     add_warnings(&mut whole, planned);
-    if !recordings.is_empty() {
-        whole.allows = plan.allows.clone();
-        whole.turned_sandbox_on = plan.turns_sandbox_on;
-        whole.replayed = plan
-            .recording
-            .as_ref()
-            .filter(|_| replays(plan))
-            .map(|source| source.path.to_path_buf());
+    let has_run = !recordings.is_empty();
+    let mut allows = Vec::new();
+    for name in plan
+        .cases
+        .iter()
+        .flat_map(|case| &case.settings.sandbox.allowed_by_document)
+    {
+        if has_run && !allows.contains(name) {
+            allows.push(name.clone());
+        }
     }
+    let replayed = plan.recording.as_ref().filter(|_| has_run && replays(plan));
     let report = DocumentReport {
         result: whole,
         markup: plan.markup,
         cases,
         skipped_links: BTreeMap::new(),
-        is_strict: plan.settings.strict,
+        allows,
+        turned_sandbox_on: has_run && plan.turns_sandbox_on,
+        replayed: replayed.map(|source| source.path.to_path_buf()),
+        recorded: None,
+        is_strict: plan.settings.page.strict,
     };
     Gathered { report, recordings }
 }

@@ -3,29 +3,44 @@
 use std::sync::Arc;
 
 use super::{Batch, Driver};
-use crate::link::{self, Generator, LinkOptions, LinkVerdict, PageReport, Rules, SiteChoice};
-use crate::plan::Kind;
+use crate::link::{self, Generator, LinkOptions, LinkVerdict, Page, PageReport, Rules, SiteChoice};
+use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
 use crate::run::{Failure, Status, StepResult, Warning};
+use crate::settings::Settings;
 use crate::settings::values::SiteName;
 
 /// A report for each of the batch's pages. This comes before any command, which may change the
 /// files that links point to.
 pub(super) fn check(driver: &Driver, batch: &Batch) -> Vec<PageReport> {
     let settings = &driver.settings;
-    if !settings.links {
+    let mut cases = batch.plans().flat_map(|plan| &plan.cases);
+    if !settings.links.is_on && !cases.any(|case| case.settings.links.is_on) {
         return Vec::new();
     }
     let native = || Rules::Native {
-        site: site_choice(settings.site),
-        ignored: settings.ignored_links.clone(),
+        site: site_choice(settings.links.site),
+        ignored: settings.links.ignored_links.clone(),
     };
     let options = LinkOptions {
         root: driver.project.root.clone(),
-        online: settings.online.then_some(settings.timeout),
+        online: settings.links.online.then_some(settings.block.timeout),
         rules: driver.front_end.link_rules.clone().unwrap_or_else(native),
     };
     link::check(&batch.pages, &options)
+}
+
+/// Takes in what a document or a case sets for its own links.
+pub(super) fn apply_own_settings(page: &mut Page, plan: &Plan, run: &Settings) {
+    page.links
+        .retain(|link| plan.settings_at(link.line).links.is_on);
+    for link in &mut page.links {
+        let own = &plan.settings_at(link.line).links.ignored_links;
+        let mut own = own
+            .iter()
+            .filter(|glob| !run.links.ignored_links.contains(glob));
+        link.is_excused |= own.any(|glob| glob.compile_matcher().is_match(&link.destination));
+    }
 }
 
 fn site_choice(name: SiteName) -> SiteChoice {

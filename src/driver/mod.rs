@@ -2,7 +2,7 @@
 //! and updates.
 //!
 //! The native command and both drop-in modes go through the same calls, and differ only in their
-//! `FrontEnd`: `Driver::new`, `select` or `plan`, `prepare`, and `Run::execute`.
+//! `FrontEnd`: `Driver::new`, `select` or `plan`, `prepare`, and `Prepared::execute`.
 
 mod actions;
 mod baseline;
@@ -21,25 +21,26 @@ mod schedule;
 mod selection;
 mod strict;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use actions::JAVASCRIPT_DIRECTORY;
 pub(crate) use discover::{Discovery, Finder, Target, tracked_files};
-pub(crate) use execute::Run;
+pub(crate) use execute::Prepared;
 pub(crate) use project::{Project, read_source};
 pub(crate) use report_files::{is_own_stream, remove_stale_reports, save_refusal};
 
 use baseline::Baseline;
+use project::SharedCache;
 use selection::Selection;
 
 use crate::diagnostic::Diagnostic;
-use crate::document::{Document, DocumentError, Item, Markup, ReadOptions};
+use crate::document::{Document, DocumentError, Item, Markup, ReadOptions, Verb};
 use crate::link::{Page, Rules};
-use crate::plan::{ActionCatalog, Conventions, Dialect, Plan, PlanInput, Planner, Source};
+use crate::plan::{self, ActionCatalog, Conventions, Dialect, Mocked, Plan, PlanInput, Source};
 use crate::settings::Settings;
-use crate::settings::values::Syntax;
 
 /// Changes a document before it is planned, and returns what is wrong with it.
 type Adjust = fn(&mut Document, &Path) -> Vec<Diagnostic>;
@@ -64,7 +65,7 @@ pub(crate) struct Driver {
     settings: Arc<Settings>,
     project: Project,
     front_end: FrontEnd,
-    planner: Planner,
+    shared: SharedCache,
     baseline: Result<Option<Baseline>, Diagnostic>,
 }
 
@@ -87,7 +88,7 @@ struct Planned {
     plan: Plan,
     selection: Selection,
     /// The commands that earlier chapters of a chain have mocked.
-    mocked_earlier: BTreeSet<String>,
+    mocked_earlier: Mocked,
 }
 
 impl Batch {
@@ -109,19 +110,14 @@ impl Driver {
         errors: &mut Vec<Diagnostic>,
     ) -> Self {
         let settings = Arc::new(settings);
-        let shared = project.shared_files(&settings, errors);
-        let planner = Planner::new(
-            Arc::clone(&settings),
-            front_end.dialect.clone(),
-            &shared,
-            errors,
-        );
+        let shared = SharedCache::default();
+        shared.get(&project, &settings, errors);
         Self {
             baseline: Baseline::open(&settings),
             settings,
             project,
             front_end,
-            planner,
+            shared,
         }
     }
 
@@ -160,7 +156,7 @@ impl Driver {
             ..Batch::default()
         };
         let shares_mocks = self.settings.chain && !self.front_end.conventions.parts_stand_alone;
-        let mut mocked = BTreeSet::new();
+        let mut mocked = Mocked::new();
         for target in &found.targets {
             batch.paths.push(target.path.clone());
             let (plan, page) = self.load(&target.path, &mocked, errors);
@@ -191,14 +187,14 @@ impl Driver {
     }
 
     /// Finds all else that could keep the run from starting.
-    pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Result<Run<'a>, Vec<Diagnostic>> {
-        Run::prepare(self, batch)
+    pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Result<Prepared<'a>, Vec<Diagnostic>> {
+        Prepared::new(self, batch)
     }
 
     fn load(
         &self,
         path: &Path,
-        mocked_earlier: &BTreeSet<String>,
+        mocked_earlier: &Mocked,
         errors: &mut Vec<Diagnostic>,
     ) -> (Plan, Page) {
         let read = read_source(path);
@@ -211,13 +207,8 @@ impl Driver {
             errors.push(error);
             None
         });
-        let document = self.read(&source, errors);
-        let page = Page::new(
-            self.project.absolute(path),
-            Arc::clone(&source.text),
-            &document,
-        );
-        let mut plan = self.plan_document(source, document, recording, mocked_earlier, errors);
+        let (mut plan, mut page) = self.plan_source(source, recording, mocked_earlier, errors);
+        links::apply_own_settings(&mut page, &plan, &self.settings);
         if let Err(error) = read {
             plan.invalidate(error);
         }
@@ -239,34 +230,36 @@ impl Driver {
     /// errors.
     fn replan(&self, old: &Planned, source: Source) -> Option<Plan> {
         let mut errors = Vec::new();
-        let document = self.read(&source, &mut errors);
         let recording = old.plan.recording.clone();
-        let plan = self.plan_document(
-            source,
-            document,
-            recording,
-            &old.mocked_earlier,
-            &mut errors,
-        );
+        let (plan, _) = self.plan_source(source, recording, &old.mocked_earlier, &mut errors);
         let is_as_valid = plan.notes.invalid.len() <= old.plan.notes.invalid.len();
         (errors.is_empty() && is_as_valid).then_some(plan)
     }
 
-    pub(crate) fn read(&self, source: &Source, errors: &mut Vec<Diagnostic>) -> Document {
+    pub(crate) fn read(
+        &self,
+        source: &Source,
+        settings: &Settings,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Document {
         let mut options = ReadOptions {
-            cram_indent: self.settings.cram_indent,
+            cram_indent: settings.page.cram_indent,
             is_literal: self.front_end.markup.is_some(),
             ..ReadOptions::default()
         };
         if let Some(marker) = &self.front_end.region_marker {
             options.region_marker = marker;
         }
-        let mut document = self.markup(&source.path).read(source.content(), &options);
+        let mut document = self
+            .markup(&source.path, settings)
+            .read(source.content(), &options);
         if let Some(adjust) = self.front_end.adjust {
             errors.extend(adjust(&mut document, &source.path));
         }
         if self.front_end.checks_only_links {
-            document.items.clear();
+            document.items.retain(|item| {
+                matches!(item, Item::Directive(set) if set.verb == Verb::Set && (set.words.contains("link") || set.body.text.contains("link")))
+            });
             document
                 .errors
                 .retain(|(_, error)| *error == DocumentError::TooDeep);
@@ -274,52 +267,66 @@ impl Driver {
         document
     }
 
-    fn markup(&self, path: &Path) -> Markup {
-        if let Some(markup) = self.front_end.markup {
-            return markup;
-        }
-        match (self.settings.syntax, Markup::of(path)) {
-            (None, Some(markup)) => markup,
+    fn markup(&self, path: &Path, settings: &Settings) -> Markup {
+        let chosen = match (settings.page.syntax, Markup::of(path)) {
             // MyST is a kind of Markdown, and a Sphinx project may have reST beside it.
-            (
-                Some(Syntax::Myst),
-                Some(markup @ (Markup::Cram | Markup::Rst | Markup::AsciiDoc)),
-            ) => markup,
-            (Some(Syntax::Markdown), Some(Markup::Mdx)) => Markup::Mdx,
-            (None | Some(Syntax::Markdown), _) => Markup::Markdown,
-            (Some(Syntax::Myst), _) => Markup::Myst,
-            (Some(Syntax::Cram), _) => Markup::Cram,
-            (Some(Syntax::Rst), _) => Markup::Rst,
-            (Some(Syntax::AsciiDoc), _) => Markup::AsciiDoc,
-        }
+            (Some(Markup::Myst), own @ Some(Markup::Cram | Markup::Rst | Markup::AsciiDoc))
+            | (Some(Markup::Markdown), own @ Some(Markup::Mdx)) => own,
+            (syntax, own) => syntax.or(own),
+        };
+        self.front_end.markup.or(chosen).unwrap_or(Markup::Markdown)
     }
 
-    fn plan_document(
+    fn plan_source(
         &self,
         source: Source,
-        document: Document,
         recording: Option<Source>,
-        mocked_earlier: &BTreeSet<String>,
+        mocked_earlier: &Mocked,
         errors: &mut Vec<Diagnostic>,
-    ) -> Plan {
+    ) -> (Plan, Page) {
+        let absolute_path = self.project.absolute(&source.path);
+        let settings = self
+            .settings
+            .for_document(&absolute_path, &self.project.directory);
         let no_actions = ActionCatalog::default();
-        let has_regions = document
-            .items
-            .iter()
-            .any(|item| matches!(item, Item::Region(_)));
-        let input = PlanInput {
-            absolute_path: self.project.absolute(&source.path),
-            markup: self.markup(&source.path),
-            actions: if has_regions {
-                &self.project.actions().catalog
-            } else {
-                &no_actions
-            },
-            source,
-            document,
-            recording,
-            mocked_earlier,
+        let found = RefCell::new(Vec::new());
+        let attempt = |reading: &Settings, errors: &mut Vec<Diagnostic>| {
+            let document = self.read(&source, reading, errors);
+            let page = Page::new(absolute_path.clone(), Arc::clone(&source.text), &document);
+            let has_regions = document
+                .items
+                .iter()
+                .any(|item| matches!(item, Item::Region(_)));
+            let input = PlanInput {
+                source: source.clone(),
+                absolute_path: absolute_path.clone(),
+                markup: self.markup(&source.path, reading),
+                document,
+                recording: recording.clone(),
+                settings: Arc::clone(&settings),
+                dialect: &self.front_end.dialect,
+                actions: if has_regions {
+                    &self.project.actions().catalog
+                } else {
+                    &no_actions
+                },
+                shared: &|settings| {
+                    self.shared
+                        .get(&self.project, settings, &mut found.borrow_mut())
+                },
+                mocked_earlier,
+            };
+            (plan::plan(input, errors), page)
         };
-        self.planner.plan(input, errors)
+        let known = errors.len();
+        let mut planned = attempt(&settings, errors);
+        // A document may name its own markup.
+        let own = Arc::clone(&planned.0.settings);
+        if self.markup(&source.path, &own) != planned.0.markup {
+            errors.truncate(known);
+            planned = attempt(&own, errors);
+        }
+        errors.extend(found.take());
+        planned
     }
 }

@@ -1,8 +1,9 @@
 //! The project's files besides the documents: hooks, shared mocks, recordings and custom actions.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::actions::CustomActions;
 use crate::diagnostic::Diagnostic;
@@ -10,7 +11,7 @@ use crate::os::executable::is_executable;
 use crate::os::path::normalized;
 use crate::os::project::repository_root;
 use crate::os::text_file;
-use crate::plan::{SharedFiles, SharedMock, Source};
+use crate::plan::{Shared, SharedFiles, SharedMock, Source};
 use crate::sandbox::calls::check_stored_files;
 use crate::settings::Settings;
 
@@ -47,6 +48,29 @@ pub(super) fn recording(document: &Path) -> Result<Option<Source>, Diagnostic> {
     Ok(Some(source))
 }
 
+/// Reads each choice of hooks and mocks once, and so reports its errors once.
+#[derive(Default)]
+pub(super) struct SharedCache(Mutex<HashMap<[Vec<PathBuf>; 3], Arc<Shared>>>);
+
+impl SharedCache {
+    pub(super) fn get(
+        &self,
+        project: &Project,
+        settings: &Settings,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Arc<Shared> {
+        let key = [
+            &settings.page.setup,
+            &settings.page.teardown,
+            &settings.sandbox.mocks,
+        ]
+        .map(Vec::clone);
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = || Arc::new(project.shared(settings, errors));
+        Arc::clone(known.entry(key).or_insert_with(read))
+    }
+}
+
 pub(crate) struct Project {
     /// The current directory.
     pub(crate) directory: PathBuf,
@@ -80,15 +104,11 @@ impl Project {
     }
 
     /// What `--setup`, `--teardown` and `--mocks` name.
-    pub(crate) fn shared_files(
-        &self,
-        settings: &Settings,
-        errors: &mut Vec<Diagnostic>,
-    ) -> SharedFiles {
-        let setup = self.read_all(&settings.setup, errors);
-        let teardown = self.read_all(&settings.teardown, errors);
+    pub(crate) fn shared(&self, settings: &Settings, errors: &mut Vec<Diagnostic>) -> Shared {
+        let setup = self.read_all(&settings.page.setup, errors);
+        let teardown = self.read_all(&settings.page.teardown, errors);
         let mut mocks = Vec::new();
-        for directory in &settings.mocks {
+        for directory in &settings.sandbox.mocks {
             match self.mocks_in(directory, errors) {
                 Ok(found) => mocks.extend(found),
                 Err(cause) => errors.push(Diagnostic::new(MocksError::Read {
@@ -97,11 +117,15 @@ impl Project {
                 })),
             }
         }
-        SharedFiles {
-            setup,
-            teardown,
-            mocks,
-        }
+        Shared::new(
+            &SharedFiles {
+                setup,
+                teardown,
+                mocks,
+            },
+            settings,
+            errors,
+        )
     }
 
     fn read(&self, path: &Path, errors: &mut Vec<Diagnostic>) -> Option<Source> {

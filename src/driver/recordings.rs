@@ -3,11 +3,13 @@
 use super::project;
 use crate::mock::CaseRecording;
 use crate::plan::{Kind, Plan};
-use crate::run::{DocumentResult, END_LABEL, Failure, Status, StepResult, Warning};
+use crate::report::DocumentReport;
+use crate::run::{END_LABEL, Failure, Status, StepResult, Warning};
 use crate::sandbox::calls::save_recording;
 
 /// A case that has failed keeps its old recording, which may be the only good one.
-pub(super) fn save(plan: &Plan, mut recordings: Vec<CaseRecording>, result: &mut DocumentResult) {
+pub(super) fn save(plan: &Plan, mut recordings: Vec<CaseRecording>, document: &mut DocumentReport) {
+    let result = &mut document.result;
     recordings.retain(|recording| {
         let is_own = |step: &&StepResult| step.case.as_deref() == recording.case.as_deref();
         let mut steps = result.steps.iter().filter(is_own);
@@ -37,7 +39,7 @@ pub(super) fn save(plan: &Plan, mut recordings: Vec<CaseRecording>, result: &mut
     let planned: Vec<_> = names.map(str::to_owned).collect();
     match save_recording(&path, old, &recordings, &planned) {
         Ok(0) => {}
-        Ok(calls) => result.recorded = Some((path, calls)),
+        Ok(calls) => document.recorded = Some((path, calls)),
         Err(error) => {
             let last_part = plan.cases.last().and_then(|case| case.parts.last());
             let line = last_part.map_or(1, |part| part.last_line());

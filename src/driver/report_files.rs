@@ -36,10 +36,10 @@ pub(super) struct ReportFile {
 impl ReportFile {
     pub(super) fn all(settings: &Settings) -> Vec<Self> {
         let mut files = Vec::new();
-        for (format, path) in &settings.reports {
+        for (format, path) in &settings.output.reports {
             files.push(Self {
                 path: path.clone(),
-                reporter: report::reporter(*format, settings.verbose),
+                reporter: report::reporter(*format, settings.output.verbose),
                 text: String::new(),
             });
         }
@@ -122,7 +122,7 @@ pub(crate) fn save_refusal(settings: &Settings, summary: &Summary) {
 }
 
 pub(crate) fn remove_stale_reports(settings: &Settings) {
-    for (_, path) in &settings.reports {
+    for (_, path) in &settings.output.reports {
         // A path that cannot be written is refused later, with its cause.
         let _ = remove(path);
     }

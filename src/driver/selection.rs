@@ -35,7 +35,7 @@ impl Selection {
         unmatched: &mut Vec<String>,
     ) -> Self {
         let mut selection = Self::whole(plan);
-        let filters = &settings.filters;
+        let filters = &settings.selection.filters;
         if !filters.is_empty() && !filters.iter().any(|text| is_in_path(plan, text)) {
             selection.keep(plan, |case| {
                 filters.iter().any(|text| is_in_name(case, text))
@@ -55,7 +55,7 @@ impl Selection {
         if !target.lines.is_empty() && (has_named_cases || lines.is_empty()) {
             selection.keep(plan, |case| lines.iter().any(|line| is_at(case, *line)));
         }
-        if settings.failed {
+        if settings.selection.failed {
             selection.keep_failed(plan, &last_failed::of(&plan.absolute_path));
         }
         selection
@@ -123,8 +123,8 @@ fn is_at(case: &Case, line: usize) -> bool {
 /// Leaves out the documents of which nothing runs.
 pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
     // What a filter means may be in another shard, or may not have failed.
-    let sees_all = settings.shard.is_none() && !settings.failed;
-    for text in settings.filters.iter().filter(|_| sees_all) {
+    let sees_all = settings.selection.shard.is_none() && !settings.selection.failed;
+    for text in settings.selection.filters.iter().filter(|_| sees_all) {
         let has_match = |plan: &Plan| {
             is_in_path(plan, text) || plan.cases.iter().any(|case| is_in_name(case, text))
         };
@@ -167,15 +167,20 @@ pub(super) fn documents(
 ) -> Discovery {
     let (settings, directory) = (&driver.settings, &driver.project.directory);
     let finder = Finder::new(settings, directory);
-    let remembers = settings.failed && arguments.is_empty();
+    let remembers = settings.selection.failed && arguments.is_empty();
     let mut found = Discovery::default();
     // A chapter needs those before it, and a share must not depend on what others have mended.
-    if !remembers || settings.chain || settings.shard.is_some() {
+    if !remembers || settings.chain || settings.selection.shard.is_some() {
         found = finder.discover(arguments, unmatched, errors);
     }
     // A search misses a document that was named last time, such as a hidden one.
     let mut missed = BTreeSet::new();
-    if remembers && settings.shard.is_none_or(|shard| shard.index == 1) {
+    if remembers
+        && settings
+            .selection
+            .shard
+            .is_none_or(|shard| shard.index == 1)
+    {
         missed = last_failed::documents(directory, &finder);
         for target in &found.targets {
             missed.remove(&target.path);
@@ -187,7 +192,7 @@ pub(super) fn documents(
 }
 
 fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
-    let Some(shard) = settings.shard else {
+    let Some(shard) = settings.selection.shard else {
         return;
     };
     if settings.chain {
@@ -207,13 +212,13 @@ fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
 /// The filters as they were typed, for the message that nothing matched.
 pub(super) fn description(settings: &Settings, targets: &[Target]) -> Option<String> {
     let mut words = Vec::new();
-    for text in &settings.filters {
+    for text in &settings.selection.filters {
         words.push(format!("--filter {}", quote(text.as_bytes())));
     }
-    if settings.failed {
+    if settings.selection.failed {
         words.push("--failed".to_owned());
     }
-    if let Some(shard) = settings.shard
+    if let Some(shard) = settings.selection.shard
         && settings.chain
     {
         words.push(format!(

@@ -69,7 +69,8 @@ pub(super) fn fail_unchecked(
 /// Sessions that nothing selected, and blocks that do not parse.
 pub(super) fn fail_passed_over(document: &mut DocumentReport, planned: &Planned) {
     for block in &planned.plan.notes.passed_over {
-        if planned.selection.covers(&planned.plan, block.line) {
+        if is_strict_at(planned, block.line) && planned.selection.covers(&planned.plan, block.line)
+        {
             let message = format!("{}\n{EXPLANATION}", block.reason);
             fail(document, block.line, &block.first_line, message);
         }
@@ -81,6 +82,11 @@ pub(super) fn fail_warnings(
     planned: &Planned,
     warnings: &[Warning],
 ) {
+    let warnings = Vec::from_iter(
+        warnings
+            .iter()
+            .filter(|one| is_strict_at(planned, one.line)),
+    );
     if warnings.is_empty() {
         return;
     }
@@ -94,6 +100,10 @@ pub(super) fn fail_warnings(
             format!("{}\n{EXPLANATION}", warning.message),
         );
     }
+}
+
+fn is_strict_at(planned: &Planned, line: usize) -> bool {
+    planned.plan.settings_at(line).page.strict
 }
 
 fn fail(document: &mut DocumentReport, line: usize, label: &str, message: String) {

@@ -1,14 +1,14 @@
 //! What must hold for each reader: all that it finds has a place in the text, and can be written
 //! back.
 
-use std::collections::BTreeSet;
+use crate::plan::Mocked;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::document::{
     Body, Document, Edit, EditLine, Item, Markup, ReadOptions, Slot, Verb, apply,
 };
-use crate::plan::{ActionCatalog, Dialect, PlanInput, Planner, SharedFiles, Source};
+use crate::plan::{self, ActionCatalog, Dialect, PlanInput, Source};
 use crate::settings::Settings;
 
 pub fn markdown(text: &str) {
@@ -109,14 +109,10 @@ fn check_places(document: &Document, text: &str) {
 
 /// Every step and every error has a place too.
 fn check_plan(markup: Markup, document: Document, text: &str) {
-    let settings = Settings {
-        languages: vec!["console".into(), "sh".into()],
-        run_code_blocks: true,
-        ..Settings::defaults()
-    };
+    let mut settings = Settings::defaults();
+    settings.page.languages = vec!["console".into(), "sh".into()];
+    settings.page.run_code_blocks = true;
     let mut errors = Vec::new();
-    let shared = SharedFiles::default();
-    let planner = Planner::new(Arc::new(settings), Dialect::default(), &shared, &mut errors);
     let input = PlanInput {
         source: Source {
             path: Path::new("doc").into(),
@@ -126,13 +122,16 @@ fn check_plan(markup: Markup, document: Document, text: &str) {
         markup,
         document,
         recording: None,
+        settings: Arc::new(settings),
+        dialect: &Dialect::default(),
+        shared: &|_| Arc::default(),
         actions: &ActionCatalog {
             builtins: crate::run::builtin_actions(),
             ..ActionCatalog::default()
         },
-        mocked_earlier: &BTreeSet::new(),
+        mocked_earlier: &Mocked::new(),
     };
-    let plan = planner.plan(input, &mut errors);
+    let plan = plan::plan(input, &mut errors);
     errors.extend(plan.notes.invalid.iter().flat_map(|one| one.errors.clone()));
     let mut lines = Vec::new();
     for part in plan.cases.iter().flat_map(|case| &case.parts) {

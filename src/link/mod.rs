@@ -37,7 +37,7 @@ pub(crate) struct Page {
     /// Absolute, and without `..`.
     path: PathBuf,
     text: Arc<String>,
-    links: Vec<Link>,
+    pub links: Vec<Link>,
     anchors: Vec<String>,
     undefined_references: Vec<UndefinedReference>,
 }

@@ -1,4 +1,4 @@
-//! The first pass: gives each block the directives before it and the output that is shown after it.
+//! The second pass: gives each block the directives before it and the output that is shown after it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use super::error::{PlanWarning, Unchecked};
 use super::marks::Marks;
 use super::scope::Context;
 use super::select::{self, Content};
+use super::split::Section;
 use super::{Answer, Notes, Options, PlanError, Regions, Selector, page_files, regions};
 use crate::document::{
     Block, Body, CramBlock, Directive, Heading, Include, Item, Region, Stray, Verb,
@@ -87,9 +88,14 @@ struct Attacher<'a> {
     bare_calls: Option<BareCalls>,
 }
 
-pub(crate) fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> Vec<Entry> {
+/// The entries of each section.
+pub(crate) fn attach(
+    items: Vec<Item>,
+    sections: &[(Section, Context)],
+    notes: &mut Notes,
+) -> Vec<Vec<Entry>> {
     let mut attacher = Attacher {
-        context,
+        context: &sections[0].1,
         notes,
         entries: Vec::new(),
         marks: Marks::default(),
@@ -100,14 +106,25 @@ pub(crate) fn attach(items: Vec<Item>, context: &Context, notes: &mut Notes) -> 
         has_region_commands: false,
         bare_calls: None,
     };
-    for item in items {
-        attacher.add(item);
+    let mut items = items.into_iter();
+    let mut starts = Vec::new();
+    for (section, context) in sections {
+        attacher.context = context;
+        starts.push(attacher.entries.len());
+        items
+            .by_ref()
+            .take(section.length)
+            .for_each(|item| attacher.add(item));
     }
     if let Some(mark) = attacher.marks.directives.first() {
         let error = PlanError::NoBlock(mark.verb.name());
         attacher.notes.error(mark.line, error);
     }
-    attacher.entries
+    let own = starts
+        .into_iter()
+        .rev()
+        .map(|start| attacher.entries.split_off(start));
+    Vec::from_iter(own).into_iter().rev().collect()
 }
 
 impl Attacher<'_> {
@@ -168,8 +185,7 @@ impl Attacher<'_> {
             }),
             Verb::Lacks => self.lacks(directive),
             Verb::Run | Verb::Skip | Verb::Input | Verb::Output | Verb::File | Verb::CheckFile => {
-                self.marks
-                    .add(&directive, &self.context.options, self.notes)
+                self.marks.add(&directive, self.notes)
             }
             _ => {
                 if directive.verb == Verb::Calls {
@@ -182,7 +198,7 @@ impl Attacher<'_> {
     }
 
     fn block(&mut self, block: Block) {
-        let mut marks = std::mem::take(&mut self.marks);
+        let marks = std::mem::take(&mut self.marks);
         // What the page leaves out is no file and no output, and parts no block from its output.
         if block.left_out.is_some() {
             let content = select::read(&block, &marks, &self.context.options, self.context);
@@ -199,7 +215,7 @@ impl Attacher<'_> {
                 block,
             });
         }
-        let options = marks.take_options(&self.context.options);
+        let options = marks.options(self.context, self.notes);
         let mut content = select::read(&block, &marks, &options, self.context);
         if !marks.names_block() {
             let is_selected = !matches!(content, Content::Unselected);
@@ -217,7 +233,7 @@ impl Attacher<'_> {
                     _ => self.notes.warn(block.line, PlanWarning::DistantOutput),
                 }
             }
-            if let Some(path) = page_files::shown_in(&block, is_selected, self.context.settings) {
+            if let Some(path) = page_files::shown_in(&block, is_selected, &self.context.settings) {
                 let data = DataBlock {
                     verb: Verb::File,
                     line: block.line,

@@ -46,9 +46,9 @@ pub(crate) fn plan(code: CodeBlock, scope: &mut Scope, notes: &mut Notes) {
                 step.is_unasked_skip = true;
             }
             // Such a `cd` mostly leads into the project, which is worth a stop only if it is real.
-            let settings = scope.context.settings;
-            let is_harmless = settings.has_throwaway_directory()
-                || settings.workdir.is_none() && settings.cases.is_some();
+            let settings = &scope.context.settings;
+            let is_harmless = settings.sandbox.has_throwaway_directory()
+                || settings.sandbox.workdir.is_none() && settings.page.cases.is_some();
             if let Some(step) = scope.steps.last_mut().filter(|_| is_harmless) {
                 step.moves.clear();
             }
@@ -119,10 +119,15 @@ fn invalid(
         block.body.first_line + index
     };
     let reason = format!("line {line} is invalid: {cause}");
-    if scope.context.settings.skip_invalid {
+    if scope.context.settings.page.skip_invalid {
         pass_over(block, reason.clone(), options, notes);
     } else {
-        notes.invalid_block(block.line, line, cause);
+        let skip = scope
+            .context
+            .markup
+            .directive("skip", "")
+            .unwrap_or_default();
+        notes.invalid_block(block.line, line, PlanError::InvalidBlock { cause, skip });
     }
     skip(block, reason, options, scope, notes);
 }
@@ -215,7 +220,7 @@ fn script(all: Vec<(usize, Command)>, block: &Block, options: &Arc<Options>, sco
     for (index, command) in all {
         let reason = options
             .reason_to_skip(&command.text)
-            .or_else(|| page_files::reason_to_skip(&command.text, scope.context.settings));
+            .or_else(|| page_files::reason_to_skip(&command.text, &scope.context.settings));
         match reason {
             Some(reason) => {
                 let task = Task::Skip(reason);

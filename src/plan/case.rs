@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::Source;
 use super::step::Step;
 
+use crate::sandbox::Layout;
 use crate::settings::Settings;
 
 /// Steps that share one fresh shell, working directory and set of mocks.
@@ -35,8 +36,6 @@ pub(crate) struct Part {
     pub settings: Arc<Settings>,
     pub steps: Vec<Step>,
     pub teardown: Vec<Step>,
-    /// The commands that the document itself allows.
-    pub allows: Vec<String>,
     /// The document's anchors, which JavaScript actions can read.
     pub anchors: Arc<[String]>,
 }
@@ -48,8 +47,11 @@ pub(crate) struct Conventions {
     pub stops_at_first_failure: bool,
     /// Whether each part has its own mocks and scaffolding, though they share a shell.
     pub parts_stand_alone: bool,
-    /// Whether the shell gets the directories, variables and input that cram gives it.
-    pub has_cram_environment: bool,
+    pub layout: Option<Layout>,
+    /// Whether commands read an empty pipe, and not `/dev/null`.
+    pub has_piped_input: bool,
+    /// Whether it gets a shell of its own even in a chain.
+    pub stays_apart: bool,
     /// The directory that workspace actions must stay inside, instead of the working directory.
     pub workspace_boundary: Option<PathBuf>,
     /// Bash code to run before the first command.
@@ -108,7 +110,6 @@ impl Part {
             settings,
             steps: Vec::new(),
             teardown: Vec::new(),
-            allows: Vec::new(),
             anchors: Arc::default(),
         }
     }

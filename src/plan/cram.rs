@@ -3,33 +3,58 @@
 use std::sync::Arc;
 
 use super::scope::Scope;
-use super::{Conventions, Expectation, Kind, Notes, Options, Run, RunManner, Task};
+use super::{Conventions, Expectation, Kind, Notes, Run, RunManner, Task};
 use crate::diagnostic::wording::counted;
 use crate::document::{CramBlock, Stray};
-use crate::expect::{Mode, Rules};
-use crate::settings::Settings;
-use crate::settings::values::{ExitPolicy, ShellKind, Workdir};
+use crate::expect::Mode;
+use crate::os::temp::CRAM_PREFIX;
+use crate::sandbox::Layout;
+use crate::settings::values::{ShellKind, Workdir};
+use crate::settings::{BlockSettings, Settings};
 use crate::syntax::script::Command;
 use crate::syntax::session::Transcript;
 
-/// Takes back the settings that are meant for pages, since one rc file serves both.
-pub(crate) fn adapt(settings: &mut Settings, options: &mut Options) {
-    if !settings.shell_was_chosen {
-        settings.shell = ShellKind::Sh;
-    }
-    settings.workdir = Some(Workdir::Temp);
-    settings.cases = None;
-    settings.page_files.clear();
-    options.rules = Rules::new(Mode::Cram);
-    options.exit = ExitPolicy::Code(0);
-    options.tty = false;
-}
+const VARIABLES: [(&str, &str); 12] = [
+    ("LANG", "C"),
+    ("LC_ALL", "C"),
+    ("LANGUAGE", "C"),
+    ("TZ", "GMT"),
+    ("COLUMNS", "80"),
+    ("CDPATH", ""),
+    ("GREP_OPTIONS", ""),
+    ("CRAMTMP", "{top}"),
+    ("TMPDIR", "{top}/tmp"),
+    ("TEMP", "{top}/tmp"),
+    ("TMP", "{top}/tmp"),
+    ("TESTSHELL", "{shell}"),
+];
 
-pub(crate) fn conventions() -> Conventions {
-    Conventions {
-        has_cram_environment: true,
+/// Takes back the settings that are meant for pages, since one rc file serves both.
+pub(crate) fn adapt(settings: &mut Settings) -> Arc<Conventions> {
+    let shell = settings.sandbox.shell.is_none().then_some("/bin/sh");
+    settings.sandbox.shell.get_or_insert(ShellKind::Sh);
+    settings.sandbox.workdir = Some(Workdir::Temp);
+    settings.page.cases = None;
+    settings.page.page_files.clear();
+    let old = std::mem::take(&mut settings.block);
+    settings.block = BlockSettings {
+        matching: Mode::Cram,
+        timeout: old.timeout,
+        skip_commands: old.skip_commands,
+        requires: old.requires,
+        systems: old.systems,
+        ..BlockSettings::default()
+    };
+    Arc::new(Conventions {
+        layout: Some(Layout {
+            prefix: CRAM_PREFIX,
+            variables: &VARIABLES,
+            shell,
+        }),
+        has_piped_input: true,
+        stays_apart: true,
         ..Conventions::default()
-    }
+    })
 }
 
 pub(crate) fn plan(block: CramBlock, scope: &mut Scope, notes: &mut Notes) {

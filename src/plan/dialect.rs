@@ -1,8 +1,8 @@
 //! Where a drop-in mode reads documents in another way than shimdoc does, as plain data.
 
-use super::Selector;
+use super::{NO_LANGUAGE, Selector};
 use crate::document::Block;
-use crate::settings::Settings;
+use crate::settings::PageSettings;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Dialect {
@@ -35,11 +35,14 @@ pub(crate) enum Regions {
 }
 
 impl Blocks {
-    pub(super) fn selects(&self, block: &Block, settings: &Settings) -> bool {
+    pub(super) fn selects(&self, block: &Block, settings: &PageSettings) -> bool {
         match self {
             Self::Pasted => match Selector::of(block) {
                 Selector::Language(language) => settings.languages.contains(&language),
-                Selector::BareFences => settings.run_code_fences,
+                Selector::BareFences => {
+                    settings.run_code_fences
+                        || settings.languages.iter().any(|one| one == NO_LANGUAGE)
+                }
                 Selector::IndentedBlocks => settings.run_code_blocks,
             },
             Self::OneLine {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::document::DocumentError;
 use crate::mock::MockError;
-use crate::settings::values::ValueError;
+use crate::settings::SettingError;
 use crate::syntax::SyntaxError;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,20 +15,10 @@ pub(crate) enum PlanError {
     Syntax(#[from] SyntaxError),
     #[error(transparent)]
     Mock(#[from] MockError),
-    #[error("{0} (`<!-- shimdoc skip -->` before the block, or --skip-invalid, leaves it out)")]
-    InvalidBlock(String),
-    #[error("unknown option `{name}`{hint}")]
-    UnknownOption { name: String, hint: String },
-    #[error("the option `{0}` applies to a whole document; put it in `<!-- shimdoc set ... -->`")]
-    OnlyInSet(String),
-    #[error("invalid value `{value}` for the option `{name}`: {cause}")]
-    InvalidOption {
-        name: String,
-        value: String,
-        cause: ValueError,
-    },
-    #[error("a document can turn the sandbox on, but never off")]
-    SandboxOff,
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error("{cause} (`{skip}` before the block, or --skip-invalid, leaves it out)")]
+    InvalidBlock { cause: String, skip: String },
     #[error("`stream=` cannot be used on a terminal, which has only one stream")]
     StreamOnTerminal,
     #[error("`{0}` needs a code block after it")]
@@ -38,7 +28,7 @@ pub(crate) enum PlanError {
         first: &'static str,
         second: &'static str,
     },
-    #[error("expected `<!-- shimdoc {0} -->`")]
+    #[error("expected the directive `{0}`")]
     Usage(&'static str),
     #[error("`{0}` needs a body, on the lines after its first")]
     NoBody(&'static str),

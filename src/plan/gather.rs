@@ -17,6 +17,8 @@ pub(crate) struct PlannedSection {
 
 #[derive(Default)]
 pub(crate) struct GatheredCase {
+    /// The index of its own section.
+    pub section: usize,
     pub name: Option<String>,
     pub lines: Range<usize>,
     pub steps: Vec<Step>,
@@ -26,6 +28,7 @@ pub(crate) struct GatheredCase {
 /// A document without `--cases`: its only section, without a name.
 pub(crate) fn whole(sections: Vec<PlannedSection>) -> Vec<GatheredCase> {
     let case_of = |section: PlannedSection| GatheredCase {
+        section: 0,
         name: None,
         lines: section.lines,
         steps: section.steps,
@@ -89,6 +92,7 @@ fn gather(sections: &[PlannedSection], index: usize) -> GatheredCase {
     let parent_of = |section: &&PlannedSection| section.parent.map(|parent| &sections[parent]);
     let outwards: Vec<_> = std::iter::successors(Some(own), parent_of).collect();
     let mut case = GatheredCase {
+        section: index,
         lines: own.lines.clone(),
         ..GatheredCase::default()
     };

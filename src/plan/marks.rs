@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::directives::{has_body, names};
+use super::scope::Context;
 use super::{Answer, Notes, Options, PlanError};
 use crate::document::{Directive, Verb};
+use crate::settings::table::Scope;
+use crate::settings::{Assignment, directive};
 
 /// What the directives so far say about the next block.
 #[derive(Default)]
 pub(crate) struct Marks {
     /// In the order of the document.
     pub directives: Vec<Mark>,
-    options: Option<Options>,
+    assignments: Vec<Assignment>,
     pub skip: Option<String>,
     pub answers: Vec<Answer>,
     /// The file of `file` and `check-file`.
@@ -50,30 +53,34 @@ impl Marks {
     }
 
     /// The block's own options, or else those of the document.
-    pub(crate) fn take_options(&mut self, document: &Arc<Options>) -> Arc<Options> {
-        match self.options.take() {
-            Some(own) => Arc::new(own),
-            None => Arc::clone(document),
-        }
+    pub(crate) fn options(&self, context: &Context, notes: &mut Notes) -> Arc<Options> {
+        let Some(first) = self
+            .directives
+            .first()
+            .filter(|_| !self.assignments.is_empty())
+        else {
+            return Arc::clone(&context.options);
+        };
+        let settings = context.settings_with(&self.assignments, notes);
+        Arc::new(Options::new(settings.block, first.line))
     }
 
     pub(crate) fn add(
         &mut self,
         directive: &Directive,
-        document: &Options,
         notes: &mut Notes,
     ) -> Result<(), PlanError> {
         self.await_block(directive)?;
         match directive.verb {
             Verb::Run => {
-                let options = self.options.get_or_insert_with(|| document.clone());
-                for error in options.apply_run(directive) {
-                    notes.error(directive.line, error);
-                }
+                let mut errors = Vec::new();
+                self.assignments
+                    .extend(directive::read(directive, Scope::Block, &mut errors));
+                notes.errors_at(directive.line, errors);
             }
             Verb::Skip => self.skip = Some(skip_reason(directive)),
             Verb::Input => {
-                self.options.get_or_insert_with(|| document.clone()).tty = true;
+                self.assignments.extend(Assignment::flag("tty", "true"));
                 self.answers.extend(answers(directive, notes)?);
             }
             Verb::File => self.path = only_path(directive, "file PATH")?,

@@ -3,8 +3,8 @@
 //! Every error in a document arises here or earlier, so nothing runs unless all can. `planner`
 //! takes a document through four passes:
 //!
-//! 1. `attach` gives each block its directives, and any output that is shown after it.
-//! 2. `split` cuts the result into sections, by their headings.
+//! 1. `split` cuts it into sections by its headings, and settles the settings of each.
+//! 2. `attach` gives each block its directives, and any output that is shown after it.
 //! 3. `section` makes steps of each section, with `blocks`, `directives`, `mocks`, `regions`,
 //!    `page_files` and `cram`.
 //! 4. `gather` makes cases of the sections.
@@ -28,6 +28,7 @@ mod regions;
 mod scope;
 mod section;
 pub(crate) mod select;
+mod shared;
 mod source;
 mod split;
 mod step;
@@ -39,9 +40,10 @@ pub(crate) use case::*;
 pub(crate) use catalog::ActionCatalog;
 pub(crate) use dialect::{Blocks, Dialect, Regions};
 pub(crate) use error::PlanError;
-pub(crate) use mocks::{MockTask, shared as shared_mocks};
+pub(crate) use mocks::{MockTask, Mocked};
 pub(crate) use notes::{Invalid, Notes, Selector};
 pub(crate) use options::Options;
-pub(crate) use planner::{Plan, PlanInput, Planner};
+pub(crate) use planner::{Plan, PlanInput, plan};
+pub(crate) use shared::Shared;
 pub(crate) use source::{SharedFiles, SharedMock, Source};
 pub(crate) use step::*;

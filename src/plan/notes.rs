@@ -7,7 +7,8 @@ use std::path::Path;
 use super::PlanError;
 use super::error::Unchecked;
 use crate::diagnostic::Diagnostic;
-use crate::document::{Block, Markup};
+use crate::document::Block;
+use crate::settings::SettingError;
 use crate::syntax::words;
 
 #[derive(Debug, Default)]
@@ -98,15 +99,18 @@ impl Notes {
         self.errors.push(LineError { line, error });
     }
 
-    pub(super) fn invalid_block(&mut self, block_line: usize, line: usize, cause: String) {
-        let error = PlanError::InvalidBlock(cause);
+    pub(super) fn errors_at(&mut self, line: usize, errors: Vec<SettingError>) {
+        errors.into_iter().for_each(|error| self.error(line, error));
+    }
+
+    pub(super) fn invalid_block(&mut self, block_line: usize, line: usize, error: PlanError) {
         self.invalid_blocks
             .push((block_line, LineError { line, error }));
     }
 
     /// Puts all in the order of the document. Returns whether that is invalid as a whole.
-    pub(super) fn finish(&mut self, path: &Path, markup: Markup) -> bool {
-        let placed = |one: &LineError| Diagnostic::at(path, one.line, worded(&one.error, markup));
+    pub(super) fn finish(&mut self, path: &Path) -> bool {
+        let placed = |one: &LineError| Diagnostic::at(path, one.line, &one.error);
         self.listing.sort_by_key(|listed| listed.line);
         self.warnings.sort();
         let blocks = self.invalid_blocks.drain(..);
@@ -154,23 +158,5 @@ impl Notes {
             runs,
             detail,
         });
-    }
-}
-
-/// The error, with any directive that it proposes spelled as the document's markup has it.
-fn worded(error: &PlanError, markup: Markup) -> String {
-    let message = error.to_string();
-    let words = match error {
-        PlanError::InvalidBlock(_) => "skip",
-        PlanError::OnlyInSet(_) => "set ...",
-        PlanError::Usage(words) => words,
-        _ => return message,
-    };
-    match (
-        Markup::Markdown.directive(words, ""),
-        markup.directive(words, ""),
-    ) {
-        (Some(usual), Some(own)) => message.replace(&usual, &own),
-        _ => message,
     }
 }

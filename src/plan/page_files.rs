@@ -25,16 +25,16 @@ const NO_TEXT: &str = "it opens an editor, and the page does not show the file";
 
 /// The file that a fence shows, by its language or title.
 pub(crate) fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option<PathBuf> {
-    for source in &settings.page_files {
+    for source in &settings.page.page_files {
         if let PageFiles::Language { language, path } = source
             && block.language().as_ref() == Some(language)
         {
             let titled = titled_path(block).filter(|path| looks_like_path(path));
-            let follows_titles = settings.page_files.contains(&PageFiles::Title);
+            let follows_titles = settings.page.page_files.contains(&PageFiles::Title);
             return titled.filter(|_| follows_titles).or(Some(path.clone()));
         }
     }
-    if is_selected || !settings.page_files.contains(&PageFiles::Title) {
+    if is_selected || !settings.page.page_files.contains(&PageFiles::Title) {
         return None;
     }
     titled_path(block)
@@ -76,13 +76,13 @@ pub(crate) fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) 
 
 /// Why a script's command is left out. A script shows no file.
 pub(crate) fn reason_to_skip(command: &str, settings: &Settings) -> Option<String> {
-    let is_editor = settings.page_files.contains(&PageFiles::Editor) && opens_editor(command);
+    let is_editor = settings.page.page_files.contains(&PageFiles::Editor) && opens_editor(command);
     is_editor.then(|| NO_TEXT.to_owned())
 }
 
 /// Turns the editors among the commands of a section into files.
 pub(crate) fn plan_editors(steps: &mut [Step], settings: &Settings) {
-    if settings.page_files.contains(&PageFiles::Editor) {
+    if settings.page.page_files.contains(&PageFiles::Editor) {
         for index in 0..steps.len() {
             if is_command(&steps[index]) && opens_editor(&steps[index].label) {
                 replace_editor(steps, index);
@@ -92,9 +92,9 @@ pub(crate) fn plan_editors(steps: &mut [Step], settings: &Settings) {
 }
 
 /// Lets a `cat` write its file only where that is an input. Any other is a check, since the file
-/// is what an earlier command should have made. `steps` are all of the document's.
-pub(crate) fn plan_cats(mut steps: Vec<&mut Step>, settings: &Settings) {
-    if !settings.page_files.contains(&PageFiles::Cat) {
+/// is what an earlier command should have made. `steps` are all of a case's.
+pub(crate) fn plan_cats(steps: &mut [Step], settings: &Settings) {
+    if !settings.page.page_files.contains(&PageFiles::Cat) {
         return;
     }
     let mut last_mentions = HashMap::new();
@@ -114,7 +114,7 @@ pub(crate) fn plan_cats(mut steps: Vec<&mut Step>, settings: &Settings) {
         let is_followed = steps
             .get(index + 1)
             .is_some_and(|next| next.block == block && next.kind == Kind::Command);
-        let step = &mut *steps[index];
+        let step = &mut steps[index];
         let label = Arc::clone(&step.label);
         let is_input = |path: &PathBuf| {
             let text = path.to_string_lossy();

@@ -1,34 +1,23 @@
 //! Takes one document through the passes.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::attach::Entry;
 use super::gather::{self, GatheredCase, PlannedSection};
-use super::mocks::InitialMocks;
+use super::mocks::{Double, Mocked, Replayed};
 use super::scope::{Context, Scope};
 use super::split::{self, Section};
 use super::{
-    ActionCatalog, Case, Dialect, Kind, Notes, Options, Part, PlanError, Run, SharedFiles, Source,
-    Step, Task, attach, cram, mocks, page_files, section,
+    ActionCatalog, Case, Dialect, Kind, Notes, Options, Part, PlanError, Shared, Source, Step,
+    Task, attach, cram, page_files, section,
 };
 use crate::diagnostic::Diagnostic;
-use crate::document::{Document, Item, Markup, Verb};
-use crate::mock::Mock;
+use crate::document::{Document, Markup};
 use crate::settings::Settings;
-use crate::settings::values::{ExitPolicy, Workdir};
-use crate::syntax::script;
+use crate::settings::values::Workdir;
 
 const WHOLE_LABEL: &str = "(the whole document)";
-
-/// What every document of a run is planned with.
-pub(crate) struct Planner {
-    settings: Arc<Settings>,
-    dialect: Dialect,
-    shared_mocks: Vec<Arc<Mock>>,
-    setup: Vec<Step>,
-    teardown: Vec<Step>,
-}
 
 pub(crate) struct PlanInput<'a> {
     pub source: Source,
@@ -37,9 +26,14 @@ pub(crate) struct PlanInput<'a> {
     pub document: Document,
     /// The recording beside the document.
     pub recording: Option<Source>,
+    /// Those of the run and the rc file's sections.
+    pub settings: Arc<Settings>,
+    pub dialect: &'a Dialect,
     pub actions: &'a ActionCatalog,
+    /// Gives the files that some settings name.
+    pub shared: &'a dyn Fn(&Settings) -> Arc<Shared>,
     /// In a chain, what the chapter before left mocked.
-    pub mocked_earlier: &'a BTreeSet<String>,
+    pub mocked_earlier: &'a Mocked,
 }
 
 pub(crate) struct Plan {
@@ -52,16 +46,24 @@ pub(crate) struct Plan {
     pub cases: Vec<Case>,
     pub recording: Option<Source>,
     pub notes: Notes,
-    /// The commands that the document itself allows.
-    pub allows: Vec<String>,
     pub turns_sandbox_on: bool,
     /// The commands that are mocked or spied on at its end.
-    pub mocked: BTreeSet<String>,
+    pub mocked: Mocked,
 }
 
 impl Plan {
     pub(crate) fn has_checks(&self) -> bool {
         self.cases.iter().any(Case::has_checks)
+    }
+
+    /// Those of the case at `line`, or else the document's.
+    pub(crate) fn settings_at(&self, line: usize) -> &Settings {
+        let after = self.cases.partition_point(|case| case.lines.end <= line);
+        let case = self
+            .cases
+            .get(after)
+            .filter(|case| case.lines.contains(&line));
+        case.map_or(&self.settings, |case| &case.settings)
     }
 
     /// For a document whose text could not be read.
@@ -71,7 +73,7 @@ impl Plan {
     }
 
     fn leave_only_stand_in(&mut self) {
-        let options = Arc::new(Options::new(&self.settings));
+        let options = Arc::new(Options::new(self.settings.block.clone(), 0));
         let task = Task::Skip("the document is invalid".to_owned());
         let mut step = Step::new(
             &self.source.path,
@@ -88,184 +90,134 @@ impl Plan {
             lines: 1..usize::MAX,
             ..GatheredCase::default()
         };
-        self.cases = vec![case_of(gathered, self, &Arc::default())];
+        self.cases = vec![case_of(
+            gathered,
+            Arc::clone(&self.settings),
+            self,
+            &Arc::default(),
+        )];
     }
 }
 
-impl Planner {
-    pub(crate) fn new(
-        settings: Arc<Settings>,
-        dialect: Dialect,
-        files: &SharedFiles,
-        errors: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let options = Options::new(&settings);
-        let setup = hooks(&files.setup, Kind::Setup, &options, errors);
-        let teardown = hooks(&files.teardown, Kind::Teardown, &options, errors);
-        for name in &settings.record {
-            if let Err(error) = mocks::check_name(name) {
-                errors.push(Diagnostic::new(error));
-            }
-        }
-        Self {
-            shared_mocks: mocks::shared(&files.mocks, errors),
-            settings,
-            dialect,
-            setup,
-            teardown,
-        }
+pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
+    let mut document = input.document;
+    let mut notes = Notes::default();
+    for (line, error) in document.errors.drain(..) {
+        notes.error(line, error);
     }
+    let mut settings = Arc::clone(&input.settings);
+    let conventions =
+        (input.markup == Markup::Cram).then(|| cram::adapt(Arc::make_mut(&mut settings)));
+    let options = Options::new(settings.block.clone(), 0);
+    let base = Context {
+        path: &input.source.path,
+        directory: input.absolute_path.parent().unwrap_or(Path::new("/")),
+        markup: input.markup,
+        hidden_options: Arc::new(options.for_scaffolding()),
+        options: Arc::new(options),
+        settings,
+        dialect: input.dialect,
+        actions: input.actions,
+    };
+    let sections = split::split(&document.items, &base, &mut notes);
+    let entries = attach::attach(document.items, &sections, &mut notes);
+    let settings = Arc::clone(&sections[0].1.settings);
 
-    pub(crate) fn plan(&self, input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
-        let mut document = input.document;
-        let mut notes = notes_of_reader(&mut document);
-        let mut settings = Arc::clone(&self.settings);
-        let mut options = Options::new(&settings);
-        let directory = input.absolute_path.parent().unwrap_or(Path::new("/"));
-        apply_sets(
-            &document,
-            directory,
-            &mut settings,
-            &mut options,
+    let replayed = Replayed::read(input.recording.as_ref(), &settings.sandbox.record, errors);
+    let mocked = input
+        .mocked_earlier
+        .clone()
+        .into_iter()
+        .chain(replayed.names())
+        .collect();
+    let (mut planned, mocked) =
+        plan_sections(&sections, entries, &mocked, input.shared, &mut notes);
+    let mut gathered = if settings.page.cases.is_some() {
+        gather::named(
+            &planned,
+            &input.source.path.display().to_string(),
             &mut notes,
-        );
-        if input.markup == Markup::Cram {
-            cram::adapt(Arc::make_mut(&mut settings), &mut options);
-        }
-        let context = Context {
-            path: &input.source.path,
-            settings: &settings,
-            hidden_options: Arc::new(options.for_scaffolding()),
-            options: Arc::new(options),
-            dialect: &self.dialect,
-            actions: input.actions,
-        };
-
-        let recording = input.recording.as_ref();
-        let initial = InitialMocks::read(&self.shared_mocks, recording, &settings.record, errors);
-        let mocked = &initial.names() | input.mocked_earlier;
-
-        let entries = attach::attach(document.items, &context, &mut notes);
-        let sections = split::split(entries, settings.cases);
-        let (mut sections, mocked) = plan_sections(sections, &mocked, &context, &mut notes);
-        let steps = sections.iter_mut().flat_map(|section| &mut section.steps);
-        page_files::plan_cats(steps.collect(), &settings);
-        let mut gathered = if settings.cases.is_some() {
-            let name = input.source.path.display().to_string();
-            gather::named(&sections, &name, &mut notes)
-        } else {
-            gather::whole(sections)
-        };
-        for case in &mut gathered {
-            let mut opening = initial.steps(case.name.as_deref(), &context);
-            opening.extend_from_slice(&self.setup);
-            case.steps.splice(..0, opening);
-            case.teardown.extend_from_slice(&self.teardown);
-        }
-
-        if let Some(line) = choose_workdir(&gathered, &mut settings) {
+        )
+    } else {
+        gather::whole(std::mem::take(&mut planned))
+    };
+    let mut own_settings = Vec::new();
+    for case in &mut gathered {
+        let context = &sections[case.section].1;
+        let shared = (input.shared)(&context.settings);
+        let mut opening = replayed.steps(&shared.mocks, case.name.as_deref(), context);
+        opening.extend_from_slice(&shared.setup);
+        case.steps.splice(..0, opening);
+        case.teardown.extend_from_slice(&shared.teardown);
+        page_files::plan_cats(&mut case.steps, &context.settings);
+        let mut settings = Arc::clone(&context.settings);
+        if let Some(line) = choose_workdir(case, &mut settings) {
             errors.push(Diagnostic::at(
                 &input.source.path,
                 line,
                 PlanError::PageFilesInPlace,
             ));
         }
-        let is_invalid = notes.finish(&input.source.path, input.markup);
-        let mut plan = Plan {
-            source: input.source,
-            absolute_path: input.absolute_path,
-            markup: input.markup,
-            cases: Vec::new(),
-            recording: input.recording,
-            notes,
-            allows: settings.allow[self.settings.allow.len()..].to_vec(),
-            turns_sandbox_on: settings.sandbox && !self.settings.sandbox,
-            settings,
-            mocked,
-        };
-        let anchors = Arc::from(document.anchors);
-        plan.cases = gathered
-            .into_iter()
-            .map(|case| case_of(case, &plan, &anchors))
-            .collect();
-        if is_invalid {
-            plan.leave_only_stand_in();
-        }
-        plan
+        own_settings.push(settings);
     }
-}
 
-/// The files of `--setup` or `--teardown`, each as one script.
-fn hooks(
-    files: &[Source],
-    kind: Kind,
-    options: &Options,
-    errors: &mut Vec<Diagnostic>,
-) -> Vec<Step> {
-    let options = Arc::new(options.for_scaffolding());
-    let mut steps = Vec::new();
-    for file in files {
-        match script::parse(file.content()) {
-            Ok(commands) => {
-                let task = Task::Run(Run::script(commands, 1, ExitPolicy::Code(0)));
-                let mut step = Step::new(&file.path, 1, kind, kind.name(), &options, task);
-                step.from_settings = true;
-                steps.push(step);
-            }
-            Err((index, error)) => errors.push(Diagnostic::at(&file.path, index + 1, error)),
-        }
+    let is_invalid = notes.finish(&input.source.path);
+    let mut plan = Plan {
+        turns_sandbox_on: !input.settings.sandbox.is_on
+            && own_settings.iter().any(|own| own.sandbox.is_on),
+        source: input.source,
+        absolute_path: input.absolute_path,
+        markup: input.markup,
+        cases: Vec::new(),
+        recording: input.recording,
+        notes,
+        settings,
+        mocked,
+    };
+    let anchors = Arc::from(document.anchors);
+    for (gathered, settings) in gathered.into_iter().zip(own_settings) {
+        let mut case = case_of(gathered, settings, &plan, &anchors);
+        case.conventions = conventions.clone().unwrap_or(case.conventions);
+        plan.cases.push(case);
     }
-    steps
-}
-
-fn notes_of_reader(document: &mut Document) -> Notes {
-    let mut notes = Notes::default();
-    for (line, error) in document.errors.drain(..) {
-        notes.error(line, error);
+    if is_invalid {
+        plan.leave_only_stand_in();
     }
-    notes
-}
-
-/// A `set` holds for the whole document, wherever it stands.
-fn apply_sets(
-    document: &Document,
-    directory: &Path,
-    settings: &mut Arc<Settings>,
-    options: &mut Options,
-    notes: &mut Notes,
-) {
-    for item in &document.items {
-        if let Item::Directive(directive) = item
-            && directive.verb == Verb::Set
-        {
-            for error in options.apply_set(directive, Arc::make_mut(settings), directory) {
-                notes.error(directive.line, error);
-            }
-        }
-    }
+    plan
 }
 
 /// Also returns what is mocked at the end of the last section.
 fn plan_sections(
-    sections: Vec<Section>,
-    mocked_at_start: &BTreeSet<String>,
-    context: &Context,
+    sections: &[(Section, Context)],
+    entries: Vec<Vec<Entry>>,
+    mocked_at_start: &Mocked,
+    shared: &dyn Fn(&Settings) -> Arc<Shared>,
     notes: &mut Notes,
-) -> (Vec<PlannedSection>, BTreeSet<String>) {
+) -> (Vec<PlannedSection>, Mocked) {
     let mut planned = Vec::new();
-    let mut mocked_after: Vec<BTreeSet<String>> = Vec::new();
-    for section in sections {
-        let inherited = match section.parent {
-            Some(parent) => &mocked_after[parent],
-            None => mocked_at_start,
-        };
-        let mut scope = Scope::new(context, inherited.clone());
-        section::plan(section.entries, &mut scope, notes);
+    let mut mocked_after: Vec<Mocked> = Vec::new();
+    for ((section, context), entries) in sections.iter().zip(entries) {
+        let mut mocked = section
+            .parent
+            .map_or(mocked_at_start, |parent| &mocked_after[parent])
+            .clone();
+        if section.parent.is_none_or(|parent| {
+            sections[parent].1.settings.sandbox.mocks != context.settings.sandbox.mocks
+        }) {
+            mocked.extend(
+                shared(&context.settings)
+                    .mocks
+                    .iter()
+                    .map(|mock| (mock.name.clone(), Double::Logged)),
+            );
+        }
+        let mut scope = Scope::new(context, mocked);
+        section::plan(entries, &mut scope, notes);
         mocked_after.push(scope.mocked);
         planned.push(PlannedSection {
             parent: section.parent,
-            title: section.title,
-            lines: section.lines,
+            title: section.title.clone(),
+            lines: section.lines.clone(),
             steps: scope.steps,
             teardown: scope.teardown,
         });
@@ -275,30 +227,31 @@ fn plan_sections(
 
 /// Regions and cases expect an empty directory. Returns a line if the page's files would land in
 /// the project.
-fn choose_workdir(cases: &[GatheredCase], settings: &mut Arc<Settings>) -> Option<usize> {
-    let steps = || cases.iter().flat_map(|case| &case.steps);
-    let wants_temp = settings.cases.is_some() || steps().any(|step| step.kind == Kind::Region);
-    if settings.workdir.is_none() && wants_temp {
-        Arc::make_mut(settings).workdir = Some(Workdir::Temp);
+fn choose_workdir(case: &GatheredCase, settings: &mut Arc<Settings>) -> Option<usize> {
+    let wants_temp =
+        settings.page.cases.is_some() || case.steps.iter().any(|step| step.kind == Kind::Region);
+    if settings.sandbox.workdir.is_none() && wants_temp {
+        Arc::make_mut(settings).sandbox.workdir = Some(Workdir::Temp);
     }
-    let is_exposed = !settings.page_files.is_empty() && !settings.has_throwaway_directory();
-    let first = steps().find(|step| step.kind.is_check());
+    let is_exposed =
+        !settings.page.page_files.is_empty() && !settings.sandbox.has_throwaway_directory();
+    let first = case.steps.iter().find(|step| step.kind.is_check());
     first.filter(|_| is_exposed).map(|step| step.line)
 }
 
-fn case_of(gathered: GatheredCase, plan: &Plan, anchors: &Arc<[String]>) -> Case {
-    let settings = Arc::clone(&plan.settings);
+fn case_of(
+    gathered: GatheredCase,
+    settings: Arc<Settings>,
+    plan: &Plan,
+    anchors: &Arc<[String]>,
+) -> Case {
     let mut part = Part::new(plan.source.clone(), plan.absolute_path.clone(), settings);
     part.steps = gathered.steps;
     part.steps.shrink_to_fit();
     part.teardown = gathered.teardown;
-    part.allows = plan.allows.clone();
     part.anchors = Arc::clone(anchors);
     let mut case = Case::new(part);
     case.name = gathered.name.map(Arc::from);
     case.lines = gathered.lines;
-    if plan.markup == Markup::Cram {
-        case.conventions = Arc::new(cram::conventions());
-    }
     case
 }

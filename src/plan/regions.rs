@@ -81,7 +81,7 @@ pub(crate) fn name(
         );
         return None;
     }
-    let mut marks = if marks.apply_to_region() {
+    let marks = if marks.apply_to_region() {
         std::mem::take(marks)
     } else {
         Marks::default()
@@ -90,7 +90,7 @@ pub(crate) fn name(
         name,
         region,
         action,
-        options: marks.take_options(&context.options),
+        options: marks.options(context, notes),
         skip: marks.skip,
     })
 }
@@ -116,5 +116,7 @@ pub(crate) fn plan(named: NamedRegion, scope: &mut Scope, notes: &mut Notes) {
             Err(error) => Task::Fail(error.to_string()),
         }
     };
-    scope.push(line, Kind::Region, label.trim_end(), &named.options, task);
+    let mut step = scope.step(line, Kind::Region, label.trim_end(), &named.options, task);
+    step.action = Some(named.name);
+    scope.steps.push(step);
 }

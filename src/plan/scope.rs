@@ -1,21 +1,53 @@
 //! What the passes of one document read, and the steps that they collect for one section of it.
 
-use std::collections::BTreeSet;
+use super::Mocked;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ActionCatalog, Dialect, Kind, Options, Step, Task};
-use crate::settings::Settings;
+use super::{ActionCatalog, Dialect, Kind, Notes, Options, Step, Task};
+use crate::document::Markup;
+use crate::settings::{Assignment, Origin, Settings, directive};
 
-/// What holds for a whole document, once its `set` directives are applied.
+/// What holds in one section, once the `set` directives are applied.
+#[derive(Clone)]
 pub(crate) struct Context<'a> {
     pub path: &'a Arc<Path>,
-    pub settings: &'a Settings,
+    /// The document's, where the relative paths of its directives start.
+    pub directory: &'a Path,
+    pub markup: Markup,
+    pub settings: Arc<Settings>,
     pub options: Arc<Options>,
     /// For steps that readers do not see.
     pub hidden_options: Arc<Options>,
     pub dialect: &'a Dialect,
     pub actions: &'a ActionCatalog,
+}
+
+impl Context<'_> {
+    pub(crate) fn settings_with(&self, assignments: &[Assignment], notes: &mut Notes) -> Settings {
+        let mut settings = Settings::clone(&self.settings);
+        for (origin, error) in directive::apply(assignments, &mut settings, self.directory) {
+            if let Origin::Directive { line } = origin {
+                notes.error(line, error);
+            }
+        }
+        settings
+    }
+
+    /// For the section that starts at `line`.
+    pub(crate) fn with(&self, assignments: &[Assignment], line: usize, notes: &mut Notes) -> Self {
+        if assignments.is_empty() {
+            return self.clone();
+        }
+        let settings = self.settings_with(assignments, notes);
+        let options = Options::new(settings.block.clone(), line);
+        Self {
+            hidden_options: Arc::new(options.for_scaffolding()),
+            options: Arc::new(options),
+            settings: Arc::new(settings),
+            ..self.clone()
+        }
+    }
 }
 
 /// The steps of one section, so far.
@@ -24,12 +56,12 @@ pub(crate) struct Scope<'a> {
     pub steps: Vec<Step>,
     pub teardown: Vec<Step>,
     /// The commands that are mocked or spied on at this place.
-    pub mocked: BTreeSet<String>,
+    pub mocked: Mocked,
     pub heading: Option<Arc<str>>,
 }
 
 impl<'a> Scope<'a> {
-    pub(crate) fn new(context: &'a Context<'a>, mocked: BTreeSet<String>) -> Self {
+    pub(crate) fn new(context: &'a Context<'a>, mocked: Mocked) -> Self {
         Self {
             context,
             steps: Vec::new(),

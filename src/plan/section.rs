@@ -23,5 +23,5 @@ pub(crate) fn plan(entries: Vec<Entry>, scope: &mut Scope, notes: &mut Notes) {
             }
         }
     }
-    page_files::plan_editors(&mut scope.steps, scope.context.settings);
+    page_files::plan_editors(&mut scope.steps, &scope.context.settings);
 }

@@ -52,7 +52,12 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
     if let Some(reason) = &marks.skip {
         return Content::Skipped(reason.clone());
     }
-    if !marks.names_block() && !context.dialect.blocks.selects(block, context.settings) {
+    if !marks.names_block()
+        && !context
+            .dialect
+            .blocks
+            .selects(block, &context.settings.page)
+    {
         return Content::Unselected;
     }
     if let Some(reason) = &block.left_out {
@@ -68,7 +73,7 @@ pub(crate) fn read(block: &Block, marks: &Marks, options: &Options, context: &Co
         one_line::parse(text).map(session)
     } else if session::has_prompt(text, prompts) {
         session::parse(text, prompts).map(session)
-    } else if marks.names_block() || context.settings.scripts {
+    } else if marks.names_block() || context.settings.page.scripts {
         script(block, prompts)
     } else if text.lines().any(has_indented_prompt) {
         let index = opening_line(block, prompts).map_or(0, |(index, _)| index);

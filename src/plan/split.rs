@@ -1,10 +1,17 @@
-//! The second pass: cuts a document's entries into sections, by their headings.
+//! The first pass: cuts a document into sections by its headings, each with its own settings.
 //!
 //! Without `--cases`, a document is one section.
 
 use std::ops::Range;
 
-use super::attach::Entry;
+use super::Notes;
+use super::scope::Context;
+use crate::document::{Item, Verb};
+use crate::settings::table::Scope;
+use crate::settings::{Assignment, directive};
+
+/// These say how to read the document, so they hold for all of it wherever they stand.
+const FOR_READING: [&str; 3] = ["cases", "syntax", "cram-indent"];
 
 /// A heading, and what stands under it before its first subsection.
 pub(crate) struct Section {
@@ -13,26 +20,62 @@ pub(crate) struct Section {
     pub title: Option<String>,
     /// Up to the next section, whether that is inside this one or not.
     pub lines: Range<usize>,
-    pub entries: Vec<Entry>,
     level: u8,
+    /// Whether it has code and no subsection, so that a `set` in it is its own.
+    is_case: bool,
+    /// How many of the document's items it has.
+    pub length: usize,
 }
 
-/// The sections in the order of the document. A case keeps the deeper headings that it has.
-pub(crate) fn split(entries: Vec<Entry>, case_level: Option<u8>) -> Vec<Section> {
-    let mut sections = vec![Section {
-        parent: None,
-        title: None,
-        lines: 1..usize::MAX,
-        entries: Vec::new(),
-        level: 0,
-    }];
-    let Some(case_level) = case_level else {
-        sections[0].entries = entries;
-        return sections;
+/// The sections in the order of the document, each with what holds in it.
+pub(crate) fn split<'a>(
+    items: &[Item],
+    base: &Context<'a>,
+    notes: &mut Notes,
+) -> Vec<(Section, Context<'a>)> {
+    let mut sets = Vec::new();
+    for item in items {
+        if let Item::Directive(set) = item
+            && set.verb == Verb::Set
+        {
+            let mut errors = Vec::new();
+            let assignments = directive::read(set, Scope::Document, &mut errors);
+            sets.extend(assignments.into_iter().map(|one| (set.line, one)));
+            notes.errors_at(set.line, errors);
+        }
+    }
+    let is_for_reading =
+        |(_, one): &mut (usize, Assignment)| FOR_READING.contains(&one.setting.name);
+    let for_reading = Vec::from_iter(sets.extract_if(.., is_for_reading).map(|(_, one)| one));
+    let base = base.with(&for_reading, 0, notes);
+    let sections = sections(items, base.settings.page.cases);
+    let mut own = vec![Vec::new(); sections.len()];
+    for (line, assignment) in sets {
+        let index = sections.partition_point(|section| section.lines.start <= line) - 1;
+        own[if sections[index].is_case { index } else { 0 }].push(assignment);
+    }
+    let whole = base.with(&std::mem::take(&mut own[0]), 0, notes);
+    let with_context = |(section, own): (Section, Vec<_>)| {
+        let context = whole.with(&own, section.lines.start, notes);
+        (section, context)
     };
-    for entry in entries {
+    sections.into_iter().zip(own).map(with_context).collect()
+}
+
+/// A case keeps the deeper headings that it has.
+fn sections(items: &[Item], case_level: Option<u8>) -> Vec<Section> {
+    let section = |parent, title, line, level| Section {
+        parent,
+        title,
+        lines: line..usize::MAX,
+        level,
+        is_case: false,
+        length: 0,
+    };
+    let mut sections = vec![section(None, None, 1, 0)];
+    for item in items {
         let mut current = sections.len() - 1;
-        if let Entry::Heading(heading) = &entry
+        if let (Item::Heading(heading), Some(case_level)) = (item, case_level)
             && (sections[current].level != case_level || heading.level <= case_level)
         {
             sections[current].lines.end = heading.line;
@@ -41,17 +84,18 @@ pub(crate) fn split(entries: Vec<Entry>, case_level: Option<u8>) -> Vec<Section>
             {
                 current = parent;
             }
+            sections[current].is_case = false;
             let words: Vec<_> = heading.text.split_whitespace().collect();
-            sections.push(Section {
-                parent: Some(current),
-                title: Some(words.join(" ")),
-                lines: heading.line..usize::MAX,
-                entries: Vec::new(),
-                level: heading.level,
-            });
+            sections.push(section(
+                Some(current),
+                Some(words.join(" ")),
+                heading.line,
+                heading.level,
+            ));
             current = sections.len() - 1;
         }
-        sections[current].entries.push(entry);
+        sections[current].length += 1;
+        sections[current].is_case |= matches!(item, Item::Block(_) | Item::Region(_));
     }
     sections
 }

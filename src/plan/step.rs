@@ -21,7 +21,9 @@ pub(crate) struct Step {
     pub line: usize,
     pub heading: Option<Arc<str>>,
     pub kind: Kind,
-    /// The command, or a line that says what the step does. A region's starts with its action.
+    /// The action of a region, even of one that is skipped.
+    pub action: Option<String>,
+    /// The command, or a line that says what the step does.
     pub label: Arc<str>,
     pub options: Arc<Options>,
     pub task: Task,
@@ -224,6 +226,7 @@ impl Step {
                 _ => Vec::new(),
             },
             is_unasked_skip: false,
+            action: None,
             block: line,
             block_text: None,
             file: Arc::clone(file),
@@ -301,24 +304,18 @@ impl Step {
 
     pub(crate) fn needs_terminal(&self) -> bool {
         match &self.task {
-            Task::Region(task) if self.action_name() == Some("shell/command-with-input") => {
+            Task::Region(task) if self.action.as_deref() == Some("shell/command-with-input") => {
                 task.manner.input == Input::Terminal
             }
             _ => self.options.tty,
         }
     }
 
-    /// The action of a region, even of one that is skipped.
-    pub(crate) fn action_name(&self) -> Option<&str> {
-        let name = self.label.split(' ').next();
-        name.filter(|_| self.kind == Kind::Region)
-    }
-
     /// Whether a reader sees a command here, so that "it prints" below can only mean this one.
     pub(crate) fn shows_command(&self) -> bool {
         matches!(self.kind, Kind::Command | Kind::Script | Kind::Block)
             || matches!(
-                self.action_name(),
+                self.action.as_deref(),
                 Some("shell/command" | "shell/command-with-input" | "shell/server")
             )
     }

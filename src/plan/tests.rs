@@ -1,25 +1,18 @@
 //! Text to steps. A step is shown as `LINE KIND LABEL`, with what it expects after an arrow.
 
-use std::collections::BTreeSet;
+use super::Mocked;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ActionCatalog, Dialect, Plan, PlanInput, Planner, SharedFiles, Source, Step, Task};
+use super::{ActionCatalog, Dialect, Plan, PlanInput, Source, Step, Task};
 use crate::document::{Markup, ReadOptions};
 use crate::settings::Settings;
 
 /// The plan of a Markdown document under `<!-- shimdoc set OPTIONS -->`, or its errors.
 fn try_plan(options: &str, text: &str) -> Result<Plan, Vec<String>> {
-    // The directive goes last, so that lines are counted as in `text`.
-    let text = format!("{text}\n<!-- shimdoc set language=sh {options} -->\n");
+    // The directive goes last, so that lines are counted as in `text`, and in no case.
+    let text = format!("{text}\n# Settings\n<!-- shimdoc set language=sh {options} -->\n");
     let mut errors = Vec::new();
-    let settings = Arc::new(Settings::defaults());
-    let planner = Planner::new(
-        settings,
-        Dialect::default(),
-        &SharedFiles::default(),
-        &mut errors,
-    );
     let input = PlanInput {
         document: Markup::Markdown.read(&text, &ReadOptions::default()),
         source: Source {
@@ -29,10 +22,13 @@ fn try_plan(options: &str, text: &str) -> Result<Plan, Vec<String>> {
         absolute_path: "/doc.md".into(),
         markup: Markup::Markdown,
         recording: None,
+        settings: Arc::new(Settings::defaults()),
+        dialect: &Dialect::default(),
+        shared: &|_| Arc::default(),
         actions: &ActionCatalog::default(),
-        mocked_earlier: &BTreeSet::new(),
+        mocked_earlier: &Mocked::new(),
     };
-    let plan = planner.plan(input, &mut errors);
+    let plan = super::plan(input, &mut errors);
     errors.extend(plan.notes.invalid.iter().flat_map(|one| one.errors.clone()));
     if errors.is_empty() {
         Ok(plan)
@@ -296,7 +292,7 @@ fn an_option_is_refused_with_its_cause() {
         ("run cases=2", "applies to a whole document"),
         ("run mach=exact", "did you mean `match`"),
         ("set cases=7", "from 1 to 6"),
-        ("set sandbox=off", "never off"),
+        ("set sandbox=off", "only tighten"),
         ("set 'prompt=a", "never closed"),
     ] {
         let text = format!("<!-- shimdoc {directive} -->\n```sh\n$ a\n```");

@@ -83,7 +83,7 @@ pub(super) fn worded(colour: Style, label: &str, diagnostic: &Diagnostic) -> Str
 
 /// An error may quote a setting, and comes before any run has a masker.
 pub(crate) fn masked(mut errors: Vec<Diagnostic>, settings: &Settings) -> Vec<Diagnostic> {
-    let masker = settings.masker(Vec::new());
+    let masker = settings.sandbox.masker(Vec::new());
     for error in &mut errors {
         masker.mask_text(&mut error.message);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,6 +23,12 @@ pub(crate) struct DocumentReport {
     pub(crate) skipped_links: BTreeMap<SkipReason, usize>,
     /// If so, each warning is among the steps too, as a failure.
     pub(crate) is_strict: bool,
+    /// The commands that the document itself allows.
+    pub(crate) allows: Vec<String>,
+    pub(crate) turned_sandbox_on: bool,
+    pub(crate) replayed: Option<PathBuf>,
+    /// The file, and how many calls went into it.
+    pub(crate) recorded: Option<(PathBuf, usize)>,
 }
 
 pub(crate) struct CaseReport {

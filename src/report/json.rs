@@ -241,7 +241,7 @@ impl Reporter for Json {
                 .layers
                 .as_ref()
                 .map(|layers| common_layers(&[layers])),
-            allows: &result.allows,
+            allows: &document.allows,
             warnings: warnings.collect(),
             steps: result
                 .steps

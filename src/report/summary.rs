@@ -204,8 +204,8 @@ impl Summary {
 
     fn add_sandbox(&mut self, document: &DocumentReport) {
         let result = &document.result;
-        self.replayed.extend(result.replayed.clone());
-        self.recorded.extend(result.recorded.clone());
+        self.replayed.extend(document.replayed.clone());
+        self.recorded.extend(document.recorded.clone());
         if let Some(names) = &mut self.audited {
             names.extend(result.audited.iter().cloned());
         }
@@ -219,12 +219,12 @@ impl Summary {
                 documents: 1,
             }),
         }
-        if result.turned_sandbox_on {
+        if document.turned_sandbox_on {
             self.sandboxed_by_document.push(Arc::clone(&result.path));
         }
-        if layers.stubs && !result.allows.is_empty() {
+        if layers.stubs && !document.allows.is_empty() {
             self.allowed_by_document
-                .insert(Arc::clone(&result.path), result.allows.clone());
+                .insert(Arc::clone(&result.path), document.allows.clone());
         }
     }
 

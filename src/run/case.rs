@@ -86,7 +86,7 @@ impl<'a> CaseRunner<'a> {
         }
         result.mask(&self.masker);
         if self.case.conventions.stops_at_first_failure
-            && !part.settings.keep_going
+            && !part.settings.page.keep_going
             && let Some(failed) = result.steps.iter().find(|step| step.has_failed())
         {
             self.stop.get_or_insert(Stop::By(failed.place()));
@@ -195,7 +195,7 @@ impl<'a> CaseRunner<'a> {
             });
         }
         let mut result = steps.run(step, index, part);
-        let must_stop = stops_case(step, &result, self.case);
+        let must_stop = stops_case(step, &result, part, self.case);
         let wants_debugging =
             self.case.settings.debug_shell && result.has_failed() && !self.has_debugged;
         if wants_debugging && steps.executor.can_go_on() && !interrupt::happened() {
@@ -255,7 +255,7 @@ impl<'a> CaseRunner<'a> {
     fn close(&mut self, part: &Part, result: &mut DocumentResult) -> Option<Ending> {
         let mut executor = self.steps.take()?.executor;
         let last_options = part.steps.last().map(|step| &step.options);
-        let timeout = last_options.map_or(part.settings.timeout, |options| options.timeout);
+        let timeout = last_options.map_or(part.settings.block.timeout, |options| options.timeout);
         let matters = self.stop.is_none() && ending::skip_status(part).is_some();
         if matters {
             executor.shell().reset_status();
@@ -288,12 +288,12 @@ fn note_calls(report: CallReport, result: &mut DocumentResult) -> Masker {
 }
 
 /// Whether the steps after this one are left not run.
-fn stops_case(step: &Step, result: &StepResult, case: &Case) -> bool {
+fn stops_case(step: &Step, result: &StepResult, part: &Part, case: &Case) -> bool {
     if result.failures().iter().any(Failure::derails) {
         return true;
     }
     let will_be_updated = case.settings.update_status && result.revision.is_some();
-    if case.settings.keep_going || will_be_updated {
+    if part.settings.page.keep_going || will_be_updated {
         return false;
     }
     let survives_wrong_status = step

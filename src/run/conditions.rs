@@ -1,29 +1,29 @@
 //! Whether `os=` and `requires=` let a step run.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::executor::Executor;
-use crate::plan::Options;
+use crate::plan::{Options, Step};
 use crate::settings::values::Choice;
 
 #[derive(Default)]
 pub(super) struct Conditions {
-    /// By the address of a block's options, so that all its commands run or none.
-    skip_reasons: HashMap<*const Options, Option<String>>,
+    /// By the place of a block's options, so that all its commands run or none.
+    skip_reasons: HashMap<(Arc<Path>, usize), Option<String>>,
 }
 
 impl Conditions {
-    /// Why the steps with these options do not apply here.
-    pub(super) fn skip_reason(
-        &mut self,
-        options: &Arc<Options>,
-        executor: &mut Executor,
-    ) -> Option<String> {
+    /// Why the step does not apply here.
+    pub(super) fn skip_reason(&mut self, step: &Step, executor: &mut Executor) -> Option<String> {
+        let options = &step.options;
         if !options.is_conditional() {
             return None;
         }
-        let known = self.skip_reasons.entry(Arc::as_ptr(options));
+        let known = self
+            .skip_reasons
+            .entry((Arc::clone(&step.file), options.line));
         known.or_insert_with(|| unmet(options, executor)).clone()
     }
 }

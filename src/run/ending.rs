@@ -1,4 +1,4 @@
-//! What the end of the shell means to a document whose commands may end it, as a cram test's may.
+//! What the end of the shell means to a document whose commands may end it.
 
 use bstr::ByteSlice;
 

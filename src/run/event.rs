@@ -1,7 +1,7 @@
 //! What happened, as data. Only reporters turn it into text.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
@@ -57,13 +57,6 @@ pub(crate) struct DocumentResult {
     pub recorded_calls: Recorded,
     /// Which mocks and rules answered.
     pub usage: Usage,
-
-    // The driver fills in the rest.
-    pub allows: Vec<String>,
-    pub turned_sandbox_on: bool,
-    pub replayed: Option<PathBuf>,
-    /// The file, and how many calls went into it.
-    pub recorded: Option<(PathBuf, usize)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -235,10 +228,6 @@ impl DocumentResult {
             audited: BTreeSet::new(),
             recorded_calls: Recorded::default(),
             usage: Usage::default(),
-            allows: Vec::new(),
-            turned_sandbox_on: false,
-            replayed: None,
-            recorded: None,
         }
     }
 

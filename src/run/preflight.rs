@@ -32,6 +32,6 @@ fn missing_node(part: &Part) -> Option<Diagnostic> {
     if find_node().is_some() {
         return None;
     }
-    let region = format!("the region `{}`", step.action_name()?);
+    let region = format!("the region `{}`", step.action.as_ref()?);
     Some(Diagnostic::at(&step.file, step.line, needs_node(&region)))
 }

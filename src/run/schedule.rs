@@ -53,7 +53,11 @@ fn jobs(cases: &[&Case], context: &RunContext) -> usize {
 /// The case's working directory, if another case may use it too.
 fn shared_directory(case: &Case, context: &RunContext) -> Option<PathBuf> {
     let first = case.first_to_run()?;
-    let directory = lasting_directory(&case.settings, context.directory, &first.absolute_path)?;
+    let directory = lasting_directory(
+        &case.settings.sandbox,
+        context.directory,
+        &first.absolute_path,
+    )?;
     Some(directory.canonicalize().unwrap_or(directory))
 }
 

@@ -111,7 +111,7 @@ impl<'a> StepRunner<'a> {
         let executor = &mut self.executor;
         // A hook of the whole run may still need its mocks.
         if step.kind != Kind::Mock
-            && let Some(reason) = self.conditions.skip_reason(&step.options, executor)
+            && let Some(reason) = self.conditions.skip_reason(step, executor)
         {
             return Ok(StepOutcome::skipped(reason));
         }
@@ -169,8 +169,8 @@ impl<'a> StepRunner<'a> {
             }
         }
         let must_move = !step.moves.is_empty()
-            && !self.settings.has_throwaway_directory()
-            && !self.settings.keep_going;
+            && !self.settings.sandbox.has_throwaway_directory()
+            && !self.settings.page.keep_going;
         let before = must_move.then(|| self.executor.current_dir());
         let mut outcome = self
             .commands
@@ -258,7 +258,7 @@ impl<'a> StepRunner<'a> {
             result.label = place.label;
         }
         let has_output = !outcome.output.is_empty() || !outcome.other_output.is_empty();
-        if result.has_failed() || has_output && (self.settings.verbose || outcome.is_log) {
+        if result.has_failed() || has_output && (self.settings.output.verbose || outcome.is_log) {
             let masker = self
                 .executor
                 .masker(&[&outcome.output, &outcome.other_output]);

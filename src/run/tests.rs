@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::*;
 use crate::plan::{Case, Conventions, Kind, Options, Part, Run, Source, Step, Task};
@@ -11,11 +10,9 @@ use crate::settings::values::{ExitPolicy, Workdir};
 use crate::syntax::script::Command;
 
 fn settings() -> Arc<Settings> {
-    Arc::new(Settings {
-        workdir: Some(Workdir::Temp),
-        timeout: Duration::from_secs(120),
-        ..Settings::default()
-    })
+    let mut settings = Settings::defaults();
+    settings.sandbox.workdir = Some(Workdir::Temp);
+    Arc::new(settings)
 }
 
 /// A step for each command, on the lines from 1.
@@ -26,7 +23,7 @@ fn part(name: &str, commands: &[&str]) -> Part {
         text: Arc::default(),
     };
     let mut part = Part::new(source, Path::new("/").join(name), settings());
-    let options = Arc::new(Options::new(&part.settings));
+    let options = Arc::new(Options::new(part.settings.block.clone(), 0));
     for (line, text) in (1..).zip(commands) {
         let run = Run::command(line, Command::new((*text).to_owned()), ExitPolicy::Code(0));
         part.steps.push(Step::new(

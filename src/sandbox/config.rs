@@ -5,26 +5,37 @@ use std::sync::Arc;
 
 use super::SandboxError;
 use super::search_path::find_shell;
-use crate::settings::Settings;
+use crate::settings::SandboxSettings;
 
 #[derive(Debug, Clone)]
 pub(crate) struct SandboxConfig {
-    pub settings: Arc<Settings>,
+    pub settings: SandboxSettings,
     /// The directory that shimdoc was started in.
     pub project: PathBuf,
     /// The absolute path that gives `TESTDIR` and `TESTFILE`.
     pub test_file: PathBuf,
-    /// An audit must find what the settings allow too, so it lets only these pass unlisted.
-    pub allowed_by_document: Vec<String>,
     /// Without mocks or stubs, there are no shims and PATH stays as it is.
     pub has_mocks: bool,
     /// Every command that may be made absent later. PATH must be prepared for them from the start.
     pub absent_names: Vec<String>,
     pub profile: Profile,
+    pub layout: Option<Layout>,
     /// The texts of the documents. What they spell is no secret.
     pub pages: Vec<Arc<String>>,
     /// The text and the value of each `--replace` of any step.
     pub placeholders: Vec<(String, String)>,
+}
+
+/// A throwaway directory as another tool lays it out: it holds `tmp`, and a working directory that
+/// is named after the test.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Layout {
+    /// The start of its name.
+    pub prefix: &'static str,
+    /// In a value, `{top}` is that directory and `{shell}` the shell.
+    pub variables: &'static [(&'static str, &'static str)],
+    /// In place of the one on PATH.
+    pub shell: Option<&'static str>,
 }
 
 /// What runs in the sandbox.
@@ -33,22 +44,20 @@ pub(crate) enum Profile {
     /// A document's shell.
     #[default]
     Document,
-    /// A shell with the variables and directories that cram gives its tests.
-    Cram,
     /// The command of `shimdoc exec`: someone else's test suite, which may bring fakes of its own.
     Exec,
 }
 
 impl SandboxConfig {
-    pub(crate) fn new(settings: Arc<Settings>, project: &Path, test_file: &Path) -> Self {
+    pub(crate) fn new(settings: SandboxSettings, project: &Path, test_file: &Path) -> Self {
         Self {
             settings,
             project: project.to_owned(),
             test_file: test_file.to_owned(),
-            allowed_by_document: Vec::new(),
             has_mocks: false,
             absent_names: Vec::new(),
             profile: Profile::Document,
+            layout: None,
             pages: Vec::new(),
             placeholders: Vec::new(),
         }
@@ -56,10 +65,10 @@ impl SandboxConfig {
 
     /// The program that `settings.shell` stands for.
     pub(super) fn shell(&self) -> Result<PathBuf, SandboxError> {
-        if self.profile == Profile::Cram && !self.settings.shell_was_chosen {
-            return Ok(PathBuf::from("/bin/sh"));
+        match self.layout.and_then(|layout| layout.shell) {
+            Some(path) => Ok(path.into()),
+            None => find_shell(self.settings.shell.unwrap_or_default()),
         }
-        find_shell(self.settings.shell)
     }
 
     pub(super) fn has_shims(&self) -> bool {

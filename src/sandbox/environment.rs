@@ -1,11 +1,13 @@
 //! The variables that a sandboxed process starts with, but for PATH.
 
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use super::SandboxConfig;
 use super::workdir::Workspace;
-use super::{Profile, SandboxConfig};
 
 /// Git sets these for its hooks. They would lead the commands of a page to the real repository,
 /// from any directory.
@@ -32,16 +34,6 @@ const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
 
 const CLEAN_VARIABLES: [(&str, &str); 3] =
     [("TZ", "UTC"), ("LANG", "C.UTF-8"), ("LC_ALL", "C.UTF-8")];
-
-const CRAM_VARIABLES: [(&str, &str); 7] = [
-    ("LANG", "C"),
-    ("LC_ALL", "C"),
-    ("LANGUAGE", "C"),
-    ("TZ", "GMT"),
-    ("COLUMNS", "80"),
-    ("CDPATH", ""),
-    ("GREP_OPTIONS", ""),
-];
 
 /// A version manager, whose programs fail under a fresh home unless a variable leads them to the
 /// real one.
@@ -124,8 +116,14 @@ impl Environment {
         environment.set_all(workspace.tmp().map(|tmp| ("TMPDIR", tmp)));
         if let Some(throwaway) = &workspace.throwaway {
             environment.leave_repository(throwaway.path());
-            if config.profile == Profile::Cram {
-                environment.imitate_cram(throwaway.path());
+            for (name, value) in config.layout.iter().flat_map(|layout| layout.variables) {
+                let top = throwaway.path().as_os_str().as_bytes();
+                let shell = config.shell().unwrap_or_default().into_os_string();
+                let value = value
+                    .as_bytes()
+                    .replace("{top}", top)
+                    .replace("{shell}", shell.as_bytes());
+                environment.set_all([(name, OsString::from_vec(value))]);
             }
         }
         if settings.has_stubs() {
@@ -157,12 +155,6 @@ impl Environment {
         {
             self.set_all([("GIT_CEILING_DIRECTORIES", above)]);
         }
-    }
-
-    fn imitate_cram(&mut self, throwaway: &Path) {
-        self.set_all(CRAM_VARIABLES);
-        self.set_all([("CRAMTMP", throwaway)]);
-        self.set_all(["TMPDIR", "TEMP", "TMP"].map(|name| (name, throwaway.join("tmp"))));
     }
 }
 

@@ -23,7 +23,7 @@ use crate::os::project::repository_root;
 use crate::os::text_file;
 use crate::os::{interrupt, processes};
 use crate::secret::is_secret_name;
-use crate::settings::Settings;
+use crate::settings::SandboxSettings;
 use crate::settings::values::{Choice, PathChanges};
 use crate::syntax::script;
 
@@ -134,7 +134,7 @@ impl Sandbox {
             bin_dirs: self.path.bin_dirs(),
             installed: self.path.installed().to_vec(),
             scene: redactor.scene.clone(),
-            ..Policy::new(self.settings(), &self.config.allowed_by_document)
+            ..Policy::new(self.settings())
         };
         let mocks = Mocks::create(root, self.directory(), redactor)?;
         let mirrors = Mirrors::new(root, &self.config.absent_names);
@@ -145,7 +145,7 @@ impl Sandbox {
         Ok(())
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &SandboxSettings {
         &self.config.settings
     }
 
@@ -271,9 +271,6 @@ impl Sandbox {
         let shell = self.config.shell()?;
         let mut command = self.command(&shell)?;
         command.envs(test_variables(&self.config.test_file));
-        if self.config.profile == Profile::Cram {
-            command.env("TESTSHELL", shell);
-        }
         Ok(command)
     }
 
@@ -285,7 +282,7 @@ impl Sandbox {
         let settings = self.settings();
         prelude::code(
             self.private_directory(),
-            settings.shell,
+            settings.shell.unwrap_or_default(),
             settings.path_changes,
         )
     }
@@ -295,7 +292,8 @@ impl Sandbox {
         // The kernel drops a listener that finds no free descriptor, and an exec without one fails
         // so.
         let is_guard = self.layers.guard && error.raw_os_error() == Some(libc::ENOSYS);
-        is_guard.then(|| SandboxError::NoRoomForGuard(self.settings().shell.name()))
+        is_guard
+            .then(|| SandboxError::NoRoomForGuard(self.settings().shell.unwrap_or_default().name()))
     }
 
     /// Says which block runs next, for refusals and warnings to name.
@@ -325,9 +323,9 @@ impl Sandbox {
 
     /// From now on allows what the `settings` of another document do. The calls so far must have
     /// been checked. A shell must then forget where it has found commands.
-    pub(crate) fn allow_as(&mut self, settings: &Settings, by_document: &[String]) {
+    pub(crate) fn allow_as(&mut self, settings: &SandboxSettings) {
         if let Some(shims) = &mut self.shims {
-            let changed = shims.change_names(Policy::new(settings, by_document));
+            let changed = shims.change_names(Policy::new(settings));
             self.is_safe &= changed
                 .and_then(|()| shims.refresh(&self.cache.stubs, &self.path))
                 .is_ok();

@@ -32,7 +32,7 @@ mod shims;
 mod tests;
 pub(crate) mod workdir;
 
-pub(crate) use config::{Profile, SandboxConfig};
+pub(crate) use config::{Layout, Profile, SandboxConfig};
 pub(crate) use confinement::may_have_refused;
 pub(crate) use environment::{test_variables, toolchain_variables};
 pub(crate) use error::SandboxError;

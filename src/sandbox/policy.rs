@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::mock::Scene;
 use crate::os::executable::is_executable;
-use crate::settings::Settings;
+use crate::settings::SandboxSettings;
 use crate::settings::values::NETWORK_GROUP;
 
 const FILE_NAME: &str = "policy";
@@ -41,7 +41,7 @@ pub(crate) fn is_baseline(name: &str) -> bool {
     BASELINE.split(' ').any(|known| known == name)
 }
 
-pub(crate) fn is_denied(settings: &Settings, name: &str) -> bool {
+pub(crate) fn is_denied(settings: &SandboxSettings, name: &str) -> bool {
     expand_groups(&settings.deny).contains(name)
 }
 
@@ -87,11 +87,12 @@ pub(crate) struct Policy {
 
 impl Policy {
     /// The names. The caller fills in the directories.
-    pub(super) fn new(settings: &Settings, allowed_by_document: &[String]) -> Self {
+    pub(super) fn new(settings: &SandboxSettings) -> Self {
         let (enforcement, named) = if settings.audit {
-            (Enforcement::Audit, allowed_by_document)
-        } else if settings.sandbox {
-            (Enforcement::Refuse, &settings.allow[..])
+            // An audit must find what the settings allow too.
+            (Enforcement::Audit, &settings.allowed_by_document)
+        } else if settings.is_on {
+            (Enforcement::Refuse, &settings.allow)
         } else {
             return Self::default();
         };
@@ -201,17 +202,17 @@ impl SharedPolicy {
 
 #[cfg(test)]
 mod tests {
-    use super::{BASELINE, BRINGS, NETWORK, Policy, Settings};
+    use super::{BASELINE, BRINGS, NETWORK, Policy, SandboxSettings};
 
     fn policy(allow: &str, deny: &str) -> Policy {
         let list = |names: &str| names.split_whitespace().map(str::to_owned).collect();
-        let settings = Settings {
-            sandbox: true,
+        let settings = SandboxSettings {
+            is_on: true,
             allow: list(allow),
             deny: list(deny),
-            ..Settings::default()
+            ..SandboxSettings::default()
         };
-        Policy::new(&settings, &[])
+        Policy::new(&settings)
     }
 
     #[test]

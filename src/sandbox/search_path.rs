@@ -12,7 +12,7 @@ use super::workdir::Workspace;
 use super::{SandboxError, shim};
 use crate::os::path::normalized;
 pub(super) use crate::os::path::real;
-use crate::settings::Settings;
+use crate::settings::SandboxSettings;
 use crate::settings::values::{Choice, ShellKind};
 
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -34,7 +34,7 @@ pub(super) struct SearchPath {
 }
 
 impl SearchPath {
-    pub(super) fn new(settings: &Settings, project: &Path, workspace: &Workspace) -> Self {
+    pub(super) fn new(settings: &SandboxSettings, project: &Path, workspace: &Workspace) -> Self {
         let named_bin_dirs = bin_dirs(settings, project, workspace);
         let original: Vec<_> = std::env::split_paths(&original_value(settings)).collect();
         let installed = absolute(original.iter().cloned());
@@ -129,7 +129,7 @@ pub(super) fn join(entries: impl IntoIterator<Item = PathBuf>) -> OsString {
 }
 
 /// PATH as it would be without shimdoc.
-fn original_value(settings: &Settings) -> OsString {
+fn original_value(settings: &SandboxSettings) -> OsString {
     match settings.env.iter().rfind(|(name, _)| name == "PATH") {
         Some((_, value)) => value.into(),
         None => std::env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into()),
@@ -166,7 +166,7 @@ pub(super) fn find_shell(kind: ShellKind) -> Result<PathBuf, SandboxError> {
 
 /// In the order of PATH. A relative one is looked for in a throwaway directory first, where a build
 /// would put it.
-fn bin_dirs(settings: &Settings, project: &Path, workspace: &Workspace) -> Vec<PathBuf> {
+fn bin_dirs(settings: &SandboxSettings, project: &Path, workspace: &Workspace) -> Vec<PathBuf> {
     let mut directories = Vec::new();
     for bin_dir in settings.bin_dirs.iter().rev() {
         if bin_dir.resolved.is_file() {

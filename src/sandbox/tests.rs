@@ -11,23 +11,19 @@ use std::sync::Arc;
 
 use super::{Finding, Sandbox, SandboxConfig, SandboxError};
 use crate::mock::{Mock, MockBody, MockChange};
-use crate::settings::Settings;
+use crate::settings::SandboxSettings;
 use crate::settings::values::{GuardMode, PathChanges, Workdir};
 use crate::syntax::script::Command;
 
-fn config(change: impl FnOnce(&mut Settings)) -> SandboxConfig {
-    let mut settings = Settings {
+fn config(change: impl FnOnce(&mut SandboxSettings)) -> SandboxConfig {
+    let mut settings = SandboxSettings {
         workdir: Some(Workdir::Temp),
         guard: GuardMode::Off,
         env: vec![("PATH".into(), "/usr/bin:/bin".into())],
-        ..Settings::default()
+        ..SandboxSettings::default()
     };
     change(&mut settings);
-    SandboxConfig::new(
-        Arc::new(settings),
-        Path::new("/"),
-        Path::new("/docs/test.md"),
-    )
+    SandboxConfig::new(settings, Path::new("/"), Path::new("/docs/test.md"))
 }
 
 fn create(config: SandboxConfig) -> Sandbox {
@@ -63,7 +59,7 @@ fn a_process_gets_the_directories_and_they_go_at_the_end() {
 
 #[test]
 fn only_what_is_not_allowed_has_a_stub() {
-    let sandbox = create(config(|settings| settings.sandbox = true));
+    let sandbox = create(config(|settings| settings.is_on = true));
     assert!(sh(&sandbox, "command -v rm").ends_with("/stubs/rm"));
     assert!(sh(&sandbox, "command -v gsutil").ends_with("/stubs/gsutil"));
     assert!(sh(&sandbox, "command -v cat").ends_with("/bin/cat"));
@@ -74,7 +70,7 @@ fn an_absent_command_is_hidden_until_it_is_unmocked() {
     for has_stubs in [false, true] {
         let mut sandbox = create(SandboxConfig {
             absent_names: vec!["rm".into()],
-            ..config(|settings| settings.sandbox = has_stubs)
+            ..config(|settings| settings.is_on = has_stubs)
         });
         let finds = |sandbox: &Sandbox| sh(sandbox, "command -v rm | wc -l | tr -d ' '");
         assert_eq!(finds(&sandbox), "1");
@@ -91,7 +87,7 @@ fn an_absent_command_is_hidden_until_it_is_unmocked() {
 
 #[test]
 fn damage_is_found_once_and_repaired() {
-    let mut sandbox = create(config(|settings| settings.sandbox = true));
+    let mut sandbox = create(config(|settings| settings.is_on = true));
     fs::remove_file(sandbox.private_directory().join("stubs")).unwrap();
     let check = sandbox.check();
     assert!(matches!(
@@ -106,7 +102,7 @@ fn damage_is_found_once_and_repaired() {
 #[test]
 fn a_followed_directory_takes_a_stubs_place_only_from_the_front() {
     let mut sandbox = create(config(|settings| {
-        settings.sandbox = true;
+        settings.is_on = true;
         settings.path_changes = PathChanges::Follow;
     }));
     let own = sandbox.directory().join("bin");
@@ -138,7 +134,7 @@ fn a_followed_directory_takes_a_stubs_place_only_from_the_front() {
 #[test]
 fn the_guard_reports_a_call_by_its_path() {
     let sandbox = create(config(|settings| {
-        settings.sandbox = true;
+        settings.is_on = true;
         settings.guard = GuardMode::Auto;
     }));
     if let Some(obstacle) = &sandbox.layers().guard_obstacle {

@@ -1,10 +1,12 @@
-//! What a run was asked to do, from flags, the environment and the rc file.
+//! What a run was asked to do, from flags, the environment, the rc file and directives.
 //!
-//! `table` declares each setting once, `values` reads their values, and `assignment` and `rc` bring
-//! them in from each source. The result is one plain [`Settings`], which later stages only read.
+//! `table` declares each setting once, `values` reads their values, and `assignment`, `rc` and
+//! `directive` bring them in from each source. The result is plain data, in `parts`.
 
 mod assignment;
+pub(crate) mod directive;
 mod isolation;
+mod parts;
 mod rc;
 mod setting;
 pub(crate) mod table;
@@ -12,84 +14,29 @@ pub(crate) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-pub(crate) use assignment::{Assignment, Origin, read_environment};
+pub(crate) use assignment::{Assignment, Origin, SettingError, read_environment};
 pub(crate) use isolation::Isolation;
+pub(crate) use parts::*;
 pub(crate) use rc::{
     FILE_NAME as RC_FILE_NAME, find as find_rc, parse as parse_rc, read as read_rc,
 };
-use table::SETTINGS;
-use values::{
-    BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
-    ShellKind, SiteName, Syntax, Workdir,
-};
+use table::{Given, SETTINGS};
 
 use crate::diagnostic::Diagnostic;
-use crate::expect::{Mode, Replacement};
-use crate::secret::Masker;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
-    pub languages: Vec<String>,
-    pub run_code_fences: bool,
-    pub run_code_blocks: bool,
-    pub scripts: bool,
-    pub skip_invalid: bool,
-    pub skip_commands: Vec<globset::GlobMatcher>,
-    pub includes: Vec<Exclude>,
-    pub excludes: Vec<Exclude>,
-    /// Nothing, to read each document by its extension.
-    pub syntax: Option<Syntax>,
-    pub cram_indent: usize,
-    /// The level of the headings that start cases.
-    pub cases: Option<u8>,
-    pub filters: Vec<String>,
-    pub failed: bool,
-    pub allow_empty: bool,
-    pub prompts: Vec<String>,
-    pub comments: Vec<String>,
-    pub output_languages: Vec<String>,
-    pub matching: Mode,
-    pub ellipsis: Option<String>,
-    pub tolerances: Vec<values::Tolerated>,
-    pub replacements: Vec<Replacement>,
-    pub page_files: Vec<PageFiles>,
-    pub strict: bool,
-    pub exit: ExitPolicy,
-    pub shell: ShellKind,
-    /// Otherwise a cram test has its own default.
-    pub shell_was_chosen: bool,
+    pub selection: SelectionSettings,
+    pub page: PageSettings,
+    pub block: BlockSettings,
+    pub sandbox: SandboxSettings,
+    pub links: LinkSettings,
+    pub output: OutputSettings,
     pub chain: bool,
-    pub tty: bool,
-    pub env: Vec<(String, String)>,
-    pub clean_env: bool,
-    pub keep_env: Vec<String>,
-    /// The last comes first on PATH.
-    pub bin_dirs: Vec<BinDir>,
-    pub timeout: Duration,
-    pub keep_going: bool,
     pub fail_fast: bool,
-    pub workdir: Option<Workdir>,
     pub jobs: Option<usize>,
     pub parallel: bool,
-    pub shard: Option<Shard>,
-    pub setup: Vec<PathBuf>,
-    pub teardown: Vec<PathBuf>,
-    pub sandbox: bool,
-    pub allow: Vec<String>,
-    pub deny: Vec<String>,
-    pub guard: GuardMode,
-    pub audit: bool,
-    pub path_changes: PathChanges,
-    pub isolation: Isolation,
-    pub isolate_write: Vec<PathBuf>,
-    pub mocks: Vec<PathBuf>,
-    pub record: Vec<String>,
-    pub links: bool,
-    pub online: bool,
-    pub site: SiteName,
-    pub ignored_links: Vec<globset::Glob>,
     pub update: bool,
     pub update_status: bool,
     pub review: bool,
@@ -97,22 +44,23 @@ pub(crate) struct Settings {
     pub write_baseline: bool,
     pub watch: bool,
     pub debug_shell: bool,
-    pub verbose: bool,
-    pub format: Format,
-    pub reports: Vec<(Format, PathBuf)>,
-    pub secrets: Vec<regex::bytes::Regex>,
-    pub color: Color,
+    /// The sections of the rc file, and then what outranks them.
+    for_documents: Arc<[Assignment]>,
 }
 
 impl Settings {
     pub(crate) fn defaults() -> Self {
         let mut settings = Self::default();
         for setting in SETTINGS {
-            if let Some(default) = setting.default {
-                let _ = (setting.apply)(&mut settings, default, Path::new(""));
+            if let Some(text) = setting.default {
+                let given = Given {
+                    text,
+                    base: Path::new(""),
+                    starts_list: false,
+                };
+                let _ = (setting.apply)(&mut settings, given);
             }
         }
-        settings.shell_was_chosen = false;
         settings
     }
 
@@ -123,48 +71,53 @@ impl Settings {
         directory: &Path,
         errors: &mut Vec<Diagnostic>,
     ) {
-        for assignment in assignments {
-            if assignment.is_replaced(assignments) {
-                // It has no effect, but a mistake in it is still reported.
-                assignment.apply(&mut Self::default(), directory, errors);
-            } else {
-                assignment.apply(self, directory, errors);
-            }
-        }
+        let (in_sections, general): (Vec<_>, Vec<_>) = assignments
+            .iter()
+            .partition(|one| one.origin.section().is_some());
+        // A mistake is reported even if no document matches.
+        let mistakes = assignment::apply_all(&in_sections, &mut self.clone(), directory);
+        let mistakes = assignment::apply_all(&general, self, directory)
+            .into_iter()
+            .chain(mistakes);
+        errors.extend(mistakes.map(|(origin, error)| origin.diagnostic(error)));
         let flagged = |name: &str| {
             let mut flags = assignments.iter().filter(|one| one.origin == Origin::Flag);
             flags.any(|flag| flag.setting.name == name)
         };
-        if (flagged("sandbox-allow") || flagged("sandbox-deny")) && !flagged("sandbox") {
-            self.sandbox = true;
-        }
+        let is_implied =
+            (flagged("sandbox-allow") || flagged("sandbox-deny")) && !flagged("sandbox");
+        let implied = is_implied
+            .then(|| Assignment::flag("sandbox", "true"))
+            .flatten();
+        self.sandbox.is_on |= is_implied;
         self.update |= self.update_status || self.review;
+        let stronger = general
+            .into_iter()
+            .filter(|one| !matches!(one.origin, Origin::Rc { .. }));
+        self.for_documents = in_sections
+            .into_iter()
+            .chain(stronger)
+            .cloned()
+            .chain(implied)
+            .collect();
     }
 
-    /// Whether a flag or setting selects any block.
-    pub(crate) fn has_selection(&self) -> bool {
-        !self.languages.is_empty() || self.run_code_fences || self.run_code_blocks
-    }
-
-    /// Knows the secrets of the environment and the settings. What `pages` spell is none.
-    pub(crate) fn masker(&self, pages: Vec<Arc<String>>) -> Masker {
-        let mut masker = Masker::new(&self.secrets, pages);
-        let given = self
-            .env
-            .iter()
-            .map(|(name, value)| (name.into(), value.into()));
-        masker.add_variables(std::env::vars_os().chain(given));
-        masker
-    }
-
-    pub(crate) fn has_throwaway_directory(&self) -> bool {
-        matches!(
-            self.workdir,
-            Some(values::Workdir::Temp | values::Workdir::Copy)
-        )
-    }
-
-    pub(crate) fn has_stubs(&self) -> bool {
-        self.sandbox || self.audit
+    /// With the sections of the rc file that match `document`, which is an absolute path.
+    pub(crate) fn for_document(self: &Arc<Self>, document: &Path, directory: &Path) -> Arc<Self> {
+        let mut chosen: Vec<&Assignment> = Vec::new();
+        for one in self.for_documents.iter() {
+            let is_chosen = match one.origin.section() {
+                Some(section) => section.matches(document, &one.origin.base(directory)),
+                None => chosen
+                    .iter()
+                    .any(|own| own.setting.name == one.setting.name),
+            };
+            chosen.extend(is_chosen.then_some(one));
+        }
+        let mut settings = Arc::clone(self);
+        if !chosen.is_empty() {
+            assignment::apply_all(&chosen, Arc::make_mut(&mut settings), directory);
+        }
+        settings
     }
 }

@@ -7,11 +7,38 @@ use super::values::ValueError;
 
 pub(crate) const KEY_PREFIX: &str = "SHIMDOC_";
 
-/// Stores one value. A relative path starts at the given directory.
-type Apply = fn(&mut Settings, &str, &Path) -> Result<(), ValueError>;
+type Apply = fn(&mut Settings, Given) -> Result<(), ValueError>;
+
+/// One value, or one item of a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Given<'a> {
+    pub text: &'a str,
+    /// Where a relative path starts.
+    pub base: &'a Path,
+    /// Whether it takes the place of the items that weaker sources gave.
+    pub starts_list: bool,
+}
+
+/// The least that a setting can be given to. Each can also be given to all that is larger.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    /// By `run`.
+    Block,
+    /// By `set`, or in a section of the rc file.
+    Document,
+    Run,
+}
+
+/// The commands that take settings, besides `run`, which takes all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subcommand {
+    List,
+    Links,
+    Exec,
+}
 
 /// What the value looks like, for the help and the completions.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) enum Takes {
     Nothing,
     Text(&'static str),
@@ -20,17 +47,19 @@ pub(crate) enum Takes {
     OneOf(&'static str, fn() -> Vec<&'static str>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Repeat {
     No,
     /// A list. The source with the highest precedence gives all of it.
     Replaces,
+    /// The same, but a directive adds to it.
+    ReplacesOutsideDocuments,
     /// A list to which every source adds.
     AddsUp,
 }
 
 /// Where a comma separates the items of a list.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Commas {
     Never,
     Always,
@@ -38,9 +67,16 @@ pub(crate) enum Commas {
     OutsideFlags,
 }
 
+#[derive(Debug)]
 pub(crate) struct Setting {
     pub group: &'static str,
     pub name: &'static str,
+    pub scope: Scope,
+    pub used_by: &'static [Subcommand],
+    /// It changes files or runs commands, so a subcommand must not ignore it.
+    pub acts: bool,
+    /// Whether a value would weaken the sandbox, which a document must not.
+    pub loosens: fn(&str) -> bool,
     pub short: Option<char>,
     pub alias: Option<&'static str>,
     pub takes: Takes,
@@ -62,10 +98,18 @@ pub(crate) fn key_of(name: &str) -> String {
 
 impl Setting {
     /// What a row of the table has unless it says otherwise: a switch, off by default.
-    pub(super) const fn of(group: &'static str) -> Self {
+    pub(super) const fn of(
+        group: &'static str,
+        scope: Scope,
+        used_by: &'static [Subcommand],
+    ) -> Self {
         Self {
             group,
             name: "",
+            scope,
+            used_by,
+            acts: false,
+            loosens: |_| false,
             short: None,
             alias: None,
             takes: Takes::Nothing,
@@ -75,7 +119,7 @@ impl Setting {
             command_line_only: false,
             is_essential: false,
             help: "",
-            apply: |_, _, _| Ok(()),
+            apply: |_, _| Ok(()),
         }
     }
 

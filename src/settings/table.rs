@@ -3,84 +3,64 @@
 //! The flags, the keys of the rc file, the completions and the reference page are made from this
 //! table.
 
-pub(crate) use super::setting::{Commas, KEY_PREFIX, Repeat, Setting, Takes, key_of};
-use super::values::{
-    self, Choice, Color, Format, GuardMode, Layer, PathChanges, ShellKind, SiteName, Syntax,
-    ValueError, boolean,
+use std::path::Path;
+
+use super::setting::Subcommand::{Exec, Links, List};
+pub(crate) use super::setting::{
+    Commas, Given, KEY_PREFIX, Repeat, Scope, Setting, Subcommand, Takes, key_of,
 };
+use super::values::{
+    self, Choice, Color, Format, GuardMode, Layer, PathChanges, ShellKind, SiteName, Stream,
+    System, ValueError, boolean,
+};
+use crate::document::Markup;
 use crate::expect::{Mode, Tolerance};
 
-const SELECTION: &str = "Selection";
-const SESSIONS: &str = "Sessions";
-const RUNNING: &str = "Running";
-pub(crate) const SANDBOX: &str = "Sandbox and mocks";
-const LINKS: &str = "Links";
-const WORKFLOW: &str = "Updating and debugging";
-const REPORTS: &str = "Reports";
+const DOCUMENTS: Setting = Setting::of("Documents", Scope::Run, &[List, Links]);
+const BLOCKS: Setting = Setting::of("Blocks", Scope::Document, &[List]);
+const SESSIONS: Setting = Setting::of("Sessions", Scope::Block, &[List]);
+const RUNNING: Setting = Setting::of("Running", Scope::Document, &[]);
+pub(crate) const SANDBOX: Setting = Setting::of("Sandbox and mocks", Scope::Document, &[Exec]);
+const LINKS: Setting = Setting::of("Links", Scope::Document, &[Links]);
+const WORKFLOW: Setting = Setting::of("Updating and debugging", Scope::Run, &[]);
+const REPORTS: Setting = Setting::of("Reports", Scope::Run, &[Links]);
 
-fn set<T>(field: &mut T, value: Result<T, ValueError>) -> Result<(), ValueError> {
+type Stored = Result<(), ValueError>;
+
+fn set<T>(field: &mut T, value: Result<T, ValueError>) -> Stored {
     *field = value?;
     Ok(())
 }
 
-fn add<T>(list: &mut Vec<T>, value: Result<T, ValueError>) -> Result<(), ValueError> {
-    list.push(value?);
+fn add<T>(list: &mut Vec<T>, new: Given, parse: fn(&str) -> Result<T, ValueError>) -> Stored {
+    add_path(list, new, |text, _| parse(text))
+}
+
+fn add_path<T>(
+    list: &mut Vec<T>,
+    new: Given,
+    parse: impl Fn(&str, &Path) -> Result<T, ValueError>,
+) -> Stored {
+    if new.starts_list {
+        list.clear();
+    }
+    list.push(parse(new.text, new.base)?);
     Ok(())
 }
 
+fn is_off(text: &str) -> bool {
+    boolean(text) == Ok(false)
+}
+
 pub(crate) static SETTINGS: &[Setting] = &[
-    Setting {
-        name: "language",
-        help: "Run the fences of this language, such as console",
-        short: Some('l'),
-        alias: Some("run-highlighted-code-fences"),
-        takes: Takes::Text("LANG"),
-        repeat: Repeat::Replaces,
-        commas: Commas::Always,
-        is_essential: true,
-        apply: |all, value, _| add(&mut all.languages, values::language(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "run-code-fences",
-        help: "Run the fences that have no language",
-        apply: |all, value, _| set(&mut all.run_code_fences, boolean(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "run-code-blocks",
-        help: "Run indented code blocks",
-        apply: |all, value, _| set(&mut all.run_code_blocks, boolean(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "scripts",
-        help: "Run selected blocks that have no prompt, as scripts",
-        apply: |all, value, _| set(&mut all.scripts, boolean(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "skip-invalid",
-        help: "Skip a selected block that does not parse, and run the rest",
-        apply: |all, value, _| set(&mut all.skip_invalid, boolean(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "skip-command",
-        help: "Skip the commands whose whole text matches, such as 'sudo *'",
-        takes: Takes::Text("GLOB"),
-        repeat: Repeat::AddsUp,
-        apply: |all, value, _| add(&mut all.skip_commands, values::command_glob(value)),
-        ..Setting::of(SELECTION)
-    },
     Setting {
         name: "include",
         help: "In directories, also read the files that match, such as *.rst or *.t",
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, base| add(&mut all.includes, values::exclude(value, base)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| add_path(&mut all.selection.includes, new, values::exclude),
+        ..DOCUMENTS
     },
     Setting {
         name: "exclude",
@@ -88,30 +68,25 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| add(&mut all.excludes, values::exclude(value, base)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| add_path(&mut all.selection.excludes, new, values::exclude),
+        ..DOCUMENTS
     },
     Setting {
         name: "syntax",
         help: "Read documents as this, whatever their extension; myst leaves reST, AsciiDoc and cram alone",
-        takes: Takes::OneOf("MARKUP", Syntax::names),
-        apply: |all, value, _| set(&mut all.syntax, Syntax::parse(value).map(Some)),
-        ..Setting::of(SELECTION)
+        takes: Takes::OneOf("MARKUP", Markup::names),
+        scope: Scope::Document,
+        apply: |all, new| set(&mut all.page.syntax, Markup::parse(new.text).map(Some)),
+        ..DOCUMENTS
     },
     Setting {
         name: "cram-indent",
         help: "How many spaces start a line of a cram test",
         takes: Takes::Text("N"),
         default: Some("2"),
-        apply: |all, value, _| set(&mut all.cram_indent, values::indent(value)),
-        ..Setting::of(SELECTION)
-    },
-    Setting {
-        name: "cases",
-        help: "Run each section with a heading of this level as an independent case",
-        takes: Takes::Text("LEVEL"),
-        apply: |all, value, _| set(&mut all.cases, values::heading_level(value).map(Some)),
-        ..Setting::of(SELECTION)
+        scope: Scope::Document,
+        apply: |all, new| set(&mut all.page.cram_indent, values::indent(new.text)),
+        ..DOCUMENTS
     },
     Setting {
         name: "filter",
@@ -121,28 +96,92 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::Replaces,
         command_line_only: true,
         is_essential: true,
-        apply: |all, value, _| add(&mut all.filters, values::text(value)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| add(&mut all.selection.filters, new, values::text),
+        ..DOCUMENTS
     },
     Setting {
         name: "failed",
         help: "Run only what failed last time in this project",
         command_line_only: true,
-        apply: |all, value, _| set(&mut all.failed, boolean(value)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| set(&mut all.selection.failed, boolean(new.text)),
+        ..DOCUMENTS
     },
     Setting {
         name: "shard",
         help: "Run only share I of N of the documents",
         takes: Takes::Text("I/N"),
-        apply: |all, value, _| set(&mut all.shard, values::shard(value).map(Some)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| set(&mut all.selection.shard, values::shard(new.text).map(Some)),
+        ..DOCUMENTS
     },
     Setting {
         name: "allow-empty",
         help: "Exit with 0 instead of 4 when nothing ran",
-        apply: |all, value, _| set(&mut all.allow_empty, boolean(value)),
-        ..Setting::of(SELECTION)
+        apply: |all, new| set(&mut all.selection.allow_empty, boolean(new.text)),
+        ..DOCUMENTS
+    },
+    Setting {
+        name: "language",
+        help: "Run the fences of this language, such as console; none is a fence without one",
+        short: Some('l'),
+        alias: Some("run-highlighted-code-fences"),
+        takes: Takes::Text("LANG"),
+        repeat: Repeat::Replaces,
+        commas: Commas::Always,
+        is_essential: true,
+        apply: |all, new| add(&mut all.page.languages, new, values::language),
+        ..BLOCKS
+    },
+    Setting {
+        name: "run-code-fences",
+        help: "Run the fences that have no language",
+        apply: |all, new| set(&mut all.page.run_code_fences, boolean(new.text)),
+        ..BLOCKS
+    },
+    Setting {
+        name: "run-code-blocks",
+        help: "Run indented code blocks",
+        apply: |all, new| set(&mut all.page.run_code_blocks, boolean(new.text)),
+        ..BLOCKS
+    },
+    Setting {
+        name: "scripts",
+        help: "Run selected blocks that have no prompt, as scripts",
+        apply: |all, new| set(&mut all.page.scripts, boolean(new.text)),
+        ..BLOCKS
+    },
+    Setting {
+        name: "skip-invalid",
+        help: "Skip a selected block that does not parse, and run the rest",
+        apply: |all, new| set(&mut all.page.skip_invalid, boolean(new.text)),
+        ..BLOCKS
+    },
+    Setting {
+        name: "cases",
+        help: "Run each section with a heading of this level as an independent case",
+        takes: Takes::Text("LEVEL"),
+        apply: |all, new| {
+            set(
+                &mut all.page.cases,
+                values::heading_level(new.text).map(Some),
+            )
+        },
+        ..BLOCKS
+    },
+    Setting {
+        name: "page-files",
+        help: "Write the files that a page shows: title, cat, editor, or LANG=PATH",
+        takes: Takes::Text("SOURCE"),
+        repeat: Repeat::ReplacesOutsideDocuments,
+        commas: Commas::Always,
+        apply: |all, new| add(&mut all.page.page_files, new, values::page_files),
+        ..BLOCKS
+    },
+    Setting {
+        name: "strict",
+        help: "Fail on every warning, unselected session and invalid block",
+        used_by: &[Links],
+        apply: |all, new| set(&mut all.page.strict, boolean(new.text)),
+        ..BLOCKS
     },
     Setting {
         name: "prompt",
@@ -150,16 +189,16 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Text("TEXT"),
         repeat: Repeat::Replaces,
         is_essential: true,
-        apply: |all, value, _| add(&mut all.prompts, values::text(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| add(&mut all.block.prompts, new, values::text),
+        ..SESSIONS
     },
     Setting {
         name: "comment",
         help: "Lines that start so, such as //, are commentary wherever # lines are",
         takes: Takes::Text("TEXT"),
-        repeat: Repeat::Replaces,
-        apply: |all, value, _| add(&mut all.comments, values::mark(value)),
-        ..Setting::of(SESSIONS)
+        repeat: Repeat::ReplacesOutsideDocuments,
+        apply: |all, new| add(&mut all.block.comments, new, values::mark),
+        ..SESSIONS
     },
     Setting {
         name: "output-language",
@@ -169,8 +208,16 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::Replaces,
         commas: Commas::Always,
         is_essential: true,
-        apply: |all, value, _| add(&mut all.output_languages, values::language(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| add(&mut all.block.output_languages, new, values::language),
+        ..SESSIONS
+    },
+    Setting {
+        name: "skip-command",
+        help: "Skip the commands whose whole text matches, such as 'sudo *'",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        apply: |all, new| add(&mut all.block.skip_commands, new, values::command_glob),
+        ..SESSIONS
     },
     Setting {
         name: "match",
@@ -178,8 +225,28 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::OneOf("MODE", Mode::names),
         default: Some("head"),
         is_essential: true,
-        apply: |all, value, _| set(&mut all.matching, Mode::parse(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| set(&mut all.block.matching, Mode::parse(new.text)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "unordered",
+        help: "Accept the expected lines in any order",
+        apply: |all, new| set(&mut all.block.unordered, boolean(new.text)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "raw",
+        help: "Compare output only as it was printed, and not as a terminal shows it",
+        apply: |all, new| set(&mut all.block.raw, boolean(new.text)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "stream",
+        help: "Which output is compared",
+        takes: Takes::OneOf("STREAM", Stream::names),
+        default: Some("merged"),
+        apply: |all, new| set(&mut all.block.stream, Stream::parse(new.text)),
+        ..SESSIONS
     },
     Setting {
         name: "tolerate",
@@ -187,8 +254,8 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::OneOf("KINDS[@GLOB]", Tolerance::names),
         repeat: Repeat::AddsUp,
         is_essential: true,
-        apply: |all, value, _| values::tolerated(value).map(|new| all.tolerances.extend(new)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| values::tolerated(new.text).map(|new| all.block.tolerances.extend(new)),
+        ..SESSIONS
     },
     Setting {
         name: "replace",
@@ -196,49 +263,70 @@ pub(crate) static SETTINGS: &[Setting] = &[
                {workdir} and {home}",
         takes: Takes::Text("TEXT=VALUE"),
         repeat: Repeat::AddsUp,
-        apply: |all, value, _| add(&mut all.replacements, values::replacement(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| add(&mut all.block.replacements, new, values::replacement),
+        ..SESSIONS
     },
     Setting {
         name: "ellipsis",
         help: "Another spelling of ..., such as [snip]",
         takes: Takes::Text("TEXT"),
-        apply: |all, value, _| set(&mut all.ellipsis, values::mark(value).map(Some)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| set(&mut all.block.ellipsis, values::mark(new.text).map(Some)),
+        ..SESSIONS
     },
     Setting {
         name: "exit",
         help: "The status that commands must have, or any",
         takes: Takes::Text("STATUS"),
         default: Some("0"),
-        apply: |all, value, _| set(&mut all.exit, values::exit(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| set(&mut all.block.exit, values::exit(new.text)),
+        ..SESSIONS
     },
     Setting {
-        name: "page-files",
-        help: "Write the files that a page shows: title, cat, editor, or LANG=PATH",
-        takes: Takes::Text("SOURCE"),
+        name: "tty",
+        help: "Run commands on a terminal of 80 by 24",
+        apply: |all, new| set(&mut all.block.tty, boolean(new.text)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "timeout",
+        help: "How long one command may take",
+        takes: Takes::Text("DURATION"),
+        default: Some("2m"),
+        used_by: &[Links],
+        apply: |all, new| set(&mut all.block.timeout, values::duration(new.text)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "retry",
+        help: "Repeat each command until it passes, for this long",
+        takes: Takes::Text("DURATION"),
+        apply: |all, new| set(&mut all.block.retry, values::duration(new.text).map(Some)),
+        ..SESSIONS
+    },
+    Setting {
+        name: "requires",
+        help: "Skip unless these commands are installed or mocked",
+        takes: Takes::Commands,
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        apply: |all, new| add(&mut all.block.requires, new, values::command),
+        ..SESSIONS
+    },
+    Setting {
+        name: "os",
+        help: "Skip on any other system",
+        takes: Takes::OneOf("SYSTEM", System::names),
         repeat: Repeat::Replaces,
         commas: Commas::Always,
-        apply: |all, value, _| add(&mut all.page_files, values::page_files(value)),
-        ..Setting::of(SESSIONS)
-    },
-    Setting {
-        name: "strict",
-        help: "Fail on every warning, unselected session and invalid block",
-        apply: |all, value, _| set(&mut all.strict, boolean(value)),
-        ..Setting::of(SESSIONS)
+        apply: |all, new| add(&mut all.block.systems, new, System::parse),
+        ..SESSIONS
     },
     Setting {
         name: "shell",
-        help: "The shell that runs each document",
+        help: "The shell that runs each document, instead of bash, or of /bin/sh for a cram test",
         takes: Takes::OneOf("SHELL", ShellKind::names),
-        default: Some("bash"),
-        apply: |all, value, _| {
-            all.shell_was_chosen = true;
-            set(&mut all.shell, ShellKind::parse(value))
-        },
-        ..Setting::of(RUNNING)
+        apply: |all, new| set(&mut all.sandbox.shell, ShellKind::parse(new.text).map(Some)),
+        ..RUNNING
     },
     Setting {
         name: "workdir",
@@ -246,34 +334,35 @@ pub(crate) static SETTINGS: &[Setting] = &[
                cases), doc, temp, copy or a path",
         takes: Takes::Path("WHERE"),
         is_essential: true,
-        apply: |all, value, base| set(&mut all.workdir, values::workdir(value, base).map(Some)),
-        ..Setting::of(RUNNING)
+        apply: |all, new| {
+            set(
+                &mut all.sandbox.workdir,
+                values::workdir(new.text, new.base).map(Some),
+            )
+        },
+        ..RUNNING
     },
     Setting {
         name: "chain",
         help: "Run the documents as chapters, with one shell, directory and set of mocks",
-        apply: |all, value, _| set(&mut all.chain, boolean(value)),
-        ..Setting::of(RUNNING)
-    },
-    Setting {
-        name: "tty",
-        help: "Run commands on a terminal of 80 by 24",
-        apply: |all, value, _| set(&mut all.tty, boolean(value)),
-        ..Setting::of(RUNNING)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.chain, boolean(new.text)),
+        ..RUNNING
     },
     Setting {
         name: "env",
         help: "Set a variable for the commands",
         takes: Takes::Text("NAME=VALUE"),
         repeat: Repeat::AddsUp,
-        apply: |all, value, _| add(&mut all.env, values::variable(value)),
-        ..Setting::of(RUNNING)
+        apply: |all, new| add(&mut all.sandbox.env, new, values::variable),
+        ..RUNNING
     },
     Setting {
         name: "clean-env",
         help: "Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8",
-        apply: |all, value, _| set(&mut all.clean_env, boolean(value)),
-        ..Setting::of(RUNNING)
+        loosens: is_off,
+        apply: |all, new| set(&mut all.sandbox.clean_env, boolean(new.text)),
+        ..RUNNING
     },
     Setting {
         name: "keep-env",
@@ -281,8 +370,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Text("NAME"),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, _| add(&mut all.keep_env, values::variable_name(value)),
-        ..Setting::of(RUNNING)
+        used_by: &[Exec],
+        apply: |all, new| add(&mut all.sandbox.keep_env, new, values::variable_name),
+        ..RUNNING
     },
     Setting {
         name: "bin-dir",
@@ -291,8 +381,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
         is_essential: true,
-        apply: |all, value, base| add(&mut all.bin_dirs, values::bin_dir(value, base)),
-        ..Setting::of(RUNNING)
+        used_by: &[Exec],
+        apply: |all, new| add_path(&mut all.sandbox.bin_dirs, new, values::bin_dir),
+        ..RUNNING
     },
     Setting {
         name: "setup",
@@ -300,8 +391,10 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Path("FILE"),
         repeat: Repeat::Replaces,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| add(&mut all.setup, values::path(value, base)),
-        ..Setting::of(RUNNING)
+        used_by: &[List],
+        acts: true,
+        apply: |all, new| add_path(&mut all.page.setup, new, values::path),
+        ..RUNNING
     },
     Setting {
         name: "teardown",
@@ -309,49 +402,48 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Path("FILE"),
         repeat: Repeat::Replaces,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| add(&mut all.teardown, values::path(value, base)),
-        ..Setting::of(RUNNING)
-    },
-    Setting {
-        name: "timeout",
-        help: "How long one command may take",
-        takes: Takes::Text("DURATION"),
-        default: Some("2m"),
-        apply: |all, value, _| set(&mut all.timeout, values::duration(value)),
-        ..Setting::of(RUNNING)
+        used_by: &[List],
+        acts: true,
+        apply: |all, new| add_path(&mut all.page.teardown, new, values::path),
+        ..RUNNING
     },
     Setting {
         name: "keep-going",
         help: "Go on with a document after a command failed",
-        apply: |all, value, _| set(&mut all.keep_going, boolean(value)),
-        ..Setting::of(RUNNING)
+        apply: |all, new| set(&mut all.page.keep_going, boolean(new.text)),
+        ..RUNNING
     },
     Setting {
         name: "fail-fast",
         help: "Start no more documents once one has failed",
-        apply: |all, value, _| set(&mut all.fail_fast, boolean(value)),
-        ..Setting::of(RUNNING)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.fail_fast, boolean(new.text)),
+        ..RUNNING
     },
     Setting {
         name: "jobs",
         help: "How many documents or cases run at once, instead of one for each core",
         short: Some('j'),
         takes: Takes::Text("N"),
-        apply: |all, value, _| set(&mut all.jobs, values::count(value).map(Some)),
-        ..Setting::of(RUNNING)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.jobs, values::count(new.text).map(Some)),
+        ..RUNNING
     },
     Setting {
         name: "parallel",
         help: "Run documents at once even if they share a working directory",
-        apply: |all, value, _| set(&mut all.parallel, boolean(value)),
-        ..Setting::of(RUNNING)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.parallel, boolean(new.text)),
+        ..RUNNING
     },
     Setting {
         name: "sandbox",
         help: "Fail a document that calls a command that is neither mocked nor allowed",
         is_essential: true,
-        apply: |all, value, _| set(&mut all.sandbox, boolean(value)),
-        ..Setting::of(SANDBOX)
+        used_by: &[],
+        loosens: is_off,
+        apply: |all, new| set(&mut all.sandbox.is_on, boolean(new.text)),
+        ..SANDBOX
     },
     Setting {
         name: "sandbox-allow",
@@ -360,8 +452,8 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
         is_essential: true,
-        apply: |all, value, _| add(&mut all.allow, values::command_or_group(value)),
-        ..Setting::of(SANDBOX)
+        apply: |all, new| add(&mut all.sandbox.allow, new, values::command_or_group),
+        ..SANDBOX
     },
     Setting {
         name: "sandbox-deny",
@@ -370,23 +462,26 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Commands,
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, _| add(&mut all.deny, values::command_or_group(value)),
-        ..Setting::of(SANDBOX)
+        apply: |all, new| add(&mut all.sandbox.deny, new, values::command_or_group),
+        ..SANDBOX
     },
     Setting {
         name: "sandbox-guard",
         help: "Whether the sandbox also catches calls that bypass PATH, and changes of modes outside, on Linux",
         takes: Takes::OneOf("MODE", GuardMode::names),
         default: Some("auto"),
-        apply: |all, value, _| set(&mut all.guard, GuardMode::parse(value)),
-        ..Setting::of(SANDBOX)
+        loosens: |mode| GuardMode::parse(mode) != Ok(GuardMode::On),
+        apply: |all, new| set(&mut all.sandbox.guard, GuardMode::parse(new.text)),
+        ..SANDBOX
     },
     Setting {
         name: "sandbox-audit",
         help: "Run the real commands, and print the ones that the sandbox would have to allow",
         command_line_only: true,
-        apply: |all, value, _| set(&mut all.audit, boolean(value)),
-        ..Setting::of(SANDBOX)
+        scope: Scope::Run,
+        acts: true,
+        apply: |all, new| set(&mut all.sandbox.audit, boolean(new.text)),
+        ..SANDBOX
     },
     Setting {
         name: "path-changes",
@@ -394,8 +489,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
                does",
         takes: Takes::OneOf("MODE", PathChanges::names),
         default: Some("refuse"),
-        apply: |all, value, _| set(&mut all.path_changes, PathChanges::parse(value)),
-        ..Setting::of(SANDBOX)
+        used_by: &[],
+        apply: |all, new| set(&mut all.sandbox.path_changes, PathChanges::parse(new.text)),
+        ..SANDBOX
     },
     Setting {
         name: "isolate",
@@ -404,8 +500,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::OneOf("LAYER", Layer::names),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, _| Layer::parse(value).map(|layer| all.isolation.add(layer)),
-        ..Setting::of(SANDBOX)
+        loosens: |layer| Layer::parse(layer) == Ok(Layer::None),
+        apply: |all, new| Layer::parse(new.text).map(|layer| all.sandbox.isolation.add(layer)),
+        ..SANDBOX
     },
     Setting {
         name: "isolate-write",
@@ -413,11 +510,12 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Path("DIR"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| {
-            all.isolation.names_writable = true;
-            add(&mut all.isolate_write, values::path(value, base))
+        loosens: |_| true,
+        apply: |all, new| {
+            all.sandbox.isolation.names_writable = true;
+            add_path(&mut all.sandbox.isolate_write, new, values::path)
         },
-        ..Setting::of(SANDBOX)
+        ..SANDBOX
     },
     Setting {
         name: "mocks",
@@ -425,8 +523,8 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Path("DIR"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| add(&mut all.mocks, values::path(value, base)),
-        ..Setting::of(SANDBOX)
+        apply: |all, new| add_path(&mut all.sandbox.mocks, new, values::path),
+        ..SANDBOX
     },
     Setting {
         name: "record",
@@ -435,21 +533,24 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
         command_line_only: true,
-        apply: |all, value, _| add(&mut all.record, values::command(value)),
-        ..Setting::of(SANDBOX)
+        scope: Scope::Run,
+        acts: true,
+        apply: |all, new| add(&mut all.sandbox.record, new, values::command),
+        ..SANDBOX
     },
     Setting {
         name: "links",
         help: "Check links, images and anchors",
         default: Some("true"),
-        apply: |all, value, _| set(&mut all.links, boolean(value)),
-        ..Setting::of(LINKS)
+        apply: |all, new| set(&mut all.links.is_on, boolean(new.text)),
+        ..LINKS
     },
     Setting {
         name: "online",
         help: "Fetch external links too",
-        apply: |all, value, _| set(&mut all.online, boolean(value)),
-        ..Setting::of(LINKS)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.links.online, boolean(new.text)),
+        ..LINKS
     },
     Setting {
         name: "site",
@@ -457,8 +558,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
                generator that it finds",
         takes: Takes::OneOf("SITE", SiteName::names),
         default: Some("auto"),
-        apply: |all, value, _| set(&mut all.site, SiteName::parse(value)),
-        ..Setting::of(LINKS)
+        scope: Scope::Run,
+        apply: |all, new| set(&mut all.links.site, SiteName::parse(new.text)),
+        ..LINKS
     },
     Setting {
         name: "ignore-link",
@@ -466,65 +568,78 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Text("GLOB"),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
-        apply: |all, value, _| add(&mut all.ignored_links, values::glob(value)),
-        ..Setting::of(LINKS)
+        apply: |all, new| add(&mut all.links.ignored_links, new, values::glob),
+        ..LINKS
     },
     Setting {
         name: "update",
         help: "Rewrite the expected output of failing commands",
         command_line_only: true,
         is_essential: true,
-        apply: |all, value, _| set(&mut all.update, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        acts: true,
+        apply: |all, new| set(&mut all.update, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "update-status",
         help: "Like --update, and write new exit statuses too",
         command_line_only: true,
-        apply: |all, value, _| set(&mut all.update_status, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        acts: true,
+        apply: |all, new| set(&mut all.update_status, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "review",
         help: "Like --update, but ask about each change",
         command_line_only: true,
-        apply: |all, value, _| set(&mut all.review, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        acts: true,
+        apply: |all, new| set(&mut all.review, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "baseline",
         help: "Let the known failures that this file lists fail",
         takes: Takes::Path("FILE"),
-        apply: |all, value, base| set(&mut all.baseline, values::path(value, base).map(Some)),
-        ..Setting::of(WORKFLOW)
+        used_by: &[List, Links],
+        apply: |all, new| {
+            set(
+                &mut all.baseline,
+                values::path(new.text, new.base).map(Some),
+            )
+        },
+        ..WORKFLOW
     },
     Setting {
         name: "write-baseline",
         help: "Write this run's failures to the --baseline file",
         command_line_only: true,
-        apply: |all, value, _| set(&mut all.write_baseline, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        used_by: &[Links],
+        acts: true,
+        apply: |all, new| set(&mut all.write_baseline, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "watch",
         help: "Run again whenever a file changes",
         is_essential: true,
-        apply: |all, value, _| set(&mut all.watch, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        used_by: &[Links],
+        apply: |all, new| set(&mut all.watch, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "debug-shell",
         help: "Open the document's live shell at the first failure",
-        apply: |all, value, _| set(&mut all.debug_shell, boolean(value)),
-        ..Setting::of(WORKFLOW)
+        acts: true,
+        apply: |all, new| set(&mut all.debug_shell, boolean(new.text)),
+        ..WORKFLOW
     },
     Setting {
         name: "format",
         help: "The report on standard output",
         takes: Takes::OneOf("FORMAT", Format::names),
         default: Some("pretty"),
-        apply: |all, value, _| set(&mut all.format, Format::parse(value)),
-        ..Setting::of(REPORTS)
+        apply: |all, new| set(&mut all.output.format, Format::parse(new.text)),
+        ..REPORTS
     },
     Setting {
         name: "report",
@@ -532,31 +647,34 @@ pub(crate) static SETTINGS: &[Setting] = &[
         takes: Takes::Text("FORMAT=FILE"),
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
-        apply: |all, value, base| add(&mut all.reports, values::report(value, base)),
-        ..Setting::of(REPORTS)
+        acts: true,
+        apply: |all, new| add_path(&mut all.output.reports, new, values::report),
+        ..REPORTS
     },
     Setting {
         name: "secret",
         help: "Keep what this matches out of reports, recordings and updates",
         takes: Takes::Text("REGEX"),
         repeat: Repeat::AddsUp,
-        apply: |all, value, _| add(&mut all.secrets, values::secret(value)),
-        ..Setting::of(REPORTS)
+        used_by: &[List, Links, Exec],
+        apply: |all, new| add(&mut all.sandbox.secrets, new, values::secret),
+        ..REPORTS
     },
     Setting {
         name: "color",
         help: "When to use colours",
         takes: Takes::OneOf("WHEN", Color::names),
         default: Some("auto"),
-        apply: |all, value, _| set(&mut all.color, Color::parse(value)),
-        ..Setting::of(REPORTS)
+        used_by: &[List, Links, Exec],
+        apply: |all, new| set(&mut all.output.color, Color::parse(new.text)),
+        ..REPORTS
     },
     Setting {
         name: "verbose",
         help: "Show every command with its output",
         short: Some('v'),
         is_essential: true,
-        apply: |all, value, _| set(&mut all.verbose, boolean(value)),
-        ..Setting::of(REPORTS)
+        apply: |all, new| set(&mut all.output.verbose, boolean(new.text)),
+        ..REPORTS
     },
 ];

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::suggestion::did_you_mean;
+use crate::document::Markup;
 use crate::expect::{Mode, Replacement, Tolerance, Tolerances};
 use crate::mock::is_command_name;
 use crate::os::path::normalized;
@@ -69,13 +70,6 @@ choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Jun
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
 choice!(System { Linux = "linux", Macos = "macos" });
 choice!(PathChanges { Refuse = "refuse", Follow = "follow" });
-choice!(Syntax {
-    Markdown = "markdown",
-    Myst = "myst",
-    Cram = "cram",
-    Rst = "rst",
-    AsciiDoc = "asciidoc"
-});
 choice!(SiteName {
     Auto = "auto",
     GitHub = "github",
@@ -85,6 +79,16 @@ choice!(SiteName {
     VitePress = "vitepress",
     Hugo = "hugo"
 });
+
+impl Choice for Markup {
+    const ALL: &[(&str, Self)] = &[
+        ("markdown", Self::Markdown),
+        ("myst", Self::Myst),
+        ("cram", Self::Cram),
+        ("rst", Self::Rst),
+        ("asciidoc", Self::AsciiDoc),
+    ];
+}
 
 impl Choice for Mode {
     const ALL: &[(&str, Self)] = &[

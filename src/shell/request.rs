@@ -19,7 +19,7 @@ pub(crate) enum Family {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Input {
     Null,
-    /// As in cram, where some tests notice the difference.
+    /// Some tests notice the difference.
     EmptyPipe,
 }
 

@@ -216,7 +216,7 @@ fn a_bad_directive_is_refused_with_its_line() {
         ("<!-- shimdco skip -->", "did you mean `shimdoc`"),
         ("<!-- shimdoc set timeot=1s -->", "did you mean `timeout`"),
         ("<!-- shimdoc set timeout=soon -->", "`soon`"),
-        ("<!-- shimdoc set sandbox=false -->", "never off"),
+        ("<!-- shimdoc set sandbox=false -->", "only tighten"),
         ("<!-- shimdoc run sandbox -->", "whole document"),
         ("<!-- shimdoc skip -->", "needs a code block"),
         ("<!-- shimdoc setup -->", "needs a body"),

@@ -151,7 +151,7 @@ fn a_refused_run_removes_nothing_but_reports() {
         .run("--report json=doc.md --no-such-flag")
         .refuses("--no-such-flag");
     project.run("--report json=r.json").passes();
-    project.run("list --report json=r.json").passes();
+    project.run("list --report json=r.json").exits(2);
     assert_eq!(project.names_in(""), ["doc.md", "r.json"]);
 }
 

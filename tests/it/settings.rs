@@ -1,6 +1,6 @@
 //! Flags, the environment and the rc file.
 
-use crate::harness::{Project, console, output};
+use crate::harness::{Project, console, directive, fence, output};
 
 fn partly_checked() -> Project {
     Project::session("$ seq 2\n1")
@@ -195,4 +195,130 @@ fn a_character_that_is_meant_stays() {
         .run("-l 'console,sh[title]'")
         .passes()
         .says("1 passed, 1 skipped");
+}
+
+#[test]
+fn a_section_holds_for_its_documents_between_the_lines_above_and_the_flags() {
+    let rc = "SHIMDOC_ENV=WHO=top\nSHIMDOC_PROMPT=%\n[guide] # chapters\nSHIMDOC_ENV=WHO=guide\n\
+              SHIMDOC_PROMPT=>\nSHIMDOC_SETUP=prepare\n[/b.md]\nSHIMDOC_LINKS=false\n";
+    let project = Project::new()
+        .file(".shimdocrc", rc)
+        .file("prepare", "made=yes")
+        .file("guide/deep/a.md", console("> echo $WHO $made\nguide yes"))
+        .file(
+            "b.md",
+            console("% echo $WHO $made.\ntop .") + "[a](gone.md)",
+        );
+    project.run("").passes().says("2 commands compared");
+    project.bash("cd guide; $BINARY -l console").passes();
+    project.run("--env WHO=flag guide").fails_with("+ flag yes");
+    project.run("--links").fails_with("gone.md");
+    project
+        .bash("SHIMDOC_PROMPT=% $BINARY -l console guide")
+        .refuses("another prompt");
+    for (text, error) in [
+        (
+            "[*.md]\nSHIMDOC_JOBS=1",
+            ".shimdocrc:2: `jobs` holds for the whole run",
+        ),
+        (
+            "[none.md]\nSHIMDOC_TIMEOUT=soon",
+            ".shimdocrc:2: invalid value",
+        ),
+        (
+            "[*.md\nSHIMDOC_TTY=true",
+            ".shimdocrc:1: expected a section",
+        ),
+    ] {
+        project.write(".shimdocrc", text);
+        project.run("").refuses(error);
+    }
+}
+
+#[test]
+fn set_and_run_take_the_flags_of_their_scope() {
+    let set = directive("set no-links scripts no-tty deny=cp syntax=myst");
+    let script = fence("{code-block} console", "[ ! -t 1 ]\ncp doc.md copy");
+    Project::document(&[&set, &script, "[a](gone.md)"])
+        .run("--tty")
+        .fails_with("`cp` is denied")
+        .omits("gone.md");
+    for (option, error) in [
+        ("run scripts", "applies to a whole document"),
+        ("set jobs=1", "holds for the whole run"),
+        ("set --tty", "without the dashes"),
+        ("set isolate=net,none", "only tighten"),
+        ("set isolate-write=/", "only tighten"),
+        ("set sandbox-guard=off", "only tighten"),
+        ("set no-clean-env", "only tighten"),
+    ] {
+        Project::document(&[&directive(option), &console("$ true")])
+            .run("")
+            .refuses(error);
+    }
+    Project::session("$ seq 2; seq 3 >&2\n2\n1")
+        .run("--unordered --stream stdout --match exact")
+        .passes();
+}
+
+#[test]
+fn under_a_case_set_holds_for_that_case_alone() {
+    let page = [
+        "# Title\n",
+        &directive("set env=ALL=all"),
+        "## first\n",
+        &directive("set env=OWN=own allow=tool strict ignore-link=gone.md"),
+        &console("$ echo $ALL $OWN; tool >/dev/null\nall own"),
+        "[a](gone.md)\n\n## second\n",
+        &console("$ echo $ALL $OWN.\nall ."),
+        &fence("sh", "$ not selected"),
+    ];
+    let project = Project::document(&page).fake("tool", "true");
+    project
+        .run("--cases 2 --sandbox")
+        .passes()
+        .says("allows tool");
+    project.write(
+        "doc.md",
+        page.concat() + &console("$ tool") + "[a](gone.md)",
+    );
+    project
+        .run("--cases 2 --sandbox")
+        .violates("tool")
+        .says("2 failed");
+}
+
+#[test]
+fn chapters_that_need_different_shells_are_refused() {
+    for option in ["clean-env", "isolate=auto", "setup=1.md"] {
+        let second = directive(&format!("set {option}")) + &console("$ true");
+        let project = Project::new()
+            .file("1.md", "true\n".to_owned() + &console("$ true"))
+            .file("2.md", second);
+        project.run("--chain").refuses("share one shell");
+    }
+}
+
+#[test]
+fn a_subcommand_shows_its_own_flags_and_refuses_those_that_would_act() {
+    let project = Project::session("$ true").file("doc.md", "[a](doc.md)");
+    project
+        .run("links --help")
+        .passes()
+        .says("--online")
+        .omits("--sandbox");
+    project
+        .run("list --help")
+        .passes()
+        .says("--prompt")
+        .omits("--update");
+    project.run("links --sandbox --tty").passes();
+    for line in [
+        "links --update",
+        "--record git links",
+        "list --report json=r",
+        "--review init",
+    ] {
+        project.run(line).refuses("does not take");
+    }
 }

@@ -144,8 +144,8 @@ fn run(arguments: &Arguments, words: &[String]) -> Result<Exit, Vec<Diagnostic>>
     let mut errors = Vec::new();
     let assignments = cli::with_stored_settings(&arguments.own, &directory, &mut errors);
     let mut settings = flags::settings(assignments, &directory, &mut errors);
-    settings.matching = Mode::Verbatim;
-    settings.links = false;
+    settings.block.matching = Mode::Verbatim;
+    settings.links.is_on = false;
     remove_stale_reports(&settings);
     if !errors.is_empty() {
         return Err(errors);

@@ -53,7 +53,7 @@ impl<'a> Flag<'a> {
 }
 
 fn is_shared(setting: &Setting) -> bool {
-    setting.group == SANDBOX || SHARED.contains(&setting.name)
+    setting.group == SANDBOX.group || SHARED.contains(&setting.name)
 }
 
 fn shared() -> impl Iterator<Item = &'static Setting> {
@@ -119,13 +119,11 @@ pub(super) fn settings(
     errors: &mut Vec<Diagnostic>,
 ) -> Settings {
     assignments.retain(|assignment| is_shared(assignment.setting));
-    let mut settings = Settings {
-        timeout: TIMEOUT,
-        allow_empty: true,
-        chain: true,
-        ..Settings::defaults()
-    };
+    let mut settings = Settings::defaults();
+    settings.block.timeout = TIMEOUT;
+    settings.selection.allow_empty = true;
+    settings.chain = true;
     settings.assign(&assignments, directory, errors);
-    console::set_color(settings.color);
+    console::set_color(settings.output.color);
     settings
 }

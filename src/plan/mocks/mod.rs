@@ -3,12 +3,12 @@
 mod calls;
 mod sources;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use calls::CallsCheck;
-pub(crate) use sources::{InitialMocks, shared};
+pub(crate) use sources::{Replayed, shared};
 
 use super::directives::{dedented, has_body, names};
 use super::scope::Scope;
@@ -24,6 +24,16 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
     getopts hash help history if in jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly \
     return select set shift shopt source suspend test then time times trap true type typeset ulimit umask unalias unset \
     until wait while";
+
+/// What stands in for each command at some place of a document.
+pub(crate) type Mocked = BTreeMap<String, Double>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Double {
+    /// A mock or a spy.
+    Logged,
+    Absent,
+}
 
 /// What a step does with the mocks.
 #[derive(Debug, Clone)]
@@ -114,23 +124,15 @@ pub(crate) fn plan(
     }
 }
 
-/// How `Scope::mocked` lists a command that is absent. No name has a blank.
-fn absent_entry(name: &str) -> String {
-    format!("absent {name}")
-}
-
-/// Returns whether the name was mocked or absent.
-fn forget(scope: &mut Scope, name: &str) -> bool {
-    scope.mocked.remove(name) || scope.mocked.remove(&absent_entry(name))
-}
-
 fn install(scope: &mut Scope, line: usize, mocks: Vec<Arc<Mock>>) {
     for mock in &mocks {
-        forget(scope, &mock.name);
-        scope.mocked.insert(match mock.body {
-            MockBody::Absent => absent_entry(&mock.name),
-            _ => mock.name.clone(),
-        });
+        let is_absent = matches!(mock.body, MockBody::Absent);
+        let double = if is_absent {
+            Double::Absent
+        } else {
+            Double::Logged
+        };
+        scope.mocked.insert(mock.name.clone(), double);
     }
     let task = MockTask::Change(MockChange::Install(mocks));
     scope.push_hidden(line, Kind::Mock, "mock", Task::Mock(task));
@@ -204,7 +206,7 @@ fn each_name(
 fn unmock(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
     let names = only_names(directive, "unmock NAME...")?;
     for name in &names {
-        if !forget(scope, name) {
+        if scope.mocked.remove(name).is_none() {
             return Err(not_mocked(scope, name));
         }
     }
@@ -219,7 +221,10 @@ fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
     if names.is_empty() {
         return Err(PlanError::Usage("calls NAME... [unordered]"));
     }
-    if let Some(name) = names.iter().find(|name| !scope.mocked.contains(*name)) {
+    if let Some(name) = names
+        .iter()
+        .find(|name| scope.mocked.get(*name) != Some(&Double::Logged))
+    {
         return Err(not_mocked(scope, name));
     }
     let mut expected = String::new();
@@ -249,13 +254,12 @@ fn calls(directive: &Directive, scope: &mut Scope) -> Result<(), PlanError> {
 }
 
 fn not_mocked(scope: &Scope, name: &str) -> PlanError {
-    if scope.mocked.contains(&absent_entry(name)) {
+    if scope.mocked.contains_key(name) {
         return PlanError::CallsOfAbsent(name.to_owned());
     }
-    let mocked = scope.mocked.iter().filter(|entry| is_command_name(entry));
     PlanError::NotMocked {
         name: name.to_owned(),
-        hint: did_you_mean(name, mocked),
+        hint: did_you_mean(name, scope.mocked.keys()),
     }
 }
 

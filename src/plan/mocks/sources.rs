@@ -1,9 +1,9 @@
 //! Mocks from outside a document: the shared directories, its recording, and `--record`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{MockList, check_name, install, read_rules};
+use super::{Double, MockList, Mocked, check_name, install, read_rules};
 use crate::diagnostic::Diagnostic;
 use crate::mock::parse::Entry;
 use crate::mock::{Format, Mock, MockBody, MockError};
@@ -48,33 +48,23 @@ pub(crate) fn shared(files: &[SharedMock], errors: &mut Vec<Diagnostic>) -> Vec<
     list.mocks.into_iter().map(Arc::new).collect()
 }
 
-/// The mocks that every case of a document starts with.
-pub(crate) struct InitialMocks {
-    from_settings: Vec<Arc<Mock>>,
+/// The mocks of a document's recording.
+#[derive(Default)]
+pub(crate) struct Replayed {
     /// For each command in the recording, what a case without rules of its own gets. That may be no
     /// rule at all: a new case must fail, not call the real command.
     replayed: BTreeMap<String, Arc<Mock>>,
     replayed_by_case: BTreeMap<String, Vec<Arc<Mock>>>,
 }
 
-impl InitialMocks {
-    /// A recording replaces shared mocks, and what is being recorded replaces both.
+impl Replayed {
+    /// The commands in `record` are being recorded anew.
     pub(crate) fn read(
-        shared: &[Arc<Mock>],
         recording: Option<&Source>,
         record: &[String],
         errors: &mut Vec<Diagnostic>,
     ) -> Self {
-        let mut initial = Self {
-            from_settings: shared.to_vec(),
-            replayed: BTreeMap::new(),
-            replayed_by_case: BTreeMap::new(),
-        };
-        for name in record {
-            initial
-                .from_settings
-                .push(Arc::new(Mock::new(name, MockBody::Record)));
-        }
+        let mut initial = Self::default();
         let is_replaced = |old: &&Source| !record.is_empty() && old.content().trim().is_empty();
         let Some(recording) = recording.filter(|old| !is_replaced(old)) else {
             return initial;
@@ -118,16 +108,22 @@ impl InitialMocks {
             .push(replaying(mock));
     }
 
-    pub(crate) fn names(&self) -> BTreeSet<String> {
-        let all = self.from_settings.iter().chain(self.replayed.values());
-        all.map(|mock| mock.name.clone()).collect()
+    pub(crate) fn names(&self) -> impl Iterator<Item = (String, Double)> {
+        self.replayed
+            .keys()
+            .map(|name| (name.clone(), Double::Logged))
     }
 
-    /// The steps that install them for the case of this name.
-    pub(crate) fn steps(&self, case: Option<&str>, context: &Context) -> Vec<Step> {
-        let mut scope = Scope::new(context, BTreeSet::new());
-        if !self.from_settings.is_empty() {
-            install(&mut scope, 1, self.from_settings.clone());
+    /// The steps that install the `shared` mocks and then these, for the case of this name.
+    pub(crate) fn steps(
+        &self,
+        shared: &[Arc<Mock>],
+        case: Option<&str>,
+        context: &Context,
+    ) -> Vec<Step> {
+        let mut scope = Scope::new(context, Mocked::new());
+        if !shared.is_empty() {
+            install(&mut scope, 1, shared.to_vec());
             scope.steps[0].from_settings = true;
         }
         let mut replayed = self.replayed.clone();

@@ -9,7 +9,7 @@ use crate::expect::Replacement;
 use crate::os::interrupt::Interrupt;
 use crate::plan::{Case, Part, Task};
 use crate::run::failure::Failure;
-use crate::sandbox::{Profile, Sandbox, SandboxConfig};
+use crate::sandbox::{Sandbox, SandboxConfig};
 use crate::settings::values::{Choice, ShellKind};
 use crate::shell::{Family, Input, Shell, ShellConfig, ShellError};
 
@@ -19,8 +19,8 @@ pub(crate) struct StartError(io::Error);
 
 /// `first` is the part that starts the shell, and `project` the current directory.
 pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) -> SandboxConfig {
-    let mut config = SandboxConfig::new(case.settings.clone(), project, &first.absolute_path);
-    config.allowed_by_document.clone_from(&first.allows);
+    let mut config =
+        SandboxConfig::new(case.settings.sandbox.clone(), project, &first.absolute_path);
     for part in &case.parts {
         config.pages.push(Arc::clone(&part.source.text));
     }
@@ -39,9 +39,7 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
             config.absent_names.extend(task.absent_names());
         }
     }
-    if case.conventions.has_cram_environment {
-        config.profile = Profile::Cram;
-    }
+    config.layout = case.conventions.layout;
     config
 }
 
@@ -57,7 +55,7 @@ impl Launcher {
         Self {
             has_terminal: case.settings.debug_shell
                 || case.steps().any(|step| step.needs_terminal()),
-            input: if case.conventions.has_cram_environment {
+            input: if case.conventions.has_piped_input {
                 Input::EmptyPipe
             } else {
                 Input::Null
@@ -79,7 +77,7 @@ impl Launcher {
         }
         self.shells_started += 1;
 
-        let kind = sandbox.settings().shell;
+        let kind = sandbox.settings().shell.unwrap_or_default();
         let family = match kind {
             ShellKind::Bash => Family::Bash,
             ShellKind::Sh | ShellKind::Dash => Family::Posix,

@@ -94,12 +94,16 @@ impl Executor {
             secret_watch: SecretWatch::default(),
             shadowed: Vec::new(),
         };
-        if case.settings.clean_env {
-            let given = case.settings.env.iter().map(|(name, _)| name);
-            let names = Vec::from_iter(given.chain(&case.settings.keep_env).map(String::as_str));
+        if case.settings.sandbox.clean_env {
+            let given = case.settings.sandbox.env.iter().map(|(name, _)| name);
+            let names = Vec::from_iter(
+                given
+                    .chain(&case.settings.sandbox.keep_env)
+                    .map(String::as_str),
+            );
             executor.sandbox.calls_mut().keep_variables(&names);
         }
-        if case.settings.env != first.settings.env {
+        if case.settings.sandbox.env != first.settings.sandbox.env {
             executor.enter(first);
         }
         Ok(executor)
@@ -386,7 +390,7 @@ impl Executor {
         for (name, value) in test_variables(&part.absolute_path) {
             self.export(name, value);
         }
-        self.sandbox.allow_as(&part.settings, &part.allows);
+        self.sandbox.allow_as(&part.settings.sandbox);
         self.shell.forget_command_paths();
         for (name, value) in std::mem::take(&mut self.shadowed).into_iter().rev() {
             match value {
@@ -395,7 +399,13 @@ impl Executor {
             }
         }
         let shared = self.sandbox.settings().env.clone();
-        for (name, value) in part.settings.env.iter().filter(|own| !shared.contains(own)) {
+        for (name, value) in part
+            .settings
+            .sandbox
+            .env
+            .iter()
+            .filter(|own| !shared.contains(own))
+        {
             self.shadowed
                 .push((name.clone(), self.shell.variable(name).unwrap_or_default()));
             self.export(name, value.as_ref());

@@ -99,7 +99,7 @@ impl<'a> RegionRunner<'a> {
 
     /// Takes note of a step that was skipped, so that no later region takes an older one for it.
     pub(super) fn note_skipped(&mut self, step: &Step) {
-        if step.action_name() == Some(builtin::SERVER) {
+        if step.action.as_deref() == Some(builtin::SERVER) {
             self.servers.note_skipped();
         }
     }

@@ -18,11 +18,11 @@ pub(crate) use pool::CopyPool;
 use pool::Loan;
 
 use super::search_path::real;
-use super::{Layers, Profile, SandboxConfig};
+use super::{Layers, SandboxConfig};
 use crate::mock::Scene;
 pub(crate) use crate::os::temp::Scratch;
-use crate::os::temp::{CRAM_PREFIX, PRIVATE_PREFIX, WORK_PREFIX};
-use crate::settings::Settings;
+use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
+use crate::settings::SandboxSettings;
 use crate::settings::values::Workdir;
 
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +63,7 @@ pub(crate) struct Workspace {
 
 /// The working directory, if it is not a throwaway one.
 pub(crate) fn lasting_directory(
-    settings: &Settings,
+    settings: &SandboxSettings,
     here: &Path,
     document: &Path,
 ) -> Option<PathBuf> {
@@ -112,12 +112,10 @@ impl Workspace {
             workspace.directory = directory;
             return Ok(workspace);
         }
-        let is_cram = config.profile == Profile::Cram;
-        let prefix = if is_cram { CRAM_PREFIX } else { WORK_PREFIX };
+        let prefix = config.layout.map_or(WORK_PREFIX, |layout| layout.prefix);
         let throwaway = workspace.throwaway.insert(Scratch::new(prefix)?).path();
         workspace.directory = throwaway.to_owned();
-        if is_cram {
-            // Beside `tmp`, and named after the test.
+        if config.layout.is_some() {
             let name = config.test_file.file_name().unwrap_or("test".as_ref());
             workspace.directory.push(name);
             fs::create_dir(workspace.tmp.insert(throwaway.join("tmp")))?;

@@ -1,17 +1,21 @@
-//! One value for one setting, and where it came from: a flag, the environment or the rc file.
+//! One value for one setting, and where it came from: the rc file, the environment, a flag or a
+//! directive.
 
 pub(super) mod pasted;
 
-use std::mem::discriminant;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pasted::Pasted;
 
 use super::Settings;
-use super::table::{KEY_PREFIX, Repeat, SETTINGS, Setting, key_of};
+use super::rc::Section;
+use super::table::{Given, KEY_PREFIX, Repeat, SETTINGS, Setting, key_of};
 use super::values::ValueError;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::suggestion::nearest;
+use crate::os::path::normalized;
+use crate::syntax::SyntaxError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SettingError {
@@ -30,6 +34,20 @@ pub(crate) enum SettingError {
     Unknown { key: String, hint: String },
     #[error("`{key}` cannot be a setting; pass `--{flag}` on the command line")]
     CommandLineOnly { key: String, flag: &'static str },
+    #[error("unknown option `{name}`{hint}")]
+    UnknownOption { name: String, hint: String },
+    #[error("`{0}` holds for the whole run; give it as a flag, or at the top of .shimdocrc")]
+    OfWholeRun(&'static str),
+    #[error("the option `{0}` applies to a whole document; put it in a `set` directive")]
+    OfWholeDocument(&'static str),
+    #[error(
+        "a document can only tighten the sandbox, so it cannot say `{0}`; put that in a section of .shimdocrc"
+    )]
+    Loosens(String),
+    #[error(transparent)]
+    Syntax(SyntaxError),
+    #[error("expected a section such as `[docs/*.md]`: {0}")]
+    Section(String),
     #[error("expected `KEY=value`")]
     NotAnAssignment,
     #[error("the value's opening quote has no closing one at the end")]
@@ -46,23 +64,53 @@ impl SettingError {
 }
 
 /// Where a value came from, in rising precedence.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Origin {
-    Rc { file: PathBuf, line: usize },
+    Rc {
+        file: PathBuf,
+        line: usize,
+        section: Option<Section>,
+    },
     Environment,
     Flag,
+    Directive {
+        line: usize,
+    },
 }
 
 impl Origin {
     pub(super) fn diagnostic(&self, error: SettingError) -> Diagnostic {
         match self {
-            Self::Rc { file, line } => Diagnostic::at(file, *line, error),
+            Self::Rc { file, line, .. } => Diagnostic::at(file, *line, error),
             _ => Diagnostic::new(error),
+        }
+    }
+
+    pub(super) fn section(&self) -> Option<&Section> {
+        match self {
+            Self::Rc { section, .. } => section.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Where its relative paths start, given the current directory or the document's.
+    pub(super) fn base(&self, directory: &Path) -> PathBuf {
+        match self {
+            Self::Rc { file, .. } => normalized(&directory.join(file.parent().unwrap_or(file))),
+            _ => directory.to_owned(),
+        }
+    }
+
+    /// The items of a list add up within one source.
+    fn is_same_source(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Rc { section, .. }, Self::Rc { section: other, .. }) => section == other,
+            _ => self == other,
         }
     }
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(crate) struct Assignment {
     pub setting: &'static Setting,
     pub value: String,
@@ -70,55 +118,76 @@ pub(crate) struct Assignment {
 }
 
 impl Assignment {
-    /// Relative paths start at `directory`, or at the rc file.
-    pub(super) fn apply(
+    pub(crate) fn flag(name: &str, value: &str) -> Option<Self> {
+        Some(Self {
+            setting: by_name(name)?,
+            value: value.to_owned(),
+            origin: Origin::Flag,
+        })
+    }
+
+    fn apply(
         &self,
         settings: &mut Settings,
         directory: &Path,
-        errors: &mut Vec<Diagnostic>,
-    ) {
-        let base = match &self.origin {
-            Origin::Rc { file, .. } => directory.join(file.parent().unwrap_or(file)),
-            Origin::Environment | Origin::Flag => directory.to_owned(),
+        is_first: bool,
+    ) -> Vec<SettingError> {
+        let base = &self.origin.base(directory);
+        let setting = self.setting;
+        let (name, is_word) = match self.origin {
+            Origin::Flag => (format!("--{}", setting.name), true),
+            Origin::Directive { .. } => (format!("the option `{}`", setting.name), true),
+            Origin::Rc { .. } | Origin::Environment => (setting.key(), false),
         };
-        let is_flag = self.origin == Origin::Flag;
-        let name = || {
-            if is_flag {
-                format!("--{}", self.setting.name)
-            } else {
-                self.setting.key()
-            }
-        };
-        let items = self.setting.items(&self.value, is_flag);
+        let items = setting.items(&self.value, is_word);
         let is_from_rc = matches!(self.origin, Origin::Rc { .. });
-        if let Some(cause) = pasted::in_value(self.setting, &self.value, &items, &base, is_from_rc)
-        {
-            return errors.push(
-                self.origin
-                    .diagnostic(SettingError::in_value(&name(), cause)),
-            );
+        if let Some(cause) = pasted::in_value(setting, &self.value, &items, base, is_from_rc) {
+            return vec![SettingError::in_value(&name, cause)];
         }
-        for item in items {
-            if let Err(cause) = (self.setting.apply)(settings, item, &base) {
-                let name = name();
-                let value = item.to_owned();
-                errors.push(
-                    self.origin
-                        .diagnostic(SettingError::Invalid { name, value, cause }),
-                );
+        let replaces = match setting.repeat {
+            Repeat::ReplacesOutsideDocuments => !matches!(self.origin, Origin::Directive { .. }),
+            repeat => repeat == Repeat::Replaces,
+        };
+        let mut errors = Vec::new();
+        for (index, text) in items.into_iter().enumerate() {
+            let starts_list = replaces && is_first && index == 0;
+            if let Err(cause) = (setting.apply)(
+                settings,
+                Given {
+                    text,
+                    base,
+                    starts_list,
+                },
+            ) {
+                errors.push(SettingError::Invalid {
+                    name: name.clone(),
+                    value: text.to_owned(),
+                    cause,
+                });
             }
         }
+        errors
     }
+}
 
-    /// Whether it belongs to a list that a stronger source among `all` gives anew.
-    pub(super) fn is_replaced(&self, all: &[Self]) -> bool {
-        let strongest = all
-            .iter()
-            .rfind(|other| other.setting.name == self.setting.name);
-        self.setting.repeat == Repeat::Replaces
-            && strongest
-                .is_some_and(|other| discriminant(&other.origin) != discriminant(&self.origin))
+pub(super) fn apply_all(
+    all: &[&Assignment],
+    settings: &mut Settings,
+    directory: &Path,
+) -> Vec<(Origin, SettingError)> {
+    let mut sources: HashMap<&str, &Origin> = HashMap::new();
+    let mut errors = Vec::new();
+    for one in all {
+        let earlier = sources.insert(one.setting.name, &one.origin);
+        let is_first = !earlier.is_some_and(|earlier| earlier.is_same_source(&one.origin));
+        let own = one.apply(settings, directory, is_first).into_iter();
+        errors.extend(own.map(|error| (one.origin.clone(), error)));
     }
+    errors
+}
+
+pub(super) fn by_name(name: &str) -> Option<&'static Setting> {
+    SETTINGS.iter().find(|setting| setting.name == name)
 }
 
 pub(super) fn by_key(key: &str) -> Result<&'static Setting, SettingError> {

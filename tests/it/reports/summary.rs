@@ -90,7 +90,7 @@ fn short_help_has_only_the_main_flags() {
         project
             .run(&format!("{command} -h"))
             .passes()
-            .says("--sandbox-allow")
+            .says("--language")
             .omits("--shard");
         project
             .run(&format!("{command} --help"))

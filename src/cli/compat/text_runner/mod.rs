@@ -97,9 +97,9 @@ impl<'a> Job<'a> {
         } else {
             Some(lasting)
         };
-        settings.workdir = Some(workspace.clone().map_or(Workdir::Temp, Workdir::Path));
-        settings.links = arguments.command != Command::Dynamic;
-        settings.online = config.online;
+        settings.sandbox.workdir = Some(workspace.clone().map_or(Workdir::Temp, Workdir::Path));
+        settings.links.is_on = arguments.command != Command::Dynamic;
+        settings.links.online = config.online;
         let paths = files::find(&config, &root, workspace.as_deref())?;
         Ok(Self {
             arguments,
@@ -156,12 +156,12 @@ impl<'a> Job<'a> {
         for path in &self.paths {
             documents.push((
                 path.as_path(),
-                driver.read(&read_source(path)?, &mut ignored),
+                driver.read(&read_source(path)?, &self.settings, &mut ignored),
             ));
         }
         if self.arguments.command == Command::Debug {
             commands::debug(self.arguments, &documents)
-        } else if self.settings.sandbox {
+        } else if self.settings.sandbox.is_on {
             Err(Diagnostic::new(
                 "`unused` loads the actions outside the sandbox; run it with --no-sandbox",
             ))
@@ -175,6 +175,7 @@ impl<'a> Job<'a> {
         let depth = nesting_depth()?;
         if self.arguments.is_nested {
             settings
+                .sandbox
                 .env
                 .push((DEPTH_VARIABLE.to_owned(), (depth + 1).to_string()));
         }
