@@ -17,6 +17,7 @@ use crate::os::path::normalized;
 use crate::os::project::walker;
 use crate::os::stamp::Stamp;
 use crate::report::{console, ending};
+use crate::sandbox::manifest::{self, Program};
 use crate::settings::{self, RC_FILE_NAME, Settings};
 
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -57,7 +58,8 @@ impl Watch {
         let changed = differences(before, &after);
         let finder = Finder::new(inputs.settings, inputs.directory);
         let is_edit = |path: &&PathBuf| {
-            let is_users = self.steady.contains(*path) || finder.is_document(path);
+            let is_shielded = inputs.settings.sandbox.has_throwaway_directory();
+            let is_users = is_shielded || self.steady.contains(*path) || finder.is_document(path);
             let may_repeat = self.repeats == 0 || (is_users && self.repeats < MOST_REPEATS);
             may_repeat && !self.own.contains(*path)
         };
@@ -131,6 +133,11 @@ impl Inputs<'_> {
             .iter()
             .map(|bin_dir| &bin_dir.resolved);
         for directory in bin_dirs.chain(&settings.sandbox.mocks) {
+            let programs = manifest::programs(directory).into_values();
+            files.extend(programs.filter_map(|program| match program {
+                Program::File(file) => Some(file),
+                _ => None,
+            }));
             let entries = directory.read_dir().into_iter().flatten().flatten();
             files.extend(entries.map(|entry| entry.path()));
         }

@@ -105,7 +105,16 @@ pub(super) fn note(
     is_whole: bool,
     has_links: bool,
 ) {
-    if !report.result.has_failed() && of(&plan.absolute_path).is_empty() {
+    // A chapter that an earlier one has kept from running is due next time too.
+    let is_stopped = |step: &&StepResult| {
+        step.status == Status::NotRun
+            && step
+                .stopped_by
+                .as_ref()
+                .is_some_and(|cause| cause.file != step.file)
+    };
+    let stopped = report.steps().iter().find(is_stopped);
+    if !report.result.has_failed() && stopped.is_none() && of(&plan.absolute_path).is_empty() {
         return;
     }
     let lines = plan.source.content().lines();
@@ -142,7 +151,7 @@ pub(super) fn note(
             |(label, line)| on_page.contains(&line) && !checked.contains(&(case, label));
         interrupt::happened() || !was_reached || old.check.is_some_and(was_passed_over)
     };
-    let new = report.failed_steps().map(failure).collect();
+    let new = report.failed_steps().chain(stopped).map(failure).collect();
     // A home that cannot be written is no reason to fail a run.
     let _ = change(&plan.absolute_path, directory, new, stands);
 }

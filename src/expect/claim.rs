@@ -9,6 +9,9 @@ use super::{
     interrupt,
 };
 
+/// The statuses after SIGILL, SIGABRT, SIGBUS, SIGFPE and SIGSEGV.
+const CRASHES: [u8; 5] = [132, 134, 135, 136, 139];
+
 /// What a document says about a command.
 #[derive(Clone, Copy)]
 pub(crate) struct Claim<'a> {
@@ -104,7 +107,9 @@ impl<'a> Claim<'a> {
                 actual.earlier..actual.output.len(),
                 actual.status,
             );
-        if actual.interrupted_at.is_some() && reading.status.is_none()
+        if actual.interrupted_at.is_some()
+            && reading.status.is_none()
+            && !CRASHES.contains(&actual.status)
             || is_excusable && self.rules.tolerates(Tolerance::Status)
         {
             wanted_status = None;

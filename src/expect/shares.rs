@@ -11,12 +11,11 @@ use super::screen::{Line, split_lines};
 use super::{Claim, Expected, Mode, Rules, Tolerance, Tolerances, Verdict};
 
 /// How programs start the message of a failure, in lower case.
-const ERROR_WORDS: [&str; 14] = [
+const ERROR_WORDS: [&str; 13] = [
     "error:",
     "error[",
     "error ",
     "fatal:",
-    "usage:",
     "traceback (",
     "panicked at",
     "no such file or directory",

@@ -20,6 +20,22 @@ pub(crate) const NO_LANGUAGE: &str = "none";
 /// A fence of this language is surely meant to be compared.
 pub(crate) const OUTPUT_LANGUAGE: &str = "output";
 
+/// A fence of one of these prints nothing, so an output below it is not its own.
+const DATA_LANGUAGES: [&str; 13] = [
+    "text",
+    "txt",
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+    "ini",
+    "xml",
+    "csv",
+    "diff",
+    "markdown",
+    "md",
+    OUTPUT_LANGUAGE,
+];
 const SECOND_OUTPUT: &str =
     "this output cannot be compared, because the block before it has its output already";
 
@@ -83,6 +99,8 @@ struct Attacher<'a> {
     follows_output: bool,
     /// Whether that block runs, and no heading has come since.
     is_below_commands: bool,
+    /// Whether code that may have output of its own has come since that block.
+    is_past_program: bool,
     /// Whether a region has shown a command.
     has_region_commands: bool,
     bare_calls: Option<BareCalls>,
@@ -103,6 +121,7 @@ pub(crate) fn attach(
         follows_commands: false,
         follows_output: false,
         is_below_commands: false,
+        is_past_program: false,
         has_region_commands: false,
         bare_calls: None,
     };
@@ -138,7 +157,13 @@ impl Attacher<'_> {
                 }
             }
             Item::Region(region) => self.region(region),
-            Item::Heading(heading) => self.push(Entry::Heading(heading)),
+            Item::Heading(heading) => {
+                let text = heading.text.to_lowercase();
+                let is_below =
+                    self.is_below_commands && (text.contains("output") || text.contains("result"));
+                self.push(Entry::Heading(heading));
+                self.is_below_commands = is_below;
+            }
             Item::Include(include) => self.push(Entry::Include(include)),
             Item::Cram(block) => self.push(Entry::Cram(block)),
             Item::Stray(stray) => self.push(Entry::Stray(stray)),
@@ -228,7 +253,7 @@ impl Attacher<'_> {
                     .last_commands()
                     .map(|commands| commands.has_room_for_output())
                 {
-                    Some(true) => return self.output_fence(block),
+                    Some(true) if !self.is_past_program => return self.output_fence(block),
                     _ if is_adjacent => return self.invalid(block, SECOND_OUTPUT.to_owned()),
                     _ => self.notes.warn(block.line, PlanWarning::DistantOutput),
                 }
@@ -246,6 +271,10 @@ impl Attacher<'_> {
                 };
             }
             if is_named_output {
+                let follows_idle = matches!(self.entries.last(), Some(Entry::Block(last)) if matches!(last.content, Content::Unprompted));
+                if follows_idle {
+                    self.notes.unchecked(block.line, &Unchecked::AfterScript);
+                }
                 content = Content::Unselected;
             }
             if let Some(BareCalls { line, name }) = bare_calls
@@ -256,7 +285,11 @@ impl Attacher<'_> {
                 self.notes.error(line, PlanError::BareCalls(name));
             }
         }
+        self.is_past_program |= block
+            .language()
+            .is_some_and(|language| !DATA_LANGUAGES.contains(&&*language));
         if holds_commands(&block, &content, &options) {
+            self.is_past_program = false;
             self.last_commands = Some(self.entries.len());
             self.follows_commands = content.runs();
             self.is_below_commands = content.runs();

@@ -76,6 +76,11 @@ pub(crate) enum Unchecked {
     )]
     AfterIdleBlock(&'static str),
     #[error(
+        "this output is not compared, because the block before it has no prompt\n\
+         run such blocks with --scripts, or put a `skip` directive before it"
+    )]
+    AfterScript,
+    #[error(
         "this mock is never called: its section checks nothing, and only the sections that enclose \
          a case are shared"
     )]
@@ -85,10 +90,7 @@ pub(crate) enum Unchecked {
 /// What is probably not as its author meant it, and leaves the verdict true.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PlanWarning {
-    #[error(
-        "this output is not compared: the block that runs has its output already, and other code \
-         stands between"
-    )]
+    #[error("this output is not compared: other code stands between it and the block that runs")]
     DistantOutput,
     #[error(
         "this never runs: its section checks nothing, and only the sections that enclose a case \

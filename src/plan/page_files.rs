@@ -105,6 +105,8 @@ pub(crate) fn plan_cats(steps: &mut [Step], settings: &Settings) {
         }
     }
     let mut named_in_block = HashSet::new();
+    // A file that a command has named before any `cat` is that command's to make.
+    let mut is_supplied = HashMap::new();
     let mut holds_earlier_output = false;
     for index in 0..steps.len() {
         let block = steps[index].block;
@@ -120,6 +122,7 @@ pub(crate) fn plan_cats(steps: &mut [Step], settings: &Settings) {
             let text = path.to_string_lossy();
             let name = names_in(&text).last().unwrap_or_default();
             !named_in_block.contains(name)
+                && is_supplied.get(name) != Some(&false)
                 && (is_followed || last_mentions.get(name).is_some_and(|last| *last > index))
         };
         let path = printed_file(&label)
@@ -132,8 +135,10 @@ pub(crate) fn plan_cats(steps: &mut [Step], settings: &Settings) {
                 .map(|(path, content)| ShownFile { path, content });
             holds_earlier_output = run.joins_next;
         }
-        if step.run().is_none_or(|run| run.shows_file.is_none()) {
-            named_in_block.extend(names_in(step.commands_text()).map(str::to_owned));
+        let supplies = step.run().is_some_and(|run| run.shows_file.is_some());
+        for name in names_in(step.commands_text()) {
+            is_supplied.entry(name.to_owned()).or_insert(supplies);
+            named_in_block.extend((!supplies).then(|| name.to_owned()));
         }
     }
 }

@@ -280,7 +280,14 @@ impl Step {
             Task::Region(task) => task.region.text(),
             _ => self.block_text.as_deref().unwrap_or_default().to_owned(),
         };
-        own + &shown.unwrap_or_default()
+        let status = match self.run().map(Run::usual_status) {
+            None | Some(Some(0)) => String::new(),
+            Some(other) => format!(
+                "[{}]",
+                other.map_or("any".to_owned(), |code| code.to_string())
+            ),
+        };
+        own + &shown.unwrap_or_default() + &status
     }
 
     /// The text of its commands, whether they run or are skipped.

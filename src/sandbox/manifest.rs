@@ -29,7 +29,7 @@ static ENTRY_POINT: LazyLock<Option<Regex>> =
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Program {
-    /// A build makes it, or the file that the manifest names is missing.
+    /// A build makes it, or its module is not in the project.
     Built,
     File(PathBuf),
     /// `root` is the directory from which the module is imported.
@@ -72,8 +72,10 @@ fn cargo(text: &str, directory: &Path) -> Named {
 fn npm(text: &str, directory: &Path) -> Named {
     let manifest: serde_json::Value = serde_json::from_str(text).ok()?;
     let program = |name: &str, file: &serde_json::Value| {
-        let file = Some(directory.join(file.as_str()?)).filter(|file| file.is_file());
-        Some((name.to_owned(), file.map_or(Program::Built, Program::File)))
+        Some((
+            name.to_owned(),
+            Program::File(directory.join(file.as_str()?)),
+        ))
     };
     let bin = manifest.get("bin")?;
     match bin.as_object() {
@@ -128,9 +130,10 @@ fn python(target: &str, directory: &Path) -> Program {
         let path = root.join(module.replace('.', "/"));
         path.with_added_extension("py").is_file() || path.join("__init__.py").is_file()
     };
-    let root = [directory.to_owned(), directory.join("src")]
+    let mut roots = ["", "src", "python", "lib"]
         .into_iter()
-        .find(has_module);
+        .map(|name| directory.join(name));
+    let root = roots.find(has_module);
     root.map_or(Program::Built, |root| Program::Python {
         root,
         module: module.to_owned(),

@@ -119,6 +119,10 @@ fn after_init_a_wrong_fact_fails() {
         "$ echo '  a:  1'\na:  1",
         "$ sh -c 'echo built; exit 3'\nbuilt",
         "$ own --version\n1.2.3",
+        "$ ./bin/own --version\n1.2.3",
+        "$ echo 2020-01-01 >f; date >/dev/null; grep 20 f\n2021-02-02",
+        "$ sh -c 'echo Usage: a; echo boom; exit 1' --help\nUsage: a\n...",
+        "$ own\n$ cat result\ngood\n$ wc -l result",
         "$ own\n$ cat result\ngood\n$ true",
     ] {
         let project = Project::document(&[&usual, &console(wrong)]).script("bin/own", "echo 1.3.0");
@@ -209,6 +213,11 @@ fn other_formats_are_included_if_they_hold_sessions() {
 fn the_projects_own_programs_are_found_even_before_a_build() {
     let project = Project::session("$ greet\nhi").script("bin/greet", "echo hi");
     assert_eq!(compared(&init(project)), 1);
+    let stale =
+        Project::session("$ tool").file("package.json", r#"{"bin": {"tool": "dist/a.js"}}"#);
+    let stale = init(stale);
+    stale.run("").exits(1);
+    assert!(!stale.ran("tool"));
     let unbuilt = Project::session("$ app")
         .file("Cargo.toml", "[package]\nname = \"app\"")
         .file("src/main.rs", "");

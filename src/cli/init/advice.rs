@@ -160,7 +160,7 @@ pub(crate) fn page_files(survey: &Survey, programs: &Programs, rc: &mut RcFile) 
                     let is_first = session.exchanges[..index]
                         .iter()
                         .all(|one| page_files::printed_file(&one.command.text).is_some());
-                    has_doubtful_cat |= is_followed && !is_first && !is_used;
+                    has_doubtful_cat |= (is_followed || is_used) && !is_first;
                     if is_used || is_followed {
                         sources.insert("cat".to_owned());
                     }

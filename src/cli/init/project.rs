@@ -78,7 +78,10 @@ impl Programs {
     }
 
     pub(crate) fn has(&self, bin_dir: &str, name: &str) -> bool {
-        MANIFESTS.contains(&bin_dir) || is_executable(&self.directory.join(bin_dir).join(name))
+        let is_missing =
+            matches!(self.declared.get(name), Some((_, Program::File(file))) if !file.exists());
+        MANIFESTS.contains(&bin_dir) && !is_missing
+            || is_executable(&self.directory.join(bin_dir).join(name))
     }
 
     pub(crate) fn has_file(&self, path: &Path) -> bool {

@@ -9,6 +9,7 @@ use super::survey::Survey;
 use crate::expect::Tolerance::{self, Columns, Duration, Hash, Space, Status, Time, Version};
 use crate::expect::{Tolerances, reads_as_error};
 use crate::syntax::script::Command;
+use crate::syntax::session::Exchange;
 
 /// The first words of commands, and what differs in their output.
 const KNOWN: [(&str, &[Tolerance]); 9] = [
@@ -23,23 +24,19 @@ const KNOWN: [(&str, &[Tolerance]); 9] = [
         &[Hash],
     ),
     (
-        "docker,podman,kubectl get,helm list",
+        "docker ps,docker images,docker build,docker pull,podman ps,podman images,kubectl get,helm list",
         &[Hash, Time, Duration, Space],
     ),
-    (
-        "cargo build,cargo check,cargo test,cargo run",
-        &[Hash, Duration],
-    ),
+    ("cargo build,cargo check,cargo test", &[Hash, Duration]),
     ("time,go test,pytest,npm install,npm test,ping", &[Duration]),
     ("ls", &[Columns, Time, Space]),
     ("date,uptime,stat", &[Time]),
     ("ps,unzip -l", &[Time, Space]),
     ("wc,uniq,du,df,free", &[Space]),
 ];
-/// These print nothing of their own, and change nothing in what they pass on.
-const SILENT: [&str; 8] = [
-    "cd", "mkdir", "touch", "head", "tail", "less", "grep", "export",
-];
+const SILENT: [&str; 4] = ["cd", "mkdir", "touch", "export"];
+/// After a pipe, these change nothing in what they pass on.
+const FILTERS: [&str; 4] = ["head", "tail", "less", "grep"];
 
 pub(crate) fn advise(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
     let shown = survey.shown_outputs();
@@ -47,7 +44,10 @@ pub(crate) fn advise(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
     let mut is_safe = BTreeMap::new();
     for (exchange, output) in &shown {
         let command = &exchange.command;
-        if exchange.transcript.status.is_none() && reads_as_error(output) {
+        let mut same = shown
+            .iter()
+            .filter(|(other, _)| other.command.text == command.text);
+        if shows_error(exchange, output) && same.all(|(other, output)| shows_error(other, output)) {
             by_glob.entry(exactly(command)).or_default().insert(Status);
         }
         let Some((start, may_differ)) = known(command, programs) else {
@@ -67,7 +67,7 @@ pub(crate) fn advise(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
         };
         let glob = match command.text.trim().strip_prefix(start) {
             Some(rest)
-                if !start.is_empty()
+                if start.contains(' ')
                     && rest.starts_with(' ')
                     && *is_safe
                         .entry(start)
@@ -90,20 +90,51 @@ pub(crate) fn advise(survey: &Survey, programs: &Programs, rc: &mut RcFile) {
     }
 }
 
+/// In a fence that others share, an error is the command's only if it names no other program.
+fn shows_error(exchange: &Exchange, shown: &str) -> bool {
+    let text = &exchange.command.text;
+    let is_own = |line: &str| match line.split_once(": ") {
+        Some((name, _))
+            if exchange.transcript.output.is_empty() && !reads_as_error(&format!("{name}:")) =>
+        {
+            text.contains(name) || name.ends_with("sh")
+        }
+        _ => true,
+    };
+    let is_usage = |line: &str| {
+        line.to_lowercase().starts_with("usage:") && !text.contains("-h") && !text.contains("help")
+    };
+    let mut errors = shown
+        .lines()
+        .filter(|line| reads_as_error(line) && is_own(line) || is_usage(line));
+    exchange.transcript.status.is_none() && errors.next().is_some()
+}
+
 /// A glob for this command alone, which an rc file can hold.
 pub(crate) fn exactly(command: &Command) -> String {
     let escaped = globset::escape(command.text.trim()).replace('\\', "[\\\\]");
-    let escaped = escaped.replace(|sign: char| sign.is_control() || "'\"".contains(sign), "?");
-    escaped.replace(|sign: char| !sign.is_ascii(), "*")
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && !b"'\"".contains(&byte);
+    escaped
+        .bytes()
+        .map(|byte| {
+            if is_plain(byte) {
+                char::from(byte)
+            } else {
+                '?'
+            }
+        })
+        .collect()
 }
 
 /// The words by which the command's one source of output is known, and what differs in that.
 fn known(command: &Command, programs: &Programs) -> Option<(&'static str, &'static [Tolerance])> {
     let mut sources = command.simple_commands();
+    let is_filter =
+        |name: &str| FILTERS.contains(&name) && command.text.contains(&format!("| {name}"));
     sources.retain(|words| {
         words
             .first()
-            .is_some_and(|name| !SILENT.contains(&name.as_str()))
+            .is_some_and(|name| !SILENT.contains(&name.as_str()) && !is_filter(name))
     });
     // Only the padding of a count differs, whatever is counted.
     let words = match &sources[..] {
@@ -118,7 +149,8 @@ fn known(command: &Command, programs: &Programs) -> Option<(&'static str, &'stat
     };
     let has_long_flag = |long: &str| arguments.iter().any(|word| word.starts_with(long));
     match (name.as_str(), arguments) {
-        _ if programs.is_own(name) => return None,
+        _ if programs.is_own(name) || name.contains('/') => return None,
+        ("kubectl" | "helm", _) if has_flag(&['o']) || has_long_flag("--output") => return None,
         (_, [only]) if ["--version", "-V", "version"].contains(&only.as_str()) => {
             return Some(("", &[Version, Hash, Time]));
         }

@@ -33,8 +33,9 @@ pub(super) struct StepKey {
 pub(super) struct Entry {
     /// The kinds of failure that are known.
     pub(super) failures: BTreeSet<String>,
-    /// The commands whose calls were refused, or that no rule matched.
-    pub(super) refused: BTreeSet<String>,
+    /// The commands that were refused or matched no rule, a signal, and the cases in which a step
+    /// that they share fails.
+    pub(super) details: BTreeSet<String>,
     /// Its line in the file that was read.
     pub(super) line: usize,
 }
@@ -110,7 +111,7 @@ fn add_entry(entries: &mut Entries, text: &str, line: usize) -> Option<()> {
     let (document, rest) = leading_string(text)?;
     let (kind, rest) = rest.trim_start().split_once(char::is_whitespace)?;
     let (label, rest) = leading_string(rest)?;
-    let (rest, refused) = match rest.find('[') {
+    let (rest, details) = match rest.find('[') {
         Some(at) => (&rest[..at], serde_json::from_str(&rest[at..]).ok()?),
         None => (rest, BTreeSet::new()),
     };
@@ -137,7 +138,7 @@ fn add_entry(entries: &mut Entries, text: &str, line: usize) -> Option<()> {
     entry
         .failures
         .extend(failures.split(',').map(str::to_owned));
-    entry.refused.extend::<BTreeSet<String>>(refused);
+    entry.details.extend::<BTreeSet<String>>(details);
     Some(())
 }
 
@@ -164,8 +165,8 @@ pub(super) fn render(entries: &Entries) -> String {
             if let Some(pin) = &key.pin {
                 text += &format!(" {pin}");
             }
-            if !entry.refused.is_empty() {
-                text += &format!(" {}", serde_json::json!(entry.refused));
+            if !entry.details.is_empty() {
+                text += &format!(" {}", serde_json::json!(entry.details));
             }
             text.push('\n');
         }

@@ -17,7 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::from_here;
 use crate::os::path::normalized;
 use crate::os::{interrupt, text_file};
-use crate::plan::{Invalid, Kind, Plan};
+use crate::plan::{Case, Invalid, Kind, Plan};
 use crate::report::{WrittenBaseline, failure};
 use crate::run::{DocumentResult, Failure, Status, StepPlace, StepResult, Warning};
 use crate::sandbox::calls::CallFinding;
@@ -120,16 +120,27 @@ impl Baseline {
             }
         }
         if self.is_writing {
-            add_failures(&mut entries, &result.steps, &keys);
+            add_failures(&mut entries, plan, &result.steps, &keys);
         }
         for (step, keys) in result.steps.iter_mut().zip(&keys) {
-            self.judge(step, entries.get(&keys.pinned), entries.get(&keys.loose));
+            self.judge(
+                plan,
+                step,
+                entries.get(&keys.pinned),
+                entries.get(&keys.loose),
+            );
         }
         self.entries.insert(document, entries);
         warnings
     }
 
-    fn judge(&mut self, step: &mut StepResult, pinned: Option<&Entry>, loose: Option<&Entry>) {
+    fn judge(
+        &mut self,
+        plan: &Plan,
+        step: &mut StepResult,
+        pinned: Option<&Entry>,
+        loose: Option<&Entry>,
+    ) {
         if let Some(cause) = step.stopped_by.clone() {
             let Some(&covers_all) = self.known.get(&(step.case.clone(), cause.clone())) else {
                 return;
@@ -146,11 +157,11 @@ impl Baseline {
             }
         } else if step.has_failed() {
             let place = (step.case.clone(), step.place());
-            let now = entry_for(step);
+            let now = entry_for(step, plan);
             let has_kinds = |entry: &&Entry| now.failures.is_subset(&entry.failures);
             let is_pinned = pinned
                 .filter(has_kinds)
-                .is_some_and(|entry| now.refused.is_subset(&entry.refused));
+                .is_some_and(|entry| now.details.is_subset(&entry.details));
             if is_pinned || loose.filter(has_kinds).is_some() {
                 self.known.insert(place, !is_pinned);
                 mark_known(
@@ -267,18 +278,35 @@ fn invalid_keys(plan: &Plan) -> Vec<(usize, StepKey)> {
     steps.iter().map(|step| step.line).zip(keys).collect()
 }
 
-fn entry_for(step: &StepResult) -> Entry {
+fn entry_for(step: &StepResult, plan: &Plan) -> Entry {
     let mut entry = Entry::default();
+    let is_own = |case: &Case| case.name == step.case && case.lines.contains(&step.line);
+    if let Some(name) = step
+        .case
+        .as_ref()
+        .filter(|_| step.has_failed() && !plan.cases.iter().any(is_own))
+    {
+        entry.details.insert(format!("(in {name})"));
+    }
     entry
         .failures
         .extend(step.stopped_by.as_ref().map(|_| NOT_RUN.to_owned()));
     for failure in step.failures() {
         entry.failures.insert(failure.kind().to_owned());
-        entry.refused.extend(match failure {
+        entry.details.extend(match failure {
             Failure::Call(CallFinding::Violation(violation)) => Some(violation.name.clone()),
+            // A subcommand says what the call does, and other arguments may differ between runs.
             Failure::Call(CallFinding::Unmatched(unmatched)) => {
-                unmatched.call.split(' ').next().map(str::to_owned)
+                let mut words = unmatched.call.split(' ');
+                let name = words.next().into_iter();
+                let verb = words
+                    .next()
+                    .filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+                Some(Vec::from_iter(name.chain(verb)).join(" "))
             }
+            Failure::Status {
+                actual: 130..=192, ..
+            } => Some("(a signal)".to_owned()),
             _ => None,
         });
     }
@@ -293,15 +321,15 @@ fn mark_known(step: &mut StepResult, reason: String) {
 }
 
 /// Gives each step that failed or was left not run an entry that says how it is now.
-fn add_failures(entries: &mut DocumentEntries, steps: &[StepResult], keys: &[Keys]) {
+fn add_failures(entries: &mut DocumentEntries, plan: &Plan, steps: &[StepResult], keys: &[Keys]) {
     let mut fresh = DocumentEntries::new();
     for (step, keys) in steps.iter().zip(keys) {
-        let now = entry_for(step);
+        let now = entry_for(step, plan);
         if !now.failures.is_empty() && !step.failures().contains(&Failure::Interrupted) {
             entries.remove(&keys.loose);
             let entry = fresh.entry(keys.pinned.clone()).or_default();
             entry.failures.extend(now.failures);
-            entry.refused.extend(now.refused);
+            entry.details.extend(now.details);
         }
     }
     entries.extend(fresh);

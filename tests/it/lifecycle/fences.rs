@@ -101,3 +101,17 @@ fn lacks_looks_at_the_last_command_alone() {
         .passes()
         .says("1 passed, 2 skipped");
 }
+
+#[test]
+fn an_output_fence_is_compared_past_data_and_its_own_heading_but_not_past_a_program() {
+    let page = |between: &str| {
+        Project::document(&[&console("$ echo real"), between, &fence("output", "42")])
+    };
+    for between in [&fence("json", "{}"), "### Output\n\n"] {
+        page(between).run("").fails_with("- 42");
+    }
+    let python = page(&fence("python", "print(42)"));
+    python.run("--update").passes().says("is not compared");
+    assert!(python.read("doc.md").contains("\n42\n"));
+    page(&console("no prompt")).run("").fails_with("--scripts");
+}

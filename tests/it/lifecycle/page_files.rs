@@ -84,6 +84,11 @@ fn cat_supplies_only_an_input() {
     ] {
         Project::session(session).run(FLAGS).exits(1);
     }
+    let earlier = [
+        console("$ true -o result"),
+        console("$ cat result\ngood\n$ true"),
+    ];
+    Project::document(&[&earlier.concat()]).run(FLAGS).exits(1);
     let versions = "$ cat f\none\n$ cat f\ntwo";
     let used_later = Project::document(&[&console(versions), &console("$ sort <f\ntwo")]);
     used_later.run(FLAGS).passes();

@@ -97,6 +97,8 @@ fn an_interrupt_excuses_only_a_command_that_still_ran_and_no_written_status() {
             .run("--sandbox")
             .fails_with("status 1");
     }
+    let crash = "$ sh -c 'trap \"exit 139\" INT; echo up; while :; do sleep 0.05; done'\nup\n^C";
+    Project::session(crash).run("").fails_with("status 139");
     let server = "$ sh -c 'trap \"exit 7\" INT; echo up; while :; do sleep 0.05; done'\nup\n^C";
     Project::session(&format!("{server}\n[7]")).run("").passes();
     Project::session(&format!("{server}\n[3]"))

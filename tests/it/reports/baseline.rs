@@ -279,3 +279,24 @@ fn what_is_invalid_can_be_known_as_it_is() {
     project.write("odd.md", directive("rnu") + &console("$ true"));
     project.run(USE).refuses("odd.md:1");
 }
+
+#[test]
+fn a_known_failure_does_not_cover_a_crash_another_subcommand_or_another_case() {
+    let shared = directive("teardown\nsh $TESTDIR/run")
+        + "## a\n"
+        + &console("$ touch a")
+        + "## b\n"
+        + &console("$ true");
+    let mocked = directive("mock\n$ git fetch") + &console("$ git fetch; sh $TESTDIR/run");
+    for (page, old, new) in [
+        (console("$ sh $TESTDIR/run"), "exit 1", "exit 139"),
+        (mocked, "git status", "git push"),
+        (shared, "test ! -e a", "false"),
+    ] {
+        let project = Project::document(&[&page]).file("run", old);
+        project.run(&format!("{WRITE} --cases 2")).passes();
+        project.run(&format!("{USE} --cases 2")).passes();
+        project.write("run", new);
+        project.run(&format!("{USE} --cases 2")).exits(1);
+    }
+}

@@ -131,3 +131,13 @@ fn a_chapters_variables_and_allowed_commands_are_its_own() {
         .says("2.md:4")
         .says("failed: 3 passed, 1 failed");
 }
+
+#[test]
+fn failed_runs_the_chapters_that_a_failure_kept_from_running() {
+    let project = Project::new()
+        .file("1.md", console("$ test -e mended"))
+        .file("2.md", console("$ false"));
+    project.run("--chain").exits(1);
+    project.write("mended", "");
+    project.run("--chain --failed").fails_with("2.md:2");
+}
