@@ -103,7 +103,7 @@ complete -c shimdoc -l raw -d 'Compare output only as it was printed, and not as
 complete -c shimdoc -l no-raw -d 'Turn off --raw'
 complete -c shimdoc -l tty -d 'Run commands on a terminal of 80 by 24'
 complete -c shimdoc -l no-tty -d 'Turn off --tty'
-complete -c shimdoc -l chain -d 'Run the documents as chapters, with one shell, directory and set of mocks'
+complete -c shimdoc -l chain -d 'Run the documents as chapters, with one shell, directory and set of mocks; a section of the rc file has a chain of its own'
 complete -c shimdoc -l no-chain -d 'Turn off --chain'
 complete -c shimdoc -l clean-env -d 'Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8'
 complete -c shimdoc -l no-clean-env -d 'Turn off --clean-env'

@@ -19,11 +19,11 @@ pub(super) struct ChainError {
     option: &'static str,
 }
 
-/// Named cases and cram tests are promised a fresh shell, so they run beside a chain.
-pub(super) fn takes_in(plan: &Plan) -> bool {
-    plan.cases
-        .iter()
-        .all(|case| case.name.is_none() && !case.conventions.stays_apart)
+/// Which chain the document is a chapter of. Named cases and cram tests are promised a fresh shell,
+/// so they run beside it.
+pub(super) fn of(plan: &Plan) -> Option<usize> {
+    let fits = |case: &Case| case.name.is_none() && !case.conventions.stays_apart;
+    (plan.settings.chain && plan.cases.iter().all(fits)).then_some(plan.settings.chain_line)
 }
 
 /// `settings` are the run's, without any document's own.

@@ -119,7 +119,7 @@ impl<'a> Recipients<'a> {
         // Cases that share a step share its warnings.
         warnings.sort();
         warnings.dedup();
-        let is_cut_chain = self.driver.settings.chain && self.summary.request.filter.is_some();
+        let is_cut_chain = planned.plan.settings.chain && self.summary.request.filter.is_some();
         strict::fail_unchecked(document, planned, !is_cut_chain);
         strict::fail_passed_over(document, planned);
         strict::fail_warnings(document, planned, &warnings);

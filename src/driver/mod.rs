@@ -22,7 +22,7 @@ mod selection;
 mod strict;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -155,15 +155,18 @@ impl Driver {
             filter: selection::description(&self.settings, &found.targets),
             ..Batch::default()
         };
-        let shares_mocks = self.settings.chain && !self.front_end.conventions.parts_stand_alone;
-        let mut mocked = Mocked::new();
+        let mut mocked_in_chains: HashMap<usize, Mocked> = HashMap::new();
         for target in &found.targets {
             batch.paths.push(target.path.clone());
-            let (plan, page) = self.load(&target.path, &mocked, errors);
+            let own = self.settings_for(&target.path);
+            let mocked = mocked_in_chains.get(&own.chain_line).filter(|_| own.chain);
+            let mocked_earlier = mocked.cloned().unwrap_or_default();
+            let (plan, page) = self.load(&target.path, &mocked_earlier, errors);
             self.refuse_invalid(&plan, errors);
-            let mocked_earlier = mocked.clone();
-            if shares_mocks && chain::takes_in(&plan) {
-                mocked.clone_from(&plan.mocked);
+            if let Some(chain) =
+                chain::of(&plan).filter(|_| !self.front_end.conventions.parts_stand_alone)
+            {
+                mocked_in_chains.insert(chain, plan.mocked.clone());
             }
             let selection = Selection::new(&plan, target, &self.settings, &mut batch.unmatched);
             batch.documents.push(Planned {
@@ -189,6 +192,11 @@ impl Driver {
     /// Finds all else that could keep the run from starting.
     pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Result<Prepared<'a>, Vec<Diagnostic>> {
         Prepared::new(self, batch)
+    }
+
+    fn settings_for(&self, document: &Path) -> Arc<Settings> {
+        self.settings
+            .for_document(&self.project.absolute(document), &self.project.directory)
     }
 
     fn load(
@@ -285,9 +293,7 @@ impl Driver {
         errors: &mut Vec<Diagnostic>,
     ) -> (Plan, Page) {
         let absolute_path = self.project.absolute(&source.path);
-        let settings = self
-            .settings
-            .for_document(&absolute_path, &self.project.directory);
+        let settings = self.settings_for(&source.path);
         let no_actions = ActionCatalog::default();
         let found = RefCell::new(Vec::new());
         let attempt = |reading: &Settings, errors: &mut Vec<Diagnostic>| {

@@ -3,10 +3,11 @@
 //! A document may have many cases, and under `--chain` a case has many documents.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::Batch;
 use super::chain::{self, ChainError};
-use crate::plan::{Case, Conventions};
+use crate::plan::{Case, Conventions, Part};
 use crate::settings::Settings;
 
 /// Where a part comes from.
@@ -32,10 +33,8 @@ impl<'a> Schedule<'a> {
         conventions: &Conventions,
     ) -> Result<Self, ChainError> {
         let mut schedule = Self::default();
-        let mut chapters = Vec::new();
-        let mut chapter_origins = Vec::new();
+        let mut chains: BTreeMap<usize, (Vec<Part>, Vec<Origin>)> = BTreeMap::new();
         for (document, planned) in batch.documents.iter().enumerate() {
-            let is_chapter = settings.chain && chain::takes_in(&planned.plan);
             for &index in &planned.selection.cases {
                 let case = &planned.plan.cases[index];
                 let origins = vec![
@@ -45,7 +44,8 @@ impl<'a> Schedule<'a> {
                     };
                     case.parts.len()
                 ];
-                if is_chapter {
+                if let Some(chain) = chain::of(&planned.plan) {
+                    let (chapters, chapter_origins) = chains.entry(chain).or_default();
                     chapters.extend(case.parts.iter().cloned());
                     chapter_origins.extend(origins);
                 } else {
@@ -54,7 +54,7 @@ impl<'a> Schedule<'a> {
                 }
             }
         }
-        if !chapters.is_empty() {
+        for (chapters, chapter_origins) in chains.into_values().rev() {
             schedule
                 .cases
                 .insert(0, Cow::Owned(chain::join(chapters, settings, conventions)?));

@@ -134,16 +134,15 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
                 .push(format!("--filter {}", quote(text.as_bytes())));
         }
     }
-    if settings.chain {
-        // A chapter needs those before it.
-        let mut is_needed = false;
-        for document in batch.documents.iter_mut().rev() {
-            if chain::takes_in(&document.plan) {
-                is_needed |= !document.selection.is_empty();
-                if is_needed {
-                    document.selection = Selection::whole(&document.plan);
-                }
-            }
+    // A chapter needs those before it.
+    let mut needed_chains = HashSet::new();
+    for document in batch.documents.iter_mut().rev() {
+        let Some(chain) = chain::of(&document.plan) else {
+            continue;
+        };
+        if !document.selection.is_empty() || needed_chains.contains(&chain) {
+            needed_chains.insert(chain);
+            document.selection = Selection::whole(&document.plan);
         }
     }
     let documents = std::mem::take(&mut batch.documents);
@@ -170,7 +169,7 @@ pub(super) fn documents(
     let remembers = settings.selection.failed && arguments.is_empty();
     let mut found = Discovery::default();
     // A chapter needs those before it, and a share must not depend on what others have mended.
-    if !remembers || settings.chain || settings.selection.shard.is_some() {
+    if !remembers || settings.may_chain() || settings.selection.shard.is_some() {
         found = finder.discover(arguments, unmatched, errors);
     }
     // A search misses a document that was named last time, such as a hidden one.
@@ -186,27 +185,22 @@ pub(super) fn documents(
             missed.remove(&target.path);
         }
     }
-    keep_shard(&mut found.targets, settings);
+    keep_shard(&mut found.targets, driver);
     found.targets.extend(missed.into_iter().map(Target::whole));
     found
 }
 
-fn keep_shard(targets: &mut Vec<Target>, settings: &Settings) {
-    let Some(shard) = settings.selection.shard else {
+/// A chain runs whole, in the first shard.
+fn keep_shard(targets: &mut Vec<Target>, driver: &Driver) {
+    let Some(shard) = driver.settings.selection.shard else {
         return;
     };
-    if settings.chain {
-        if shard.index != 1 {
-            targets.clear();
-        }
-        return;
-    }
+    let is_chapter = |target: &mut Target| driver.settings_for(&target.path).chain;
+    let mut chapters = Vec::from_iter(targets.extract_if(.., is_chapter));
+    chapters.retain(|_| shard.index == 1);
     targets.sort_by(|left, right| left.path.cmp(&right.path));
-    *targets = targets
-        .drain(..)
-        .skip(shard.index - 1)
-        .step_by(shard.count)
-        .collect();
+    chapters.extend(targets.drain(..).skip(shard.index - 1).step_by(shard.count));
+    *targets = chapters;
 }
 
 /// The filters as they were typed, for the message that nothing matched.

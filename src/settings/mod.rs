@@ -34,6 +34,8 @@ pub(crate) struct Settings {
     pub links: LinkSettings,
     pub output: OutputSettings,
     pub chain: bool,
+    /// The line of the rc file's section that has asked for the chain, or else 0.
+    pub chain_line: usize,
     pub fail_fast: bool,
     pub jobs: Option<usize>,
     pub parallel: bool,
@@ -102,6 +104,14 @@ impl Settings {
             .collect();
     }
 
+    pub(crate) fn may_chain(&self) -> bool {
+        self.chain
+            || self
+                .for_documents
+                .iter()
+                .any(|one| one.setting.name == "chain")
+    }
+
     /// With the sections of the rc file that match `document`, which is an absolute path.
     pub(crate) fn for_document(self: &Arc<Self>, document: &Path, directory: &Path) -> Arc<Self> {
         let mut chosen: Vec<&Assignment> = Vec::new();
@@ -116,7 +126,12 @@ impl Settings {
         }
         let mut settings = Arc::clone(self);
         if !chosen.is_empty() {
-            assignment::apply_all(&chosen, Arc::make_mut(&mut settings), directory);
+            let own = Arc::make_mut(&mut settings);
+            assignment::apply_all(&chosen, own, directory);
+            let chain = chosen.iter().rfind(|one| one.setting.name == "chain");
+            if let Some(Origin::Rc { line, .. }) = chain.map(|one| &one.origin) {
+                own.chain_line = *line;
+            }
         }
         settings
     }

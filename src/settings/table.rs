@@ -344,8 +344,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "chain",
-        help: "Run the documents as chapters, with one shell, directory and set of mocks",
-        scope: Scope::Run,
+        help: "Run the documents as chapters, with one shell, directory and set of mocks; a section of the rc file has a chain of its own",
         apply: |all, new| set(&mut all.chain, boolean(new.text)),
         ..RUNNING
     },

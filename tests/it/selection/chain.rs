@@ -141,3 +141,22 @@ fn failed_runs_the_chapters_that_a_failure_kept_from_running() {
     project.write("mended", "");
     project.run("--chain --failed").fails_with("2.md:2");
 }
+
+#[test]
+fn each_section_of_the_rc_file_has_a_chain_of_its_own() {
+    let sets = |name| console(&format!("$ echo \"[$who]\"; who={name}\n[]"));
+    let reads = |name| console(&format!("$ echo $who\n{name}"));
+    let project = Project::new()
+        .file(
+            ".shimdocrc",
+            "[a]\nSHIMDOC_CHAIN=true\n[b]\nSHIMDOC_CHAIN=true\n",
+        )
+        .file("a/1.md", sets("a"))
+        .file("a/2.md", reads("a"))
+        .file("b/1.md", sets("b"))
+        .file("b/2.md", reads("b"))
+        .file("c.md", sets("c"));
+    for flags in ["", "--shard 1/2", "-k b/2"] {
+        project.run(flags).passes();
+    }
+}
