@@ -2,7 +2,8 @@
 
 use super::align::{Alignment, Edit};
 use super::lines::Lines;
-use super::pattern::{self, Pattern};
+use super::meaning::has_suffix;
+use super::pattern::Pattern;
 use super::screen::{Line, split_lines};
 use super::unordered::{self, Pairing};
 use super::{Expected, Rules, Tolerance, Verdict};
@@ -83,7 +84,7 @@ fn without_blank_lines(rules: &Rules) -> Rules {
 fn words<'a>(rows: &[Pattern<'a>], rules: &'a Rules) -> Option<Vec<Pattern<'a>>> {
     let mut words = Vec::new();
     for row in rows {
-        if row.is_gap() || pattern::has_suffix(row.written) {
+        if row.is_gap() || has_suffix(row.written) {
             words.push(Pattern::new(row.written, row.number, rules));
             continue;
         }

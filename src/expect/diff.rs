@@ -1,25 +1,12 @@
 //! Cuts an alignment down to the part that a reader needs to see.
 
-use super::align::{Alignment, Edit};
-use super::excerpt::{LINE_BYTES, RUN_LINES, window};
+use super::align::{self, Alignment, Edit};
+use super::excerpt::{DiffLine, LINE_BYTES, RUN_LINES, Side, window};
 use super::pattern::Pattern;
-use super::{Mode, Tolerances, volatile};
+use super::{Expected, Tolerances, volatile};
 
 const CONTEXT_LINES: usize = 2;
 const TOTAL_LINES: usize = 80;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Side {
-    Both,
-    Expected,
-    Actual,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum DiffLine {
-    Text(Side, Vec<u8>),
-    Omitted(Side, usize),
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub(crate) struct Diff {
@@ -34,7 +21,14 @@ pub(crate) struct Diff {
     pub cure: Tolerances,
 }
 
-pub(crate) fn build(alignment: &Alignment) -> Diff {
+impl Expected<'_> {
+    /// Only what differs, cut to a readable size.
+    pub(crate) fn diff(&self, output: &[u8]) -> Diff {
+        build(&align::align(self, output))
+    }
+}
+
+fn build(alignment: &Alignment) -> Diff {
     let edits = &alignment.edits;
     let is_move = |edit: &&Edit| matches!(edit, Edit::Move { .. });
     let mut diff = Diff {
@@ -124,11 +118,8 @@ impl Diff {
             });
             self.text(Side::Expected, &line, twin);
             self.defects.extend(pattern.defect());
-            // Dots mean nothing to cram.
-            if rules.mode != Mode::Cram {
-                let proposal = volatile::propose(pattern.written, twin);
-                self.proposals.extend(proposal);
-            }
+            self.proposals
+                .extend(volatile::propose(pattern.written, twin));
         }
         self.omit(Side::Expected, removed.len());
         for (index, line) in added.iter().enumerate() {

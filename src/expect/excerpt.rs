@@ -1,7 +1,6 @@
 //! Cuts long lines and long outputs to what a report can show.
 
 use super::screen::{Line, split_lines};
-use super::{DiffLine, Side};
 
 /// How many lines of one kind are shown in a row.
 pub(crate) const RUN_LINES: usize = 20;
@@ -11,6 +10,19 @@ pub(crate) const LINE_BYTES: usize = 240;
 const RENDERED_BYTES: usize = 64 << 10;
 /// How much of each end of an output is kept.
 const END_BYTES: usize = 4 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Both,
+    Expected,
+    Actual,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum DiffLine {
+    Text(Side, Vec<u8>),
+    Omitted(Side, usize),
+}
 
 /// A readable length of `line` from about `start`, with `…` where it was cut.
 pub(crate) fn window(line: &[u8], start: usize) -> Vec<u8> {

@@ -3,10 +3,9 @@
 //! Each function here falls back to the plain one where there is no such line.
 
 use super::lines::Lines;
-use super::rewrite::{self, NewLine, Rewrite, TooManyLines};
-use super::{Actual, Destination, Diff, DiffLine, Expected, Mode, Rules, Side, Verdict, matcher};
-
-pub(crate) const INTERRUPT: &str = "^C";
+use super::meaning::INTERRUPT;
+use super::rewrite::{self, NewLine, Rewrite, Spell, TooManyLines};
+use super::{Actual, Diff, DiffLine, Expected, Mode, Rules, Side, Verdict, matcher};
 
 /// Whether the lines above `^C` have appeared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub(crate) struct Halves<'a> {
 }
 
 pub(crate) fn split<'a>(text: &'a str, rules: &Rules) -> Option<Halves<'a>> {
-    if !rules.mode.has_tolerances() {
+    if !rules.has_tolerances() {
         return None;
     }
     memchr::memmem::find_iter(text.as_bytes(), INTERRUPT).find_map(|start| {
@@ -117,15 +116,15 @@ pub(crate) fn diff(expected: &Expected, actual: &Actual) -> Diff {
 pub(crate) fn rewrite(
     expected: &Expected,
     actual: &Actual,
-    destination: &Destination,
+    spell: Spell,
 ) -> Result<Rewrite, TooManyLines> {
     let Some(parts) = Parts::new(expected, actual) else {
-        return rewrite::rewrite(expected, actual.output, destination);
+        return rewrite::rewrite(expected, actual.output, spell);
     };
     let number = parts.halves.above.lines().count();
-    let mut lines = rewrite::rewrite(&parts.above(), parts.before, destination)?.lines;
+    let mut lines = rewrite::rewrite(&parts.above(), parts.before, spell)?.lines;
     lines.push(NewLine::kept(INTERRUPT, number));
-    let mut below = rewrite::rewrite(&parts.below(), parts.after, destination)?;
+    let mut below = rewrite::rewrite(&parts.below(), parts.after, spell)?;
     below.renumber_from(number + 1);
     lines.append(&mut below.lines);
     Ok(Rewrite { lines, ..below })

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::excerpt::{LINE_BYTES, RUN_LINES, window};
-use super::pattern::{self, Extent, Meaning};
+use super::meaning::{Extent, Meaning, meaning};
 use super::screen::{Line, split_lines};
 use super::{Expected, Rules};
 use crate::syntax::invisible;
@@ -17,22 +17,23 @@ pub(crate) struct Forbidden {
     pub line: Vec<u8>,
 }
 
-/// The first line that contains each pattern, for as many patterns as a report shows.
-pub(crate) fn search(expected: &Expected, output: &[u8]) -> Vec<Forbidden> {
-    let rules = expected.rules;
-    // Indentation is layout. Taken as text, it would let the check pass for ever.
-    let seen = invisible::text_as_seen(expected.text);
-    let patterns = seen.lines().map(str::trim);
-    patterns
-        .filter(|written| !written.is_empty())
-        .filter_map(|written| find(written, output, rules))
-        .take(RUN_LINES)
-        .collect()
+impl Expected<'_> {
+    /// The first line that contains each pattern, for as many patterns as a report shows.
+    pub(crate) fn forbidden_in(&self, output: &[u8]) -> Vec<Forbidden> {
+        // Indentation is layout. Taken as text, it would let the check pass for ever.
+        let seen = invisible::text_as_seen(self.text);
+        let patterns = seen.lines().map(str::trim);
+        patterns
+            .filter(|written| !written.is_empty())
+            .filter_map(|written| find(written, output, self.rules))
+            .take(RUN_LINES)
+            .collect()
+    }
 }
 
 fn find(written: &str, output: &[u8], rules: &Rules) -> Option<Forbidden> {
     let literal = rules.replacements.apply(written);
-    let meaning = match pattern::meaning(written, rules, Extent::AnyPart) {
+    let meaning = match meaning(written, rules, Extent::AnyPart) {
         Some(Meaning::AnyLines) => Some(Meaning::Pieces(vec![Vec::new(); 2])),
         Some(Meaning::Pieces(mut pieces)) => {
             pieces.insert(0, Vec::new());

@@ -5,20 +5,22 @@ use super::pattern::Pattern;
 use super::screen::{self, Line};
 use super::{Expected, Mode, Rules, Tolerance, Verdict, columns, unordered};
 
-pub(crate) fn check(expected: &Expected, output: &[u8]) -> Verdict {
-    let rules = expected.rules;
-    if rules.mode == Mode::Verbatim {
-        return by_characters(expected.text, output);
-    }
-    if output == expected.text.as_bytes() && rules.replacements.is_empty() {
-        return Verdict::Whole;
-    }
-    match coverage(expected, output) {
-        Verdict::Partial if !allows_rest(expected, output) => Verdict::Mismatch,
-        Verdict::Mismatch if rules.mode == Mode::Prefix && !rules.unordered => {
-            by_prefix(expected, output)
+impl Expected<'_> {
+    pub(crate) fn check(&self, output: &[u8]) -> Verdict {
+        let rules = self.rules;
+        if rules.mode == Mode::Verbatim {
+            return by_characters(self.text, output);
         }
-        verdict => verdict,
+        if output == self.text.as_bytes() && rules.replacements.is_empty() {
+            return Verdict::Whole;
+        }
+        match coverage(self, output) {
+            Verdict::Partial if !allows_rest(self, output) => Verdict::Mismatch,
+            Verdict::Mismatch if rules.mode == Mode::Prefix && !rules.unordered => {
+                by_prefix(self, output)
+            }
+            verdict => verdict,
+        }
     }
 }
 
@@ -62,13 +64,6 @@ fn coverage(expected: &Expected, output: &[u8]) -> Verdict {
         return columns::check(expected, output);
     }
     verdict
-}
-
-impl Verdict {
-    /// The verdict on lines that match.
-    pub(super) fn covering(is_whole: bool) -> Self {
-        if is_whole { Self::Whole } else { Self::Partial }
-    }
 }
 
 fn in_order(patterns: &[Pattern], commentary: &[Pattern], lines: &Lines, rules: &Rules) -> Verdict {

@@ -143,9 +143,9 @@ fn tricky_lines() -> impl Strategy<Value = Vec<String>> {
 }
 
 fn any_rules() -> impl Strategy<Value = Rules> {
-    let modes = select(&[Mode::Head, Mode::Exact, Mode::Shown, Mode::Cram][..]);
-    (modes, 0..6).prop_map(|(mode, variant)| {
-        let mut rules = Rules::new(mode);
+    let mut bases = Vec::from([Mode::Head, Mode::Exact, Mode::Shown].map(Rules::new));
+    bases.push(Rules::cram());
+    (select(bases), 0..6).prop_map(|(mut rules, variant)| {
         match variant {
             0 => rules.unordered = true,
             1 => rules.raw = true,

@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use super::align::{self, Alignment, Edit, MOST_NEW_LINES};
 use super::lines::without_blank_end;
 use super::screen::{Line, split_lines};
-use super::spelling::Speller;
-use super::{Destination, Expected, Mode, Rules, Tolerance, Verdict};
+use super::{Expected, Rules, Tolerance, Verdict};
 use crate::syntax::{escape, session};
+
+/// Gives the expected line for one of output, from the old line whose place it takes, and whether it
+/// is the first.
+pub(crate) type Spell<'a> = &'a dyn Fn(Line, Option<&str>, bool) -> String;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("more than {MOST_NEW_LINES} lines would be written, which is the limit")]
@@ -90,19 +93,18 @@ fn joined(lines: &[NewLine]) -> String {
 pub(crate) fn rewrite(
     expected: &Expected,
     output: &[u8],
-    destination: &Destination,
+    spell: Spell,
 ) -> Result<Rewrite, TooManyLines> {
     if expected.check(output) != Verdict::Mismatch {
         return Ok(Rewrite::unchanged(expected));
     }
     let rules = expected.rules;
-    let speller = Speller::new(rules, destination);
     let alignment = align::align(expected, output);
     let added = alignment.edits.iter().filter(|edit| !edit.is_keep());
     if added.map(|edit| edit.lines().len()).sum::<usize>() > MOST_NEW_LINES {
         return Err(TooManyLines);
     }
-    let mut rewrite = apply(expected, &alignment, &speller);
+    let mut rewrite = apply(expected, &alignment, spell);
     // No lines would pass in most modes, and check nothing.
     if rewrite.lines.is_empty() || !rewrite.matches(output, rules) {
         rewrite.lines.clear();
@@ -112,7 +114,7 @@ pub(crate) fn rewrite(
             }
             let is_first = rewrite.lines.is_empty();
             rewrite.lines.push(NewLine {
-                text: speller.spell(Line(line), None, is_first),
+                text: spell(Line(line), None, is_first),
                 origin: Origin::Added,
             });
         }
@@ -120,7 +122,7 @@ pub(crate) fn rewrite(
     Ok(rewrite)
 }
 
-fn apply(expected: &Expected, alignment: &Alignment, speller: &Speller) -> Rewrite {
+fn apply(expected: &Expected, alignment: &Alignment, spell: Spell) -> Rewrite {
     let old: Vec<_> = (expected.text.lines().chain(expected.commentary.lines())).collect();
     let first_comment = expected.text.lines().count();
     let number_of = |pattern: usize| alignment.patterns[pattern].number;
@@ -155,7 +157,7 @@ fn apply(expected: &Expected, alignment: &Alignment, speller: &Speller) -> Rewri
                 for line in alignment.lines.with_blanks(added.clone()) {
                     let old_line = replaces.map(|number| old[number]);
                     lines.push(NewLine {
-                        text: speller.spell(line, old_line, lines.is_empty()),
+                        text: spell(line, old_line, lines.is_empty()),
                         origin: replaces.take().map_or(Origin::Added, Origin::Replaces),
                     });
                 }
@@ -193,7 +195,7 @@ pub(crate) fn status_line(status: u8, old_line: Option<usize>, is_same: bool) ->
 
 /// The last line must not read as a status, as commentary or as nothing.
 pub(crate) fn protect_end(lines: &mut [NewLine], rules: &Rules) {
-    let Some(last) = lines.last_mut().filter(|_| rules.mode != Mode::Cram) else {
+    let Some(last) = lines.last_mut().filter(|_| rules.has_loose_end()) else {
         return;
     };
     let text = &last.text;

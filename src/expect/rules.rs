@@ -23,8 +23,6 @@ pub(crate) enum Mode {
     Prefix,
     /// `Prefix` with no patterns and no normalising.
     Verbatim,
-    /// All of it, as cram writes it. The other rules do not apply.
-    Cram,
 }
 
 impl Mode {
@@ -32,16 +30,21 @@ impl Mode {
     pub(super) fn is_open_ended(self) -> bool {
         matches!(self, Self::Head | Self::Prefix | Self::Verbatim)
     }
+}
 
-    /// The modes that imitate another tool are no more lenient than it is.
-    pub(super) fn has_tolerances(self) -> bool {
-        !matches!(self, Self::Verbatim | Self::Cram)
-    }
+/// How expected lines are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Notation {
+    #[default]
+    Page,
+    /// No other rule applies.
+    Cram,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Rules {
     pub mode: Mode,
+    pub notation: Notation,
     pub unordered: bool,
     /// Whether output is compared only as it was printed, and not as a terminal shows it.
     pub raw: bool,
@@ -70,14 +73,33 @@ impl Rules {
     pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
+            notation: Notation::Page,
             unordered: false,
-            raw: mode == Mode::Cram,
+            raw: false,
             ellipsis: None,
             masker: None,
             prompts: Prompts::default(),
             tolerances: Tolerances::default(),
             replacements: Replacements::default(),
         }
+    }
+
+    pub(super) fn cram() -> Self {
+        Self {
+            notation: Notation::Cram,
+            raw: true,
+            ..Self::new(Mode::Exact)
+        }
+    }
+
+    /// The rules that imitate another tool are no more lenient than it is.
+    pub(super) fn has_tolerances(&self) -> bool {
+        self.mode != Mode::Verbatim && self.notation == Notation::Page
+    }
+
+    /// Whether blank lines, comments and a status at the end of the expected lines are no output.
+    pub(super) fn has_loose_end(&self) -> bool {
+        self.notation == Notation::Page
     }
 
     /// The rules for one run, whose directories the replacements may name.
@@ -92,7 +114,7 @@ impl Rules {
     }
 
     pub(crate) fn tolerating(&self, tolerances: Tolerances) -> Cow<'_, Self> {
-        if tolerances == self.tolerances || !self.mode.has_tolerances() {
+        if tolerances == self.tolerances || !self.has_tolerances() {
             return Cow::Borrowed(self);
         }
         Cow::Owned(Self {
@@ -109,7 +131,7 @@ impl Rules {
     }
 
     pub(super) fn tolerates(&self, kind: Tolerance) -> bool {
-        self.tolerances.contains(kind) && self.mode.has_tolerances()
+        self.tolerances.contains(kind) && self.has_tolerances()
     }
 
     pub(super) fn ellipses(&self) -> impl Iterator<Item = &str> {

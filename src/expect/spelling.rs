@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::interrupt::INTERRUPT;
-use super::pattern::{GLOB, Pattern, REGEX};
+use super::cram::line as cram;
+use super::meaning::{GLOB, INTERRUPT, REGEX};
+use super::pattern::Pattern;
 use super::replace::Replacement;
 use super::screen::Line;
-use super::{Mode, Rules, cram, tolerance};
+use super::{Rules, tolerance};
 use crate::secret::Masker;
 use crate::syntax::places::leftmost_longest;
 use crate::syntax::words::ELLIPSIS;
@@ -79,11 +80,8 @@ impl<'a> Speller<'a> {
         Self { rules, destination }
     }
 
-    /// `old` is the expected line whose place it takes. What is tolerated stays as that had it.
+    /// What is tolerated stays as the `old` line had it.
     pub(crate) fn spell(&self, line: Line, old: Option<&str>, is_first: bool) -> String {
-        if self.rules.mode == Mode::Cram {
-            return cram::spell(line.0, self.destination);
-        }
         let text = self.rules.text_of(line);
         let can_hold = |candidate: &String| {
             let in_markup = self.destination.can_hold;

@@ -6,7 +6,7 @@ use super::scope::Scope;
 use super::{Conventions, Expectation, Kind, Notes, Run, RunManner, Task};
 use crate::diagnostic::wording::counted;
 use crate::document::{CramBlock, Stray};
-use crate::expect::Mode;
+use crate::expect::{Mode, Notation};
 use crate::os::temp::CRAM_PREFIX;
 use crate::sandbox::Layout;
 use crate::settings::values::{ShellKind, Workdir};
@@ -38,7 +38,9 @@ pub(crate) fn adapt(settings: &mut Settings) -> Arc<Conventions> {
     settings.page.page_files.clear();
     let old = std::mem::take(&mut settings.block);
     settings.block = BlockSettings {
-        matching: Mode::Cram,
+        matching: Mode::Exact,
+        notation: Notation::Cram,
+        raw: true,
         timeout: old.timeout,
         skip_commands: old.skip_commands,
         requires: old.requires,

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::expect::{Mode, Rules, Tolerances};
+use crate::expect::{Mode, Notation, Rules, Tolerances};
 use crate::settings::BlockSettings;
 use crate::settings::values::{ExitPolicy, Stream, Tolerated};
 use crate::syntax::prompt::Prompts;
@@ -27,8 +27,9 @@ impl Deref for Options {
 impl Options {
     pub(crate) fn new(settings: BlockSettings, line: usize) -> Self {
         let mut rules = Rules::new(settings.matching);
+        rules.notation = settings.notation;
         rules.unordered = settings.unordered;
-        rules.raw |= settings.raw;
+        rules.raw = settings.raw;
         rules.ellipsis = settings.ellipsis.clone();
         rules.replacements = settings.replacements.iter().cloned().collect();
         rules.prompts = Prompts::new(&settings.prompts).with_comment_marks(&settings.comments);
@@ -45,6 +46,7 @@ impl Options {
             prompts: Vec::new(),
             comments: Vec::new(),
             matching: Mode::Exact,
+            notation: Notation::Page,
             unordered: false,
             raw: false,
             stream: Stream::Merged,

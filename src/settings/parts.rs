@@ -10,7 +10,7 @@ use super::values::{
     ShellKind, SiteName, Stream, System, Tolerated, Workdir,
 };
 use crate::document::Markup;
-use crate::expect::{Mode, Replacement};
+use crate::expect::{Mode, Notation, Replacement};
 use crate::secret::Masker;
 
 /// Which documents and cases a run takes.
@@ -52,6 +52,7 @@ pub(crate) struct BlockSettings {
     pub output_languages: Vec<String>,
     pub skip_commands: Vec<globset::GlobMatcher>,
     pub matching: Mode,
+    pub notation: Notation,
     pub unordered: bool,
     pub raw: bool,
     pub stream: Stream,

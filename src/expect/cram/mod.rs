@@ -1,27 +1,25 @@
 //! Cram's comparison: output is rendered as cram would write it, and then matched line for line.
 
+pub(super) mod line;
 mod python;
 
 use std::borrow::Cow;
-use std::io::Write;
 
 use bstr::ByteSlice;
 
-use super::pattern::{self, Extent, GLOB, Meaning, Pattern, REGEX};
-use super::regexes::Regex;
-use super::replace::Span;
+use super::meaning::{GLOB, REGEX};
+use super::pattern::Pattern;
 use super::screen::{Line, split_lines};
 use super::spelling::{self, Part};
 use super::{
-    Actual, Claim, Destination, Diff, Expected, Judgement, Mode, NewLine, Rules, TooManyLines,
-    Verdict, rewrite,
+    Actual, Claim, Destination, Diff, Expected, Judgement, NewLine, Rules, TooManyLines, Verdict,
+    rewrite,
 };
 use crate::syntax::{escape, session};
-
-const NO_EOL: &str = " (no-eol)";
+use line::{escaped, render};
 
 pub(crate) fn judge(claim: &Claim, actual: &Actual) -> Judgement {
-    let rules = &Rules::new(Mode::Cram);
+    let rules = &Rules::cram();
     let text = text_of(claim);
     let rendered = render(actual.output, actual.status);
     let mut judgement = Judgement {
@@ -41,8 +39,11 @@ pub(crate) fn judge(claim: &Claim, actual: &Actual) -> Judgement {
 }
 
 pub(crate) fn diff(claim: &Claim, actual: &Actual) -> Diff {
-    let rules = &Rules::new(Mode::Cram);
-    Expected::new(&text_of(claim), rules).diff(&render(actual.output, actual.status))
+    let rendered = render(actual.output, actual.status);
+    let mut diff = Expected::new(&text_of(claim), &Rules::cram()).diff(&rendered);
+    // Dots mean nothing to cram.
+    diff.proposals.clear();
+    diff
 }
 
 pub(crate) fn rewrite(
@@ -50,11 +51,10 @@ pub(crate) fn rewrite(
     actual: &Actual,
     destination: &Destination,
 ) -> Result<Vec<NewLine>, TooManyLines> {
-    let rules = &Rules::new(Mode::Cram);
+    let (text, rules) = (text_of(claim), Rules::cram());
     let rendered = render(actual.output, actual.status);
-    let text = text_of(claim);
-    let rewrite = rewrite::rewrite(&Expected::new(&text, rules), &rendered, destination)?;
-    Ok(rewrite.lines)
+    let spell = |line: Line, _: Option<&str>, _| spell(line.0, destination);
+    Ok(rewrite::rewrite(&Expected::new(&text, &rules), &rendered, &spell)?.lines)
 }
 
 /// To cram, `[N]` is a line like any other.
@@ -96,107 +96,8 @@ fn wrong_status<'a>(
     (wrong.wanted != status).then_some(wrong)
 }
 
-fn needs_escape(byte: u8) -> bool {
-    !(0x20..=0x7e).contains(&byte)
-}
-
-/// The lines that cram writes for this output and status.
-fn render(output: &[u8], status: u8) -> Cow<'_, [u8]> {
-    let is_plain = output
-        .iter()
-        .all(|&byte| byte == b'\n' || !needs_escape(byte));
-    if is_plain && status == 0 && output.last().is_none_or(|last| *last == b'\n') {
-        return Cow::Borrowed(output);
-    }
-    let mut rendered = Vec::with_capacity(output.len());
-    let mut rest = output;
-    while !rest.is_empty() {
-        let end = match memchr::memchr2(b'\n', b'\r', rest) {
-            Some(at) if rest[at..].starts_with(b"\r\n") => at + 2,
-            Some(at) => at + 1,
-            None => rest.len(),
-        };
-        render_line(&rest[..end], &mut rendered);
-        rest = &rest[end..];
-    }
-    if status != 0 {
-        rendered.extend(format!("[{status}]\n").bytes());
-    }
-    Cow::Owned(rendered)
-}
-
-fn render_line(whole: &[u8], rendered: &mut Vec<u8>) {
-    let line = whole.strip_suffix(b"\n").unwrap_or(whole);
-    let is_escaped = line.iter().any(|&byte| needs_escape(byte));
-    if is_escaped {
-        push_escaped(line, rendered);
-    } else {
-        rendered.extend(line);
-    }
-    if line.len() == whole.len() {
-        rendered.extend(NO_EOL.bytes());
-    }
-    if is_escaped {
-        rendered.extend(escape::SUFFIX.bytes());
-    }
-    rendered.push(b'\n');
-}
-
-fn push_escaped(bytes: &[u8], rendered: &mut Vec<u8>) {
-    for &byte in bytes {
-        match byte {
-            b'\\' => rendered.extend(br"\\"),
-            b'\t' => rendered.extend(br"\t"),
-            b'\r' => rendered.extend(br"\r"),
-            // Writing to a vector cannot fail.
-            _ if needs_escape(byte) => _ = write!(rendered, "\\x{byte:02x}"),
-            _ => rendered.push(byte),
-        }
-    }
-}
-
-pub(super) fn escaped(bytes: &[u8]) -> Vec<u8> {
-    let mut rendered = Vec::new();
-    push_escaped(bytes, &mut rendered);
-    rendered
-}
-
-/// The line without ` (esc)`, and with Python's byte escapes decoded, if it has that suffix.
-pub(crate) fn decoded(line: &[u8]) -> Cow<'_, [u8]> {
-    let Some(mut rest) = line.strip_suffix(escape::SUFFIX.as_bytes()) else {
-        return Cow::Borrowed(line);
-    };
-    let mut bytes = Vec::with_capacity(rest.len());
-    while let Some((&byte, after)) = rest.split_first() {
-        rest = after;
-        // Python has the shell's escapes, but for `\e`.
-        if byte == b'\\' && !matches!(rest.first(), Some(b'e' | b'E')) {
-            rest = &rest[escape::decode_one(rest, &mut bytes)..];
-        } else {
-            bytes.push(byte);
-        }
-    }
-    Cow::Owned(bytes)
-}
-
-/// The pattern that the last suffix of an expected line makes it.
-pub(crate) fn meaning(written: &str) -> Option<Meaning> {
-    if let Some(glob) = written.strip_suffix(GLOB) {
-        return Some(pattern::glob(&[Span::Page(glob)], Extent::WholeLine));
-    }
-    Some(match python::translate(written.strip_suffix(REGEX)?) {
-        Ok(source) => Meaning::IndentedRegex(Regex::backtracking(source)),
-        Err(error) => Meaning::Invalid(error.to_string()),
-    })
-}
-
-/// Cram's expressions see the file's indent before the line.
-pub(crate) fn indented(line: &[u8]) -> Vec<u8> {
-    [python::INDENT.as_bytes(), line].concat()
-}
-
 /// The expected line for a rendered one. What is `hidden` becomes a wildcard.
-pub(crate) fn spell(rendered: &[u8], destination: &Destination) -> String {
+fn spell(rendered: &[u8], destination: &Destination) -> String {
     let is_escaped = rendered.ends_with(escape::SUFFIX.as_bytes());
     let starts_command = rendered.starts_with(b"$ ") || rendered.starts_with(b"> ");
     let parts = spelling::cut(rendered, Vec::new(), destination.hidden_in(rendered));

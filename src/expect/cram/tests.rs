@@ -1,11 +1,9 @@
 use crate::expect::tests::rewritten_claim;
-use crate::expect::{Actual, Claim, Mode, Rules, Verdict};
+use crate::expect::{Actual, Claim, Rules, Verdict};
 
 fn passes(text: &str, output: &str, status: u8) -> bool {
     let actual = Actual::new(output.as_bytes(), status);
-    Claim::new(text, &Rules::new(Mode::Cram))
-        .judge(&actual)
-        .passes()
+    Claim::new(text, &Rules::cram()).judge(&actual).passes()
 }
 
 #[test]
@@ -71,7 +69,7 @@ fn expressions_are_pythons() {
 
 #[test]
 fn a_wrong_status_is_told_from_a_wrong_output() {
-    let rules = Rules::new(Mode::Cram);
+    let rules = Rules::cram();
     for (text, status, wanted, verdict) in [
         ("a\n", 3, Some(0), Verdict::Whole),
         ("a\n[1]\n", 0, Some(1), Verdict::Whole),
@@ -88,7 +86,7 @@ fn a_wrong_status_is_told_from_a_wrong_output() {
 
 #[test]
 fn an_update_writes_what_cram_would_and_no_command_or_pattern() {
-    let rules = Rules::new(Mode::Cram);
+    let rules = Rules::cram();
     let output = "took 3\n$ a\\\n> \t\n* (glob)\nin /tmp/run?\n...\n\nend";
     let actual = Actual::new(output.as_bytes(), 2);
     let new = rewritten_claim(&Claim::new("took \\d (re)\nold\n", &rules), &actual);

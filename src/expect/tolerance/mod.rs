@@ -3,123 +3,17 @@
 //! `token` and `time` recognise the text of each kind. `columns` and `status` concern a whole
 //! output, and are applied by the modules that see it.
 
+mod cursor;
+mod kinds;
 mod line;
 mod time;
 mod token;
 
-use std::fmt;
-
+pub(crate) use kinds::{Tolerance, Tolerances};
 pub(crate) use line::{
     HashPair, carry_over, hash_pairs, hash_pairs_by_position, hashes_in, key, matches,
 };
 pub(crate) use token::SHORTEST_HASH;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Tolerance {
-    Space,
-    Columns,
-    Hash,
-    Time,
-    Duration,
-    Version,
-    Status,
-}
-
-impl Tolerance {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Space,
-        Self::Columns,
-        Self::Hash,
-        Self::Time,
-        Self::Duration,
-        Self::Version,
-        Self::Status,
-    ];
-
-    pub(crate) const fn name(self) -> &'static str {
-        match self {
-            Self::Space => "space",
-            Self::Columns => "columns",
-            Self::Hash => "hash",
-            Self::Time => "time",
-            Self::Duration => "duration",
-            Self::Version => "version",
-            Self::Status => "status",
-        }
-    }
-}
-
-impl fmt::Display for Tolerance {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.name())
-    }
-}
-
-/// A set of kinds. It is displayed as `--tolerate` takes it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Tolerances(u8);
-
-impl Tolerances {
-    pub(crate) fn contains(self, kind: Tolerance) -> bool {
-        self.0 & (1 << kind as u8) != 0
-    }
-
-    pub(crate) fn insert(&mut self, kind: Tolerance) {
-        self.0 |= 1 << kind as u8;
-    }
-
-    pub(crate) fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub(crate) fn iter(self) -> impl Iterator<Item = Tolerance> {
-        let mut rest = self;
-        std::iter::from_fn(move || {
-            let kind = *Tolerance::ALL.get(rest.0.trailing_zeros() as usize)?;
-            rest = rest.without(kind);
-            Some(kind)
-        })
-    }
-
-    /// The kinds of changing text that a page's output has: hashes, times, durations and versions.
-    pub(crate) fn called_for(shown: &str) -> Self {
-        let all = Tolerance::ALL.into_iter().collect();
-        let tokens = token::all_in(shown.as_bytes(), all);
-        let sure = tokens.iter().filter(|token| !token.is_number());
-        sure.map(|token| token.kind).collect()
-    }
-
-    pub(super) fn and(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    pub(crate) fn without(self, kind: Tolerance) -> Self {
-        Self(self.0 & !(1 << kind as u8))
-    }
-}
-
-impl Extend<Tolerance> for Tolerances {
-    fn extend<I: IntoIterator<Item = Tolerance>>(&mut self, kinds: I) {
-        for kind in kinds {
-            self.insert(kind);
-        }
-    }
-}
-
-impl FromIterator<Tolerance> for Tolerances {
-    fn from_iter<I: IntoIterator<Item = Tolerance>>(kinds: I) -> Self {
-        let mut set = Self::default();
-        set.extend(kinds);
-        set
-    }
-}
-
-impl fmt::Display for Tolerances {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let names: Vec<_> = self.iter().map(Tolerance::name).collect();
-        formatter.write_str(&names.join(","))
-    }
-}
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::token::Cursor;
+use super::cursor::Cursor;
 
 const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const MONTHS: [&str; 12] = [

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::cursor::{Cursor, is_word};
 use super::{Tolerance, Tolerances, time};
 
 pub(crate) const SHORTEST_HASH: usize = 7;
@@ -49,63 +50,6 @@ impl Token {
     pub(crate) fn is_number(&self) -> bool {
         self.form == Form::Decimal
     }
-}
-
-/// A place in a text, which moves on past what it recognises.
-#[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
-    text: &'a [u8],
-    pub at: usize,
-}
-
-impl<'a> Cursor<'a> {
-    pub(crate) fn new(text: &'a [u8], at: usize) -> Self {
-        Self { text, at }
-    }
-
-    pub(crate) fn previous(&self) -> Option<u8> {
-        self.at.checked_sub(1).map(|at| self.text[at])
-    }
-
-    pub(crate) fn rest(&self) -> &'a [u8] {
-        &self.text[self.at..]
-    }
-
-    /// Passes as many bytes of a class as there are.
-    pub(crate) fn run(&mut self, is_member: impl Fn(&u8) -> bool) -> &'a [u8] {
-        let rest = self.rest();
-        let length = rest.iter().take_while(|byte| is_member(byte)).count();
-        self.at += length;
-        &rest[..length]
-    }
-
-    pub(crate) fn digits(&mut self) -> Option<&'a [u8]> {
-        Some(self.run(u8::is_ascii_digit)).filter(|digits| !digits.is_empty())
-    }
-
-    /// Passes one of these bytes.
-    pub(crate) fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let byte = *self.rest().first().filter(|byte| bytes.contains(byte))?;
-        self.at += 1;
-        Some(byte)
-    }
-
-    /// Runs `part`, and stays in place if that fails.
-    pub(crate) fn attempt<T>(&mut self, part: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        let found = part(&mut ahead)?;
-        *self = ahead;
-        Some(found)
-    }
-
-    pub(crate) fn word_end(&self) -> Option<()> {
-        let goes_on = self.rest().first().is_some_and(|byte| is_word(*byte));
-        (!goes_on).then_some(())
-    }
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 /// The kinds whose tokens could start at `at`, at a glance. For most words that is none.
@@ -189,6 +133,16 @@ pub(crate) fn all_in(text: &[u8], kinds: Tolerances) -> Vec<Token> {
         }
     }
     tokens
+}
+
+impl Tolerances {
+    /// The kinds of changing text that a page's output has: hashes, times, durations and versions.
+    pub(crate) fn called_for(shown: &str) -> Self {
+        let all = Tolerance::ALL.into_iter().collect();
+        let tokens = all_in(shown.as_bytes(), all);
+        let sure = tokens.iter().filter(|token| !token.is_number());
+        sure.map(|token| token.kind).collect()
+    }
 }
 
 fn hash(cursor: &mut Cursor) -> Option<Form> {
