@@ -3,6 +3,7 @@
 //! Any module that is not pure may use it, and it knows nothing of documents.
 
 pub(crate) mod executable;
+pub(crate) mod forward;
 pub(crate) mod git_index;
 pub(crate) mod interrupt;
 pub(crate) mod path;

@@ -15,6 +15,7 @@ use super::table::Table;
 use super::{Shim, drain, replay};
 use crate::mock::Rule;
 use crate::mock::dots::has_own_variable;
+use crate::os::forward;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{CallOutcome, Fault, RuleId};
 use crate::sandbox::shim::{rule_script, tee};
@@ -69,14 +70,16 @@ pub(crate) fn answer(shim: &Shim, file: &Path) -> io::Result<u8> {
         return shim.fail(fault);
     }
     drain::start(shim.root);
-    // Held from before the output, which may be the caller's cue to send one.
-    let awaited = rule.effects.waits.then(tee::hold_signals).transpose()?;
+    if effects.waits {
+        // The output may be the caller's cue to send one.
+        forward::signals().thread_block()?;
+    }
     for (stream, text) in &rule.output {
         // As in `mock | head -1`, a reader may leave early.
         let _ = tee::pass_on(*stream, &replay.filled(text));
     }
-    if let Some(signals) = awaited {
-        signals.wait()?;
+    if effects.waits {
+        forward::signals().wait()?;
     }
     Ok(rule.status)
 }

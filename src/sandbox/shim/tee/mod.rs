@@ -5,7 +5,6 @@
 
 mod input;
 mod order;
-mod signals;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
@@ -16,12 +15,13 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::unistd::Pid;
 
 pub(crate) use input::InputWatch;
-pub(crate) use signals::hold as hold_signals;
 
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::mock::Stream;
+use crate::os::forward;
 use order::WriteOrder;
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -68,14 +68,16 @@ pub(crate) fn run(mut command: Command, purpose: Purpose) -> io::Result<Run> {
     for pipe in [&stdout, &stderr] {
         fcntl(pipe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
     }
-    signals::prepare(&mut command)?;
+    forward::start()?;
+    forward::tie(&mut command);
     let order = WriteOrder::watch([&stdout, &stderr], [&stdout_writer, &stderr_writer])?;
     let child = command
         .stdout(stdout_writer)
         .stderr(stderr_writer)
         .spawn()?;
     drop(command);
-    signals::forward_to(&child)?;
+    forward::to(Pid::from_raw(child.id().cast_signed()));
+    forward::include_ignored()?;
     let holds_back = purpose == Purpose::Recording && is_output_piped()?;
     let mut streams = Streams {
         pipes: [Some(stdout), Some(stderr)],
@@ -89,7 +91,7 @@ pub(crate) fn run(mut command: Command, purpose: Purpose) -> io::Result<Run> {
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(Run {
         status: code.unwrap_or(1) as u8,
-        was_signalled: signals::has_forwarded(),
+        was_signalled: forward::was_signalled(),
         ..streams.run
     })
 }
@@ -139,7 +141,7 @@ impl Streams {
                 None => {
                     status = child.try_wait()?;
                     if status.is_some() {
-                        signals::stop_forwarding();
+                        forward::stop();
                         order.release_writers();
                     }
                 }
