@@ -5,6 +5,7 @@
 //! neither its session nor that of a live shell is left over.
 
 mod stamp;
+mod stat;
 mod table;
 
 use std::collections::HashSet;
@@ -19,6 +20,7 @@ use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpgid, getpid, getsid};
 
 pub(crate) use stamp::Stamp;
+pub(crate) use stat::Stat;
 use table::{Process, Table};
 
 /// How long a process has between TERM and KILL.

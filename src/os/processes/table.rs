@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use bstr::ByteSlice;
 use nix::unistd::{Pid, getsid};
+
+use super::Stat;
 
 const INIT: Pid = Pid::from_raw(1);
 
@@ -102,10 +103,7 @@ impl Table {
             let row = rows.iter().find(|row| row.process.pid == pid)?;
             return Some(row.process);
         }
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // The name before the state may have any character.
-        let (_, after_name) = stat.rsplit_once_str(") ")?;
-        let state = char::from(*after_name.first()?);
+        let state = Stat::read(pid.as_raw())?.state;
         Some(Process { pid, state })
     }
 

@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use super::ProgramRules;
 use super::exec::Exec;
-use super::lookup::MOST_HOPS;
 use super::origin::{Origin, Role};
 use crate::os::executable::is_executable;
-use crate::os::path::is_same_file;
+use crate::os::path::{MOST_HOPS, is_same_file, real};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::policy::Policy;
-use crate::sandbox::search_path::{is_inside, real};
+use crate::sandbox::search_path::is_inside;
 use crate::sandbox::{script, shim};
 
 const SYSTEM_DIRECTORIES: [&str; 8] = [

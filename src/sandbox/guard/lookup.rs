@@ -11,9 +11,7 @@ use std::path::{Path, PathBuf};
 use nix::errno::Errno;
 
 use super::caller::Caller;
-
-/// As in the kernel.
-pub(super) const MOST_HOPS: usize = 40;
+use crate::os::path::MOST_HOPS;
 
 /// The path without symlinks, or nothing if it leads nowhere. A relative `path` begins at the
 /// descriptor `start`.

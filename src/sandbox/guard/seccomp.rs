@@ -1,7 +1,6 @@
 //! The kernel's side of the guard: a filter that hands some system calls to a listener.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
 use std::io::{self, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -12,6 +11,7 @@ use std::sync::LazyLock;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
+use nix::sys::utsname::uname;
 
 use super::Wait;
 
@@ -40,14 +40,10 @@ pub(crate) enum Notice {
 
 /// Before Linux 6.11, a thread that waits in the ioctl is not woken when the last process ends.
 static MUST_POLL: LazyLock<bool> = LazyLock::new(|| {
-    // SAFETY: the structure is plain bytes. uname fills it, and ends each field with a zero.
-    let release = unsafe {
-        let mut names: libc::utsname = std::mem::zeroed();
-        libc::uname(&mut names);
-        CStr::from_ptr(names.release.as_ptr())
-            .to_string_lossy()
-            .into_owned()
+    let Ok(system) = uname() else {
+        return true;
     };
+    let release = system.release().to_string_lossy();
     let numbers = release
         .split(['.', '-'])
         .map_while(|part| part.parse().ok());

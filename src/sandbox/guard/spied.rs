@@ -4,9 +4,8 @@
 //! subcommands, a version manager's wrapper for the real program. None of those is a new call.
 
 use std::collections::HashMap;
-use std::fs;
 
-use bstr::ByteSlice;
+use crate::os::processes::Stat;
 
 /// A process id alone may be used again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,22 +14,15 @@ struct Process {
     started: u64,
 }
 
-struct Status {
-    process: Process,
-    parent: i32,
-}
-
-impl Status {
-    fn read(pid: i32) -> Option<Self> {
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let (_, after_name) = stat.rsplit_once_str(")")?;
-        let fields: Vec<_> = after_name.to_str().ok()?.split_whitespace().collect();
-        let started = fields.get(19)?.parse().ok()?;
-        Some(Self {
-            process: Process { pid, started },
-            parent: fields.get(1)?.parse().ok()?,
+/// `pid`, and then each of its ancestors.
+fn lineage(mut pid: i32) -> impl Iterator<Item = Process> {
+    std::iter::from_fn(move || {
+        let stat = Stat::read(pid)?;
+        Some(Process {
+            pid: std::mem::replace(&mut pid, stat.parent),
+            started: stat.started,
         })
-    }
+    })
 }
 
 #[derive(Default)]
@@ -41,12 +33,11 @@ pub(super) struct SpiedProcesses {
 impl SpiedProcesses {
     /// Notes that `pid` starts `name`. Returns false if it or an ancestor runs `name` already.
     pub(super) fn enter(&mut self, name: &str, pid: i32) -> bool {
-        let Some(status) = Status::read(pid) else {
+        let mut lineage = lineage(pid).peekable();
+        let Some(&process) = lineage.peek() else {
             return true;
         };
-        let process = status.process;
-        let mut lineage = std::iter::successors(Some(status), |child| Status::read(child.parent));
-        let is_new = !lineage.any(|ancestor| self.runs(ancestor.process, name));
+        let is_new = !lineage.any(|ancestor| self.runs(ancestor, name));
         self.names.entry(process).or_default().push(name.to_owned());
         is_new
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::os::processes::Stat;
 use crate::sandbox::script;
 
 /// No command can have such a name, so no script mock takes the place of a rule's script.
@@ -11,30 +12,24 @@ pub(super) const RULE_SCRIPT_PREFIX: &str = "rule=";
 /// document's own shell.
 pub(crate) fn name(mut pid: i32) -> Option<String> {
     loop {
-        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-        let fields: Vec<_> = rest.split_whitespace().collect();
-        let [_state, parent, _group, session, ..] = fields[..] else {
-            return None;
-        };
-        let parent = parent.parse().ok()?;
-        if session.parse() == Ok(pid) || parent <= 1 {
+        let stat = Stat::read(pid)?;
+        if stat.session == pid || stat.parent <= 1 {
             return None;
         }
-        if name.starts_with(RULE_SCRIPT_PREFIX) {
+        if stat.name.starts_with(RULE_SCRIPT_PREFIX) {
             return Some("the script of a rule".to_owned());
         }
-        if !script::is_shell(Path::new(name)) {
-            return Some(name.to_owned());
+        if !script::is_shell(Path::new(&stat.name)) {
+            return Some(stat.name);
         }
         // A subshell has its parent's arguments.
         let arguments = command_line(pid)?;
         if let Some(script) = script_name(&arguments)
-            && command_line(parent).as_ref() != Some(&arguments)
+            && command_line(stat.parent).as_ref() != Some(&arguments)
         {
             return Some(script);
         }
-        pid = parent;
+        pid = stat.parent;
     }
 }
 

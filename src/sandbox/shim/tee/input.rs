@@ -5,6 +5,8 @@ use std::io::{self, Seek};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::process::Command;
 
+#[cfg(target_os = "linux")]
+use super::relay::Relay;
 use super::standard_input;
 use crate::mock::effects::Input;
 
@@ -19,7 +21,7 @@ pub(crate) enum InputWatch {
         openings: Openings,
     },
     #[cfg(target_os = "linux")]
-    Pipe(relay::Relay),
+    Pipe(Relay),
 }
 
 impl InputWatch {
@@ -39,7 +41,7 @@ impl InputWatch {
         }
         #[cfg(target_os = "linux")]
         if std::os::unix::fs::FileTypeExt::is_fifo(&kind) {
-            return relay::Relay::start(file, command, limit).map(Self::Pipe);
+            return Relay::start(file, command, limit).map(Self::Pipe);
         }
         let _ = command;
         Ok(Self::Blind)
@@ -112,107 +114,5 @@ impl Openings {
 
     fn has_any(&self) -> bool {
         false
-    }
-}
-
-/// Gives the command a pipe of its own, and copies one buffer at a time into it with `tee(2)`,
-/// which consumes nothing. The real input is consumed only as far as the command has read the copy.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-mod relay {
-    use std::io::{PipeReader, PipeWriter, Read};
-    use std::os::fd::{AsFd, AsRawFd};
-    use std::thread::{self, JoinHandle};
-
-    use nix::errno::Errno;
-    use nix::fcntl::{FcntlArg, fcntl};
-    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-    use nix::sys::signal::{SigSet, SigmaskHow};
-
-    use super::{Command, File, io};
-
-    pub(crate) struct Relay {
-        /// Dropped to tell the thread that the command has ended.
-        running: PipeWriter,
-        thread: JoinHandle<io::Result<(Vec<u8>, bool)>>,
-    }
-
-    impl Relay {
-        pub(crate) fn start(input: File, command: &mut Command, limit: usize) -> io::Result<Self> {
-            let (reader, writer) = io::pipe()?;
-            // With room for one buffer, the pipe is writable only when it is empty.
-            fcntl(&writer, FcntlArg::F_SETPIPE_SZ(1))?;
-            command.stdin(reader.try_clone()?);
-            let (ended, running) = io::pipe()?;
-            // The thread keeps this mask, so every signal goes to the main one.
-            let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-            let thread =
-                thread::Builder::new().spawn(move || relay(&input, reader, writer, &ended, limit));
-            mask.thread_set_mask()?;
-            Ok(Self {
-                running,
-                thread: thread?,
-            })
-        }
-
-        /// What the command read, and whether the input ended there.
-        pub(crate) fn finish(self) -> io::Result<(Vec<u8>, bool)> {
-            drop(self.running);
-            self.thread
-                .join()
-                .unwrap_or(Err(io::ErrorKind::Other.into()))
-        }
-    }
-
-    fn relay(
-        input: &File,
-        mut reader: PipeReader,
-        writer: PipeWriter,
-        ended: &PipeReader,
-        limit: usize,
-    ) -> io::Result<(Vec<u8>, bool)> {
-        let mut kept = Vec::new();
-        let mut consume = |count: usize| {
-            kept.truncate(limit + 1);
-            input.take(count as u64).read_to_end(&mut kept)
-        };
-        let mut is_whole = false;
-        while is_ready(input, PollFlags::POLLIN, ended)? {
-            // SAFETY: `tee` takes no pointers, and both descriptors are open.
-            let copied = unsafe {
-                libc::tee(
-                    input.as_raw_fd(),
-                    writer.as_raw_fd(),
-                    1 << 16,
-                    libc::SPLICE_F_NONBLOCK,
-                )
-            };
-            let copied = match Errno::result(copied) {
-                Err(Errno::EAGAIN) => continue,
-                result => result? as usize,
-            };
-            if copied == 0 {
-                is_whole = true;
-                break;
-            }
-            if !is_ready(&writer, PollFlags::POLLOUT, ended)? {
-                drop(writer);
-                let unread = reader.read_to_end(&mut Vec::new())?;
-                consume(copied - unread)?;
-                break;
-            }
-            consume(copied)?;
-        }
-        Ok((kept, is_whole))
-    }
-
-    /// Waits for `events`, unless the command ends first.
-    fn is_ready(file: &impl AsFd, events: PollFlags, ended: &PipeReader) -> io::Result<bool> {
-        let mut watched = [
-            PollFd::new(file.as_fd(), events),
-            PollFd::new(ended.as_fd(), PollFlags::POLLIN),
-        ];
-        poll(&mut watched, PollTimeout::NONE)?;
-        Ok(watched[1].any() == Some(false))
     }
 }

@@ -5,6 +5,8 @@
 
 mod input;
 mod order;
+#[cfg(target_os = "linux")]
+mod relay;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
