@@ -8,10 +8,10 @@ __shimdoc_binary() {
 
 # Logs that the rule with the index $1 answers. The other arguments are the call's.
 __shimdoc_log() {
-  __shimdoc_rule=$__shimdoc_mock.$1
+  __shimdoc_outcome='{"Answered":{"mock":'$__shimdoc_mock',"index":'$1'}}'
   shift
   trap : PIPE XFSZ
-  command printf '%s\000' answered "$__shimdoc_rule" "$__shimdoc_name" '' '' "$#" "$@" \
+  command printf '%s\000' "$__shimdoc_outcome" "$__shimdoc_name" '' '' "$#" "$@" \
     2>&- >>"$__shimdoc_root/shimdoc-calls" || __shimdoc_binary "$@"
 }
 

@@ -1,8 +1,8 @@
 //! The call log, which shims and the guard append to and the runner reads.
 //!
-//! A record is a row of fields that each end in NUL, which no argument can hold: the outcome, a
-//! detail, the name, the caller, the path, the number of arguments, and the arguments. So `sh`
-//! writes one with `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
+//! A record is a row of fields that each end in NUL, which no argument can hold: the outcome, the
+//! name, the caller, the path, the number of arguments, and the arguments. So `sh` writes one with
+//! `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
 mod fault;
 
@@ -24,7 +24,7 @@ use crate::mock::Transcript;
 pub(crate) const FILE_NAME: &str = "shimdoc-calls";
 /// A directory that says that a call could not be logged. Making one needs no descriptor.
 pub(crate) const LOSS_MARK: &str = "call-lost";
-const FIXED_FIELDS: usize = 6;
+const FIXED_FIELDS: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Call {
@@ -36,7 +36,6 @@ pub(crate) struct Call {
     pub path: Option<String>,
 }
 
-/// In a record it is `MOCK.INDEX`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RuleId {
     /// Mocks are numbered as they are installed.
@@ -44,7 +43,8 @@ pub(crate) struct RuleId {
     pub index: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// In a record it is JSON, which `shims/mock.sh` spells too.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum CallOutcome {
     /// It reached a script mock, a spy or a recorder.
     Seen,
@@ -56,66 +56,36 @@ pub(crate) enum CallOutcome {
     NotInstalled,
     /// It would have been refused, but for the audit.
     Audited,
+    /// This may be large, so a record has only the path of its file.
     Recorded(Box<Transcript>),
     /// No call. Its arguments are the names and values of variables that may hold secrets.
     Variables,
 }
 
 impl CallOutcome {
-    /// Its name and its detail.
-    fn encode(&self, root: &Path) -> io::Result<(&'static str, Vec<u8>)> {
-        Ok(match self {
-            Self::Seen => ("seen", Vec::new()),
-            Self::Answered(rule) => ("answered", format!("{}.{}", rule.mock, rule.index).into()),
-            Self::Failed(fault) => ("failed", serde_json::to_vec(fault)?),
-            Self::Unmatched => ("unmatched", Vec::new()),
-            Self::Refused => ("refused", Vec::new()),
-            Self::NotInstalled => ("not-installed", Vec::new()),
-            Self::Audited => ("audited", Vec::new()),
-            Self::Recorded(transcript) => {
-                // It may hold NUL, so it has a file of its own.
-                let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
-                file.write_all(&postcard::to_stdvec(transcript).map_err(io::Error::other)?)?;
-                (
-                    "recorded",
-                    file.into_temp_path().keep()?.into_os_string().into_vec(),
-                )
-            }
-            Self::Variables => ("variables", Vec::new()),
-        })
+    fn encode(&self, root: &Path) -> io::Result<Vec<u8>> {
+        let Self::Recorded(transcript) = self else {
+            return Ok(serde_json::to_vec(self)?);
+        };
+        let mut file = tempfile::NamedTempFile::with_prefix_in("transcript-", root)?;
+        file.write_all(&postcard::to_stdvec(transcript).map_err(io::Error::other)?)?;
+        Ok(file.into_temp_path().keep()?.into_os_string().into_vec())
     }
 
-    fn decode(name: &[u8], detail: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"seen" => Self::Seen,
-            b"answered" => {
-                let (mock, index) = detail.to_str().ok()?.split_once('.')?;
-                Self::Answered(RuleId {
-                    mock: mock.parse().ok()?,
-                    index: index.parse().ok()?,
-                })
-            }
-            b"failed" => Self::Failed(serde_json::from_slice(detail).ok()?),
-            b"unmatched" => Self::Unmatched,
-            b"refused" => Self::Refused,
-            b"not-installed" => Self::NotInstalled,
-            b"audited" => Self::Audited,
-            b"recorded" => {
-                let bytes = fs::read(OsStr::from_bytes(detail)).ok()?;
-                Self::Recorded(postcard::from_bytes(&bytes).ok()?)
-            }
-            b"variables" => Self::Variables,
-            _ => return None,
-        })
+    fn decode(field: &[u8]) -> io::Result<Self> {
+        if !field.starts_with(b"/") {
+            return Ok(serde_json::from_slice(field)?);
+        }
+        let transcript = postcard::from_bytes(&fs::read(OsStr::from_bytes(field))?);
+        transcript.map(Self::Recorded).map_err(io::Error::other)
     }
 }
 
 fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>> {
-    let (word, detail) = outcome.encode(root)?;
+    let outcome = outcome.encode(root)?;
     let count = call.arguments.len().to_string();
     let fixed: [&[u8]; FIXED_FIELDS] = [
-        word.as_bytes(),
-        &detail,
+        &outcome,
         call.name.as_bytes(),
         call.caller.as_deref().unwrap_or_default().as_bytes(),
         call.path.as_deref().unwrap_or_default().as_bytes(),
@@ -145,14 +115,14 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
         Some(fields)
     };
     let fixed = take_fields(FIXED_FIELDS);
-    let Some(&[outcome, detail, name, caller, path, count]) = fixed.as_deref() else {
+    let Some(&[outcome, name, caller, path, count]) = fixed.as_deref() else {
         return Ok(None);
     };
     let count = count.to_str_lossy().parse().map_err(io::Error::other)?;
     let Some(arguments) = take_fields(count) else {
         return Ok(None);
     };
-    let outcome = CallOutcome::decode(outcome, detail).ok_or(io::ErrorKind::InvalidData)?;
+    let outcome = CallOutcome::decode(outcome)?;
     let optional = |field: &[u8]| (!field.is_empty()).then(|| field.to_str_lossy().into_owned());
     let call = Call {
         name: name.to_str_lossy().into_owned(),
