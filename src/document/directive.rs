@@ -1,5 +1,7 @@
 //! An instruction to shimdoc, which stands in a comment: `shimdoc VERB WORDS`, and a body.
 
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
 use super::frame::Body;
 
 #[derive(Debug)]
@@ -11,7 +13,8 @@ pub(crate) struct Directive {
     pub body: Body,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub(crate) enum Verb {
     Set,
     Run,
@@ -32,41 +35,17 @@ pub(crate) enum Verb {
     Input,
 }
 
-const VERBS: [(&str, Verb); 17] = [
-    ("set", Verb::Set),
-    ("run", Verb::Run),
-    ("skip", Verb::Skip),
-    ("skip-links", Verb::SkipLinks),
-    ("output", Verb::Output),
-    ("lacks", Verb::Lacks),
-    ("file", Verb::File),
-    ("check-file", Verb::CheckFile),
-    ("setup", Verb::Setup),
-    ("teardown", Verb::Teardown),
-    ("mock", Verb::Mock),
-    ("override", Verb::Override),
-    ("unmock", Verb::Unmock),
-    ("absent", Verb::Absent),
-    ("spy", Verb::Spy),
-    ("calls", Verb::Calls),
-    ("input", Verb::Input),
-];
-
 impl Verb {
     /// The verb of that name, in any letter case.
     pub(crate) fn named(written: &str) -> Option<Self> {
-        let entry = VERBS
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(written));
-        entry.map(|(_, verb)| *verb)
+        written.parse().ok()
     }
 
     pub(crate) fn name(self) -> &'static str {
-        let entry = VERBS.iter().find(|(_, verb)| *verb == self);
-        entry.map_or("", |(name, _)| name)
+        self.into()
     }
 
     pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-        VERBS.iter().map(|(name, _)| *name)
+        Self::VARIANTS.iter().copied()
     }
 }

@@ -138,13 +138,13 @@ impl<'a> Claim<'a> {
             };
             Claim { rules, ..*self }.judge(actual)
         };
-        let mut needed: Tolerances = Tolerance::ALL.into_iter().collect();
+        let mut needed = Tolerances::all();
         let best = judge(needed);
         if best.verdict == Verdict::Mismatch {
             return Tolerances::default();
         }
         let is_new = |kind: &Tolerance| !self.rules.tolerances.contains(*kind);
-        for kind in Tolerance::ALL.into_iter().filter(is_new) {
+        for kind in Tolerances::all().iter().filter(is_new) {
             let without = judge(needed.without(kind));
             if without.verdict != Verdict::Mismatch && without.wanted_status == best.wanted_status {
                 needed = needed.without(kind);

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use regex::Regex;
 
-use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerance, Verdict};
+use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerances, Verdict};
 use crate::fuzz::seeded::for_all;
 
 const GAP: &str = "...";
@@ -149,7 +149,7 @@ fn any_rules() -> impl Strategy<Value = Rules> {
         match variant {
             0 => rules.unordered = true,
             1 => rules.raw = true,
-            2 => rules.tolerances.extend(Tolerance::ALL),
+            2 => rules.tolerances = Tolerances::all(),
             3 => rules.replacements.push("<me>=b".parse().unwrap()),
             _ => {}
         }

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use strum::VariantArray;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Tolerance {
     Space,
     Columns,
@@ -13,41 +18,15 @@ pub(crate) enum Tolerance {
     Status,
 }
 
-impl Tolerance {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Space,
-        Self::Columns,
-        Self::Hash,
-        Self::Time,
-        Self::Duration,
-        Self::Version,
-        Self::Status,
-    ];
-
-    pub(crate) const fn name(self) -> &'static str {
-        match self {
-            Self::Space => "space",
-            Self::Columns => "columns",
-            Self::Hash => "hash",
-            Self::Time => "time",
-            Self::Duration => "duration",
-            Self::Version => "version",
-            Self::Status => "status",
-        }
-    }
-}
-
-impl fmt::Display for Tolerance {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.name())
-    }
-}
-
 /// A set of kinds. It is displayed as `--tolerate` takes it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Tolerances(u8);
 
 impl Tolerances {
+    pub(crate) fn all() -> Self {
+        Tolerance::VARIANTS.iter().copied().collect()
+    }
+
     pub(crate) fn contains(self, kind: Tolerance) -> bool {
         self.0 & (1 << kind as u8) != 0
     }
@@ -63,7 +42,7 @@ impl Tolerances {
     pub(crate) fn iter(self) -> impl Iterator<Item = Tolerance> {
         let mut rest = self;
         std::iter::from_fn(move || {
-            let kind = *Tolerance::ALL.get(rest.0.trailing_zeros() as usize)?;
+            let kind = *Tolerance::VARIANTS.get(rest.0.trailing_zeros() as usize)?;
             rest = rest.without(kind);
             Some(kind)
         })
@@ -96,7 +75,7 @@ impl FromIterator<Tolerance> for Tolerances {
 
 impl fmt::Display for Tolerances {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let names: Vec<_> = self.iter().map(Tolerance::name).collect();
+        let names: Vec<_> = self.iter().map(|kind| kind.to_string()).collect();
         formatter.write_str(&names.join(","))
     }
 }

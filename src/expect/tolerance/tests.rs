@@ -77,17 +77,20 @@ fn each_kind_accepts_its_own_and_is_named_as_the_cure() {
         ),
     ] {
         assert!(passes(&rules([kind]), page, output), "{page:?}");
-        assert!(passes(&rules(Tolerance::ALL), page, output), "{page:?}");
-        let others = Tolerance::ALL.into_iter().filter(|other| *other != kind);
+        assert!(
+            passes(&rules(Tolerances::all().iter()), page, output),
+            "{page:?}"
+        );
+        let others = Tolerances::all().iter().filter(|other| *other != kind);
         assert!(!passes(&rules(others), page, output), "{page:?}");
         let diff = Claim::new(page, &rules([])).diff(&Actual::new(output.as_bytes(), 0));
-        assert_eq!(diff.cure.to_string(), kind.name(), "{page:?}");
+        assert_eq!(diff.cure.to_string(), kind.to_string(), "{page:?}");
     }
 }
 
 #[test]
 fn all_kinds_together_accept_nothing_else() {
-    let all = rules(Tolerance::ALL);
+    let all = rules(Tolerances::all().iter());
     for (page, output) in [
         ("a b", "ab"),
         ("a b\nc", "a\nb c"),
@@ -152,7 +155,7 @@ fn a_status_is_tolerated_only_with_output_that_is_shown_and_matches() {
 
 #[test]
 fn an_update_leaves_alone_what_is_tolerated() {
-    let all = rules(Tolerance::ALL);
+    let all = rules(Tolerances::all().iter());
     for (page, output, new) in [
         (
             "id  f22b25e\n\nold\n",
@@ -176,7 +179,7 @@ fn an_update_leaves_alone_what_is_tolerated() {
 /// A search that read a run again from each of its places would not end.
 #[test]
 fn a_long_run_changes_no_verdict() {
-    let all = rules(Tolerance::ALL);
+    let all = rules(Tolerances::all().iter());
     for unit in [" ", "\t", "7", "e", "=", "."] {
         let run = unit.repeat(200_000);
         let output = format!("a{run}b  took 5 ms");
@@ -223,7 +226,7 @@ fn a_changed_word_or_count_still_fails() {
     for_all(1000, cases, |(parts, changed, other, unordered)| {
         let rules = Rules {
             unordered,
-            ..rules(Tolerance::ALL)
+            ..rules(Tolerances::all().iter())
         };
         let changed = changed.index(parts.len());
         let mut page = String::new();

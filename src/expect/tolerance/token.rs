@@ -138,8 +138,7 @@ pub(crate) fn all_in(text: &[u8], kinds: Tolerances) -> Vec<Token> {
 impl Tolerances {
     /// The kinds of changing text that a page's output has: hashes, times, durations and versions.
     pub(crate) fn called_for(shown: &str) -> Self {
-        let all = Tolerance::ALL.into_iter().collect();
-        let tokens = all_in(shown.as_bytes(), all);
+        let tokens = all_in(shown.as_bytes(), Self::all());
         let sure = tokens.iter().filter(|token| !token.is_number());
         sure.map(|token| token.kind).collect()
     }

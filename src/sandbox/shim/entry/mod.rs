@@ -37,7 +37,8 @@ const NOT_FOUND: u8 = 127;
 const NOT_ALLOWED: &str = "is not allowed by the sandbox";
 
 /// What a shim does with a call. The scripts know these by their names.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, strum::AsRefStr, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Role {
     Stub,
     Missing,
@@ -45,31 +46,6 @@ pub(crate) enum Role {
     Program,
     Spy,
     Record,
-}
-
-impl Role {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Stub => "stub",
-            Self::Missing => "missing",
-            Self::Rules => "rules",
-            Self::Program => "program",
-            Self::Spy => "spy",
-            Self::Record => "record",
-        }
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        let all = [
-            Self::Stub,
-            Self::Missing,
-            Self::Rules,
-            Self::Program,
-            Self::Spy,
-            Self::Record,
-        ];
-        all.into_iter().find(|role| role.name() == name)
-    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -108,7 +84,7 @@ pub(crate) fn main(arguments: &[OsString]) -> u8 {
         },
     };
     let handler = Handler {
-        role: Role::named(&role.to_string_lossy()).unwrap_or(Role::Stub),
+        role: role.to_string_lossy().parse().unwrap_or(Role::Stub),
         data: data.into(),
     };
     shim.play(&handler).unwrap_or_else(|cause| {

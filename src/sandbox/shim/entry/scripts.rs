@@ -99,7 +99,7 @@ impl Site {
         let variables = [
             ("root", self.root.as_os_str().as_bytes()),
             ("name", mock.name.as_bytes()),
-            ("role", handler.role.name().as_bytes()),
+            ("role", handler.role.as_ref().as_bytes()),
             ("data", handler.data.as_bytes()),
             ("mock", number.as_bytes()),
         ];
