@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use bstr::ByteVec;
+
 use super::align::{self, Edit};
 use super::pattern::Pattern;
 use super::tolerance::{self, HashPair, SHORTEST_HASH};
 use super::{Claim, Expected, Tolerance};
+use crate::syntax::places::replaced;
 
 #[derive(Debug, Default)]
 pub(crate) struct Hashes {
@@ -136,16 +139,9 @@ impl Hashes {
         if self.is_empty() {
             return Cow::Borrowed(text);
         }
-        let mut real = String::new();
-        let mut done = 0;
-        for place in tolerance::hashes_in(text.as_bytes()) {
-            if let Some(hash) = self.real_for(&text[place.clone()]) {
-                real.push_str(&text[done..place.start]);
-                real.push_str(hash);
-                done = place.end;
-            }
-        }
-        Cow::Owned(real + &text[done..])
+        let places = tolerance::hashes_in(text.as_bytes()).into_iter();
+        let known = places.filter_map(|place| Some((place.clone(), self.real_for(&text[place])?)));
+        Cow::Owned(replaced(text.as_bytes(), known).into_string_lossy())
     }
 
     fn real_for(&self, word: &str) -> Option<&str> {

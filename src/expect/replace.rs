@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::syntax::places::{leftmost_longest, whole_words};
+use crate::syntax::places::{leftmost_longest, replaced, whole_words};
 
 /// The directories of a run, which a value can name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -50,8 +50,8 @@ impl FromStr for Replacement {
 
 impl Replacement {
     /// Where `real` has the value, other than inside a longer word: `Sam` is not in `Sample`.
-    pub(super) fn places_in(&self, real: &[u8]) -> Vec<Range<usize>> {
-        whole_words(real, self.value.as_bytes()).collect()
+    pub(super) fn places_in(&self, real: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        whole_words(real, self.value.as_bytes())
     }
 }
 
@@ -106,17 +106,9 @@ impl Replacements {
     pub(crate) fn undo(&self, real: &[u8]) -> Vec<u8> {
         let mut found = Vec::new();
         for one in &self.0 {
-            found.extend(one.places_in(real).into_iter().map(|place| (place, one)));
+            found.extend(one.places_in(real).map(|place| (place, &one.text)));
         }
-        let mut page = Vec::new();
-        let mut done = 0;
-        for (place, one) in leftmost_longest(found) {
-            page.extend(&real[done..place.start]);
-            page.extend(one.text.as_bytes());
-            done = place.end;
-        }
-        page.extend(&real[done..]);
-        page
+        replaced(real, leftmost_longest(found))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Replacement> {

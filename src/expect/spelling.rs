@@ -15,7 +15,7 @@ use super::replace::Replacement;
 use super::screen::Line;
 use super::{Rules, tolerance};
 use crate::secret::Masker;
-use crate::syntax::places::leftmost_longest;
+use crate::syntax::places::{leftmost_longest, occurrences};
 use crate::syntax::words::ELLIPSIS;
 use crate::syntax::{escape, session};
 
@@ -36,16 +36,11 @@ pub(crate) struct Destination<'a> {
 impl Destination<'_> {
     /// The temporary paths and the secrets in a line.
     pub(super) fn hidden_in(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let secrets = self.masker.iter().flat_map(|masker| masker.find(text));
-        let mut places = Vec::from_iter(secrets.map(|found| found.place));
-        for path in self.temporary_paths.iter().filter(|path| !path.is_empty()) {
+        let mut places = Vec::from_iter(self.masker.iter().flat_map(|masker| masker.find(text)));
+        for path in self.temporary_paths {
+            places.extend(occurrences(text, path.as_bytes()));
             // In a cram test, a path may have been escaped with the rest of its line.
-            for spelled in [path.as_bytes(), &cram::escaped(path.as_bytes())] {
-                places.extend(
-                    text.find_iter(spelled)
-                        .map(|start| start..start + spelled.len()),
-                );
-            }
+            places.extend(occurrences(text, &cram::escaped(path.as_bytes())));
         }
         places
     }
@@ -117,7 +112,7 @@ impl<'a> Speller<'a> {
     fn parts<'b>(&'b self, text: &'b [u8], old: &'b str) -> Vec<Part<'b>> {
         let mut found = Vec::new();
         for replacement in self.rules.replacements.iter() {
-            let places = replacement.places_in(text).into_iter();
+            let places = replacement.places_in(text);
             found.extend(places.map(|place| (place, Part::Placeholder(replacement))));
         }
         let mut found = leftmost_longest(found);

@@ -8,8 +8,8 @@ fn check(mode: Mode, text: &str, output: &str) -> Verdict {
 /// The new lines, joined by `|`.
 pub(crate) fn rewritten_claim(claim: &Claim, actual: &Actual) -> String {
     let mut masker = crate::secret::Masker::default();
-    masker.add(b"hunter22", None);
-    masker.add(b"-- key --\nAAAABBBB\n}\n", None);
+    masker.add(b"hunter22");
+    masker.add(b"-- key --\nAAAABBBB\n}\n");
     let destination = Destination {
         temporary_paths: &["/tmp/run".into()],
         masker: Some(&masker),

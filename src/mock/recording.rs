@@ -56,7 +56,7 @@ impl RecordedCall {
     pub(crate) fn teach(&self, redactor: &mut Redactor) {
         let transcript = &self.transcript;
         for text in &transcript.private_texts {
-            redactor.masker.add(text.trim_ascii(), None);
+            redactor.masker.add(text.trim_ascii());
         }
         let masker = &mut redactor.masker;
         masker.add_private_variables(&transcript.private_variables);
@@ -97,9 +97,7 @@ impl Recorded {
     ) -> Self {
         let has_secret = |value: &&[u8]| {
             let found = redactor.masker.find(value);
-            found
-                .first()
-                .is_some_and(|one| one.place.len() < value.len())
+            found.first().is_some_and(|place| place.len() < value.len())
         };
         let variables = redactor.masker.variables();
         let values = variables.filter_map(|(name, value)| outside.contains(name).then_some(value));

@@ -12,7 +12,7 @@ use super::Scene;
 use super::dots::{ANY, RANDOM};
 use super::text::{Gap, Text};
 use crate::secret::{Masker, STAND_IN_DIGITS};
-use crate::syntax::places::{leftmost_longest, whole_words};
+use crate::syntax::places::{leftmost_longest, occurrences, whole_words};
 use crate::syntax::words::{Word, call_line};
 
 /// How the names of `mktemp` start, and how many random characters follow.
@@ -76,8 +76,8 @@ impl Redactor {
         places.extend(self.unstable_places(argument, others));
         // A rule's placeholders are replaced before it answers.
         for (text, _) in &self.placeholders {
-            let starts = argument.find_iter(text);
-            places.extend(starts.map(|start| (start..start + text.len(), Gap::Any)));
+            let found = occurrences(argument, text.as_bytes());
+            places.extend(found.map(|place| (place, Gap::Any)));
         }
         let places = without_overlaps(argument, places);
         let dots = places
@@ -150,30 +150,25 @@ impl Redactor {
             places.extend(mentions(text, directory).map(|place| (place, gap.clone())));
         }
         let taken: HashSet<_> = places.iter().map(|(place, _)| place.clone()).collect();
-        for found in self.masker.find(text) {
-            let secret = &text[found.place.clone()];
+        for place in self.masker.find(text) {
+            let secret = &text[place.clone()];
             let mut variables = given.variables.iter();
             let gap = match variables.find(|(_, value)| value.as_bytes() == secret) {
-                _ if taken.contains(&found.place) => continue,
+                _ if taken.contains(&place) => continue,
                 Some((name, _)) => Gap::Variable(name.to_string_lossy().into()),
                 None => Gap::StandIn(returned.stand_in(secret)),
             };
-            places.push((found.place, gap));
+            places.push((place, gap));
         }
         with_gaps(text, places)
     }
 
     /// For a content that can have no gaps.
     pub(super) fn with_zeros(&self, content: &[u8]) -> Vec<u8> {
-        let secrets = self.masker.find(content).into_iter();
-        let mut places = Vec::from_iter(secrets.map(|found| found.place));
+        let mut places = self.masker.find(content);
         for (_, value) in &self.placeholders {
             if value.len() >= SHORTEST_STORED_VALUE {
-                places.extend(
-                    content
-                        .find_iter(value)
-                        .map(|start| start..start + value.len()),
-                );
+                places.extend(occurrences(content, value.as_bytes()));
             }
         }
         let mut masked = content.to_vec();
@@ -203,7 +198,7 @@ impl Redactor {
         }
         let mut names = Vec::from_iter(mktemp_names(text));
         for name in random_names {
-            names.extend(text.find_iter(name).map(|start| start..start + name.len()));
+            names.extend(occurrences(text, name));
         }
         for name in names {
             // The directory of a random name is wherever TMPDIR says.
@@ -218,27 +213,19 @@ impl Redactor {
             let start = parents.map(|parent| above.len() - parent.len()).min();
             places.push(start.unwrap_or(name.start)..name.end);
         }
-        places.extend(self.masker.find(text).into_iter().map(|found| found.place));
+        places.extend(self.masker.find(text));
         places.into_iter().map(|place| (place, Gap::Any)).collect()
     }
 }
 
 /// Where `text` has the path `directory`, other than inside another name.
-fn mentions<'a>(text: &'a [u8], directory: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+fn mentions(text: &[u8], directory: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let is_in_name = |byte: Option<&u8>| {
         byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
     };
     // `/root` also stands in `example.com/root`, but a longer path does not by chance.
     let is_short = directory.rfind_byte(b'/') == Some(0);
-    let searched = if directory.len() > 1 {
-        Some(text.find_iter(directory))
-    } else {
-        None
-    };
-    let places = searched
-        .into_iter()
-        .flatten()
-        .map(|start| start..start + directory.len());
+    let places = occurrences(text, directory).take_while(|_| directory.len() > 1);
     places.filter(move |place| {
         let is_continued = is_short && is_in_name(text[..place.start].last());
         !is_continued && !is_in_name(text.get(place.end))

@@ -497,7 +497,7 @@ fn redactor(config: &SandboxConfig, workspace: &Workspace) -> Redactor {
         // A rule can have only one of the values that blocks give one placeholder.
         let is_taken = placeholders.iter().any(|(known, _)| known == text);
         if is_taken || is_secret_name(text) {
-            masker.add(value.as_bytes(), None);
+            masker.add(value.as_bytes());
         }
         if !is_taken && !value.contains("{workdir}") && !value.contains("{home}") {
             placeholders.push((text.clone(), value.clone()));

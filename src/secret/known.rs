@@ -7,8 +7,8 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use bstr::ByteSlice;
 
-use super::Found;
 use super::names::is_ordinary;
+use super::unescape;
 use crate::syntax::places::stands_alone;
 
 /// So much of the start or the end of a secret counts as that secret, and twice as much of its middle.
@@ -92,7 +92,14 @@ impl Known {
         self.long.push(form);
     }
 
-    pub(super) fn find(&self, text: &[u8]) -> Vec<Found> {
+    /// As they stand in `text`, and behind its escapes.
+    pub(super) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut found = self.find_plain(text);
+        found.extend(unescape::find(text, |plain| self.find_plain(plain)));
+        found
+    }
+
+    fn find_plain(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         for form in &self.short {
             for start in text.find_iter(&form.bytes) {
@@ -108,7 +115,7 @@ impl Known {
             if self.starts[word] & bit != 0 {
                 for &(form, offset) in self.parts.get(part).into_iter().flatten() {
                     if let Some(one) = self.long[form].around(text, at, offset) {
-                        next = next.max(one.place.end.saturating_sub(PART));
+                        next = next.max(one.end.saturating_sub(PART));
                         found.push(one);
                     }
                 }
@@ -143,7 +150,7 @@ pub(super) fn is_prose(text: &[u8]) -> bool {
 
 impl Form {
     /// All that `text` shares with this form, given that it has the part from `offset` at `at`.
-    fn around(&self, text: &[u8], at: usize, offset: usize) -> Option<Found> {
+    fn around(&self, text: &[u8], at: usize, offset: usize) -> Option<Range<usize>> {
         let is_same = |(one, other): &(&u8, &u8)| one == other;
         let before = text[..at]
             .iter()
@@ -156,7 +163,7 @@ impl Form {
     }
 
     /// `place` has this form's bytes from `offset` on.
-    fn found(&self, text: &[u8], mut place: Range<usize>, offset: usize) -> Option<Found> {
+    fn found(&self, text: &[u8], mut place: Range<usize>, offset: usize) -> Option<Range<usize>> {
         let shared = &text[place.clone()];
         let is_whole = shared.len() == self.bytes.len();
         let is_secret = if is_whole {
@@ -189,6 +196,6 @@ impl Form {
                 .take_while(|byte| is_digit(byte) || **byte == b'=')
                 .count();
         }
-        is_secret.then_some(Found { place })
+        is_secret.then_some(place)
     }
 }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use crate::syntax::places::whole_words;
+use crate::syntax::places::{replaced, whole_words};
 use crate::syntax::words::ELLIPSIS;
 pub(crate) use dotenv::{assignments, is_environment_file};
 use known::Known;
@@ -43,11 +43,6 @@ pub(crate) struct Masker {
     learnt: usize,
     /// Each value that a variable which may hold a secret has had, also an ordinary one.
     variables: BTreeSet<(Arc<str>, Vec<u8>)>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Found {
-    pub place: Range<usize>,
 }
 
 impl Masker {
@@ -83,7 +78,7 @@ impl Masker {
     }
 
     fn add_parts(&mut self, name: &str, value: &[u8], parts: Vec<&[u8]>) {
-        parts.into_iter().for_each(|part| self.add(part, None));
+        parts.into_iter().for_each(|part| self.add(part));
         self.note(name, value);
     }
 
@@ -94,10 +89,7 @@ impl Masker {
         }
     }
 
-    pub(crate) fn add(&mut self, value: &[u8], variable: Option<Arc<str>>) {
-        variable
-            .into_iter()
-            .for_each(|name| self.note(&name, value));
+    pub(crate) fn add(&mut self, value: &[u8]) {
         if !self.known.has(value) && !names::is_ordinary(value) && !self.is_spelled(value) {
             self.known.add(value);
         }
@@ -121,7 +113,7 @@ impl Masker {
             if value.len() >= SHORTEST_LEARNT && self.learnt < MOST_LEARNT && !self.known.has(value)
             {
                 self.learnt += 1;
-                self.add(value, None);
+                self.add(value);
             }
         }
     }
@@ -133,15 +125,13 @@ impl Masker {
     }
 
     /// In order, and without overlaps.
-    pub(crate) fn find(&self, text: &[u8]) -> Vec<Found> {
+    pub(crate) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut found = self.known.find(text);
-        found.extend(unescape::find(text, |plain| self.known.find(plain)));
-        let shaped = shapes::find(text, &self.patterns).into_iter();
-        found.extend(shaped.map(|place| Found { place }));
+        found.extend(shapes::find(text, &self.patterns));
         let mut looked_up = 0;
-        found.retain(|one| {
+        found.retain(|place| {
             looked_up += 1;
-            looked_up > MOST_LEARNT || !self.is_spelled(&text[one.place.clone()])
+            looked_up > MOST_LEARNT || !self.is_spelled(&text[place.clone()])
         });
         merged(found)
     }
@@ -152,16 +142,11 @@ impl Masker {
         if found.is_empty() {
             return Cow::Borrowed(text);
         }
-        let mut masked = Vec::new();
-        let mut done = 0;
-        for Found { place } in found {
-            masked.extend(&text[done..place.start]);
+        let with_dots = |place: Range<usize>| {
             let lines = text[place.clone()].split_str("\n").map(|_| ELLIPSIS);
-            masked.extend(bstr::join("\n", lines));
-            done = place.end;
-        }
-        masked.extend(&text[done..]);
-        Cow::Owned(masked)
+            (place, bstr::join("\n", lines))
+        };
+        Cow::Owned(replaced(text, found.into_iter().map(with_dots)))
     }
 
     pub(crate) fn mask_bytes(&self, text: &mut Vec<u8>) {
@@ -181,11 +166,9 @@ impl Masker {
 pub(crate) fn is_made_from(text: &[u8], value: &[u8]) -> bool {
     let mut known = Known::default();
     known.add(value);
-    let mut found = known.find(text);
-    found.extend(unescape::find(text, |plain| known.find(plain)));
     // Tokens of one kind start alike.
-    let is_most = |one: &Found| 4 * one.place.len() >= 3 * value.len();
-    !text.is_empty() && value.contains_str(text) || found.iter().any(is_most)
+    let is_most = |place: &Range<usize>| 4 * place.len() >= 3 * value.len();
+    !text.is_empty() && value.contains_str(text) || known.find(text).iter().any(is_most)
 }
 
 /// The secrets that `text` shows by their shapes.
@@ -196,13 +179,13 @@ pub(crate) fn shown_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     values.filter(|value| value.len() >= SHORTEST_LEARNT)
 }
 
-fn merged(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_by_key(|one| (one.place.start, !one.place.end));
-    let mut merged: Vec<Found> = Vec::new();
+fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    found.sort_by_key(|one| (one.start, !one.end));
+    let mut merged: Vec<Range<usize>> = Vec::new();
     for next in found {
         match merged.last_mut() {
-            Some(last) if next.place.end <= last.place.end => {}
-            Some(last) if next.place.start < last.place.end => last.place.end = next.place.end,
+            Some(last) if next.end <= last.end => {}
+            Some(last) if next.start < last.end => last.end = next.end,
             _ => merged.push(next),
         }
     }

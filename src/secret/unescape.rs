@@ -1,8 +1,9 @@
 //! Looks for secrets behind percent-encoding, backslash escapes and colours.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
-use super::Found;
 use crate::syntax::escape;
 
 const ESCAPE: u8 = 0x1b;
@@ -11,7 +12,7 @@ const PIECE_BYTES: usize = 1 << 20;
 const OVERLAP_BYTES: usize = 16 << 10;
 
 /// What `search` finds in the lines of `text` that have escapes, once those are decoded.
-pub(super) fn find(text: &[u8], search: impl Fn(&[u8]) -> Vec<Found>) -> Vec<Found> {
+pub(super) fn find(text: &[u8], search: impl Fn(&[u8]) -> Vec<Range<usize>>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut done = 0;
     while let Some(first) = text[done..].find_byteset(b"%+\\\x1b") {
@@ -30,9 +31,8 @@ pub(super) fn find(text: &[u8], search: impl Fn(&[u8]) -> Vec<Found>) -> Vec<Fou
                 .take(1 + usize::from(piece.contains(&b'+')))
             {
                 let (plain, origins) = decoded(piece, plus);
-                for Found { place } in search(&plain) {
-                    let place = start + origins[place.start]..start + origins[place.end];
-                    found.push(Found { place });
+                for place in search(&plain) {
+                    found.push(start + origins[place.start]..start + origins[place.end]);
                 }
             }
         }

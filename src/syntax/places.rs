@@ -13,14 +13,31 @@ pub(crate) fn stands_alone(text: &[u8], place: &Range<usize>) -> bool {
     !splits_word(place.start) && !splits_word(place.end)
 }
 
-/// Where `value` stands alone in `text`. An empty one stands nowhere.
-pub(crate) fn whole_words<'a>(
-    text: &'a [u8],
-    value: &'a [u8],
-) -> impl Iterator<Item = Range<usize>> + 'a {
+/// Where `text` has `value`. An empty one is nowhere.
+pub(crate) fn occurrences(text: &[u8], value: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let starts = text.find_iter(value).take_while(|_| !value.is_empty());
-    let places = starts.map(|start| start..start + value.len());
-    places.filter(|place| stands_alone(text, place))
+    starts.map(|start| start..start + value.len())
+}
+
+/// Where `value` stands alone in `text`.
+pub(crate) fn whole_words(text: &[u8], value: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    occurrences(text, value).filter(|place| stands_alone(text, place))
+}
+
+/// `text` with other bytes at some places, which are in order and do not overlap.
+pub(crate) fn replaced(
+    text: &[u8],
+    changes: impl IntoIterator<Item = (Range<usize>, impl AsRef<[u8]>)>,
+) -> Vec<u8> {
+    let mut result = Vec::with_capacity(text.len());
+    let mut done = 0;
+    for (place, new) in changes {
+        result.extend(&text[done..place.start]);
+        result.extend(new.as_ref());
+        done = place.end;
+    }
+    result.extend(&text[done..]);
+    result
 }
 
 /// Of the finds that overlap, keeps the first, and of those that start together the longest.
