@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{Gap, Gaps, Text};
 use super::{Format, MockError};
+use crate::syntax::marks::after_mark;
 use crate::syntax::words::{self, ELLIPSIS, Word};
 
 pub(crate) const MODE_BITS: u32 = 0o777;
@@ -102,14 +103,7 @@ pub(crate) fn is_digest(text: &str) -> bool {
 
 /// Whether a line of output would be taken for part of an effect.
 pub(super) fn is_marked(line: &str) -> bool {
-    after_mark(line, '@').or(after_mark(line, '|')).is_some()
-}
-
-fn after_mark(line: &str, mark: char) -> Option<&str> {
-    match line.strip_prefix(mark)? {
-        "" => Some(""),
-        rest => rest.strip_prefix(' '),
-    }
+    after_mark(line, "@").or(after_mark(line, "|")).is_some()
 }
 
 impl<P, C> Action<P, C> {
@@ -145,9 +139,9 @@ impl Effects {
     ) -> Result<(Self, usize), (usize, MockError)> {
         let mut effects = Self::default();
         let mut next = 0;
-        while let Some(head) = lines.get(next).and_then(|line| after_mark(line, '@')) {
+        while let Some(head) = lines.get(next).and_then(|line| after_mark(line, "@")) {
             let rest = lines[next + 1..].iter();
-            let content: Vec<_> = rest.map_while(|line| after_mark(line, '|')).collect();
+            let content: Vec<_> = rest.map_while(|line| after_mark(line, "|")).collect();
             effects
                 .add(head, &content, format)
                 .map_err(|error| (next, error))?;
@@ -171,14 +165,14 @@ impl Effects {
         let was = texts.get(2..).and_then(|rest| digests(rest.last()?));
         texts.truncate(texts.len() - usize::from(was.is_some()));
         let content = |rest: &[&str]| match (rest, lines) {
-            ([], _) => Ok(Content::Inline(read_content(lines, format, false))),
+            ([], _) => Ok(Content::Inline(read_content(lines, Gaps::Answer(format)))),
             ([digest], []) if is_digest(digest) => Ok(Content::Stored((*digest).to_owned())),
             _ => Err(MockError::UnknownEffect),
         };
         let action = match (&texts[..], lines) {
             ([kind @ ("input" | "input-start")], _) if self.input.is_none() => {
                 self.input = Some(Input {
-                    text: read_content(lines, format, true),
+                    text: read_content(lines, Gaps::Input),
                     is_whole: *kind == "input",
                 });
                 return Ok(());
@@ -188,7 +182,7 @@ impl Effects {
                 return Ok(());
             }
             (["read", _], _) if format == Format::Three => Action::Read {
-                text: (!lines.is_empty()).then(|| read_content(lines, format, true)),
+                text: (!lines.is_empty()).then(|| read_content(lines, Gaps::Input)),
             },
             (["wait"], []) => {
                 self.waits = true;
@@ -206,7 +200,7 @@ impl Effects {
                 content: content(rest)?,
             },
             (["link", _], [target]) if format == Format::Two => Action::Link {
-                target: read_content(&[&format!("{target} (no-eol)")], format, false),
+                target: read_content(&[&format!("{target} (no-eol)")], Gaps::Answer(format)),
             },
             (["link", _, _], []) => Action::Link {
                 target: parse_path(&words[2], format)?,
@@ -286,10 +280,10 @@ impl Change {
     }
 }
 
-fn read_content(lines: &[&str], format: Format, is_input: bool) -> Text {
+fn read_content(lines: &[&str], gaps: Gaps) -> Text {
     let mut text = Text::default();
     for line in lines {
-        text.read_line(line, Gaps { format, is_input });
+        text.read_line(line, gaps);
     }
     text
 }
@@ -312,13 +306,7 @@ fn parse_mode(text: &str) -> Result<u32, MockError> {
 fn parse_path(word: &Word, format: Format) -> Result<Text, MockError> {
     let mut path = Text::default();
     if format == Format::Three {
-        path.read_escaped(
-            &word.text(),
-            Gaps {
-                format,
-                is_input: false,
-            },
-        );
+        path.read_escaped(&word.text(), Gaps::Answer(format));
         return Ok(path);
     }
     // Format 2 has only paths below the working directory.

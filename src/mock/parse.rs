@@ -6,7 +6,7 @@
 use super::effects::{self, Effects};
 use super::text::{Gaps, Text};
 use super::{Format, MockError, Rule, Stream, is_command_name};
-use crate::syntax::conflict::is_conflict_mark;
+use crate::syntax::marks::{after_mark, is_conflict_mark};
 use crate::syntax::prompt::Prompts;
 use crate::syntax::script::Shape;
 use crate::syntax::session::{self, Exchange};
@@ -168,24 +168,17 @@ fn call(exchange: &Exchange) -> Result<Rule, MockError> {
     })
 }
 
-fn after_stderr_mark(line: &str) -> Option<&str> {
-    match line.strip_prefix(STDERR)? {
-        "" => Some(""),
-        rest => rest.strip_prefix(' '),
-    }
-}
-
 fn needs_backslash(line: &str, format: Format, prompts: &Prompts) -> bool {
     let bare = line.trim_start_matches('\\');
     session::reads_as_syntax(line, prompts)
-        || after_stderr_mark(bare).is_some()
+        || after_mark(bare, STDERR).is_some()
         || bare == words::ELLIPSIS
         || format != Format::One && effects::is_marked(bare)
         || format == Format::Three && is_conflict_mark(bare)
 }
 
 fn add_output(output: &mut Vec<(Stream, Text)>, line: &str, format: Format, prompts: &Prompts) {
-    let (stream, line) = match (after_stderr_mark(line), line.strip_prefix('\\')) {
+    let (stream, line) = match (after_mark(line, STDERR), line.strip_prefix('\\')) {
         (Some(rest), _) => (Stream::Stderr, rest),
         (None, Some(rest)) if needs_backslash(line, format, prompts) => (Stream::Stdout, rest),
         (None, _) => (Stream::Stdout, line),
@@ -194,13 +187,7 @@ fn add_output(output: &mut Vec<(Stream, Text)>, line: &str, format: Format, prom
         output.push((stream, Text::default()));
     }
     if let Some((_, text)) = output.last_mut() {
-        text.read_line(
-            line,
-            Gaps {
-                format,
-                is_input: false,
-            },
-        );
+        text.read_line(line, Gaps::Answer(format));
     }
     output.pop_if(|(_, text)| text.pieces().is_empty());
 }

@@ -6,9 +6,8 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use super::Format;
-use crate::syntax::escape;
+use crate::syntax::escape::{self, NO_EOL};
 
-const NO_NEWLINE: &str = " (no-eol)";
 const GAP_START: &str = "\\{";
 
 /// Only a line with escapes can have one.
@@ -76,15 +75,20 @@ impl Gap {
 
 /// The gaps that a line can have.
 #[derive(Clone, Copy)]
-pub(crate) struct Gaps {
-    pub format: Format,
-    pub is_input: bool,
+pub(crate) enum Gaps {
+    /// In what a call read, which a replay compares.
+    Input,
+    /// In what a replay gives, in a file of this format.
+    Answer(Format),
 }
 
 impl Gaps {
     fn has(self, gap: &Gap) -> bool {
-        self.is_input == (*gap == Gap::Any)
-            && (self.format == Format::Three || matches!(gap, Gap::Workdir | Gap::Any))
+        match self {
+            Self::Input => *gap == Gap::Any,
+            Self::Answer(Format::Three) => *gap != Gap::Any,
+            Self::Answer(_) => *gap == Gap::Workdir,
+        }
     }
 }
 
@@ -167,7 +171,7 @@ impl Text {
     /// Adds what one line of a file stands for. Editors leave blanks behind a suffix.
     pub(crate) fn read_line(&mut self, line: &str, gaps: Gaps) {
         let without = |line, suffix| str::trim_end(line).strip_suffix(suffix);
-        let unended = without(line, NO_NEWLINE);
+        let unended = without(line, NO_EOL);
         let line = unended.unwrap_or(line);
         match without(line, escape::SUFFIX) {
             Some(escaped) => self.read_escaped(escaped, gaps),
@@ -229,7 +233,7 @@ impl Text {
             }
         }
         if !open.0.is_empty() {
-            write(&(open.as_line() + NO_NEWLINE));
+            write(&(open.as_line() + NO_EOL));
         }
     }
 
@@ -250,7 +254,7 @@ fn spelled(line: &[u8]) -> Cow<'_, str> {
         !text.contains(|character: char| character.is_control() && character != '\t')
             && !text.ends_with(char::is_whitespace)
             && !text.ends_with(escape::SUFFIX)
-            && !text.ends_with(NO_NEWLINE)
+            && !text.ends_with(NO_EOL)
     };
     match str::from_utf8(line).ok().filter(is_plain) {
         Some(text) => Cow::Borrowed(text),

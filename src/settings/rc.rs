@@ -12,8 +12,8 @@ use super::table::{Scope, Setting};
 use crate::diagnostic::Diagnostic;
 use crate::os::project::repository_root;
 use crate::os::text_file;
-use crate::syntax::conflict::is_conflict_mark;
 use crate::syntax::invisible::words_as_seen;
+use crate::syntax::marks::is_conflict_mark;
 
 pub(crate) const FILE_NAME: &str = ".shimdocrc";
 

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 pub(crate) const SUFFIX: &str = " (esc)";
+pub(crate) const NO_EOL: &str = " (no-eol)";
 
 /// Decodes the escape at the start of `rest` (which follows a backslash) into `out`. Returns the
 /// bytes used.
@@ -79,13 +80,6 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
         let _ = write!(out, "\\x{byte:02x}");
         out
     })
-}
-
-/// The text itself, if it can stand in a file without escapes.
-pub(crate) fn printable(bytes: &[u8]) -> Option<&str> {
-    str::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains(char::is_control))
 }
 
 #[cfg(test)]

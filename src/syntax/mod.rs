@@ -1,9 +1,9 @@
 //! Shell words, where a command ends, sessions and mock rules. Pure.
 
-pub(crate) mod conflict;
 pub(crate) mod directory;
 pub(crate) mod escape;
 pub(crate) mod invisible;
+pub(crate) mod marks;
 pub(crate) mod one_line;
 pub(crate) mod places;
 pub(crate) mod prompt;

@@ -1,6 +1,7 @@
 //! What starts a command in a session, and what starts a comment.
 
 use super::invisible::{is_blank, strip_seen, text_as_seen};
+use super::marks::after_mark;
 use super::words::ELLIPSIS;
 
 const DEFAULT_PROMPT: &str = "$";
@@ -121,10 +122,7 @@ fn after_prompt(rest: &str) -> Option<&str> {
 
 /// The rest of a line that starts with the shell's second prompt.
 pub(crate) fn strip_secondary(line: &str) -> Option<&str> {
-    strip_seen(line, |line| match line {
-        ">" => Some(""),
-        _ => line.strip_prefix("> "),
-    })
+    strip_seen(line, |line| after_mark(line, ">"))
 }
 
 /// Whether text outside any block looks like a command behind the usual prompt, and like no price.

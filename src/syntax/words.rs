@@ -153,7 +153,7 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
     enum Quote {
         None,
         Single,
-        MockBody,
+        Double,
         Escaped,
     }
     let mut pieces = Vec::new();
@@ -163,7 +163,7 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
         let mut used = 1;
         match (quote, *rest) {
             (Quote::None, _) if ends_word(rest, forbidden) => break,
-            (Quote::MockBody, []) => return Err(SyntaxError::OpenQuote('"')),
+            (Quote::Double, []) => return Err(SyntaxError::OpenQuote('"')),
             (_, []) => return Err(SyntaxError::OpenQuote('\'')),
             (_, [b'.', b'.', b'.', ..]) => {
                 pieces.push(std::mem::take(&mut piece));
@@ -174,13 +174,13 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
                 used = 2;
             }
             (Quote::None, [b'\'', ..]) => quote = Quote::Single,
-            (Quote::None, [b'"', ..]) => quote = Quote::MockBody,
-            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::MockBody, [b'"', ..]) => {
+            (Quote::None, [b'"', ..]) => quote = Quote::Double,
+            (Quote::Single | Quote::Escaped, [b'\'', ..]) | (Quote::Double, [b'"', ..]) => {
                 quote = Quote::None
             }
-            (Quote::None | Quote::MockBody, [b'\\', b'\n', ..]) => used = 2,
+            (Quote::None | Quote::Double, [b'\\', b'\n', ..]) => used = 2,
             (Quote::None, [b'\\', byte, ..])
-            | (Quote::MockBody, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
+            | (Quote::Double, [b'\\', byte @ (b'$' | b'`' | b'"' | b'\\'), ..]) => {
                 piece.push(*byte);
                 used = 2;
             }
@@ -200,10 +200,12 @@ fn take_word(rest: &mut &[u8], forbidden: &[u8]) -> Result<Word, SyntaxError> {
 pub(crate) fn quote(argument: &[u8]) -> String {
     let is_safe =
         |character: char| character.is_alphanumeric() || "_-+=.,:/@%^".contains(character);
-    match escape::printable(argument) {
-        Some(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
-        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
-        None => format!("$'{}'", escape_quoted(argument)),
+    match str::from_utf8(argument) {
+        Ok(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
+        Ok(text) if !text.contains(char::is_control) => {
+            format!("'{}'", text.replace('\'', r"'\''"))
+        }
+        _ => format!("$'{}'", escape_quoted(argument)),
     }
 }
 

@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::run::Failure;
-use crate::syntax::conflict::is_conflict_mark;
+use crate::syntax::marks::is_conflict_mark;
 
 const HEADER: &str = "# shimdoc baseline, format ";
 const FORMAT: u32 = 2;

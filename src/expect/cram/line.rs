@@ -7,9 +7,7 @@ use super::python;
 use crate::expect::meaning::{self, Extent, GLOB, Meaning, REGEX};
 use crate::expect::regexes::Regex;
 use crate::expect::replace::Span;
-use crate::syntax::escape;
-
-const NO_EOL: &str = " (no-eol)";
+use crate::syntax::escape::{self, NO_EOL};
 
 fn needs_escape(byte: u8) -> bool {
     !(0x20..=0x7e).contains(&byte)
