@@ -19,9 +19,9 @@ use crate::os::interrupt::Interrupt;
 use crate::os::processes;
 use crate::syntax::script::Shape;
 
-/// How often a silent command is looked at, if it is to be interrupted.
 /// A process that waits for the disk or the guard seems to rest, though it is about to end.
 const TIME_TO_END: Duration = Duration::from_millis(100);
+/// How often a silent command is looked at, if it is to be interrupted.
 const TICK: Duration = Duration::from_millis(20);
 /// A look at the output that takes longer than this holds the command up.
 const QUICK_LOOK: Duration = Duration::from_millis(1);

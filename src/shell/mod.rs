@@ -23,7 +23,6 @@ mod tests;
 mod traps;
 pub(crate) mod watch;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -127,26 +126,6 @@ impl Shell {
         if std::mem::take(&mut self.connection.statuses).status != 0 {
             self.connection.run_hidden(":");
         }
-    }
-
-    /// The directory that the shell is in, whatever PWD says. Nothing, if that has been removed.
-    pub(crate) fn current_dir(&mut self) -> Result<Option<PathBuf>, End> {
-        query::current_dir(&mut self.connection)
-    }
-
-    /// Nothing, if the variable is not set.
-    pub(crate) fn variable(&mut self, name: &str) -> Result<Option<OsString>, End> {
-        query::variable(&mut self.connection, name)
-    }
-
-    /// The name and value of each variable, exported or not.
-    pub(crate) fn variables(&mut self) -> Result<Vec<(OsString, OsString)>, End> {
-        query::variables(&mut self.connection)
-    }
-
-    /// What the shell would run for `name`: a path, a name, or nothing.
-    pub(crate) fn locate(&mut self, name: &str) -> Result<PathBuf, End> {
-        query::locate(&mut self.connection, name)
     }
 
     /// From now on, notes before each command what [`Self::take_over`] needs.
