@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use regex::Regex;
 
+use super::tests::passes;
 use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerances, Verdict};
 use crate::fuzz::seeded::for_all;
 
@@ -44,14 +45,8 @@ fn lines_of(choices: &'static [&'static str]) -> impl Strategy<Value = Vec<&'sta
     prop::collection::vec(select(choices), 0..6)
 }
 
-fn passes(rules: &Rules, patterns: &[&str], lines: &[&str]) -> bool {
-    let text = |lines: &[&str]| {
-        lines
-            .iter()
-            .flat_map(|line| [line, "\n"])
-            .collect::<String>()
-    };
-    Expected::new(&text(patterns), rules).check(text(lines).as_bytes()) != Verdict::Mismatch
+fn matches(rules: &Rules, patterns: &[&str], lines: &[&str]) -> bool {
+    Expected::new(&joined(patterns), rules).check(joined(lines).as_bytes()) != Verdict::Mismatch
 }
 
 #[test]
@@ -62,12 +57,12 @@ fn gaps_match_just_what_backtracking_would() {
     );
     for_all(5000, cases, |(patterns, lines)| {
         assert_eq!(
-            passes(&Rules::new(Mode::Exact), &patterns, &lines),
+            matches(&Rules::new(Mode::Exact), &patterns, &lines),
             in_order(&patterns, &lines)
         );
         let open_ended = [&patterns[..], &[GAP]].concat();
         assert_eq!(
-            passes(&Rules::new(Mode::Head), &patterns, &lines),
+            matches(&Rules::new(Mode::Head), &patterns, &lines),
             in_order(&open_ended, &lines)
         );
     });
@@ -87,7 +82,7 @@ fn unordered_lines_match_just_if_some_order_does() {
         ),
         |(patterns, lines)| {
             assert_eq!(
-                passes(&rules, &patterns, &lines),
+                matches(&rules, &patterns, &lines),
                 in_any_order(&patterns, &lines)
             );
         },
@@ -102,7 +97,7 @@ fn dots_inside_a_line_are_any_text() {
         |(pattern, line)| {
             let regex = Regex::new(&format!("^{}$", pattern.replace(GAP, ".*"))).unwrap();
             assert_eq!(
-                passes(&Rules::new(Mode::Exact), &[&pattern], &[&line]),
+                matches(&Rules::new(Mode::Exact), &[&pattern], &[&line]),
                 regex.is_match(&line)
             );
         },
@@ -170,11 +165,6 @@ fn rewritten(old: &str, output: &str, rules: &Rules) -> Vec<super::NewLine> {
     new.unwrap()
 }
 
-fn judged(text: &str, output: &str, rules: &Rules) -> bool {
-    let actual = Actual::new(output.as_bytes(), 0);
-    Claim::new(text, rules).judge(&actual).passes()
-}
-
 #[test]
 fn any_rewrite_matches_and_keeps_old_lines_as_they_were() {
     let cases = (any_rules(), tricky_lines(), tricky_lines());
@@ -187,7 +177,7 @@ fn any_rewrite_matches_and_keeps_old_lines_as_they_were() {
             }
         }
         let texts: Vec<_> = new.iter().map(|line| &line.text).collect();
-        assert!(judged(&joined(&texts), &output, &rules), "{texts:?}");
+        assert!(passes(&rules, &joined(&texts), &output), "{texts:?}");
     });
 }
 
@@ -207,8 +197,8 @@ fn after_a_rewrite_a_change_to_any_written_line_fails() {
             for changed in [format!("FAILED{line}"), format!("{line}FAILED"), inside] {
                 let mut output = lines.clone();
                 output[index] = changed;
-                let passes = judged(&joined(&texts), &joined(&output), &rules);
-                assert_eq!(passes, output == lines, "{texts:?} {output:?}");
+                let has_passed = passes(&rules, &joined(&texts), &joined(&output));
+                assert_eq!(has_passed, output == lines, "{texts:?} {output:?}");
             }
         }
     });

@@ -5,6 +5,11 @@ fn check(mode: Mode, text: &str, output: &str) -> Verdict {
     Expected::new(text, &Rules::new(mode)).check(output.as_bytes())
 }
 
+pub(crate) fn passes(rules: &Rules, text: &str, output: &str) -> bool {
+    let actual = Actual::new(output.as_bytes(), 0);
+    Claim::new(text, rules).judge(&actual).passes()
+}
+
 /// The new lines, joined by `|`.
 pub(crate) fn rewritten_claim(claim: &Claim, actual: &Actual) -> String {
     let mut masker = crate::secret::Masker::default();

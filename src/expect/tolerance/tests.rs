@@ -3,7 +3,7 @@ use proptest::sample::select;
 
 use super::Tolerance::{self, Columns, Duration, Hash, Space, Status, Time, Version};
 use super::Tolerances;
-use crate::expect::tests::rewritten_claim;
+use crate::expect::tests::{passes, rewritten_claim};
 use crate::expect::{Actual, Claim, Mode, Rules};
 use crate::fuzz::seeded::for_all;
 
@@ -12,11 +12,6 @@ fn rules(kinds: impl IntoIterator<Item = Tolerance>) -> Rules {
         tolerances: kinds.into_iter().collect(),
         ..Rules::new(Mode::Shown)
     }
-}
-
-fn passes(rules: &Rules, page: &str, output: &str) -> bool {
-    let actual = Actual::new(output.as_bytes(), 0);
-    Claim::new(page, rules).judge(&actual).passes()
 }
 
 const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
