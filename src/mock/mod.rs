@@ -3,6 +3,7 @@
 //! `plan` reads mocks from directives and files, and `sandbox` installs them and logs their calls.
 
 pub(crate) mod dots;
+mod effect_lines;
 pub(crate) mod effects;
 pub(crate) mod parse;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod redact;
 pub(crate) mod rewrite;
 mod rule;
 pub(crate) mod script;
+mod spelling;
 pub(crate) mod text;
 mod transcript;
 mod usage;

@@ -3,7 +3,8 @@
 //! A recording adds sections for cases, a rule's effects, and a last line that shows the file is
 //! whole.
 
-use super::effects::{self, Effects};
+use super::effect_lines::is_marked;
+use super::effects::Effects;
 use super::text::{Gaps, Text};
 use super::{Format, MockError, Rule, Stream, is_command_name};
 use crate::syntax::marks::{after_mark, is_conflict_mark};
@@ -102,7 +103,7 @@ fn conflict(text: &str, format: Format) -> Option<usize> {
         } else if is_conflict_mark(line) {
             open = line.starts_with('<').then_some(index);
         } else if open.is_some()
-            && (line.starts_with("$ ") || format == Format::Two && effects::is_marked(line))
+            && (line.starts_with("$ ") || format == Format::Two && is_marked(line))
         {
             let mut rest = text.lines().skip(index);
             return open
@@ -173,7 +174,7 @@ fn needs_backslash(line: &str, format: Format, prompts: &Prompts) -> bool {
     session::reads_as_syntax(line, prompts)
         || after_mark(bare, STDERR).is_some()
         || bare == words::ELLIPSIS
-        || format != Format::One && effects::is_marked(bare)
+        || format != Format::One && is_marked(bare)
         || format == Format::Three && is_conflict_mark(bare)
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use super::dots::{FROM, SECRET};
 use super::effects::{self, Action, Change, Content, Input};
 use super::redact::{Given, Returned};
+use super::spelling::spelling;
 use super::text::{Gap, Text};
 use super::transcript::{Fingerprint, SeenChange};
 use super::{Redactor, Rule, Transcript};
@@ -261,7 +262,7 @@ impl Recorder<'_> {
         let mut template =
             |text: &OsStr| redactor.template(text.as_bytes(), given, &mut self.returned);
         let mut path_of = |path: &OsStr| {
-            template(spelling(Path::new(path), &call.transcript, redactor).as_os_str())
+            template(spelling(Path::new(path), &call.transcript, &redactor.scene).as_os_str())
         };
         let path = path_of(&seen.path);
         let action = match &seen.action {
@@ -423,46 +424,4 @@ fn nearest<'a>(
     sources
         .map(|(meaning, value)| (format!("{FROM}{meaning}"), value))
         .collect()
-}
-
-/// `path` as the call has reached it: by an argument, or else from its directory.
-fn spelling(path: &Path, transcript: &Transcript, redactor: &Redactor) -> PathBuf {
-    let directory = Path::new(&transcript.directory);
-    let by_argument = transcript.named.iter().filter_map(|(written, real)| {
-        let is_nearer = !path.starts_with(directory) || Path::new(real).starts_with(directory);
-        let (written, rest) = with_shared_end(Path::new(written), Path::new(real), path)?;
-        is_nearer.then(|| (real.len(), written.join(rest).components().collect()))
-    });
-    if let Some((_, spelled)) = by_argument.max_by_key(|(length, _)| *length) {
-        return spelled;
-    }
-    let workdir = Path::new(&redactor.scene.workdir);
-    let is_near = |ancestor: &&Path| *ancestor == directory || ancestor.starts_with(workdir);
-    let mut way_up = PathBuf::new();
-    for ancestor in directory.ancestors().take_while(is_near) {
-        match path.strip_prefix(ancestor) {
-            Ok(rest) if rest == Path::new("") => return way_up.join("."),
-            Ok(rest) => return way_up.join(rest),
-            Err(_) => way_up.push(".."),
-        }
-    }
-    path.to_owned()
-}
-
-/// The spelling of `real` or of its ancestor that `path` starts with, and the rest of `path`. A
-/// command may make the parents of the path that it is given.
-fn with_shared_end<'a>(
-    written: &'a Path,
-    real: &Path,
-    path: &'a Path,
-) -> Option<(&'a Path, &'a Path)> {
-    if let Ok(rest) = path.strip_prefix(real) {
-        return Some((written, rest));
-    }
-    let below = real
-        .strip_prefix(path)
-        .ok()
-        .filter(|below| written.ends_with(below))?;
-    let parent = written.ancestors().nth(below.iter().count())?;
-    (parent != Path::new("")).then_some((parent, Path::new("")))
 }

@@ -6,6 +6,7 @@ use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::reach::{Reach, Root};
 use crate::os::stamp::Stamp;
@@ -97,6 +98,18 @@ pub(super) fn read(path: &Path, file: &Metadata) -> io::Result<Vec<u8>> {
     } else {
         fs::read(path)
     }
+}
+
+/// A number of an inode alone is soon used again.
+pub(super) type Identity = (u64, u64, Option<SystemTime>, u32);
+
+pub(super) fn identity(file: &Metadata) -> Identity {
+    (
+        file.dev(),
+        file.ino(),
+        file.created().ok(),
+        file.mode() >> 12,
+    )
 }
 
 pub(super) fn is_git_directory(path: &Path) -> bool {
