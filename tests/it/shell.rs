@@ -39,9 +39,11 @@ fn jobs_have_the_numbers_that_they_have_at_a_prompt() {
 
 #[test]
 fn a_job_that_ends_at_once_can_still_be_waited_for() {
-    passes(
-        "$ (exit 3) & sleep 0.1; true &\n$ wait %1\n[3]\n$ (exit 4) &\n$ sleep 0.1\n$ wait $!\n[4]",
-    );
+    let outlast_job = "sh -c 'while kill -0 $0 2>/dev/null; do sleep 0.01; done' $!";
+    passes(&format!(
+        "$ (exit 3) & {outlast_job}; true &\n$ wait %1\n[3]\n\
+         $ (exit 4) &\n$ {outlast_job}\n$ wait $!\n[4]"
+    ));
 }
 
 #[test]

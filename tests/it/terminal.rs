@@ -34,6 +34,21 @@ fn review_can_be_interrupted_and_needs_an_answer() {
     assert!(project.read("doc.md").contains("old"));
 }
 
+/// Waits until `--watch` has opened `directory` more often than a look and the start of a run do,
+/// so that a run which it began at its first look has ended.
+#[cfg(target_os = "linux")]
+fn await_looks_into(directory: &std::path::Path) {
+    use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
+
+    let watcher = Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).unwrap();
+    watcher
+        .add_watch(directory, AddWatchFlags::IN_OPEN)
+        .unwrap();
+    for _ in 0..8 {
+        wait_until("--watch looks again", || watcher.read_events().is_ok());
+    }
+}
+
 #[test]
 fn watch_runs_again_after_a_change_but_not_for_ever_after_its_own_writes() {
     for (write, runs) in [
@@ -42,11 +57,12 @@ fn watch_runs_again_after_a_change_but_not_for_ever_after_its_own_writes() {
         ("echo >>notes.md", 5),
     ] {
         let project = Project::session(&format!("$ echo >>~/runs; {write}; false"));
+        let project = project.file("quiet/file", "");
         let mut terminal =
             Terminal::start(project.command("--watch --color never --report json=out.json"));
         terminal.expect("seems to write there").expect(WATCHING);
-        // Time for a wrong run to start.
-        std::thread::sleep(std::time::Duration::from_millis(600));
+        #[cfg(target_os = "linux")]
+        await_looks_into(&project.path("quiet"));
         assert_eq!(project.read("../home/runs").len(), runs, "{write}");
         project.write("new.md", console("$ echo 'open"));
         terminal.expect("new.md:2").expect(WATCHING);

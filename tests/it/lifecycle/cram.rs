@@ -19,7 +19,8 @@ fn each_command_starts_with_status_0_and_a_failure_stops_nothing() {
             "$ [ -p /dev/stdin ] && cat\n$ echo 'open\n* (glob)\n[*] (glob)\n$ echo next\nnext",
             flags,
         )
-        .passes();
+        .passes()
+        .says("3 passed");
     }
 }
 

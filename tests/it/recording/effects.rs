@@ -8,10 +8,16 @@ const TEMP: &str = "--workdir temp --match exact";
 
 /// Records `tool`, then replays it in the sandbox, where it must not run.
 fn recorded(tool: &str, session: &str) -> Project {
+    recorded_with("", tool, session)
+}
+
+fn recorded_with(replay_flags: &str, tool: &str, session: &str) -> Project {
     let project = Project::session(session).fake("tool", tool);
     project.run(&format!("{TEMP} --record tool")).passes();
     project.forget("tool");
-    project.run(&format!("{TEMP} --sandbox")).passes();
+    project
+        .run(&format!("{TEMP} --sandbox {replay_flags}"))
+        .passes();
     assert!(!project.ran("tool"));
     project
 }
@@ -144,9 +150,13 @@ fn long_input_reaches_the_command_whole() {
 
 #[test]
 fn a_replayed_server_stays_until_it_is_stopped() {
-    let project = recorded(
+    needs!("ps");
+    // Once it is no longer busy, it either waits or has ended, and then `kill` fails.
+    let project = recorded_with(
+        "--sandbox-allow ps",
         "trap 'exit 3' TERM; echo ready; while :; do sleep 0.01; done",
-        "$ tool >log &\n$ until [ -s log ]; do sleep 0.01; done; sleep 0.1\n$ kill $! && wait $!\n[3]",
+        "$ tool >log &\n$ until [ -s log ]; do sleep 0.01; done\n\
+         $ while ps -o stat= -p $! | grep -q '^[RDUZ]'; do :; done\n$ kill $! && wait $!\n[3]",
     );
     assert!(
         project
