@@ -17,11 +17,11 @@ pub(crate) struct Node {
     pub content: String,
     pub attributes: Vec<(String, String)>,
     pub line: usize,
-    pub origin: Origin,
+    pub origin: TagOrigin,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum TagOrigin {
     Markdown,
     Html,
     /// A tag that HTML does not define, such as an MDX component.
@@ -36,7 +36,7 @@ impl Node {
             content: String::new(),
             attributes: Vec::new(),
             line,
-            origin: Origin::Markdown,
+            origin: TagOrigin::Markdown,
         }
     }
 
@@ -68,7 +68,7 @@ impl Node {
     }
 
     pub(crate) fn is_html(&self) -> bool {
-        self.origin != Origin::Markdown
+        self.origin != TagOrigin::Markdown
     }
 
     /// The node's text as a region reads it: trimmed, unless it is inline code.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::node::{Edge, Node, Origin, element_length};
+use super::node::{Edge, Node, TagOrigin, element_length};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Region {
@@ -121,7 +121,7 @@ impl Region {
 
     /// Components have a `type` of their own, as in `<Callout type="warning">`.
     pub(crate) fn may_be_component(&self) -> bool {
-        self.tag().origin == Origin::Component && !self.written.contains('/')
+        self.tag().origin == TagOrigin::Component && !self.written.contains('/')
     }
 
     pub(crate) fn attribute(&self, name: &str) -> Option<&str> {

@@ -48,7 +48,7 @@ impl Destination<'_> {
 
 /// A part of a line of output.
 #[derive(Clone, Copy)]
-pub(crate) enum Part<'a> {
+pub(crate) enum Segment<'a> {
     Text(&'a [u8]),
     Placeholder(&'a Replacement),
     /// What must not be written.
@@ -84,8 +84,8 @@ impl<'a> Speller<'a> {
         };
         let mut parts = self.parts(&text, old.unwrap_or_default());
         // Dots alone would stand for any number of lines.
-        if matches!(parts[..], [Part::Any]) && text.starts_with(b"/") {
-            parts.insert(0, Part::Text(b"/"));
+        if matches!(parts[..], [Segment::Any]) && text.starts_with(b"/") {
+            parts.insert(0, Segment::Text(b"/"));
         }
         let pieces = pieces(&parts);
         for spelling in spellings(&parts) {
@@ -109,15 +109,15 @@ impl<'a> Speller<'a> {
             && self.rules.prompts.strip(line).is_none()
     }
 
-    fn parts<'b>(&'b self, text: &'b [u8], old: &'b str) -> Vec<Part<'b>> {
+    fn parts<'b>(&'b self, text: &'b [u8], old: &'b str) -> Vec<Segment<'b>> {
         let mut found = Vec::new();
         for replacement in self.rules.replacements.iter() {
             let places = replacement.places_in(text);
-            found.extend(places.map(|place| (place, Part::Placeholder(replacement))));
+            found.extend(places.map(|place| (place, Segment::Placeholder(replacement))));
         }
         let mut found = leftmost_longest(found);
         for (place, token) in tolerance::carry_over(old.as_bytes(), text, self.rules.tolerances) {
-            found.push((place, Part::Text(token)));
+            found.push((place, Segment::Text(token)));
         }
         cut(text, found, self.destination.hidden_in(text))
     }
@@ -126,16 +126,16 @@ impl<'a> Speller<'a> {
 /// Cuts `text` into parts. What is `hidden` comes first, unless a placeholder covers all of it.
 pub(crate) fn cut<'a>(
     text: &'a [u8],
-    mut found: Vec<(Range<usize>, Part<'a>)>,
+    mut found: Vec<(Range<usize>, Segment<'a>)>,
     hidden: Vec<Range<usize>>,
-) -> Vec<Part<'a>> {
+) -> Vec<Segment<'a>> {
     let mut is_hidden = vec![false; text.len()];
     for place in hidden {
         is_hidden[place].fill(true);
     }
     let is_inside_hidden = |at: usize| at > 0 && is_hidden.get(at - 1..=at) == Some(&[true, true]);
     found.retain(|(place, part)| match part {
-        Part::Placeholder(_) => !is_inside_hidden(place.start) && !is_inside_hidden(place.end),
+        Segment::Placeholder(_) => !is_inside_hidden(place.start) && !is_inside_hidden(place.end),
         _ => !is_hidden[place.clone()].contains(&true),
     });
     let mut parts = Vec::new();
@@ -144,9 +144,9 @@ pub(crate) fn cut<'a>(
         for run in is_hidden[between].chunk_by(|left, right| left == right) {
             let end = start + run.len();
             parts.push(if run[0] {
-                Part::Any
+                Segment::Any
             } else {
-                Part::Text(&text[start..end])
+                Segment::Text(&text[start..end])
             });
             start = end;
         }
@@ -162,14 +162,14 @@ pub(crate) fn cut<'a>(
 }
 
 /// What the line is to mean: literal pieces, with any text between them.
-fn pieces(parts: &[Part]) -> Vec<Vec<u8>> {
+fn pieces(parts: &[Segment]) -> Vec<Vec<u8>> {
     let mut pieces = Vec::new();
     let mut piece = Vec::new();
     for part in parts {
         match part {
-            Part::Text(text) => piece.extend(*text),
-            Part::Placeholder(replacement) => piece.extend(replacement.value.as_bytes()),
-            Part::Any => pieces.push(std::mem::take(&mut piece)),
+            Segment::Text(text) => piece.extend(*text),
+            Segment::Placeholder(replacement) => piece.extend(replacement.value.as_bytes()),
+            Segment::Any => pieces.push(std::mem::take(&mut piece)),
         }
     }
     pieces.push(piece);
@@ -177,9 +177,9 @@ fn pieces(parts: &[Part]) -> Vec<Vec<u8>> {
 }
 
 /// Ways to write the line, the plainest first. Not all of them read back.
-fn spellings<'a>(parts: &'a [Part]) -> impl Iterator<Item = String> + 'a {
+fn spellings<'a>(parts: &'a [Segment]) -> impl Iterator<Item = String> + 'a {
     let lossy = |text: &[u8]| text.to_str_lossy().into_owned();
-    let has_wildcard = parts.iter().any(|part| matches!(part, Part::Any));
+    let has_wildcard = parts.iter().any(|part| matches!(part, Segment::Any));
     let plain = write(parts, ELLIPSIS, lossy);
     let glob = has_wildcard.then(|| as_glob(parts));
     let escapings = [
@@ -195,19 +195,19 @@ fn spellings<'a>(parts: &'a [Part]) -> impl Iterator<Item = String> + 'a {
     [plain].into_iter().chain(glob).chain(escaped)
 }
 
-fn write(parts: &[Part], wildcard: &str, spell: impl Fn(&[u8]) -> String) -> String {
+fn write(parts: &[Segment], wildcard: &str, spell: impl Fn(&[u8]) -> String) -> String {
     let mut line = String::new();
     for part in parts {
         match part {
-            Part::Text(text) => line.push_str(&spell(text)),
-            Part::Placeholder(replacement) => line.push_str(&replacement.text),
-            Part::Any => line.push_str(wildcard),
+            Segment::Text(text) => line.push_str(&spell(text)),
+            Segment::Placeholder(replacement) => line.push_str(&replacement.text),
+            Segment::Any => line.push_str(wildcard),
         }
     }
     line
 }
 
-pub(crate) fn as_glob(parts: &[Part]) -> String {
+pub(crate) fn as_glob(parts: &[Segment]) -> String {
     let quote = |text: &[u8]| {
         let text = text.to_str_lossy().replace('\\', r"\\");
         text.replace('*', r"\*").replace('?', r"\?")

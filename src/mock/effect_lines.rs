@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path};
 
-use super::effects::{Action, Change, Content, Effects, Input, MODE_BITS, is_digest};
+use super::effects::{Action, Change, Effects, FileContent, Input, MODE_BITS, is_digest};
 use super::text::{Gap, Gaps, Text};
 use super::{Format, MockError};
 use crate::syntax::marks::after_mark;
@@ -54,8 +54,11 @@ impl Effects {
         let was = texts.get(2..).and_then(|rest| digests(rest.last()?));
         texts.truncate(texts.len() - usize::from(was.is_some()));
         let content = |rest: &[&str]| match (rest, lines) {
-            ([], _) => Ok(Content::Inline(read_content(lines, Gaps::Answer(format)))),
-            ([digest], []) if is_digest(digest) => Ok(Content::Stored((*digest).to_owned())),
+            ([], _) => Ok(FileContent::Inline(read_content(
+                lines,
+                Gaps::Answer(format),
+            ))),
+            ([digest], []) if is_digest(digest) => Ok(FileContent::Stored((*digest).to_owned())),
             _ => Err(MockError::UnknownEffect),
         };
         let action = match (&texts[..], lines) {
@@ -154,14 +157,14 @@ impl Change {
                 format!("@ copy {path} {mode:03o} from {}", quoted(from))
             }
         };
-        if let Some(Content::Stored(digest)) = self.action.content() {
+        if let Some(FileContent::Stored(digest)) = self.action.content() {
             *text += &format!(" {digest}");
         }
         if !self.was.is_empty() {
             *text += &format!(" {WAS}{}", self.was.join(","));
         }
         text.push('\n');
-        if let Some(Content::Inline(content)) = self.action.content() {
+        if let Some(FileContent::Inline(content)) = self.action.content() {
             write_content(content, text);
         } else if let Action::Read { text: Some(old) } = &self.action {
             write_content(old, text);

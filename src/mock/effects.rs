@@ -29,7 +29,7 @@ pub(crate) struct Input<T> {
 pub(crate) struct Change {
     /// A relative one starts at the call's directory.
     pub path: Text,
-    pub action: Action<Text, Content>,
+    pub action: Action<Text, FileContent>,
     /// The digests of what the path may hold, for a replay to replace or remove it.
     pub was: Vec<String>,
 }
@@ -72,7 +72,7 @@ pub(crate) enum Action<P, C> {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Content {
+pub(crate) enum FileContent {
     Inline(Text),
     /// Kept beside the recording, under this digest.
     Stored(String),
@@ -111,8 +111,8 @@ impl Effects {
         self.changes
             .iter()
             .filter_map(|change| match change.action.content()? {
-                Content::Stored(digest) => Some(digest.as_str()),
-                Content::Inline(_) => None,
+                FileContent::Stored(digest) => Some(digest.as_str()),
+                FileContent::Inline(_) => None,
             })
     }
 }

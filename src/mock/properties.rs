@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::effects::{Action, Change, Content, Input, digest};
+use super::effects::{Action, Change, FileContent, Input, digest};
 use super::text::{Gap, Text};
 use super::{Format, MockError, Rule, Stream, parse};
 use crate::fuzz::seeded::{for_all, tricky_bytes};
@@ -44,13 +44,13 @@ fn template() -> impl Strategy<Value = Text> {
 
 fn change() -> impl Strategy<Value = Change> {
     (template(), template(), 0..10usize, 0..3usize).prop_map(|(path, other, kind, states)| {
-        let (mode, content) = (0o640, Content::Inline(other.clone()));
+        let (mode, content) = (0o640, FileContent::Inline(other.clone()));
         let action = match kind {
             0 => Action::Directory { mode },
             1 => Action::File { mode, content },
             2 => Action::File {
                 mode,
-                content: Content::Stored(digest(b"")),
+                content: FileContent::Stored(digest(b"")),
             },
             3 => Action::Append { offset: 7, content },
             4 => Action::Link { target: other },

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::dots::{FROM, SECRET};
-use super::effects::{self, Action, Change, Content, Input};
+use super::effects::{self, Action, Change, FileContent, Input};
 use super::redact::{Given, Returned};
 use super::spelling::spelling;
 use super::text::{Gap, Text};
@@ -386,7 +386,7 @@ impl Recorder<'_> {
         digests
     }
 
-    fn content(&mut self, bytes: &[u8], line: usize, path: &Text, given: &Given) -> Content {
+    fn content(&mut self, bytes: &[u8], line: usize, path: &Text, given: &Given) -> FileContent {
         let mut note_masked = || {
             self.recorded
                 .masked
@@ -397,7 +397,7 @@ impl Recorder<'_> {
             if text.gaps().any(|gap| matches!(gap, Gap::StandIn(_))) {
                 note_masked();
             }
-            return Content::Inline(text);
+            return FileContent::Inline(text);
         }
         let masked = self.redactor.with_zeros(bytes);
         if masked != bytes {
@@ -405,7 +405,7 @@ impl Recorder<'_> {
         }
         let digest = effects::digest(&masked);
         self.recorded.stored.insert(digest.clone(), masked);
-        Content::Stored(digest)
+        FileContent::Stored(digest)
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Rewritten {
 }
 
 /// A stretch of the new file.
-enum Part<'a> {
+enum Passage<'a> {
     Comments(String),
     Old(&'a Entry),
     New(&'a Rule),
@@ -51,7 +51,7 @@ pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) ->
     let lines: Vec<_> = old.lines().collect();
     let mut sections = sections(&entries, &lines, cases, planned);
     sections.retain(|_, parts| !parts.is_empty());
-    let rules = || sections.values().flatten().filter_map(Part::rule);
+    let rules = || sections.values().flatten().filter_map(Passage::rule);
     let keeps_format = Format::of(old) == Ok(Format::Three);
     let mut text = format!("{HEADER}{}\n", Format::Three as u8);
     for (case, parts) in &sections {
@@ -63,14 +63,14 @@ pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) ->
             if !follows_comments {
                 text.push('\n');
             }
-            follows_comments = matches!(part, Part::Comments(_));
+            follows_comments = matches!(part, Passage::Comments(_));
             match part {
-                Part::Comments(comments) => text += &format!("{comments}\n"),
-                Part::Old(entry) if keeps_format => {
+                Passage::Comments(comments) => text += &format!("{comments}\n"),
+                Passage::Old(entry) if keeps_format => {
                     text += &(lines[entry.line..entry.end].join("\n") + "\n");
                 }
-                Part::Old(entry) => parse::write(&entry.rule, &mut text),
-                Part::New(rule) => parse::write(rule, &mut text),
+                Passage::Old(entry) => parse::write(&entry.rule, &mut text),
+                Passage::New(rule) => parse::write(rule, &mut text),
             }
         }
     }
@@ -87,7 +87,7 @@ fn sections<'a>(
     lines: &[&str],
     cases: &'a [CaseRecording],
     planned: &[String],
-) -> BTreeMap<Option<&'a str>, Vec<Part<'a>>> {
+) -> BTreeMap<Option<&'a str>, Vec<Passage<'a>>> {
     let called = called_by_section(cases, planned);
     let planned: HashSet<_> = planned.iter().map(String::as_str).collect();
     let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -99,7 +99,7 @@ fn sections<'a>(
         }
         let parts = sections.entry(case).or_default();
         if let Some(comments) = comments_above(lines, entry.line) {
-            parts.push(Part::Comments(comments));
+            parts.push(Passage::Comments(comments));
         }
         match called.get(&case) {
             Some(called) if called.names.contains(entry.rule.name.as_str()) => {
@@ -107,18 +107,18 @@ fn sections<'a>(
                     unreached.push(entry);
                 }
             }
-            _ => parts.push(Part::Old(entry)),
+            _ => parts.push(Passage::Old(entry)),
         }
     }
     for case in cases {
         let parts = sections.entry(case.case.as_deref()).or_default();
-        parts.extend(case.recorded.rules.iter().map(Part::New));
+        parts.extend(case.recorded.rules.iter().map(Passage::New));
     }
     for entry in unreached {
         sections
             .entry(entry.case.as_deref())
             .or_default()
-            .push(Part::Old(entry));
+            .push(Passage::Old(entry));
     }
     sections
 }
@@ -163,7 +163,7 @@ fn comments_above(lines: &[&str], line: usize) -> Option<String> {
     (!comments.trim().is_empty()).then(|| comments.trim_matches('\n').to_owned())
 }
 
-impl<'a> Part<'a> {
+impl<'a> Passage<'a> {
     fn rule(&self) -> Option<&'a Rule> {
         match self {
             Self::Comments(_) => None,

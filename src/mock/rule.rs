@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::effects::{Action, Change, Content, Effects};
+use super::effects::{Action, Change, Effects, FileContent};
 use super::text::{Gap, Piece, Text};
 use crate::syntax::scanner::Scanner;
 use crate::syntax::words::{self, Word};
@@ -91,11 +91,11 @@ impl Rule {
             fill(path);
             match action {
                 Action::File {
-                    content: Content::Inline(text),
+                    content: FileContent::Inline(text),
                     ..
                 }
                 | Action::Append {
-                    content: Content::Inline(text),
+                    content: FileContent::Inline(text),
                     ..
                 }
                 | Action::Link { target: text }

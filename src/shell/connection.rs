@@ -15,7 +15,7 @@ use super::messages::Statuses;
 use super::pipes::{self, Capture, WriteEnd};
 use super::{CaptureId, End, Family, Input, Redirect, echo};
 use crate::os::interrupt::Interrupt;
-use crate::os::processes::{self, Stamp};
+use crate::os::processes::{self, CommandStamp};
 
 /// How long a shell has to come back from a command that was stopped.
 const RECOVERY: Duration = Duration::from_secs(2);
@@ -36,7 +36,7 @@ pub(super) struct Connection {
     other_stream: Option<CaptureId>,
     fifos_made: usize,
     /// That of what the shell has started since its last command ended.
-    stamp: Stamp,
+    stamp: CommandStamp,
 }
 
 /// The deadline for the runner's own code, if it starts now.
@@ -52,7 +52,7 @@ fn has_come_back(io: &mut ShellIo) -> Option<()> {
 impl Connection {
     pub(crate) fn new(io: ShellIo, family: Family, input: Input, private: PathBuf) -> Self {
         Self {
-            stamp: Stamp::default().next(io.session.pid()),
+            stamp: CommandStamp::default().next(io.session.pid()),
             io,
             family,
             dialect: match family {

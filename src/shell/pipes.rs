@@ -11,7 +11,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::stat::Mode;
 
 use crate::diagnostic::limits::OUTPUT_BYTES;
-use crate::os::processes::Stamp;
+use crate::os::processes::CommandStamp;
 
 /// More than any pipe holds. So a drain gets all that was written before it, and still ends beside
 /// `yes &`.
@@ -123,7 +123,7 @@ pub(crate) struct Capture {
     pub path: PathBuf,
     pub received: Vec<u8>,
     /// The stamps of the first command after it was made, once that has ended.
-    pub(super) writer: Option<Range<Stamp>>,
+    pub(super) writer: Option<Range<CommandStamp>>,
     end: ReadEnd,
     /// Keeps the FIFO from ending before its writer has opened it.
     placeholder: Option<File>,

@@ -14,14 +14,14 @@ enum Role {
     Prose,
 }
 
-struct Line<'a> {
+struct CramLine<'a> {
     number: usize,
     role: Role,
     /// What follows the indent and any `$ ` or `> `.
     text: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> CramLine<'a> {
     fn new(number: usize, written: &'a str, indent: &str) -> Self {
         let (role, text) = match written.strip_prefix(indent) {
             None => (Role::Prose, written),
@@ -44,7 +44,7 @@ pub(crate) fn read(text: &str, indent: usize) -> Document {
     let mut lines = text
         .split_terminator(if is_crlf { "\r\n" } else { "\n" })
         .enumerate()
-        .map(|(index, written)| Line::new(index + 1, written, &frame.prefix))
+        .map(|(index, written)| CramLine::new(index + 1, written, &frame.prefix))
         .peekable();
     let mut document = Document::default();
     while let Some(line) = lines.next() {
@@ -63,7 +63,8 @@ pub(crate) fn read(text: &str, indent: usize) -> Document {
             }
             Role::Continuation | Role::Output => {
                 document.items.push(Item::Stray(stray(&line)));
-                let is_more = |next: &Line| matches!(next.role, Role::Continuation | Role::Output);
+                let is_more =
+                    |next: &CramLine| matches!(next.role, Role::Continuation | Role::Output);
                 while lines.next_if(is_more).is_some() {}
             }
         }
@@ -72,8 +73,8 @@ pub(crate) fn read(text: &str, indent: usize) -> Document {
 }
 
 fn command<'a>(
-    first: &Line,
-    lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+    first: &CramLine,
+    lines: &mut Peekable<impl Iterator<Item = CramLine<'a>>>,
     frame: &Arc<Frame>,
 ) -> CramCommand {
     let mut text = first.text.to_owned();
@@ -98,7 +99,7 @@ fn command<'a>(
     }
 }
 
-fn stray(line: &Line) -> Stray {
+fn stray(line: &CramLine) -> Stray {
     let (mark, reason) = if line.role == Role::Continuation {
         (
             "> ",

@@ -1,7 +1,7 @@
 //! What the directives of docutils and Sphinx hold. reStructuredText and MyST share them.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Content {
+pub(crate) enum DirectiveContent {
     Code,
     ParsedLiteral,
     LiteralInclude,
@@ -16,7 +16,7 @@ pub(crate) enum Content {
     Markup,
 }
 
-impl Content {
+impl DirectiveContent {
     pub(crate) fn of(directive: &str) -> Self {
         match directive.to_ascii_lowercase().as_str() {
             "code" | "code-block" | "sourcecode" => Self::Code,

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::meaning::{GLOB, REGEX};
 use super::pattern::Pattern;
 use super::screen::{Line, split_lines};
-use super::spelling::{self, Part};
+use super::spelling::{self, Segment};
 use super::{
     Actual, Claim, Destination, Diff, Expected, Judgement, NewLine, Rules, TooManyLines, Verdict,
     rewrite,
@@ -101,7 +101,7 @@ fn spell(rendered: &[u8], destination: &Destination) -> String {
     let is_escaped = rendered.ends_with(escape::SUFFIX.as_bytes());
     let starts_command = rendered.starts_with(b"$ ") || rendered.starts_with(b"> ");
     let parts = spelling::cut(rendered, Vec::new(), destination.hidden_in(rendered));
-    if parts.iter().any(|part| matches!(part, Part::Any)) {
+    if parts.iter().any(|part| matches!(part, Segment::Any)) {
         let glob = spelling::as_glob(&parts);
         return if starts_command {
             format!("?{}", &glob[1..])

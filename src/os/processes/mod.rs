@@ -19,7 +19,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpgid, getpid, getsid};
 
-pub(crate) use stamp::Stamp;
+pub(crate) use stamp::CommandStamp;
 pub(crate) use stat::Stat;
 use table::{Process, Table};
 
@@ -183,16 +183,16 @@ pub(crate) fn stop_descendants(shell: Pid, spared: Option<Pid>) {
 }
 
 /// Stops what comes from those of the shell's commands that had these stamps.
-pub(crate) fn stop_stamped(shell: Pid, stamps: &impl RangeBounds<Stamp>) {
+pub(crate) fn stop_stamped(shell: Pid, stamps: &impl RangeBounds<CommandStamp>) {
     stop(|| stamped(&Table::read(), shell, stamps));
 }
 
 /// A process goes with its parent, so only those without one below the shell are asked. One of
 /// unknown origin is among them, because the shell may be waiting for it.
-fn stamped(table: &Table, shell: Pid, stamps: &impl RangeBounds<Stamp>) -> Vec<Process> {
+fn stamped(table: &Table, shell: Pid, stamps: &impl RangeBounds<CommandStamp>) -> Vec<Process> {
     let mut roots = table.children(shell);
     roots.extend(table.lost_orphans(shell));
-    roots.retain(|root| Stamp::of(*root, shell).is_none_or(|stamp| stamps.contains(&stamp)));
+    roots.retain(|root| CommandStamp::of(*root, shell).is_none_or(|stamp| stamps.contains(&stamp)));
     table.trees(roots)
 }
 
@@ -279,7 +279,7 @@ mod tests {
             let pids = lines.by_ref().take(2).map(|line| line.unwrap().parse());
             pids.map(|pid| Pid::from_raw(pid.unwrap())).collect()
         };
-        let first = Stamp::default().next(shell);
+        let first = CommandStamp::default().next(shell);
         let older: HashSet<_> = start_two();
         let second = first.next(shell);
         let newer: HashSet<_> = start_two();

@@ -15,10 +15,10 @@ use crate::os::resources::{self, MARK_BITS};
 
 /// Later commands of one shell have greater ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Stamp(u64);
+pub(crate) struct CommandStamp(u64);
 
 #[cfg(target_os = "linux")]
-impl Stamp {
+impl CommandStamp {
     /// The lower bits count. The upper ones are the shell's id, since shimdoc may run in shimdoc.
     const COUNT_BITS: u32 = 32;
 
@@ -51,7 +51,7 @@ impl Stamp {
 }
 
 #[cfg(target_os = "macos")]
-impl Stamp {
+impl CommandStamp {
     /// No process that `shell` starts from now on has a lesser stamp.
     pub(crate) fn next(self, _shell: Pid) -> Self {
         let now = std::time::UNIX_EPOCH.elapsed();

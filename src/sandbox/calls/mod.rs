@@ -39,7 +39,7 @@ pub(crate) enum CallDamage {
 pub(crate) struct Mocks {
     root: PathBuf,
     installed: InstalledMocks,
-    log: log::Reader,
+    log: log::LogReader,
     forecasts: Forecasts,
     history: CallHistory,
 }
@@ -50,7 +50,7 @@ impl Mocks {
         Ok(Self {
             root: root.to_owned(),
             installed: InstalledMocks::create(root, workdir)?,
-            log: log::Reader::create(root)?,
+            log: log::LogReader::create(root)?,
             forecasts: Forecasts::default(),
             history: CallHistory::new(redactor),
         })
@@ -138,7 +138,7 @@ impl Mocks {
             let path = self.root.join(name);
             let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
         }
-        self.log = log::Reader::create(&self.root)?;
+        self.log = log::LogReader::create(&self.root)?;
         self.installed.reinstall()
     }
 }

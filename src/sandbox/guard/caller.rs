@@ -12,7 +12,7 @@ use nix::errno::Errno;
 use nix::sys::uio::{RemoteIoVec, process_vm_readv, process_vm_writev};
 use nix::unistd::Pid;
 
-use super::seccomp::{Listener, Request};
+use super::seccomp::{Listener, Syscall};
 
 /// No read crosses a multiple of this, so none runs into a page that is not mapped.
 const CHUNK: usize = 512;
@@ -21,7 +21,7 @@ const LONGEST_TEXT: usize = 128 << 10;
 #[derive(Clone, Copy)]
 pub(super) struct Caller<'a> {
     pub listener: &'a Listener,
-    pub request: &'a Request,
+    pub request: &'a Syscall,
 }
 
 impl Caller<'_> {

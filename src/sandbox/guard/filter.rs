@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::ProgramRules;
 use super::exec::Exec;
-use super::origin::{Origin, Role};
+use super::origin::{ProcessOrigin, Role};
 use crate::os::executable::is_executable;
 use crate::os::path::{MOST_HOPS, is_same_file, real};
 use crate::sandbox::calls::MockKind;
@@ -178,7 +178,7 @@ impl<'a> ExecFilter<'a> {
         };
         if self.is_in_own_tree(&file)
             || self.only_passes_on(program)
-            || Origin::of(exec.caller.pid()).has_helpers()
+            || ProcessOrigin::of(exec.caller.pid()).has_helpers()
         {
             return Verdict::Run;
         }
@@ -203,8 +203,8 @@ impl<'a> ExecFilter<'a> {
     }
 
     /// The origin that a process gets by starting `program`, if another than it has.
-    pub(super) fn new_origin(&self, program: &Path, exec: &Exec) -> Option<Origin> {
-        let old = Origin::of(exec.caller.pid());
+    pub(super) fn new_origin(&self, program: &Path, exec: &Exec) -> Option<ProcessOrigin> {
+        let old = ProcessOrigin::of(exec.caller.pid());
         let mut role = self.role(program)?;
         if old.has_helpers()
             && matches!(role, Role::Shell | Role::Runner)

@@ -18,7 +18,7 @@ const BATS_TEST: &str = "bats-exec-test";
 
 /// Each number is a mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum ProcessOrigin {
     /// The page, or a program of the project.
     Page = 0,
     /// A script on the way from the page to a runner, such as pyenv's `python3`.
@@ -27,7 +27,7 @@ pub(super) enum Origin {
     Command = 2,
 }
 
-impl Origin {
+impl ProcessOrigin {
     /// Where the limit cannot be read or set, it is the strictest.
     pub(super) fn of(pid: i32) -> Self {
         let mark = resources::mark(pid);

@@ -22,7 +22,7 @@ const ID_VALID: u32 = 0x8008_2102;
 pub(crate) struct Listener(OwnedFd);
 
 /// A system call that waits for an answer.
-pub(crate) struct Request {
+pub(crate) struct Syscall {
     id: u64,
     /// The id of its thread.
     pub pid: i32,
@@ -31,7 +31,7 @@ pub(crate) struct Request {
 }
 
 pub(crate) enum Notice {
-    Call(Request),
+    Call(Syscall),
     /// A signal ended a caller's wait before the guard had received its call.
     Interrupted,
     /// No filtered process is left.
@@ -148,7 +148,7 @@ impl Listener {
             };
             match Errno::result(result) {
                 Ok(_) => {
-                    return Notice::Call(Request {
+                    return Notice::Call(Syscall {
                         id: request.id,
                         pid: request.pid as i32,
                         number: request.data.nr.into(),
@@ -165,7 +165,7 @@ impl Listener {
     }
 
     /// Whether the call still waits, and so its thread's id is still its own.
-    pub(crate) fn is_pending(&self, request: &Request) -> bool {
+    pub(crate) fn is_pending(&self, request: &Syscall) -> bool {
         loop {
             // SAFETY: the request reads one number.
             let result = unsafe { libc::ioctl(self.0.as_raw_fd(), ID_VALID as _, &request.id) };
@@ -178,7 +178,7 @@ impl Listener {
     }
 
     /// Lets the call go on, or fails it with the error.
-    pub(crate) fn answer(&self, request: &Request, verdict: Result<(), Errno>) {
+    pub(crate) fn answer(&self, request: &Syscall, verdict: Result<(), Errno>) {
         // Otherwise this fails only if the caller is gone.
         while self.respond(request.id, verdict) == Err(Errno::EINTR) {}
     }

@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::inventory::{Listing, digest};
-use super::store::{Entry, Recipe};
+use super::store::{Recipe, StoreEntry};
 use super::{MIRROR_PREFIX, StubCache, replace_link};
 use crate::syntax::words::single_quoted;
 
@@ -126,16 +126,16 @@ fn launcher(directory: &Path) -> Vec<u8> {
 /// Scripts, and the Python of a virtual environment, find their files by the path that they were
 /// started by. So they get the launcher. A symlink is faster, and keeps the name in a program's
 /// messages short.
-fn entries(directory: &Path, listing: &Listing, left_out: &BTreeSet<&OsStr>) -> Vec<Entry> {
+fn entries(directory: &Path, listing: &Listing, left_out: &BTreeSet<&OsStr>) -> Vec<StoreEntry> {
     let is_virtual_environment = directory.join("../pyvenv.cfg").exists();
     let entry = |name: &OsStr| {
         let path = directory.join(name);
         if crate::os::executable::is_executable(&path)
             && (is_virtual_environment || is_script(&path))
         {
-            Entry::Script(name.into())
+            StoreEntry::Script(name.into())
         } else {
-            Entry::Program(path)
+            StoreEntry::Program(path)
         }
     };
     let shown = listing.names().filter(|name| !left_out.contains(name));

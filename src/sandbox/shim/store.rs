@@ -39,7 +39,7 @@ pub(super) fn is_intact(bin: &Path) -> bool {
 }
 
 /// One name in a directory.
-pub(super) enum Entry {
+pub(super) enum StoreEntry {
     /// A hard link to the directory's one script.
     Script(PathBuf),
     /// A symlink to this program, under its own name.
@@ -51,7 +51,7 @@ pub(super) struct Recipe<'a> {
     /// The same key stands for the same script and entries.
     pub(super) key: u64,
     pub(super) script: &'a [u8],
-    pub(super) entries: &'a dyn Fn() -> Vec<Entry>,
+    pub(super) entries: &'a dyn Fn() -> Vec<StoreEntry>,
     /// Whether a later run could ask for it again.
     pub(super) is_worth_keeping: bool,
 }
@@ -143,8 +143,10 @@ fn build(home: &Path, top: &Path, recipe: &Recipe) -> io::Result<()> {
     fs::create_dir(&bin)?;
     for entry in (recipe.entries)() {
         let linked = match entry {
-            Entry::Script(name) => fs::hard_link(&script, bin.join(name)),
-            Entry::Program(path) => symlink(&path, bin.join(path.file_name().unwrap_or_default())),
+            StoreEntry::Script(name) => fs::hard_link(&script, bin.join(name)),
+            StoreEntry::Program(path) => {
+                symlink(&path, bin.join(path.file_name().unwrap_or_default()))
+            }
         };
         match linked {
             // A file system that ignores letter case has the name already.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::inventory::{Listing, digest};
-use super::store::{self, Entry, Recipe};
+use super::store::{self, Recipe, StoreEntry};
 pub(crate) use super::store::{is_sealed, seal};
 use super::{STUBS, StubCache, entry, replace_link};
 use crate::os::executable::is_executable;
@@ -63,7 +63,7 @@ impl Stubs {
             let mut stubbed: BTreeSet<_> = names(&installed).filter(needs_stub).collect();
             stubbed.extend(policy.protected.iter().map(OsStr::new));
             let shown = stubbed.difference(hidden);
-            shown.map(|name| Entry::Script(name.into())).collect()
+            shown.map(|name| StoreEntry::Script(name.into())).collect()
         };
         let script = entry::stub_script();
         let exceptions = (&shadowed, hidden, &policy.allowed, &policy.protected);

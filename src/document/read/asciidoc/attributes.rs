@@ -18,12 +18,12 @@ pub(crate) struct Attributes {
     expanded: u64,
 }
 
-pub(crate) struct Entry<'a> {
+pub(crate) struct AttributeEntry<'a> {
     name: &'a str,
     pub value: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> AttributeEntry<'a> {
     pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let (name, rest) = line.strip_prefix(':')?.split_once(':')?;
         let is_name = name.strip_prefix('!').unwrap_or(name).starts_with(is_word);
@@ -49,7 +49,7 @@ pub(crate) struct Expanded {
 
 impl Attributes {
     /// `value` is the entry's, with any further lines that it has.
-    pub(crate) fn set(&mut self, entry: &Entry, value: &str) {
+    pub(crate) fn set(&mut self, entry: &AttributeEntry, value: &str) {
         if entry.name.starts_with('!') || entry.name.ends_with('!') {
             self.values.remove(&entry.key());
             return;
@@ -72,7 +72,7 @@ impl Attributes {
     }
 
     /// For an entry that may or may not count.
-    pub(crate) fn set_unknown(&mut self, entry: &Entry) {
+    pub(crate) fn set_unknown(&mut self, entry: &AttributeEntry) {
         let reason = format!("the attribute `{}` is set under `ifeval`", entry.name);
         self.values.insert(entry.key(), Err(reason));
     }

@@ -1,7 +1,7 @@
 //! The lines of a block of code, as the page shows them.
 
 use super::attributes::Attributes;
-use super::lines::Line;
+use super::lines::AsciiDocLine;
 use super::metadata::{Metadata, Substitutions};
 use super::scope::Scope;
 use crate::document::asciidoc::line::{
@@ -23,7 +23,7 @@ pub(crate) enum Form<'a> {
 pub(crate) struct Code<'a> {
     pub line: usize,
     pub form: Form<'a>,
-    pub lines: &'a [Line<'a>],
+    pub lines: &'a [AsciiDocLine<'a>],
     pub metadata: Metadata,
     /// What is known of it from the blocks around.
     pub frame: AsciiDocFrame,
@@ -140,10 +140,10 @@ impl Code<'_> {
 
 /// The lines at the start of `unread` that go on with a paragraph of code.
 pub(crate) fn rest_of_paragraph<'a>(
-    unread: &'a [Line<'a>],
+    unread: &'a [AsciiDocLine<'a>],
     form: Form,
     scope: &Scope,
-) -> &'a [Line<'a>] {
+) -> &'a [AsciiDocLine<'a>] {
     let is_indented = matches!(form, Form::IndentedParagraph);
     let is_sibling = |item: ListItem| scope.is_in_list_of(item) && (item.is_term() || !is_indented);
     let ends = |text: &str| {
@@ -164,7 +164,7 @@ pub(crate) fn rest_of_paragraph<'a>(
 }
 
 /// The lines as they are written, for where nothing is substituted or it cannot be.
-pub(crate) fn written_text(lines: &[Line], indent: usize) -> String {
+pub(crate) fn written_text(lines: &[AsciiDocLine], indent: usize) -> String {
     let mut text = String::new();
     for line in lines {
         let is_indented = line.written.starts_with([' ', '\t']);
@@ -179,7 +179,7 @@ pub(crate) fn written_text(lines: &[Line], indent: usize) -> String {
 }
 
 /// A tab counts as one column, as it does to Asciidoctor.
-fn common_indent<'a>(lines: &'a [Line]) -> &'a str {
+fn common_indent<'a>(lines: &'a [AsciiDocLine]) -> &'a str {
     let texts = lines.iter().map(|line| &*line.text);
     let shown = texts.filter(|text| !text.is_empty() && Preprocessor::parse(text).is_none());
     let indents =

@@ -2,7 +2,7 @@
 //! block.
 
 use super::code::written_text;
-use super::lines::Line;
+use super::lines::AsciiDocLine;
 use super::scope::Scope;
 use crate::document::error::DocumentError;
 use crate::document::frame::{AsciiDocFrame, Body, FrameKind};
@@ -18,7 +18,7 @@ pub(crate) fn text_of(line: &str) -> Option<&str> {
 }
 
 pub(crate) fn read_block(
-    content: &[Line],
+    content: &[AsciiDocLine],
     missing_closer: Option<&str>,
     scope: &Scope,
     document: &mut Document,
@@ -44,7 +44,7 @@ pub(crate) fn read_block(
 pub(crate) fn read(
     number: usize,
     first_line: &str,
-    body: &[Line],
+    body: &[AsciiDocLine],
     scope: &Scope,
     document: &mut Document,
 ) {
@@ -80,7 +80,7 @@ pub(crate) fn read(
 }
 
 /// Looks for a directive in the lines under `[comment]`, which cannot hold one.
-pub(crate) fn search(lines: &[Line], document: &mut Document) {
+pub(crate) fn search(lines: &[AsciiDocLine], document: &mut Document) {
     let near_miss = near_miss::in_comment(lines.iter().map(|line| &*line.text), Markup::AsciiDoc);
     document
         .errors

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::metadata::announces_code;
 use crate::document::asciidoc::line::{Delimiter, Preprocessor, without_invisible};
 
-pub(crate) struct Line<'a> {
+pub(crate) struct AsciiDocLine<'a> {
     pub number: usize,
     /// Without blanks at its end.
     pub text: Cow<'a, str>,
@@ -17,14 +17,14 @@ pub(crate) struct Line<'a> {
 }
 
 pub(crate) struct Lines<'a> {
-    pub all: Vec<Line<'a>>,
+    pub all: Vec<AsciiDocLine<'a>>,
     /// The index of the closing delimiter or the `endif`, by that of the line that it answers.
     ends: HashMap<usize, usize>,
 }
 
 impl<'a> Lines<'a> {
     pub(crate) fn of(source: &'a str) -> Self {
-        let line = |(index, text): (usize, &'a str)| Line {
+        let line = |(index, text): (usize, &'a str)| AsciiDocLine {
             number: index + 1,
             text: unmasked(text.trim_ascii_end()),
             written: Cow::Borrowed(text.trim_ascii_end()),
@@ -34,7 +34,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Finds all ends at once, since a search for each would read nested blocks again and again.
-    pub(crate) fn new(all: Vec<Line<'a>>) -> Self {
+    pub(crate) fn new(all: Vec<AsciiDocLine<'a>>) -> Self {
         let mut ends = HashMap::new();
         let mut next_delimiters = HashMap::new();
         for (index, line) in all.iter().enumerate().rev() {

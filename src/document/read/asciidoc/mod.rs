@@ -26,9 +26,9 @@ use crate::document::error::DocumentError;
 use crate::document::frame::AsciiDocFrame;
 use crate::document::markup::Markup;
 use crate::document::model::{Document, Heading, Include, Item};
-use attributes::{Attributes, Entry};
+use attributes::{AttributeEntry, Attributes};
 use code::{Code, Form};
-use lines::{Line, Lines};
+use lines::{AsciiDocLine, Lines};
 use metadata::Metadata;
 use scope::{Doubt, Position, Scope};
 
@@ -50,7 +50,7 @@ const PROSE_STYLES: [&str; 12] = [
     "CAUTION",
 ];
 
-struct Reader<'a> {
+struct AsciiDocReader<'a> {
     lines: &'a Lines<'a>,
     scope: Scope,
     /// The scopes to go on with, the innermost last.
@@ -83,7 +83,7 @@ fn read_lines(
     dealt_with: &mut DealtWith,
     document: &mut Document,
 ) {
-    let mut reader = Reader {
+    let mut reader = AsciiDocReader {
         lines,
         scope: Scope {
             end: lines.all.len(),
@@ -119,7 +119,7 @@ fn read_lines(
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> AsciiDocReader<'a> {
     fn exceeded_limit(&self) -> Option<DocumentError> {
         if self.scope.depth + self.scope.lists.len() > NESTING {
             Some(DocumentError::TooDeep)
@@ -139,19 +139,19 @@ impl<'a> Reader<'a> {
         self.lines.all[self.index()].number
     }
 
-    fn unread(&self) -> &'a [Line<'a>] {
+    fn unread(&self) -> &'a [AsciiDocLine<'a>] {
         &self.lines.all[self.scope.next..self.scope.end]
     }
 
     /// A directive among these lines is only shown, or has been seen to.
-    fn deal_with(&mut self, lines: &[Line]) {
+    fn deal_with(&mut self, lines: &[AsciiDocLine]) {
         if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
             self.dealt_with.add(first.number..=last.number);
         }
     }
 
     /// Passes over lines under one of the `HIDING_STYLES`.
-    fn hide(&mut self, lines: &[Line], metadata: &Metadata) {
+    fn hide(&mut self, lines: &[AsciiDocLine], metadata: &Metadata) {
         if metadata.has_style(&["comment"]) {
             comment::search(lines, self.document);
         }
@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
             self.scope.end_lists_after_blank();
         }
         let position = mem::replace(&mut self.scope.position, Position::Start);
-        if let Some(entry) = Entry::parse(text) {
+        if let Some(entry) = AttributeEntry::parse(text) {
             self.entry(&entry);
             if position == Position::InHeader {
                 self.scope.position = position;
@@ -220,7 +220,7 @@ impl<'a> Reader<'a> {
         if metadata.has_code_style() {
             self.paragraph_of_code(Form::StyledParagraph, metadata);
         } else if metadata.has_style(&HIDING_STYLES) {
-            let is_more = |line: &&Line| !matches!(&*line.text, "" | "+");
+            let is_more = |line: &&AsciiDocLine| !matches!(&*line.text, "" | "+");
             let start = self.index();
             self.scope.next += self.unread().iter().take_while(is_more).count();
             self.hide(&self.lines.all[start..self.scope.next], &metadata);
@@ -266,7 +266,7 @@ impl<'a> Reader<'a> {
         true
     }
 
-    fn entry(&mut self, entry: &Entry) {
+    fn entry(&mut self, entry: &AttributeEntry) {
         let mut value = entry.value.to_owned();
         while value.ends_with(" \\") {
             value.truncate(value[..value.len() - 1].trim_end().len());

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::attributes::Attributes;
-use super::lines::{Line, Lines, unmasked};
+use super::lines::{AsciiDocLine, Lines, unmasked};
 use super::scope::{Doubt, Scope};
 use crate::document::asciidoc::line::{Delimiter, Preprocessor, attribute_list};
 use crate::document::frame::{Body, FrameKind};
@@ -25,7 +25,7 @@ struct CellText {
     /// The index, among the table's lines, of the one on which it starts.
     start: usize,
     is_asciidoc: bool,
-    lines: Vec<Line<'static>>,
+    lines: Vec<AsciiDocLine<'static>>,
 }
 
 /// A branch around whole rows, which is not taken.
@@ -87,7 +87,7 @@ fn has_styles(separator: char) -> bool {
     matches!(separator, '|' | '!')
 }
 
-fn is_markup(line: &Line) -> bool {
+fn is_markup(line: &AsciiDocLine) -> bool {
     Delimiter::opening(&line.text).is_some()
         || attribute_list(&line.text).is_some()
         || Preprocessor::parse(&line.text).is_some()
@@ -104,7 +104,7 @@ pub(crate) fn session_in(cell: &Cell) -> Option<Block> {
     Some(block)
 }
 
-fn split(table: &[Line], separator: char) -> Vec<CellText> {
+fn split(table: &[AsciiDocLine], separator: char) -> Vec<CellText> {
     let escaped = format!("\\{separator}");
     let mut cells = Vec::new();
     let mut cell = CellText {
@@ -123,7 +123,7 @@ fn split(table: &[Line], separator: char) -> Vec<CellText> {
             let written = piece
                 .trim_ascii_end()
                 .replace(&escaped, &separator.to_string());
-            cell.lines.push(Line {
+            cell.lines.push(AsciiDocLine {
                 number: line.number,
                 text: Cow::Owned(unmasked(&written).into_owned()),
                 written: Cow::Owned(written),

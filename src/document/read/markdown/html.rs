@@ -7,7 +7,7 @@ use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use super::comment::Comment;
 use super::dialect::Dialect;
 use super::nodes::NodeBuilder;
-use crate::document::node::{Edge, Node, Origin, is_void_tag};
+use crate::document::node::{Edge, Node, TagOrigin, is_void_tag};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::line_counter::LineCounter;
 use crate::document::read::near_miss;
@@ -104,9 +104,9 @@ impl Html<'_> {
                 .map(|(key, value)| (string(key), string(value)))
                 .collect(),
             origin: if is_component {
-                Origin::Component
+                TagOrigin::Component
             } else {
-                Origin::Html
+                TagOrigin::Html
             },
             ..Node::new(if is_leaf { Edge::Leaf } else { Edge::Open }, name, line)
         }
@@ -125,7 +125,7 @@ impl Html<'_> {
             builder.lone_closers.insert(builder.nodes.len());
         }
         builder.nodes.push(Node {
-            origin: Origin::Html,
+            origin: TagOrigin::Html,
             ..Node::new(Edge::Close, name, line)
         });
     }

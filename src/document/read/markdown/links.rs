@@ -6,7 +6,7 @@ use super::dialect::Dialect;
 use super::nodes::NodeBuilder;
 use crate::document::directive::Verb;
 use crate::document::model::{Item, Link};
-use crate::document::node::{Edge, Node, Origin, element_length};
+use crate::document::node::{Edge, Node, TagOrigin, element_length};
 
 /// Gives the links, and drops the undefined references that a directive covers.
 pub(crate) fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
@@ -40,7 +40,7 @@ fn destination(node: &Node, dialect: Dialect) -> Option<&str> {
     if node.edge == Edge::Close {
         return None;
     }
-    let is_component = dialect == Dialect::Mdx && node.origin == Origin::Component;
+    let is_component = dialect == Dialect::Mdx && node.origin == TagOrigin::Component;
     let href = node.attribute("href");
     match &*node.tag {
         "img" if node.attribute("srcset").is_some() => node.attribute("src"),

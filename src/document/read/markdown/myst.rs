@@ -5,13 +5,13 @@ use crate::document::frame::Body;
 use crate::document::model::{Block, Include, Item};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::rst;
-use crate::document::read::sphinx::{self, Content};
+use crate::document::read::sphinx::{self, DirectiveContent};
 use crate::syntax::invisible::text_as_seen;
 
 pub(crate) struct Call<'a> {
     name: &'a str,
     argument: &'a str,
-    pub content: Content,
+    pub content: DirectiveContent,
 }
 
 impl<'a> Call<'a> {
@@ -21,7 +21,7 @@ impl<'a> Call<'a> {
         is_name.then(|| Self {
             name,
             argument: argument.trim(),
-            content: Content::of(name),
+            content: DirectiveContent::of(name),
         })
     }
 
@@ -39,11 +39,11 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
         return vec![Item::Block(block)];
     };
     match call.content {
-        Content::Code => {
+        DirectiveContent::Code => {
             take_options(&mut block);
             block.info = Some(call.argument.to_owned());
         }
-        Content::LiteralInclude => {
+        DirectiveContent::LiteralInclude => {
             let options = take_options(&mut block);
             let language = options
                 .lines()
@@ -51,19 +51,19 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
             block.info = Some(language.unwrap_or_default().trim().to_owned());
             block.unknown = Some(sphinx::not_followed(call.name, call.argument));
         }
-        Content::ParsedLiteral => {
+        DirectiveContent::ParsedLiteral => {
             take_options(&mut block);
             block.info = None;
             block.unknown = block.unknown.or(sphinx::markup_in(&block.body.text));
         }
-        Content::Include => {
+        DirectiveContent::Include => {
             return vec![Item::Include(Include {
                 line: block.line,
                 reason: sphinx::not_followed(call.name, call.argument),
             })];
         }
-        Content::Rst => return unread_rst(&block.body, errors),
-        Content::Highlight | Content::Opaque | Content::Markup => {}
+        DirectiveContent::Rst => return unread_rst(&block.body, errors),
+        DirectiveContent::Highlight | DirectiveContent::Opaque | DirectiveContent::Markup => {}
     }
     vec![Item::Block(block)]
 }

@@ -1,22 +1,22 @@
 //! The directives of reStructuredText that stand for a block of code.
 
-use super::lines::{self, Line};
+use super::lines::{self, RstLine};
 use super::marks::{self, Explicit, Field};
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
-use crate::document::read::sphinx::{self, Content};
+use crate::document::read::sphinx::{self, DirectiveContent};
 
 /// A directive, and the lines that are indented under it.
 pub(crate) struct Call<'a> {
     pub line: usize,
     pub name: &'a str,
     pub argument: &'a str,
-    pub lines: &'a [Line<'a>],
+    pub lines: &'a [RstLine<'a>],
 }
 
 impl<'a> Call<'a> {
     /// The lines before the first blank one, which hold options and perhaps the argument.
-    fn head(&self) -> &'a [Line<'a>] {
+    fn head(&self) -> &'a [RstLine<'a>] {
         lines::adjacent(self.lines, self.line, |_| true)
     }
 
@@ -46,7 +46,7 @@ impl<'a> Call<'a> {
         let mut words = argument.split_whitespace();
         let language = words.next().or(default_language);
         let margin = lines::least_indent(self.lines).unwrap_or(0);
-        let is_option = |line: &Line| marks::field(line.text).is_some();
+        let is_option = |line: &RstLine| marks::field(line.text).is_some();
         let has_only_options = options.first().is_none_or(|first| {
             is_option(first)
                 && options
@@ -107,7 +107,7 @@ pub(crate) fn language_of(text: &str) -> Option<&str> {
     let Explicit::Directive { name, argument } = marks::explicit(text)? else {
         return None;
     };
-    (Content::of(name) == Content::Code).then_some(argument)
+    (DirectiveContent::of(name) == DirectiveContent::Code).then_some(argument)
 }
 
 /// To Sphinx, `default` stands for no language in particular.

@@ -7,7 +7,7 @@ const TAB_STOP: usize = 8;
 
 /// A line that is not blank. Blank ones show only as gaps in the numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
+pub(crate) struct RstLine<'a> {
     pub number: usize,
     pub indent: usize,
     indentation: &'a str,
@@ -15,14 +15,14 @@ pub(crate) struct Line<'a> {
     pub text: &'a str,
 }
 
-pub(crate) fn split(source: &str) -> Vec<Line<'_>> {
+pub(crate) fn split(source: &str) -> Vec<RstLine<'_>> {
     let mut lines = Vec::new();
     for (index, written) in source.lines().enumerate() {
         let written = written.trim_ascii_end();
         let text = written.trim_start_matches(is_blank);
         if !text.is_empty() {
             let indentation = &written[..written.len() - text.len()];
-            lines.push(Line {
+            lines.push(RstLine {
                 number: index + 1,
                 indent: column_after(0, indentation),
                 indentation,
@@ -45,7 +45,7 @@ fn advance(column: usize, character: char) -> usize {
     }
 }
 
-impl Line<'_> {
+impl RstLine<'_> {
     /// The indentation before `margin`, and what is left of it. Only a tab across the margin
     /// becomes spaces.
     fn split_indentation(&self, margin: usize) -> (String, String) {
@@ -70,29 +70,29 @@ impl Line<'_> {
 }
 
 /// The lines at the start that are indented past `column`.
-pub(crate) fn indented<'a, 'b>(lines: &'b [Line<'a>], column: usize) -> &'b [Line<'a>] {
+pub(crate) fn indented<'a, 'b>(lines: &'b [RstLine<'a>], column: usize) -> &'b [RstLine<'a>] {
     &lines[..lines.iter().take_while(|line| line.indent > column).count()]
 }
 
 /// The lines at the start that follow line `number` without a blank one, as long as they `belong`.
 pub(crate) fn adjacent<'a, 'b>(
-    lines: &'b [Line<'a>],
+    lines: &'b [RstLine<'a>],
     number: usize,
-    belongs: impl Fn(&Line) -> bool,
-) -> &'b [Line<'a>] {
+    belongs: impl Fn(&RstLine) -> bool,
+) -> &'b [RstLine<'a>] {
     let pairs = lines.iter().zip(number + 1..);
     &lines[..pairs
         .take_while(|(line, next)| line.number == *next && belongs(line))
         .count()]
 }
 
-pub(crate) fn least_indent(lines: &[Line]) -> Option<usize> {
+pub(crate) fn least_indent(lines: &[RstLine]) -> Option<usize> {
     lines.iter().map(|line| line.indent).min()
 }
 
 /// The lines without `margin` columns, and the blank ones between them. If there are none, it is at
 /// `first_line`.
-pub(crate) fn body(lines: &[Line], first_line: usize, margin: usize, kind: FrameKind) -> Body {
+pub(crate) fn body(lines: &[RstLine], first_line: usize, margin: usize, kind: FrameKind) -> Body {
     let first_line = lines.first().map_or(first_line, |first| first.number);
     let mut text = String::new();
     let mut next_number = first_line;

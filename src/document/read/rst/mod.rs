@@ -15,14 +15,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::head::{Head, KEYWORD};
 use super::near_miss::{self, DealtWith};
-use super::sphinx::{self, Content};
+use super::sphinx::{self, DirectiveContent};
 use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
 use crate::document::frame::FrameKind;
 use crate::document::markup::Markup;
 use crate::document::model::{Block, Document, Heading, Include, Item};
 use code::Call;
-use lines::Line;
+use lines::RstLine;
 use marks::Explicit;
 
 /// A line of marks that is at least this long is an adornment, however long its title.
@@ -48,9 +48,9 @@ struct TitleStyle {
     has_overline: bool,
 }
 
-struct Reader<'a> {
+struct RstReader<'a> {
     /// The lines that are still to be read.
-    rest: &'a [Line<'a>],
+    rest: &'a [RstLine<'a>],
     /// The columns of the elements that are open, to know the depth.
     columns: Vec<usize>,
     /// What the last `highlight` directive named.
@@ -63,7 +63,7 @@ struct Reader<'a> {
 
 pub(crate) fn read(text: &str) -> Document {
     let lines = lines::split(text);
-    let mut reader = Reader {
+    let mut reader = RstReader {
         rest: &lines,
         columns: Vec::new(),
         language: None,
@@ -95,9 +95,9 @@ pub(crate) fn read(text: &str) -> Document {
     reader.document
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RstReader<'a> {
     /// Reads the element that `line` starts. Gives the one that starts inside it on the same line.
-    fn element(&mut self, line: Line<'a>) -> Option<Line<'a>> {
+    fn element(&mut self, line: RstLine<'a>) -> Option<RstLine<'a>> {
         if let Some(text) = marks::bullet(line.text).or_else(|| self.enumerated(&line)) {
             let marker = &line.text[..line.text.len() - text.len()];
             return inner(line, text, lines::column_after(line.indent, marker));
@@ -127,28 +127,28 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves past `lines`, which the rest starts with.
-    fn take(&mut self, lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
+    fn take(&mut self, lines: &'a [RstLine<'a>]) -> &'a [RstLine<'a>] {
         self.rest = &self.rest[lines.len()..];
         lines
     }
 
     /// A directive among these lines is only shown, or has been seen to.
-    fn deal_with(&mut self, lines: &[Line]) {
+    fn deal_with(&mut self, lines: &[RstLine]) {
         if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
             self.dealt_with.add(first.number..=last.number);
         }
     }
 
-    fn take_continuation(&mut self, line: &Line) {
+    fn take_continuation(&mut self, line: &RstLine) {
         self.take(lines::adjacent(self.rest, line.number, |next| {
             next.indent > line.indent
         }));
     }
 
     /// `A. Einstein` starts a list only if no plain text is flush under it.
-    fn enumerated(&self, line: &Line<'a>) -> Option<&'a str> {
+    fn enumerated(&self, line: &RstLine<'a>) -> Option<&'a str> {
         let text = marks::enumerator(line.text)?;
-        let is_flush_text = |next: &Line| {
+        let is_flush_text = |next: &RstLine| {
             next.number == line.number + 1
                 && next.indent == line.indent
                 && marks::enumerator(next.text).is_none()
@@ -158,12 +158,12 @@ impl<'a> Reader<'a> {
 
     /// The text after a field's name or a directive's, which counts as flush with the lines under
     /// it.
-    fn hanging(&self, line: Line<'a>, text: &'a str) -> Option<Line<'a>> {
+    fn hanging(&self, line: RstLine<'a>, text: &'a str) -> Option<RstLine<'a>> {
         let margin = lines::least_indent(lines::indented(self.rest, line.indent));
         inner(line, text, margin.unwrap_or(line.indent + 1))
     }
 
-    fn explicit(&mut self, line: Line<'a>, explicit: Explicit<'a>) -> Option<Line<'a>> {
+    fn explicit(&mut self, line: RstLine<'a>, explicit: Explicit<'a>) -> Option<RstLine<'a>> {
         match explicit {
             Explicit::Directive { name, argument } => return self.directive(line, name, argument),
             Explicit::Note(text) => return self.hanging(line, text),
@@ -176,7 +176,12 @@ impl<'a> Reader<'a> {
         None
     }
 
-    fn directive(&mut self, line: Line<'a>, name: &'a str, argument: &'a str) -> Option<Line<'a>> {
+    fn directive(
+        &mut self,
+        line: RstLine<'a>,
+        name: &'a str,
+        argument: &'a str,
+    ) -> Option<RstLine<'a>> {
         if name.eq_ignore_ascii_case(KEYWORD) {
             self.deal_with(&[line]);
             self.document
@@ -190,27 +195,29 @@ impl<'a> Reader<'a> {
             lines: lines::indented(self.rest, line.indent),
         };
         let items = &mut self.document.items;
-        match Content::of(name) {
-            Content::Markup if ADMONITIONS.contains(&name.to_lowercase().as_str()) => {
+        match DirectiveContent::of(name) {
+            DirectiveContent::Markup if ADMONITIONS.contains(&name.to_lowercase().as_str()) => {
                 return self.hanging(line, argument);
             }
             // The argument is a name or a title, but some directives go on with their text after
             // it.
-            Content::Markup => {
+            DirectiveContent::Markup => {
                 if let Some(text) = self.hanging(line, argument) {
                     self.paragraph(&text);
                 }
                 return None;
             }
-            Content::Code => items.push(Item::Block(call.code(self.language))),
-            Content::ParsedLiteral => items.push(Item::Block(call.parsed_literal())),
-            Content::LiteralInclude => items.push(Item::Block(call.literal_include(self.language))),
-            Content::Include => items.push(Item::Include(Include {
+            DirectiveContent::Code => items.push(Item::Block(call.code(self.language))),
+            DirectiveContent::ParsedLiteral => items.push(Item::Block(call.parsed_literal())),
+            DirectiveContent::LiteralInclude => {
+                items.push(Item::Block(call.literal_include(self.language)))
+            }
+            DirectiveContent::Include => items.push(Item::Include(Include {
                 line: line.number,
                 reason: sphinx::not_followed(name, argument),
             })),
-            Content::Highlight => self.language = code::named_language(argument),
-            Content::Opaque | Content::Rst => {}
+            DirectiveContent::Highlight => self.language = code::named_language(argument),
+            DirectiveContent::Opaque | DirectiveContent::Rst => {}
         }
         self.take(call.lines);
         // A comment in raw HTML is as hidden as one of the page's own.
@@ -220,7 +227,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    fn comment(&mut self, line: &Line, mut text: &'a str) {
+    fn comment(&mut self, line: &RstLine, mut text: &'a str) {
         let mut number = line.number;
         let mut body = lines::indented(self.rest, line.indent);
         // A bare `..` hides nothing if a blank line follows it.
@@ -256,8 +263,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a title, and says whether `line` starts one.
-    fn title(&mut self, line: &Line<'a>) -> bool {
-        let adorns = |marks: &Line, title: &Line| {
+    fn title(&mut self, line: &RstLine<'a>) -> bool {
+        let adorns = |marks: &RstLine, title: &RstLine| {
             let is_long_enough = marks.text.len() >= title.text.width().min(LONG_ADORNMENT);
             marks::adornment(marks.text).filter(|_| marks.indent == line.indent && is_long_enough)
         };
@@ -300,7 +307,7 @@ impl<'a> Reader<'a> {
         true
     }
 
-    fn paragraph(&mut self, first: &Line<'a>) {
+    fn paragraph(&mut self, first: &RstLine<'a>) {
         let column = first.indent;
         // docutils wants a blank line before a directive, but the author means a block all the same.
         let more = self.take(lines::adjacent(self.rest, first.number, |next| {
@@ -325,7 +332,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A literal block that is not indented, whose lines all start with one punctuation mark.
-    fn quoted_literal(&mut self, first: &Line) {
+    fn quoted_literal(&mut self, first: &RstLine) {
         let Some(mark) = first.text.chars().next().filter(char::is_ascii_punctuation) else {
             return;
         };
@@ -336,10 +343,11 @@ impl<'a> Reader<'a> {
                 .errors
                 .push((first.number, DocumentError::DirectiveAfterColons));
         }
-        let is_quoted = |line: &Line| line.indent == first.indent && line.text.starts_with(mark);
+        let is_quoted = |line: &RstLine| line.indent == first.indent && line.text.starts_with(mark);
         let body = self.take(lines::adjacent(self.rest, first.number - 1, is_quoted));
-        let goes_on =
-            |next: &Line| next.number == first.number + body.len() && next.indent >= first.indent;
+        let goes_on = |next: &RstLine| {
+            next.number == first.number + body.len() && next.indent >= first.indent
+        };
         let reason = format!(
             "the block after `::` is not indented, so all its lines must start with `{mark}`"
         );
@@ -347,7 +355,7 @@ impl<'a> Reader<'a> {
         self.literal(body, FrameKind::RstQuoted(mark), unknown);
     }
 
-    fn literal(&mut self, lines: &[Line], kind: FrameKind, unknown: Option<String>) {
+    fn literal(&mut self, lines: &[RstLine], kind: FrameKind, unknown: Option<String>) {
         self.deal_with(lines);
         let body = lines::body(lines, 0, lines::least_indent(lines).unwrap_or(0), kind);
         let mut block = Block::new(body.first_line, self.language, body);
@@ -357,7 +365,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The rest of a line, as if it stood on one of its own.
-fn inner<'a>(mut line: Line<'a>, text: &'a str, column: usize) -> Option<Line<'a>> {
+fn inner<'a>(mut line: RstLine<'a>, text: &'a str, column: usize) -> Option<RstLine<'a>> {
     line.text = text;
     line.indent = column;
     (!text.is_empty()).then_some(line)

@@ -1,7 +1,7 @@
 //! Grid and simple tables. Their cells are not read, but a session in one is an unknown block.
 
 use super::code::{language_of, named_language};
-use super::lines::{self, Line};
+use super::lines::{self, RstLine};
 use super::marks;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::Block;
@@ -10,7 +10,7 @@ use crate::syntax::prompt::looks_typed;
 const REASON: &str = "it is in a table, whose cells are not read; `list-table` is";
 
 /// The lines after `top` that belong to its table, if it is the top border of one.
-pub(crate) fn rows<'a, 'b>(top: &Line, after: &'b [Line<'a>]) -> Option<&'b [Line<'a>]> {
+pub(crate) fn rows<'a, 'b>(top: &RstLine, after: &'b [RstLine<'a>]) -> Option<&'b [RstLine<'a>]> {
     let until_blank = || lines::adjacent(after, top.number, |line| line.indent >= top.indent);
     if marks::is_grid_border(top.text) {
         return Some(until_blank());
@@ -38,7 +38,7 @@ pub(crate) fn rows<'a, 'b>(top: &Line, after: &'b [Line<'a>]) -> Option<&'b [Lin
 }
 
 /// A block for each code directive in the rows, or else one for the first prompt.
-pub(crate) fn blocks(rows: &[Line], default_language: Option<&str>) -> Vec<Block> {
+pub(crate) fn blocks(rows: &[RstLine], default_language: Option<&str>) -> Vec<Block> {
     let mut blocks: Vec<Block> = Vec::new();
     for row in rows {
         let cells = row

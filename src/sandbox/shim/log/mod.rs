@@ -165,12 +165,12 @@ pub(crate) fn lost_calls(root: &Path) -> Option<Vec<String>> {
     )
 }
 
-pub(crate) struct Reader {
+pub(crate) struct LogReader {
     file: File,
     unparsed: Vec<u8>,
 }
 
-impl Reader {
+impl LogReader {
     pub(crate) fn create(root: &Path) -> io::Result<Self> {
         let file = OpenOptions::new()
             .read(true)
@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn a_record_is_read_once_all_of_it_is_there() {
         let root = tempfile::tempdir().unwrap();
-        let mut reader = Reader::create(root.path()).unwrap();
+        let mut reader = LogReader::create(root.path()).unwrap();
         let record = encode(root.path(), &CallOutcome::Refused, &call()).unwrap();
         let (last, others) = record.split_last().unwrap();
         let mut log = File::options()

@@ -21,7 +21,7 @@ use super::fence::Fence;
 use super::myst::Call;
 use crate::diagnostic::limits::NESTING;
 use crate::document::error::DocumentError;
-use crate::document::read::sphinx::Content;
+use crate::document::read::sphinx::DirectiveContent;
 use crate::syntax::invisible::{is_blank, text_as_seen};
 use containers::{CODE_INDENT, Containers, Cursor};
 use islands::IslandFinder;
@@ -392,7 +392,7 @@ impl<'a> Flattener<'a> {
         }
         // Docusaurus unwraps this one, which hides JSX from tools that know only Markdown.
         let holds_markdown = match call {
-            Some(call) => call.content == Content::Markup,
+            Some(call) => call.content == DirectiveContent::Markup,
             None => self.is_mdx && opener.info == "mdx-code-block",
         };
         if holds_markdown && self.wrappers.len() < NESTING {

@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 
 use super::reach::{Reach, own_place};
 use super::snapshot::{self, is_git_directory};
-use crate::mock::effects::{Action, Change, Content, digest};
+use crate::mock::effects::{Action, Change, FileContent, digest};
 use crate::mock::text::{Gap, Text};
 use crate::sandbox::shim::log::Fault;
 use crate::syntax::wildcard;
@@ -184,21 +184,21 @@ impl Replay<'_> {
         Ok(None)
     }
 
-    fn bytes(&self, content: &Content) -> io::Result<Vec<u8>> {
+    fn bytes(&self, content: &FileContent) -> io::Result<Vec<u8>> {
         match content {
-            Content::Inline(text) => Ok(self.filled(text)),
-            Content::Stored(digest) => fs::read(self.store.join(digest)),
+            FileContent::Inline(text) => Ok(self.filled(text)),
+            FileContent::Stored(digest) => fs::read(self.store.join(digest)),
         }
     }
 
     /// The content around its secrets, for which the real file has other text.
-    fn shape(&self, content: &Content) -> io::Result<Vec<Vec<u8>>> {
+    fn shape(&self, content: &FileContent) -> io::Result<Vec<Vec<u8>>> {
         match content {
-            Content::Inline(text) => Ok(text.around_unknown(|gap| match gap {
+            FileContent::Inline(text) => Ok(text.around_unknown(|gap| match gap {
                 Gap::StandIn(_) => None,
                 _ => Some(self.value(gap)),
             })),
-            Content::Stored(_) => {
+            FileContent::Stored(_) => {
                 let bytes = self.bytes(content)?;
                 let pieces = bytes.split_str(ZEROS);
                 Ok(pieces
@@ -264,7 +264,7 @@ impl Replay<'_> {
         Ok(true)
     }
 
-    fn append(&self, path: &Path, offset: u64, content: &Content) -> io::Result<()> {
+    fn append(&self, path: &Path, offset: u64, content: &FileContent) -> io::Result<()> {
         if !self.reach.is_throwaway(path) && path.is_file() {
             // The recorded call itself, or an earlier replay, has added it.
             let mut pieces = self.shape(content)?;
