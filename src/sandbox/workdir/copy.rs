@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::WorkspaceError;
-use super::links::{Reach, Redirector};
+use super::links::{Redirector, WriteAccess};
 use super::listing::Listing;
 use crate::os::stamp::Stamp;
 use crate::os::{executable, interrupt};
@@ -225,8 +225,8 @@ impl<'a> Copier<'a> {
     }
 
     /// Call it after `run`. A directory that it changes counts as touched next time.
-    pub(crate) fn finish(self, reach: Reach) -> Result<(), WorkspaceError> {
-        let mut redirector = Redirector::new(self.project, self.copy, reach);
+    pub(crate) fn finish(self, access: WriteAccess) -> Result<(), WorkspaceError> {
+        let mut redirector = Redirector::new(self.project, self.copy, access);
         for (original, link) in &self.links {
             redirector
                 .redirect(original, link)

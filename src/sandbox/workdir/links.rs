@@ -21,14 +21,14 @@ const MOST_BYTES: u64 = 512 << 20;
 
 /// Which real files a process in the copy could write to.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Reach<'a> {
+pub(crate) struct WriteAccess<'a> {
     /// Nothing, if writes are not confined.
     pub writable: Option<&'a [PathBuf]>,
     /// The user has said that these are to be written to.
     pub permitted: &'a [PathBuf],
 }
 
-impl Reach<'_> {
+impl WriteAccess<'_> {
     fn leaves_unharmed(&self, end: &Path) -> bool {
         let overlaps = |open: &PathBuf| end.starts_with(open) || open.starts_with(end);
         let is_shielded = self.writable.is_some_and(|open| !open.iter().any(overlaps));
@@ -53,7 +53,7 @@ pub(super) fn holder_for(copy: &Path) -> PathBuf {
 pub(crate) struct Redirector<'a> {
     project: PathBuf,
     copy: &'a Path,
-    reach: Reach<'a>,
+    access: WriteAccess<'a>,
     /// Holds what stands in for the files outside the project.
     holder: PathBuf,
     /// By the real path that each stands for.
@@ -63,11 +63,11 @@ pub(crate) struct Redirector<'a> {
 }
 
 impl<'a> Redirector<'a> {
-    pub(crate) fn new(project: &Path, copy: &'a Path, reach: Reach<'a>) -> Self {
+    pub(crate) fn new(project: &Path, copy: &'a Path, access: WriteAccess<'a>) -> Self {
         Self {
             project: real(project),
             copy,
-            reach,
+            access,
             holder: holder_for(copy),
             stand_ins: HashMap::new(),
             files: 0,
@@ -127,7 +127,7 @@ impl<'a> Redirector<'a> {
 
     /// The way down from a directory above the project must end in the copy.
     fn may_stay(&self, end: &Path) -> bool {
-        self.reach.leaves_unharmed(end) && below(end, &self.project).is_none()
+        self.access.leaves_unharmed(end) && below(end, &self.project).is_none()
     }
 
     fn copy_tree(&mut self, source: &Path, target: &Path) -> io::Result<()> {

@@ -12,7 +12,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use links::Reach;
+use links::WriteAccess;
 pub(crate) use listing::Listing;
 pub(crate) use pool::CopyPool;
 use pool::Loan;
@@ -124,12 +124,12 @@ impl Workspace {
             // Tools name things after their directory.
             let name = config.project.file_name().unwrap_or("copy".as_ref());
             workspace.directory.push(name);
-            let reach = Reach {
+            let access = WriteAccess {
                 // Without the guard, `chmod` would reach the end of a link.
                 writable: writable_outside.filter(|_| layers.confines_modes()),
                 permitted: &settings.isolate_write,
             };
-            workspace._copy = Some(copies.lend(&config.project, &workspace.directory, reach)?);
+            workspace._copy = Some(copies.lend(&config.project, &workspace.directory, access)?);
         }
         Ok(workspace)
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::WorkspaceError;
 use super::copy::{Copied, Copier, Earlier};
-use super::links::{self, Reach};
+use super::links::{self, WriteAccess};
 use crate::os::stamp::Stamp;
 use crate::os::temp::{PRIVATE_PREFIX, Scratch};
 
@@ -43,18 +43,18 @@ impl CopyPool {
         &self,
         project: &Path,
         target: &Path,
-        reach: Reach,
+        access: WriteAccess,
     ) -> Result<Loan, WorkspaceError> {
         let spare = self.0.lock().pop();
         if let Some(Spare { earlier, holder }) = spare {
-            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier), reach) {
+            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier), access) {
                 return Ok(loan);
             }
             // A document may have locked a part of its copy.
             let _ = fs::rename(target, holder.path().join("failed"));
             let _ = fs::rename(links::holder_for(target), holder.path().join("outside"));
         }
-        self.fill(project, target, target, None, reach)
+        self.fill(project, target, target, None, access)
     }
 
     fn fill(
@@ -63,13 +63,13 @@ impl CopyPool {
         target: &Path,
         trash: &Path,
         earlier: Option<Earlier>,
-        reach: Reach,
+        access: WriteAccess,
     ) -> Result<Loan, WorkspaceError> {
         let mut copier = Copier::new(project, target, trash);
         let copied = copier.run(earlier)?;
         let parent = target.parent().unwrap_or(target);
         let shows_writes = await_tick(parent, copier.newest).unwrap_or(false);
-        copier.finish(reach)?;
+        copier.finish(access)?;
         Ok(Loan {
             copied: shows_writes.then_some(copied),
             path: target.to_owned(),
@@ -160,7 +160,9 @@ mod tests {
     fn borrow<T>(pool: &CopyPool, project: &Scratch, work: impl FnOnce(&Path) -> T) -> T {
         let throwaway = Scratch::new("copy-").unwrap();
         let copy = throwaway.path().join("project");
-        let _loan = pool.lend(project.path(), &copy, Reach::default()).unwrap();
+        let _loan = pool
+            .lend(project.path(), &copy, WriteAccess::default())
+            .unwrap();
         work(&copy)
     }
 
