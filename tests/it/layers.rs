@@ -1,9 +1,15 @@
 //! The source is as `docs/architecture.md` says.
 
+mod imports;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::harness::REPOSITORY;
+use crate::harness::{Project, REPOSITORY};
+use imports::Imports;
+
+/// The modules whose files import from each other in one direction only.
+const WITHOUT_CIRCLES: [&str; 5] = ["diagnostic", "os", "expect", "shell", "fuzz"];
 
 fn page() -> String {
     fs::read_to_string(Path::new(REPOSITORY).join("docs/architecture.md")).unwrap()
@@ -60,6 +66,33 @@ fn a_module_imports_only_from_the_rows_above_it() {
             }
         }
     }
+}
+
+fn files_in_circles(src: &Path, module: &str) -> Vec<String> {
+    Imports::read(src, &files_below(&src.join(module))).in_circles()
+}
+
+#[test]
+fn shared_types_stand_below_their_users() {
+    for module in WITHOUT_CIRCLES {
+        let found = files_in_circles(&Path::new(REPOSITORY).join("src"), module);
+        assert!(found.is_empty(), "these import in a circle: {found:?}");
+    }
+}
+
+#[test]
+fn a_circle_is_found_through_groups_and_re_exports() {
+    let project = Project::new()
+        .file("m/mod.rs", "pub use a::A;\npub use b::{B, inner::C};")
+        .file("m/a.rs", "use super::{B, leaf};")
+        .file("m/b/mod.rs", "fn f() { inner::g() }")
+        .file("m/b/inner.rs", "use crate::m::A;")
+        .file(
+            "m/leaf.rs",
+            "// super::A\n#[cfg(test)]\nmod tests { use crate::m::A; }",
+        );
+    let found = files_in_circles(&project.path(""), "m");
+    assert_eq!(found, ["m::a", "m::b", "m::b::inner"]);
 }
 
 #[test]
