@@ -4,7 +4,7 @@ use super::align::{Alignment, Edit};
 use super::lines::Lines;
 use super::meaning::has_suffix;
 use super::pattern::Pattern;
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::unordered::{self, Pairing};
 use super::{Expected, Rules, Tolerance, Verdict};
 
@@ -100,5 +100,5 @@ fn words<'a>(rows: &[Pattern<'a>], rules: &'a Rules) -> Option<Vec<Pattern<'a>>>
 }
 
 fn has_one_word_a_line(output: &[u8]) -> bool {
-    split_lines(output).all(|line| !Line(line).shown().contains(&b' '))
+    split_lines(output).all(|line| !OutputLine(line).shown().contains(&b' '))
 }

@@ -1,6 +1,6 @@
 //! Cuts long lines and long outputs to what a report can show.
 
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 
 /// How many lines of one kind are shown in a row.
 pub(crate) const RUN_LINES: usize = 20;
@@ -64,7 +64,10 @@ pub(crate) fn excerpt(output: &[u8]) -> Vec<DiffLine> {
 }
 
 fn start_of(line: &[u8]) -> Vec<u8> {
-    window(&Line(&line[..line.len().min(RENDERED_BYTES)]).shown(), 0)
+    window(
+        &OutputLine(&line[..line.len().min(RENDERED_BYTES)]).shown(),
+        0,
+    )
 }
 
 /// `output` without its middle, if it is longer than any report would show.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::rewrite::{self, NewLine, Rewrite, TooManyLines};
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::spelling::Speller;
 use super::{
     Actual, Claim, Destination, Diff, Expected, Judgement, Mode, Notation, Progress, Rules,
@@ -97,7 +97,8 @@ impl<'a> Claim<'a> {
             ..expected
         };
         let speller = Speller::new(self.rules, destination);
-        let spell = |line: Line, old: Option<&str>, is_first| speller.spell(line, old, is_first);
+        let spell =
+            |line: OutputLine, old: Option<&str>, is_first| speller.spell(line, old, is_first);
         let Rewrite {
             mut lines,
             commentary,
@@ -165,7 +166,7 @@ impl<'a> Claim<'a> {
     fn read(&self, actual: &Actual) -> Reading<'a> {
         if let Some(status) = self.status.filter(|_| actual.status == 0) {
             let line = format!("[{status}]");
-            let is_line = |printed| *Line(printed).shown() == *line.as_bytes();
+            let is_line = |printed| *OutputLine(printed).shown() == *line.as_bytes();
             if split_lines(actual.output).any(is_line) {
                 return Reading {
                     text: Cow::Owned(format!("{}{line}\n", self.text)),

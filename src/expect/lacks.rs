@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::excerpt::{LINE_BYTES, RUN_LINES, window};
 use super::meaning::{Extent, Meaning, meaning};
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::{Expected, Rules};
 use crate::syntax::invisible;
 
@@ -50,7 +50,7 @@ fn find(written: &str, output: &[u8], rules: &Rules) -> Option<Forbidden> {
         has(text)
             || !text.is_ascii() && has(invisible::text_as_seen(&text.to_str_lossy()).as_bytes())
     };
-    let mut lines = split_lines(output).map(Line);
+    let mut lines = split_lines(output).map(OutputLine);
     let shown = lines.find(|line| line.any_form(contains))?.shown();
     let text = rules.for_report(&shown);
     let start = match text.find(written) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pattern::Pattern;
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::{Rules, Tolerance};
 
 pub(crate) struct Lines<'a> {
@@ -41,7 +41,7 @@ impl<'a> Lines<'a> {
             if starts.len() == limit {
                 break;
             }
-            if !(skips_blanks && Line(line).is_blank()) {
+            if !(skips_blanks && OutputLine(line).is_blank()) {
                 starts.push(start as u32);
             }
             start += line.len() + 1;
@@ -53,8 +53,8 @@ impl<'a> Lines<'a> {
         self.starts.len()
     }
 
-    pub(crate) fn at(&self, index: usize) -> Line<'a> {
-        Line(&self.output[self.starts[index] as usize..self.end_of(index)])
+    pub(crate) fn at(&self, index: usize) -> OutputLine<'a> {
+        OutputLine(&self.output[self.starts[index] as usize..self.end_of(index)])
     }
 
     /// Where the line is in the output.
@@ -62,12 +62,12 @@ impl<'a> Lines<'a> {
         self.starts[index] as usize
     }
 
-    pub(crate) fn range(&self, range: Range<usize>) -> impl Iterator<Item = Line<'a>> {
+    pub(crate) fn range(&self, range: Range<usize>) -> impl Iterator<Item = OutputLine<'a>> {
         range.map(|index| self.at(index))
     }
 
     /// The lines from `start` to the end.
-    pub(crate) fn from(&self, start: usize) -> impl Iterator<Item = Line<'a>> {
+    pub(crate) fn from(&self, start: usize) -> impl Iterator<Item = OutputLine<'a>> {
         self.range(start..self.len())
     }
 
@@ -75,9 +75,9 @@ impl<'a> Lines<'a> {
     pub(crate) fn with_blanks(
         &self,
         range: Range<usize>,
-    ) -> impl Iterator<Item = Line<'a>> + use<'a> {
+    ) -> impl Iterator<Item = OutputLine<'a>> + use<'a> {
         let text = &self.output[self.starts[range.start] as usize..self.end_of(range.end - 1)];
-        text.split(|&byte| byte == b'\n').map(Line)
+        text.split(|&byte| byte == b'\n').map(OutputLine)
     }
 
     fn end_of(&self, index: usize) -> usize {
@@ -93,7 +93,7 @@ pub(crate) fn without_blank_end<'a>(output: &'a [u8], rules: &Rules) -> &'a [u8]
     }
     let mut end = output.len();
     for line in output.split_inclusive(|&byte| byte == b'\n').rev() {
-        if !Line(line.strip_suffix(b"\n").unwrap_or(line)).is_blank() {
+        if !OutputLine(line.strip_suffix(b"\n").unwrap_or(line)).is_blank() {
             break;
         }
         end -= line.len();

@@ -2,7 +2,7 @@
 
 use super::lines::{Lines, without_blank_end};
 use super::pattern::Pattern;
-use super::screen::{self, Line};
+use super::screen::{self, OutputLine};
 use super::{Expected, Mode, Rules, Tolerance, Verdict, columns, unordered};
 
 impl Expected<'_> {
@@ -165,7 +165,7 @@ fn find_run(run: &[Pattern], lines: &Lines, from: usize) -> Option<usize> {
 /// How many commentary lines stand where the output has the same kind of line.
 pub(crate) fn compared_commentary<'a>(
     commentary: &[Pattern],
-    rest: impl Iterator<Item = Line<'a>>,
+    rest: impl Iterator<Item = OutputLine<'a>>,
     rules: &Rules,
 ) -> usize {
     let mut compared = 0;

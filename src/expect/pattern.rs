@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cram::line as cram;
 use super::meaning::{Extent, Meaning, meaning};
-use super::screen::Line;
+use super::screen::OutputLine;
 use super::tolerance::{self, HashPair};
 use super::{Notation, Rules, Tolerance};
 use crate::syntax::invisible;
@@ -38,7 +38,7 @@ pub(crate) fn read_all<'a>(text: &'a str, first: usize, rules: &'a Rules) -> Vec
 }
 
 /// What lines that match each other have in common, for looking them up.
-pub(crate) fn key_of<'a>(line: Line<'a>, rules: &Rules) -> Cow<'a, [u8]> {
+pub(crate) fn key_of<'a>(line: OutputLine<'a>, rules: &Rules) -> Cow<'a, [u8]> {
     match rules.notation {
         Notation::Page => tolerance::key(rules.text_of(line), rules.tolerances),
         Notation::Cram => cram::decoded(line.0),
@@ -110,7 +110,7 @@ impl<'a> Pattern<'a> {
     /// The [`key_of`] the lines that match, unless it has a wildcard.
     pub(crate) fn key(&self) -> Option<Cow<'_, [u8]>> {
         let literal = self.literal().filter(|_| self.as_seen.is_none());
-        literal.map(|text| key_of(Line(text), self.rules))
+        literal.map(|text| key_of(OutputLine(text), self.rules))
     }
 
     /// Whether the line means these pieces with any text between them, and nothing else.
@@ -135,7 +135,7 @@ impl<'a> Pattern<'a> {
         ))
     }
 
-    pub(crate) fn matches(&self, line: Line) -> bool {
+    pub(crate) fn matches(&self, line: OutputLine) -> bool {
         match self.rules.notation {
             Notation::Page if self.rules.raw => self.accepts(line.0),
             Notation::Page => line.any_form(|text| self.accepts(text)),
@@ -144,7 +144,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The page's hashes, each with the one that it stands for in a line that matches.
-    pub(crate) fn hash_pairs(&self, line: Line) -> Vec<HashPair> {
+    pub(crate) fn hash_pairs(&self, line: OutputLine) -> Vec<HashPair> {
         let text = self.rules.text_of(line);
         let kinds = self.rules.tolerances;
         match self.meaning.as_deref() {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::align::{self, Alignment, Edit, MOST_NEW_LINES};
 use super::lines::without_blank_end;
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::{Expected, Rules, Tolerance, Verdict};
 use crate::syntax::{escape, session};
 
 /// Gives the expected line for one of output, from the old line whose place it takes, and whether it
 /// is the first.
-pub(crate) type Spell<'a> = &'a dyn Fn(Line, Option<&str>, bool) -> String;
+pub(crate) type Spell<'a> = &'a dyn Fn(OutputLine, Option<&str>, bool) -> String;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("more than {MOST_NEW_LINES} lines would be written, which is the limit")]
@@ -114,7 +114,7 @@ pub(crate) fn rewrite(
             }
             let is_first = rewrite.lines.is_empty();
             rewrite.lines.push(NewLine {
-                text: spell(Line(line), None, is_first),
+                text: spell(OutputLine(line), None, is_first),
                 origin: Origin::Added,
             });
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::screen::Line;
+use super::screen::OutputLine;
 use super::{Places, Replacements, Tolerance, Tolerances};
 use crate::secret::Masker;
 use crate::syntax::prompt::Prompts;
@@ -144,7 +144,7 @@ impl Rules {
     }
 
     /// The form of a line that reports show and updates write.
-    pub(super) fn text_of<'a>(&self, line: Line<'a>) -> Cow<'a, [u8]> {
+    pub(super) fn text_of<'a>(&self, line: OutputLine<'a>) -> Cow<'a, [u8]> {
         if self.raw {
             Cow::Borrowed(line.0)
         } else {

@@ -13,9 +13,9 @@ const WIDEST_JUMP: usize = 256;
 
 /// One line of output, without its newline.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Line<'a>(pub &'a [u8]);
+pub(crate) struct OutputLine<'a>(pub &'a [u8]);
 
-impl<'a> Line<'a> {
+impl<'a> OutputLine<'a> {
     /// The line without trailing spaces.
     pub(crate) fn printed(self) -> &'a [u8] {
         self.0.trim_ascii_end()
@@ -76,7 +76,7 @@ pub(crate) fn shown(output: &[u8]) -> Vec<u8> {
         if index > 0 {
             text.push(b'\n');
         }
-        text.extend(&*Line(line).shown());
+        text.extend(&*OutputLine(line).shown());
     }
     text
 }
@@ -205,7 +205,7 @@ fn render(line: &[u8]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use super::Line;
+    use super::OutputLine;
 
     #[test]
     fn applies_what_a_terminal_applies() {
@@ -221,7 +221,7 @@ mod tests {
             ("cut\x1b[", "cut"),
         ] {
             assert_eq!(
-                String::from_utf8_lossy(&Line(printed.as_bytes()).shown()),
+                String::from_utf8_lossy(&OutputLine(printed.as_bytes()).shown()),
                 shown
             );
         }

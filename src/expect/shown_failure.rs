@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::align::{self, Edit};
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::{Claim, Expected};
 
 /// How programs start the message of a failure, in lower case.
@@ -58,10 +58,10 @@ impl Claim<'_> {
                 shown.extend(lines.map(|line| alignment.lines.at(line)));
             }
         }
-        let is_text = |line: &Line| !line.is_blank();
-        let printed_lines = split_lines(printed).map(Line).filter(is_text).count();
+        let is_text = |line: &OutputLine| !line.is_blank();
+        let printed_lines = split_lines(printed).map(OutputLine).filter(is_text).count();
         shown.retain(is_text);
-        let is_error = |line: &Line| reads_as_error(&line.shown().to_str_lossy());
+        let is_error = |line: &OutputLine| reads_as_error(&line.shown().to_str_lossy());
         let is_grid = alignment
             .edits
             .iter()

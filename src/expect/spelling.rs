@@ -12,7 +12,7 @@ use super::cram::line as cram;
 use super::meaning::{GLOB, INTERRUPT, REGEX};
 use super::pattern::Pattern;
 use super::replace::Replacement;
-use super::screen::Line;
+use super::screen::OutputLine;
 use super::{Rules, tolerance};
 use crate::secret::Masker;
 use crate::syntax::places::{leftmost_longest, occurrences};
@@ -76,7 +76,7 @@ impl<'a> Speller<'a> {
     }
 
     /// What is tolerated stays as the `old` line had it.
-    pub(crate) fn spell(&self, line: Line, old: Option<&str>, is_first: bool) -> String {
+    pub(crate) fn spell(&self, line: OutputLine, old: Option<&str>, is_first: bool) -> String {
         let text = self.rules.text_of(line);
         let can_hold = |candidate: &String| {
             let in_markup = self.destination.can_hold;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bstr::ByteSlice;
 
-use crate::expect::screen::Line;
+use crate::expect::screen::OutputLine;
 
 /// How far back a prompt is looked for again when more output comes.
 const OVERLAP: usize = 4096;
@@ -54,7 +54,7 @@ impl Answers {
         let unread = output.get(self.cursor..).unwrap_or_default();
         if let Some(start) = unread.find(prompt) {
             self.cursor += start + prompt.len();
-        } else if Line(unread).uncoloured().contains_str(prompt) {
+        } else if OutputLine(unread).uncoloured().contains_str(prompt) {
             self.cursor += unread.len();
         } else {
             let searched = output.len().saturating_sub(OVERLAP + prompt.len());

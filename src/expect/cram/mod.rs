@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::meaning::{GLOB, REGEX};
 use super::pattern::Pattern;
-use super::screen::{Line, split_lines};
+use super::screen::{OutputLine, split_lines};
 use super::spelling::{self, Segment};
 use super::{
     Actual, Claim, Destination, Diff, Expected, Judgement, NewLine, Rules, TooManyLines, Verdict,
@@ -53,7 +53,7 @@ pub(crate) fn rewrite(
 ) -> Result<Vec<NewLine>, TooManyLines> {
     let (text, rules) = (text_of(claim), Rules::cram());
     let rendered = render(actual.output, actual.status);
-    let spell = |line: Line, _: Option<&str>, _| spell(line.0, destination);
+    let spell = |line: OutputLine, _: Option<&str>, _| spell(line.0, destination);
     Ok(rewrite::rewrite(&Expected::new(&text, &rules), &rendered, &spell)?.lines)
 }
 
@@ -84,7 +84,7 @@ fn wrong_status<'a>(
     let last_rendered = split_lines(rendered).next_back();
     // A pattern for any line, such as `* (glob)`, is not taken to excuse a failure.
     let is_about_status = last.starts_with('[') || last.starts_with(r"\[");
-    let matches = |line| Pattern::new(last, 0, rules).matches(Line(line));
+    let matches = |line| Pattern::new(last, 0, rules).matches(OutputLine(line));
     if is_about_status && last_rendered.is_some_and(matches) {
         return None;
     }

@@ -1,7 +1,7 @@
 //! Text beside a gutter that has room for a line number, as in a compiler's messages.
 
 use crate::diagnostic::wording::counted;
-use crate::expect::screen::{Line, split_lines};
+use crate::expect::screen::{OutputLine, split_lines};
 use crate::expect::{DiffLine, excerpt};
 use crate::plan::Kind;
 use crate::report::style::{FAINT, GUTTER, STRONG, headline, paint, visible};
@@ -95,7 +95,7 @@ impl Sheet {
 
     pub(super) fn whole_output(&mut self, output: &[u8]) {
         for line in split_lines(output) {
-            self.row(&visible(Line(line).shown()));
+            self.row(&visible(OutputLine(line).shown()));
         }
     }
 }

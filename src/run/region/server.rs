@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::ActionError;
 use super::script::chained;
 use crate::expect;
-use crate::expect::screen::Line;
+use crate::expect::screen::OutputLine;
 use crate::plan::Step;
 use crate::run::event::{Status, StepResult};
 use crate::run::executor::{Executor, path_word};
@@ -181,7 +181,9 @@ struct Search {
 impl Search {
     fn finds_all(&mut self, output: &[u8]) -> bool {
         let unread = output.get(self.searched..).unwrap_or(output);
-        let lines = unread.split_str("\n").map(|line| Line(line).uncoloured());
+        let lines = unread
+            .split_str("\n")
+            .map(|line| OutputLine(line).uncoloured());
         let plain = bstr::join("\n", lines);
         self.missing.retain(|line| !plain.contains_str(line));
         let longest = self.missing.iter().map(String::len).max().unwrap_or(0);

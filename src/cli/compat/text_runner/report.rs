@@ -2,7 +2,7 @@
 
 use super::config::Format;
 use crate::diagnostic::wording::duration;
-use crate::expect::screen::{Line, split_lines};
+use crate::expect::screen::{OutputLine, split_lines};
 use crate::plan::Kind;
 use crate::report::style::{FAILURE, SUCCESS, WARNING, headline, paint, visible};
 use crate::report::{Counts, DocumentReport, Reporter, Summary, ending, failure, pretty};
@@ -17,7 +17,7 @@ pub(super) struct Report {
 /// What an action logged.
 fn log(output: &[u8]) -> String {
     split_lines(output)
-        .map(|line| visible(Line(line).shown()) + "\n")
+        .map(|line| visible(OutputLine(line).shown()) + "\n")
         .collect()
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{ActionError, Effect, Outcome, Places, Script, non_empty, optional};
 use crate::document::{PartError, Region};
-use crate::expect::screen::{Line, split_lines};
+use crate::expect::screen::{OutputLine, split_lines};
 use crate::syntax::script;
 
 pub(super) fn command(region: &Region, _: &Places) -> Outcome {
@@ -65,7 +65,7 @@ pub(in crate::run::region) fn compare_output(
 ) -> Result<(), (Vec<u8>, Vec<u8>)> {
     let expected: Vec<_> = filled_lines(expected).map(str::as_bytes).collect();
     let lines: Vec<_> = split_lines(output)
-        .map(|line| Line(line).uncoloured().trim_ascii().to_vec())
+        .map(|line| OutputLine(line).uncoloured().trim_ascii().to_vec())
         .filter(|line| !line.is_empty())
         .collect();
     let known: HashSet<_> = expected.iter().copied().collect();
