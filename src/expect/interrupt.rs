@@ -9,7 +9,7 @@ use super::{Actual, Diff, DiffLine, Expected, Mode, Rules, Side, Verdict, matche
 
 /// Whether the lines above `^C` have appeared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Progress {
+pub(crate) enum InterruptCue {
     Waiting,
     Appeared,
     /// There are none, or the output already differs from them: waiting will not tell.
@@ -37,17 +37,17 @@ pub(crate) fn split<'a>(text: &'a str, rules: &Rules) -> Option<Halves<'a>> {
     })
 }
 
-pub(crate) fn progress(text: &str, rules: &Rules, output: &[u8]) -> Progress {
+pub(crate) fn progress(text: &str, rules: &Rules, output: &[u8]) -> InterruptCue {
     let rules = &rules.with_mode(Mode::Head);
     let Some(halves) = split(text, rules) else {
-        return Progress::Waiting;
+        return InterruptCue::Waiting;
     };
     let above = Expected::new(halves.above, rules);
     if !matcher::compares_lines(&above, output) {
-        return Progress::Unknown;
+        return InterruptCue::Unknown;
     }
     if above.check(output) != Verdict::Mismatch {
-        return Progress::Appeared;
+        return InterruptCue::Appeared;
     }
     let patterns = above.patterns();
     let complete = memchr::memrchr(b'\n', output).map_or(0, |at| at + 1);
@@ -59,9 +59,9 @@ pub(crate) fn progress(text: &str, rules: &Rules, output: &[u8]) -> Progress {
         (before_gap.zip(lines.from(0))).any(|(pattern, line)| !pattern.matches(line))
     };
     if is_lost {
-        Progress::Unknown
+        InterruptCue::Unknown
     } else {
-        Progress::Waiting
+        InterruptCue::Waiting
     }
 }
 

@@ -6,7 +6,7 @@ use super::rewrite::{self, NewLine, Rewrite, TooManyLines};
 use super::screen::{OutputLine, split_lines};
 use super::spelling::Speller;
 use super::{
-    Actual, Claim, Destination, Diff, Expected, Judgement, Mode, Notation, Progress, Rules,
+    Actual, Claim, Destination, Diff, Expected, InterruptCue, Judgement, Mode, Notation, Rules,
     Tolerance, Tolerances, Verdict, cram, interrupt,
 };
 
@@ -20,7 +20,7 @@ impl<'a> Claim<'a> {
     }
 
     /// Whether it is time for that.
-    pub(crate) fn progress(&self, output_so_far: &[u8]) -> Progress {
+    pub(crate) fn progress(&self, output_so_far: &[u8]) -> InterruptCue {
         interrupt::progress(self.text, self.rules, output_so_far)
     }
 

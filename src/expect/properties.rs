@@ -6,7 +6,7 @@ use proptest::sample::select;
 use regex::Regex;
 
 use super::tests::passes;
-use super::{Actual, Claim, Destination, Expected, Mode, Origin, Rules, Tolerances, Verdict};
+use super::{Actual, Claim, Destination, Expected, LineOrigin, Mode, Rules, Tolerances, Verdict};
 use crate::fuzz::seeded::for_all;
 
 const GAP: &str = "...";
@@ -172,7 +172,7 @@ fn any_rewrite_matches_and_keeps_old_lines_as_they_were() {
         let output = joined(&output);
         let new = rewritten(&joined(&old), &output, &rules);
         for line in &new {
-            if let Origin::Kept(number) = line.origin {
+            if let LineOrigin::Kept(number) = line.origin {
                 assert_eq!(line.text.trim_end(), old[number].trim_end());
             }
         }

@@ -20,12 +20,12 @@ pub(crate) struct TooManyLines;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct NewLine {
     pub text: String,
-    pub origin: Origin,
+    pub origin: LineOrigin,
 }
 
 /// Old lines are numbered from 0, on through the status line and the commentary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum LineOrigin {
     /// It is this old line, unchanged.
     Kept(usize),
     /// It takes the place of this old line.
@@ -37,14 +37,14 @@ impl NewLine {
     pub(super) fn kept(text: &str, number: usize) -> Self {
         Self {
             text: text.to_owned(),
-            origin: Origin::Kept(number),
+            origin: LineOrigin::Kept(number),
         }
     }
 
     fn respell(&mut self, text: String) {
         self.text = text;
-        if let Origin::Kept(number) = self.origin {
-            self.origin = Origin::Replaces(number);
+        if let LineOrigin::Kept(number) = self.origin {
+            self.origin = LineOrigin::Replaces(number);
         }
     }
 }
@@ -68,7 +68,7 @@ impl Rewrite {
     /// Counts the old lines from `first`.
     pub(crate) fn renumber_from(&mut self, first: usize) {
         for line in self.lines.iter_mut().chain(&mut self.commentary) {
-            if let Origin::Kept(number) | Origin::Replaces(number) = &mut line.origin {
+            if let LineOrigin::Kept(number) | LineOrigin::Replaces(number) = &mut line.origin {
                 *number += first;
             }
         }
@@ -115,7 +115,7 @@ pub(crate) fn rewrite(
             let is_first = rewrite.lines.is_empty();
             rewrite.lines.push(NewLine {
                 text: spell(OutputLine(line), None, is_first),
-                origin: Origin::Added,
+                origin: LineOrigin::Added,
             });
         }
     }
@@ -158,7 +158,9 @@ fn apply(expected: &Expected, alignment: &Alignment, spell: Spell) -> Rewrite {
                     let old_line = replaces.map(|number| old[number]);
                     lines.push(NewLine {
                         text: spell(line, old_line, lines.is_empty()),
-                        origin: replaces.take().map_or(Origin::Added, Origin::Replaces),
+                        origin: replaces
+                            .take()
+                            .map_or(LineOrigin::Added, LineOrigin::Replaces),
                     });
                 }
             }
@@ -176,16 +178,17 @@ fn apply(expected: &Expected, alignment: &Alignment, spell: Spell) -> Rewrite {
 
 /// Old blank lines that have come to stand last, where they would compare nothing.
 fn drop_blank_end(lines: &mut Vec<NewLine>) {
-    let is_left_over =
-        |line: &mut NewLine| matches!(line.origin, Origin::Kept(_)) && line.text.trim().is_empty();
+    let is_left_over = |line: &mut NewLine| {
+        matches!(line.origin, LineOrigin::Kept(_)) && line.text.trim().is_empty()
+    };
     while lines.pop_if(is_left_over).is_some() {}
 }
 
 pub(crate) fn status_line(status: u8, old_line: Option<usize>, is_same: bool) -> NewLine {
     let origin = match old_line {
-        Some(number) if is_same => Origin::Kept(number),
-        Some(number) => Origin::Replaces(number),
-        None => Origin::Added,
+        Some(number) if is_same => LineOrigin::Kept(number),
+        Some(number) => LineOrigin::Replaces(number),
+        None => LineOrigin::Added,
     };
     NewLine {
         text: format!("[{status}]"),

@@ -315,12 +315,16 @@ fn placeholders_are_swapped_in_every_kind_of_line() {
 fn an_interrupt_waits_for_the_lines_above_it() {
     let rules = Rules::new(Mode::Shown);
     for (text, output, progress) in [
-        ("up\non ...\n^C\n", "up\n", Progress::Waiting),
-        ("up\non ...\n^C\n", "u", Progress::Waiting),
-        ("up\non ...\n^C\n", "up\non 80\nmore\n", Progress::Appeared),
-        ("up\non ...\n^C\n", "down\n", Progress::Unknown),
-        ("...\nup\n^C\n", "down\n", Progress::Waiting),
-        ("^C\nbye\n", "", Progress::Unknown),
+        ("up\non ...\n^C\n", "up\n", InterruptCue::Waiting),
+        ("up\non ...\n^C\n", "u", InterruptCue::Waiting),
+        (
+            "up\non ...\n^C\n",
+            "up\non 80\nmore\n",
+            InterruptCue::Appeared,
+        ),
+        ("up\non ...\n^C\n", "down\n", InterruptCue::Unknown),
+        ("...\nup\n^C\n", "down\n", InterruptCue::Waiting),
+        ("^C\nbye\n", "", InterruptCue::Unknown),
     ] {
         let claim = Claim::new(text, &rules);
         assert!(claim.interrupts());

@@ -13,7 +13,7 @@ use super::history::History;
 use super::outcome::{Place, StepOutcome};
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::expect::{
-    Claim, Hashes, Lesson, Mode, Progress, Rules, Share, Tolerance, Tolerances, Verdict,
+    Claim, Hashes, InterruptCue, Lesson, Mode, Rules, Share, Tolerance, Tolerances, Verdict,
     reads_as_error,
 };
 use crate::plan::{Kind, Options, Run, Step};
@@ -237,15 +237,15 @@ impl Attempt<'_> {
             .tolerating(kinds.flat_map(Tolerances::iter).collect());
         let claim = Claim { rules, ..claim };
         let mut seen = None;
-        let mut progress = Progress::Waiting;
+        let mut progress = InterruptCue::Waiting;
         let mut is_due = after_earlier(&self.block.output, |output, elapsed| {
             if seen.replace(output.len()) != Some(output.len()) {
                 progress = claim.progress(output);
             }
             match progress {
-                Progress::Waiting => false,
-                Progress::Appeared => true,
-                Progress::Unknown => elapsed >= INTERRUPT_DELAY,
+                InterruptCue::Waiting => false,
+                InterruptCue::Appeared => true,
+                InterruptCue::Unknown => elapsed >= INTERRUPT_DELAY,
             }
         });
         script.interrupt = Some(&mut is_due);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::UpdateError;
 use super::remarks::{self, LostLine};
 use crate::document::{Edit, EditLine, Slot};
-use crate::expect::{Actual, Claim, Destination, NewLine, Origin};
+use crate::expect::{Actual, Claim, Destination, LineOrigin, NewLine};
 use crate::plan::{Expectation, Kind};
 use crate::run::RunFacts;
 
@@ -66,9 +66,9 @@ impl Change {
 
 fn in_source(line: NewLine, first: usize, indent: &str) -> EditLine {
     let replaces = match line.origin {
-        Origin::Kept(number) => return EditLine::Kept(first + number),
-        Origin::Replaces(number) => Some(first + number),
-        Origin::Added => None,
+        LineOrigin::Kept(number) => return EditLine::Kept(first + number),
+        LineOrigin::Replaces(number) => Some(first + number),
+        LineOrigin::Added => None,
     };
     EditLine::New {
         text: format!("{indent}{}", line.text),

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::expect::{NewLine, Origin};
+use crate::expect::{LineOrigin, NewLine};
 use crate::syntax::prompt::{self, Prompts};
 
 const COMMENT_MARKS: [&str; 9] = ["#", "//", "/*", "-- ", "; ", ";;", ":: ", "REM ", "<!--"];
@@ -57,12 +57,12 @@ pub(crate) fn lost_lines(old: &[&str], new: &[NewLine], prompts: &Prompts) -> Ve
     let mut fates = vec![None; old.len()];
     let mut printed_looks = Vec::new();
     for line in new {
-        if let Origin::Kept(number) | Origin::Replaces(number) = line.origin
+        if let LineOrigin::Kept(number) | LineOrigin::Replaces(number) = line.origin
             && let Some(fate) = fates.get_mut(number)
         {
             *fate = Some(line);
         }
-        if !matches!(line.origin, Origin::Kept(_))
+        if !matches!(line.origin, LineOrigin::Kept(_))
             && let Some(look) = look_of(&line.text, prompts)
             && !printed_looks.contains(&look)
         {
@@ -78,7 +78,7 @@ pub(crate) fn lost_lines(old: &[&str], new: &[NewLine], prompts: &Prompts) -> Ve
             continue;
         }
         is_set_apart &= fate.is_none();
-        if fate.is_some_and(|line| line.origin == Origin::Kept(number)) {
+        if fate.is_some_and(|line| line.origin == LineOrigin::Kept(number)) {
             continue;
         }
         let look = look_of(text, prompts).filter(|look| !printed_looks.contains(look));
