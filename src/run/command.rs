@@ -18,7 +18,7 @@ use crate::expect::{
 };
 use crate::plan::{Kind, Options, Run, Step};
 use crate::settings::values::{ExitPolicy, Stream};
-use crate::shell::{Answer, Redirect, after_earlier};
+use crate::shell::{PromptAnswer, Redirect, after_earlier};
 use crate::syntax::script::Command;
 
 /// How long a command runs before its `^C`, if its output cannot tell the time for that.
@@ -366,13 +366,13 @@ fn redirect(options: &Options) -> Redirect {
 }
 
 /// The block's answers at its first command, and those that are left at a later one.
-fn answers(run: &Run, executor: &mut Executor, real: impl Fn(&str) -> String) -> Vec<Answer> {
+fn answers(run: &Run, executor: &mut Executor, real: impl Fn(&str) -> String) -> Vec<PromptAnswer> {
     if run.answers.is_empty() {
         return executor.shell().pending_answers();
     }
     let answers = run.answers.iter();
     answers
-        .map(|answer| Answer {
+        .map(|answer| PromptAnswer {
             prompt: real(&answer.prompt),
             text: Some(real(&answer.text)),
         })

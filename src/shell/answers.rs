@@ -10,7 +10,7 @@ use crate::expect::screen::OutputLine;
 const OVERLAP: usize = 4096;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Answer {
+pub(crate) struct PromptAnswer {
     /// Empty, to answer at once.
     pub prompt: String,
     /// Nothing, to only wait for the prompt.
@@ -19,13 +19,13 @@ pub(crate) struct Answer {
 
 #[derive(Default)]
 pub(crate) struct Answers {
-    pending: VecDeque<Answer>,
+    pending: VecDeque<PromptAnswer>,
     /// Where the next prompt can start in the current command's output.
     cursor: usize,
 }
 
 impl Answers {
-    pub(crate) fn of(answers: Vec<Answer>) -> Self {
+    pub(crate) fn of(answers: Vec<PromptAnswer>) -> Self {
         Self {
             pending: answers.into(),
             cursor: 0,
@@ -36,7 +36,7 @@ impl Answers {
         Some(self.pending.front()?.prompt.clone())
     }
 
-    pub(crate) fn pending(&self) -> Vec<Answer> {
+    pub(crate) fn pending(&self) -> Vec<PromptAnswer> {
         self.pending.iter().cloned().collect()
     }
 
@@ -49,7 +49,7 @@ impl Answers {
     }
 
     /// The next answer, if `output` has its prompt by now.
-    pub(crate) fn next_due(&mut self, output: &[u8]) -> Option<Answer> {
+    pub(crate) fn next_due(&mut self, output: &[u8]) -> Option<PromptAnswer> {
         let prompt = &self.pending.front()?.prompt;
         let unread = output.get(self.cursor..).unwrap_or_default();
         if let Some(start) = unread.find(prompt) {

@@ -13,7 +13,7 @@ use super::io::ShellIo;
 use super::messages::{Message, Statuses};
 use super::state::StateNotes;
 use super::traps::{self, Owner, Traps};
-use super::{End, Family, InterruptTest, Output, Redirect, Request, ShellError, echo};
+use super::{CommandRequest, End, Family, InterruptTest, Output, Redirect, ShellError, echo};
 use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::os::interrupt::Interrupt;
 use crate::os::processes;
@@ -37,7 +37,7 @@ const IGNORE_TERM: &str = "command set +i; command set -i";
 pub(super) struct Execution<'a> {
     connection: &'a mut Connection,
     answers: &'a mut Answers,
-    request: Request<'a>,
+    request: CommandRequest<'a>,
     redirections: BString,
     deadline: Instant,
     parses: bool,
@@ -50,7 +50,7 @@ impl<'a> Execution<'a> {
     pub(crate) fn new(
         connection: &'a mut Connection,
         answers: &'a mut Answers,
-        request: Request<'a>,
+        request: CommandRequest<'a>,
     ) -> Result<Self, ShellError> {
         Ok(Self {
             redirections: connection.connect(request.redirect)?,

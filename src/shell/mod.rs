@@ -31,14 +31,14 @@ use std::time::{Duration, Instant};
 
 use nix::unistd::Pid;
 
-pub(crate) use answers::Answer;
 use answers::Answers;
+pub(crate) use answers::PromptAnswer;
 use connection::Connection;
 use dialect::Dialect;
 use execution::Execution;
 pub(crate) use pipes::Capture;
 pub(crate) use request::{
-    CaptureId, End, Family, Input, InterruptTest, Output, Redirect, Request, ShellConfig,
+    CaptureId, CommandRequest, End, Family, Input, InterruptTest, Output, Redirect, ShellConfig,
     ShellError, after_earlier,
 };
 use state::StateNotes;
@@ -86,7 +86,7 @@ impl Shell {
     }
 
     /// Runs one command. If it had to be stopped, the shell is idle again or dead.
-    pub(crate) fn run(&mut self, request: Request) -> Result<Output, ShellError> {
+    pub(crate) fn run(&mut self, request: CommandRequest) -> Result<Output, ShellError> {
         let execution = Execution::new(&mut self.connection, &mut self.answers, request)?;
         Ok(execution.run(self.notes.as_mut(), None))
     }
@@ -94,7 +94,7 @@ impl Shell {
     /// Like `run`, but the command gets SIGINT, as from Ctrl-C, once `is_due` says so.
     pub(crate) fn run_interrupted(
         &mut self,
-        request: Request,
+        request: CommandRequest,
         is_due: InterruptTest,
     ) -> Result<Output, ShellError> {
         let execution = Execution::new(&mut self.connection, &mut self.answers, request)?;
@@ -148,11 +148,11 @@ impl Shell {
     }
 
     /// The answers for the commands that follow, in place of any that are pending.
-    pub(crate) fn set_answers(&mut self, answers: Vec<Answer>) {
+    pub(crate) fn set_answers(&mut self, answers: Vec<PromptAnswer>) {
         self.answers = Answers::of(answers);
     }
 
-    pub(crate) fn pending_answers(&self) -> Vec<Answer> {
+    pub(crate) fn pending_answers(&self) -> Vec<PromptAnswer> {
         self.answers.pending()
     }
 

@@ -74,7 +74,7 @@ pub(crate) enum Redirect {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
+pub(crate) struct CommandRequest<'a> {
     pub command: &'a Command,
     pub redirect: Redirect,
     /// Whether a list or loop ends at its first failing command.
@@ -82,7 +82,7 @@ pub(crate) struct Request<'a> {
     pub timeout: Duration,
 }
 
-impl<'a> Request<'a> {
+impl<'a> CommandRequest<'a> {
     pub(crate) fn new(command: &'a Command, timeout: Duration) -> Self {
         Self {
             command,

@@ -42,9 +42,9 @@ impl Bare {
         Self::with(name, |_| {})
     }
 
-    fn request(&mut self, text: &str, change: impl FnOnce(&mut Request)) -> Output {
+    fn request(&mut self, text: &str, change: impl FnOnce(&mut CommandRequest)) -> Output {
         let command = Command::new(text.to_owned());
-        let mut request = Request::new(&command, PATIENCE);
+        let mut request = CommandRequest::new(&command, PATIENCE);
         change(&mut request);
         self.shell.run(request).unwrap()
     }
@@ -60,7 +60,7 @@ impl Bare {
     fn interrupt_at(&mut self, word: &str, text: &str) -> Output {
         let command = Command::new(text.to_owned());
         let mut is_due = |output: &[u8], _| output.contains_str(word);
-        let request = Request::new(&command, PATIENCE);
+        let request = CommandRequest::new(&command, PATIENCE);
         self.shell.run_interrupted(request, &mut is_due).unwrap()
     }
 }
@@ -200,7 +200,7 @@ fn a_slow_test_still_sees_the_last_output() {
         output.ends_with(b"b\n")
     };
     let mut bare = Bare::new("bash");
-    let request = Request::new(&command, PATIENCE);
+    let request = CommandRequest::new(&command, PATIENCE);
     let output = bare.shell.run_interrupted(request, &mut is_due).unwrap();
     assert_eq!(output.interrupted_at, Some("a\nb\n".len()));
 }
@@ -273,7 +273,7 @@ fn a_shell_that_takes_over_a_removed_directory_is_in_an_empty_one() {
 #[test]
 fn answers_are_typed_after_their_prompts() {
     let mut bare = Bare::with("bash", |config| config.has_terminal = true);
-    let answer = |prompt: &str| Answer {
+    let answer = |prompt: &str| PromptAnswer {
         prompt: prompt.to_owned(),
         text: Some("Ada".to_owned()),
     };

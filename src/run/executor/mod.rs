@@ -31,7 +31,7 @@ use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, path_changes, test_variables};
 use crate::secret::{Masker, mentions_secret_name};
 use crate::shell::watch::SecretWatch;
-use crate::shell::{End, InterruptTest, Request, Shell};
+use crate::shell::{CommandRequest, End, InterruptTest, Shell};
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
 use launch::Launcher;
@@ -134,7 +134,7 @@ impl Executor {
     /// Runs one command, and looks at what it called.
     pub(super) fn run(
         &mut self,
-        request: Request,
+        request: CommandRequest,
         interrupt: Option<InterruptTest>,
     ) -> StepOutcome {
         let command = request.command;
@@ -209,7 +209,7 @@ impl Executor {
     /// Runs a command of our own making. Its failure does not trip the document's `set -e`.
     pub(super) fn run_own(&mut self, text: &str, timeout: Duration) -> StepOutcome {
         let command = Command::new(format!("{text} && :"));
-        self.run(Request::new(&command, timeout), None)
+        self.run(CommandRequest::new(&command, timeout), None)
     }
 
     /// Puts the shims back in front, if the command has changed PATH.

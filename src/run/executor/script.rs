@@ -8,7 +8,7 @@ use crate::diagnostic::limits::OUTPUT_BYTES;
 use crate::plan::Options;
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
-use crate::shell::{InterruptTest, Redirect, Request, after_earlier};
+use crate::shell::{CommandRequest, InterruptTest, Redirect, after_earlier};
 use crate::syntax::script::Command;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -42,7 +42,7 @@ pub(in crate::run) fn run_script<C: Borrow<Command>>(
     let mut ends = Vec::new();
     for (index, command) in script.commands.iter().enumerate() {
         let mut request =
-            Request::new(command.borrow(), script.timeout).with_redirect(script.redirect);
+            CommandRequest::new(command.borrow(), script.timeout).with_redirect(script.redirect);
         request.stops_at_failure = script.stops_at_failure;
         let mut outcome = match &mut script.interrupt {
             Some(is_due) if index + 1 == script.commands.len() => {

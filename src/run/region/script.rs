@@ -10,7 +10,7 @@ use crate::run::executor::{self, Executor, path_word, run_script};
 use crate::run::failure::Failure;
 use crate::run::outcome::StepOutcome;
 use crate::settings::values::ExitPolicy;
-use crate::shell::{Answer, Redirect};
+use crate::shell::{PromptAnswer, Redirect};
 use crate::syntax::script::Command;
 
 pub(super) fn run(script: &Script, turn: Turn, executor: &mut Executor) -> StepOutcome {
@@ -90,7 +90,7 @@ fn with_path(command: &str, paths: &BTreeMap<String, String>) -> String {
 }
 
 /// Each row ends in an answer, after any prompt.
-fn answers(rows: &[Vec<String>], input: Input) -> Vec<Answer> {
+fn answers(rows: &[Vec<String>], input: Input) -> Vec<PromptAnswer> {
     let mut answers = Vec::new();
     for row in rows {
         let prompt = if row.len() > 1 {
@@ -100,15 +100,15 @@ fn answers(rows: &[Vec<String>], input: Input) -> Vec<Answer> {
         };
         let text = row.last().cloned();
         match input {
-            Input::Terminal => answers.push(Answer { prompt, text }),
+            Input::Terminal => answers.push(PromptAnswer { prompt, text }),
             // A program may print no prompt into a pipe until it has read, so the answer goes
             // first.
             Input::Pipe => {
-                answers.push(Answer {
+                answers.push(PromptAnswer {
                     prompt: String::new(),
                     text,
                 });
-                answers.push(Answer { prompt, text: None });
+                answers.push(PromptAnswer { prompt, text: None });
             }
         }
     }
