@@ -36,7 +36,7 @@ impl Format {
 
 /// A rule, and where it stands.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Entry {
+pub(crate) struct PlacedRule {
     pub rule: Rule,
     /// The index of its first line.
     pub line: usize,
@@ -47,7 +47,7 @@ pub(crate) struct Entry {
 }
 
 /// The rules of a directive or a file.
-pub(crate) fn rules(text: &str) -> Result<Vec<Entry>, Located> {
+pub(crate) fn rules(text: &str) -> Result<Vec<PlacedRule>, Located> {
     let format = Format::of(text)?;
     if let Some(line) = conflict(text, format) {
         return Err((line, MockError::Conflict));
@@ -78,7 +78,7 @@ pub(crate) fn rules(text: &str) -> Result<Vec<Entry>, Located> {
             .rposition(|line| !is_remark(line));
         let body = lines[start..start + length.map_or(0, |last| last + 1)].join("\n");
         for entry in section(&body, format).map_err(|(line, error)| (start + line, error))? {
-            entries.push(Entry {
+            entries.push(PlacedRule {
                 rule: entry.rule,
                 line: start + entry.line,
                 end: start + entry.end,
@@ -114,7 +114,7 @@ fn conflict(text: &str, format: Format) -> Option<usize> {
 }
 
 /// Rules with nothing around them.
-pub(crate) fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located> {
+pub(crate) fn section(text: &str, format: Format) -> Result<Vec<PlacedRule>, Located> {
     let prompts = match format {
         Format::One => Prompts::default(),
         _ => Prompts::literal(),
@@ -138,7 +138,7 @@ pub(crate) fn section(text: &str, format: Format) -> Result<Vec<Entry>, Located>
             add_output(&mut rule.output, line, format, &prompts);
         }
         rule.status = transcript.status.unwrap_or(0);
-        entries.push(Entry {
+        entries.push(PlacedRule {
             rule,
             line: exchange.line,
             end: transcript.lines.end,

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::parse::{self, CASE, END, Entry, HEADER};
+use super::parse::{self, CASE, END, HEADER, PlacedRule};
 use super::{CaseRecording, Format, Recorded, Rule};
 use crate::syntax::escape;
 use crate::syntax::prompt::Prompts;
@@ -19,7 +19,7 @@ pub(crate) struct Rewritten {
 /// A stretch of the new file.
 enum Passage<'a> {
     Comments(String),
-    Old(&'a Entry),
+    Old(&'a PlacedRule),
     New(&'a Rule),
 }
 
@@ -83,7 +83,7 @@ pub(crate) fn rewrite(old: &str, cases: &[CaseRecording], planned: &[String]) ->
 }
 
 fn sections<'a>(
-    entries: &'a [Entry],
+    entries: &'a [PlacedRule],
     lines: &[&str],
     cases: &'a [CaseRecording],
     planned: &[String],

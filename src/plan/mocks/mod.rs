@@ -15,7 +15,7 @@ use super::scope::Scope;
 use super::{Expectation, Kind, Notes, Options, PlanError, Task};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Directive, Verb};
-use crate::mock::parse::{self, Entry};
+use crate::mock::parse::{self, PlacedRule};
 use crate::mock::{Mock, MockBody, MockChange, Place, Rule, is_command_name, store_path};
 
 /// Bash's builtins and reserved words, which it never looks for on PATH.
@@ -98,7 +98,7 @@ pub(crate) fn check_name(name: &str) -> Result<(), PlanError> {
 }
 
 /// An error has the index of its line.
-fn read_rules(text: &str) -> Result<Vec<Entry>, (usize, PlanError)> {
+fn read_rules(text: &str) -> Result<Vec<PlacedRule>, (usize, PlanError)> {
     let entries = parse::rules(text).map_err(|(index, error)| (index, error.into()))?;
     for entry in &entries {
         check_name(&entry.rule.name).map_err(|error| (entry.line, error))?;

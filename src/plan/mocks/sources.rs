@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::{Double, MockList, Mocked, check_name, install, read_rules};
 use crate::diagnostic::Diagnostic;
-use crate::mock::parse::Entry;
+use crate::mock::parse::PlacedRule;
 use crate::mock::{Format, Mock, MockBody, MockError};
 use crate::plan::scope::{Context, Scope};
 use crate::plan::{SharedMock, Source, Step};
 
-fn read_file(source: &Source, errors: &mut Vec<Diagnostic>) -> Vec<Entry> {
+fn read_file(source: &Source, errors: &mut Vec<Diagnostic>) -> Vec<PlacedRule> {
     let entries = read_rules(source.content()).and_then(|entries| {
         // With its last line, a file shows that nothing is missing.
         let is_cut_off = entries.is_empty() && Format::of(source.content()) == Ok(Format::One);
