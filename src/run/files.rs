@@ -9,6 +9,7 @@ use super::failure::{Failure, Subject};
 use super::outcome::StepOutcome;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::expect::{Expected, Rules, Verdict};
+use crate::os::path::real;
 use crate::os::{executable, text_file};
 
 const OWN_HOME: &str = "--clean-env gives the document a home of its own";
@@ -70,13 +71,13 @@ impl<'a> Target<'a> {
                 written,
             ),
         };
-        let real_base = canonical(&base);
+        let real_base = real(&base);
         let sandbox = executor.sandbox();
         let is_home = |home: &PathBuf| {
-            let home = canonical(home);
+            let home = real(home);
             let is_own = |own: &Path| own != home && real_base.starts_with(own);
             let tmp = std::env::temp_dir();
-            let own = [sandbox.directory(), sandbox.project(), &tmp].map(canonical);
+            let own = [sandbox.directory(), sandbox.project(), &tmp].map(real);
             real_base.starts_with(&home)
                 && (written.starts_with("~") && real_base == home
                     || real_base != own[0]
@@ -121,10 +122,6 @@ impl<'a> Target<'a> {
     }
 }
 
-fn canonical(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 pub(super) fn write(path: &Path, content: &str, executor: &mut Executor) -> Result<(), Failure> {
     Ok(Target::resolve(path, executor)?.write(content, executor)?)
 }
@@ -160,7 +157,7 @@ impl PageFiles {
     ) -> Result<(), Failure> {
         let target = Target::resolve(path, executor)?;
         target.write_from_page(content, executor)?;
-        self.written_by_cat.remove(&canonical(&target.real));
+        self.written_by_cat.remove(&real(&target.real));
         Ok(())
     }
 
@@ -182,12 +179,12 @@ impl PageFiles {
         }
         target.write_from_page(content, executor)?;
         self.written_by_cat
-            .insert(canonical(&target.real), content.to_owned());
+            .insert(real(&target.real), content.to_owned());
         Ok(true)
     }
 
     fn is_as_cat_wrote(&self, target: &Target) -> bool {
-        let Some(written) = self.written_by_cat.get(&canonical(&target.real)) else {
+        let Some(written) = self.written_by_cat.get(&real(&target.real)) else {
             return false;
         };
         target.read().is_ok_and(|bytes| bytes == written.as_bytes())

@@ -7,6 +7,7 @@ use std::thread;
 
 use super::RunContext;
 use super::case::run_case;
+use crate::os::path::real;
 use crate::plan::Case;
 use crate::sandbox::workdir::lasting_directory;
 
@@ -58,7 +59,7 @@ fn shared_directory(case: &Case, context: &RunContext) -> Option<PathBuf> {
         context.directory,
         &first.absolute_path,
     )?;
-    Some(directory.canonicalize().unwrap_or(directory))
+    Some(real(&directory))
 }
 
 /// Takes each case's shared directory.

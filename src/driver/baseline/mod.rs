@@ -15,7 +15,7 @@ use keys::Keys;
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::from_here;
-use crate::os::path::normalized;
+use crate::os::path::{normalized, real};
 use crate::os::{interrupt, text_file};
 use crate::plan::{Case, Invalid, Kind, Plan};
 use crate::report::{WrittenBaseline, failure};
@@ -68,7 +68,7 @@ impl Baseline {
         };
         Ok(Some(Self {
             path: path.clone(),
-            directory: resolved(path.parent().unwrap_or(path)),
+            directory: real(path.parent().unwrap_or(path)),
             entries: read(from_here(path), is_writing)?,
             is_writing,
             known: HashMap::new(),
@@ -227,25 +227,11 @@ impl Baseline {
 
     /// The document's path from the baseline's directory, so that a run may start anywhere.
     fn name_of(&self, document: &Path) -> String {
-        let parent = resolved(document.parent().unwrap_or(document));
-        let mut name = PathBuf::new();
-        for ancestor in self.directory.ancestors() {
-            if let Ok(rest) = parent.strip_prefix(ancestor) {
-                name.push(rest);
-                break;
-            }
-            name.push("..");
-        }
+        let parent = real(document.parent().unwrap_or(document));
+        let mut name = pathdiff::diff_paths(&parent, &self.directory).unwrap_or(parent);
         name.push(document.file_name().unwrap_or_default());
         name.to_string_lossy().into_owned()
     }
-}
-
-/// Without symlinks, if it exists.
-fn resolved(directory: &Path) -> PathBuf {
-    directory
-        .canonicalize()
-        .unwrap_or_else(|_| normalized(directory))
 }
 
 fn read(path: &Path, is_writing: bool) -> Result<Entries, Diagnostic> {
