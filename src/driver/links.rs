@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Batch, Driver};
-use crate::link::{self, Generator, LinkOptions, LinkVerdict, Page, PageReport, Rules, SiteChoice};
+use crate::link::{
+    self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, SiteChoice,
+};
 use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
 use crate::run::{Failure, Status, StepResult, Warning};
@@ -18,7 +20,7 @@ pub(super) fn check(driver: &Driver, batch: &Batch) -> Vec<PageReport> {
     if !settings.links.is_on && !cases.any(|case| case.settings.links.is_on) {
         return Vec::new();
     }
-    let native = || Rules::Native {
+    let native = || LinkRules::Native {
         site: site_choice(settings.links.site),
         ignored: settings.links.ignored_links.clone(),
     };

@@ -38,7 +38,7 @@ use selection::Selection;
 
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, DocumentError, Item, Markup, ReadOptions, Verb};
-use crate::link::{Page, Rules};
+use crate::link::{LinkRules, Page};
 use crate::plan::{self, ActionCatalog, Conventions, Dialect, Mocked, Plan, PlanInput, Source};
 use crate::settings::Settings;
 
@@ -57,7 +57,7 @@ pub(crate) struct FrontEnd {
     /// For the one case that all documents form under `--chain`.
     pub(crate) conventions: Conventions,
     /// In place of those that the settings give.
-    pub(crate) link_rules: Option<Rules>,
+    pub(crate) link_rules: Option<LinkRules>,
     pub(crate) checks_only_links: bool,
 }
 

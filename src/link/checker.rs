@@ -7,8 +7,8 @@ use super::files::Files;
 use super::native::NativeJudge;
 use super::online;
 use super::text_runner::TextRunnerJudge;
-use super::verdict::{Cause, LinkVerdict, Progress, SkipReason};
-use super::{CheckedLink, LinkOptions, Page, PageReport, Rules, UndefinedReference};
+use super::verdict::{Cause, LinkVerdict, Ruling, SkipReason};
+use super::{CheckedLink, LinkOptions, LinkRules, Page, PageReport, UndefinedReference};
 use crate::document::Link;
 
 pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
@@ -19,7 +19,7 @@ pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     }
     let mut results = Results::default();
     match &options.rules {
-        Rules::Native { site, ignored } => {
+        LinkRules::Native { site, ignored } => {
             let mut judge = NativeJudge::new(root, *site, ignored, files);
             for page in pages {
                 let page = judge.as_built(page);
@@ -31,7 +31,7 @@ pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
                 first.warnings.extend(judge.warning_about_choice(pages));
             }
         }
-        Rules::TextRunner(rules) => {
+        LinkRules::TextRunner(rules) => {
             let documents = pages.iter().map(|page| page.path.as_path()).collect();
             let mut judge = TextRunnerJudge {
                 rules,
@@ -48,7 +48,7 @@ pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
         }
     }
     if let Some(timeout) = options.online {
-        results.fetch(timeout, matches!(options.rules, Rules::TextRunner(_)));
+        results.fetch(timeout, matches!(options.rules, LinkRules::TextRunner(_)));
     }
     results.reports
 }
@@ -69,13 +69,13 @@ struct ExternalLink {
 
 impl Results {
     /// The report of the next page. Its external links are skipped, until they are fetched.
-    fn report(&mut self, page: &Page, mut judge: impl FnMut(&Link) -> Progress) -> PageReport {
+    fn report(&mut self, page: &Page, mut judge: impl FnMut(&Link) -> Ruling) -> PageReport {
         let mut report = PageReport::default();
         for link in &page.links {
             let result = match judge(link) {
-                Progress::Unlisted => continue,
-                Progress::Judged(result) => result,
-                Progress::NeedsFetch(url) => {
+                Ruling::Unlisted => continue,
+                Ruling::Judged(result) => result,
+                Ruling::NeedsFetch(url) => {
                     self.external.push(ExternalLink {
                         page: self.reports.len(),
                         link: report.links.len(),

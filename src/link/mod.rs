@@ -87,12 +87,12 @@ pub(crate) struct LinkOptions {
     pub root: PathBuf,
     /// The time limit for each external link. Without one, they are not fetched.
     pub online: Option<Duration>,
-    pub rules: Rules,
+    pub rules: LinkRules,
 }
 
 /// How a link's text is turned into a file.
 #[derive(Clone)]
-pub(crate) enum Rules {
+pub(crate) enum LinkRules {
     Native {
         site: SiteChoice,
         /// The targets to skip.

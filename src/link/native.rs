@@ -10,7 +10,7 @@ use globset::{Glob, GlobMatcher};
 use super::files::Files;
 use super::site::{self, Sites};
 use super::target::{self, LocalTarget, Target};
-use super::verdict::{Cause, LinkWarning, Miss, Progress, SkipReason, WarningKind};
+use super::verdict::{Cause, LinkWarning, Miss, Ruling, SkipReason, WarningKind};
 use super::{Page, SiteChoice, github};
 use crate::document::Link;
 
@@ -44,19 +44,19 @@ impl<'a> NativeJudge<'a> {
         Cow::Borrowed(page)
     }
 
-    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Progress {
+    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Ruling {
         let is_template = target::is_template(&link.destination);
         let is_ignored = |glob: &GlobMatcher| glob.is_match(&link.destination);
         match Target::parse(&link.destination, link.is_image) {
-            Target::OtherScheme => Progress::Unlisted,
-            _ if link.is_excused => Progress::skipped(SkipReason::Excused),
-            _ if self.ignored.iter().any(is_ignored) => Progress::skipped(SkipReason::Ignored),
-            Target::Web(_) if is_template => Progress::skipped(SkipReason::Template),
-            Target::Web(url) => Progress::NeedsFetch(url),
+            Target::OtherScheme => Ruling::Unlisted,
+            _ if link.is_excused => Ruling::skipped(SkipReason::Excused),
+            _ if self.ignored.iter().any(is_ignored) => Ruling::skipped(SkipReason::Ignored),
+            Target::Web(_) if is_template => Ruling::skipped(SkipReason::Template),
+            Target::Web(url) => Ruling::NeedsFetch(url),
             Target::Local(target) if is_template || link.is_expression => {
-                Progress::Judged(self.check_template(link, &target, document))
+                Ruling::Judged(self.check_template(link, &target, document))
             }
-            Target::Local(target) => Progress::Judged(self.check_local(link, &target, document)),
+            Target::Local(target) => Ruling::Judged(self.check_local(link, &target, document)),
         }
     }
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::files::Files;
 use super::github::{self, Capitals};
 use super::target::{Target, decoded};
-use super::verdict::{Cause, Miss, Progress, SkipReason};
+use super::verdict::{Cause, Miss, Ruling, SkipReason};
 use crate::document::{Document, Edge, Link};
 use crate::os::path::normalized;
 
@@ -42,24 +42,24 @@ pub(super) struct TextRunnerJudge<'a> {
 }
 
 impl TextRunnerJudge<'_> {
-    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Progress {
+    pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Ruling {
         let destination = link.destination.as_str();
         let is_plain = destination.is_empty() || link.is_image;
         if link.is_expression || !is_plain && self.rules.ignores(destination) {
-            return Progress::Unlisted;
+            return Ruling::Unlisted;
         }
         // Text-Runner looks in a document even for the anchor of `//host/a#b`.
         let names_anchor = !is_plain && destination.contains('#') && !destination.contains("://");
         let result = match Target::parse(destination, link.is_image) {
-            _ if link.is_excused => return Progress::skipped(SkipReason::Excused),
-            Target::Web(url) if !names_anchor => return Progress::NeedsFetch(url),
-            Target::OtherScheme if !names_anchor => return Progress::Unlisted,
+            _ if link.is_excused => return Ruling::skipped(SkipReason::Excused),
+            Target::Web(url) if !names_anchor => return Ruling::NeedsFetch(url),
+            Target::OtherScheme if !names_anchor => return Ruling::Unlisted,
             Target::Local(target) if is_plain => {
                 github::check_link(link, &target, document, self.root, &mut self.files)
             }
             _ => self.check(destination, document),
         };
-        Progress::Judged(result.map_err(Miss::Dead))
+        Ruling::Judged(result.map_err(Miss::Dead))
     }
 
     fn check(&mut self, destination: &str, document: &Path) -> Result<(), Cause> {

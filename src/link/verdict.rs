@@ -176,14 +176,14 @@ impl LinkVerdict {
 }
 
 /// How far a link gets without the network.
-pub(super) enum Progress {
+pub(super) enum Ruling {
     Judged(Result<(), Miss>),
     NeedsFetch(String),
     /// No setting would check it.
     Unlisted,
 }
 
-impl Progress {
+impl Ruling {
     pub(super) fn skipped(reason: SkipReason) -> Self {
         Self::Judged(Err(reason.into()))
     }

@@ -21,7 +21,7 @@ const RETRIES: u32 = 3;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// The final status, or why there was none.
-pub(super) type Answer = Result<u16, FetchError>;
+pub(super) type Fetched = Result<u16, FetchError>;
 
 #[derive(Default)]
 struct Host<'a> {
@@ -37,7 +37,7 @@ struct Lane<'a> {
 }
 
 /// After a signal, the remaining URLs get no answer.
-pub(super) fn fetch_all(urls: &BTreeSet<&str>, timeout: Duration) -> HashMap<String, Answer> {
+pub(super) fn fetch_all(urls: &BTreeSet<&str>, timeout: Duration) -> HashMap<String, Fetched> {
     if urls.is_empty() {
         return HashMap::new();
     }
@@ -55,7 +55,7 @@ pub(super) fn fetch_all(urls: &BTreeSet<&str>, timeout: Duration) -> HashMap<Str
     fetch_lanes(&lanes, &Client::new(timeout.min(LONGEST_REQUEST)))
 }
 
-fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Answer> {
+fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Fetched> {
     let next_lane = AtomicUsize::new(0);
     let answers = Mutex::new(HashMap::new());
     let work = || {
@@ -81,7 +81,7 @@ fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Answer> {
 }
 
 /// Asks again while the server says that it is busy.
-fn fetch_patiently(client: &Client, url: &str, gate: &RwLock<()>) -> Answer {
+fn fetch_patiently(client: &Client, url: &str, gate: &RwLock<()>) -> Fetched {
     let mut attempt = 0;
     loop {
         drop(gate.read());

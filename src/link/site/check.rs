@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::gitignore::IgnoreFiles;
 use super::routes::{Resource, markdown_files};
-use super::{Lookup, NotFound, Request, Site, hugo, include, mkdocs, vitepress};
+use super::{Lookup, NotFound, Site, SiteLink, hugo, include, mkdocs, vitepress};
 use crate::document::{Link, content_start};
 use crate::link::Page;
 use crate::link::files::{Files, read_text};
@@ -90,7 +90,7 @@ impl SiteChecker {
             return self.check_own_anchor(anchor, document);
         }
         let mut check_from = |document: &Path| {
-            let request = Request {
+            let request = SiteLink {
                 link,
                 path: &path,
                 anchor,

@@ -12,15 +12,15 @@ const DEPTH: usize = 10;
 /// For one page, because files that each include the next twice grow exponentially.
 const INCLUDES: usize = 1000;
 
-pub(super) struct Include {
+pub(super) struct SiteInclude {
     /// Where it stands in the including text.
     pub(super) range: Range<usize>,
     pub(super) file: PathBuf,
-    pub(super) part: Part,
+    pub(super) part: Excerpt,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum Excerpt {
     Whole,
     /// Counted from 1, and with both ends.
     Lines {
@@ -40,7 +40,7 @@ pub(super) struct Markers {
     pub(super) end: &'static str,
 }
 
-impl Part {
+impl Excerpt {
     /// Reads two line numbers, of which either may be left out.
     pub(super) fn lines(first: &str, last: &str) -> Option<Self> {
         let number = |text: &str, default| match text.trim() {
@@ -134,7 +134,7 @@ impl Expander<'_> {
         result
     }
 
-    fn read(&mut self, include: &Include, depth: usize) -> Option<String> {
+    fn read(&mut self, include: &SiteInclude, depth: usize) -> Option<String> {
         if depth == DEPTH {
             return None;
         }
@@ -155,11 +155,11 @@ mod tests {
             end: "END:",
         };
         let text = "<!-- BEGIN: ab -->\none\n<!-- BEGIN: a-->\ntwo\n<!-- END: a -->\n";
-        let region = |name| Part::region(name, markers).select(text);
+        let region = |name| Excerpt::region(name, markers).select(text);
         assert_eq!(region("a").unwrap(), "two\n");
         assert_eq!(region("b"), None);
         let lines = |first, last| {
-            Part::lines(first, last)
+            Excerpt::lines(first, last)
                 .unwrap()
                 .select("1\n2\n3\n")
                 .unwrap()

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::config::{self, ConfigError, Value};
-use super::include::{Include, Markers, Part};
+use super::include::{Excerpt, Markers, SiteInclude};
 use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use super::{
-    Lookup, NotFound, Request, beside, first_file, first_present, folder_setting, pattern,
+    Lookup, NotFound, SiteLink, beside, first_file, first_present, folder_setting, pattern,
 };
 use crate::document::slug::Slugger;
 use crate::document::{Document, Markup, ReadOptions};
@@ -67,7 +67,7 @@ impl MdBook {
         document == self.root.join(SUMMARY)
     }
 
-    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if self.is_summary(request.document) {
             let chapter = vec![request.beside_document()];
             return first_file(chapter, request.document, files).map(Resource::Page);
@@ -171,7 +171,7 @@ fn slug(title: &str) -> String {
     text.replace(' ', "-")
 }
 
-pub(super) fn includes(file: &Path, text: &str) -> Vec<Include> {
+pub(super) fn includes(file: &Path, text: &str) -> Vec<SiteInclude> {
     let mut includes = Vec::new();
     if !text.contains("#include") {
         return includes;
@@ -184,10 +184,10 @@ pub(super) fn includes(file: &Path, text: &str) -> Vec<Include> {
         let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
         // A single number means that line alone.
         let (first, last) = part.split_once(':').unwrap_or((part, part));
-        includes.push(Include {
+        includes.push(SiteInclude {
             range: command.get_match().range(),
             file: beside(file, path),
-            part: Part::lines(first, last).unwrap_or_else(|| Part::region(part, REGION)),
+            part: Excerpt::lines(first, last).unwrap_or_else(|| Excerpt::region(part, REGION)),
         });
     }
     includes

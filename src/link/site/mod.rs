@@ -32,7 +32,7 @@ use crate::document::{Document, Link, Markup, ReadOptions};
 use crate::os::path::normalized;
 use docusaurus::Docusaurus;
 use hugo::Hugo;
-use include::Include;
+use include::SiteInclude;
 use mdbook::MdBook;
 use mkdocs::MkDocs;
 use outline::Anchors;
@@ -40,7 +40,7 @@ use routes::Resource;
 use vitepress::VitePress;
 
 /// A link with a path, as a generator is asked about it.
-struct Request<'a> {
+struct SiteLink<'a> {
     link: &'a Link,
     /// Decoded, and never empty.
     path: &'a str,
@@ -48,7 +48,7 @@ struct Request<'a> {
     document: &'a Path,
 }
 
-impl Request<'_> {
+impl SiteLink<'_> {
     fn is_rooted(&self) -> bool {
         self.path.starts_with('/')
     }
@@ -121,7 +121,7 @@ impl Site {
         holders.max_by_key(|root| root.as_os_str().len())
     }
 
-    fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         match self {
             Self::MdBook(site) => site.resolve(request, files),
             Self::MkDocs(site) => site.resolve(request, files),
@@ -163,7 +163,7 @@ impl Site {
     }
 
     /// The includes outside code in the text of `file`, in order.
-    fn includes(&self, file: &Path, text: &str) -> Vec<Include> {
+    fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
         let find = |text: &str| match self {
             Self::MdBook(_) => mdbook::includes(file, text),
             Self::MkDocs(site) => mkdocs::includes(site, text),

@@ -33,7 +33,7 @@ impl Anchors {
 }
 
 /// A Markdown heading. No generator gives an anchor to one in raw HTML.
-pub(super) struct Heading {
+pub(super) struct SiteHeading {
     pub(super) text: String,
     /// Whether `text` ends in prose. Braces in code are no attribute list.
     ends_in_prose: bool,
@@ -46,7 +46,7 @@ pub(super) enum AltText {
     Kept,
 }
 
-impl Heading {
+impl SiteHeading {
     /// The text before a final `{...}`, and what is in the braces.
     pub(super) fn braces(&self) -> Option<(&str, &str)> {
         split_braces(&self.text).filter(|_| self.ends_in_prose)
@@ -83,7 +83,7 @@ pub(super) fn headings(
     document: &Document,
     alt_text: AltText,
     typeset: impl Fn(&str) -> Cow<str>,
-) -> Vec<Heading> {
+) -> Vec<SiteHeading> {
     let mut found = Vec::new();
     for (index, node) in document.nodes.iter().enumerate() {
         if node.is_heading() && node.edge == Edge::Open && !node.is_html() {
@@ -93,7 +93,7 @@ pub(super) fn headings(
     found
 }
 
-fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>) -> Heading {
+fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>) -> SiteHeading {
     let mut text = String::new();
     let mut ends_in_prose = false;
     let mut in_code = false;
@@ -116,7 +116,7 @@ fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>
         }
         ends_in_prose = node.is_text() && !in_code;
     }
-    Heading {
+    SiteHeading {
         text,
         ends_in_prose,
     }
@@ -226,7 +226,7 @@ mod tests {
         let found = headings(&document, AltText::Dropped, |text| {
             text.replace("--", "").into()
         });
-        let ids: Vec<_> = found.iter().map(Heading::own_id).collect();
+        let ids: Vec<_> = found.iter().map(SiteHeading::own_id).collect();
         assert_eq!(ids, [Some("c--d"), None]);
         assert_eq!(found[0].title(), "A b");
     }

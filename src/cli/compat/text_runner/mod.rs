@@ -19,7 +19,7 @@ use crate::document::{Document, Markup};
 use crate::driver::{
     Discovery, Driver, FrontEnd, Project, Target, read_source, remove_stale_reports,
 };
-use crate::link::{self, Rules};
+use crate::link::{self, LinkRules};
 use crate::os::path::normalized;
 use crate::plan::{Conventions, Dialect, Regions};
 use crate::report::console;
@@ -121,7 +121,7 @@ impl<'a> Job<'a> {
             region_marker: Some(self.config.region_marker.clone()),
             adjust: Some(adjust),
             conventions: self.conventions(),
-            link_rules: Some(Rules::TextRunner(self.config.links.clone())),
+            link_rules: Some(LinkRules::TextRunner(self.config.links.clone())),
             checks_only_links: self.arguments.command == Command::Static,
         };
         Driver::new(settings, self.project(), front_end, errors)

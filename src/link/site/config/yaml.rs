@@ -15,7 +15,7 @@ use super::{NESTING, SyntaxError, Value};
 const REPEATED_VALUES: usize = 100_000;
 
 pub(super) fn parse(text: &str) -> Result<Value, SyntaxError> {
-    let mut reader = Reader {
+    let mut reader = YamlReader {
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
         repeated: 0,
@@ -23,13 +23,13 @@ pub(super) fn parse(text: &str) -> Result<Value, SyntaxError> {
     Ok(reader.value(0)?.unwrap_or_default())
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     parser: Parser<Chars<'a>>,
     anchors: HashMap<usize, Value>,
     repeated: usize,
 }
 
-impl Reader<'_> {
+impl YamlReader<'_> {
     /// The next value, or nothing at the end of a list, a map or the text.
     fn value(&mut self, depth: usize) -> Result<Option<Value>, SyntaxError> {
         if depth > NESTING {

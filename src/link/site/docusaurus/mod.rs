@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 pub(super) use page::{anchors, to_plain_markdown};
 
 use super::config::{ConfigError, Script, Value};
-use super::include::Include;
+use super::include::SiteInclude;
 use super::routes::{self, Base, Resource, Routes};
-use super::{Lookup, NotFound, Request, beside, first_file, first_present};
+use super::{Lookup, NotFound, SiteLink, beside, first_file, first_present};
 use crate::link::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::{Cause, SkipReason};
@@ -84,7 +84,7 @@ impl Docusaurus {
         self.docs.iter().map(|docs| docs.root.as_path()).collect()
     }
 
-    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<Include> {
+    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
         page::includes(text, |path| {
             self.in_site(path).unwrap_or_else(|| beside(file, path))
         })
@@ -95,7 +95,7 @@ impl Docusaurus {
         Some(normalized(&self.folder.join(path.strip_prefix("@site/")?)))
     }
 
-    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let holders = self
             .docs
             .iter()
@@ -124,7 +124,7 @@ impl Docusaurus {
         }
     }
 
-    fn find_document(&self, request: &Request, docs: &DocsFolder, files: &mut Files) -> Lookup {
+    fn find_document(&self, request: &SiteLink, docs: &DocsFolder, files: &mut Files) -> Lookup {
         let path = request.path;
         let mut candidates = Vec::from_iter(self.in_site(path));
         if candidates.is_empty() && !request.is_rooted() {
@@ -155,7 +155,7 @@ impl Docusaurus {
         }
     }
 
-    fn follow(&self, request: &Request, docs: &DocsFolder, files: &mut Files) -> Lookup {
+    fn follow(&self, request: &SiteLink, docs: &DocsFolder, files: &mut Files) -> Lookup {
         let route = if request.is_rooted() {
             let without_base = routes::below(request.path, self.base.prefix());
             self.base
@@ -201,7 +201,7 @@ impl Docusaurus {
     fn answer(
         &self,
         route: &str,
-        request: &Request,
+        request: &SiteLink,
         own: &DocsFolder,
         files: &mut Files,
     ) -> Option<Resource> {

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::document::Document;
 use crate::document::slug::{Slugger, slug};
 use crate::link::files::is_markdown;
-use crate::link::site::include::{Include, Part};
+use crate::link::site::include::{Excerpt, SiteInclude};
 use crate::link::site::outline::{self, AltText, Anchors};
 use crate::link::site::pattern;
 use crate::link::verdict::SkipReason;
@@ -41,17 +41,17 @@ fn imports(text: &str) -> HashMap<&str, &str> {
 }
 
 /// Each use of a component that is a Markdown file. `locate` finds the file of an import's path.
-pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Include> {
+pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<SiteInclude> {
     let imports = imports(text);
     let mut includes = Vec::new();
     for component in COMPONENT.captures_iter(text) {
         if let Some(path) = imports.get(&component[1])
             && is_markdown(path.as_ref())
         {
-            includes.push(Include {
+            includes.push(SiteInclude {
                 range: component.get_match().range(),
                 file: locate(path),
-                part: Part::Whole,
+                part: Excerpt::Whole,
             });
         }
     }

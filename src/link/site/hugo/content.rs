@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::settings::{Mount, Settings};
+use super::settings::{HugoSettings, Mount};
 use crate::link::files::is_markdown;
 use crate::link::names::Names;
 use crate::link::site::config::{self, Value};
@@ -20,10 +20,10 @@ const OTHER_FORMATS: [&str; 8] = [
 const ADAPTER: &str = "_content.gotmpl";
 
 #[derive(Default)]
-pub(super) struct Content {
+pub(super) struct ContentTree {
     pub(super) routes: Routes,
     languages: HashMap<String, Language>,
-    places: HashMap<PathBuf, Place>,
+    places: HashMap<PathBuf, TreePlace>,
     /// The folders whose pages a template makes.
     adapters: Vec<String>,
 }
@@ -39,7 +39,7 @@ struct Language {
 
 /// Where a file stands in the content tree.
 #[derive(Clone)]
-struct Place {
+struct TreePlace {
     language: String,
     /// As a prefix for routes.
     folder: String,
@@ -48,8 +48,8 @@ struct Place {
     mount: PathBuf,
 }
 
-impl Place {
-    fn new(file: &SourceFile, mount: &Mount, settings: &Settings) -> Self {
+impl TreePlace {
+    fn new(file: &SourceFile, mount: &Mount, settings: &HugoSettings) -> Self {
         let mut stem = file.stem();
         let mut language = mount
             .language
@@ -86,7 +86,7 @@ impl Place {
 
 struct ContentFile {
     source: SourceFile,
-    place: Place,
+    place: TreePlace,
 }
 
 /// Another route of a page, which gives way to any page that has it as its own.
@@ -105,14 +105,14 @@ fn leaf_bundles(pages: &[ContentFile]) -> HashSet<&Path> {
         .collect()
 }
 
-impl Content {
-    pub(super) fn find(settings: &Settings) -> Self {
+impl ContentTree {
+    pub(super) fn find(settings: &HugoSettings) -> Self {
         let mut content = Self::default();
         let mut pages = Vec::new();
         let mut others = Vec::new();
         for mount in &settings.content {
             for file in routes::source_files(&mount.source) {
-                let place = Place::new(&file, mount, settings);
+                let place = TreePlace::new(&file, mount, settings);
                 let extension = file.name.rsplit('.').next().unwrap_or_default();
                 if file.name == ADAPTER {
                     content.adapters.push(place.folder.to_lowercase());
@@ -150,7 +150,7 @@ impl Content {
     }
 
     /// Returns the page's aliases.
-    fn add_page(&mut self, path: &Path, place: &Place, settings: &Settings) -> Vec<Alias> {
+    fn add_page(&mut self, path: &Path, place: &TreePlace, settings: &HugoSettings) -> Vec<Alias> {
         let front_matter = config::front_matter(path);
         let resource = if is_markdown(path) {
             Resource::Page(path.to_owned())
@@ -176,7 +176,7 @@ impl Content {
     }
 
     /// The home page and each top folder are built, with or without an `_index.md`.
-    fn add_lists(&mut self, pages: &[ContentFile], settings: &Settings) {
+    fn add_lists(&mut self, pages: &[ContentFile], settings: &HugoSettings) {
         for language in &settings.languages {
             self.add_path(language, "", Resource::Generated);
             if settings.languages.len() > 1 {
@@ -199,7 +199,7 @@ impl Content {
     }
 
     /// A bundle's files are served below its page, and others at their own path.
-    fn add_files(&mut self, files: &[ContentFile], pages: &[ContentFile], settings: &Settings) {
+    fn add_files(&mut self, files: &[ContentFile], pages: &[ContentFile], settings: &HugoSettings) {
         let mut bundles: HashMap<&Path, Vec<String>> = HashMap::new();
         for ContentFile {
             source: page,
@@ -274,7 +274,7 @@ impl Content {
     }
 
     pub(super) fn is_index(&self, document: &Path) -> bool {
-        self.places.get(document).is_some_and(Place::is_index)
+        self.places.get(document).is_some_and(TreePlace::is_index)
     }
 
     pub(super) fn has_adapter_for(&self, path: &str) -> bool {
@@ -357,7 +357,7 @@ fn content_path(written: &str) -> String {
 }
 
 /// Nothing, if a `permalinks` pattern decides the route.
-fn page_route(place: &Place, front_matter: &Value, settings: &Settings) -> Option<String> {
+fn page_route(place: &TreePlace, front_matter: &Value, settings: &HugoSettings) -> Option<String> {
     let prefix = settings.language_prefix(&place.language);
     if let Some(url) = front_matter.get("url").text().filter(|url| !url.is_empty()) {
         let route = if url.starts_with('/') {
@@ -395,7 +395,7 @@ fn page_route(place: &Place, front_matter: &Value, settings: &Settings) -> Optio
 }
 
 /// A path as Hugo writes it in a URL.
-fn urlized(path: &str, settings: &Settings) -> String {
+fn urlized(path: &str, settings: &HugoSettings) -> String {
     let mut route = String::new();
     for character in path.chars() {
         if character.is_whitespace() {

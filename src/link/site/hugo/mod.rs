@@ -18,15 +18,15 @@ pub(super) use reference::Reference;
 use super::config::ConfigError;
 use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Resource};
-use super::{Lookup, NotFound, Request, beside};
+use super::{Lookup, NotFound, SiteLink, beside};
 use crate::document::Document;
 use crate::document::slug::{Slugger, slug};
 use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::SkipReason;
 use crate::link::{Generator, Page};
 use crate::os::path::normalized;
-use content::Content;
-use settings::{Hook, Settings};
+use content::ContentTree;
+use settings::{Hook, HugoSettings};
 
 const GENERATED_FILES: [&str; 8] = [
     "404.html",
@@ -40,13 +40,13 @@ const GENERATED_FILES: [&str; 8] = [
 ];
 
 pub(super) struct Hugo {
-    settings: Settings,
-    content: OnceCell<Content>,
+    settings: HugoSettings,
+    content: OnceCell<ContentTree>,
 }
 
 impl Hugo {
     pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
-        let settings = Settings::load(folder, files)?;
+        let settings = HugoSettings::load(folder, files)?;
         Ok(settings.map(|settings| Self {
             settings,
             content: OnceCell::new(),
@@ -83,8 +83,9 @@ impl Hugo {
         found
     }
 
-    fn content(&self) -> &Content {
-        self.content.get_or_init(|| Content::find(&self.settings))
+    fn content(&self) -> &ContentTree {
+        self.content
+            .get_or_init(|| ContentTree::find(&self.settings))
     }
 
     pub(super) fn resolve_reference(&self, reference: &Reference, document: &Path) -> Lookup {
@@ -95,7 +96,7 @@ impl Hugo {
             .find_by_path(&reference.path, reference.language.as_deref(), document)
     }
 
-    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let hook = match request.link {
             link if link.is_html => Hook::None,
             link if link.is_image => self.settings.image_hook.max(self.settings.link_hook),
@@ -125,7 +126,7 @@ impl Hugo {
     }
 
     /// The file of the page's bundle, or of `assets/`, that a render hook would find.
-    fn hook_resource(&self, request: &Request, hook: Hook, files: &mut Files) -> Option<PathBuf> {
+    fn hook_resource(&self, request: &SiteLink, hook: Hook, files: &mut Files) -> Option<PathBuf> {
         let mut candidates = Vec::new();
         // A project's own hook may look in the section's bundle too.
         if !request.is_rooted() && (hook == Hook::Own || self.content().is_index(request.document))
@@ -144,7 +145,7 @@ impl Hugo {
             .find(|path| !is_markdown(path) && path.is_file() && files.has(path, request.document))
     }
 
-    fn follow(&self, request: &Request, files: &mut Files) -> Lookup {
+    fn follow(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let settings = &self.settings;
         let content = self.content();
         let from = if request.is_rooted() {

@@ -11,7 +11,7 @@ use crate::link::site::routes::{self, Base};
 use crate::link::verdict::SkipReason;
 use crate::os::path::normalized;
 
-pub(super) struct Settings {
+pub(super) struct HugoSettings {
     config: Value,
     pub(super) folder: PathBuf,
     pub(super) base: Base,
@@ -64,7 +64,7 @@ pub(super) enum Hook {
     Own,
 }
 
-impl Settings {
+impl HugoSettings {
     pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
         let Some(config) = read_config(folder, files)? else {
             return Ok(None);

@@ -13,7 +13,7 @@ pub(super) use snippets::{appendix, includes};
 
 use super::config::{self, ConfigError, SyntaxError, Value};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
-use super::{Lookup, NotFound, Request, beside, first_present, folder_setting};
+use super::{Lookup, NotFound, SiteLink, beside, first_present, folder_setting};
 use crate::document::{Markup, ReadOptions};
 use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::SkipReason;
@@ -71,7 +71,7 @@ impl MkDocs {
         self.has_extra("md_in_html")
     }
 
-    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let Some(file) = self.file_named_by(request) else {
             return self.follow(request, files);
         };
@@ -99,7 +99,7 @@ impl MkDocs {
     }
 
     /// The file below the root that a Markdown link would name. MkDocs leaves other links alone.
-    fn file_named_by(&self, request: &Request) -> Option<PathBuf> {
+    fn file_named_by(&self, request: &SiteLink) -> Option<PathBuf> {
         let absolute_links = self.config.at("validation.links.absolute_links").text();
         let absolute_links = absolute_links.or(self.config.at("validation.absolute_links").text());
         let file = if !request.is_rooted() {
@@ -112,7 +112,7 @@ impl MkDocs {
         (!request.link.is_html && file.starts_with(&self.root)).then_some(file)
     }
 
-    fn follow(&self, request: &Request, files: &mut Files) -> Lookup {
+    fn follow(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if self.config.get("use_directory_urls").is_computed() {
             return Err(SkipReason::ComputedSetting.into());
         }

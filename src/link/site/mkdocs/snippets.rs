@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::MkDocs;
 use crate::link::site::config::Value;
-use crate::link::site::include::{Include, Markers, Part};
+use crate::link::site::include::{Excerpt, Markers, SiteInclude};
 use crate::link::site::pattern;
 use crate::os::path::normalized;
 
@@ -31,7 +31,7 @@ pub(in crate::link::site) fn appendix(site: &MkDocs) -> String {
         .collect()
 }
 
-pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<Include> {
+pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<SiteInclude> {
     let mut includes = Vec::new();
     let Some(snippets) = site
         .extension("pymdownx.snippets")
@@ -59,7 +59,7 @@ pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<Include>
         if !argument.starts_with(';') {
             let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
             let file = snippet_file(site, path, snippets);
-            includes.push(Include {
+            includes.push(SiteInclude {
                 range,
                 file,
                 part: snippet_part(part),
@@ -79,7 +79,7 @@ fn snippet_file(site: &MkDocs, path: &str, snippets: &Value) -> PathBuf {
     found.unwrap_or_else(|| in_base(bases.first().unwrap_or(&".")))
 }
 
-fn snippet_part(text: &str) -> Part {
+fn snippet_part(text: &str) -> Excerpt {
     let (first, last) = text.split_once(':').unwrap_or((text, ""));
-    Part::lines(first, last).unwrap_or_else(|| Part::region(text, SECTION))
+    Excerpt::lines(first, last).unwrap_or_else(|| Excerpt::region(text, SECTION))
 }

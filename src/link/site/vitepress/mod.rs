@@ -10,11 +10,11 @@ use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
 use super::config::{ConfigError, Script};
-use super::include::{Include, Markers, Part};
+use super::include::{Excerpt, Markers, SiteInclude};
 use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use super::{
-    Lookup, NotFound, Request, beside, first_file, first_present, folder_setting, pattern,
+    Lookup, NotFound, SiteLink, beside, first_file, first_present, folder_setting, pattern,
 };
 use crate::document::Document;
 use crate::document::slug::Slugger;
@@ -93,7 +93,7 @@ impl VitePress {
         }))
     }
 
-    pub(super) fn resolve(&self, request: &Request, files: &mut Files) -> Lookup {
+    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if request.link.is_image && !request.is_rooted() {
             let image = vec![request.beside_document()];
             return first_file(image, request.document, files).map(Resource::File);
@@ -177,23 +177,23 @@ impl VitePress {
         pages
     }
 
-    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<Include> {
+    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
         if !text.contains("@include:") {
             return Vec::new();
         }
         let include = |found: Captures| {
             let part = match (found.get(2), found.get(3).zip(found.get(4))) {
-                (Some(name), _) => Some(Part::region(name.as_str(), REGION)),
-                (None, Some((first, last))) => Part::lines(first.as_str(), last.as_str()),
+                (Some(name), _) => Some(Excerpt::region(name.as_str(), REGION)),
+                (None, Some((first, last))) => Excerpt::lines(first.as_str(), last.as_str()),
                 (None, None) => None,
             };
-            Include {
+            SiteInclude {
                 range: found.get_match().range(),
                 file: match found[1].strip_prefix('@') {
                     Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
                     None => beside(file, &found[1]),
                 },
-                part: part.unwrap_or(Part::Whole),
+                part: part.unwrap_or(Excerpt::Whole),
             }
         };
         INCLUDE.captures_iter(text).map(include).collect()
