@@ -1,17 +1,56 @@
 //! The one checker: has each link judged by the rules of the run, and gathers the verdicts.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use globset::Glob;
+
+use super::choice::SiteChoice;
 use super::files::Files;
 use super::native::NativeJudge;
 use super::online;
-use super::text_runner::TextRunnerJudge;
-use super::verdict::{Cause, LinkVerdict, Ruling, SkipReason};
-use super::{CheckedLink, LinkOptions, LinkRules, Page, PageReport, UndefinedReference};
+use super::page::Page;
+use super::text_runner::{TextRunnerJudge, TextRunnerRules};
+use super::verdict::{Cause, LinkVerdict, LinkWarning, Ruling, SkipReason};
 use crate::document::Link;
 
-pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
+pub(crate) struct LinkOptions {
+    /// Where a leading slash starts on GitHub, and where the search for a site's config ends.
+    pub root: PathBuf,
+    /// The time limit for each external link. Without one, they are not fetched.
+    pub online: Option<Duration>,
+    pub rules: LinkRules,
+}
+
+/// How a link's text is turned into a file.
+#[derive(Clone)]
+pub(crate) enum LinkRules {
+    Native {
+        site: SiteChoice,
+        /// The targets to skip.
+        ignored: Vec<Glob>,
+    },
+    TextRunner(TextRunnerRules),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct PageReport {
+    /// Links that no setting would check, such as `mailto:`, are left out.
+    pub links: Vec<CheckedLink>,
+    pub warnings: Vec<LinkWarning>,
+}
+
+#[derive(Debug)]
+pub(crate) struct CheckedLink {
+    pub line: usize,
+    /// As it is written.
+    pub destination: String,
+    pub verdict: LinkVerdict,
+}
+
+/// One report for each page, in the same order.
+pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     let root = &options.root;
     let mut files = Files::default();
     for page in pages {
@@ -42,7 +81,7 @@ pub(super) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
             for page in pages {
                 let mut report = results.report(page, |link| judge.judge(link, &page.path));
                 let references = page.undefined_references.iter();
-                report.warnings = references.map(UndefinedReference::warning).collect();
+                report.warnings = references.map(LinkWarning::undefined).collect();
                 results.reports.push(report);
             }
         }

@@ -8,7 +8,6 @@ use super::names::Names;
 use super::verdict::Cause;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::document::{Markup, ReadOptions};
-
 use crate::os::text_file;
 
 #[derive(Default)]
@@ -49,7 +48,7 @@ impl Files {
         }
         match path.metadata() {
             Ok(_) => Ok(()),
-            Err(cause) => Err(unreadable(path, &cause)),
+            Err(cause) => Err(Cause::unreadable(path, cause)),
         }
     }
 
@@ -129,16 +128,9 @@ pub(super) fn is_html(path: &Path) -> bool {
 
 /// A file's text, without a byte order mark.
 pub(super) fn read_text(path: &Path) -> Result<String, Cause> {
-    let bytes =
-        text_file::read_regular(path, DOCUMENT_BYTES).map_err(|cause| unreadable(path, &cause))?;
+    let bytes = text_file::read_regular(path, DOCUMENT_BYTES)
+        .map_err(|cause| Cause::unreadable(path, cause))?;
     Ok(text_file::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
-}
-
-fn unreadable(path: &Path, cause: &std::io::Error) -> Cause {
-    Cause::Unreadable {
-        path: path.to_owned(),
-        cause: cause.to_string(),
-    }
 }
 
 fn read_anchors(path: &Path) -> Result<Names, Cause> {

@@ -7,11 +7,13 @@ use std::path::Path;
 
 use globset::{Glob, GlobMatcher};
 
+use super::choice::SiteChoice;
 use super::files::Files;
+use super::github;
+use super::page::Page;
 use super::site::{self, Sites};
 use super::target::{self, LocalTarget, Target};
 use super::verdict::{Cause, LinkWarning, Miss, Ruling, SkipReason, WarningKind};
-use super::{Page, SiteChoice, github};
 use crate::document::Link;
 
 pub(super) struct NativeJudge<'a> {
@@ -106,10 +108,10 @@ impl<'a> NativeJudge<'a> {
     /// Call this after the page's links have been judged, which is when configs are read.
     pub(super) fn warnings(&mut self, page: &Page) -> Vec<LinkWarning> {
         let mut warnings = Vec::new();
-        for reference in &page.undefined_references {
+        for reference @ (_, label) in &page.undefined_references {
             let site = self.sites.find(&page.path, &mut self.files);
-            if !site.is_some_and(|site| site.may_define(&reference.label, &page.path)) {
-                warnings.push(reference.warning());
+            if !site.is_some_and(|site| site.may_define(label, &page.path)) {
+                warnings.push(LinkWarning::undefined(reference));
             }
         }
         if !page.links.is_empty() {

@@ -3,10 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::Generator;
+use super::choice::Generator;
 use super::names::Names;
-use super::online::FetchError;
-use super::site::ConfigError;
 use crate::diagnostic::wording::from_here;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -152,7 +150,29 @@ pub(crate) enum Cause {
     Fetch(FetchError),
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum FetchError {
+    /// In the words of the HTTP library.
+    #[error("{0}")]
+    Request(String),
+    #[error("too many redirects")]
+    TooManyRedirects,
+    #[error("the server redirects, and does not say where to")]
+    NoLocation,
+    #[error("the server redirects to {0}, which is not HTTP")]
+    OtherScheme(String),
+    #[error("the value of `{0}` is not the URL of a proxy")]
+    BadProxy(String),
+}
+
 impl Cause {
+    pub(super) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::Unreadable {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
+    }
+
     pub(super) fn no_anchor(path: &Path, anchor: &str, anchors: &Names) -> Self {
         Self::NoAnchor {
             path: path.to_owned(),
@@ -215,17 +235,24 @@ pub(crate) struct LinkWarning {
     pub kind: WarningKind,
 }
 
+impl LinkWarning {
+    pub(super) fn undefined((line, label): &(usize, String)) -> Self {
+        let kind = WarningKind::UndefinedReference(label.clone());
+        Self { line: *line, kind }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum WarningKind {
     #[error("the link reference `[{0}]` is not defined")]
     UndefinedReference(String),
     #[error("{0}; that site's links are checked as on GitHub")]
-    Config(ConfigError),
+    Config(Cause),
     #[error("no {0} site holds any of the documents, so their links are checked as on GitHub")]
     NoSite(Generator),
 }
 
-pub(super) fn shown(path: &Path) -> String {
+fn shown(path: &Path) -> String {
     from_here(path).display().to_string()
 }
 

@@ -12,27 +12,13 @@ use ureq::{Agent, Body, Proxy};
 
 use super::proxy::Proxies;
 use crate::link::url::{self, Parts};
+use crate::link::verdict::FetchError;
 
 const REDIRECTS: usize = 10;
 const ACCEPT: &str = "text/html, */*;q=0.8";
 const SYSTEM_CERTIFICATES: &str = "/etc/ssl/certs";
 /// What a URL may not hold, besides the bytes that are not ASCII.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum FetchError {
-    /// In the words of the HTTP library.
-    #[error("{0}")]
-    Request(String),
-    #[error("too many redirects")]
-    TooManyRedirects,
-    #[error("the server redirects, and does not say where to")]
-    NoLocation,
-    #[error("the server redirects to {0}, which is not HTTP")]
-    OtherScheme(String),
-    #[error("the value of `{0}` is not the URL of a proxy")]
-    BadProxy(String),
-}
 
 /// The last answer of a chain of redirects.
 pub(super) struct Reply {

@@ -10,9 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::url::Parts;
+use super::verdict::FetchError;
 use crate::os::interrupt;
 use client::Client;
-pub(crate) use client::FetchError;
 
 const LONGEST_REQUEST: Duration = Duration::from_secs(10);
 const REQUESTS_AT_ONCE: usize = 8;

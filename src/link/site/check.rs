@@ -1,18 +1,18 @@
 //! Judges links on one site: the part that is the same for every generator.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::built::{self, BuiltPage};
 use super::gitignore::IgnoreFiles;
+use super::model::{Lookup, NotFound, Site, SiteLink};
 use super::routes::{Resource, markdown_files};
-use super::{Lookup, NotFound, Site, SiteLink, hugo, include, mkdocs, vitepress};
-use crate::document::{Link, content_start};
-use crate::link::Page;
+use crate::document::Link;
 use crate::link::files::{Files, read_text};
 use crate::link::github::{self, Capitals};
-use crate::link::names::Names;
+use crate::link::page::Page;
 use crate::link::target::LocalTarget;
 use crate::link::verdict::{Cause, Miss, SkipReason};
 
@@ -21,24 +21,15 @@ const INCLUDERS_TRIED: usize = 10;
 
 /// A site, and what has been worked out about its pages.
 pub(in crate::link) struct SiteChecker {
-    site: Site,
+    site: Box<dyn Site>,
     pages: RefCell<HashMap<PathBuf, Result<Rc<BuiltPage>, Cause>>>,
     /// For each included file, the pages that include it.
     includers: OnceCell<HashMap<PathBuf, Vec<PathBuf>>>,
     ignore_files: RefCell<IgnoreFiles>,
 }
 
-/// A page with its includes in place.
-struct BuiltPage {
-    anchors: Names,
-    /// Set if it may have more anchors.
-    doubt: Option<SkipReason>,
-    has_footnotes: bool,
-    undefined_references: HashSet<String>,
-}
-
 impl SiteChecker {
-    pub(super) fn new(site: Site, repository: &Path) -> Self {
+    pub(super) fn new(site: Box<dyn Site>, repository: &Path) -> Self {
         Self {
             site,
             pages: RefCell::default(),
@@ -47,8 +38,14 @@ impl SiteChecker {
         }
     }
 
+    /// The innermost content root that holds `document`.
     pub(super) fn root_of(&self, document: &Path) -> Option<&Path> {
-        self.site.root_of(document)
+        let holders = self
+            .site
+            .roots()
+            .into_iter()
+            .filter(|root| document.starts_with(root));
+        holders.max_by_key(|root| root.as_os_str().len())
     }
 
     /// The page as the generator reads it, where that gives other links than GitHub sees.
@@ -63,12 +60,8 @@ impl SiteChecker {
         document: &Path,
         files: &mut Files,
     ) -> Option<Result<(), Miss>> {
-        let Site::Hugo(site) = &self.site else {
-            return None;
-        };
-        let reference = hugo::Reference::parse(&link.destination)?;
-        let found = site.resolve_reference(&reference, document);
-        Some(self.check_found(found, reference.anchor.as_deref(), document, files))
+        let (found, anchor) = self.site.resolve_template(&link.destination, document)?;
+        Some(self.check_found(found, anchor.as_deref(), document, files))
     }
 
     pub(in crate::link) fn check(
@@ -78,11 +71,10 @@ impl SiteChecker {
         document: &Path,
         files: &mut Files,
     ) -> Result<(), Miss> {
-        if link.destination.is_empty() {
-            return match &self.site {
-                Site::MdBook(book) if book.is_summary(document) => Err(SkipReason::Draft.into()),
-                _ => Err(Cause::NoTarget.into()),
-            };
+        if link.destination.is_empty() && self.site.lists_drafts(document) {
+            return Err(SkipReason::Draft.into());
+        } else if link.destination.is_empty() {
+            return Err(Cause::NoTarget.into());
         }
         let anchor = target.anchor.as_deref();
         let path = target.path.to_string_lossy();
@@ -100,9 +92,7 @@ impl SiteChecker {
             self.check_found(found, anchor, document, files)
         };
         let result = check_from(document);
-        // Where an include is pasted in as text, its links start at the page that includes it.
-        let pastes = !matches!(self.site, Site::Docusaurus(_));
-        if pastes && matches!(result, Err(Miss::Dead(_))) {
+        if self.site.pastes_includes() && matches!(result, Err(Miss::Dead(_))) {
             let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
             if includers.any(|page| check_from(page).is_ok()) {
                 return Ok(());
@@ -113,17 +103,11 @@ impl SiteChecker {
 
     /// Whether a `[text][label]` that `document` does not define may be defined on the site.
     pub(in crate::link) fn may_define(&self, label: &str, document: &Path) -> bool {
-        if matches!(&self.site, Site::MkDocs(site) if site.has_automatic_references) {
-            return true;
-        }
-        let defines = |page: &Path| {
-            self.page(page).is_ok_and(|page| {
-                page.doubt == Some(SkipReason::UnreadInclude)
-                    || !page.undefined_references.contains(label)
-            })
-        };
+        let defines = |page: &Path| self.page(page).is_ok_and(|page| page.may_define(label));
         let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
-        defines(document) || includers.any(|page| defines(page))
+        self.site.has_automatic_references()
+            || defines(document)
+            || includers.any(|page| defines(page))
     }
 
     fn check_own_anchor(&self, anchor: Option<&str>, document: &Path) -> Result<(), Miss> {
@@ -176,54 +160,19 @@ impl SiteChecker {
     }
 
     fn check_anchor(&self, path: &Path, anchor: &str) -> Result<(), Miss> {
-        let page = self.page(path)?;
-        if page.anchors.contains(anchor) {
-            return Ok(());
-        }
-        // Version 2 slugs a link's fragment as it does a heading.
-        if matches!(self.site, Site::VitePress(_))
-            && page.anchors.contains(&vitepress::slug(anchor))
-        {
-            return Ok(());
-        }
-        if self.site.may_generate(anchor, page.has_footnotes) {
-            return Err(SkipReason::GeneratedAnchor.into());
-        }
-        Err(match page.doubt {
-            Some(reason) => Miss::Unknown(reason),
-            None => Miss::Dead(Cause::no_anchor(path, anchor, &page.anchors)),
-        })
+        self.page(path)?.check_anchor(path, anchor)
     }
 
     fn page(&self, path: &Path) -> Result<Rc<BuiltPage>, Cause> {
         let mut pages = self.pages.borrow_mut();
         let page = pages.entry(path.to_owned());
-        page.or_insert_with(|| self.build_page(path).map(Rc::new))
+        page.or_insert_with(|| BuiltPage::read(&*self.site, path).map(Rc::new))
             .clone()
-    }
-
-    fn build_page(&self, path: &Path) -> Result<BuiltPage, Cause> {
-        let source = read_text(path)?;
-        let mut text = format!("\n{}", &source[content_start(&source)..]);
-        if let Site::MkDocs(site) = &self.site {
-            text.push_str(&mkdocs::appendix(site));
-        }
-        let expansion = include::expand(&self.site, path, &text);
-        let document = self.site.parse(&expansion.text);
-        let anchors = self.site.anchors(&document, &expansion.text);
-        let unread = (!expansion.is_complete).then_some(SkipReason::UnreadInclude);
-        let references = document.undefined_references.into_iter();
-        Ok(BuiltPage {
-            anchors: anchors.names.into_iter().collect(),
-            doubt: unread.or(anchors.doubt),
-            has_footnotes: expansion.text.contains("[^"),
-            undefined_references: references.map(|(_, label)| label).collect(),
-        })
     }
 
     /// Whether the file is meant to be part of another page.
     fn is_fragment(&self, document: &Path) -> bool {
-        let root = self.site.root_of(document).unwrap_or(document);
+        let root = self.root_of(document).unwrap_or(document);
         let mut parts = document.strip_prefix(root).into_iter().flatten();
         let is_marked = parts.any(|part| {
             let name = part.to_string_lossy();
@@ -237,7 +186,13 @@ impl SiteChecker {
             let mut includers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
             for page in self.site.roots().into_iter().flat_map(markdown_files) {
                 let text = read_text(&page.path).unwrap_or_default();
-                for file in self.site.included_files(&page.path, &text) {
+                let includes = built::includes(&*self.site, &page.path, &text);
+                let named = self.site.named_files(&page.path, &text);
+                for file in includes
+                    .into_iter()
+                    .map(|include| include.file)
+                    .chain(named)
+                {
                     includers.entry(file).or_default().push(page.path.clone());
                 }
             }

@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{ConfigError, Site, SiteChecker};
+use super::check::SiteChecker;
+use super::model::Loaded;
+use super::{docusaurus, hugo, mdbook, mkdocs, vitepress};
+use crate::link::choice::{Generator, SiteChoice};
 use crate::link::files::Files;
-use crate::link::{Generator, SiteChoice};
+use crate::link::verdict::Cause;
 
 type Found = Rc<[Rc<SiteChecker>]>;
 
@@ -16,19 +19,14 @@ pub(in crate::link) struct Sites {
     generators: Vec<Generator>,
     in_folder: HashMap<PathBuf, Found>,
     in_subfolders: HashMap<PathBuf, Found>,
-    errors: Vec<ConfigError>,
+    errors: Vec<Cause>,
 }
 
 impl Sites {
     pub(in crate::link) fn new(repository: &Path, choice: SiteChoice) -> Self {
-        let generators = match choice {
-            SiteChoice::Auto => Generator::ALL.to_vec(),
-            SiteChoice::GitHub => Vec::new(),
-            SiteChoice::Only(generator) => vec![generator],
-        };
         Self {
             repository: repository.to_owned(),
-            generators,
+            generators: choice.generators().collect(),
             in_folder: HashMap::new(),
             in_subfolders: HashMap::new(),
             errors: Vec::new(),
@@ -61,7 +59,7 @@ impl Sites {
     }
 
     /// The configs that could not be read since the last call.
-    pub(in crate::link) fn take_errors(&mut self) -> Vec<ConfigError> {
+    pub(in crate::link) fn take_errors(&mut self) -> Vec<Cause> {
         std::mem::take(&mut self.errors)
     }
 
@@ -91,7 +89,7 @@ impl Sites {
         }
         let mut sites = Vec::new();
         for generator in &self.generators {
-            match Site::load(*generator, folder, files) {
+            match load(*generator, folder, files) {
                 Ok(Some(site)) => sites.push(Rc::new(SiteChecker::new(site, &self.repository))),
                 Ok(None) => {}
                 Err(error) => self.errors.push(error),
@@ -131,4 +129,21 @@ fn innermost(sites: &[Rc<SiteChecker>], document: &Path) -> Option<Rc<SiteChecke
     let depth = |site: &SiteChecker| Some(site.root_of(document)?.components().count());
     let holders = sites.iter().filter(|site| depth(site).is_some());
     holders.rev().max_by_key(|site| depth(site)).cloned()
+}
+
+/// The site whose config is in `folder`, if there is one.
+fn load(generator: Generator, folder: &Path, files: &mut Files) -> Loaded {
+    match generator {
+        Generator::MdBook => mdbook::load(folder, files),
+        Generator::MkDocs => mkdocs::load(folder, files),
+        Generator::Docusaurus => docusaurus::load(folder, files),
+        Generator::VitePress => vitepress::load(folder, files),
+        Generator::Hugo => hugo::load(folder, files),
+    }
+}
+
+/// Whether some generator may find other links in this text than GitHub does.
+pub(in crate::link) fn may_read_differently(text: &str) -> bool {
+    let signs = ["{{<", "{{%", "](){", "<Link", "href=", "src={"];
+    signs.iter().any(|sign| text.contains(sign)) || text.lines().any(mkdocs::opens_markdown)
 }

@@ -1,16 +1,9 @@
-//! Puts the text of included files into the page that includes them.
+//! An include in any generator's syntax, and the part of a file that it takes. Pure.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::Site;
 use crate::document::content_start;
-use crate::link::files::read_text;
-
-/// As deep as mdBook goes. It also ends a circle.
-const DEPTH: usize = 10;
-/// For one page, because files that each include the next twice grow exponentially.
-const INCLUDES: usize = 1000;
 
 pub(super) struct SiteInclude {
     /// Where it stands in the including text.
@@ -58,7 +51,7 @@ impl Excerpt {
         Self::Region { name, markers }
     }
 
-    fn select(&self, text: &str) -> Option<String> {
+    pub(super) fn select(&self, text: &str) -> Option<String> {
         let lines = text.split_inclusive('\n');
         match self {
             Self::Whole => Some(text[content_start(text)..].to_owned()),
@@ -83,65 +76,6 @@ fn name_after<'a>(marker: &str, line: &'a str) -> Option<&'a str> {
     let (_, rest) = line.split_once(marker)?;
     let word = rest.split_whitespace().next().unwrap_or_default();
     word.trim_end_matches("-->").split(']').next()
-}
-
-/// A page's text with its includes in place.
-pub(super) struct Expansion {
-    pub(super) text: String,
-    /// Whether every include could be read.
-    pub(super) is_complete: bool,
-}
-
-pub(super) fn expand(site: &Site, file: &Path, text: &str) -> Expansion {
-    let mut expander = Expander {
-        site,
-        includes_left: INCLUDES,
-        is_complete: true,
-    };
-    Expansion {
-        text: expander.expand(file, text, 0),
-        is_complete: expander.is_complete,
-    }
-}
-
-struct Expander<'a> {
-    site: &'a Site,
-    includes_left: usize,
-    is_complete: bool,
-}
-
-impl Expander<'_> {
-    fn expand(&mut self, file: &Path, text: &str, depth: usize) -> String {
-        let text = self.site.to_plain_markdown(text);
-        let mut result = String::new();
-        let mut copied = 0;
-        for include in self.site.includes(file, &text) {
-            let before = &text[copied..include.range.start];
-            result.push_str(before);
-            copied = include.range.end;
-            // What is included in a list or an admonition stays in it.
-            let indent = before
-                .rsplit('\n')
-                .next()
-                .filter(|start| start.trim().is_empty());
-            let line_start = format!("\n{}", indent.unwrap_or_default());
-            match self.read(&include, depth) {
-                Some(included) => result.push_str(&included.trim_end().replace('\n', &line_start)),
-                None => self.is_complete = false,
-            }
-        }
-        result.push_str(&text[copied..]);
-        result
-    }
-
-    fn read(&mut self, include: &SiteInclude, depth: usize) -> Option<String> {
-        if depth == DEPTH {
-            return None;
-        }
-        self.includes_left = self.includes_left.checked_sub(1)?;
-        let part = include.part.select(&read_text(&include.file).ok()?)?;
-        Some(self.expand(&include.file, &part, depth + 1))
-    }
 }
 
 #[cfg(test)]

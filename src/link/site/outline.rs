@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 use crate::document::slug::{attribute_id, split_braces};
 use crate::document::{Document, Edge, Node};
 use crate::link::verdict::SkipReason;
@@ -18,6 +18,10 @@ pub(super) struct Anchors {
     pub(super) names: Vec<String>,
     /// Set if the page may have more.
     pub(super) doubt: Option<SkipReason>,
+    /// How those start that the generator makes itself, for footnotes, tabs and lines of code.
+    pub(super) generated: &'static [&'static str],
+    /// What the generator makes of a link's anchor.
+    pub(super) respell: Option<fn(&str) -> String>,
 }
 
 impl Anchors {
@@ -28,7 +32,10 @@ impl Anchors {
             names.extend(node.attribute("id").map(str::to_owned));
             names.extend(node.attribute("name").map(str::to_owned));
         }
-        Self { names, doubt: None }
+        Self {
+            names,
+            ..Self::default()
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::config::Value;
-use crate::link::Generator;
+use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::names::Names;
 use crate::link::url::{self, Parts};

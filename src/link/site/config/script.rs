@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{ConfigError, NESTING, SyntaxError, Value};
+use super::value::{NESTING, SyntaxError, Value};
 use crate::link::files::read_text;
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
+use crate::link::verdict::Cause;
 
 static STRING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?s:'([^'\\\n]|\\.)*'|"([^"\\\n]|\\.)*")"#));
@@ -34,8 +35,8 @@ pub(in crate::link::site) struct Script {
 }
 
 impl Script {
-    pub(in crate::link::site) fn read(path: &Path) -> Result<Self, ConfigError> {
-        Self::parse(&read_text(path)?).map_err(|error| error.at(path))
+    pub(in crate::link::site) fn read(path: &Path) -> Result<Self, Cause> {
+        Self::parse(&read_text(path)?).map_err(|error| Cause::unreadable(path, error))
     }
 
     fn parse(mut text: &str) -> Result<Self, SyntaxError> {

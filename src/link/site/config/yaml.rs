@@ -9,7 +9,7 @@ use std::str::Chars;
 use yaml_rust2::parser::{Event, Parser, Tag};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::{NESTING, SyntaxError, Value};
+use super::value::{NESTING, SyntaxError, Value};
 
 /// Aliases of aliases grow exponentially.
 const REPEATED_VALUES: usize = 100_000;

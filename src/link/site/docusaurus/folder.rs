@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::link::files::{Files, is_markdown, read_text};
-use crate::link::site::config::{self, Script, Value};
+use crate::link::site::config::{self, Script, Value, first_present, folder_setting};
+use crate::link::site::pattern::pattern;
 use crate::link::site::routes::{self, Resource, Routes, SourceFile};
-use crate::link::site::{first_present, folder_setting, pattern};
 use crate::link::url::join_path;
 use crate::link::verdict::SkipReason;
 

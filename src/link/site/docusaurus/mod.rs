@@ -6,17 +6,19 @@
 mod folder;
 mod page;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use page::{anchors, to_plain_markdown};
-
-use super::config::{ConfigError, Script, Value};
+use super::config::{Script, Value, first_present};
 use super::include::SiteInclude;
+use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
+use super::outline::{self, Anchors};
 use super::routes::{self, Base, Resource, Routes};
-use super::{Lookup, NotFound, SiteLink, beside, first_file, first_present};
-use crate::link::Generator;
+use crate::document::{Document, Markup, ReadOptions};
+use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
+use crate::link::page::Page;
 use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
 use folder::DocsFolder;
@@ -31,7 +33,7 @@ const CONFIG_NAMES: [&str; 6] = [
 ];
 const CONFIG_KEYS: [&str; 3] = ["baseUrl", "presets", "themeConfig"];
 
-pub(super) struct Docusaurus {
+struct Docusaurus {
     folder: PathBuf,
     base: Base,
     docs: Vec<DocsFolder>,
@@ -42,60 +44,49 @@ pub(super) struct Docusaurus {
     pages: OnceCell<Routes>,
 }
 
-impl Docusaurus {
-    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
-        let Some(path) = first_present(folder, &CONFIG_NAMES, files) else {
-            return Ok(None);
-        };
-        let script = Script::read(&path)?;
-        let config = script.config(&CONFIG_KEYS);
-        let mut docs = Vec::new();
-        for options in docs_options(&script.whole, &config) {
-            docs.extend(DocsFolder::with_versions(
-                folder,
-                options,
-                config.get("trailingSlash"),
-                files,
-            ));
-        }
-        let mut static_names = config.get("staticDirectories").texts();
-        if static_names.is_empty() {
-            static_names.push("static");
-        }
-        let mut other_prefixes = vec!["blog", "search"];
-        other_prefixes.extend(config.at("i18n.locales").texts());
-        for value in script.whole.descendants() {
-            other_prefixes.extend(value.get("routeBasePath").text());
-        }
-        Ok(Some(Self {
-            folder: folder.to_owned(),
-            base: Base::of(config.get("baseUrl")),
-            docs,
-            static_folders: static_names
-                .iter()
-                .map(|name| normalized(&folder.join(name)))
-                .collect(),
-            other_prefixes: other_prefixes.into_iter().map(routes::as_prefix).collect(),
-            pages: OnceCell::new(),
-        }))
+pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
+    let Some(path) = first_present(folder, &CONFIG_NAMES, files) else {
+        return Ok(None);
+    };
+    let script = Script::read(&path)?;
+    let config = script.config(&CONFIG_KEYS);
+    let mut docs = Vec::new();
+    for options in docs_options(&script.whole, &config) {
+        docs.extend(DocsFolder::with_versions(
+            folder,
+            options,
+            config.get("trailingSlash"),
+            files,
+        ));
     }
+    let mut static_names = config.get("staticDirectories").texts();
+    if static_names.is_empty() {
+        static_names.push("static");
+    }
+    let mut other_prefixes = vec!["blog", "search"];
+    other_prefixes.extend(config.at("i18n.locales").texts());
+    for value in script.whole.descendants() {
+        other_prefixes.extend(value.get("routeBasePath").text());
+    }
+    Ok(Some(Box::new(Docusaurus {
+        folder: folder.to_owned(),
+        base: Base::of(config.get("baseUrl")),
+        docs,
+        static_folders: static_names
+            .iter()
+            .map(|name| normalized(&folder.join(name)))
+            .collect(),
+        other_prefixes: other_prefixes.into_iter().map(routes::as_prefix).collect(),
+        pages: OnceCell::new(),
+    })))
+}
 
-    pub(super) fn roots(&self) -> Vec<&Path> {
+impl Site for Docusaurus {
+    fn roots(&self) -> Vec<&Path> {
         self.docs.iter().map(|docs| docs.root.as_path()).collect()
     }
 
-    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
-        page::includes(text, |path| {
-            self.in_site(path).unwrap_or_else(|| beside(file, path))
-        })
-    }
-
-    /// The file that a path starting with `@site/` names.
-    fn in_site(&self, path: &str) -> Option<PathBuf> {
-        Some(normalized(&self.folder.join(path.strip_prefix("@site/")?)))
-    }
-
-    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
+    fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let holders = self
             .docs
             .iter()
@@ -122,6 +113,39 @@ impl Docusaurus {
             }
             Err(missing) => Err(missing),
         }
+    }
+
+    fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        page::includes(text, |path| {
+            self.in_site(path).unwrap_or_else(|| beside(file, path))
+        })
+    }
+
+    fn anchors(&self, document: &Document, text: &str) -> Anchors {
+        page::anchors(document, &outline::prose(text, document))
+    }
+
+    fn pastes_includes(&self) -> bool {
+        false
+    }
+
+    fn reread(&self, page: &Page) -> Option<Page> {
+        Some(page.with_document(&self.parse(&page.text)))
+    }
+
+    fn to_plain_markdown<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        page::to_plain_markdown(text).into()
+    }
+
+    fn parse(&self, text: &str) -> Document {
+        Markup::Mdx.read(text, &ReadOptions::default())
+    }
+}
+
+impl Docusaurus {
+    /// The file that a path starting with `@site/` names.
+    fn in_site(&self, path: &str) -> Option<PathBuf> {
+        Some(normalized(&self.folder.join(path.strip_prefix("@site/")?)))
     }
 
     fn find_document(&self, request: &SiteLink, docs: &DocsFolder, files: &mut Files) -> Lookup {

@@ -11,7 +11,7 @@ use crate::document::slug::{Slugger, slug};
 use crate::link::files::is_markdown;
 use crate::link::site::include::{Excerpt, SiteInclude};
 use crate::link::site::outline::{self, AltText, Anchors};
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
 use crate::link::verdict::SkipReason;
 
 static COMMENT_ID: LazyLock<Regex> =
@@ -23,7 +23,7 @@ static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^import ([^;'"]+?) from +['"]([^'"\n]+)['"]"#));
 static COMPONENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<([A-Z][0-9A-Za-z_]*)[^<>]*>?"));
 
-pub(in crate::link::site) fn to_plain_markdown(text: &str) -> String {
+pub(super) fn to_plain_markdown(text: &str) -> String {
     let unwrapped = MDX_FENCE.replace_all(text, "$1");
     COMMENT_ID.replace_all(&unwrapped, "$1{#$2}").into_owned()
 }
@@ -58,7 +58,7 @@ pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Site
     includes
 }
 
-pub(in crate::link::site) fn anchors(document: &Document, prose: &str) -> Anchors {
+pub(super) fn anchors(document: &Document, prose: &str) -> Anchors {
     let mut anchors = Anchors::of_html(document);
     let mut slugger = Slugger::default();
     for heading in outline::headings(document, AltText::Dropped, outline::unchanged) {

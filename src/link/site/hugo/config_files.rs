@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::link::files::{Files, read_text};
-use crate::link::site::config::{self, ConfigError, Value};
+use crate::link::site::config::{self, Value};
 use crate::link::site::routes::SourceFile;
+use crate::link::verdict::Cause;
 
 const FORMATS: [&str; 4] = ["toml", "yaml", "yml", "json"];
 /// The files of `config/_default` that hold one key each, and that concern links.
 const SPLIT_KEYS: [&str; 5] = ["languages", "markup", "module", "permalinks", "taxonomies"];
 
 /// The main config with the files of `config/_default` over it, if the folder is a Hugo site.
-pub(super) fn read_config(folder: &Path, files: &mut Files) -> Result<Option<Value>, ConfigError> {
+pub(super) fn read_config(folder: &Path, files: &mut Files) -> Result<Option<Value>, Cause> {
     let defaults = folder.join("config/_default");
     let mut main_files = Vec::from_iter(main_file(folder, files));
     if files.listing(folder).contains("config") {

@@ -8,8 +8,8 @@ use super::settings::{HugoSettings, Mount};
 use crate::link::files::is_markdown;
 use crate::link::names::Names;
 use crate::link::site::config::{self, Value};
+use crate::link::site::model::{Lookup, NotFound, beside};
 use crate::link::site::routes::{self, Resource, Routes, SourceFile};
-use crate::link::site::{Lookup, NotFound, beside};
 use crate::link::url::join_path;
 use crate::link::verdict::{Cause, SkipReason};
 

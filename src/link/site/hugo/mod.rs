@@ -10,22 +10,22 @@ mod reference;
 mod settings;
 mod shortcode;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use reference::Reference;
-
-use super::config::ConfigError;
+use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside};
 use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Resource};
-use super::{Lookup, NotFound, SiteLink, beside};
 use crate::document::Document;
 use crate::document::slug::{Slugger, slug};
+use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
+use crate::link::page::Page;
 use crate::link::verdict::SkipReason;
-use crate::link::{Generator, Page};
 use crate::os::path::normalized;
 use content::ContentTree;
+use reference::Reference;
 use settings::{Hook, HugoSettings};
 
 const GENERATED_FILES: [&str; 8] = [
@@ -39,21 +39,21 @@ const GENERATED_FILES: [&str; 8] = [
     "sitemap.xml",
 ];
 
-pub(super) struct Hugo {
+struct Hugo {
     settings: HugoSettings,
     content: OnceCell<ContentTree>,
 }
 
-impl Hugo {
-    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
-        let settings = HugoSettings::load(folder, files)?;
-        Ok(settings.map(|settings| Self {
-            settings,
-            content: OnceCell::new(),
-        }))
-    }
+pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
+    let Some(settings) = HugoSettings::load(folder, files)? else {
+        return Ok(None);
+    };
+    let content = OnceCell::new();
+    Ok(Some(Box::new(Hugo { settings, content })))
+}
 
-    pub(super) fn roots(&self) -> Vec<&Path> {
+impl Site for Hugo {
+    fn roots(&self) -> Vec<&Path> {
         self.settings
             .content
             .iter()
@@ -61,42 +61,7 @@ impl Hugo {
             .collect()
     }
 
-    pub(super) fn names_terms(&self) -> bool {
-        self.settings.parser().get("autoDefinitionTermID").is_true()
-    }
-
-    /// The Markdown files that the shortcodes in `file` name, which is how Hugo includes one.
-    pub(super) fn files_named_by_shortcodes(&self, file: &Path, text: &str) -> Vec<PathBuf> {
-        let mut folders = self.roots();
-        folders.push(&self.settings.folder);
-        let mut found = Vec::new();
-        for arguments in shortcode::foreign_arguments(text) {
-            for quoted in arguments.split('"').skip(1).step_by(2) {
-                let path = format!("{}.md", quoted.trim_end_matches(".md"));
-                let rooted = folders
-                    .iter()
-                    .map(|folder| normalized(&routes::path_in(folder, &path)));
-                let mut candidates = std::iter::once(beside(file, &path)).chain(rooted);
-                found.extend(candidates.find(|candidate| candidate.is_file()));
-            }
-        }
-        found
-    }
-
-    fn content(&self) -> &ContentTree {
-        self.content
-            .get_or_init(|| ContentTree::find(&self.settings))
-    }
-
-    pub(super) fn resolve_reference(&self, reference: &Reference, document: &Path) -> Lookup {
-        if reference.path.is_empty() {
-            return Ok(Resource::Page(document.to_owned()));
-        }
-        self.content()
-            .find_by_path(&reference.path, reference.language.as_deref(), document)
-    }
-
-    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
+    fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let hook = match request.link {
             link if link.is_html => Hook::None,
             link if link.is_image => self.settings.image_hook.max(self.settings.link_hook),
@@ -123,6 +88,109 @@ impl Hugo {
             (Err(_), missing) if is_markdown(request.path.as_ref()) => missing,
             (found, _) => found,
         }
+    }
+
+    /// `text` has its code too, because Hugo runs a shortcode wherever it stands.
+    fn anchors(&self, document: &Document, text: &str) -> Anchors {
+        let parser = self.settings.parser();
+        let mut anchors = Anchors::of_html(document);
+        let mut slugger = Slugger::default();
+        let typeset = if self.settings.has_typographer() {
+            outline::with_dashes
+        } else {
+            outline::unchanged
+        };
+        for heading in outline::headings(document, AltText::Kept, typeset) {
+            let is_list =
+                |list: &str| list.trim_start().starts_with(['#', '.']) || list.contains('=');
+            let title = match heading.braces() {
+                Some((_, list)) if is_list(list) => heading.title(),
+                _ => heading.text.trim(),
+            };
+            let id = heading.own_id().map_or_else(|| slug(title), str::to_owned);
+            anchors.names.push(slugger.unique(if id.is_empty() {
+                "heading".to_owned()
+            } else {
+                id
+            }));
+        }
+        if parser.at("attribute.block").is_true() {
+            anchors.names.extend(outline::block_ids(document));
+        }
+        if text.contains("[^") {
+            anchors.generated = &["fn:", "fnref:"];
+        }
+        let id_type = parser
+            .get("autoIDType")
+            .text()
+            .or(parser.get("autoHeadingIDType").text());
+        if id_type.is_some_and(|id_type| id_type != "github") {
+            anchors.doubt = Some(SkipReason::ComputedSetting);
+        } else if shortcode::foreign_arguments(text).next().is_some() {
+            anchors.doubt = Some(SkipReason::GeneratedAnchor);
+        }
+        anchors
+    }
+
+    /// The Markdown files that the shortcodes in `file` name, which is how Hugo includes one.
+    fn named_files(&self, file: &Path, text: &str) -> Vec<PathBuf> {
+        let mut folders = self.roots();
+        folders.push(&self.settings.folder);
+        let mut found = Vec::new();
+        for arguments in shortcode::foreign_arguments(text) {
+            for quoted in arguments.split('"').skip(1).step_by(2) {
+                let path = format!("{}.md", quoted.trim_end_matches(".md"));
+                let rooted = folders
+                    .iter()
+                    .map(|folder| normalized(&routes::path_in(folder, &path)));
+                let mut candidates = std::iter::once(beside(file, &path)).chain(rooted);
+                found.extend(candidates.find(|candidate| candidate.is_file()));
+            }
+        }
+        found
+    }
+
+    fn resolve_template(&self, written: &str, from: &Path) -> Option<(Lookup, Option<String>)> {
+        let Reference {
+            path,
+            language,
+            anchor,
+        } = Reference::parse(written)?;
+        if path.is_empty() {
+            return Some((Ok(Resource::Page(from.to_owned())), anchor));
+        }
+        Some((
+            self.content()
+                .find_by_path(&path, language.as_deref(), from),
+            anchor,
+        ))
+    }
+
+    fn to_plain_markdown<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.settings.parser().get("autoDefinitionTermID").is_true() {
+            outline::terms_as_headings(text).into()
+        } else {
+            text.into()
+        }
+    }
+
+    /// The page with the links of its references, and without those in highlighted code.
+    fn reread(&self, page: &Page) -> Option<Page> {
+        let mut page = reference::with_references(page).unwrap_or_else(|| page.clone());
+        let code = shortcode::code_lines(&page.text);
+        page.links.retain(|link| {
+            !code.contains(&link.line) || Reference::parse(&link.destination).is_some()
+        });
+        page.undefined_references
+            .retain(|(line, _)| !code.contains(line));
+        Some(page)
+    }
+}
+
+impl Hugo {
+    fn content(&self) -> &ContentTree {
+        self.content
+            .get_or_init(|| ContentTree::find(&self.settings))
     }
 
     /// The file of the page's bundle, or of `assets/`, that a render hook would find.
@@ -209,54 +277,4 @@ impl Hugo {
                 .any(|permalink| permalink.may_give(route))
             || self.content().has_adapter_for(route)
     }
-
-    /// `text` has its code too, because Hugo runs a shortcode wherever it stands.
-    pub(super) fn anchors(&self, document: &Document, text: &str) -> Anchors {
-        let parser = self.settings.parser();
-        let mut anchors = Anchors::of_html(document);
-        let mut slugger = Slugger::default();
-        let typeset = if self.settings.has_typographer() {
-            outline::with_dashes
-        } else {
-            outline::unchanged
-        };
-        for heading in outline::headings(document, AltText::Kept, typeset) {
-            let is_list =
-                |list: &str| list.trim_start().starts_with(['#', '.']) || list.contains('=');
-            let title = match heading.braces() {
-                Some((_, list)) if is_list(list) => heading.title(),
-                _ => heading.text.trim(),
-            };
-            let id = heading.own_id().map_or_else(|| slug(title), str::to_owned);
-            anchors.names.push(slugger.unique(if id.is_empty() {
-                "heading".to_owned()
-            } else {
-                id
-            }));
-        }
-        if parser.at("attribute.block").is_true() {
-            anchors.names.extend(outline::block_ids(document));
-        }
-        let id_type = parser
-            .get("autoIDType")
-            .text()
-            .or(parser.get("autoHeadingIDType").text());
-        if id_type.is_some_and(|id_type| id_type != "github") {
-            anchors.doubt = Some(SkipReason::ComputedSetting);
-        } else if shortcode::foreign_arguments(text).next().is_some() {
-            anchors.doubt = Some(SkipReason::GeneratedAnchor);
-        }
-        anchors
-    }
-}
-
-/// The page with the links of its references, and without those in highlighted code.
-pub(super) fn reread(page: &Page) -> Page {
-    let mut page = reference::with_references(page).unwrap_or_else(|| page.clone());
-    let code = shortcode::code_lines(&page.text);
-    page.links
-        .retain(|link| !code.contains(&link.line) || Reference::parse(&link.destination).is_some());
-    page.undefined_references
-        .retain(|reference| !code.contains(&reference.line));
-    page
 }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::document::{Link, Markup, ReadOptions, content_start};
-use crate::link::Page;
-use crate::link::site::pattern;
+use crate::link::page::Page;
+use crate::link::site::pattern::pattern;
 use crate::link::target::decoded;
 
 /// Stands for a shortcode while the page is parsed. The shortcode's number follows it.
@@ -20,15 +20,15 @@ static NUMBERED_STAND_IN: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!("{STAND_IN}([0-9]+)x")));
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(in crate::link::site) struct Reference {
+pub(super) struct Reference {
     pub(super) path: String,
     pub(super) language: Option<String>,
-    pub(in crate::link::site) anchor: Option<String>,
+    pub(super) anchor: Option<String>,
 }
 
 impl Reference {
     /// Reads a destination that is one shortcode, perhaps with an anchor or a query after it.
-    pub(in crate::link::site) fn parse(destination: &str) -> Option<Self> {
+    pub(super) fn parse(destination: &str) -> Option<Self> {
         let shortcode = SHORTCODE.captures(destination)?;
         let whole = shortcode.get_match();
         let after = destination[whole.end()..].trim_start_matches('/');

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use super::config_files::read_config;
 use super::permalink::{Permalink, permalinks};
 use crate::link::files::Files;
-use crate::link::site::config::{ConfigError, Value};
-use crate::link::site::folder_setting;
+use crate::link::site::config::{Value, folder_setting};
 use crate::link::site::routes::{self, Base};
-use crate::link::verdict::SkipReason;
+use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
 
 pub(super) struct HugoSettings {
@@ -65,7 +64,7 @@ pub(super) enum Hook {
 }
 
 impl HugoSettings {
-    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
+    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, Cause> {
         let Some(config) = read_config(folder, files)? else {
             return Ok(None);
         };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
 
 const OWN: [&str; 15] = [
     "comment",

@@ -1,77 +1,55 @@
 //! MkDocs: every page below `docs_dir`.
 //!
-//! This file reads the config and resolves links. `page` gives anchors, and `snippets` includes.
+//! This file resolves links. `settings` reads the config, `page` gives anchors, and `snippets`
+//! includes.
 
 mod page;
+mod settings;
 mod snippets;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use page::{anchors, opens_markdown, to_plain_markdown};
-pub(super) use snippets::{appendix, includes};
+pub(super) use page::opens_markdown;
 
-use super::config::{self, ConfigError, SyntaxError, Value};
+use super::config::{Value, first_present, folder_setting};
+use super::include::SiteInclude;
+use super::model::{Loaded, Lookup, NotFound, Site, SiteLink};
+use super::outline::{self, Anchors};
 use super::routes::{self, Base, Resource, Routes, SourceFile};
-use super::{Lookup, NotFound, SiteLink, beside, first_present, folder_setting};
-use crate::document::{Markup, ReadOptions};
+use crate::document::Document;
+use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
+use crate::link::page::Page;
 use crate::link::verdict::SkipReason;
-use crate::link::{Generator, Page};
 use crate::os::path::normalized;
+use settings::{has_extra, plugin, read_with_inherited};
 
-const INHERITED_CONFIGS: usize = 16;
-pub(super) struct MkDocs {
-    pub(super) root: PathBuf,
-    /// Whether a plugin gives `[text][name]` a target.
-    pub(super) has_automatic_references: bool,
+struct MkDocs {
+    root: PathBuf,
     folder: PathBuf,
     config: Value,
     base: Base,
     routes: OnceCell<Routes>,
 }
 
-impl MkDocs {
-    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
-        let Some(path) = first_present(folder, &["mkdocs.yml", "mkdocs.yaml"], files) else {
-            return Ok(None);
-        };
-        let config = read_with_inherited(&path, 0)?;
-        let has_plugin = |name| named(config.get("plugins"), name).is_some();
-        Ok(Some(Self {
-            root: folder_setting(folder, config.get("docs_dir"), "docs"),
-            has_automatic_references: has_plugin("autorefs") || has_plugin("mkdocstrings"),
-            folder: folder.to_owned(),
-            base: Base::of(config.get("site_url")),
-            config,
-            routes: OnceCell::new(),
-        }))
-    }
+pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
+    let Some(path) = first_present(folder, &["mkdocs.yml", "mkdocs.yaml"], files) else {
+        return Ok(None);
+    };
+    let config = read_with_inherited(&path, 0)?;
+    Ok(Some(Box::new(MkDocs {
+        root: folder_setting(folder, config.get("docs_dir"), "docs"),
+        folder: folder.to_owned(),
+        base: Base::of(config.get("site_url")),
+        config,
+        routes: OnceCell::new(),
+    })))
+}
 
-    fn plugin(&self, name: &str) -> Option<&Value> {
-        named(self.config.get("plugins"), name)
-    }
-
-    fn extension(&self, name: &str) -> Option<&Value> {
-        named(self.config.get("markdown_extensions"), name)
-    }
-
-    /// Whether an extension is on that `extra` includes.
-    fn has_extra(&self, name: &str) -> bool {
-        [name, "extra", "pymdownx.extra"]
-            .iter()
-            .any(|name| self.extension(name).is_some())
-    }
-
-    fn has_attribute_lists(&self) -> bool {
-        self.has_extra("attr_list")
-    }
-
-    fn has_markdown_in_html(&self) -> bool {
-        self.has_extra("md_in_html")
-    }
-
-    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
+impl Site for MkDocs {
+    fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         let Some(file) = self.file_named_by(request) else {
             return self.follow(request, files);
         };
@@ -98,6 +76,53 @@ impl MkDocs {
         }
     }
 
+    /// The page with the links inside `<div markdown>`, and without those that set an anchor.
+    fn reread(&self, page: &Page) -> Option<Page> {
+        let mut built = None;
+        if has_extra(&self.config, "md_in_html") && page.text.lines().any(opens_markdown) {
+            let text = page::without_markdown_openers(&page.text);
+            let document = self.parse(&text);
+            built = Some(page.with_document(&document));
+        }
+        if has_extra(&self.config, "attr_list") && page.text.contains("](){") {
+            let lines: Vec<&str> = page.text.lines().collect();
+            let built = built.get_or_insert_with(|| page.clone());
+            built.links.retain(|link| {
+                let line = lines.get(link.line.saturating_sub(1));
+                !(link.destination.is_empty() && line.is_some_and(|line| line.contains("](){")))
+            });
+        }
+        built
+    }
+
+    fn roots(&self) -> Vec<&Path> {
+        vec![&self.root]
+    }
+
+    fn anchors(&self, document: &Document, text: &str) -> Anchors {
+        page::anchors(&self.config, document, &outline::prose(text, document))
+    }
+
+    fn includes(&self, _file: &Path, text: &str) -> Vec<SiteInclude> {
+        snippets::includes(&self.config, &self.folder, text)
+    }
+
+    fn appendix(&self) -> String {
+        snippets::appendix(&self.config)
+    }
+
+    fn has_automatic_references(&self) -> bool {
+        ["autorefs", "mkdocstrings"]
+            .iter()
+            .any(|name| plugin(&self.config, name).is_some())
+    }
+
+    fn to_plain_markdown<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        page::to_plain_markdown(&self.config, text).into()
+    }
+}
+
+impl MkDocs {
     /// The file below the root that a Markdown link would name. MkDocs leaves other links alone.
     fn file_named_by(&self, request: &SiteLink) -> Option<PathBuf> {
         let absolute_links = self.config.at("validation.links.absolute_links").text();
@@ -146,11 +171,11 @@ impl MkDocs {
     }
 
     fn skip_if_generated(&self, route: &str) -> Result<(), SkipReason> {
-        let is_in_blog = self.plugin("blog").is_some_and(|blog| {
+        let is_in_blog = plugin(&self.config, "blog").is_some_and(|blog| {
             let folder = routes::as_prefix(blog.get("blog_dir").text().unwrap_or("blog"));
             routes::below(route, &folder).is_some()
         });
-        if !routes::is_asset(route) && (is_in_blog || self.plugin("gen-files").is_some()) {
+        if !routes::is_asset(route) && (is_in_blog || plugin(&self.config, "gen-files").is_some()) {
             return Err(SkipReason::GeneratedPage);
         }
         Ok(())
@@ -160,7 +185,7 @@ impl MkDocs {
     fn skip_if_translated(&self, page: &Path, files: &mut Files) -> Result<(), SkipReason> {
         let start = format!("{}.", SourceFile::new(page, &self.root).stem());
         let siblings = files.listing(&page.with_file_name(""));
-        if self.plugin("i18n").is_some() && siblings.starting_with(&start).is_some() {
+        if plugin(&self.config, "i18n").is_some() && siblings.starting_with(&start).is_some() {
             return Err(SkipReason::ComputedSetting);
         }
         Ok(())
@@ -186,9 +211,7 @@ impl MkDocs {
                 Resource::Page(page.path.clone()),
             );
         }
-        let redirects = self
-            .plugin("redirects")
-            .map(|plugin| plugin.get("redirect_maps"));
+        let redirects = plugin(&self.config, "redirects").map(|plugin| plugin.get("redirect_maps"));
         for (old, new) in redirects.map(Value::entries).unwrap_or_default() {
             // The anchor of a link is taken along to the new page.
             let new = self.root.join(new.text().unwrap_or_default());
@@ -204,54 +227,4 @@ impl MkDocs {
         }
         routes
     }
-
-    /// The page with the links inside `<div markdown>`, and without those that set an anchor.
-    pub(super) fn reread(&self, page: &Page) -> Option<Page> {
-        let mut built = None;
-        if self.has_markdown_in_html() && page.text.lines().any(opens_markdown) {
-            let text = page::without_markdown_openers(&page.text);
-            let document = Markup::Markdown.read(&text, &ReadOptions::default());
-            built = Some(page.with_document(&document));
-        }
-        if self.has_attribute_lists() && page.text.contains("](){") {
-            let lines: Vec<&str> = page.text.lines().collect();
-            let built = built.get_or_insert_with(|| page.clone());
-            built.links.retain(|link| {
-                let line = lines.get(link.line.saturating_sub(1));
-                !(link.destination.is_empty() && line.is_some_and(|line| line.contains("](){")))
-            });
-        }
-        built
-    }
-}
-
-fn read_with_inherited(path: &Path, depth: usize) -> Result<Value, ConfigError> {
-    if depth == INHERITED_CONFIGS {
-        return Err(SyntaxError::InheritsItself.at(path));
-    }
-    let own = config::read(path)?;
-    let Some(parent) = own.get("INHERIT").text() else {
-        return Ok(own);
-    };
-    let mut config = read_with_inherited(&beside(path, parent), depth + 1)?;
-    config.overlay(own);
-    Ok(config)
-}
-
-/// The options of a plugin or an extension. They are listed as names, or as maps by name.
-fn named<'a>(all: &'a Value, wanted: &str) -> Option<&'a Value> {
-    let is_wanted = |name: &str| {
-        name.trim_start_matches("markdown.extensions.")
-            .trim_start_matches("material/")
-            == wanted
-    };
-    for item in all.items().iter().chain([all]) {
-        if item.text().is_some_and(is_wanted) {
-            return Some(item);
-        }
-        if let Some((_, options)) = item.entries().iter().find(|(name, _)| is_wanted(name)) {
-            return Some(options);
-        }
-    }
-    None
 }

@@ -6,17 +6,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::MkDocs;
+use super::settings::{extension, has_extra};
 use crate::document::Document;
+use crate::link::site::config::Value;
 use crate::link::site::outline::{self, AltText, Anchors};
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
 use crate::link::verdict::SkipReason;
 
 static TIGHT_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(#{1,6})([^# \t\r\n])"));
 
-pub(in crate::link::site) fn anchors(site: &MkDocs, document: &Document, prose: &str) -> Anchors {
-    let has_lists = site.has_attribute_lists();
-    let has_emoji = site.extension("pymdownx.emoji").is_some();
+pub(super) fn anchors(config: &Value, document: &Document, prose: &str) -> Anchors {
+    let has_lists = has_extra(config, "attr_list");
+    let has_emoji = extension(config, "pymdownx.emoji").is_some();
     let typeset = if has_emoji {
         outline::without_emoji
     } else {
@@ -45,12 +46,13 @@ pub(in crate::link::site) fn anchors(site: &MkDocs, document: &Document, prose: 
     }
     let mut anchors = Anchors::of_html(document);
     anchors.names.extend(ids.taken);
-    anchors.doubt = doubt_about_anchors(site, prose);
+    anchors.generated = &["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
+    anchors.doubt = doubt_about_anchors(config, prose);
     anchors
 }
 
-fn doubt_about_anchors(site: &MkDocs, prose: &str) -> Option<SkipReason> {
-    let has_own_slugs = site.extension("toc").is_some_and(|toc| {
+fn doubt_about_anchors(config: &Value, prose: &str) -> Option<SkipReason> {
+    let has_own_slugs = extension(config, "toc").is_some_and(|toc| {
         let separator = toc.get("separator");
         toc.get("slugify").is_set() || separator.is_set() && separator.text() != Some("-")
     });
@@ -68,8 +70,8 @@ fn doubt_about_anchors(site: &MkDocs, prose: &str) -> Option<SkipReason> {
 
 /// Python-Markdown needs no space after the `#` of a heading, nor a blank line after
 /// `<div markdown>`.
-pub(in crate::link::site) fn to_plain_markdown(site: &MkDocs, text: &str) -> String {
-    let reads_inside_html = site.has_markdown_in_html();
+pub(super) fn to_plain_markdown(config: &Value, text: &str) -> String {
+    let reads_inside_html = has_extra(config, "md_in_html");
     let mut plain = String::new();
     for line in TIGHT_HEADING
         .replace_all(text, "$1 $2")

@@ -1,14 +1,14 @@
 //! The includes of the extension `pymdownx.snippets`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::MkDocs;
+use super::settings::extension;
 use crate::link::site::config::Value;
 use crate::link::site::include::{Excerpt, Markers, SiteInclude};
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
 use crate::os::path::normalized;
 
 const SECTION: Markers = Markers {
@@ -20,8 +20,8 @@ const SECTION: Markers = Markers {
 static SNIPPET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^-+8<-+(?:[ \t]+["'](.+)["'])?$"#));
 
 /// The includes that `auto_append` adds to every page.
-pub(in crate::link::site) fn appendix(site: &MkDocs) -> String {
-    let snippets = site.extension("pymdownx.snippets");
+pub(super) fn appendix(config: &Value) -> String {
+    let snippets = extension(config, "pymdownx.snippets");
     let paths = snippets
         .map(|snippets| snippets.get("auto_append").texts())
         .unwrap_or_default();
@@ -31,11 +31,9 @@ pub(in crate::link::site) fn appendix(site: &MkDocs) -> String {
         .collect()
 }
 
-pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<SiteInclude> {
+pub(super) fn includes(config: &Value, folder: &Path, text: &str) -> Vec<SiteInclude> {
     let mut includes = Vec::new();
-    let Some(snippets) = site
-        .extension("pymdownx.snippets")
-        .filter(|_| text.contains("8<"))
+    let Some(snippets) = extension(config, "pymdownx.snippets").filter(|_| text.contains("8<"))
     else {
         return includes;
     };
@@ -58,7 +56,7 @@ pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<SiteIncl
         // A semicolon turns an entry off.
         if !argument.starts_with(';') {
             let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
-            let file = snippet_file(site, path, snippets);
+            let file = snippet_file(folder, path, snippets);
             includes.push(SiteInclude {
                 range,
                 file,
@@ -69,9 +67,9 @@ pub(in crate::link::site) fn includes(site: &MkDocs, text: &str) -> Vec<SiteIncl
     includes
 }
 
-fn snippet_file(site: &MkDocs, path: &str, snippets: &Value) -> PathBuf {
+fn snippet_file(folder: &Path, path: &str, snippets: &Value) -> PathBuf {
     let bases = snippets.get("base_path").texts();
-    let in_base = |base: &str| normalized(&site.folder.join(base).join(path));
+    let in_base = |base: &str| normalized(&folder.join(base).join(path));
     let found = bases
         .iter()
         .map(|base| in_base(base))

@@ -9,16 +9,15 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
-use super::config::{ConfigError, Script};
+use super::config::{Script, first_present, folder_setting};
 use super::include::{Excerpt, Markers, SiteInclude};
+use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
 use super::outline::{self, AltText, Anchors};
+use super::pattern::pattern;
 use super::routes::{self, Base, Resource, Routes, SourceFile};
-use super::{
-    Lookup, NotFound, SiteLink, beside, first_file, first_present, folder_setting, pattern,
-};
 use crate::document::Document;
 use crate::document::slug::Slugger;
-use crate::link::Generator;
+use crate::link::choice::Generator;
 use crate::link::files::Files;
 use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
@@ -51,8 +50,8 @@ static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DYNAMIC_PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\]/]+\]"));
 
-pub(super) struct VitePress {
-    pub(super) root: PathBuf,
+struct VitePress {
+    root: PathBuf,
     base: Base,
     rewrites: Rewrites,
     /// Whether the config may give pages other routes than we work out.
@@ -68,32 +67,32 @@ struct Pages {
     dynamic: Vec<Regex>,
 }
 
-impl VitePress {
-    pub(super) fn load(folder: &Path, files: &mut Files) -> Result<Option<Self>, ConfigError> {
-        let Some(own_folder) = first_present(folder, &[".vitepress"], files) else {
-            return Ok(None);
-        };
-        let names = ["config.js", "config.ts", "config.mjs", "config.mts"];
-        let indexes = ["index.js", "index.ts", "index.mjs", "index.mts"];
-        let path = first_present(&own_folder, &names, files)
-            .or_else(|| first_present(&own_folder.join("config"), &indexes, files));
-        let Some(path) = path else {
-            return Ok(None);
-        };
-        let config = Script::read(&path)?.config(&CONFIG_KEYS);
-        let rewrites = Rewrites::of(config.get("rewrites"));
-        let anchor_options = config.at("markdown.anchor");
-        Ok(Some(Self {
-            root: folder_setting(folder, config.get("srcDir"), "."),
-            base: Base::of(config.get("base")),
-            has_unknown_routes: !rewrites.are_complete || config.get("srcDir").is_computed(),
-            rewrites,
-            has_own_slugs: anchor_options.has("slugify"),
-            pages: OnceCell::new(),
-        }))
-    }
+pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
+    let Some(own_folder) = first_present(folder, &[".vitepress"], files) else {
+        return Ok(None);
+    };
+    let names = ["config.js", "config.ts", "config.mjs", "config.mts"];
+    let indexes = ["index.js", "index.ts", "index.mjs", "index.mts"];
+    let path = first_present(&own_folder, &names, files)
+        .or_else(|| first_present(&own_folder.join("config"), &indexes, files));
+    let Some(path) = path else {
+        return Ok(None);
+    };
+    let config = Script::read(&path)?.config(&CONFIG_KEYS);
+    let rewrites = Rewrites::of(config.get("rewrites"));
+    let anchor_options = config.at("markdown.anchor");
+    Ok(Some(Box::new(VitePress {
+        root: folder_setting(folder, config.get("srcDir"), "."),
+        base: Base::of(config.get("base")),
+        has_unknown_routes: !rewrites.are_complete || config.get("srcDir").is_computed(),
+        rewrites,
+        has_own_slugs: anchor_options.has("slugify"),
+        pages: OnceCell::new(),
+    })))
+}
 
-    pub(super) fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
+impl Site for VitePress {
+    fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if request.link.is_image && !request.is_rooted() {
             let image = vec![request.beside_document()];
             return first_file(image, request.document, files).map(Resource::File);
@@ -143,6 +142,55 @@ impl VitePress {
         Err(NotFound::Missing { cause, sources })
     }
 
+    fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        if !text.contains("@include:") {
+            return Vec::new();
+        }
+        let include = |found: Captures| {
+            let part = match (found.get(2), found.get(3).zip(found.get(4))) {
+                (Some(name), _) => Some(Excerpt::region(name.as_str(), REGION)),
+                (None, Some((first, last))) => Excerpt::lines(first.as_str(), last.as_str()),
+                (None, None) => None,
+            };
+            SiteInclude {
+                range: found.get_match().range(),
+                file: match found[1].strip_prefix('@') {
+                    Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
+                    None => beside(file, &found[1]),
+                },
+                part: part.unwrap_or(Excerpt::Whole),
+            }
+        };
+        INCLUDE.captures_iter(text).map(include).collect()
+    }
+
+    fn anchors(&self, document: &Document, text: &str) -> Anchors {
+        let mut anchors = Anchors::of_html(document);
+        let mut slugger = Slugger::default();
+        for heading in outline::headings(document, AltText::Dropped, outline::without_emoji) {
+            let id = heading.own_id().map(str::to_owned);
+            anchors
+                .names
+                .push(slugger.unique(id.unwrap_or_else(|| slug(heading.title()))));
+        }
+        anchors.names.extend(outline::attribute_list_ids(document));
+        // Version 2 slugs a link's fragment as it does a heading.
+        anchors.respell = Some(slug);
+        let is_setup_script = |line: &str| line.starts_with("<script") && line.contains(" setup");
+        if self.has_own_slugs {
+            anchors.doubt = Some(SkipReason::ComputedSetting);
+        } else if outline::prose(text, document).lines().any(is_setup_script) {
+            anchors.doubt = Some(SkipReason::GeneratedAnchor);
+        }
+        anchors
+    }
+
+    fn roots(&self) -> Vec<&Path> {
+        vec![&self.root]
+    }
+}
+
+impl VitePress {
     fn not_found(&self, route: &str, routes: &Routes) -> Cause {
         let without_base = routes::below(route, self.base.prefix());
         match without_base.filter(|rest| routes.get(&page_route(rest)).is_some()) {
@@ -176,47 +224,6 @@ impl VitePress {
         }
         pages
     }
-
-    pub(super) fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
-        if !text.contains("@include:") {
-            return Vec::new();
-        }
-        let include = |found: Captures| {
-            let part = match (found.get(2), found.get(3).zip(found.get(4))) {
-                (Some(name), _) => Some(Excerpt::region(name.as_str(), REGION)),
-                (None, Some((first, last))) => Excerpt::lines(first.as_str(), last.as_str()),
-                (None, None) => None,
-            };
-            SiteInclude {
-                range: found.get_match().range(),
-                file: match found[1].strip_prefix('@') {
-                    Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
-                    None => beside(file, &found[1]),
-                },
-                part: part.unwrap_or(Excerpt::Whole),
-            }
-        };
-        INCLUDE.captures_iter(text).map(include).collect()
-    }
-
-    pub(super) fn anchors(&self, document: &Document, prose: &str) -> Anchors {
-        let mut anchors = Anchors::of_html(document);
-        let mut slugger = Slugger::default();
-        for heading in outline::headings(document, AltText::Dropped, outline::without_emoji) {
-            let id = heading.own_id().map(str::to_owned);
-            anchors
-                .names
-                .push(slugger.unique(id.unwrap_or_else(|| slug(heading.title()))));
-        }
-        anchors.names.extend(outline::attribute_list_ids(document));
-        let is_setup_script = |line: &str| line.starts_with("<script") && line.contains(" setup");
-        if self.has_own_slugs {
-            anchors.doubt = Some(SkipReason::ComputedSetting);
-        } else if prose.lines().any(is_setup_script) {
-            anchors.doubt = Some(SkipReason::GeneratedAnchor);
-        }
-        anchors
-    }
 }
 
 /// `a`, `a.md` and `a.html` are all `a.html`.
@@ -228,7 +235,7 @@ fn page_route(route: &str) -> String {
     format!("{}.html", bare.unwrap_or(route))
 }
 
-pub(super) fn slug(title: &str) -> String {
+fn slug(title: &str) -> String {
     let is_combining = |character: &char| ('\u{300}'..='\u{36f}').contains(character);
     let is_separator = |character: char| {
         character.is_whitespace() || character.is_ascii_punctuation() || "“”‘’".contains(character)

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::link::site::config::Value;
-use crate::link::site::pattern;
+use crate::link::site::pattern::pattern;
 
 /// A parameter of a rewrite: the slash before it, its name, its own pattern, and how it repeats.
 static PARAMETER: LazyLock<Regex> =
