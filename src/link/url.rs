@@ -1,5 +1,7 @@
 //! URLs, and the way a browser resolves one against another. Pure.
 
+use ureq::http::uri::{Authority, Uri};
+
 pub(super) fn scheme(url: &str) -> Option<&str> {
     let (scheme, _) = url.split_once(':')?;
     // Without the dot that the standard allows, `main.rs:12` stays a path.
@@ -16,39 +18,10 @@ pub(super) fn is_web(url: &str) -> bool {
     })
 }
 
-/// The parts of an absolute URL that has no anchor.
-pub(super) struct Parts<'a> {
-    pub(super) scheme: &'a str,
-    /// The user, host and port.
-    pub(super) authority: &'a str,
-    pub(super) path: &'a str,
-}
-
-impl<'a> Parts<'a> {
-    pub(super) fn of(url: &'a str) -> Self {
-        let address = url.split('?').next().unwrap_or_default();
-        let (scheme, rest) = address.split_once("//").unwrap_or(("", address));
-        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        Self {
-            scheme: scheme.trim_end_matches(':'),
-            authority,
-            path: if path.is_empty() { "/" } else { path },
-        }
-    }
-
-    pub(super) fn host_and_port(&self) -> &'a str {
-        self.authority.rsplit('@').next().unwrap_or_default()
-    }
-
-    /// In lower case, and without the brackets of an IPv6 address.
-    pub(super) fn host(&self) -> String {
-        let written = self.host_and_port();
-        let host = match written.strip_prefix('[') {
-            Some(rest) => rest.split(']').next(),
-            None => written.split(':').next(),
-        };
-        host.unwrap_or_default().to_ascii_lowercase()
-    }
+/// In lower case, and without the brackets of an IPv6 address.
+pub(super) fn host(url: &Uri) -> String {
+    let host = url.host().unwrap_or_default();
+    host.trim_matches(['[', ']']).to_ascii_lowercase()
 }
 
 pub(super) struct JoinedPath {
@@ -84,24 +57,20 @@ pub(super) fn join_path(from: &str, reference: &str) -> JoinedPath {
 }
 
 /// Where `reference` leads from the absolute URL `from`, without an anchor.
-pub(super) fn join(from: &str, reference: &str) -> String {
+pub(super) fn join(from: &Uri, reference: &str) -> String {
     let reference = reference.split('#').next().unwrap_or_default();
-    let parts = Parts::of(from);
-    if reference.is_empty() {
-        return from.to_owned();
+    let own_scheme = from.scheme_str().unwrap_or_default();
+    let authority = from.authority().map_or("", Authority::as_str);
+    match reference.split_at(reference.find('?').unwrap_or(reference.len())) {
+        ("", "") => from.to_string(),
+        _ if scheme(reference).is_some() => reference.to_owned(),
+        _ if reference.starts_with("//") => format!("{own_scheme}:{reference}"),
+        ("", query) => format!("{own_scheme}://{authority}{}{query}", from.path()),
+        (path, query) => {
+            let path = join_path(from.path(), path).path;
+            format!("{own_scheme}://{authority}{path}{query}")
+        }
     }
-    if scheme(reference).is_some() {
-        return reference.to_owned();
-    }
-    if reference.starts_with("//") {
-        return format!("{}:{reference}", parts.scheme);
-    }
-    let (path, query) = reference.split_at(reference.find('?').unwrap_or(reference.len()));
-    let path = match path {
-        "" => parts.path.to_owned(),
-        _ => join_path(parts.path, path).path,
-    };
-    format!("{}://{}{path}{query}", parts.scheme, parts.authority)
 }
 
 #[cfg(test)]
@@ -110,6 +79,7 @@ mod tests {
 
     #[test]
     fn references_resolve_as_in_a_browser() {
+        let from = Uri::from_static("http://h:1/a/b?q=/r");
         for (reference, expected) in [
             ("c", "http://h:1/a/c"),
             ("./c/", "http://h:1/a/c/"),
@@ -121,9 +91,9 @@ mod tests {
             ("//g/c", "http://g/c"),
             ("https://g", "https://g"),
         ] {
-            assert_eq!(join("http://h:1/a/b?q=/r", reference), expected);
+            assert_eq!(join(&from, reference), expected);
         }
-        assert_eq!(join("http://h", "c"), "http://h/c");
+        assert_eq!(join(&Uri::from_static("http://h"), "c"), "http://h/c");
     }
 
     #[test]
@@ -134,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_host_has_no_user_or_port() {
-        assert_eq!(Parts::of("http://me:pw@Host:80/a@b").host(), "host");
-        assert_eq!(Parts::of("http://[::1]:80?a").host(), "::1");
+        assert_eq!(host(&Uri::from_static("http://me:pw@Host:80/a@b")), "host");
+        assert_eq!(host(&Uri::from_static("http://[::1]:80?a")), "::1");
     }
 }

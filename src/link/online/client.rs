@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
-use ureq::http::{HeaderMap, Response};
+use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::proxy::Proxies;
-use crate::link::url::{self, Parts};
+use crate::link::url;
 use crate::link::verdict::FetchError;
 
 const REDIRECTS: usize = 10;
@@ -66,10 +66,10 @@ impl Client {
 
     pub(super) fn get(&self, url: &str) -> Result<Reply, FetchError> {
         let deadline = Instant::now() + self.timeout;
-        let mut url = percent_encode(url.as_bytes(), ESCAPED).to_string();
+        let mut url = parse(url)?;
         let mut cookies_by_host: HashMap<String, Cookies> = HashMap::new();
         for _ in 0..=REDIRECTS {
-            let cookies = cookies_by_host.entry(Parts::of(&url).host()).or_default();
+            let cookies = cookies_by_host.entry(url::host(&url)).or_default();
             let response = self.request(&url, cookies, deadline)?;
             let status = response.status().as_u16();
             let headers = response.headers();
@@ -83,17 +83,14 @@ impl Client {
             cookies.keep(headers);
             let location = headers.get("location").ok_or(FetchError::NoLocation)?;
             let location = percent_encode(location.as_bytes(), ESCAPED).to_string();
-            url = url::join(&url, &location);
-            if !url::is_web(&url) {
-                return Err(FetchError::OtherScheme(url));
-            }
+            url = parse(&url::join(&url, &location))?;
         }
         Err(FetchError::TooManyRedirects)
     }
 
     fn request(
         &self,
-        url: &str,
+        url: &Uri,
         cookies: &Cookies,
         deadline: Instant,
     ) -> Result<Response<Body>, FetchError> {
@@ -115,6 +112,14 @@ impl Client {
             .call()
             .map_err(|error| FetchError::Request(error.to_string()))
     }
+}
+
+pub(super) fn parse(url: &str) -> Result<Uri, FetchError> {
+    if !url::is_web(url) {
+        return Err(FetchError::OtherScheme(url.to_owned()));
+    }
+    let encoded = percent_encode(url.as_bytes(), ESCAPED).to_string();
+    Uri::try_from(encoded).map_err(|error| FetchError::Request(error.to_string()))
 }
 
 /// The cookies that one host has set, each as `name=value` under its name.

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::url::Parts;
+use super::url;
 use super::verdict::FetchError;
 use crate::os::interrupt;
 use client::Client;
@@ -41,10 +41,10 @@ pub(super) fn fetch_all(urls: &BTreeSet<&str>, timeout: Duration) -> HashMap<Str
     if urls.is_empty() {
         return HashMap::new();
     }
-    let mut hosts: HashMap<&str, Host> = HashMap::new();
+    let mut hosts: HashMap<_, Host> = HashMap::new();
     for url in urls {
-        let host = hosts.entry(Parts::of(url).host_and_port()).or_default();
-        host.urls.push(url);
+        let host = client::parse(url).map(|url| (url::host(&url), url.port_u16()));
+        hosts.entry(host.ok()).or_default().urls.push(url);
     }
     let mut lanes = Vec::new();
     for Host { urls, gate } in hosts.values() {

@@ -1,6 +1,8 @@
 //! Which proxy the environment names for a URL. Pure.
 
-use crate::link::url::Parts;
+use ureq::http::Uri;
+
+use crate::link::url;
 
 pub(super) struct Variable {
     pub(super) name: String,
@@ -41,11 +43,10 @@ impl Proxies {
         self.http.iter().chain(&self.https)
     }
 
-    pub(super) fn choose(&self, url: &str) -> Option<&Variable> {
-        let url = Parts::of(url);
-        if self.exceptions.iter().any(|entry| covers(entry, &url)) {
+    pub(super) fn choose(&self, url: &Uri) -> Option<&Variable> {
+        if self.exceptions.iter().any(|entry| covers(entry, url)) {
             None
-        } else if url.scheme.eq_ignore_ascii_case("https") {
+        } else if url.scheme_str() == Some("https") {
             self.https.as_ref()
         } else {
             self.http.as_ref()
@@ -54,13 +55,15 @@ impl Proxies {
 }
 
 /// An entry of `no_proxy` is `*`, a host with its port, or a domain with all below it.
-fn covers(entry: &str, url: &Parts) -> bool {
+fn covers(entry: &str, url: &Uri) -> bool {
     let domain = entry
         .trim_start_matches(['*', '.'])
         .trim_matches(['[', ']']);
-    let host = url.host();
+    let host = url::host(url);
     entry == "*"
-        || entry.eq_ignore_ascii_case(url.host_and_port())
+        || url
+            .port()
+            .is_some_and(|port| entry.replace(['[', ']'], "") == format!("{host}:{port}"))
         || host == domain
         || !domain.is_empty() && host.ends_with(&format!(".{domain}"))
 }
@@ -75,7 +78,7 @@ mod tests {
             let (_, value) = variables.iter().find(|(name, _)| *name == wanted)?;
             Some((*value).to_owned())
         });
-        proxies.choose(url).map(|variable| variable.name.clone())
+        Some(proxies.choose(&url.parse().unwrap())?.name.clone())
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::config::Value;
 use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::names::Names;
-use crate::link::url::{self, Parts};
+use crate::link::url;
 use crate::link::verdict::{Cause, SkipReason};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,10 +102,9 @@ impl Base {
             return Self::Unknown(SkipReason::ComputedSetting);
         }
         let text = setting.text().unwrap_or_default();
-        let path = if text.contains("//") {
-            Parts::of(text).path
-        } else {
-            text
+        let path = match text.split_once("//") {
+            Some((_, rest)) => rest.split_once('/').unwrap_or_default().1,
+            None => text,
         };
         Self::Known(as_prefix(&crate::link::target::decoded(path)))
     }
