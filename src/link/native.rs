@@ -1,6 +1,4 @@
 //! shimdoc's own rules: a local link must work on GitHub, or on the site that holds its document.
-//!
-//! GitHub is asked first, so a project whose links all work there has no site looked for.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -11,7 +9,7 @@ use super::choice::SiteChoice;
 use super::files::Files;
 use super::github;
 use super::page::Page;
-use super::site::{self, Sites};
+use super::site::Sites;
 use super::target::{self, LocalTarget, Target};
 use super::verdict::{Cause, LinkWarning, Miss, Ruling, SkipReason, WarningKind};
 use crate::document::Link;
@@ -37,8 +35,7 @@ impl<'a> NativeJudge<'a> {
 
     /// The page with the links that its site's generator sees in it.
     pub(super) fn as_built<'p>(&mut self, page: &'p Page) -> Cow<'p, Page> {
-        if site::may_read_differently(&page.text)
-            && let Some(site) = self.sites.find(&page.path, &mut self.files)
+        if let Some(site) = self.sites.find(&page.path, &mut self.files)
             && let Some(reread) = site.reread(page)
         {
             return Cow::Owned(reread);
@@ -113,9 +110,6 @@ impl<'a> NativeJudge<'a> {
             if !site.is_some_and(|site| site.may_define(label, &page.path)) {
                 warnings.push(LinkWarning::undefined(reference));
             }
-        }
-        if !page.links.is_empty() {
-            self.sites.read_configs_above(&page.path, &mut self.files);
         }
         for error in self.sites.take_errors() {
             warnings.push(LinkWarning {

@@ -49,15 +49,6 @@ impl Sites {
         None
     }
 
-    /// Reads the configs straight above `document`, to notice a broken one without a whole search.
-    pub(in crate::link) fn read_configs_above(&mut self, document: &Path, files: &mut Files) {
-        for folder in self.folders_above(document, files) {
-            if innermost(&self.in_folder(folder, files), document).is_some() {
-                break;
-            }
-        }
-    }
-
     /// The configs that could not be read since the last call.
     pub(in crate::link) fn take_errors(&mut self) -> Vec<Cause> {
         std::mem::take(&mut self.errors)
@@ -140,10 +131,4 @@ fn load(generator: Generator, folder: &Path, files: &mut Files) -> Loaded {
         Generator::VitePress => vitepress::load(folder, files),
         Generator::Hugo => hugo::load(folder, files),
     }
-}
-
-/// Whether some generator may find other links in this text than GitHub does.
-pub(in crate::link) fn may_read_differently(text: &str) -> bool {
-    let signs = ["{{<", "{{%", "](){", "<Link", "href=", "src={"];
-    signs.iter().any(|sign| text.contains(sign)) || text.lines().any(mkdocs::opens_markdown)
 }

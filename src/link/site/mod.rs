@@ -20,4 +20,4 @@ mod pattern;
 mod routes;
 mod vitepress;
 
-pub(super) use discover::{Sites, may_read_differently};
+pub(super) use discover::Sites;

@@ -130,7 +130,9 @@ impl Site for Docusaurus {
     }
 
     fn reread(&self, page: &Page) -> Option<Page> {
-        Some(page.with_document(&self.parse(&page.text)))
+        let signs = ["<Link", "href=", "src={"];
+        let has_components = signs.iter().any(|sign| page.text.contains(sign));
+        has_components.then(|| page.with_document(&self.parse(&page.text)))
     }
 
     fn to_plain_markdown<'a>(&self, text: &'a str) -> Cow<'a, str> {

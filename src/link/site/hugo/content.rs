@@ -111,21 +111,15 @@ impl ContentTree {
         let mut pages = Vec::new();
         let mut others = Vec::new();
         for mount in &settings.content {
-            for file in routes::source_files(&mount.source) {
-                let place = TreePlace::new(&file, mount, settings);
-                let extension = file.name.rsplit('.').next().unwrap_or_default();
-                if file.name == ADAPTER {
+            for source in routes::source_files(&mount.source) {
+                let place = TreePlace::new(&source, mount, settings);
+                let extension = source.name.rsplit('.').next().unwrap_or_default();
+                if source.name == ADAPTER {
                     content.adapters.push(place.folder.to_lowercase());
-                } else if is_markdown(&file.path) || OTHER_FORMATS.contains(&extension) {
-                    pages.push(ContentFile {
-                        source: file,
-                        place,
-                    });
+                } else if is_markdown(&source.path) || OTHER_FORMATS.contains(&extension) {
+                    pages.push(ContentFile { source, place });
                 } else {
-                    others.push(ContentFile {
-                        source: file,
-                        place,
-                    });
+                    others.push(ContentFile { source, place });
                 }
             }
         }

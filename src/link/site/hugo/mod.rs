@@ -176,6 +176,9 @@ impl Site for Hugo {
 
     /// The page with the links of its references, and without those in highlighted code.
     fn reread(&self, page: &Page) -> Option<Page> {
+        if !page.text.contains("{{") {
+            return None;
+        }
         let mut page = reference::with_references(page).unwrap_or_else(|| page.clone());
         let code = shortcode::code_lines(&page.text);
         page.links.retain(|link| {

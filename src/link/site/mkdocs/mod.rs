@@ -11,8 +11,6 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub(super) use page::opens_markdown;
-
 use super::config::{Value, first_present, folder_setting};
 use super::include::SiteInclude;
 use super::model::{Loaded, Lookup, NotFound, Site, SiteLink};
@@ -79,7 +77,7 @@ impl Site for MkDocs {
     /// The page with the links inside `<div markdown>`, and without those that set an anchor.
     fn reread(&self, page: &Page) -> Option<Page> {
         let mut built = None;
-        if has_extra(&self.config, "md_in_html") && page.text.lines().any(opens_markdown) {
+        if has_extra(&self.config, "md_in_html") && page.text.lines().any(page::opens_markdown) {
             let text = page::without_markdown_openers(&page.text);
             let document = self.parse(&text);
             built = Some(page.with_document(&document));

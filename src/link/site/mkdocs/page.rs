@@ -86,7 +86,7 @@ pub(super) fn to_plain_markdown(config: &Value, text: &str) -> String {
 }
 
 /// Whether the line is one tag with the attribute `markdown`.
-pub(in crate::link::site) fn opens_markdown(line: &str) -> bool {
+pub(super) fn opens_markdown(line: &str) -> bool {
     let tag = line.trim().strip_prefix('<');
     let Some(tag) = tag.and_then(|tag| tag.strip_suffix('>')) else {
         return false;
