@@ -79,23 +79,20 @@ fn a_signal_ends_the_wait_for_a_busy_server() {
 }
 
 #[test]
-fn one_host_gets_few_requests_at_once() {
+fn one_host_gets_four_requests_at_once() {
     let (now, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
     let seen = Arc::clone(&most);
     let server = Server::start(move |_, _| {
         seen.fetch_max(now.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+        wait_until("four are open", || seen.load(Ordering::SeqCst) >= 4);
+        // A fifth gets the time to arrive.
         std::thread::sleep(Duration::from_millis(20));
         now.fetch_sub(1, Ordering::SeqCst);
         "200 OK".into()
     });
-    let paths: Vec<_> = (0..30).map(|n| format!("/{n}")).collect();
-    linking_to(
-        &server,
-        &paths.iter().map(String::as_str).collect::<Vec<_>>(),
-    )
-    .run("links --online")
-    .passes();
-    assert!(most.load(Ordering::SeqCst) <= 4);
+    let paths = ["/a", "/b", "/c", "/d", "/e", "/f", "/g", "/h"];
+    linking_to(&server, &paths).run("links --online").passes();
+    assert_eq!(most.load(Ordering::SeqCst), 4);
 }
 
 #[test]
