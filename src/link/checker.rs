@@ -140,12 +140,10 @@ impl Results {
             let result = match answers.get(&external.url) {
                 // A signal came first.
                 None => continue,
-                Some(Ok(..400)) => Ok(()),
-                Some(answer) if only_404_fails && *answer != Ok(404) => {
+                Some(Err(miss)) if only_404_fails && *miss != Cause::Status(404).into() => {
                     Err(SkipReason::Unanswered.into())
                 }
-                Some(Ok(status)) => Err(Cause::Status(*status).into()),
-                Some(Err(error)) => Err(Cause::Fetch(error.clone()).into()),
+                Some(result) => result.clone(),
             };
             let link = &mut self.reports[external.page].links[external.link];
             link.verdict = LinkVerdict::new(result, external.is_image);

@@ -18,6 +18,10 @@ pub(super) fn is_web(url: &str) -> bool {
     })
 }
 
+pub(super) fn is_secure(url: &Uri) -> bool {
+    url.scheme_str() == Some("https")
+}
+
 /// In lower case, and without the brackets of an IPv6 address.
 pub(super) fn host(url: &Uri) -> String {
     let host = url.host().unwrap_or_default();

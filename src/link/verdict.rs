@@ -20,6 +20,13 @@ pub(crate) enum SkipReason {
     External,
     /// Text-Runner fails an external link only for a 404.
     Unanswered,
+    NoAnswer,
+    RateLimit,
+    Refused,
+    ProxyFailed,
+    /// With the variable that names it.
+    BadProxy(&'static str),
+    Unfetchable,
     Ignored,
     Excused,
     Template,
@@ -36,11 +43,17 @@ pub(crate) enum SkipReason {
 }
 
 impl SkipReason {
-    /// A few words that follow a count in the summary.
-    pub(crate) fn label(self) -> &'static str {
-        match self {
+    /// A few words that follow a count in the summary. No two reasons have the same.
+    pub(crate) fn label(self) -> String {
+        String::from(match self {
             Self::External => "external",
             Self::Unanswered => "without a clear answer",
+            Self::NoAnswer => "without an answer",
+            Self::Unfetchable => "that cannot be fetched",
+            Self::RateLimit => "under a rate limit",
+            Self::Refused => "refused to a robot",
+            Self::ProxyFailed => "that the proxy did not fetch",
+            Self::BadProxy(variable) => return format!("since `{variable}` names no HTTP proxy"),
             Self::Ignored => "by --ignore-link",
             Self::Excused => "by skip-links",
             Self::Template => "with a template expression",
@@ -54,7 +67,7 @@ impl SkipReason {
             Self::MissingTheme => "to a theme's file",
             Self::LinkHook => "left to a link hook",
             Self::Draft => "to a draft chapter",
-        }
+        })
     }
 }
 
@@ -63,6 +76,19 @@ impl fmt::Display for SkipReason {
         formatter.write_str(match self {
             Self::External => "an external link; --online would fetch it",
             Self::Unanswered => "it could not be fetched, but the answer was not 404",
+            Self::NoAnswer => "the server was not reached, dropped the connection or took too long",
+            Self::RateLimit => "the server is busy, or limits the rate of requests",
+            Self::Refused => "the server wants a login or a browser",
+            Self::ProxyFailed => "the proxy failed or refused, so the server's answer is unknown",
+            Self::BadProxy(variable) => {
+                return write!(
+                    formatter,
+                    "`{variable}` is not the URL of an HTTP or HTTPS proxy"
+                );
+            }
+            Self::Unfetchable => {
+                "it leads to another scheme than HTTP, or to a host that is not ASCII"
+            }
             Self::Ignored => "--ignore-link matches it",
             Self::Excused => "a skip-links directive covers it",
             Self::Template => "the target has a template expression",
@@ -157,12 +183,10 @@ pub(crate) enum FetchError {
     Request(String),
     #[error("too many redirects")]
     TooManyRedirects,
+    #[error("its port is not a number")]
+    BadPort,
     #[error("the server redirects, and does not say where to")]
     NoLocation,
-    #[error("the server redirects to {0}, which is not HTTP")]
-    OtherScheme(String),
-    #[error("the value of `{0}` is not the URL of a proxy")]
-    BadProxy(String),
 }
 
 impl Cause {
@@ -219,6 +243,12 @@ pub(super) enum Miss {
 impl From<Cause> for Miss {
     fn from(cause: Cause) -> Self {
         Self::Dead(cause)
+    }
+}
+
+impl From<FetchError> for Miss {
+    fn from(error: FetchError) -> Self {
+        Self::Dead(Cause::Fetch(error))
     }
 }
 

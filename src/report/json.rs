@@ -29,7 +29,7 @@ struct RunJson<'a> {
     left_output_unchecked: usize,
     duration_ms: u128,
     ok: bool,
-    skipped_links: BTreeMap<&'static str, usize>,
+    skipped_links: BTreeMap<String, usize>,
     hidden: Vec<Cow<'a, str>>,
     warnings: Vec<WarningJson<'a>>,
     errors: Vec<WarningJson<'a>>,

@@ -5,40 +5,45 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::unversioned::resolver::DefaultResolver;
 use ureq::{Agent, Body, Proxy};
 
-use super::proxy::Proxies;
+use super::answer::{self, Reply};
+use super::forward::Forwarder;
+use super::proxy::{Proxies, ProxyVariable};
 use crate::link::url;
-use crate::link::verdict::FetchError;
+use crate::link::verdict::{FetchError, Miss, SkipReason};
 
-const REDIRECTS: usize = 10;
+const REDIRECTS: usize = 20;
+/// The headers with which Cloudflare and AWS mark a test for a browser.
+const CHALLENGES: [&str; 2] = ["cf-mitigated", "x-amzn-waf-action"];
 const ACCEPT: &str = "text/html, */*;q=0.8";
 const SYSTEM_CERTIFICATES: &str = "/etc/ssl/certs";
 /// What a URL may not hold, besides the bytes that are not ASCII.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
-/// The last answer of a chain of redirects.
-pub(super) struct Reply {
-    pub(super) status: u16,
-    pub(super) retry_after: Option<Duration>,
-}
-
 pub(super) struct Client {
-    /// For a whole chain of redirects.
-    timeout: Duration,
     proxies: Proxies,
     direct: Agent,
-    /// By the variable that names the proxy.
-    proxied: HashMap<String, Agent>,
+    /// Nothing, if the proxy for that scheme cannot be used.
+    http: Option<Proxied>,
+    https: Option<Proxied>,
+}
+
+struct Proxied {
+    agent: Agent,
+    /// For a request that the proxy reads. The library signs a tunnel by itself.
+    authorization: Option<String>,
 }
 
 impl Client {
-    pub(super) fn new(timeout: Duration) -> Self {
+    pub(super) fn new() -> Self {
         let tls = tls_config();
-        let agent = |proxy: Option<Proxy>| -> Agent {
+        let config = |proxy: Option<Proxy>| {
             Agent::config_builder()
                 .tls_config(tls.clone())
                 .proxy(proxy)
@@ -47,25 +52,36 @@ impl Client {
                 .accept(ACCEPT)
                 .user_agent(concat!("shimdoc/", env!("CARGO_PKG_VERSION")))
                 .build()
-                .into()
         };
         let proxies = Proxies::read(|name| std::env::var(name).ok());
-        let mut proxied = HashMap::new();
-        for variable in proxies.all() {
-            if let Ok(proxy) = Proxy::new(&variable.value) {
-                proxied.insert(variable.name.clone(), agent(Some(proxy)));
+        let forwarding = |proxy: Proxy| {
+            let forwarder = Forwarder {
+                proxy: proxy.uri().clone(),
+                direct: config(None),
+            };
+            Proxied {
+                authorization: authorization(&proxy),
+                agent: Agent::with_parts(
+                    config(Some(proxy)),
+                    forwarder,
+                    DefaultResolver::default(),
+                ),
             }
-        }
+        };
+        let tunnelling = |proxy: Proxy| Proxied {
+            authorization: None,
+            agent: config(Some(proxy)).into(),
+        };
         Self {
-            timeout,
+            direct: config(None).into(),
+            http: proxies.http.as_ref().and_then(usable).map(forwarding),
+            https: proxies.https.as_ref().and_then(usable).map(tunnelling),
             proxies,
-            direct: agent(None),
-            proxied,
         }
     }
 
-    pub(super) fn get(&self, url: &str) -> Result<Reply, FetchError> {
-        let deadline = Instant::now() + self.timeout;
+    /// `deadline` is for the whole chain of redirects.
+    pub(super) fn get(&self, url: &str, deadline: Instant) -> Result<Reply, Miss> {
         let mut url = parse(url)?;
         let mut cookies_by_host: HashMap<String, Cookies> = HashMap::new();
         for _ in 0..=REDIRECTS {
@@ -74,10 +90,11 @@ impl Client {
             let status = response.status().as_u16();
             let headers = response.headers();
             if !matches!(status, 301..=303 | 307 | 308) {
-                let retry_after = retry_after(headers);
                 return Ok(Reply {
                     status,
-                    retry_after,
+                    retry_after: retry_after(headers),
+                    is_challenge: CHALLENGES.iter().any(|name| headers.contains_key(*name)),
+                    is_forwarded: !url::is_secure(&url) && self.proxies.choose(&url).is_some(),
                 });
             }
             cookies.keep(headers);
@@ -85,7 +102,7 @@ impl Client {
             let location = percent_encode(location.as_bytes(), ESCAPED).to_string();
             url = parse(&url::join(&url, &location))?;
         }
-        Err(FetchError::TooManyRedirects)
+        Err(FetchError::TooManyRedirects.into())
     }
 
     fn request(
@@ -93,33 +110,71 @@ impl Client {
         url: &Uri,
         cookies: &Cookies,
         deadline: Instant,
-    ) -> Result<Response<Body>, FetchError> {
-        let agent = match self.proxies.choose(url) {
-            None => &self.direct,
-            Some(variable) => self
-                .proxied
-                .get(&variable.name)
-                .ok_or_else(|| FetchError::BadProxy(variable.name.clone()))?,
-        };
-        let mut request = agent.get(url);
+    ) -> Result<Response<Body>, Miss> {
+        let variable = self.proxies.choose(url);
+        let mut request = self.direct.get(url);
+        if let Some(variable) = variable {
+            let proxied = if url::is_secure(url) {
+                &self.https
+            } else {
+                &self.http
+            };
+            let proxied = proxied
+                .as_ref()
+                .ok_or(SkipReason::BadProxy(variable.name))?;
+            request = proxied.agent.get(url);
+            if let Some(header) = &proxied.authorization {
+                request = request.header("proxy-authorization", header);
+            }
+        }
         if let Some(header) = cookies.header() {
             request = request.header("cookie", header);
         }
-        request
-            .config()
-            .timeout_global(Some(deadline.saturating_duration_since(Instant::now())))
-            .build()
-            .call()
-            .map_err(|error| FetchError::Request(error.to_string()))
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let request = request.config().timeout_global(Some(time_left)).build();
+        request.call().map_err(|error| match variable {
+            Some(_) => SkipReason::ProxyFailed.into(),
+            None => answer::judge_error(&error),
+        })
     }
 }
 
-pub(super) fn parse(url: &str) -> Result<Uri, FetchError> {
-    if !url::is_web(url) {
-        return Err(FetchError::OtherScheme(url.to_owned()));
-    }
+/// The library panics on a SOCKS proxy, and on some values that have no scheme.
+fn usable(variable: &ProxyVariable) -> Option<Proxy> {
+    let scheme = if variable.value.contains("://") {
+        ""
+    } else {
+        "http://"
+    };
+    let value = format!("{scheme}{}", variable.value);
+    Proxy::new(&value).ok().filter(|_| url::is_web(&value))
+}
+
+fn authorization(proxy: &Proxy) -> Option<String> {
+    let login = format!(
+        "{}:{}",
+        proxy.username()?,
+        proxy.password().unwrap_or_default()
+    );
+    Some(format!("Basic {}", BASE64_STANDARD.encode(login)))
+}
+
+pub(super) fn parse(url: &str) -> Result<Uri, Miss> {
     let encoded = percent_encode(url.as_bytes(), ESCAPED).to_string();
-    Uri::try_from(encoded).map_err(|error| FetchError::Request(error.to_string()))
+    let has_plain_host = url.split('/').nth(2).is_none_or(str::is_ascii);
+    match Uri::try_from(encoded) {
+        _ if !url::is_web(url) => Err(SkipReason::Unfetchable.into()),
+        Err(_) if !has_plain_host => Err(SkipReason::Unfetchable.into()),
+        Ok(parsed) if has_bad_port(&parsed) => Err(FetchError::BadPort.into()),
+        parsed => parsed.map_err(|error| FetchError::Request(error.to_string()).into()),
+    }
+}
+
+/// The library would take the scheme's own port in its place.
+fn has_bad_port(url: &Uri) -> bool {
+    let authority = url.authority().map_or("", |authority| authority.as_str());
+    let ends = [url.host().unwrap_or_default(), ":"];
+    url.port().is_none() && !ends.iter().any(|end| authority.ends_with(end))
 }
 
 /// The cookies that one host has set, each as `name=value` under its name.

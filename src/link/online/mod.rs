@@ -1,16 +1,19 @@
-//! Fetches external links, several at once and politely. `client` fetches one.
+//! Fetches external links, several at once and politely. `client` fetches one, and `answer` says
+//! what follows from it.
 
+mod answer;
 mod client;
+mod forward;
 mod proxy;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::url;
-use super::verdict::FetchError;
+use super::verdict::{Miss, SkipReason};
 use crate::os::interrupt;
 use client::Client;
 
@@ -19,21 +22,23 @@ const REQUESTS_AT_ONCE: usize = 8;
 const REQUESTS_TO_ONE_HOST: usize = 4;
 const RETRIES: u32 = 3;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const SHORT_WAIT: Duration = Duration::from_millis(250);
 
-/// The final status, or why there was none.
-pub(super) type Fetched = Result<u16, FetchError>;
+type Fetched = Result<(), Miss>;
 
 #[derive(Default)]
 struct Host<'a> {
     urls: Vec<&'a str>,
     /// Whoever is told to wait holds this, so that the other requests to the host wait too.
     gate: RwLock<()>,
+    /// Whether waiting was of no use once. Waiting for each of its URLs could take hours.
+    stays_busy: AtomicBool,
 }
 
 /// URLs of one host that are fetched one after the other.
 struct Lane<'a> {
     urls: &'a [&'a str],
-    gate: &'a RwLock<()>,
+    host: &'a Host<'a>,
 }
 
 /// After a signal, the remaining URLs get no answer.
@@ -47,15 +52,18 @@ pub(super) fn fetch_all(urls: &BTreeSet<&str>, timeout: Duration) -> HashMap<Str
         hosts.entry(host.ok()).or_default().urls.push(url);
     }
     let mut lanes = Vec::new();
-    for Host { urls, gate } in hosts.values() {
-        for urls in urls.chunks(urls.len().div_ceil(REQUESTS_TO_ONE_HOST)) {
-            lanes.push(Lane { urls, gate });
+    for host in hosts.values() {
+        for urls in host
+            .urls
+            .chunks(host.urls.len().div_ceil(REQUESTS_TO_ONE_HOST))
+        {
+            lanes.push(Lane { urls, host });
         }
     }
-    fetch_lanes(&lanes, &Client::new(timeout.min(LONGEST_REQUEST)))
+    fetch_lanes(&lanes, &Client::new(), timeout.min(LONGEST_REQUEST))
 }
 
-fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Fetched> {
+fn fetch_lanes(lanes: &[Lane], client: &Client, timeout: Duration) -> HashMap<String, Fetched> {
     let next_lane = AtomicUsize::new(0);
     let answers = Mutex::new(HashMap::new());
     let work = || {
@@ -64,7 +72,7 @@ fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Fetched> {
                 if interrupt::happened() {
                     return;
                 }
-                let answer = fetch_patiently(client, url, lane.gate);
+                let answer = fetch_patiently(client, url, lane.host, timeout);
                 let mut answers = answers.lock().unwrap_or_else(PoisonError::into_inner);
                 answers.insert((*url).to_owned(), answer);
             }
@@ -80,24 +88,44 @@ fn fetch_lanes(lanes: &[Lane], client: &Client) -> HashMap<String, Fetched> {
     answers.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Asks again while the server says that it is busy.
-fn fetch_patiently(client: &Client, url: &str, gate: &RwLock<()>) -> Fetched {
-    let mut attempt = 0;
+/// Asks again while the server says that it is busy, and once after a fault that may pass.
+fn fetch_patiently(client: &Client, url: &str, host: &Host, timeout: Duration) -> Fetched {
+    let mut waits = 0;
+    let mut is_second_try = false;
     loop {
-        drop(gate.read());
-        let reply = client.get(url)?;
-        let is_busy = reply.status == 429 || reply.status == 503 && reply.retry_after.is_some();
-        let wait = reply
-            .retry_after
-            .unwrap_or(Duration::from_secs(1 << attempt));
-        if !is_busy || attempt == RETRIES || wait > LONGEST_WAIT {
-            return Ok(reply.status);
+        drop(host.gate.read());
+        let deadline = Instant::now() + timeout;
+        let answer = client.get(url, deadline);
+        let may_pass = match &answer {
+            Ok(reply) if reply.is_busy() => {
+                let wait = reply.retry_after.unwrap_or(Duration::from_secs(1 << waits));
+                if waits == RETRIES {
+                    host.stays_busy.store(true, Ordering::SeqCst);
+                    return reply.judge();
+                }
+                let is_in_vain = host.stays_busy.load(Ordering::SeqCst) && !wait.is_zero();
+                if wait > LONGEST_WAIT || is_in_vain || !close_for(&host.gate, wait) {
+                    return Err(SkipReason::RateLimit.into());
+                }
+                waits += 1;
+                continue;
+            }
+            Ok(reply) => (500..600).contains(&reply.status),
+            Err(Miss::Unknown(SkipReason::NoAnswer | SkipReason::ProxyFailed)) => {
+                Instant::now() < deadline
+            }
+            Err(_) => false,
+        };
+        if !may_pass || is_second_try || !interrupt::pause(SHORT_WAIT) {
+            return answer?.judge();
         }
-        let since = Instant::now();
-        let _closed = gate.write();
-        if !interrupt::pause(wait.saturating_sub(since.elapsed())) {
-            return Ok(reply.status);
-        }
-        attempt += 1;
+        is_second_try = true;
     }
+}
+
+/// False, if a signal ended the wait.
+fn close_for(gate: &RwLock<()>, wait: Duration) -> bool {
+    let since = Instant::now();
+    let _closed = gate.write();
+    interrupt::pause(wait.saturating_sub(since.elapsed()))
 }

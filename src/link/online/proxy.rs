@@ -4,49 +4,43 @@ use ureq::http::Uri;
 
 use crate::link::url;
 
-pub(super) struct Variable {
-    pub(super) name: String,
+pub(super) struct ProxyVariable {
+    pub(super) name: &'static str,
     pub(super) value: String,
 }
 
 pub(super) struct Proxies {
-    http: Option<Variable>,
-    https: Option<Variable>,
+    pub(super) http: Option<ProxyVariable>,
+    pub(super) https: Option<ProxyVariable>,
     /// The entries of `no_proxy`, in lower case.
     exceptions: Vec<String>,
 }
 
 impl Proxies {
     pub(super) fn read(environment: impl Fn(&str) -> Option<String>) -> Self {
-        let in_either_case = |name: &str| {
-            [name.to_owned(), name.to_uppercase()]
-                .into_iter()
-                .find_map(|name| {
-                    let value = environment(&name)?.trim().to_owned();
-                    (!value.is_empty()).then_some(Variable { name, value })
-                })
+        let first_of = |names: &[&'static str]| {
+            names.iter().find_map(|&name| {
+                let value = environment(name)?.trim().to_owned();
+                (!value.is_empty()).then_some(ProxyVariable { name, value })
+            })
         };
         let mut exceptions = Vec::new();
-        if let Some(list) = in_either_case("no_proxy") {
+        if let Some(list) = first_of(&["no_proxy", "NO_PROXY"]) {
             for entry in list.value.split(',') {
                 exceptions.push(entry.trim().to_ascii_lowercase());
             }
         }
         Self {
-            http: in_either_case("http_proxy").or_else(|| in_either_case("all_proxy")),
-            https: in_either_case("https_proxy").or_else(|| in_either_case("all_proxy")),
+            http: first_of(&["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
+            https: first_of(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]),
             exceptions,
         }
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Variable> {
-        self.http.iter().chain(&self.https)
-    }
-
-    pub(super) fn choose(&self, url: &Uri) -> Option<&Variable> {
+    pub(super) fn choose(&self, url: &Uri) -> Option<&ProxyVariable> {
         if self.exceptions.iter().any(|entry| covers(entry, url)) {
             None
-        } else if url.scheme_str() == Some("https") {
+        } else if url::is_secure(url) {
             self.https.as_ref()
         } else {
             self.http.as_ref()
@@ -78,7 +72,7 @@ mod tests {
             let (_, value) = variables.iter().find(|(name, _)| *name == wanted)?;
             Some((*value).to_owned())
         });
-        Some(proxies.choose(&url.parse().unwrap())?.name.clone())
+        Some(proxies.choose(&url.parse().unwrap())?.name.to_owned())
     }
 
     #[test]
