@@ -132,7 +132,7 @@ pub(crate) struct Stray {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Link {
     pub line: usize,
     pub destination: String,

@@ -1,6 +1,7 @@
 //! Links, images and anchors.
 
 mod docusaurus;
+mod github;
 mod hugo;
 mod mdbook;
 mod mkdocs;

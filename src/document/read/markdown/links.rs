@@ -8,18 +8,24 @@ use crate::document::directive::Verb;
 use crate::document::model::{Item, Link};
 use crate::document::node::{Edge, Node, TagOrigin, element_length};
 
+const MEDIA: [&str; 5] = ["img", "source", "video", "audio", "track"];
+
 /// Gives the links, and drops the undefined references that a directive covers.
 pub(crate) fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
     let passages = excused_passages(builder);
     let mut links = Vec::new();
     for (index, node) in builder.nodes.iter().enumerate() {
-        if let Some(destination) = destination(node, dialect)
-            && !builder.math_links.contains(&index)
+        if builder.math_links.contains(&index) {
+            continue;
+        }
+        for destination in destination(node, dialect)
+            .into_iter()
+            .chain(media(node, dialect))
         {
             links.push(Link {
                 line: node.line,
                 destination: destination.trim().to_owned(),
-                is_image: node.tag == "img",
+                is_image: MEDIA.contains(&&*node.tag),
                 is_html: node.is_html(),
                 is_excused: is_in_any(&passages, index),
                 is_expression: node.is_html() && destination.starts_with('{'),
@@ -50,6 +56,34 @@ fn destination(node: &Node, dialect: Dialect) -> Option<&str> {
         tag if tag == "a" || is_component => href.filter(|href| !href.is_empty()),
         _ => None,
     }
+}
+
+/// The files of a picture, a video or a sound, but for the `src` of an `<img>`.
+fn media(node: &Node, dialect: Dialect) -> Vec<&str> {
+    let is_media = node.origin == TagOrigin::Html && MEDIA.contains(&&*node.tag);
+    if !is_media || dialect == Dialect::Literal {
+        return Vec::new();
+    }
+    let source = node.attribute("src").filter(|_| node.tag != "img");
+    let mut files = Vec::from_iter(source.into_iter().chain(node.attribute("poster")));
+    let mut rest = node.attribute("srcset").unwrap_or_default();
+    if rest.contains('{') {
+        files.push(std::mem::take(&mut rest));
+    }
+    // A comma ends a candidate only after a space, or at the end of its URL.
+    while let Some(start) = rest.find(|next: char| !next.is_whitespace() && next != ',') {
+        let candidate = &rest[start..];
+        let (url, after) = candidate
+            .split_once(char::is_whitespace)
+            .unwrap_or((candidate, ""));
+        files.push(url.trim_end_matches(','));
+        rest = if url.ends_with(',') {
+            after
+        } else {
+            after.split_once(',').unwrap_or_default().1
+        };
+    }
+    files
 }
 
 /// The nodes that `skip-links` directives cover, in order.

@@ -90,10 +90,7 @@ pub(super) fn with_references(page: &Page) -> Option<Page> {
             page.links.push(Link {
                 line: first_line + index,
                 destination: shortcode,
-                is_image: false,
-                is_html: false,
-                is_excused: false,
-                is_expression: false,
+                ..Link::default()
             });
         }
     }
