@@ -142,6 +142,8 @@ pub(crate) struct Link {
     pub is_excused: bool,
     /// Whether the destination is code in braces, as JSX and templates have it.
     pub is_expression: bool,
+    /// Whether a space in the destination keeps it from being a link in CommonMark.
+    pub has_bare_space: bool,
 }
 
 #[cfg(test)]

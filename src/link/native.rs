@@ -50,6 +50,9 @@ impl<'a> NativeJudge<'a> {
             Target::OtherScheme => Ruling::Unlisted,
             _ if link.is_excused => Ruling::skipped(SkipReason::Excused),
             _ if self.ignored.iter().any(is_ignored) => Ruling::skipped(SkipReason::Ignored),
+            _ if link.has_bare_space && !is_template => {
+                Ruling::Judged(Err(Cause::BareSpace.into()))
+            }
             Target::Web(_) if is_template => Ruling::skipped(SkipReason::Template),
             Target::Web(url) => Ruling::NeedsFetch(url),
             Target::Local(target) if is_template || link.is_expression => {

@@ -124,6 +124,8 @@ pub(crate) struct LinkError {
 pub(crate) enum Cause {
     #[error("it has no target")]
     NoTarget,
+    #[error("a space in the target makes it plain text; write `%20` for the space")]
+    BareSpace,
     #[error("it names no anchor")]
     EmptyAnchor,
     #[error("{} does not exist{}", shown(path), hint(similar.as_deref().map(shown)))]

@@ -12,12 +12,12 @@ use super::html::Html;
 use super::math::Formulas;
 use super::nodes::NodeBuilder;
 use super::source::Source;
-use super::{mkdocs, myst, unread};
+use super::{mkdocs, myst, prose_links, unread};
 use crate::diagnostic::limits::NESTING;
 use crate::document::directive::Verb;
 use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
-use crate::document::model::{Block, Item};
+use crate::document::model::{Block, Item, Link};
 use crate::document::node::{Edge, Node};
 use crate::document::read::near_miss;
 
@@ -46,6 +46,8 @@ struct Walker<'a> {
     formulas: Formulas,
     /// The index of each Markdown link's node, and the link's place in the text.
     links: Vec<(usize, Range<usize>)>,
+    /// The same for each link in prose, with the link.
+    prose_links: Vec<(usize, Range<usize>, Link)>,
     /// The places of code and HTML, in their order.
     dealt_with: Vec<Range<usize>>,
 }
@@ -76,6 +78,7 @@ pub(crate) fn read(source: &Source) -> NodeBuilder {
         open: Vec::new(),
         formulas: Formulas::default(),
         links: Vec::new(),
+        prose_links: Vec::new(),
         dealt_with: Vec::new(),
     };
     walker.walk(parser.into_offset_iter());
@@ -122,6 +125,12 @@ impl Walker<'_> {
                 self.builder.math_links.insert(*index);
             }
         }
+        for (index, span, mut link) in self.prose_links {
+            if !self.formulas.hold(&span) {
+                link.line = self.source.line(span.end - 1);
+                self.builder.prose_links.push((index, link));
+            }
+        }
         for Undefined { span, label } in undefined {
             if !self.formulas.hold(&span) {
                 self.builder
@@ -166,6 +175,14 @@ impl Walker<'_> {
 
     fn prose(&mut self, text: &str, range: Range<usize>) {
         self.builder.text(text, self.source.line(range.start));
+        // A link may reach over several pieces of prose.
+        let taken = self.prose_links.last().map_or(0, |(_, span, _)| span.end);
+        if self.source.dialect != Dialect::Literal {
+            let index = self.builder.nodes.len() - 1;
+            let found = prose_links::find(self.source.text(), range.start.max(taken)..range.end);
+            self.prose_links
+                .extend(found.into_iter().map(|(span, link)| (index, span, link)));
+        }
         self.formulas.read(self.source.text(), range);
     }
 

@@ -14,7 +14,22 @@ const MEDIA: [&str; 5] = ["img", "source", "video", "audio", "track"];
 pub(crate) fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> {
     let passages = excused_passages(builder);
     let mut links = Vec::new();
+    let mut in_prose = builder.prose_links.drain(..).peekable();
+    // The element that is open, if a URL in it stays text.
+    let mut shield: Option<&Node> = None;
     for (index, node) in builder.nodes.iter().enumerate() {
+        if node.edge == Edge::Close {
+            let ends_block = !node.is_html() && !node.is_inline();
+            shield = shield.filter(|open| open.tag != node.tag && !ends_block);
+        } else if node.edge == Edge::Open
+            && (node.tag == "code" || destination(node, dialect).is_some())
+        {
+            shield = shield.or(Some(node).filter(|node| node.is_inline()));
+        }
+        while let Some((_, link)) = in_prose.next_if(|(at, _)| *at == index) {
+            let is_excused = is_in_any(&passages, index);
+            links.extend(shield.is_none().then_some(Link { is_excused, ..link }));
+        }
         if builder.math_links.contains(&index) {
             continue;
         }
@@ -29,6 +44,7 @@ pub(crate) fn collect(builder: &mut NodeBuilder, dialect: Dialect) -> Vec<Link> 
                 is_html: node.is_html(),
                 is_excused: is_in_any(&passages, index),
                 is_expression: node.is_html() && destination.starts_with('{'),
+                has_bare_space: false,
             });
         }
     }

@@ -19,6 +19,7 @@ mod mkdocs;
 mod myst;
 mod nodes;
 mod outline;
+mod prose_links;
 mod source;
 #[cfg(test)]
 mod tests;

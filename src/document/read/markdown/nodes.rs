@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::document::error::DocumentError;
-use crate::document::model::Item;
+use crate::document::model::{Item, Link};
 use crate::document::node::{Edge, Node};
 
 /// A block or directive, and its place among the nodes.
@@ -21,6 +21,8 @@ pub(crate) struct NodeBuilder {
     pub lone_closers: HashSet<usize>,
     /// The indexes of the link nodes that are really part of a formula.
     pub math_links: HashSet<usize>,
+    /// The links in text nodes, each after the index of its node.
+    pub prose_links: Vec<(usize, Link)>,
     pub undefined_references: Vec<(usize, String)>,
     pub errors: Vec<(usize, DocumentError)>,
 }
