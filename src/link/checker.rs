@@ -52,7 +52,7 @@ pub(crate) struct CheckedLink {
 /// One report for each page, in the same order.
 pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     let root = &options.root;
-    let mut files = Files::default();
+    let mut files = Files::new(root);
     for page in pages {
         files.add_document(&page.path, &page.anchors);
     }

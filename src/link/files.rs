@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::names::Names;
+use super::repository::Repositories;
 use super::verdict::Cause;
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::document::{Markup, ReadOptions};
@@ -15,9 +16,58 @@ pub(super) struct Files {
     listings: HashMap<PathBuf, Rc<Names>>,
     anchors: HashMap<PathBuf, Result<Rc<Names>, Cause>>,
     line_counts: HashMap<PathBuf, usize>,
+    published: HashMap<(PathBuf, PathBuf), Result<(), Cause>>,
+    pub(super) repositories: Repositories,
 }
 
 impl Files {
+    pub(super) fn new(project: &Path) -> Self {
+        Self {
+            repositories: Repositories::new(project),
+            ..Self::default()
+        }
+    }
+
+    /// The top of the repository in which others read `document`. None has an ignored one.
+    pub(super) fn repository_of(&mut self, document: &Path) -> Option<PathBuf> {
+        let top = self.repositories.top(document)?;
+        (!self.repositories.ignores(document)).then_some(top)
+    }
+
+    /// Whether those who read `document` have `path` too, which exists on this disk.
+    pub(super) fn check_published(&mut self, path: &Path, document: &Path) -> Result<(), Cause> {
+        let Some(top) = self.repository_of(document) else {
+            return Ok(());
+        };
+        let result = self.published.entry((path.to_owned(), top));
+        let result = result.or_insert_with_key(|(_, top)| {
+            let real = Repositories::resolved(path, top).ok_or(Cause::LeavesRepository)?;
+            for path in [path, &real].into_iter().filter(|path| path != top) {
+                if path
+                    .strip_prefix(top)
+                    .is_ok_and(|inner| inner.iter().any(|name| name == ".git"))
+                {
+                    return Err(Cause::InGitFolder);
+                } else if self.repositories.ignores(path) {
+                    return Err(Cause::Ignored(path.to_owned()));
+                } else if !self.repositories.publishes(path) {
+                    return Err(Cause::EmptyFolder(path.to_owned()));
+                }
+            }
+            Ok(())
+        });
+        result.clone()
+    }
+
+    /// Whether a build step may write one of `sources`, which is why git would ignore it.
+    pub(super) fn may_be_written(&mut self, sources: &[PathBuf], document: &Path) -> bool {
+        // Where the document is ignored too, being ignored says nothing about one file.
+        !self.repositories.ignores(document)
+            && sources
+                .iter()
+                .any(|source| !source.exists() && self.repositories.ignores(source))
+    }
+
     /// Gives the anchors of a document that has been parsed already.
     pub(super) fn add_document(&mut self, path: &Path, anchors: &[String]) {
         let anchors = Rc::new(anchors.iter().cloned().collect());

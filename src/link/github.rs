@@ -4,12 +4,19 @@ use std::path::{Path, PathBuf};
 
 use super::files::{Files, is_html};
 use super::target::LocalTarget;
-use super::verdict::Cause;
+use super::verdict::{Cause, Miss, SkipReason};
 use crate::document::Link;
 use crate::os::path::normalized;
 
 /// GitHub puts this before every anchor, and takes links with or without it.
 const ANCHOR_PREFIX: &str = "user-content-";
+
+/// The pages that GitHub has below `/OWNER/REPOSITORY/`.
+const OWN_PAGES: &str = "actions activity archive attestations blame blob branches commit commits \
+    community compare contribute contributors deployments discussions edit files find fork forks \
+    generate graphs issues labels milestone milestones network new packages pkgs projects pull \
+    pulls pulse raw releases rules search security settings stargazers subscription tags tree \
+    upload watchers wiki workflows";
 
 /// Whether `#Install` finds the anchor `install`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +34,55 @@ pub(super) fn locate(path: &Path, document: &Path, root: &Path) -> PathBuf {
         Ok(rooted) => normalized(&root.join(rooted)),
         Err(_) => normalized(&document.with_file_name("").join(path)),
     }
+}
+
+/// As `check_link`, but nothing counts that lies on this disk alone.
+pub(super) fn check_for_reader(
+    link: &Link,
+    target: &LocalTarget,
+    document: &Path,
+    project: &Path,
+    files: &mut Files,
+) -> Result<(), Miss> {
+    let top = files.repository_of(document);
+    let root = top.as_deref().unwrap_or(project);
+    let inside = document.strip_prefix(root).unwrap_or(document);
+    let from_root = locate(&target.path, inside, "".as_ref());
+    let beyond = from_root.strip_prefix("../..");
+    if beyond.is_ok_and(is_own_page) || is_template(inside) && leads_from_issue(&target.path) {
+        return Err(SkipReason::GitHubPage.into());
+    }
+    if top.is_some() && from_root.starts_with("..") {
+        return Err(Cause::LeavesRepository.into());
+    }
+    let path = locate(&target.path, document, root);
+    if path != document && files.has(&path, document) {
+        files.check_published(&path, document)?;
+    }
+    let name = path.file_stem().unwrap_or_default();
+    let is_box = |anchor: &str| anchor == "readme" || anchor.ends_with("-ov-file");
+    // These name the boxes around a README on its folder's page.
+    if name.eq_ignore_ascii_case("README") && target.anchor.as_deref().is_some_and(is_box) {
+        return Ok(files.find(&path, document)?);
+    }
+    Ok(check_link(link, target, document, root, files)?)
+}
+
+/// A file's address is `/OWNER/REPOSITORY/blob/BRANCH/PATH`, so `path` starts two folders up.
+fn is_own_page(path: &Path) -> bool {
+    let first = path.iter().next();
+    first.is_none_or(|first| OWN_PAGES.split(' ').any(|page| first == page))
+}
+
+/// Whether the file, from the repository's root, becomes the text of an issue or a pull request.
+fn is_template(file: &Path) -> bool {
+    let path = file.to_string_lossy().to_lowercase();
+    path.contains("issue_template") || path.contains("pull_request_template")
+}
+
+/// That text is read at `/OWNER/REPOSITORY/pull/1`.
+fn leads_from_issue(path: &Path) -> bool {
+    path.strip_prefix("..").is_ok_and(is_own_page)
 }
 
 pub(super) fn check_link(

@@ -13,6 +13,7 @@ mod names;
 mod native;
 mod online;
 mod page;
+mod repository;
 mod site;
 mod target;
 mod text_runner;

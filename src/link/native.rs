@@ -47,13 +47,16 @@ impl<'a> NativeJudge<'a> {
         let is_template = target::is_template(&link.destination);
         let is_ignored = |glob: &GlobMatcher| glob.is_match(&link.destination);
         match Target::parse(&link.destination, link.is_image) {
-            Target::OtherScheme => Ruling::Unlisted,
+            Target::OtherScheme if !target::is_on_disk(&link.destination) => Ruling::Unlisted,
             _ if link.is_excused => Ruling::skipped(SkipReason::Excused),
             _ if self.ignored.iter().any(is_ignored) => Ruling::skipped(SkipReason::Ignored),
             _ if link.has_bare_space && !is_template => {
                 Ruling::Judged(Err(Cause::BareSpace.into()))
             }
-            Target::Web(_) if is_template => Ruling::skipped(SkipReason::Template),
+            Target::Web(_) | Target::OtherScheme if is_template => {
+                Ruling::skipped(SkipReason::Template)
+            }
+            Target::OtherScheme => Ruling::Judged(Err(Cause::OnDisk.into())),
             Target::Web(url) => Ruling::NeedsFetch(url),
             Target::Local(target) if is_template || link.is_expression => {
                 Ruling::Judged(self.check_template(link, &target, document))
@@ -87,18 +90,21 @@ impl<'a> NativeJudge<'a> {
         target: &LocalTarget,
         document: &Path,
     ) -> Result<(), Miss> {
-        let on_github = github::check_link(link, target, document, self.root, &mut self.files);
+        let on_github =
+            github::check_for_reader(link, target, document, self.root, &mut self.files);
         if self.choice == SiteChoice::Auto && on_github.is_ok() {
             return Ok(());
         }
         let Some(site) = self.sites.find(document, &mut self.files) else {
-            return on_github.map_err(Miss::Dead);
+            return on_github;
         };
         match (
             site.check(link, target, document, &mut self.files),
             on_github,
         ) {
-            (Err(Miss::Dead(on_site)), Err(on_github)) if self.choice == SiteChoice::Auto => {
+            (Err(Miss::Dead(on_site)), Err(Miss::Dead(on_github)))
+                if self.choice == SiteChoice::Auto =>
+            {
                 Err(more_helpful(on_site, on_github, target).into())
             }
             (on_site, _) => on_site,

@@ -39,7 +39,8 @@ impl Target {
         }
         let path = address.split('?').next().unwrap_or_default();
         let path: Vec<u8> = percent_decode_str(path).collect();
-        let anchor = decoded(anchor);
+        // What follows `:~:` is text for the browser to find.
+        let anchor = decoded(anchor.split(":~:").next().unwrap_or_default());
         // Browsers know `#` and `#top` by themselves. On an image, a fragment picks a theme or a
         // view.
         let is_anchor = !anchor.is_empty() && !anchor.eq_ignore_ascii_case("top") && !is_image;
@@ -52,6 +53,19 @@ impl Target {
 
 pub(super) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// Whether it is a `file:` URL, an editor's form of one, or a path with a drive's letter.
+pub(super) fn is_on_disk(destination: &str) -> bool {
+    let lower = destination.to_ascii_lowercase();
+    match url::scheme(&lower).map(|scheme| (scheme, &lower[scheme.len() + 1..])) {
+        Some(("file", _)) => true,
+        Some((letter, rest)) if letter.len() == 1 => {
+            rest.starts_with(['/', '\\']) || rest.starts_with("%5c")
+        }
+        Some((_, rest)) => rest.starts_with("//file/"),
+        None => false,
+    }
 }
 
 /// Whether a template engine would fill in part of the target.

@@ -30,6 +30,7 @@ pub(crate) enum SkipReason {
     Ignored,
     Excused,
     Template,
+    GitHubPage,
     OutsideSite,
     GeneratedPage,
     GeneratedAnchor,
@@ -57,6 +58,7 @@ impl SkipReason {
             Self::Ignored => "by --ignore-link",
             Self::Excused => "by skip-links",
             Self::Template => "with a template expression",
+            Self::GitHubPage => "to a page of GitHub's",
             Self::OutsideSite => "outside the site",
             Self::GeneratedPage => "to a generated page",
             Self::GeneratedAnchor => "to a generated anchor",
@@ -92,6 +94,7 @@ impl fmt::Display for SkipReason {
             Self::Ignored => "--ignore-link matches it",
             Self::Excused => "a skip-links directive covers it",
             Self::Template => "the target has a template expression",
+            Self::GitHubPage => "it leads to one of the repository's pages on GitHub",
             Self::OutsideSite => "it leads outside what the site builds from its documents",
             Self::GeneratedPage => "the site may generate that page when it is built",
             Self::GeneratedAnchor => "the site may generate that anchor when it is built",
@@ -126,6 +129,16 @@ pub(crate) enum Cause {
     NoTarget,
     #[error("a space in the target makes it plain text; write `%20` for the space")]
     BareSpace,
+    #[error("it leads out of the repository, to a place that a reader does not have")]
+    LeavesRepository,
+    #[error("it leads into .git, which a reader does not have")]
+    InGitFolder,
+    #[error("it names a place on one machine's disk; write the path from this document")]
+    OnDisk,
+    #[error("git ignores {}, so a reader does not have it", shown(.0))]
+    Ignored(PathBuf),
+    #[error("{} holds no file that git would keep, so a reader does not have it", shown(.0))]
+    EmptyFolder(PathBuf),
     #[error("it names no anchor")]
     EmptyAnchor,
     #[error("{} does not exist{}", shown(path), hint(similar.as_deref().map(shown)))]

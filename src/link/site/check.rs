@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::built::{self, BuiltPage};
-use super::gitignore::IgnoreFiles;
 use super::model::{Lookup, NotFound, Site, SiteLink};
 use super::routes::{Resource, markdown_files};
 use crate::document::Link;
@@ -25,16 +24,14 @@ pub(in crate::link) struct SiteChecker {
     pages: RefCell<HashMap<PathBuf, Result<Rc<BuiltPage>, Cause>>>,
     /// For each included file, the pages that include it.
     includers: OnceCell<HashMap<PathBuf, Vec<PathBuf>>>,
-    ignore_files: RefCell<IgnoreFiles>,
 }
 
 impl SiteChecker {
-    pub(super) fn new(site: Box<dyn Site>, repository: &Path) -> Self {
+    pub(super) fn new(site: Box<dyn Site>) -> Self {
         Self {
             site,
             pages: RefCell::default(),
             includers: OnceCell::new(),
-            ignore_files: RefCell::new(IgnoreFiles::new(repository)),
         }
     }
 
@@ -130,7 +127,7 @@ impl SiteChecker {
         match (found, anchor) {
             (Err(NotFound::Unknown(reason)), _) => Err(reason.into()),
             (Err(NotFound::Missing { cause, sources }), _) => {
-                if self.may_be_written(&sources, document) {
+                if files.may_be_written(&sources, document) {
                     Err(SkipReason::GitIgnored.into())
                 } else {
                     Err(cause.into())
@@ -147,16 +144,6 @@ impl SiteChecker {
                 files,
             )?),
         }
-    }
-
-    /// Whether a build step may write one of `sources`.
-    fn may_be_written(&self, sources: &[PathBuf], document: &Path) -> bool {
-        let mut ignore_files = self.ignore_files.borrow_mut();
-        // Where the document is ignored too, being ignored says nothing about one file.
-        !ignore_files.name(document)
-            && sources
-                .iter()
-                .any(|source| ignore_files.name(source) && !source.exists())
     }
 
     fn check_anchor(&self, path: &Path, anchor: &str) -> Result<(), Miss> {

@@ -81,7 +81,7 @@ impl Sites {
         let mut sites = Vec::new();
         for generator in &self.generators {
             match load(*generator, folder, files) {
-                Ok(Some(site)) => sites.push(Rc::new(SiteChecker::new(site, &self.repository))),
+                Ok(Some(site)) => sites.push(Rc::new(SiteChecker::new(site))),
                 Ok(None) => {}
                 Err(error) => self.errors.push(error),
             }

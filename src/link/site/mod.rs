@@ -9,7 +9,6 @@ mod check;
 mod config;
 mod discover;
 mod docusaurus;
-mod gitignore;
 mod hugo;
 mod include;
 mod mdbook;

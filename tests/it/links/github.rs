@@ -1,6 +1,7 @@
 //! Links as a reader meets them on GitHub.
 
 use super::{Page, repository};
+use crate::harness::{Project, needs};
 
 #[test]
 fn the_files_of_pictures_and_videos_are_checked() {
@@ -65,4 +66,83 @@ fn a_target_with_a_bare_space_fails_and_prose_is_left_alone() {
         ])
         .fails_with("broken image: a space", "![a](shot (1).png)")
         .skips("template", &["{{ site.base }}/a"]);
+}
+
+#[test]
+fn what_lies_on_this_disk_alone_does_not_count() {
+    let project = repository(&[
+        ("beside.md", ""),
+        ("clone/.git/HEAD", ""),
+        ("clone/.git/info/exclude", "mine.md\n"),
+        ("clone/.gitignore", "out/\n*.log\n!keep.*\n"),
+        ("clone/out/keep.md", ""),
+        ("clone/logs/a.log", ""),
+        ("clone/keep.log", ""),
+        ("clone/mine.md", ""),
+    ]);
+    project
+        .bash("cd clone; ln -s ../beside.md away.md; ln -s out built; ln -s keep.log near")
+        .passes();
+    Page::new(&project, "clone/doc.md")
+        .passes(&["keep.log", "/keep.log", "near", "./", "/"])
+        .fails_with("out of the repository", "../beside.md")
+        .fails(&["../clone/keep.log", "/../beside.md", "away.md", ".."])
+        .fails_with("git ignores clone/out/keep.md", "out/keep.md")
+        .fails(&["out/", "built/keep.md", "mine.md", "![a](logs/a.log)"])
+        .fails_with("holds no file", "logs")
+        .fails_with("into .git", ".git/HEAD")
+        .fails_with("one machine's disk", "FILE:///home/a.md")
+        .fails(&[
+            r"C:\docs\a.md",
+            "d:/a.md",
+            "vscode://file/home/a.md",
+            "~/a.md",
+        ]);
+    Page::new(&project, "clone/out/notes.md").passes(&["keep.md", "../../beside.md"]);
+}
+
+#[test]
+fn a_tracked_file_counts_whatever_an_ignore_file_says() {
+    needs!("git");
+    let project = Project::new()
+        .file(".gitignore", "out\n")
+        .file("out/a.md", "")
+        .file("out/b.md", "");
+    project.bash("git init -q && git add -f out/a.md").passes();
+    Page::new(&project, "doc.md")
+        .passes(&["out/a.md", "out"])
+        .fails(&["out/b.md"]);
+}
+
+#[test]
+fn githubs_own_pages_are_two_folders_above_the_root() {
+    let project = repository(&[("LICENSE", "")]);
+    Page::new(&project, "docs/a.md")
+        .skips(
+            "on GitHub",
+            &["../../../wiki/Home#a", "/../../pulls?q=a", "../../../"],
+        )
+        .fails(&["../../wiki", "../../../wikki", "../../../../issues"]);
+    Page::new(&project, ".github/PULL_REQUEST_TEMPLATE.md")
+        .skips("on GitHub", &["../blob/main/LICENSE"])
+        .fails(&["../LICENCE"]);
+}
+
+#[test]
+fn anchors_that_github_or_the_browser_knows_pass() {
+    let project = repository(&[("b.md", "# B\n"), ("sub/readme.md", "")]);
+    Page::new(&project, "README.md")
+        .passes(&[
+            "#readme",
+            "#readme-ov-file",
+            "sub/readme.md#readme",
+            "b.md#:~:text=a",
+            "b.md#b:~:text=a",
+        ])
+        .fails(&[
+            "b.md#readme",
+            "b.md#c:~:text=a",
+            "c.md#:~:text=a",
+            "lost/README.md#readme",
+        ]);
 }
