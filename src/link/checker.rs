@@ -11,8 +11,9 @@ use super::files::Files;
 use super::native::NativeJudge;
 use super::online;
 use super::page::Page;
+use super::site::Sites;
 use super::text_runner::{TextRunnerJudge, TextRunnerRules};
-use super::verdict::{Cause, LinkVerdict, LinkWarning, Ruling, SkipReason};
+use super::verdict::{Cause, LinkVerdict, LinkWarning, Ruling, SiteError, SkipReason};
 use crate::document::Link;
 
 pub(crate) struct LinkOptions {
@@ -49,6 +50,19 @@ pub(crate) struct CheckedLink {
     pub verdict: LinkVerdict,
 }
 
+/// What keeps the site that was asked for from judging `pages`.
+pub(crate) fn site_errors(pages: &[Page], options: &LinkOptions) -> Vec<SiteError> {
+    let LinkRules::Native {
+        site: choice @ SiteChoice::Only(_),
+        ..
+    } = options.rules
+    else {
+        return Vec::new();
+    };
+    let documents = Vec::from_iter(pages.iter().map(|page| page.path.as_path()));
+    Sites::new(&options.root, choice).errors_for(&documents, &mut Files::new(&options.root))
+}
+
 /// One report for each page, in the same order.
 pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     let root = &options.root;
@@ -63,6 +77,13 @@ pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
             for page in pages {
                 let page = judge.as_built(page);
                 let mut report = results.report(&page, |link| judge.judge(link, &page.path));
+                for include in judge.missing_includes(&page) {
+                    report.links.push(CheckedLink {
+                        line: include.line,
+                        destination: include.written,
+                        verdict: LinkVerdict::new(Err(include.miss), "include"),
+                    });
+                }
                 report.warnings = judge.warnings(&page);
                 results.reports.push(report);
             }
@@ -103,7 +124,7 @@ struct ExternalLink {
     page: usize,
     link: usize,
     url: String,
-    is_image: bool,
+    kind: &'static str,
 }
 
 impl Results {
@@ -111,6 +132,7 @@ impl Results {
     fn report(&mut self, page: &Page, mut judge: impl FnMut(&Link) -> Ruling) -> PageReport {
         let mut report = PageReport::default();
         for link in &page.links {
+            let kind = if link.is_image { "image" } else { "link" };
             let result = match judge(link) {
                 Ruling::Unlisted => continue,
                 Ruling::Judged(result) => result,
@@ -119,7 +141,7 @@ impl Results {
                         page: self.reports.len(),
                         link: report.links.len(),
                         url,
-                        is_image: link.is_image,
+                        kind,
                     });
                     Err(SkipReason::External.into())
                 }
@@ -127,7 +149,7 @@ impl Results {
             report.links.push(CheckedLink {
                 line: link.line,
                 destination: link.destination.clone(),
-                verdict: LinkVerdict::new(result, link.is_image),
+                verdict: LinkVerdict::new(result, kind),
             });
         }
         report
@@ -146,7 +168,7 @@ impl Results {
                 Some(result) => result.clone(),
             };
             let link = &mut self.reports[external.page].links[external.link];
-            link.verdict = LinkVerdict::new(result, external.is_image);
+            link.verdict = LinkVerdict::new(result, external.kind);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 /// Where a link must work.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum SiteChoice {
-    /// On GitHub, or on the site that holds its document.
+    /// On the site that holds its document, or else on GitHub.
     #[default]
     Auto,
     GitHub,
@@ -41,6 +41,19 @@ impl SiteChoice {
                 Self::Only(generator) if self == Self::Auto || self == *choice => Some(generator),
                 _ => None,
             })
+    }
+}
+
+impl Generator {
+    /// The setting that names the content root.
+    pub(super) fn root_key(self) -> &'static str {
+        match self {
+            Self::MdBook => "book.src",
+            Self::MkDocs => "docs_dir",
+            Self::Docusaurus => "path",
+            Self::VitePress => "srcDir",
+            Self::Hugo => "contentDir",
+        }
     }
 }
 

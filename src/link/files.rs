@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::names::Names;
 use super::repository::Repositories;
-use super::verdict::Cause;
+use super::verdict::{Cause, Miss, SkipReason};
 use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::document::{Markup, ReadOptions};
 use crate::os::text_file;
@@ -59,6 +59,19 @@ impl Files {
         result.clone()
     }
 
+    /// Whether the build of a site has `path`, which `document` names.
+    pub(super) fn check_source(&mut self, path: &Path, document: &Path) -> Result<(), Miss> {
+        let found = self.find(path, document);
+        match found.and_then(|()| self.check_published(path, document)) {
+            Ok(()) => Ok(()),
+            Err(Cause::Ignored(_)) => Err(SkipReason::GitIgnored.into()),
+            Err(_) if self.may_be_written(&[path.to_owned()], document) => {
+                Err(SkipReason::GitIgnored.into())
+            }
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
     /// Whether a build step may write one of `sources`, which is why git would ignore it.
     pub(super) fn may_be_written(&mut self, sources: &[PathBuf], document: &Path) -> bool {
         // Where the document is ignored too, being ignored says nothing about one file.
@@ -84,6 +97,27 @@ impl Files {
         let listing = Rc::new(names.collect());
         self.listings.insert(folder.to_owned(), Rc::clone(&listing));
         listing
+    }
+
+    /// Nearest first, up to the root of the document's repository.
+    pub(super) fn folders_above<'a>(
+        &mut self,
+        document: &'a Path,
+        project: &Path,
+    ) -> Vec<&'a Path> {
+        let mut folders = Vec::new();
+        for folder in document.ancestors().skip(1) {
+            let is_top = folder == project;
+            // For a document from elsewhere, the search stays within its own tree.
+            if !is_top && project.starts_with(folder) && !folders.is_empty() {
+                break;
+            }
+            folders.push(folder);
+            if is_top || self.listing(folder).contains(".git") {
+                break;
+            }
+        }
+        folders
     }
 
     /// Whether `path` exists. The folders that it shares with `known` are taken as they are.

@@ -1,13 +1,13 @@
 //! Whether links, images and anchors lead anywhere.
 //!
 //! The driver calls [`check`] once, before any command can change the files. `target` takes a
-//! link apart, and `checker` has it judged: a local one by `native`, which asks `github` and
-//! `site`, or by `text_runner`, and an external one by `online`.
-//! Nothing here runs a program.
+//! link apart, and `checker` has it judged: a local one by `native`, which asks `site`, `github`
+//! and `foreign`, or by `text_runner`, and an external one by `online`. Nothing here runs a program.
 
 mod checker;
 mod choice;
 mod files;
+mod foreign;
 mod github;
 mod names;
 mod native;
@@ -20,7 +20,7 @@ mod text_runner;
 mod url;
 mod verdict;
 
-pub(crate) use checker::{LinkOptions, LinkRules, PageReport, check};
+pub(crate) use checker::{LinkOptions, LinkRules, PageReport, check, site_errors};
 pub(crate) use choice::{Generator, SiteChoice};
 pub(crate) use page::Page;
 pub(crate) use text_runner::{

@@ -1,4 +1,5 @@
-//! shimdoc's own rules: a local link must work on GitHub, or on the site that holds its document.
+//! shimdoc's own rules: a local link must work on the site that holds its document, or else on
+//! GitHub.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -7,9 +8,10 @@ use globset::{Glob, GlobMatcher};
 
 use super::choice::SiteChoice;
 use super::files::Files;
+use super::foreign::ForeignSites;
 use super::github;
 use super::page::Page;
-use super::site::Sites;
+use super::site::{MissingInclude, Sites};
 use super::target::{self, LocalTarget, Target};
 use super::verdict::{Cause, LinkWarning, Miss, Ruling, SkipReason, WarningKind};
 use crate::document::Link;
@@ -19,6 +21,7 @@ pub(super) struct NativeJudge<'a> {
     choice: SiteChoice,
     ignored: Vec<GlobMatcher>,
     sites: Sites,
+    foreign: ForeignSites,
     files: Files,
 }
 
@@ -29,6 +32,7 @@ impl<'a> NativeJudge<'a> {
             choice,
             ignored: ignored.iter().map(Glob::compile_matcher).collect(),
             sites: Sites::new(root, choice),
+            foreign: ForeignSites::default(),
             files,
         }
     }
@@ -50,7 +54,7 @@ impl<'a> NativeJudge<'a> {
             Target::OtherScheme if !target::is_on_disk(&link.destination) => Ruling::Unlisted,
             _ if link.is_excused => Ruling::skipped(SkipReason::Excused),
             _ if self.ignored.iter().any(is_ignored) => Ruling::skipped(SkipReason::Ignored),
-            _ if link.has_bare_space && !is_template => {
+            _ if link.has_bare_space && !is_template && !self.takes_spaces(document) => {
                 Ruling::Judged(Err(Cause::BareSpace.into()))
             }
             Target::Web(_) | Target::OtherScheme if is_template => {
@@ -90,25 +94,65 @@ impl<'a> NativeJudge<'a> {
         target: &LocalTarget,
         document: &Path,
     ) -> Result<(), Miss> {
-        let on_github =
-            github::check_for_reader(link, target, document, self.root, &mut self.files);
-        if self.choice == SiteChoice::Auto && on_github.is_ok() {
+        let files = &mut self.files;
+        let Some(site) = self.sites.find(document, files) else {
+            let result = github::check_for_reader(link, target, document, self.root, files);
+            if let Err(Miss::Dead(cause)) = &result
+                && self.choice == SiteChoice::Auto
+                && let Some(site) = self.foreign.find(document, self.root, files)
+                && let Some(reason) = site.excuse(cause, target, document, files)
+            {
+                return Err(reason.into());
+            }
+            return result;
+        };
+        let Err(miss) = site.check(link, target, document, files) else {
             return Ok(());
-        }
-        let Some(site) = self.sites.find(document, &mut self.files) else {
-            return on_github;
         };
         match (
-            site.check(link, target, document, &mut self.files),
-            on_github,
+            miss,
+            github::check_for_reader(link, target, document, self.root, files),
         ) {
-            (Err(Miss::Dead(on_site)), Err(Miss::Dead(on_github)))
-                if self.choice == SiteChoice::Auto =>
+            (_, on_github @ (Ok(()) | Err(Miss::Unknown(_))))
+                if site.is_read_on_github(document) =>
             {
+                on_github
+            }
+            (Miss::Dead(cause), Ok(())) => Err(Cause::OnlyOnGitHub(Box::new(cause)).into()),
+            (Miss::Dead(on_site), Err(Miss::Dead(on_github))) => {
                 Err(more_helpful(on_site, on_github, target).into())
             }
-            (on_site, _) => on_site,
+            (miss, _) => Err(miss),
         }
+    }
+
+    /// Whether the document's generator makes a link of `[a](b c.md)`, as CommonMark does not.
+    fn takes_spaces(&mut self, document: &Path) -> bool {
+        match self.sites.find(document, &mut self.files) {
+            Some(site) => site.takes_spaces(),
+            None if self.choice != SiteChoice::Auto => false,
+            None => {
+                let site = self.foreign.find(document, self.root, &mut self.files);
+                site.is_some_and(|site| site.takes_spaces())
+            }
+        }
+    }
+
+    pub(super) fn missing_includes(&mut self, page: &Page) -> Vec<MissingInclude> {
+        let Some(site) = self.sites.find(&page.path, &mut self.files) else {
+            return Vec::new();
+        };
+        let mut missing = site.missing_includes(page, &mut self.files);
+        for include in &mut missing {
+            if self
+                .ignored
+                .iter()
+                .any(|glob| glob.is_match(&include.written))
+            {
+                include.miss = SkipReason::Ignored.into();
+            }
+        }
+        missing
     }
 
     /// Call this after the page's links have been judged, which is when configs are read.
@@ -116,7 +160,7 @@ impl<'a> NativeJudge<'a> {
         let mut warnings = Vec::new();
         for reference @ (_, label) in &page.undefined_references {
             let site = self.sites.find(&page.path, &mut self.files);
-            if !site.is_some_and(|site| site.may_define(label, &page.path)) {
+            if !site.is_some_and(|site| site.may_define(label, &page.path, &mut self.files)) {
                 warnings.push(LinkWarning::undefined(reference));
             }
         }
@@ -157,7 +201,7 @@ fn more_helpful(on_site: Cause, on_github: Cause, target: &LocalTarget) -> Cause
             .extension()
             .is_some_and(|extension| extension != "html");
     match on_site {
-        Cause::NoAnchor { .. } => on_site,
+        Cause::NoAnchor { .. } | Cause::LeftOut { .. } => on_site,
         _ if found_file => on_github,
         Cause::NoRoute { .. } if names_file => on_github,
         Cause::NoRoute { similar: None, .. } if has_hint => on_github,

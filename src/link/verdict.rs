@@ -37,7 +37,10 @@ pub(crate) enum SkipReason {
     GitIgnored,
     UnreadInclude,
     Fragment,
-    ComputedSetting,
+    /// With the key of the config.
+    Setting(&'static str),
+    /// With the name of a generator that is not modelled.
+    Route(&'static str),
     MissingTheme,
     LinkHook,
     Draft,
@@ -65,10 +68,11 @@ impl SkipReason {
             Self::GitIgnored => "to a file that git ignores",
             Self::UnreadInclude => "to a page with an unread include",
             Self::Fragment => "in a fragment of a page",
-            Self::ComputedSetting => "under a computed setting",
+            Self::Setting(key) => return format!("under the setting `{key}`"),
+            Self::Route(generator) => return format!("left to {generator}"),
             Self::MissingTheme => "to a theme's file",
             Self::LinkHook => "left to a link hook",
-            Self::Draft => "to a draft chapter",
+            Self::Draft => "to a draft",
         })
     }
 }
@@ -98,28 +102,36 @@ impl fmt::Display for SkipReason {
             Self::OutsideSite => "it leads outside what the site builds from its documents",
             Self::GeneratedPage => "the site may generate that page when it is built",
             Self::GeneratedAnchor => "the site may generate that anchor when it is built",
-            Self::GitIgnored => {
-                "the target is missing, but .gitignore names it, so a build step may write it"
-            }
+            Self::GitIgnored => ".gitignore names the target, so a build step must write it",
             Self::UnreadInclude => "the anchor may be in an include that cannot be read",
             Self::Fragment => "the anchor may be in the page that includes this file",
-            Self::ComputedSetting => {
-                "it depends on a setting of the site that shimdoc cannot work out"
+            Self::Setting(key) => {
+                return write!(
+                    formatter,
+                    "it depends on the site's setting `{key}`, which shimdoc cannot work out"
+                );
+            }
+            Self::Route(generator) => {
+                return write!(
+                    formatter,
+                    "{generator} may give it a target, by rules that shimdoc does not know"
+                );
             }
             Self::MissingTheme => {
                 "the file may come from a theme or module that is not in the repository"
             }
-            Self::LinkHook => "the site's own link hook may give that word a meaning",
-            Self::Draft => "a draft chapter has no page yet",
+            Self::LinkHook => "the site's link hook decides where it leads",
+            Self::Draft => "a draft has no page yet",
         })
     }
 }
 
 /// A link that leads nowhere.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("broken {}: {cause}", if *is_image { "image" } else { "link" })]
+#[error("broken {kind}: {cause}")]
 pub(crate) struct LinkError {
-    is_image: bool,
+    /// A link, an image or an include.
+    kind: &'static str,
     cause: Box<Cause>,
 }
 
@@ -170,10 +182,21 @@ pub(crate) enum Cause {
         route: String,
         similar: Option<String>,
     },
-    #[error("{} is not in SUMMARY.md, so mdBook builds no page from it", shown(.0))]
-    NotInSummary(PathBuf),
-    #[error("Docusaurus builds no page from {}, because a name in its path starts with `_`", shown(.0))]
-    Partial(PathBuf),
+    #[error("the site leaves {} out, because {reason}", shown(path))]
+    LeftOut { path: PathBuf, reason: &'static str },
+    #[error("{} is outside the site's content root, so the site does not have it", shown(.0))]
+    AboveRoot(PathBuf),
+    #[error(
+        "mdBook reads all of a summary's link as the path of a file, from the summary's folder"
+    )]
+    NoChapter,
+    #[error("{0} (it works on GitHub, but this page is part of a site)")]
+    OnlyOnGitHub(Box<Cause>),
+    #[error(
+        "{cause} (the link starts at {}, which includes this file)",
+        shown(page)
+    )]
+    InIncluder { page: PathBuf, cause: Box<Cause> },
     #[error("VitePress puts `base` before a link by itself; write `{0}`")]
     BaseTwice(String),
     #[error("the Hugo site has no content file `{path}`{}", hint(similar.clone()))]
@@ -222,12 +245,12 @@ impl Cause {
 }
 
 impl LinkVerdict {
-    pub(super) fn new(result: Result<(), Miss>, is_image: bool) -> Self {
+    pub(super) fn new(result: Result<(), Miss>, kind: &'static str) -> Self {
         match result {
             Ok(()) => Self::Passed,
             Err(Miss::Unknown(reason)) => Self::Skipped(reason),
             Err(Miss::Dead(cause)) => Self::Failed(LinkError {
-                is_image,
+                kind,
                 cause: Box::new(cause),
             }),
         }
@@ -292,9 +315,20 @@ pub(crate) enum WarningKind {
     #[error("the link reference `[{0}]` is not defined")]
     UndefinedReference(String),
     #[error("{0}; that site's links are checked as on GitHub")]
-    Config(Cause),
+    Config(SiteError),
     #[error("no {0} site holds any of the documents, so their links are checked as on GitHub")]
     NoSite(Generator),
+}
+
+/// Why a site's rules cannot be had.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SiteError {
+    #[error("{0}")]
+    Config(Cause),
+    #[error("the {generator} site has no folder {}; see `{}` in its config", shown(root), generator.root_key())]
+    NoRoot { generator: Generator, root: PathBuf },
+    #[error("--site asks for the rules of {0}, but the project has no config of {0}")]
+    NoConfig(Generator),
 }
 
 fn shown(path: &Path) -> String {

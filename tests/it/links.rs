@@ -1,6 +1,7 @@
 //! Links, images and anchors.
 
 mod docusaurus;
+mod foreign;
 mod github;
 mod hugo;
 mod mdbook;

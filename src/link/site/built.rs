@@ -1,14 +1,15 @@
 //! A page as its site builds it: with the text of included files in place.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::include::SiteInclude;
 use super::model::Site;
 use super::outline;
 use crate::document::content_start;
-use crate::link::files::read_text;
+use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::names::Names;
+use crate::link::page::Page;
 use crate::link::verdict::{Cause, Miss, SkipReason};
 
 /// As deep as mdBook goes. It also ends a circle.
@@ -26,11 +27,12 @@ pub(super) struct BuiltPage {
 }
 
 impl BuiltPage {
-    pub(super) fn read(site: &dyn Site, path: &Path) -> Result<Self, Cause> {
+    pub(super) fn read(site: &dyn Site, path: &Path, files: &mut Files) -> Result<Self, Cause> {
         let source = read_text(path)?;
         let text = format!("\n{}{}", &source[content_start(&source)..], site.appendix());
         let mut expander = Expander {
             site,
+            files,
             includes_left: INCLUDES,
             is_complete: true,
         };
@@ -48,10 +50,13 @@ impl BuiltPage {
 
     pub(super) fn check_anchor(&self, path: &Path, anchor: &str) -> Result<(), Miss> {
         let has_respelt = |respell: fn(&str) -> String| self.names.contains(&respell(anchor));
+        let has_ending = |ending: &String| outline::letters(anchor).ends_with(ending);
         let mut generated = self.anchors.generated.iter();
         if self.names.contains(anchor) || self.anchors.respell.is_some_and(has_respelt) {
             Ok(())
-        } else if generated.any(|prefix| anchor.starts_with(prefix)) {
+        } else if generated.any(|prefix| anchor.starts_with(prefix))
+            || self.anchors.endings.iter().any(has_ending)
+        {
             Err(SkipReason::GeneratedAnchor.into())
         } else if !self.is_complete {
             Err(SkipReason::UnreadInclude.into())
@@ -67,17 +72,65 @@ impl BuiltPage {
     }
 }
 
-/// The includes outside code in the text of `file`, in order.
-pub(super) fn includes(site: &dyn Site, file: &Path, text: &str) -> Vec<SiteInclude> {
+/// Those of `find`'s includes that stand outside code.
+pub(super) fn outside_code(
+    site: &dyn Site,
+    text: &str,
+    find: impl Fn(&str) -> Vec<SiteInclude>,
+) -> Vec<SiteInclude> {
     // Most files have none, and need not be parsed to tell code from prose.
-    if site.includes(file, text).is_empty() {
+    if find(text).is_empty() {
         return Vec::new();
     }
-    site.includes(file, &outline::prose(text, &site.parse(text)))
+    find(&outline::prose(text, &site.parse(text)))
+}
+
+pub(in crate::link) struct MissingInclude {
+    pub(in crate::link) line: usize,
+    pub(in crate::link) written: String,
+    pub(in crate::link) miss: Miss,
+}
+
+/// The includes of `page` whose file is missing, or includes one that is.
+pub(super) fn missing_includes(
+    site: &dyn Site,
+    page: &Page,
+    files: &mut Files,
+) -> Vec<MissingInclude> {
+    let required = |file: &Path, text: &str| match site.includes_in_code() {
+        true => site.required(file, text),
+        false => outside_code(site, text, |text| site.required(file, text)),
+    };
+    let mut missing = Vec::new();
+    let mut seen: HashSet<PathBuf> = HashSet::from([page.path.clone()]);
+    let (mut line, mut counted) = (1, 0);
+    for own in required(&page.path, &page.text) {
+        line += page.text[counted..own.range.start].matches('\n').count();
+        counted = own.range.start;
+        let written = own.written.clone();
+        let mut waiting = vec![own];
+        while let Some(include) = waiting.pop() {
+            let Some(file) = include.file else { continue };
+            if let Err(miss) = files.check_source(&file, &page.path) {
+                missing.push(MissingInclude {
+                    line,
+                    written,
+                    miss,
+                });
+                break;
+            }
+            if is_markdown(&file) && seen.insert(file.clone()) {
+                let part = include.part.select(&read_text(&file).unwrap_or_default());
+                waiting.extend(required(&file, &part.unwrap_or_default()));
+            }
+        }
+    }
+    missing
 }
 
 struct Expander<'a> {
     site: &'a dyn Site,
+    files: &'a mut Files,
     includes_left: usize,
     is_complete: bool,
 }
@@ -87,7 +140,7 @@ impl Expander<'_> {
         let text = self.site.to_plain_markdown(text);
         let mut result = String::new();
         let mut copied = 0;
-        for include in includes(self.site, file, &text) {
+        for include in outside_code(self.site, &text, |text| self.site.includes(file, text)) {
             let before = &text[copied..include.range.start];
             result.push_str(before);
             copied = include.range.end;
@@ -97,7 +150,7 @@ impl Expander<'_> {
                 .next()
                 .filter(|start| start.trim().is_empty());
             let line_start = format!("\n{}", indent.unwrap_or_default());
-            match self.read(&include, depth) {
+            match self.read(&include, file, depth) {
                 Some(included) => result.push_str(&included.trim_end().replace('\n', &line_start)),
                 None => self.is_complete = false,
             }
@@ -106,12 +159,16 @@ impl Expander<'_> {
         result
     }
 
-    fn read(&mut self, include: &SiteInclude, depth: usize) -> Option<String> {
-        if depth == DEPTH {
-            return None;
-        }
+    /// Nothing, if what it brings cannot be known. A missing file brings no text.
+    fn read(&mut self, include: &SiteInclude, from: &Path, depth: usize) -> Option<String> {
+        let file = include.file.as_ref().filter(|_| depth < DEPTH)?;
         self.includes_left = self.includes_left.checked_sub(1)?;
-        let part = include.part.select(&read_text(&include.file).ok()?)?;
-        Some(self.expand(&include.file, &part, depth + 1))
+        match self.files.check_source(file, from) {
+            Ok(()) => {}
+            Err(Miss::Dead(_)) => return Some(String::new()),
+            Err(Miss::Unknown(_)) => return None,
+        }
+        let part = include.part.select(&read_text(file).ok()?)?;
+        Some(self.expand(file, &part, depth + 1))
     }
 }

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::built::{self, BuiltPage};
-use super::model::{Lookup, NotFound, Site, SiteLink};
+use super::built::{self, BuiltPage, MissingInclude};
+use super::exclusion::Omission;
+use super::include::Excerpt;
+use super::model::{LinksStart, Lookup, NotFound, Site, SiteLink};
 use super::routes::{Resource, markdown_files};
 use crate::document::Link;
-use crate::link::files::{Files, read_text};
+use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::github::{self, Capitals};
 use crate::link::page::Page;
 use crate::link::target::LocalTarget;
@@ -23,7 +25,13 @@ pub(in crate::link) struct SiteChecker {
     site: Box<dyn Site>,
     pages: RefCell<HashMap<PathBuf, Result<Rc<BuiltPage>, Cause>>>,
     /// For each included file, the pages that include it.
-    includers: OnceCell<HashMap<PathBuf, Vec<PathBuf>>>,
+    includers: OnceCell<HashMap<PathBuf, Vec<Includer>>>,
+}
+
+struct Includer {
+    page: PathBuf,
+    /// Whether it takes all of the file, and so each of its links.
+    takes_all: bool,
 }
 
 impl SiteChecker {
@@ -76,7 +84,7 @@ impl SiteChecker {
         let anchor = target.anchor.as_deref();
         let path = target.path.to_string_lossy();
         if path.is_empty() {
-            return self.check_own_anchor(anchor, document);
+            return self.check_own_anchor(anchor, document, files);
         }
         let mut check_from = |document: &Path| {
             let request = SiteLink {
@@ -85,33 +93,103 @@ impl SiteChecker {
                 anchor,
                 document,
             };
-            let found = self.site.resolve(&request, files);
-            self.check_found(found, anchor, document, files)
+            self.check_request(&request, files)
         };
-        let result = check_from(document);
-        if self.site.pastes_includes() && matches!(result, Err(Miss::Dead(_))) {
-            let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
-            if includers.any(|page| check_from(page).is_ok()) {
-                return Ok(());
+        let own = check_from(document);
+        let start = self.site.included_links_start();
+        let is_dead = |result: &Result<(), Miss>| matches!(result, Err(Miss::Dead(_)));
+        if start == LinksStart::AtFile || start == LinksStart::AtEither && !is_dead(&own) {
+            return own;
+        }
+        let mut result = own;
+        for Includer { page, takes_all } in self.includers(document).iter().take(INCLUDERS_TRIED) {
+            let is_binding =
+                start == LinksStart::AtIncluder && *takes_all && self.site.omission(page).is_none();
+            match check_from(page) {
+                Err(Miss::Dead(cause)) if is_binding => {
+                    let (page, cause) = (page.clone(), Box::new(cause));
+                    return Err(Cause::InIncluder { page, cause }.into());
+                }
+                Ok(()) => result = Ok(()),
+                unknown if is_binding && is_dead(&result) => result = unknown,
+                _ => {}
             }
         }
         result
     }
 
+    fn check_request(&self, request: &SiteLink, files: &mut Files) -> Result<(), Miss> {
+        let SiteLink {
+            anchor, document, ..
+        } = *request;
+        let found = self.site.resolve(request, files);
+        let result = self.check_found(found, anchor, document, files);
+        if result.is_ok() || request.is_rooted() {
+            return result;
+        }
+        let file = request.beside_document();
+        match result {
+            _ if self.root_of(&file).is_some() => result,
+            // What serves the site may have a page for such a file, but not for a missing one.
+            Err(Miss::Unknown(SkipReason::OutsideSite)) if is_markdown(&file) => {
+                files.check_source(&file, document)?;
+                github::check(&file, anchor, document, Capitals::Folded, files)?;
+                result
+            }
+            Err(Miss::Dead(Cause::NoRoute { .. })) if file.is_file() => {
+                Err(Cause::AboveRoot(file).into())
+            }
+            _ => result,
+        }
+    }
+
+    pub(in crate::link) fn missing_includes(
+        &self,
+        page: &Page,
+        files: &mut Files,
+    ) -> Vec<MissingInclude> {
+        let mut missing = built::missing_includes(&*self.site, page, files);
+        missing.retain(|_| !self.is_read_on_github(&page.path));
+        missing
+    }
+
+    /// Whether the site shows nothing of `document`, now or later.
+    pub(in crate::link) fn is_read_on_github(&self, document: &Path) -> bool {
+        matches!(self.site.omission(document), Some(Omission::Excluded(_)))
+            && !self.is_fragment(document)
+    }
+
+    pub(in crate::link) fn takes_spaces(&self) -> bool {
+        self.site.takes_spaces()
+    }
+
     /// Whether a `[text][label]` that `document` does not define may be defined on the site.
-    pub(in crate::link) fn may_define(&self, label: &str, document: &Path) -> bool {
-        let defines = |page: &Path| self.page(page).is_ok_and(|page| page.may_define(label));
+    pub(in crate::link) fn may_define(
+        &self,
+        label: &str,
+        document: &Path,
+        files: &mut Files,
+    ) -> bool {
+        let mut defines = |page: &Path| {
+            self.page(page, files)
+                .is_ok_and(|page| page.may_define(label))
+        };
         let mut includers = self.includers(document).iter().take(INCLUDERS_TRIED);
         self.site.has_automatic_references()
             || defines(document)
-            || includers.any(|page| defines(page))
+            || includers.any(|includer| defines(&includer.page))
     }
 
-    fn check_own_anchor(&self, anchor: Option<&str>, document: &Path) -> Result<(), Miss> {
+    fn check_own_anchor(
+        &self,
+        anchor: Option<&str>,
+        document: &Path,
+        files: &mut Files,
+    ) -> Result<(), Miss> {
         let Some(anchor) = anchor else {
             return Ok(());
         };
-        match self.check_anchor(document, anchor) {
+        match self.check_anchor(document, anchor, files) {
             Err(Miss::Dead(_)) if self.is_fragment(document) => Err(SkipReason::Fragment.into()),
             result => result,
         }
@@ -124,36 +202,58 @@ impl SiteChecker {
         document: &Path,
         files: &mut Files,
     ) -> Result<(), Miss> {
-        match (found, anchor) {
-            (Err(NotFound::Unknown(reason)), _) => Err(reason.into()),
-            (Err(NotFound::Missing { cause, sources }), _) => {
-                if files.may_be_written(&sources, document) {
-                    Err(SkipReason::GitIgnored.into())
-                } else {
-                    Err(cause.into())
-                }
+        let resource = match found {
+            Ok(resource) => resource,
+            Err(NotFound::Unknown(reason)) => return Err(reason.into()),
+            Err(NotFound::Missing { sources, .. }) if files.may_be_written(&sources, document) => {
+                return Err(SkipReason::GitIgnored.into());
             }
-            (Ok(_), None) | (Ok(Resource::Redirect), _) => Ok(()),
-            (Ok(Resource::Generated), Some(_)) => Err(SkipReason::GeneratedAnchor.into()),
-            (Ok(Resource::Page(page)), Some(anchor)) => self.check_anchor(&page, anchor),
-            (Ok(Resource::File(file)), Some(_)) => Ok(github::check(
-                &file,
-                anchor,
-                document,
-                Capitals::Kept,
-                files,
-            )?),
+            Err(NotFound::Missing { cause, .. }) => return Err(cause.into()),
+        };
+        let file = match &resource {
+            Resource::Page(file) | Resource::File(file) => file,
+            Resource::Unsure(page, reason) => {
+                self.check_found(Ok(Resource::Page(page.clone())), anchor, document, files)?;
+                return Err((*reason).into());
+            }
+            Resource::Generated if anchor.is_some() => {
+                return Err(SkipReason::GeneratedAnchor.into());
+            }
+            Resource::Generated | Resource::Redirect => return Ok(()),
+        };
+        let omission = self.site.omission(file).filter(|_| file != document);
+        if let Some(Omission::Draft(reason) | Omission::Excluded(reason)) = omission {
+            // Drafts may come out together.
+            let is_draft = |omission| matches!(omission, Some(Omission::Draft(_)));
+            if is_draft(omission) && is_draft(self.site.omission(document)) {
+                return Err(SkipReason::Draft.into());
+            }
+            return Err(Cause::LeftOut {
+                path: file.clone(),
+                reason,
+            }
+            .into());
+        }
+        files.check_source(file, document)?;
+        match (&resource, anchor) {
+            (_, None) => {}
+            (Resource::Page(_), Some(anchor)) => self.check_anchor(file, anchor, files)?,
+            _ => github::check(file, anchor, document, Capitals::Kept, files)?,
+        }
+        match omission {
+            Some(Omission::Unknown(key)) => Err(SkipReason::Setting(key).into()),
+            _ => Ok(()),
         }
     }
 
-    fn check_anchor(&self, path: &Path, anchor: &str) -> Result<(), Miss> {
-        self.page(path)?.check_anchor(path, anchor)
+    fn check_anchor(&self, path: &Path, anchor: &str, files: &mut Files) -> Result<(), Miss> {
+        self.page(path, files)?.check_anchor(path, anchor)
     }
 
-    fn page(&self, path: &Path) -> Result<Rc<BuiltPage>, Cause> {
+    fn page(&self, path: &Path, files: &mut Files) -> Result<Rc<BuiltPage>, Cause> {
         let mut pages = self.pages.borrow_mut();
         let page = pages.entry(path.to_owned());
-        page.or_insert_with(|| BuiltPage::read(&*self.site, path).map(Rc::new))
+        page.or_insert_with(|| BuiltPage::read(&*self.site, path, files).map(Rc::new))
             .clone()
     }
 
@@ -168,19 +268,26 @@ impl SiteChecker {
         is_marked || !self.includers(document).is_empty()
     }
 
-    fn includers(&self, file: &Path) -> &[PathBuf] {
+    fn includers(&self, file: &Path) -> &[Includer] {
         let includers = self.includers.get_or_init(|| {
-            let mut includers: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+            let mut includers: HashMap<PathBuf, Vec<Includer>> = HashMap::new();
             for page in self.site.roots().into_iter().flat_map(markdown_files) {
                 let text = read_text(&page.path).unwrap_or_default();
-                let includes = built::includes(&*self.site, &page.path, &text);
-                let named = self.site.named_files(&page.path, &text);
-                for file in includes
-                    .into_iter()
-                    .map(|include| include.file)
-                    .chain(named)
-                {
-                    includers.entry(file).or_default().push(page.path.clone());
+                let mut add = |file, takes_all| {
+                    let page = page.path.clone();
+                    includers
+                        .entry(file)
+                        .or_default()
+                        .push(Includer { page, takes_all });
+                };
+                let find = |text: &str| self.site.includes(&page.path, text);
+                for include in built::outside_code(&*self.site, &text, find) {
+                    if let Some(file) = include.file {
+                        add(file, include.part == Excerpt::Whole);
+                    }
+                }
+                for file in self.site.named_files(&page.path, &text) {
+                    add(file, false);
                 }
             }
             includers

@@ -9,24 +9,29 @@ use super::model::Loaded;
 use super::{docusaurus, hugo, mdbook, mkdocs, vitepress};
 use crate::link::choice::{Generator, SiteChoice};
 use crate::link::files::Files;
-use crate::link::verdict::Cause;
+use crate::link::verdict::SiteError;
+use crate::os::project::walker;
 
 type Found = Rc<[Rc<SiteChecker>]>;
 
 /// Each folder is searched, and each config read, at most once.
 pub(in crate::link) struct Sites {
     repository: PathBuf,
-    generators: Vec<Generator>,
+    choice: SiteChoice,
+    /// By the folder of the document.
+    holders: HashMap<PathBuf, Option<Rc<SiteChecker>>>,
     in_folder: HashMap<PathBuf, Found>,
     in_subfolders: HashMap<PathBuf, Found>,
-    errors: Vec<Cause>,
+    /// Each with the folder of its config.
+    errors: Vec<(PathBuf, SiteError)>,
 }
 
 impl Sites {
     pub(in crate::link) fn new(repository: &Path, choice: SiteChoice) -> Self {
         Self {
             repository: repository.to_owned(),
-            generators: choice.generators().collect(),
+            choice,
+            holders: HashMap::new(),
             in_folder: HashMap::new(),
             in_subfolders: HashMap::new(),
             errors: Vec::new(),
@@ -39,39 +44,57 @@ impl Sites {
         document: &Path,
         files: &mut Files,
     ) -> Option<Rc<SiteChecker>> {
-        for folder in self.folders_above(document, files) {
-            let found = innermost(&self.in_folder(folder, files), document)
-                .or_else(|| innermost(&self.in_subfolders(folder, files), document));
-            if found.is_some() {
-                return found;
-            }
+        let own_folder = document
+            .parent()
+            .filter(|_| self.choice != SiteChoice::GitHub)?;
+        if let Some(found) = self.holders.get(own_folder) {
+            return found.clone();
         }
-        None
+        let found = files
+            .folders_above(document, &self.repository)
+            .into_iter()
+            .find_map(|folder| {
+                innermost(&self.in_folder(folder, files), document)
+                    .or_else(|| innermost(&self.in_subfolders(folder, files), document))
+            });
+        self.holders.insert(own_folder.to_owned(), found.clone());
+        found
+    }
+
+    /// What keeps the generator that was asked for from judging `documents`.
+    pub(in crate::link) fn errors_for(
+        mut self,
+        documents: &[&Path],
+        files: &mut Files,
+    ) -> Vec<SiteError> {
+        let mut has_site = documents.is_empty();
+        for document in documents {
+            has_site |= self.find(document, files).is_some();
+        }
+        // Beside a site that works, another config may be an example or a template.
+        let holds_any = |folder: &Path| {
+            documents
+                .iter()
+                .any(|document| document.starts_with(folder))
+        };
+        self.errors
+            .retain(|(folder, _)| !has_site || holds_any(folder));
+        let errors = self.take_errors();
+        if has_site || !errors.is_empty() {
+            return errors;
+        }
+        // A run over a few documents may have none of the site's.
+        let entries = walker(&self.repository).build().flatten();
+        let mut folders = entries.filter(|entry| entry.path().is_dir());
+        if folders.any(|folder| !self.in_folder(folder.path(), files).is_empty()) {
+            return Vec::new();
+        }
+        self.choice.generators().map(SiteError::NoConfig).collect()
     }
 
     /// The configs that could not be read since the last call.
-    pub(in crate::link) fn take_errors(&mut self) -> Vec<Cause> {
-        std::mem::take(&mut self.errors)
-    }
-
-    /// Nearest first, up to the root of the document's repository.
-    fn folders_above<'a>(&self, document: &'a Path, files: &mut Files) -> Vec<&'a Path> {
-        let mut folders = Vec::new();
-        if self.generators.is_empty() {
-            return folders;
-        }
-        for folder in document.ancestors().skip(1) {
-            let is_top = folder == self.repository;
-            // For a document from elsewhere, the search stays within its own tree.
-            if !is_top && self.repository.starts_with(folder) && !folders.is_empty() {
-                break;
-            }
-            folders.push(folder);
-            if is_top || files.listing(folder).contains(".git") {
-                break;
-            }
-        }
-        folders
+    pub(in crate::link) fn take_errors(&mut self) -> Vec<SiteError> {
+        self.errors.drain(..).map(|(_, error)| error).collect()
     }
 
     fn in_folder(&mut self, folder: &Path, files: &mut Files) -> Found {
@@ -79,12 +102,22 @@ impl Sites {
             return Rc::clone(found);
         }
         let mut sites = Vec::new();
-        for generator in &self.generators {
-            match load(*generator, folder, files) {
-                Ok(Some(site)) => sites.push(Rc::new(SiteChecker::new(site))),
-                Ok(None) => {}
-                Err(error) => self.errors.push(error),
-            }
+        for generator in self.choice.generators() {
+            let error = match load(generator, folder, files) {
+                Ok(None) => continue,
+                Ok(Some(site)) => match site.roots().as_slice() {
+                    roots @ [root, ..] if !roots.iter().any(|root| root.is_dir()) => {
+                        let root = root.to_path_buf();
+                        SiteError::NoRoot { generator, root }
+                    }
+                    _ => {
+                        sites.push(Rc::new(SiteChecker::new(site)));
+                        continue;
+                    }
+                },
+                Err(cause) => SiteError::Config(cause),
+            };
+            self.errors.push((folder.to_owned(), error));
         }
         let found = Found::from(sites);
         self.in_folder.insert(folder.to_owned(), Rc::clone(&found));

@@ -8,7 +8,10 @@ use crate::document::content_start;
 pub(super) struct SiteInclude {
     /// Where it stands in the including text.
     pub(super) range: Range<usize>,
-    pub(super) file: PathBuf,
+    /// As the page spells it.
+    pub(super) written: String,
+    /// Nothing, if it cannot be worked out.
+    pub(super) file: Option<PathBuf>,
     pub(super) part: Excerpt,
 }
 
@@ -31,11 +34,16 @@ pub(super) enum Excerpt {
 pub(super) struct Markers {
     pub(super) start: &'static str,
     pub(super) end: &'static str,
+    /// Whether a name that no line has may still stand for a part, such as a heading's section.
+    pub(super) has_other_names: bool,
 }
 
 impl Excerpt {
     /// Reads two line numbers, of which either may be left out.
     pub(super) fn lines(first: &str, last: &str) -> Option<Self> {
+        if first.is_empty() && last.is_empty() {
+            return Some(Self::Whole);
+        }
         let number = |text: &str, default| match text.trim() {
             "" => Some(default),
             digits => digits.parse().ok(),
@@ -51,6 +59,7 @@ impl Excerpt {
         Self::Region { name, markers }
     }
 
+    /// Nothing, if the part cannot be known.
     pub(super) fn select(&self, text: &str) -> Option<String> {
         let lines = text.split_inclusive('\n');
         match self {
@@ -61,7 +70,9 @@ impl Excerpt {
             Self::Region { name, markers } => {
                 let mut rest =
                     lines.skip_while(|line| name_after(markers.start, line) != Some(name));
-                rest.next()?;
+                if rest.next().is_none() && markers.has_other_names {
+                    return None;
+                }
                 let is_end = |line: &str| {
                     name_after(markers.end, line)
                         .is_some_and(|found| found == name || found.is_empty())
@@ -87,6 +98,7 @@ mod tests {
         let markers = Markers {
             start: "BEGIN:",
             end: "END:",
+            has_other_names: true,
         };
         let text = "<!-- BEGIN: ab -->\none\n<!-- BEGIN: a-->\ntwo\n<!-- END: a -->\n";
         let region = |name| Excerpt::region(name, markers).select(text);

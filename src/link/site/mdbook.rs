@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::config::{self, Value, first_present, folder_setting};
+use super::exclusion::Omission;
 use super::include::{Excerpt, Markers, SiteInclude};
 use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
 use super::outline::{self, AltText, Anchors};
@@ -16,15 +17,17 @@ use super::routes::{self, Base, Resource, Routes, SourceFile};
 use crate::document::slug::Slugger;
 use crate::document::{Document, Markup, ReadOptions};
 use crate::link::choice::Generator;
-use crate::link::files::{Files, read_text};
+use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::target::Target;
 use crate::link::url::join_path;
 use crate::link::verdict::{Cause, SkipReason};
 
 const SUMMARY: &str = "SUMMARY.md";
+const UNLISTED: &str = "it is not in SUMMARY.md";
 const REGION: Markers = Markers {
     start: "ANCHOR:",
     end: "ANCHOR_END:",
+    has_other_names: false,
 };
 
 /// `{{#name arguments}}`, with the backslash that may escape it.
@@ -34,9 +37,14 @@ struct MdBook {
     root: PathBuf,
     has_definition_lists: bool,
     has_smart_punctuation: bool,
+    /// Whether `README.md` becomes the index.
+    has_index: bool,
+    has_includes: bool,
+    has_admonish: bool,
     base: Base,
     redirects: Value,
     summary: String,
+    not_found_page: PathBuf,
     routes: OnceCell<Routes>,
 }
 
@@ -49,10 +57,16 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
     let html = config.at("output.html");
     let base = match html.get("site-url") {
         Value::Unset => Base::Unknown(SkipReason::OutsideSite),
-        url => Base::of(url),
+        _ => Base::of(html, "site-url"),
     };
+    let has_defaults = !config.at("build.use-default-preprocessors").is_false();
+    let has_preprocessor = |name| config.get("preprocessor").has(name);
     Ok(Some(Box::new(MdBook {
+        has_index: has_defaults || has_preprocessor("index"),
+        has_includes: has_defaults || has_preprocessor("links"),
+        has_admonish: has_preprocessor("admonish"),
         summary: read_text(&root.join(SUMMARY))?,
+        not_found_page: root.join(html.get("input-404").text().unwrap_or("404.md")),
         root,
         has_definition_lists: !html.get("definition-lists").is_false(),
         has_smart_punctuation: !html.get("smart-punctuation").is_false(),
@@ -65,11 +79,18 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
 impl Site for MdBook {
     fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if self.lists_drafts(request.document) {
+            let written = &request.link.destination;
+            if written.contains(['#', '?']) || written.starts_with('/') || written.ends_with('/') {
+                return Err(NotFound::Missing {
+                    cause: Cause::NoChapter,
+                    sources: Vec::new(),
+                });
+            }
             let chapter = vec![request.beside_document()];
             return first_file(chapter, request.document, files).map(Resource::Page);
         }
-        let path = match request.path.strip_suffix(".md") {
-            Some(stem) => format!("{stem}.html"),
+        let path = match request.path.rsplit_once(".md") {
+            Some((stem, _)) => format!("{stem}.html"),
             None => request.path.to_owned(),
         };
         let route = self.base.follow(&self.route_of(request.document), &path)?;
@@ -78,7 +99,7 @@ impl Site for MdBook {
         {
             return Ok(Resource::Redirect);
         }
-        let routes = self.routes.get_or_init(|| self.find_routes());
+        let routes = self.routes();
         if let Some(found) = routes
             .get(&route)
             .or_else(|| routes::static_file(&self.root, &route, files))
@@ -88,7 +109,10 @@ impl Site for MdBook {
         let sources = routes::possible_sources(&self.root, &route);
         let is_unlisted = |source: &&PathBuf| source.is_file() && routes.of_page(source).is_none();
         let cause = match sources.first().filter(is_unlisted) {
-            Some(source) if route.ends_with(".html") => Cause::NotInSummary(source.clone()),
+            Some(source) if route.ends_with(".html") => Cause::LeftOut {
+                path: source.clone(),
+                reason: UNLISTED,
+            },
             _ => routes.not_found(Generator::MdBook, self.base.prefix(), &route),
         };
         Err(NotFound::Missing { cause, sources })
@@ -110,7 +134,10 @@ impl Site for MdBook {
         }
         const OWN_COMMANDS: [&str; 4] = ["include", "rustdoc_include", "playground", "title"];
         if text.contains("[^") {
-            anchors.generated = &["footnote-", "fr-"];
+            anchors.generated.extend(["footnote-", "fr-"]);
+        }
+        if self.has_admonish {
+            anchors.generated.push("admonition-");
         }
         let prose = outline::prose(text, document);
         let mut commands = COMMAND.captures_iter(&prose);
@@ -136,33 +163,56 @@ impl Site for MdBook {
         }
     }
 
+    fn omission(&self, file: &Path) -> Option<Omission> {
+        let is_own = self.lists_drafts(file) || file == self.not_found_page;
+        let is_chapter = is_own || self.routes().of_page(file).is_some();
+        (is_markdown(file) && !is_chapter).then_some(Omission::Excluded(UNLISTED))
+    }
+
     fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        self.commands(file, text, &["include"])
+    }
+
+    fn required(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        self.commands(file, text, &["include", "rustdoc_include", "playground"])
+    }
+
+    fn includes_in_code(&self) -> bool {
+        true
+    }
+}
+
+impl MdBook {
+    fn routes(&self) -> &Routes {
+        self.routes.get_or_init(|| self.find_routes())
+    }
+
+    fn commands(&self, file: &Path, text: &str, names: &[&str]) -> Vec<SiteInclude> {
         let mut includes = Vec::new();
-        if !text.contains("#include") {
+        if !self.has_includes || !text.contains("{{") {
             return includes;
         }
         for command in COMMAND.captures_iter(text) {
-            if !command[1].is_empty() || &command[2] != "include" {
+            if !command[1].is_empty() || !names.contains(&&command[2]) {
                 continue;
             }
-            let argument = command[3].trim();
+            let argument = command[3].split_whitespace().next().unwrap_or_default();
             let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
             // A single number means that line alone.
             let (first, last) = part.split_once(':').unwrap_or((part, part));
             includes.push(SiteInclude {
                 range: command.get_match().range(),
-                file: beside(file, path),
+                written: path.to_owned(),
+                file: Some(beside(file, path)),
                 part: Excerpt::lines(first, last).unwrap_or_else(|| Excerpt::region(part, REGION)),
             });
         }
         includes
     }
-}
 
-impl MdBook {
     fn route_of(&self, chapter: &Path) -> String {
         let file = SourceFile::new(chapter, &self.root);
-        let is_index = file.stem().eq_ignore_ascii_case("README");
+        let is_index = self.has_index && file.stem().eq_ignore_ascii_case("README");
         format!(
             "{}/{}.html",
             file.folder,

@@ -9,6 +9,7 @@ mod check;
 mod config;
 mod discover;
 mod docusaurus;
+mod exclusion;
 mod hugo;
 mod include;
 mod mdbook;
@@ -19,4 +20,5 @@ mod pattern;
 mod routes;
 mod vitepress;
 
+pub(super) use built::MissingInclude;
 pub(super) use discover::Sites;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::exclusion::Omission;
 use super::include::SiteInclude;
 use super::outline::Anchors;
 use super::routes::Resource;
@@ -22,9 +23,22 @@ pub(super) trait Site {
     /// The anchors of a page whose includes are in place.
     fn anchors(&self, document: &Document, text: &str) -> Anchors;
 
+    /// Why a file is not built, though it is below a content root.
+    fn omission(&self, file: &Path) -> Option<Omission>;
+
     /// All that reads as an include in the text of `file`, in order.
     fn includes(&self, _file: &Path, _text: &str) -> Vec<SiteInclude> {
         Vec::new()
+    }
+
+    /// All that reads as an include of any file, be it of code, in order.
+    fn required(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        self.includes(file, text)
+    }
+
+    /// Whether an include is carried out in code too.
+    fn includes_in_code(&self) -> bool {
+        false
     }
 
     /// The files that `file` may include in a way that cannot be followed.
@@ -37,9 +51,8 @@ pub(super) trait Site {
         String::new()
     }
 
-    /// Whether the links of an included file start at the page that includes it.
-    fn pastes_includes(&self) -> bool {
-        true
+    fn included_links_start(&self) -> LinksStart {
+        LinksStart::AtIncluder
     }
 
     /// Where a destination in the generator's own template syntax leads, and its anchor.
@@ -49,6 +62,11 @@ pub(super) trait Site {
 
     /// Whether `document` lists chapters, of which a draft has an empty link.
     fn lists_drafts(&self, _document: &Path) -> bool {
+        false
+    }
+
+    /// Whether `[a](b c.md)` is a link.
+    fn takes_spaces(&self) -> bool {
         false
     }
 
@@ -70,6 +88,15 @@ pub(super) trait Site {
     fn parse(&self, text: &str) -> Document {
         Markup::Markdown.read(text, &ReadOptions::default())
     }
+}
+
+/// Where the relative links of an included file start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LinksStart {
+    AtFile,
+    AtIncluder,
+    /// It depends on a version or a template.
+    AtEither,
 }
 
 /// Nothing, if a folder has no config of the generator.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::pattern::pattern;
 use crate::document::slug::{attribute_id, split_braces};
@@ -19,7 +20,9 @@ pub(super) struct Anchors {
     /// Set if the page may have more.
     pub(super) doubt: Option<SkipReason>,
     /// How those start that the generator makes itself, for footnotes, tabs and lines of code.
-    pub(super) generated: &'static [&'static str],
+    pub(super) generated: Vec<&'static str>,
+    /// The `letters` with which those end that a function of the config makes.
+    pub(super) endings: Vec<String>,
     /// What the generator makes of a link's anchor.
     pub(super) respell: Option<fn(&str) -> String>,
 }
@@ -42,6 +45,7 @@ impl Anchors {
 /// A Markdown heading. No generator gives an anchor to one in raw HTML.
 pub(super) struct SiteHeading {
     pub(super) text: String,
+    pub(super) is_top_level: bool,
     /// Whether `text` ends in prose. Braces in code are no attribute list.
     ends_in_prose: bool,
 }
@@ -71,6 +75,12 @@ impl SiteHeading {
     }
 }
 
+/// What any way to make a slug keeps of a title.
+pub(super) fn letters(title: &str) -> String {
+    let plain = title.nfkd().filter(char::is_ascii_alphabetic);
+    plain.map(|letter| letter.to_ascii_lowercase()).collect()
+}
+
 pub(super) fn unchanged(text: &str) -> Cow<'_, str> {
     text.into()
 }
@@ -94,18 +104,19 @@ pub(super) fn headings(
     let mut found = Vec::new();
     for (index, node) in document.nodes.iter().enumerate() {
         if node.is_heading() && node.edge == Edge::Open && !node.is_html() {
-            found.push(heading(&document.nodes[index + 1..], alt_text, &typeset));
+            found.push(heading(&document.nodes[index..], alt_text, &typeset));
         }
     }
     found
 }
 
+/// `nodes` start with the one that opens the heading.
 fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>) -> SiteHeading {
     let mut text = String::new();
     let mut ends_in_prose = false;
     let mut in_code = false;
     let mut in_image = false;
-    for node in nodes.iter().take_while(|node| !node.is_heading()) {
+    for node in nodes[1..].iter().take_while(|node| !node.is_heading()) {
         match &*node.tag {
             "code" => in_code = node.edge == Edge::Open,
             "img" => in_image = node.edge == Edge::Open,
@@ -125,6 +136,7 @@ fn heading(nodes: &[Node], alt_text: AltText, typeset: impl Fn(&str) -> Cow<str>
     }
     SiteHeading {
         text,
+        is_top_level: nodes[0].tag == "h1",
         ends_in_prose,
     }
 }

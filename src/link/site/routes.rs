@@ -20,6 +20,8 @@ use crate::link::verdict::{Cause, SkipReason};
 pub(super) enum Resource {
     /// A page that is built from this Markdown file.
     Page(PathBuf),
+    /// A page that the link may not reach, though it can reach no other.
+    Unsure(PathBuf, SkipReason),
     /// A file that is copied.
     File(PathBuf),
     /// Something that exists, but whose anchors cannot be known.
@@ -35,6 +37,7 @@ pub(super) struct Routes {
     spellings: Vec<String>,
     by_source: HashMap<PathBuf, String>,
     names: OnceCell<Names>,
+    lower_case: OnceCell<String>,
 }
 
 impl Routes {
@@ -58,6 +61,16 @@ impl Routes {
 
     pub(super) fn of_page(&self, source: &Path) -> Option<&str> {
         self.by_source.get(source).map(String::as_str)
+    }
+
+    /// Whether a page's route has the last name of `route` in it, so that it could be moved there.
+    pub(super) fn has_namesake(&self, route: &str) -> bool {
+        let bare = key(route).trim_end_matches(".html");
+        let name = bare.rsplit('/').next().unwrap_or_default().to_lowercase();
+        let all = self
+            .lower_case
+            .get_or_init(|| self.spellings.join("\n").to_lowercase());
+        all.contains(&name)
     }
 
     /// The words for a missing route. `prefix` is what a link must spell before a route.
@@ -97,9 +110,10 @@ pub(super) enum Base {
 
 impl Base {
     /// From a setting that holds a URL or a path.
-    pub(super) fn of(setting: &Value) -> Self {
+    pub(super) fn of(config: &Value, key: &'static str) -> Self {
+        let setting = config.get(key);
         if setting.is_computed() {
-            return Self::Unknown(SkipReason::ComputedSetting);
+            return Self::Unknown(SkipReason::Setting(key));
         }
         let text = setting.text().unwrap_or_default();
         let path = match text.split_once("//") {
@@ -246,6 +260,10 @@ pub(super) fn possible_sources(root: &Path, route: &str) -> Vec<PathBuf> {
 mod tests {
     use super::*;
 
+    fn base_of(setting: Value) -> Base {
+        Base::of(&Value::map(vec![("base".into(), setting)]), "base")
+    }
+
     #[test]
     fn a_folder_has_three_spellings_and_a_file_one() {
         let mut routes = Routes::default();
@@ -261,7 +279,7 @@ mod tests {
 
     #[test]
     fn links_are_followed_within_the_base() {
-        let base = Base::of(&Value::Text("https://example.invalid/pot/".into()));
+        let base = base_of(Value::Text("https://example.invalid/pot/".into()));
         let outside = Err(SkipReason::OutsideSite);
         assert_eq!(base.follow("/a/b/", "../c"), Ok("/a/c".into()));
         assert_eq!(base.follow("/a/", "../../pot/c"), Ok("/c".into()));
@@ -272,8 +290,8 @@ mod tests {
 
     #[test]
     fn a_computed_base_leaves_relative_links_to_be_judged() {
-        let base = Base::of(&Value::Computed(Vec::new()));
+        let base = base_of(Value::Computed(Vec::new()));
         assert_eq!(base.follow("/a/", "b"), Ok("/a/b".into()));
-        assert_eq!(base.follow("/a/", "/b"), Err(SkipReason::ComputedSetting));
+        assert_eq!(base.follow("/a/", "/b"), Err(SkipReason::Setting("base")));
     }
 }

@@ -12,7 +12,7 @@ fn site(settings: &str, docs_options: &str) -> Project {
     repository(&[
         ("docusaurus.config.js", &config),
         ("docs/1-how/2-b.md", "# B\n## Own {#Mine}\n"),
-        ("docs/1-how/README.md", "# How\n"),
+        ("docs/1-how/README.md", "# Title\n## How\n"),
         ("docs/api/api.mdx", ""),
         ("docs/api/c.md", "---\nslug: other\n---\n"),
         ("src/pages/team/index.tsx", ""),
@@ -41,6 +41,7 @@ fn routes_lose_numbers_and_follow_front_matter() {
             "2-b",
             "b#mine",
             "b#own",
+            "./#title",
             "/docs/api/api",
             "../api/c",
             "/files/b.pdf",
@@ -62,7 +63,7 @@ fn files_are_looked_for_by_how_their_path_starts() {
             "@site/docs/api/c.md",
         ])
         .fails(&["./api/c.md", "/2-b.md", "<a href=\"2-b.md\">a</a>"])
-        .fails_with("builds no page from docs/_part.md", "../_part.md");
+        .fails_with("leaves docs/_part.md out", "../_part.md");
 }
 
 #[test]
@@ -96,8 +97,9 @@ fn plugins_and_versions_are_roots_of_their_own() {
         .file("versions.json", "[\"1.0\"]")
         .file("versioned_docs/version-1.0/old.md", "");
     page(&project)
-        .passes(&["/more/m", "/docs/old"])
-        .fails(&["../old"])
+        .passes(&["/more/m", "/docs/old", "b"])
+        .fails(&["../old", "/docs/how/b"])
+        .skips("`versions`", &["../../docs/how/b"])
         .skips("generate that page", &["/docs/1.0/a", "/docs/next/a"]);
     Page::new(&project, "more/a.md")
         .passes(&["m"])
@@ -125,4 +127,50 @@ fn imported_markdown_joins_the_page_and_a_script_may_add_anything() {
         .passes(&["../whole#kept"])
         .fails(&["../whole#idle", "../whole#used"])
         .skips("generate that anchor", &["../own#any"]);
+}
+
+#[test]
+fn drafts_and_excluded_files_are_no_targets() {
+    let draft = "---\ndraft: true\n---\n";
+    let project = site(
+        "",
+        "include: ['{1-how,api}/**/*.{md,mdx}'], exclude: ['**/old-*']",
+    )
+    .file("docs/api/soon.md", draft)
+    .file("docs/api/old-a.md", "")
+    .file("docs/api/_kept.md", "")
+    .file("docs/notes.md", "");
+    page(&project)
+        .passes(&["../api/_kept.md"])
+        .fails_with("it is a draft", "../api/soon.md")
+        .fails_with("`exclude` names it", "/docs/api/old-a")
+        .fails_with("`include` does not", "../notes.md");
+    page(&project)
+        .starting_with(draft)
+        .skips("draft", &["../api/soon"]);
+    page(&site("", "exclude: hidden"))
+        .skips("`exclude`", &["b"])
+        .fails(&["c", "b#c"]);
+}
+
+#[test]
+fn a_key_that_moves_routes_is_named() {
+    page(&site("", "numberPrefixParser: (name) => name"))
+        .skips("`numberPrefixParser`", &["b", "2-b"])
+        .passes(&["2-b.md"]);
+    let plugin = "plugins: [['client-redirects', { redirects: [{ from: '/docs/was', to: '/' }], createRedirects(a) {} }]],";
+    page(&site(plugin, ""))
+        .passes(&["/docs/was"])
+        .skips("`createRedirects`", &["/docs/old/other"])
+        .fails(&["/docs/lost"]);
+}
+
+#[test]
+fn an_import_of_missing_markdown_fails() {
+    let text = "import A from './_lost.mdx';\nimport B from 'package/README.md';\n\n```js\nimport C from './c.md';\n```\n";
+    site("", "")
+        .file("docs/a.mdx", text)
+        .run("links")
+        .fails_with("broken include")
+        .says("0 passed, 1 failed");
 }

@@ -84,10 +84,16 @@ fn a_link_hook_reads_plain_targets_as_references() {
     page(&embedded)
         .passes(&["deep/C.md", "/how/my-page#mine", "../my-page/", "/b.pdf"])
         .fails(&["lost.md", "g", "<a href='deep/c.md'>a</a>"]);
-    page(&site("").file("layouts/_markup/render-link.html", ""))
+    let with_hook = |text| {
+        site("")
+            .file("layouts/_markup/render-link.html", text)
+            .file("LICENSE", "")
+    };
+    page(&with_hook("{{ .Page.GetPage .Destination }}"))
         .passes(&["deep/c.md"])
-        .skips("link hook", &["g"])
-        .fails(&["lost.md", "/lost/"]);
+        .skips("link hook", &["g", "../my-page/#mine"])
+        .fails(&["lost.md", "/lost/", "../my-page/#lost", "../../LICENSE"]);
+    page(&with_hook("<a href=\"{{ .Destination }}\" target=_blank>")).fails(&["deep/c.md", "g"]);
 }
 
 #[test]
@@ -145,10 +151,8 @@ fn what_templates_make_is_skipped_and_no_more() {
     );
     page(&project)
         .passes(&["../my-page/#word"])
-        .skips(
-            "generate that page",
-            &["/2024/a/", "/news/a/", "/authors/a/", "/books/a/"],
-        )
+        .skips("`permalinks`", &["/2024/a/", "/news/a/"])
+        .skips("generate that page", &["/authors/a/", "/books/a/"])
         .skips("theme", &["/css/a.css"])
         .fails(&["/tags/a/", "/how/lost/", "lost.md", "/own/#a"]);
 }
@@ -174,4 +178,83 @@ fn an_images_text_is_in_a_slug_and_footnotes_have_anchors() {
         .passes(&["../b/#pic-alt"])
         .fails(&["../b/#pic"])
         .skips("generate that anchor", &["../b/#fn:1"]);
+}
+
+#[test]
+fn pages_that_are_not_built_are_no_targets() {
+    let with_pages = |config| {
+        site(config)
+            .file(
+                "content/draft/index.md",
+                "---\ndraft: true\naliases: [/sketch/]\n---\n",
+            )
+            .file("content/draft/a.png", "")
+            .file(
+                "content/later.md",
+                "+++\ndate = 2999-01-01T10:00:00Z\n+++\n",
+            )
+            .file("content/over.md", "---\nexpiryDate: 2001-01-01\n---\n")
+            .file(
+                "content/out.md",
+                "---\ndate: 2999-01-01\npublishDate: 2001-01-01\n---\n",
+            )
+            .file(
+                "content/parts/_index.md",
+                "---\ncascade: {build: {render: never}}\n---\n",
+            )
+            .file("content/parts/a.md", "")
+            .file("content/parts/b.md", "---\nbuild: {render: always}\n---\n")
+            .file("content/x.tmp.md", "")
+    };
+    let timed = [
+        "/draft/",
+        "/sketch/",
+        "/draft/a.png",
+        "/later/",
+        r#"{{< ref "over" >}}"#,
+    ];
+    page(&with_pages(r"ignoreFiles = ['\.tmp\.md$']"))
+        .passes(&["/out/", "/parts/b/"])
+        .fails(&timed)
+        .fails_with("not to render", "/parts/a/")
+        .fails_with("`ignoreFiles`", "/x.tmp/");
+    page(&with_pages(
+        "buildDrafts = true\nbuildFuture = true\nbuildExpired = true",
+    ))
+    .passes(&timed);
+    let mount =
+        "[[module.mounts]]\nsource = 'content'\ntarget = 'content'\nexcludeFiles = 'out.md'";
+    page(&with_pages(mount)).fails_with("`module.mounts`", "/out/");
+    page(
+        &site("disableLanguages = ['de']\n[languages.en]\n[languages.de]")
+            .file("content/b.de.md", ""),
+    )
+    .fails_with("language is disabled", "/de/b/");
+}
+
+#[test]
+fn a_key_that_moves_routes_is_named() {
+    for (config, key, link) in [
+        ("uglyURLs.how = true", "`uglyURLs`", "/how/my-page.html"),
+        ("removePathAccents = true", "`removePathAccents`", "/creme/"),
+        ("disableAliases = true", "`disableAliases`", "/f/"),
+        (
+            "outputFormats.text.baseName = 'llms'",
+            "`outputFormats`",
+            "/llms.txt",
+        ),
+        (
+            "[[cascade]]\ndraft = true\ntarget.path = '/how/**'",
+            "`cascade`",
+            "/how/my-page/",
+        ),
+    ] {
+        page(&site(config).file("content/crème.md", ""))
+            .skips(key, &[link])
+            .passes(&["/journey/"])
+            .fails(&["/lost/"]);
+    }
+    page(&site("baseURL = '/pot/'\ncanonifyURLs = true"))
+        .passes(&["/journey/"])
+        .fails(&["/lost/"]);
 }

@@ -35,7 +35,7 @@ fn listed_chapters_and_copied_files_have_routes() {
             "data.csv",
         ])
         .fails(&["b", "part/README.md", "B.html", "data.tsv"])
-        .fails_with("src/unlisted.md is not in SUMMARY.md", "unlisted.html")
+        .fails_with("it is not in SUMMARY.md", "unlisted.html")
         .skips("outside", &["../api/", "/b.html"])
         .skips("generate that anchor", &["print.html#a"]);
 }
@@ -81,7 +81,6 @@ fn includes_nest_and_take_parts() {
     first_chapter(&project)
         .passes(&["b.md#one", "b.md#two"])
         .fails(&["b.md#before", "b.md#after", "b.md#cut"]);
-    first_chapter(&book("", "{{#include lost.md}}\n")).skips("cannot be read", &["b.md#a"]);
     first_chapter(&book("", "{{#quiz a.toml}}\n")).skips("generate that anchor", &["b.md#a"]);
 }
 
@@ -99,7 +98,7 @@ fn the_summary_links_to_files_and_may_have_drafts() {
     Page::new(&book("", ""), "src/SUMMARY.md")
         .flags("--site mdbook")
         .passes(&["part/README.md"])
-        .fails(&["lost.md"])
+        .fails(&["lost.md", "b.md/", "b.md#a", "/src/b.md"])
         .skips("draft", &["[Later]()"]);
 }
 
@@ -109,4 +108,43 @@ fn a_slug_keeps_every_number_and_footnotes_have_anchors() {
         .passes(&["b.md#x²"])
         .fails(&["b.md#x", "part/#footnote-a"])
         .skips("generate that anchor", &["b.md#footnote-a"]);
+}
+
+#[test]
+fn an_include_of_a_missing_file_fails_and_excuses_no_anchor() {
+    let chapter = "{{#include lost.md}}\n```\n{{#rustdoc_include lost.rs:2}}\n```\n\\{{#include shown.md}}\n\n{{#include ../x.md}}\n";
+    let project = book("", chapter).file("x.md", "{{#include deep.md}}\n");
+    first_chapter(&project).fails(&["b.md#a"]);
+    project
+        .run("links src/b.md")
+        .fails_with("broken include: src/lost.md does not exist")
+        .says("src/b.md:3")
+        .says("deep.md does not exist")
+        .says("0 passed, 3 failed");
+    project
+        .run("links --allow-empty --ignore-link '*.md,*.rs' src/b.md")
+        .passes();
+    project.write(".gitignore", "lost.*\ndeep.md\n");
+    first_chapter(&project).skips("cannot be read", &["b.md#a"]);
+    project
+        .run("links --allow-empty src/b.md")
+        .passes()
+        .says("3 to a file that git ignores");
+}
+
+#[test]
+fn an_included_files_links_must_work_from_the_chapter() {
+    let project = book("", "{{#include part/in.md}}\n").file("src/part/pic.png", "");
+    Page::new(&project, "src/part/in.md")
+        .passes(&["![a](part/pic.png)"])
+        .fails_with("starts at src/b.md", "![a](pic.png)");
+}
+
+#[test]
+fn a_file_that_is_no_part_of_the_book_is_read_on_github() {
+    let project = book("", "");
+    Page::new(&project, "src/NOTES.md")
+        .passes(&["unlisted.md", "../book.toml"])
+        .fails(&["lost.md"]);
+    Page::new(&project, "src/404.md").fails(&["unlisted.md"]);
 }

@@ -130,14 +130,12 @@ fn plugins_excuse_only_what_they_could_make() {
         "plugins: [blog, mkdocstrings, macros]",
         "```\n::: a\n{% b %}\n```\n",
     ))
-    .skips(
-        "generate that page",
-        &["/blog/2024/a/", "../blog/archive.md"],
-    )
+    .skips("`plugins.blog`", &["/blog/2024/a/", "../blog/archive.md"])
     .skips("generate that anchor", &["b.md#__tabbed_1_2", "b.md#fn:1"])
     .fails(&["c.md", "/blogs/", "b.md#a"]);
     page(&site("plugins: [gen-files]", "{% include 'a' %}\n"))
-        .skips("generate", &["c.md", "b.md#a"])
+        .skips("`plugins.gen-files`", &["c.md"])
+        .skips("generate", &["b.md#a"])
         .fails(&["![a](lost.png)"]);
 }
 
@@ -151,4 +149,67 @@ fn markdown_inside_html_has_links_and_anchors() {
     .run("links")
     .fails_with("docs/a.md:4")
     .says("2 passed, 1 failed");
+}
+
+#[test]
+fn drafts_and_excluded_files_are_no_targets() {
+    let config = "exclude_docs: |\n  *.py  # Scripts\n  /old/\n  !keep.py\ndraft_docs: soon.md\n\
+                  plugins: [blog, {exclude: {glob: ['*.tmp'], regex: ['.*bak']}}]";
+    let project = site(config, "").file("docs/blog/posts/p.md", "---\ndraft: true\n---\n");
+    let left_out = [
+        "a.py",
+        "../old/a.md",
+        "soon.md",
+        "a.tmp",
+        "a.bak",
+        ".a.md",
+        "../templates/a.md",
+        "README.md",
+    ];
+    for name in left_out.iter().chain(&["keep.py", "index.md"]) {
+        project.write(&format!("docs/how/{name}"), "");
+    }
+    page(&project)
+        .passes(&["keep.py"])
+        .fails(&left_out)
+        .fails(&["/old/a/", "../soon/", "../blog/posts/p.md"]);
+}
+
+#[test]
+fn a_plugin_that_moves_pages_is_named() {
+    page(&site("plugins: [i18n]", "").file("docs/how/tea.en.md", ""))
+        .skips("`plugins.i18n`", &["tea.md", "/fr/how/b/", "../b/"])
+        .passes(&["b.md"])
+        .fails(&["tae.md", "/fr/lost/"]);
+}
+
+#[test]
+fn a_tab_may_have_an_anchor_that_ends_in_its_title() {
+    let config = "markdown_extensions:\n- pymdownx.tabbed:\n    slugify: !!python/name:a.b";
+    let text = "## Set up\n\n=== \"On macOS\"\n\n    Text\n";
+    page(&site(config, text))
+        .skips(
+            "generate that anchor",
+            &["b.md#on-macos", "b.md#set-up-on-macos_1"],
+        )
+        .fails(&["b.md#on-linux"]);
+    page(&site("", text)).fails(&["b.md#on-macos"]);
+}
+
+#[test]
+fn a_target_may_have_a_space() {
+    page(&site("", "").file("docs/how/c d.md", ""))
+        .passes(&["c d.md"])
+        .fails_with("does not exist", "c e.md");
+}
+
+#[test]
+fn a_missing_snippet_fails_unless_its_place_is_unknown() {
+    let text = "```\n--8<-- \"lost.py\"\n```\n\n--8<-- \"https://example.invalid/a.md\"\n";
+    site("markdown_extensions: [pymdownx.snippets]", text)
+        .run("links")
+        .fails_with("broken include: lost.py does not exist")
+        .says("0 passed, 1 failed");
+    let computed = "markdown_extensions:\n- pymdownx.snippets:\n    base_path: !relative";
+    site(computed, text).run("links --allow-empty").passes();
 }

@@ -12,13 +12,14 @@ fn site(more_config: &str) -> Project {
 }
 
 #[test]
-fn path_and_anchor_must_work_in_the_same_place() {
+fn below_a_content_root_only_the_site_counts() {
     let project = site("");
     let on_github = ["faq.md#q--a", "../NOTICE"];
     let on_site = ["faq.md#q-a", "../faq/#q-a"];
     let page = || Page::new(&project, "docs/a.md");
     page()
-        .passes(&on_github)
+        .fails_with("it works on GitHub", on_github[0])
+        .fails_with("outside the site's content root", on_github[1])
         .passes(&on_site)
         .fails(&["../faq/#q--a", "../faq/#Q-A"]);
     page()
@@ -81,23 +82,63 @@ fn a_config_as_editors_save_it_is_read() {
 }
 
 #[test]
-fn asking_for_a_site_that_is_not_there_warns() {
-    site("")
-        .file("docs/a.md", "[a](faq.md)\n")
+fn a_site_that_was_asked_for_must_be_readable() {
+    let with = |config| {
+        site(config)
+            .file("docs/a.md", "[a](faq.md)\n")
+            .file("README.md", "[a](NOTICE)\n")
+    };
+    with("")
         .run("links --site hugo")
+        .refuses("has no config of Hugo");
+    with("nav: [\n")
+        .run("--site mkdocs")
+        .refuses("cannot read mkdocs.yml");
+    with("docs_dir: Text")
+        .run("links --site mkdocs")
+        .refuses("has no folder Text; see `docs_dir`");
+    with("docs_dir: Text")
+        .run("links")
         .passes()
-        .says("no Hugo site holds any of the documents");
+        .says("see `docs_dir`");
+    with("nav: [\n")
+        .run("--site mkdocs --no-links --allow-empty")
+        .passes();
+    with("")
+        .file("sample/mkdocs.yml", "[")
+        .run("links --site mkdocs")
+        .passes();
+    with("")
+        .run("links --site mkdocs README.md")
+        .passes()
+        .says("no MkDocs site holds any of the documents");
 }
 
 #[test]
-fn only_a_missing_file_that_git_ignores_is_skipped() {
+fn markdown_above_the_root_must_exist() {
+    Page::new(&site("").file("HACKING.md", "# Tests\n"), "docs/index.md")
+        .skips("outside", &["../HACKING.md#tests", "../api/index.html"])
+        .fails_with("did you mean `HACKING.md`", "../HACKIGN.md")
+        .fails(&["../HACKING.md#test"]);
+}
+
+#[test]
+fn a_file_that_git_ignores_is_skipped_whether_or_not_it_was_built() {
     let project = site("")
         .file(".gitignore", "*.html\n/docs/api/\n")
-        .file("docs/.gitignore", "gen-*.md\n!gen-by-hand.md\n");
+        .file("docs/.gitignore", "gen-*.md\n!gen-by-hand.md\n")
+        .file("docs/gen-b.md", "");
     Page::new(&project, "docs/a.md")
         .skips(
             ".gitignore",
-            &["api/x.md#y", "../api/x/", "gen-a.md", "../gen-a/"],
+            &[
+                "api/x.md#y",
+                "../api/x/",
+                "gen-a.md",
+                "../gen-a/",
+                "gen-b.md",
+                "../gen-b/",
+            ],
         )
         .fails(&["gen-by-hand.md", "../fag.html", "apis.md"]);
     project.write(".gitignore", "docs\n");

@@ -61,8 +61,7 @@ fn links_follow_rewritten_routes() {
         .passes(&["b", "/guide/to/b", "../../api/"])
         .fails(&["/how/b", "../api/"]);
     page(&site("rewrites(id) { return id }", ""))
-        .passes(&["b", "/api/"])
-        .skips("setting", &["/b"])
+        .skips("`rewrites`", &["b", "/api/", "/b", "../b"])
         .fails(&["c"]);
 }
 
@@ -86,4 +85,20 @@ fn a_dynamic_page_covers_only_its_own_routes() {
     page(&site("", "").file("site/api/v-[n].md", ""))
         .skips("generate that page", &["/api/v-2#a"])
         .fails(&["/api/w-2", "/how/v-2"]);
+}
+
+#[test]
+fn an_excluded_file_is_no_target() {
+    page(&site("srcExclude: ['**/README.md']", ""))
+        .passes(&["b"])
+        .fails_with("`srcExclude` names it", "README.md");
+}
+
+#[test]
+fn a_missing_include_or_snippet_fails() {
+    let text = "<!--@include: ./lost.md-->\n\n<<< @/lost.js#a{2 ts} [Title]\n\n<<< ./pic.png [Title]\n\n```\n<<< @/shown.js\n```\n";
+    site("", text)
+        .run("links")
+        .fails_with("site/lost.js does not exist")
+        .says("0 passed, 2 failed");
 }

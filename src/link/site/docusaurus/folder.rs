@@ -8,6 +8,7 @@ use regex::Regex;
 
 use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::site::config::{self, Script, Value, first_present, folder_setting};
+use crate::link::site::exclusion::{Globs, Omission};
 use crate::link::site::pattern::pattern;
 use crate::link::site::routes::{self, Resource, Routes, SourceFile};
 use crate::link::url::join_path;
@@ -28,6 +29,10 @@ pub(super) struct DocsFolder {
     version_names: Vec<String>,
     trailing_slash: Value,
     cuts_numbers: bool,
+    /// The key of a function that may give any page another route.
+    pub(super) own_routes: Option<&'static str>,
+    included: Option<Globs>,
+    excluded: Option<Globs>,
     sidebars: Option<PathBuf>,
     routes: OnceCell<Routes>,
 }
@@ -37,7 +42,7 @@ impl DocsFolder {
     pub(super) fn with_versions(
         site: &Path,
         options: &Value,
-        trailing_slash: &Value,
+        config: &Value,
         files: &mut Files,
     ) -> Vec<Self> {
         let file_prefix = match options.get("id").text() {
@@ -56,14 +61,31 @@ impl DocsFolder {
             .text()
             .or(released.first().map(String::as_str));
         let latest = latest.filter(|latest| versions.contains(latest));
+        let is_at_top = |version: &str| {
+            let path = options.get("versions").get(version).get("path");
+            path.text()
+                .is_none_or(|path| routes::as_prefix(path).is_empty())
+        };
         let route_base = options.get("routeBasePath");
         let current = Self {
             root: folder_setting(site, options.get("path"), "docs"),
             prefix: routes::as_prefix(route_base.text().unwrap_or("docs")),
             has_computed_prefix: route_base.is_computed(),
-            is_latest: latest.is_none(),
+            is_latest: latest.is_none() && is_at_top("current"),
             version_names: version_names(&versions, &released, options),
-            trailing_slash: trailing_slash.clone(),
+            trailing_slash: config.get("trailingSlash").clone(),
+            own_routes: if options.has("numberPrefixParser")
+                && options.get("numberPrefixParser").is_computed()
+            {
+                Some("numberPrefixParser")
+            } else {
+                config
+                    .get("markdown")
+                    .has("parseFrontMatter")
+                    .then_some("markdown.parseFrontMatter")
+            },
+            included: Globs::at(options, "include"),
+            excluded: Globs::at(options, "exclude"),
             cuts_numbers: !options.get("numberPrefixParser").is_false(),
             sidebars: first_present(
                 site,
@@ -76,7 +98,7 @@ impl DocsFolder {
         for version in &versions {
             folders.push(Self {
                 root: versioned.join(format!("version-{version}")),
-                is_latest: latest == Some(version),
+                is_latest: latest == Some(version) && is_at_top(version),
                 ..current.clone()
             });
         }
@@ -88,10 +110,39 @@ impl DocsFolder {
         self.routes.get_or_init(|| self.find_routes())
     }
 
+    /// Whether the default of `exclude` names it.
+    fn is_partial(&self, file: &Path) -> bool {
+        let mut names = file.strip_prefix(&self.root).into_iter().flatten();
+        self.excluded.is_none() && names.any(|name| name.as_encoded_bytes().starts_with(b"_"))
+    }
+
+    /// For a Markdown file below the root.
+    pub(super) fn omission(&self, file: &Path) -> Option<Omission> {
+        let inner = file.strip_prefix(&self.root).ok()?;
+        let is_included = self
+            .included
+            .as_ref()
+            .map_or(Some(true), |globs| globs.cover(inner));
+        let excluded = self.excluded.as_ref();
+        let by_globs =
+            excluded.and_then(|globs| globs.exclude(inner, "exclude", "`exclude` names it"));
+        if self.is_partial(file) {
+            Some(Omission::Excluded("a name in its path starts with `_`"))
+        } else if is_included == Some(false) {
+            Some(Omission::Excluded("`include` does not name it"))
+        } else if config::front_matter(file).get("draft").is_true() {
+            Some(Omission::Draft("it is a draft"))
+        } else {
+            by_globs.or(is_included
+                .is_none()
+                .then_some(Omission::Unknown("include")))
+        }
+    }
+
     /// Where the relative links of `document` start.
     pub(super) fn route_of(&self, document: &Path) -> Result<&str, SkipReason> {
         if self.trailing_slash.is_computed() {
-            return Err(SkipReason::ComputedSetting);
+            return Err(SkipReason::Setting("trailingSlash"));
         }
         // A partial has no route: its links start at whichever page imports it.
         self.routes().of_page(document).ok_or(SkipReason::Fragment)
@@ -108,17 +159,21 @@ impl DocsFolder {
     fn find_routes(&self) -> Routes {
         let mut routes = Routes::default();
         let mut indexes = Vec::new();
+        let mut pages = Vec::new();
         for file in routes::source_files(&self.root) {
             if file.stem() == "_category_" {
                 let category = config::read(&file.path).unwrap_or_default();
                 indexes.extend(category.at("link.slug").text().map(str::to_owned));
-            } else if is_markdown(&file.path)
-                && !file.name.starts_with('_')
-                && !file.folder.contains("/_")
-            {
-                let route = self.page_route(&file, &config::front_matter(&file.path));
-                routes.add_page(route, &file.path);
+            } else if is_markdown(&file.path) && !self.is_partial(&file.path) {
+                let front_matter = config::front_matter(&file.path);
+                let route = self.page_route(&file, &front_matter);
+                pages.push((front_matter.get("draft").is_true(), route, file.path));
             }
+        }
+        // A draft gives way to the page whose route it is to have.
+        pages.sort_by_key(|(is_draft, ..)| *is_draft);
+        for (_, route, path) in pages {
+            routes.add_page(route, &path);
         }
         if let Some(Ok(sidebars)) = self.sidebars.as_deref().map(Script::read) {
             for value in sidebars.whole.descendants() {

@@ -11,15 +11,17 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::config::{Script, Value, first_present};
+use super::exclusion::Omission;
 use super::include::SiteInclude;
-use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
+use super::model::{LinksStart, Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
 use super::outline::{self, Anchors};
 use super::routes::{self, Base, Resource, Routes};
 use crate::document::{Document, Markup, ReadOptions};
 use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::page::Page;
-use crate::link::verdict::{Cause, SkipReason};
+use crate::link::url::join_path;
+use crate::link::verdict::SkipReason;
 use crate::os::path::normalized;
 use folder::DocsFolder;
 
@@ -40,6 +42,11 @@ struct Docusaurus {
     static_folders: Vec<PathBuf>,
     /// Where the blog, the search, other plugins and translations are served.
     other_prefixes: Vec<String>,
+    /// The routes that `plugin-client-redirects` lists, as prefixes.
+    redirects: Vec<String>,
+    /// The key with which that plugin makes more.
+    redirect_maker: Option<&'static str>,
+    keeps_case: bool,
     /// The routes of `src/pages`.
     pages: OnceCell<Routes>,
 }
@@ -52,12 +59,7 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
     let config = script.config(&CONFIG_KEYS);
     let mut docs = Vec::new();
     for options in docs_options(&script.whole, &config) {
-        docs.extend(DocsFolder::with_versions(
-            folder,
-            options,
-            config.get("trailingSlash"),
-            files,
-        ));
+        docs.extend(DocsFolder::with_versions(folder, options, &config, files));
     }
     let mut static_names = config.get("staticDirectories").texts();
     if static_names.is_empty() {
@@ -65,18 +67,31 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
     }
     let mut other_prefixes = vec!["blog", "search"];
     other_prefixes.extend(config.at("i18n.locales").texts());
+    let mut redirects = Vec::new();
+    let mut redirect_maker = None;
     for value in script.whole.descendants() {
+        if value.has("to") {
+            redirects.extend(value.get("from").texts().into_iter().map(routes::as_prefix));
+        }
+        let is_maker =
+            |key: &&str| value.has(key) && (*key != "redirects" || value.get(key).is_computed());
+        redirect_maker = redirect_maker.or(["createRedirects", "fromExtensions", "redirects"]
+            .into_iter()
+            .find(is_maker));
         other_prefixes.extend(value.get("routeBasePath").text());
     }
     Ok(Some(Box::new(Docusaurus {
         folder: folder.to_owned(),
-        base: Base::of(config.get("baseUrl")),
+        base: Base::of(&config, "baseUrl"),
         docs,
         static_folders: static_names
             .iter()
             .map(|name| normalized(&folder.join(name)))
             .collect(),
         other_prefixes: other_prefixes.into_iter().map(routes::as_prefix).collect(),
+        redirects,
+        redirect_maker,
+        keeps_case: config.at("markdown.anchors.maintainCase").is_true(),
         pages: OnceCell::new(),
     })))
 }
@@ -87,12 +102,9 @@ impl Site for Docusaurus {
     }
 
     fn resolve(&self, request: &SiteLink, files: &mut Files) -> Lookup {
-        let holders = self
-            .docs
-            .iter()
-            .filter(|docs| request.document.starts_with(&docs.root));
-        let docs = holders.max_by_key(|docs| docs.root.as_os_str().len());
-        let docs = docs.ok_or(SkipReason::OutsideSite)?;
+        let docs = self
+            .folder_of(request.document)
+            .ok_or(SkipReason::OutsideSite)?;
         if request.link.is_html {
             return self.follow(request, docs, files);
         }
@@ -116,17 +128,30 @@ impl Site for Docusaurus {
     }
 
     fn includes(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
-        page::includes(text, |path| {
-            self.in_site(path).unwrap_or_else(|| beside(file, path))
-        })
+        page::includes(text, |path| self.locate_import(file, path))
     }
 
     fn anchors(&self, document: &Document, text: &str) -> Anchors {
-        page::anchors(document, &outline::prose(text, document))
+        let mut anchors = page::anchors(document, &outline::prose(text, document));
+        if self.keeps_case {
+            anchors.names.clear();
+            anchors.doubt = Some(SkipReason::Setting("markdown.anchors.maintainCase"));
+        }
+        anchors
     }
 
-    fn pastes_includes(&self) -> bool {
-        false
+    fn included_links_start(&self) -> LinksStart {
+        LinksStart::AtFile
+    }
+
+    fn required(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        page::imported(text, |path| self.locate_import(file, path))
+    }
+
+    fn omission(&self, file: &Path) -> Option<Omission> {
+        self.folder_of(file)
+            .filter(|_| is_markdown(file))?
+            .omission(file)
     }
 
     fn reread(&self, page: &Page) -> Option<Page> {
@@ -145,6 +170,17 @@ impl Site for Docusaurus {
 }
 
 impl Docusaurus {
+    fn folder_of(&self, file: &Path) -> Option<&DocsFolder> {
+        let holders = self.docs.iter().filter(|docs| file.starts_with(&docs.root));
+        holders.max_by_key(|docs| docs.root.as_os_str().len())
+    }
+
+    /// Nothing, for a file of a package.
+    fn locate_import(&self, file: &Path, path: &str) -> Option<PathBuf> {
+        self.in_site(path)
+            .or_else(|| path.starts_with('.').then(|| beside(file, path)))
+    }
+
     /// The file that a path starting with `@site/` names.
     fn in_site(&self, path: &str) -> Option<PathBuf> {
         Some(normalized(&self.folder.join(path.strip_prefix("@site/")?)))
@@ -165,17 +201,8 @@ impl Docusaurus {
             }
         }
         let file = first_file(candidates, request.document, files)?;
-        if self
-            .docs
-            .iter()
-            .any(|docs| docs.routes().of_page(&file).is_some())
-        {
+        if self.folder_of(&file).is_some() {
             Ok(Resource::Page(file))
-        } else if file.starts_with(&docs.root) {
-            Err(NotFound::Missing {
-                cause: Cause::Partial(file),
-                sources: Vec::new(),
-            })
         } else {
             Err(SkipReason::OutsideSite.into())
         }
@@ -187,9 +214,19 @@ impl Docusaurus {
             self.base
                 .follow_from_top(without_base.unwrap_or(request.path))?
         } else {
-            self.base
-                .follow(docs.route_of(request.document)?, request.path)?
+            let from = docs.route_of(request.document)?;
+            // The routes of such a version have its name in them, and ours do not.
+            let inner = routes::below(from, &docs.prefix).unwrap_or(from);
+            if !docs.is_latest && join_path(inner, request.path).climbs_out {
+                return Err(SkipReason::Setting("versions").into());
+            }
+            self.base.follow(from, request.path)?
         };
+        if let Some(key) = docs.own_routes
+            && !routes::is_asset(&route)
+        {
+            return Err(SkipReason::Setting(key).into());
+        }
         if let Some(found) = self.answer(&route, request, docs, files) {
             return Ok(found);
         }
@@ -202,10 +239,20 @@ impl Docusaurus {
         if is_file && request.is_rooted() && !(may_spell_base && request.link.is_html) {
             return first_file(in_static.collect(), &self.folder, files).map(Resource::File);
         }
-        if request.is_rooted()
-            && (docs.has_computed_prefix || may_spell_base && docs.prefix.is_empty())
+        if request.is_rooted() && docs.has_computed_prefix {
+            return Err(SkipReason::Setting("routeBasePath").into());
+        }
+        if may_spell_base && docs.prefix.is_empty() {
+            return Err(SkipReason::Setting("baseUrl").into());
+        }
+        if self.redirects.contains(&routes::as_prefix(&route)) {
+            return Ok(Resource::Generated);
+        }
+        if let Some(key) = self.redirect_maker
+            && !is_file
+            && docs.routes().has_namesake(&route)
         {
-            return Err(SkipReason::ComputedSetting.into());
+            return Err(SkipReason::Setting(key).into());
         }
         let inner = routes::below(&route, &docs.prefix).ok_or(SkipReason::OutsideSite)?;
         let belongs_to_other = |prefix: &String| {
@@ -232,7 +279,7 @@ impl Docusaurus {
         files: &mut Files,
     ) -> Option<Resource> {
         let mut folders = Vec::new();
-        if !(request.is_rooted() && own.has_computed_prefix) {
+        if !request.is_rooted() {
             folders.push(own);
         }
         for docs in &self.docs {

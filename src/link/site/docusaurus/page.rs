@@ -41,7 +41,7 @@ fn imports(text: &str) -> HashMap<&str, &str> {
 }
 
 /// Each use of a component that is a Markdown file. `locate` finds the file of an import's path.
-pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<SiteInclude> {
+pub(super) fn includes(text: &str, locate: impl Fn(&str) -> Option<PathBuf>) -> Vec<SiteInclude> {
     let imports = imports(text);
     let mut includes = Vec::new();
     for component in COMPONENT.captures_iter(text) {
@@ -50,6 +50,7 @@ pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Site
         {
             includes.push(SiteInclude {
                 range: component.get_match().range(),
+                written: (*path).to_owned(),
                 file: locate(path),
                 part: Excerpt::Whole,
             });
@@ -58,19 +59,34 @@ pub(super) fn includes(text: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Site
     includes
 }
 
+/// Each import of a Markdown file, whether it is used or not.
+pub(super) fn imported(text: &str, locate: impl Fn(&str) -> Option<PathBuf>) -> Vec<SiteInclude> {
+    let imports = IMPORT
+        .captures_iter(text)
+        .filter(|import| is_markdown(import[2].as_ref()));
+    imports
+        .map(|import| SiteInclude {
+            range: import.get_match().range(),
+            written: import[2].to_owned(),
+            file: locate(&import[2]),
+            part: Excerpt::Whole,
+        })
+        .collect()
+}
+
 pub(super) fn anchors(document: &Document, prose: &str) -> Anchors {
     let mut anchors = Anchors::of_html(document);
     let mut slugger = Slugger::default();
     for heading in outline::headings(document, AltText::Dropped, outline::unchanged) {
-        anchors.names.push(
-            match heading
-                .braces()
-                .and_then(|(_, inner)| inner.strip_prefix('#'))
-            {
-                Some(id) => id.to_owned(),
-                None => slugger.unique(slug(&heading.text)),
-            },
-        );
+        let id = match heading
+            .braces()
+            .and_then(|(_, inner)| inner.strip_prefix('#'))
+        {
+            Some(id) => id.to_owned(),
+            None => slugger.unique(slug(&heading.text)),
+        };
+        // A title takes a slug, but is shown without it.
+        anchors.names.extend((!heading.is_top_level).then_some(id));
     }
     let imports = imports(prose);
     let is_own_script = |path: &&str| path.starts_with('.') || path.starts_with("@site/");

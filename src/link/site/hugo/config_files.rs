@@ -9,7 +9,17 @@ use crate::link::verdict::Cause;
 
 const FORMATS: [&str; 4] = ["toml", "yaml", "yml", "json"];
 /// The files of `config/_default` that hold one key each, and that concern links.
-const SPLIT_KEYS: [&str; 5] = ["languages", "markup", "module", "permalinks", "taxonomies"];
+const SPLIT_KEYS: [&str; 9] = [
+    "cascade",
+    "frontmatter",
+    "outputFormats",
+    "outputs",
+    "languages",
+    "markup",
+    "module",
+    "permalinks",
+    "taxonomies",
+];
 
 /// The main config with the files of `config/_default` over it, if the folder is a Hugo site.
 pub(super) fn read_config(folder: &Path, files: &mut Files) -> Result<Option<Value>, Cause> {
@@ -35,7 +45,11 @@ pub(super) fn read_config(folder: &Path, files: &mut Files) -> Result<Option<Val
         let file = SourceFile::new(&defaults.join(name), &defaults);
         // `languages.fr.toml` holds what is under `languages.fr`.
         let keys: Vec<&str> = file.stem().split('.').collect();
-        if !SPLIT_KEYS.contains(&keys[0]) || !FORMATS.iter().any(|format| name.ends_with(format)) {
+        if !SPLIT_KEYS
+            .iter()
+            .any(|key| key.eq_ignore_ascii_case(keys[0]))
+            || !FORMATS.iter().any(|format| name.ends_with(format))
+        {
             continue;
         }
         let mut value = config::read(&file.path)?;

@@ -4,11 +4,14 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::settings::{HugoSettings, Mount};
+use super::left_out::HugoFilter;
+use super::settings::{HugoSettings, Mount, disables};
 use crate::link::files::is_markdown;
 use crate::link::names::Names;
 use crate::link::site::config::{self, Value};
+use crate::link::site::exclusion::Omission;
 use crate::link::site::model::{Lookup, NotFound, beside};
+use crate::link::site::outline::letters;
 use crate::link::site::routes::{self, Resource, Routes, SourceFile};
 use crate::link::url::join_path;
 use crate::link::verdict::{Cause, SkipReason};
@@ -24,6 +27,11 @@ pub(super) struct ContentTree {
     pub(super) routes: Routes,
     languages: HashMap<String, Language>,
     places: HashMap<PathBuf, TreePlace>,
+    pub(super) omissions: HashMap<PathBuf, Omission>,
+    /// The pages whose routes are not known, each with the key that moves it.
+    moved: HashMap<PathBuf, &'static str>,
+    /// Those that are left to the server, as prefixes.
+    pub(super) unwritten_aliases: HashSet<String>,
     /// The folders whose pages a template makes.
     adapters: Vec<String>,
 }
@@ -110,9 +118,16 @@ impl ContentTree {
         let mut content = Self::default();
         let mut pages = Vec::new();
         let mut others = Vec::new();
+        let filter = HugoFilter::new(settings);
         for mount in &settings.content {
             for source in routes::source_files(&mount.source) {
                 let place = TreePlace::new(&source, mount, settings);
+                let omission = mount
+                    .omission(&source.path)
+                    .or(filter.of_file(&source.path, &place.language));
+                content
+                    .omissions
+                    .extend(omission.map(|omission| (source.path.clone(), omission)));
                 let extension = source.name.rsplit('.').next().unwrap_or_default();
                 if source.name == ADAPTER {
                     content.adapters.push(place.folder.to_lowercase());
@@ -125,37 +140,82 @@ impl ContentTree {
         }
         let mut aliases = Vec::new();
         let leaves = leaf_bundles(&pages);
-        for ContentFile { source, place } in &pages {
+        let front_matters = content.read_front_matters(&pages, &filter);
+        // A page that is left out gives way to one that has the same route.
+        let mut ordered = Vec::from_iter(pages.iter().zip(&front_matters));
+        ordered.sort_by_key(|(page, _)| content.omissions.contains_key(&page.source.path));
+        for (ContentFile { source, place }, front_matter) in ordered {
             content.places.insert(source.path.clone(), place.clone());
             let mut folders = source
                 .path
                 .ancestors()
                 .skip(if place.is_index() { 2 } else { 1 });
             if !folders.any(|folder| leaves.contains(folder)) {
-                aliases.extend(content.add_page(&source.path, place, settings));
+                aliases.extend(content.add_page(&source.path, place, front_matter, settings));
             }
         }
         content.add_lists(&pages, settings);
         for alias in aliases {
-            content.routes.add(&alias.route, alias.page);
+            if settings.is_on("disableAliases") {
+                content
+                    .unwritten_aliases
+                    .insert(routes::as_prefix(&alias.route));
+            } else {
+                content.routes.add(&alias.route, alias.page);
+            }
         }
         content.add_files(&others, &pages, settings);
         content
     }
 
+    /// Notes the pages that their front matter, or a section's, leaves out.
+    fn read_front_matters(&mut self, pages: &[ContentFile], filter: &HugoFilter) -> Vec<Value> {
+        let all = Vec::from_iter(
+            pages
+                .iter()
+                .map(|page| config::front_matter(&page.source.path)),
+        );
+        let mut cascades = HashMap::new();
+        for (ContentFile { place, .. }, front_matter) in pages.iter().zip(&all) {
+            if place.stem == "_index" {
+                cascades.insert(
+                    (&place.language, Path::new(&place.folder)),
+                    front_matter.get("cascade"),
+                );
+            }
+        }
+        for (ContentFile { source, place }, front_matter) in pages.iter().zip(&all) {
+            let folders = Path::new(&place.folder).ancestors().chain([Path::new("")]);
+            let above = Vec::from_iter(
+                folders.filter_map(|folder| cascades.get(&(&place.language, folder)).copied()),
+            );
+            if let Some(omission) = filter.of_page(front_matter, &above, &place.path()) {
+                self.omissions
+                    .entry(source.path.clone())
+                    .or_insert(omission);
+            }
+        }
+        all
+    }
+
     /// Returns the page's aliases.
-    fn add_page(&mut self, path: &Path, place: &TreePlace, settings: &HugoSettings) -> Vec<Alias> {
-        let front_matter = config::front_matter(path);
+    fn add_page(
+        &mut self,
+        path: &Path,
+        place: &TreePlace,
+        front_matter: &Value,
+        settings: &HugoSettings,
+    ) -> Vec<Alias> {
         let resource = if is_markdown(path) {
             Resource::Page(path.to_owned())
         } else {
             Resource::Generated
         };
         self.add_path(&place.language, &place.path(), resource.clone());
-        match page_route(place, &front_matter, settings) {
-            Some(route) if is_markdown(path) => self.routes.add_page(route, path),
-            Some(route) => self.routes.add(&route, Resource::Generated),
-            None => {}
+        match page_route(place, front_matter, settings) {
+            Ok(route) if is_markdown(path) => self.routes.add_page(route, path),
+            Ok(route) => self.routes.add(&route, Resource::Generated),
+            Err(key) => drop(self.moved.insert(path.to_owned(), key)),
         }
         let prefix = settings.language_prefix(&place.language);
         let mut aliases = Vec::new();
@@ -182,7 +242,9 @@ impl ContentTree {
         for ContentFile { place, .. } in pages {
             let section = routes::as_prefix(routes::first_segment(&place.folder));
             // A top folder with an index has only that page's route, which may have moved.
-            if self.add_path(&place.language, &section, Resource::Generated) {
+            if self.add_path(&place.language, &section, Resource::Generated)
+                && !disables(&settings.config, "section")
+            {
                 let prefix = settings.language_prefix(&place.language);
                 self.routes.add(
                     &format!("{prefix}{}/", urlized(&section, settings)),
@@ -224,6 +286,12 @@ impl ContentTree {
                     .add(&format!("{prefix}{folder}/{}", file.name), resource);
                 continue;
             };
+            let index =
+                ["index.md", "_index.md"].map(|name| self.omissions.get(&folder.join(name)));
+            if matches!(index[0].or(index[1]), Some(Omission::Draft(_))) {
+                self.omissions
+                    .insert(file.path.clone(), Omission::Draft("its page is left out"));
+            }
             let inner = file
                 .path
                 .strip_prefix(folder)
@@ -264,7 +332,27 @@ impl ContentTree {
                 .take_while(|folder| Some(*folder) != mount)
                 .find_map(bundle_route)
         });
-        route.ok_or(SkipReason::ComputedSetting)
+        route.ok_or(
+            self.moved
+                .get(document)
+                .map_or(SkipReason::Fragment, |key| SkipReason::Setting(key)),
+        )
+    }
+
+    /// The key that moves a page whose name is like the last of `route`.
+    pub(super) fn mover_to(&self, route: &str) -> Option<&'static str> {
+        let name = letters(
+            route
+                .trim_end_matches(".html")
+                .rsplit('/')
+                .find(|name| !name.is_empty())?,
+        );
+        let is_alike = |page: &&PathBuf| letters(&self.places[*page].path()).ends_with(&name);
+        let others = self.moved.iter().filter(|(_, key)| **key != "permalinks");
+        others
+            .filter(|(page, _)| is_alike(page))
+            .map(|(_, key)| *key)
+            .min()
     }
 
     pub(super) fn is_index(&self, document: &Path) -> bool {
@@ -350,8 +438,12 @@ fn content_path(written: &str) -> String {
     folder.unwrap_or(path).to_owned()
 }
 
-/// Nothing, if a `permalinks` pattern decides the route.
-fn page_route(place: &TreePlace, front_matter: &Value, settings: &HugoSettings) -> Option<String> {
+/// Or else the key of the setting that decides the route.
+fn page_route(
+    place: &TreePlace,
+    front_matter: &Value,
+    settings: &HugoSettings,
+) -> Result<String, &'static str> {
     let prefix = settings.language_prefix(&place.language);
     if let Some(url) = front_matter.get("url").text().filter(|url| !url.is_empty()) {
         let route = if url.starts_with('/') {
@@ -361,7 +453,7 @@ fn page_route(place: &TreePlace, front_matter: &Value, settings: &HugoSettings) 
         };
         let is_complete =
             route.ends_with('/') || route.ends_with(".html") || routes::is_asset(&route);
-        return Some(if is_complete { route } else { route + "/" });
+        return Ok(if is_complete { route } else { route + "/" });
     }
     let mut path = place.path();
     let is_list = place.stem == "_index" || path.is_empty();
@@ -371,7 +463,10 @@ fn page_route(place: &TreePlace, front_matter: &Value, settings: &HugoSettings) 
         .iter()
         .filter(|permalink| permalink.moves_lists == is_list);
     if permalinks.any(|permalink| routes::below(&lower, &permalink.section).is_some()) {
-        return None;
+        return Err("permalinks");
+    }
+    if let Some(key) = settings.mover_of(&path) {
+        return Err(key);
     }
     if let Some(slug) = front_matter
         .get("slug")
@@ -385,7 +480,7 @@ fn page_route(place: &TreePlace, front_matter: &Value, settings: &HugoSettings) 
     } else {
         "/"
     };
-    Some(format!("{prefix}{}{ending}", urlized(&path, settings)))
+    Ok(format!("{prefix}{}{ending}", urlized(&path, settings)))
 }
 
 /// A path as Hugo writes it in a URL.

@@ -1,10 +1,12 @@
 //! Hugo: content folders, often in several languages, whose front matter can move each page.
 //!
-//! `settings` reads the config, `content` gives the pages their routes, `reference` finds `ref` and
-//! `relref`, and `shortcode` the others. This file resolves links and gives anchors.
+//! `settings` reads the config, `content` gives the pages their routes, `left_out` knows which are
+//! not built, `reference` finds `ref` and `relref`, and `shortcode` the others. This file resolves
+//! links and gives anchors.
 
 mod config_files;
 mod content;
+mod left_out;
 mod permalink;
 mod reference;
 mod settings;
@@ -14,7 +16,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside};
+use super::exclusion::Omission;
+use super::model::{LinksStart, Loaded, Lookup, NotFound, Site, SiteLink, beside};
 use super::outline::{self, AltText, Anchors};
 use super::routes::{self, Resource};
 use crate::document::Document;
@@ -86,6 +89,10 @@ impl Site for Hugo {
             (Err(NotFound::Missing { .. }), Err(NotFound::Unknown(reason))) => Err(reason.into()),
             // Only the hook could have made something of a link to a `.md` file.
             (Err(_), missing) if is_markdown(request.path.as_ref()) => missing,
+            // A template puts the link together again, and not always with its anchor intact.
+            (Ok(Resource::Page(page)), _) if hook > Hook::Embedded && request.anchor.is_some() => {
+                Ok(Resource::Unsure(page, SkipReason::LinkHook))
+            }
             (found, _) => found,
         }
     }
@@ -118,14 +125,14 @@ impl Site for Hugo {
             anchors.names.extend(outline::block_ids(document));
         }
         if text.contains("[^") {
-            anchors.generated = &["fn:", "fnref:"];
+            anchors.generated = vec!["fn:", "fnref:"];
         }
         let id_type = parser
             .get("autoIDType")
             .text()
             .or(parser.get("autoHeadingIDType").text());
         if id_type.is_some_and(|id_type| id_type != "github") {
-            anchors.doubt = Some(SkipReason::ComputedSetting);
+            anchors.doubt = Some(SkipReason::Setting("autoIDType"));
         } else if shortcode::foreign_arguments(text).next().is_some() {
             anchors.doubt = Some(SkipReason::GeneratedAnchor);
         }
@@ -148,6 +155,14 @@ impl Site for Hugo {
             }
         }
         found
+    }
+
+    fn omission(&self, file: &Path) -> Option<Omission> {
+        self.content().omissions.get(file).copied()
+    }
+
+    fn included_links_start(&self) -> LinksStart {
+        LinksStart::AtEither
     }
 
     fn resolve_template(&self, written: &str, from: &Path) -> Option<(Lookup, Option<String>)> {
@@ -211,7 +226,13 @@ impl Hugo {
                 .iter()
                 .filter_map(|mount| mount.file_at(&route)),
         );
-        let mut candidates = candidates.iter().map(|path| normalized(path));
+        let mounts = self.settings.content.iter().chain(&self.settings.assets);
+        let is_mounted =
+            |path: &PathBuf| mounts.clone().any(|mount| path.starts_with(&mount.source));
+        let mut candidates = candidates
+            .iter()
+            .map(|path| normalized(path))
+            .filter(is_mounted);
         candidates
             .find(|path| !is_markdown(path) && path.is_file() && files.has(path, request.document))
     }
@@ -224,7 +245,17 @@ impl Hugo {
         } else {
             content.route_of(request.document)?
         };
-        let route = settings.base.follow(from, request.path)?;
+        // Each of these settings puts the base before a `/` link.
+        let route = if request.is_rooted()
+            && (settings.is_on("canonifyURLs") || settings.is_on("relativeURLs"))
+        {
+            let without_base = routes::below(request.path, settings.base.prefix());
+            settings
+                .base
+                .follow_from_top(without_base.unwrap_or(request.path))?
+        } else {
+            settings.base.follow(from, request.path)?
+        };
         let in_static = |mount: &settings::Mount| {
             routes::static_file(&mount.source, routes::below(&route, &mount.target)?, files)
         };
@@ -236,6 +267,9 @@ impl Hugo {
             return Ok(found);
         }
         let inner = settings.without_language(&route);
+        if let Some(key) = self.setting_behind(&route) {
+            return Err(SkipReason::Setting(key).into());
+        }
         if self.may_generate(inner) {
             return Err(SkipReason::GeneratedPage.into());
         }
@@ -259,6 +293,37 @@ impl Hugo {
         Err(NotFound::Missing { cause, sources })
     }
 
+    /// The key of a setting that may put something at a route that is not known.
+    fn setting_behind(&self, route: &str) -> Option<&'static str> {
+        let settings = &self.settings;
+        let inner = settings.without_language(route);
+        let stem = Path::new(route).file_stem().and_then(|stem| stem.to_str());
+        let formats = settings.config.get("outputFormats").entries().iter();
+        let mut base_names =
+            formats.map(|(_, format)| format.get("baseName").text().or(Some("index")));
+        if routes::is_asset(route) && base_names.any(|name| name == stem) {
+            Some("outputFormats")
+        } else if is_markdown(route.as_ref()) {
+            None
+        } else if settings
+            .permalinks
+            .iter()
+            .any(|permalink| permalink.may_give(inner))
+        {
+            Some("permalinks")
+        } else if self
+            .content()
+            .unwritten_aliases
+            .contains(&routes::as_prefix(route))
+        {
+            Some("disableAliases")
+        } else {
+            self.content()
+                .mover_to(route)
+                .or(settings.imports_content.then_some("module.imports"))
+        }
+    }
+
     /// Whether Hugo may build a route, given without its language, that no content file has.
     fn may_generate(&self, route: &str) -> bool {
         if is_markdown(route.as_ref()) {
@@ -273,11 +338,6 @@ impl Hugo {
                 .first()
                 .is_some_and(|name| GENERATED_FILES.contains(name))
             || self.settings.taxonomies.iter().any(|name| name == first)
-            || self
-                .settings
-                .permalinks
-                .iter()
-                .any(|permalink| permalink.may_give(route))
             || self.content().has_adapter_for(route)
     }
 }

@@ -1,17 +1,26 @@
 //! What a Hugo site's config, themes and layouts say about its links.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::config_files::read_config;
 use super::permalink::{Permalink, permalinks};
-use crate::link::files::Files;
+use crate::link::files::{Files, read_text};
 use crate::link::site::config::{Value, folder_setting};
-use crate::link::site::routes::{self, Base};
+use crate::link::site::exclusion::{Globs, Omission};
+use crate::link::site::pattern::pattern;
+use crate::link::site::routes::{self, Base, SourceFile};
 use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
 
+/// What a hook has that looks a target up, or may. Many only add an attribute.
+static LOOKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)GetPage|resources|\b(rel)?ref\b|partial|\.md\b"));
+
 pub(super) struct HugoSettings {
-    config: Value,
+    pub(super) config: Value,
     pub(super) folder: PathBuf,
     pub(super) base: Base,
     pub(super) content: Vec<Mount>,
@@ -24,6 +33,8 @@ pub(super) struct HugoSettings {
     pub(super) image_hook: Hook,
     /// Whether a theme or a module is not in the repository.
     pub(super) lacks_theme: bool,
+    /// Whether a module or a theme may bring pages.
+    pub(super) imports_content: bool,
     pub(super) taxonomies: Vec<String>,
     pub(super) permalinks: Vec<Permalink>,
 }
@@ -34,6 +45,8 @@ pub(super) struct Mount {
     /// Where in that it stands, as a prefix for routes.
     pub(super) target: String,
     pub(super) language: Option<String>,
+    included: Option<Globs>,
+    excluded: Globs,
 }
 
 impl Mount {
@@ -42,7 +55,18 @@ impl Mount {
             source,
             target: String::new(),
             language: None,
+            included: None,
+            excluded: Globs::default(),
         }
+    }
+
+    pub(super) fn omission(&self, file: &Path) -> Option<Omission> {
+        const WORDS: &str = "its entry of `module.mounts` filters it out";
+        let inner = file.strip_prefix(&self.source).ok()?;
+        if self.included.as_ref().and_then(|globs| globs.cover(inner)) == Some(false) {
+            return Some(Omission::Excluded(WORDS));
+        }
+        self.excluded.exclude(inner, "module.mounts", WORDS)
     }
 
     pub(super) fn file_at(&self, route: &str) -> Option<PathBuf> {
@@ -57,8 +81,9 @@ impl Mount {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hook {
     None,
-    /// Hugo's or a theme's.
-    Standard,
+    /// Hugo's.
+    Embedded,
+    Theme,
     /// The project's.
     Own,
 }
@@ -85,9 +110,9 @@ impl HugoSettings {
             .iter()
             .any(|(_, language)| language.has("baseURL"))
         {
-            Base::Unknown(SkipReason::ComputedSetting)
+            Base::Unknown(SkipReason::Setting("languages.baseURL"))
         } else {
-            Base::of(config.get("baseURL"))
+            Base::of(&config, "baseURL")
         };
         let themes = Themes::find(folder, &config, files);
         let mut statics = mounts(folder, &config, "static", "staticDir");
@@ -96,11 +121,26 @@ impl HugoSettings {
             statics.push(Mount::whole(theme.join("static")));
             assets.push(Mount::whole(theme.join("assets")));
         }
+        let content = content_mounts(folder, &config);
+        // A theme has such a config too.
+        if !config.has("contentDir") && !content.iter().any(|mount| mount.source.is_dir()) {
+            return Ok(None);
+        }
+        let imported = config.at("module.imports").descendants();
+        let mut targets = imported
+            .iter()
+            .filter_map(|mount| mount.get("target").text());
+        let imports_content = targets.any(|target| target.starts_with("content"))
+            || themes
+                .present
+                .iter()
+                .any(|theme| theme.join("content").is_dir());
         let hook = |kind| find_hook(kind, folder, &config, &themes.present, languages.len() > 1);
         Ok(Some(Self {
             folder: folder.to_owned(),
             base,
-            content: content_mounts(folder, &config),
+            imports_content,
+            content,
             statics,
             assets,
             link_hook: hook("link"),
@@ -116,6 +156,22 @@ impl HugoSettings {
 
     pub(super) fn is_on(&self, key: &str) -> bool {
         self.config.get(key).is_true()
+    }
+
+    /// The key of a setting that changes the route of a page at `path` in a way that is not modelled.
+    pub(super) fn mover_of(&self, path: &str) -> Option<&'static str> {
+        if self.is_on("removePathAccents") && !path.is_ascii() {
+            return Some("removePathAccents");
+        }
+        let section = routes::first_segment(path);
+        if self.config.get("uglyURLs").get(section).is_true() {
+            return Some("uglyURLs");
+        }
+        let html = self.config.at("outputFormats.html");
+        ["path", "baseName", "ugly"]
+            .iter()
+            .any(|key| html.has(key))
+            .then_some("outputFormats")
     }
 
     /// The options of the Markdown parser.
@@ -159,7 +215,17 @@ fn mounts(folder: &Path, config: &Value, component: &str, setting: &str) -> Vec<
         };
         let languages = mount.at("sites.matrix.languages").texts();
         let language = mount.get("lang").text().or(languages.first().copied());
+        let mut included = mount.get("includeFiles").texts();
+        let mut excluded = mount.get("excludeFiles").texts();
+        for glob in mount.get("files").texts() {
+            match glob.strip_prefix("! ") {
+                Some(negated) => excluded.push(negated),
+                None => included.push(glob),
+            }
+        }
         mounts.push(Mount {
+            included: (!included.is_empty()).then(|| Globs::of(&included, false)),
+            excluded: Globs::of(&excluded, false),
             source: folder_setting(folder, mount.get("source"), component),
             target: routes::as_prefix(inner),
             language: language.map(str::to_lowercase),
@@ -236,10 +302,18 @@ fn find_hook(
     is_multilingual: bool,
 ) -> Hook {
     let template = format!("render-{kind}.html");
-    let has_template = |layouts: PathBuf| {
-        routes::source_files(&layouts)
-            .iter()
-            .any(|file| file.name == template)
+    let of_template = |layouts: PathBuf, hook| {
+        let mut files = routes::source_files(&layouts);
+        files.retain(|file| file.name == template);
+        let looks_up =
+            |file: &SourceFile| LOOKUP.is_match(&read_text(&file.path).unwrap_or_default());
+        (!files.is_empty()).then(|| {
+            if files.iter().any(looks_up) {
+                hook
+            } else {
+                Hook::None
+            }
+        })
     };
     let options = config.at("markup.goldmark.renderHooks").get(kind);
     let is_embedded = match options.get("useEmbedded") {
@@ -247,21 +321,35 @@ fn find_hook(
         Value::Text(text) if text != "auto" => true,
         other => other.is_true() || options.get("enableDefault").is_true() || is_multilingual,
     };
-    if has_template(folder_setting(folder, config.get("layoutDir"), "layouts")) {
-        Hook::Own
-    } else if is_embedded
-        || themes
+    if options.get("useEmbedded").text() == Some("always") {
+        return Hook::Embedded;
+    }
+    of_template(
+        folder_setting(folder, config.get("layoutDir"), "layouts"),
+        Hook::Own,
+    )
+    .or_else(|| {
+        themes
             .iter()
-            .any(|theme| has_template(theme.join("layouts")))
-    {
-        Hook::Standard
+            .find_map(|theme| of_template(theme.join("layouts"), Hook::Theme))
+    })
+    .unwrap_or(if is_embedded {
+        Hook::Embedded
     } else {
         Hook::None
-    }
+    })
+}
+
+pub(super) fn disables(config: &Value, kind: &str) -> bool {
+    let kinds = config.get("disableKinds").texts();
+    kinds.iter().any(|name| name.eq_ignore_ascii_case(kind))
 }
 
 fn taxonomies(config: &Value) -> Vec<String> {
     let setting = config.get("taxonomies");
+    if disables(config, "taxonomy") && disables(config, "term") {
+        return Vec::new();
+    }
     if !setting.is_set() {
         return vec!["tags".to_owned(), "categories".to_owned()];
     }

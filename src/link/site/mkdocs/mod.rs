@@ -1,8 +1,9 @@
 //! MkDocs: every page below `docs_dir`.
 //!
-//! This file resolves links. `settings` reads the config, `page` gives anchors, and `snippets`
-//! includes.
+//! This file resolves links. `settings` reads the config, `left_out` knows what is not built,
+//! `page` gives anchors, and `snippets` includes.
 
+mod left_out;
 mod page;
 mod settings;
 mod snippets;
@@ -11,7 +12,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::config::{Value, first_present, folder_setting};
+use super::config::{self, Value, first_present, folder_setting};
+use super::exclusion::Omission;
 use super::include::SiteInclude;
 use super::model::{Loaded, Lookup, NotFound, Site, SiteLink};
 use super::outline::{self, Anchors};
@@ -22,13 +24,34 @@ use crate::link::files::{Files, is_markdown};
 use crate::link::page::Page;
 use crate::link::verdict::SkipReason;
 use crate::os::path::normalized;
+use left_out::LeftOut;
 use settings::{has_extra, plugin, read_with_inherited};
+
+const THEME_ICONS: [&str; 2] = ["/img/favicon.ico", "/assets/images/favicon.png"];
+/// The plugins that add pages, wherever they like.
+const PAGE_MAKERS: [&str; 6] = [
+    "plugins.gen-files",
+    "plugins.api-autonav",
+    "plugins.mkapi",
+    "plugins.mkdoxy",
+    "plugins.monorepo",
+    "plugins.multirepo",
+];
+/// Those that move pages, or find a file by its name alone.
+const PAGE_MOVERS: [&str; 5] = [
+    "plugins.i18n",
+    "plugins.autolinks",
+    "plugins.ezlinks",
+    "plugins.roamlinks",
+    "plugins.mike",
+];
 
 struct MkDocs {
     root: PathBuf,
     folder: PathBuf,
     config: Value,
     base: Base,
+    left_out: LeftOut,
     routes: OnceCell<Routes>,
 }
 
@@ -40,7 +63,8 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
     Ok(Some(Box::new(MkDocs {
         root: folder_setting(folder, config.get("docs_dir"), "docs"),
         folder: folder.to_owned(),
-        base: Base::of(config.get("site_url")),
+        base: Base::of(&config, "site_url"),
+        left_out: LeftOut::of(&config),
         config,
         routes: OnceCell::new(),
     })))
@@ -53,17 +77,26 @@ impl Site for MkDocs {
         };
         let cause = match files.find(&file, request.document) {
             Ok(()) if file.is_dir() => return self.follow(request, files),
+            Ok(()) if request.anchor.is_some() && request.path.ends_with(".ipynb") => {
+                return Ok(Resource::Generated);
+            }
             Ok(()) if is_markdown(&file) => return Ok(Resource::Page(file)),
             Ok(()) => return Ok(Resource::File(file)),
             Err(cause) => cause,
         };
         if is_markdown(&file) {
             self.skip_if_generated(&self.route_of(&file))?;
-            self.skip_if_translated(&file, files)?;
+            self.skip_if_moved(&self.route_of(&file))?;
             return Err(NotFound::Missing {
                 cause,
                 sources: vec![file],
             });
+        }
+        if THEME_ICONS
+            .iter()
+            .any(|icon| file == routes::path_in(&self.root, icon))
+        {
+            return Err(SkipReason::MissingTheme.into());
         }
         match self.follow(request, files) {
             Err(NotFound::Missing { mut sources, .. }) if routes::is_asset(request.path) => {
@@ -105,6 +138,25 @@ impl Site for MkDocs {
         snippets::includes(&self.config, &self.folder, text)
     }
 
+    fn includes_in_code(&self) -> bool {
+        true
+    }
+
+    fn takes_spaces(&self) -> bool {
+        true
+    }
+
+    fn omission(&self, file: &Path) -> Option<Omission> {
+        let inner = file.strip_prefix(&self.root).ok()?;
+        if file.ends_with("README.md") && file.with_file_name("index.md").is_file() {
+            Some(Omission::Excluded("index.md takes its place"))
+        } else if self.is_post(file) && config::front_matter(file).get("draft").is_true() {
+            Some(Omission::Draft("it is a draft"))
+        } else {
+            self.left_out.omission(inner)
+        }
+    }
+
     fn appendix(&self) -> String {
         snippets::appendix(&self.config)
     }
@@ -137,20 +189,33 @@ impl MkDocs {
 
     fn follow(&self, request: &SiteLink, files: &mut Files) -> Lookup {
         if self.config.get("use_directory_urls").is_computed() {
-            return Err(SkipReason::ComputedSetting.into());
+            return Err(SkipReason::Setting("use_directory_urls").into());
+        }
+        if !request.is_rooted() && self.is_post(request.document) {
+            return Err(SkipReason::Setting("plugins.blog").into());
         }
         let route = self
             .base
             .follow(&self.route_of(request.document), request.path)?;
-        let routes = self.routes.get_or_init(|| self.find_routes());
+        if let Some(key) = self.first_plugin(&["plugins.i18n"])
+            && !routes::is_asset(&route)
+            && self.routes().has_namesake(&route)
+        {
+            return Err(SkipReason::Setting(key).into());
+        }
+        let routes = self.routes();
         if let Some(found) = routes
             .get(&route)
             .or_else(|| self.copied_file(&route, files))
         {
             return Ok(found);
         }
+        if THEME_ICONS.contains(&route.as_str()) {
+            return Err(SkipReason::MissingTheme.into());
+        }
         if !is_markdown(route.as_ref()) {
             self.skip_if_generated(&route)?;
+            self.skip_if_moved(&route)?;
         }
         Err(NotFound::Missing {
             cause: routes.not_found(Generator::MkDocs, self.base.prefix(), &route),
@@ -168,32 +233,60 @@ impl MkDocs {
         })
     }
 
-    fn skip_if_generated(&self, route: &str) -> Result<(), SkipReason> {
-        let is_in_blog = plugin(&self.config, "blog").is_some_and(|blog| {
-            let folder = routes::as_prefix(blog.get("blog_dir").text().unwrap_or("blog"));
-            routes::below(route, &folder).is_some()
-        });
-        if !routes::is_asset(route) && (is_in_blog || plugin(&self.config, "gen-files").is_some()) {
-            return Err(SkipReason::GeneratedPage);
-        }
-        Ok(())
+    fn routes(&self) -> &Routes {
+        self.routes.get_or_init(|| self.find_routes())
     }
 
-    /// The `i18n` plugin takes `a.md` for `a.en.md`, by rules of its own.
-    fn skip_if_translated(&self, page: &Path, files: &mut Files) -> Result<(), SkipReason> {
-        let start = format!("{}.", SourceFile::new(page, &self.root).stem());
-        let siblings = files.listing(&page.with_file_name(""));
-        if plugin(&self.config, "i18n").is_some() && siblings.starting_with(&start).is_some() {
-            return Err(SkipReason::ComputedSetting);
+    /// The first of `keys` that names a plugin in use.
+    fn first_plugin(&self, keys: &[&'static str]) -> Option<&'static str> {
+        let is_used =
+            |key: &&str| plugin(&self.config, key.trim_start_matches("plugins.")).is_some();
+        keys.iter().copied().find(is_used)
+    }
+
+    /// As a prefix for routes.
+    fn blog_folder(&self) -> Option<String> {
+        let folder = plugin(&self.config, "blog")?.get("blog_dir");
+        Some(routes::as_prefix(folder.text().unwrap_or("blog")))
+    }
+
+    /// A post's route is made of its date and its title.
+    fn is_post(&self, file: &Path) -> bool {
+        let posts = self
+            .blog_folder()
+            .map(|blog| routes::path_in(&self.root, &format!("{blog}/posts")));
+        is_markdown(file) && posts.is_some_and(|posts| file.starts_with(posts))
+    }
+
+    fn skip_if_generated(&self, route: &str) -> Result<(), SkipReason> {
+        let is_in_blog = self
+            .blog_folder()
+            .is_some_and(|blog| routes::below(route, &blog).is_some());
+        match self
+            .first_plugin(&PAGE_MAKERS)
+            .or(is_in_blog.then_some("plugins.blog"))
+        {
+            Some(key) if !routes::is_asset(route) => Err(SkipReason::Setting(key)),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    fn skip_if_moved(&self, route: &str) -> Result<(), SkipReason> {
+        match self.first_plugin(&PAGE_MOVERS) {
+            Some(key) if self.routes().has_namesake(route) => Err(SkipReason::Setting(key)),
+            _ => Ok(()),
+        }
     }
 
     fn route_of(&self, page: &Path) -> String {
         let file = SourceFile::new(page, &self.root);
+        let is_offline = plugin(&self.config, "offline").is_some_and(|options| {
+            !options.get("enabled").is_set() || options.get("enabled").is_true()
+        });
+        let is_flat = is_offline || self.config.get("use_directory_urls").is_false();
         match file.stem() {
             "index" | "README" => format!("{}/", file.folder),
-            stem if self.config.get("use_directory_urls").is_false() => {
+            stem if is_flat => {
                 format!("{}/{stem}.html", file.folder)
             }
             stem => format!("{}/{stem}/", file.folder),
@@ -203,7 +296,8 @@ impl MkDocs {
     fn find_routes(&self) -> Routes {
         let mut routes = Routes::default();
         // Backwards, so that `index.md` comes before `README.md` and wins.
-        for page in routes::markdown_files(&self.root).iter().rev() {
+        let pages = routes::markdown_files(&self.root);
+        for page in pages.iter().rev().filter(|page| !self.is_post(&page.path)) {
             routes.add(
                 &self.route_of(&page.path),
                 Resource::Page(page.path.clone()),
@@ -219,6 +313,13 @@ impl MkDocs {
                 Resource::Generated
             };
             routes.add(&self.route_of(&self.root.join(old)), page);
+        }
+        if plugin(&self.config, "mkdocs-jupyter").is_some() {
+            let mut notebooks = routes::source_files(&self.root);
+            notebooks.retain(|file| file.name.ends_with(".ipynb"));
+            for notebook in notebooks {
+                routes.add(&self.route_of(&notebook.path), Resource::Generated);
+            }
         }
         for own_file in ["/sitemap.xml", "/sitemap.xml.gz", "/404.html"] {
             routes.add(own_file, Resource::Generated);

@@ -9,10 +9,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::settings::{extension, has_extra};
 use crate::document::Document;
 use crate::link::site::config::Value;
-use crate::link::site::outline::{self, AltText, Anchors};
+use crate::link::site::outline::{self, AltText, Anchors, letters};
 use crate::link::site::pattern::pattern;
 use crate::link::verdict::SkipReason;
 
+/// The title of a tab.
+static TAB: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[ \t>]*===[!+]* +"(.*)""#));
 static TIGHT_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(#{1,6})([^# \t\r\n])"));
 
 pub(super) fn anchors(config: &Value, document: &Document, prose: &str) -> Anchors {
@@ -46,7 +48,13 @@ pub(super) fn anchors(config: &Value, document: &Document, prose: &str) -> Ancho
     }
     let mut anchors = Anchors::of_html(document);
     anchors.names.extend(ids.taken);
-    anchors.generated = &["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
+    anchors.generated = vec!["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
+    if extension(config, "pymdownx.tabbed").is_some_and(|tabs| tabs.get("slugify").is_set()) {
+        anchors.endings = TAB
+            .captures_iter(prose)
+            .map(|tab| letters(&tab[1]))
+            .collect();
+    }
     anchors.doubt = doubt_about_anchors(config, prose);
     anchors
 }
@@ -60,7 +68,7 @@ fn doubt_about_anchors(config: &Value, prose: &str) -> Option<SkipReason> {
         .lines()
         .any(|line| line.trim_start().starts_with("::: "));
     if has_own_slugs {
-        Some(SkipReason::ComputedSetting)
+        Some(SkipReason::Setting("toc.slugify"))
     } else if documents_code || prose.contains("{%") {
         Some(SkipReason::GeneratedAnchor)
     } else {

@@ -9,11 +9,14 @@ use super::settings::extension;
 use crate::link::site::config::Value;
 use crate::link::site::include::{Excerpt, Markers, SiteInclude};
 use crate::link::site::pattern::pattern;
+use crate::link::target::is_template;
+use crate::link::url;
 use crate::os::path::normalized;
 
 const SECTION: Markers = Markers {
     start: "[start:",
     end: "[end:",
+    has_other_names: false,
 };
 
 /// `--8<-- "path"`, or the bare mark that opens or closes a list of paths.
@@ -56,9 +59,11 @@ pub(super) fn includes(config: &Value, folder: &Path, text: &str) -> Vec<SiteInc
         // A semicolon turns an entry off.
         if !argument.starts_with(';') {
             let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
-            let file = snippet_file(folder, path, snippets);
+            let is_known = !url::is_web(argument) && !is_template(argument);
+            let file = snippet_file(folder, path, snippets).filter(|_| is_known);
             includes.push(SiteInclude {
                 range,
+                written: path.to_owned(),
                 file,
                 part: snippet_part(part),
             });
@@ -67,14 +72,27 @@ pub(super) fn includes(config: &Value, folder: &Path, text: &str) -> Vec<SiteInc
     includes
 }
 
-fn snippet_file(folder: &Path, path: &str, snippets: &Value) -> PathBuf {
-    let bases = snippets.get("base_path").texts();
-    let in_base = |base: &str| normalized(&folder.join(base).join(path));
-    let found = bases
+/// Nothing, if the file is not in the literal ones of `base_path`, and there are others.
+fn snippet_file(folder: &Path, path: &str, snippets: &Value) -> Option<PathBuf> {
+    let setting = snippets.get("base_path");
+    let bases = if setting.is_set() {
+        setting.texts()
+    } else {
+        vec!["."]
+    };
+    // They start where MkDocs is run, which may be the folder above its config.
+    let starts = folder.ancestors().take(2);
+    let candidates = Vec::from_iter(starts.flat_map(|start| {
+        bases
+            .iter()
+            .map(move |base| normalized(&start.join(base).join(path)))
+    }));
+    let is_literal = !setting
+        .descendants()
         .iter()
-        .map(|base| in_base(base))
-        .find(|file| file.is_file());
-    found.unwrap_or_else(|| in_base(bases.first().unwrap_or(&".")))
+        .any(|value| value.is_computed());
+    let found = candidates.iter().find(|file| file.is_file());
+    found.or(candidates.first().filter(|_| is_literal)).cloned()
 }
 
 fn snippet_part(text: &str) -> Excerpt {

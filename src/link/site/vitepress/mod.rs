@@ -10,20 +10,21 @@ use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
 use super::config::{Script, first_present, folder_setting};
+use super::exclusion::{Globs, Omission};
 use super::include::{Excerpt, Markers, SiteInclude};
-use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
+use super::model::{LinksStart, Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
 use super::outline::{self, AltText, Anchors};
 use super::pattern::pattern;
 use super::routes::{self, Base, Resource, Routes, SourceFile};
 use crate::document::Document;
 use crate::document::slug::Slugger;
 use crate::link::choice::Generator;
-use crate::link::files::Files;
+use crate::link::files::{Files, is_markdown};
 use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
 use rewrites::Rewrites;
 
-const CONFIG_KEYS: [&str; 14] = [
+const CONFIG_KEYS: [&str; 15] = [
     "title",
     "description",
     "lang",
@@ -38,24 +39,32 @@ const CONFIG_KEYS: [&str; 14] = [
     "ignoreDeadLinks",
     "vite",
     "extends",
+    "srcExclude",
 ];
 const REGION: Markers = Markers {
     start: "#region",
     end: "#endregion",
+    has_other_names: true,
 };
 
 /// The path, a region's name, and the first and last line.
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"<!-- *@include: *([^#{\n]*?)(?:#([^{\n]*?))?(?:\{([0-9]*),([0-9]*)\})? *-->")
 });
+/// The path of a file of code.
+static SNIPPET: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?mR)^[ \t]*<<< *([@.][^#{\r\n]*?) *(?:[#{].*| \[.*\])?$"));
 static DYNAMIC_PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\]/]+\]"));
 
 struct VitePress {
     root: PathBuf,
     base: Base,
     rewrites: Rewrites,
-    /// Whether the config may give pages other routes than we work out.
-    has_unknown_routes: bool,
+    /// The key that may give pages other routes than we work out.
+    unknown_routes: Option<&'static str>,
+    /// Whether `rewrites` surely does.
+    has_moved_pages: bool,
+    excluded: Option<Globs>,
     has_own_slugs: bool,
     pages: OnceCell<Pages>,
 }
@@ -83,8 +92,13 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
     let anchor_options = config.at("markdown.anchor");
     Ok(Some(Box::new(VitePress {
         root: folder_setting(folder, config.get("srcDir"), "."),
-        base: Base::of(config.get("base")),
-        has_unknown_routes: !rewrites.are_complete || config.get("srcDir").is_computed(),
+        base: Base::of(&config, "base"),
+        unknown_routes: match rewrites.are_complete {
+            true => config.get("srcDir").is_computed().then_some("srcDir"),
+            false => Some("rewrites"),
+        },
+        has_moved_pages: config.has("rewrites") && !rewrites.are_complete,
+        excluded: Globs::at(&config, "srcExclude"),
         rewrites,
         has_own_slugs: anchor_options.has("slugify"),
         pages: OnceCell::new(),
@@ -133,8 +147,11 @@ impl Site for VitePress {
         {
             return Err(SkipReason::GeneratedPage.into());
         }
-        if request.is_rooted() && self.has_unknown_routes {
-            return Err(SkipReason::ComputedSetting.into());
+        if let Some(key) = self.unknown_routes
+            && (request.is_rooted()
+                || self.has_moved_pages && pages.routes.has_namesake(&page_route))
+        {
+            return Err(SkipReason::Setting(key).into());
         }
         let mut sources = routes::possible_sources(&self.root, &route);
         sources.push(routes::path_in(&public, &route));
@@ -154,14 +171,53 @@ impl Site for VitePress {
             };
             SiteInclude {
                 range: found.get_match().range(),
-                file: match found[1].strip_prefix('@') {
-                    Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
-                    None => beside(file, &found[1]),
-                },
+                written: found[1].to_owned(),
+                file: Some(self.locate(file, &found[1])),
                 part: part.unwrap_or(Excerpt::Whole),
             }
         };
         INCLUDE.captures_iter(text).map(include).collect()
+    }
+
+    fn required(&self, file: &Path, text: &str) -> Vec<SiteInclude> {
+        let mut all = self.includes(file, text);
+        if text.contains("<<<") {
+            all.extend(SNIPPET.captures_iter(text).map(|found| SiteInclude {
+                range: found.get_match().range(),
+                written: found[1].to_owned(),
+                file: Some(self.locate(file, &found[1])),
+                // Code includes nothing further.
+                part: Excerpt::Lines { first: 1, last: 0 },
+            }));
+        }
+        all.sort_by_key(|include| include.range.start);
+        all
+    }
+
+    fn included_links_start(&self) -> LinksStart {
+        LinksStart::AtEither
+    }
+
+    fn omission(&self, file: &Path) -> Option<Omission> {
+        let inner = file
+            .strip_prefix(&self.root)
+            .ok()
+            .filter(|_| is_markdown(file))?;
+        if inner
+            .iter()
+            .any(|name| name.as_encoded_bytes().starts_with(b"."))
+        {
+            return Some(Omission::Excluded("it is hidden"));
+        }
+        let excluded = self
+            .excluded
+            .as_ref()
+            .filter(|_| !inner.starts_with("public"));
+        let omission =
+            excluded.and_then(|globs| globs.exclude(inner, "srcExclude", "`srcExclude` names it"));
+        omission.or(self
+            .has_moved_pages
+            .then_some(Omission::Unknown("rewrites")))
     }
 
     fn anchors(&self, document: &Document, text: &str) -> Anchors {
@@ -178,7 +234,7 @@ impl Site for VitePress {
         anchors.respell = Some(slug);
         let is_setup_script = |line: &str| line.starts_with("<script") && line.contains(" setup");
         if self.has_own_slugs {
-            anchors.doubt = Some(SkipReason::ComputedSetting);
+            anchors.doubt = Some(SkipReason::Setting("markdown.anchor.slugify"));
         } else if outline::prose(text, document).lines().any(is_setup_script) {
             anchors.doubt = Some(SkipReason::GeneratedAnchor);
         }
@@ -191,6 +247,14 @@ impl Site for VitePress {
 }
 
 impl VitePress {
+    /// The file that an include in `file` names.
+    fn locate(&self, file: &Path, written: &str) -> PathBuf {
+        match written.strip_prefix('@') {
+            Some(rooted) => normalized(&routes::path_in(&self.root, rooted)),
+            None => beside(file, written),
+        }
+    }
+
     fn not_found(&self, route: &str, routes: &Routes) -> Cause {
         let without_base = routes::below(route, self.base.prefix());
         match without_base.filter(|rest| routes.get(&page_route(rest)).is_some()) {
