@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Batch, Driver};
+use crate::diagnostic::Diagnostic;
 use crate::link::{
     self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, SiteChoice,
 };
@@ -15,21 +16,35 @@ use crate::settings::values::SiteName;
 /// A report for each of the batch's pages. This comes before any command, which may change the
 /// files that links point to.
 pub(super) fn check(driver: &Driver, batch: &Batch) -> Vec<PageReport> {
+    options(driver, batch).map_or(Vec::new(), |options| link::check(&batch.pages, &options))
+}
+
+/// Refuses a run whose `--site` names a site that cannot be read.
+pub(super) fn require_site(driver: &Driver, batch: &Batch) -> Result<(), Vec<Diagnostic>> {
+    match options(driver, batch).map(|options| link::site_errors(&batch.pages, &options)) {
+        Some(errors) if !errors.is_empty() => {
+            Err(errors.into_iter().map(Diagnostic::new).collect())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Nothing, if no links are checked.
+fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
     let settings = &driver.settings;
     let mut cases = batch.plans().flat_map(|plan| &plan.cases);
     if !settings.links.is_on && !cases.any(|case| case.settings.links.is_on) {
-        return Vec::new();
+        return None;
     }
     let native = || LinkRules::Native {
         site: site_choice(settings.links.site),
         ignored: settings.links.ignored_links.clone(),
     };
-    let options = LinkOptions {
+    Some(LinkOptions {
         root: driver.project.root.clone(),
         online: settings.links.online.then_some(settings.block.timeout),
         rules: driver.front_end.link_rules.clone().unwrap_or_else(native),
-    };
-    link::check(&batch.pages, &options)
+    })
 }
 
 /// Takes in what a document or a case sets for its own links.

@@ -191,6 +191,7 @@ impl Driver {
 
     /// Finds all else that could keep the run from starting.
     pub(crate) fn prepare<'a>(&'a self, batch: &'a Batch) -> Result<Prepared<'a>, Vec<Diagnostic>> {
+        links::require_site(self, batch)?;
         Prepared::new(self, batch)
     }
 
