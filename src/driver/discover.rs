@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::mpsc;
 
 use ignore::WalkBuilder;
@@ -21,6 +22,7 @@ use crate::settings::values::Exclude;
 
 /// A larger hidden tree is a cache or an environment, and not worth the wait for a note.
 const MOST_HIDDEN_ENTRIES: usize = 1000;
+pub(super) const GITHUB: &str = ".github";
 const LONG_DASHES: [char; 5] = ['\u{2010}', '\u{2011}', '–', '—', '−'];
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +48,8 @@ pub(crate) struct Target {
     pub(crate) path: PathBuf,
     /// The lines of `PATH:LINE`. None stands for the whole document.
     pub(crate) lines: Vec<usize>,
+    /// Whether nothing of it may run.
+    pub(crate) is_only_for_links: bool,
 }
 
 impl Target {
@@ -53,6 +57,7 @@ impl Target {
         Self {
             path,
             lines: Vec::new(),
+            is_only_for_links: false,
         }
     }
 
@@ -61,8 +66,8 @@ impl Target {
         let (path, line) = argument.to_str()?.rsplit_once(':')?;
         let lines = vec![line.parse().ok()?];
         Path::new(path).is_file().then(|| Self {
-            path: path.into(),
             lines,
+            ..Self::whole(path.into())
         })
     }
 }
@@ -174,6 +179,19 @@ impl Finder {
         hidden.retain(|hidden| !targets.iter().any(|target| target.path.starts_with(hidden)));
         let hidden = hidden.into_iter().collect();
         Discovery { targets, hidden }
+    }
+
+    /// The pages in those of the `hidden` directories that GitHub shows.
+    pub(super) fn github_pages(&self, hidden: &[PathBuf]) -> Vec<Target> {
+        let mut pages = Vec::new();
+        for directory in hidden.iter().filter(|path| path.ends_with(GITHUB)) {
+            let found = self.discover(slice::from_ref(directory), &mut Vec::new(), &mut Vec::new());
+            pages.extend(found.targets.into_iter().map(|target| Target {
+                is_only_for_links: true,
+                ..target
+            }));
+        }
+        pages
     }
 
     fn expand(&self, argument: &Path, found: &mut Discovery) -> Result<(), DiscoveryError> {
@@ -322,7 +340,7 @@ fn without_dot(path: PathBuf) -> PathBuf {
 fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
     let mut unique: Vec<Target> = Vec::new();
     let mut positions = HashMap::new();
-    for Target { path, lines } in targets {
+    for Target { path, lines, .. } in targets {
         let position = match path.metadata() {
             Ok(file) => *positions
                 .entry((file.dev(), file.ino()))
@@ -333,8 +351,8 @@ fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
             Some(earlier) if earlier.lines.is_empty() || lines.is_empty() => earlier.lines.clear(),
             Some(earlier) => earlier.lines.extend(lines),
             None => unique.push(Target {
-                path: without_dot(path),
                 lines,
+                ..Target::whole(without_dot(path))
             }),
         }
     }

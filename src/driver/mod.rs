@@ -157,11 +157,14 @@ impl Driver {
         };
         let mut mocked_in_chains: HashMap<usize, Mocked> = HashMap::new();
         for target in &found.targets {
-            batch.paths.push(target.path.clone());
             let own = self.settings_for(&target.path);
             let mocked = mocked_in_chains.get(&own.chain_line).filter(|_| own.chain);
             let mocked_earlier = mocked.cloned().unwrap_or_default();
-            let (plan, page) = self.load(&target.path, &mocked_earlier, errors);
+            let (plan, page) = self.load(target, &mocked_earlier, errors);
+            if target.is_only_for_links && page.links.is_empty() {
+                continue;
+            }
+            batch.paths.push(target.path.clone());
             self.refuse_invalid(&plan, errors);
             if let Some(chain) =
                 chain::of(&plan).filter(|_| !self.front_end.conventions.parts_stand_alone)
@@ -202,10 +205,11 @@ impl Driver {
 
     fn load(
         &self,
-        path: &Path,
+        target: &Target,
         mocked_earlier: &Mocked,
         errors: &mut Vec<Diagnostic>,
     ) -> (Plan, Page) {
+        let path = target.path.as_path();
         let read = read_source(path);
         let nothing = Source {
             path: path.into(),
@@ -216,7 +220,13 @@ impl Driver {
             errors.push(error);
             None
         });
-        let (mut plan, mut page) = self.plan_source(source, recording, mocked_earlier, errors);
+        let (mut plan, mut page) = self.plan_source(
+            source,
+            recording,
+            target.is_only_for_links,
+            mocked_earlier,
+            errors,
+        );
         links::apply_own_settings(&mut page, &plan, &self.settings);
         if let Err(error) = read {
             plan.invalidate(error);
@@ -240,7 +250,8 @@ impl Driver {
     fn replan(&self, old: &Planned, source: Source) -> Option<Plan> {
         let mut errors = Vec::new();
         let recording = old.plan.recording.clone();
-        let (plan, _) = self.plan_source(source, recording, &old.mocked_earlier, &mut errors);
+        let (plan, _) =
+            self.plan_source(source, recording, false, &old.mocked_earlier, &mut errors);
         let is_as_valid = plan.notes.invalid.len() <= old.plan.notes.invalid.len();
         (errors.is_empty() && is_as_valid).then_some(plan)
     }
@@ -266,12 +277,7 @@ impl Driver {
             errors.extend(adjust(&mut document, &source.path));
         }
         if self.front_end.checks_only_links {
-            document.items.retain(|item| {
-                matches!(item, Item::Directive(set) if set.verb == Verb::Set && (set.words.contains("link") || set.body.text.contains("link")))
-            });
-            document
-                .errors
-                .retain(|(_, error)| *error == DocumentError::TooDeep);
+            keep_only_links(&mut document);
         }
         document
     }
@@ -290,6 +296,7 @@ impl Driver {
         &self,
         source: Source,
         recording: Option<Source>,
+        is_only_for_links: bool,
         mocked_earlier: &Mocked,
         errors: &mut Vec<Diagnostic>,
     ) -> (Plan, Page) {
@@ -298,7 +305,10 @@ impl Driver {
         let no_actions = ActionCatalog::default();
         let found = RefCell::new(Vec::new());
         let attempt = |reading: &Settings, errors: &mut Vec<Diagnostic>| {
-            let document = self.read(&source, reading, errors);
+            let mut document = self.read(&source, reading, errors);
+            if is_only_for_links {
+                keep_only_links(&mut document);
+            }
             let page = Page::new(absolute_path.clone(), Arc::clone(&source.text), &document);
             let has_regions = document
                 .items
@@ -336,4 +346,13 @@ impl Driver {
         errors.extend(found.take());
         planned
     }
+}
+
+fn keep_only_links(document: &mut Document) {
+    document.items.retain(|item| {
+        matches!(item, Item::Directive(set) if set.verb == Verb::Set && (set.words.contains("link") || set.body.text.contains("link")))
+    });
+    document
+        .errors
+        .retain(|(_, error)| *error == DocumentError::TooDeep);
 }

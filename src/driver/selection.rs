@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use super::discover::GITHUB;
 use super::last_failed::{self, Failure};
 use super::{Batch, Discovery, Driver, Finder, Target, chain};
 use crate::diagnostic::Diagnostic;
@@ -17,6 +18,8 @@ pub(super) struct Selection {
     /// Whether what belongs to no case is checked too: the links, and the warnings between the
     /// cases.
     pub(super) has_rest: bool,
+    /// Whether the plan was made without the document's cases.
+    is_only_for_links: bool,
 }
 
 impl Selection {
@@ -24,6 +27,7 @@ impl Selection {
         Self {
             cases: (0..plan.cases.len()).collect(),
             has_rest: true,
+            is_only_for_links: false,
         }
     }
 
@@ -35,6 +39,10 @@ impl Selection {
         unmatched: &mut Vec<String>,
     ) -> Self {
         let mut selection = Self::whole(plan);
+        if target.is_only_for_links {
+            selection.is_only_for_links = true;
+            selection.cases.clear();
+        }
         let filters = &settings.selection.filters;
         if !filters.is_empty() && !filters.iter().any(|text| is_in_path(plan, text)) {
             selection.keep(plan, |case| {
@@ -81,7 +89,7 @@ impl Selection {
     }
 
     pub(super) fn has_all_cases(&self, plan: &Plan) -> bool {
-        self.cases.len() == plan.cases.len()
+        self.cases.len() == plan.cases.len() && !self.is_only_for_links
     }
 
     /// Whether what stands at `line` concerns this run.
@@ -137,7 +145,9 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
     // A chapter needs those before it.
     let mut needed_chains = HashSet::new();
     for document in batch.documents.iter_mut().rev() {
-        let Some(chain) = chain::of(&document.plan) else {
+        let Some(chain) =
+            chain::of(&document.plan).filter(|_| !document.selection.is_only_for_links)
+        else {
             continue;
         };
         if !document.selection.is_empty() || needed_chains.contains(&chain) {
@@ -171,6 +181,12 @@ pub(super) fn documents(
     // A chapter needs those before it, and a share must not depend on what others have mended.
     if !remembers || settings.may_chain() || settings.selection.shard.is_some() {
         found = finder.discover(arguments, unmatched, errors);
+        if settings.links.is_on {
+            found.targets.extend(finder.github_pages(&found.hidden));
+        }
+        if driver.front_end.checks_only_links {
+            found.hidden.retain(|path| !path.ends_with(GITHUB));
+        }
     }
     // A search misses a document that was named last time, such as a hidden one.
     let mut missed = BTreeSet::new();
@@ -186,7 +202,18 @@ pub(super) fn documents(
         }
     }
     keep_shard(&mut found.targets, driver);
-    found.targets.extend(missed.into_iter().map(Target::whole));
+    for path in missed {
+        // A broken link there does not say that the document was ever named.
+        let is_link = |failure: &Failure| failure.is_link;
+        let is_only_for_links = path.iter().any(|name| name == GITHUB)
+            && last_failed::of(&driver.project.absolute(&path))
+                .iter()
+                .all(is_link);
+        found.targets.push(Target {
+            is_only_for_links,
+            ..Target::whole(path)
+        });
+    }
     found
 }
 

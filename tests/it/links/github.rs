@@ -1,7 +1,7 @@
 //! Links as a reader meets them on GitHub.
 
 use super::{Page, repository};
-use crate::harness::{Project, needs};
+use crate::harness::{Project, console, needs};
 
 #[test]
 fn the_files_of_pictures_and_videos_are_checked() {
@@ -145,4 +145,22 @@ fn anchors_that_github_or_the_browser_knows_pass() {
             "c.md#:~:text=a",
             "lost/README.md#readme",
         ]);
+}
+
+#[test]
+fn the_pages_of_dot_github_are_checked_and_never_run() {
+    let page = format!("{}\n[a](../lost.md)\n", console("$ touch ran"));
+    let project = Project::session("$ true")
+        .file(".github/SUPPORT.md", page)
+        .file(".other/a.md", "[a](lost.md)\n");
+    for command in ["links", "", "--failed", "--chain"] {
+        project
+            .run(command)
+            .fails_with(".github/SUPPORT.md:5")
+            .says(" 1 failed");
+    }
+    for command in ["--no-links", "--exclude .github", "doc.md"] {
+        project.run(command).passes();
+    }
+    assert!(!project.exists("ran"));
 }
