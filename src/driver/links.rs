@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use globset::Glob;
+
 use super::{Batch, Driver};
 use crate::diagnostic::Diagnostic;
 use crate::link::{
-    self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, SiteChoice,
+    self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, Passage, SiteChoice,
 };
 use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
@@ -49,14 +51,18 @@ fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
 
 /// Takes in what a document or a case sets for its own links.
 pub(super) fn apply_own_settings(page: &mut Page, plan: &Plan, run: &Settings) {
-    page.links
-        .retain(|link| plan.settings_at(link.line).links.is_on);
-    for link in &mut page.links {
-        let own = &plan.settings_at(link.line).links.ignored_links;
-        let mut own = own
-            .iter()
-            .filter(|glob| !run.links.ignored_links.contains(glob));
-        link.is_excused |= own.any(|glob| glob.compile_matcher().is_match(&link.destination));
+    let cases = plan
+        .cases
+        .iter()
+        .map(|case| (case.lines.clone(), &case.settings));
+    for (lines, own) in [(0..usize::MAX, &plan.settings)].into_iter().chain(cases) {
+        let ignored = own.links.ignored_links.iter();
+        let ignored = ignored.filter(|glob| !run.links.ignored_links.contains(glob));
+        page.passages.push(Passage {
+            lines,
+            is_on: own.links.is_on,
+            ignored: ignored.map(Glob::compile_matcher).collect(),
+        });
     }
 }
 

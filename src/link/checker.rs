@@ -131,10 +131,11 @@ impl Results {
     /// The report of the next page. Its external links are skipped, until they are fetched.
     fn report(&mut self, page: &Page, mut judge: impl FnMut(&Link) -> Ruling) -> PageReport {
         let mut report = PageReport::default();
-        for link in &page.links {
+        for link in page.links.iter().filter(|link| page.checks(link.line)) {
             let kind = if link.is_image { "image" } else { "link" };
             let result = match judge(link) {
                 Ruling::Unlisted => continue,
+                _ if page.ignores(link.line, &link.destination) => Err(SkipReason::Ignored.into()),
                 Ruling::Judged(result) => result,
                 Ruling::NeedsFetch(url) => {
                     self.external.push(ExternalLink {

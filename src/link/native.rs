@@ -143,11 +143,13 @@ impl<'a> NativeJudge<'a> {
             return Vec::new();
         };
         let mut missing = site.missing_includes(page, &mut self.files);
+        missing.retain(|include| page.checks(include.line));
         for include in &mut missing {
-            if self
-                .ignored
-                .iter()
-                .any(|glob| glob.is_match(&include.written))
+            if page.ignores(include.line, &include.written)
+                || self
+                    .ignored
+                    .iter()
+                    .any(|glob| glob.is_match(&include.written))
             {
                 include.miss = SkipReason::Ignored.into();
             }

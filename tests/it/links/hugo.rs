@@ -258,3 +258,15 @@ fn a_key_that_moves_routes_is_named() {
         .passes(&["/journey/"])
         .fails(&["/lost/"]);
 }
+
+#[test]
+fn a_documents_own_settings_reach_its_references() {
+    let project = site("").file(
+        "content/off.md",
+        "<!-- shimdoc set links=false -->\n\n{{< ref \"lost\" >}}\n",
+    );
+    project.run("--allow-empty").passes();
+    page(&project)
+        .starting_with("<!-- shimdoc set ignore-link=*lost* -->\n")
+        .skips("--ignore-link", &[r#"{{< ref "lost" >}}"#]);
+}
