@@ -44,7 +44,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec init completions man"
+            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -129,6 +129,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --page-files)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cue)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -435,7 +442,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -516,6 +523,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --page-files)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cue)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -730,7 +744,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -811,6 +825,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --page-files)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cue)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -1039,7 +1060,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1120,6 +1141,13 @@ _shimdoc() {
                     return 0
                     ;;
                 --page-files)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --cue)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace

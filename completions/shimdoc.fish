@@ -13,8 +13,9 @@ complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
 complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console; none is a fence without one' -r -f
 complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
 complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
+complete -c shimdoc -l cue -d 'A block after these words is a page file or output, as in \'file=save this as {path}\' and \'output=you should see\'' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
-complete -c shimdoc -l comment -d 'Lines that start so, such as //, are commentary wherever # lines are' -r -f
+complete -c shimdoc -l comment -d 'Lines that start so, such as //, are remarks anywhere in a session' -r -f
 complete -c shimdoc -l output-language -d 'A fence of this language is the expected output of the block before it; none is a fence without one' -r -f
 complete -c shimdoc -l skip-command -d 'Skip the commands whose whole text matches, such as \'sudo *\'' -r -f
 complete -c shimdoc -l match -d 'How much of the output the expected lines must cover: head, exact, shown, prefix (default: head)' -r -f -a "head\t''
@@ -43,7 +44,7 @@ complete -c shimdoc -l shell -d 'The shell that runs each document, instead of b
 sh\t''
 dash\t''
 zsh\t''"
-complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy or a path' -r -F
+complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy, copy-doc or a path' -r -F
 complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
 complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env, or keep one of git\'s such as GIT_DIR' -r -f
 complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH: those in a directory, or those that an npm or Python manifest names' -r -F

@@ -49,6 +49,8 @@ pub(crate) struct Block {
     /// The info string of a fence, which starts with the language. An indented block has none.
     pub info: Option<String>,
     pub body: Body,
+    /// The paragraph just before it, as plain text without code marks. Empty, if there is none.
+    pub lead: String,
     /// Why the text that readers of the page see cannot be known. Such a block must not be used.
     pub unknown: Option<String>,
     /// Why the page itself does not show the block. Then it is not `unknown`, and not to be used.
@@ -61,6 +63,7 @@ impl Block {
             line,
             info: info.map(str::to_owned),
             body,
+            lead: String::new(),
             unknown: None,
             left_out: None,
         }

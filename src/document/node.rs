@@ -123,3 +123,26 @@ pub(super) fn element_length(nodes: &[Node]) -> usize {
     }
     nodes.len()
 }
+
+/// The text of the paragraph that `nodes` end in. Tags that only wrap what follows do not count.
+pub(super) fn last_paragraph(nodes: &[Node]) -> String {
+    let is_between = |node: &&Node| match node.edge {
+        Edge::Open => matches!(&*node.tag, "p" | "div" | "blockquote") || node.is_html(),
+        Edge::Close | Edge::Leaf => node.is_text() && node.content.trim().is_empty(),
+    };
+    let end = nodes.len() - nodes.iter().rev().take_while(is_between).count();
+    let text = match &nodes[..end] {
+        [text @ .., last] if last.tag == "p" => text,
+        // An item of a tight list has its text without a paragraph.
+        text => text,
+    };
+    let is_inline = |node: &&Node| {
+        node.is_inline() || matches!(&*node.tag, "b" | "i" | "kbd" | "samp" | "span" | "tt")
+    };
+    let start = text.len() - text.iter().rev().take_while(is_inline).count();
+    let pieces = text[start..].iter().map(|node| match &*node.tag {
+        "softbreak" | "br" => " ",
+        _ => &node.content,
+    });
+    String::from_iter(pieces).trim().to_owned()
+}

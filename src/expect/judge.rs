@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::remarks::{self, Sifted};
 use super::rewrite::{self, NewLine, Rewrite, TooManyLines};
 use super::screen::{OutputLine, split_lines};
 use super::spelling::Speller;
@@ -21,7 +22,9 @@ impl<'a> Claim<'a> {
 
     /// Whether it is time for that.
     pub(crate) fn progress(&self, output_so_far: &[u8]) -> InterruptCue {
-        interrupt::progress(self.text, self.rules, output_so_far)
+        let sifted = remarks::sift(self.text, output_so_far, self.rules);
+        let text = sifted.as_ref().map_or(self.text, |sifted| &sifted.text);
+        interrupt::progress(text, self.rules, output_so_far)
     }
 
     pub(crate) fn judge(&self, actual: &Actual) -> Judgement {
@@ -117,7 +120,10 @@ impl<'a> Claim<'a> {
             None => rewrite::protect_end(&mut lines, self.rules),
         }
         lines.extend(commentary);
-        Ok(lines)
+        Ok(match &reading.sifted {
+            Some(sifted) => sifted.restore(lines),
+            None => lines,
+        })
     }
 
     fn status_to_write(&self, written: Option<u8>, actual: &Actual) -> Option<u8> {
@@ -162,22 +168,26 @@ impl<'a> Claim<'a> {
         }
     }
 
-    /// A last line `[N]` is output if the command succeeded and printed it.
     fn read(&self, actual: &Actual) -> Reading<'a> {
+        let (text, status) = self.text_and_status(actual);
+        let sifted = remarks::sift(&text, actual.output, self.rules);
+        Reading {
+            text: (sifted.as_ref()).map_or(text, |sifted| sifted.text.clone().into()),
+            status,
+            sifted,
+        }
+    }
+
+    /// A last line `[N]` is output if the command succeeded and printed it.
+    fn text_and_status(&self, actual: &Actual) -> (Cow<'a, str>, Option<u8>) {
         if let Some(status) = self.status.filter(|_| actual.status == 0) {
             let line = format!("[{status}]");
             let is_line = |printed| *OutputLine(printed).shown() == *line.as_bytes();
             if split_lines(actual.output).any(is_line) {
-                return Reading {
-                    text: Cow::Owned(format!("{}{line}\n", self.text)),
-                    status: None,
-                };
+                return (format!("{}{line}\n", self.text).into(), None);
             }
         }
-        Reading {
-            text: Cow::Borrowed(self.text),
-            status: self.status,
-        }
+        (self.text.into(), self.status)
     }
 }
 
@@ -188,8 +198,10 @@ fn without_blank_end(text: &str) -> &str {
     &text[..text.len() - blank.map(str::len).sum::<usize>()]
 }
 
-/// The expected lines and the written status, once it is known which a last `[N]` is.
+/// The expected lines and the written status, once it is known which a last `[N]` is, and which
+/// lines are remarks.
 struct Reading<'a> {
     text: Cow<'a, str>,
     status: Option<u8>,
+    sifted: Option<Sifted>,
 }

@@ -123,9 +123,24 @@ fn all_match(patterns: &[Pattern], lines: &Lines, start: usize) -> bool {
 /// The fewest leading lines that the patterns match. Placing each run between gaps as early as
 /// possible loses no match, so nothing is ever tried twice.
 pub(crate) fn match_head(patterns: &[Pattern], lines: &Lines) -> Option<usize> {
+    match_from(patterns, lines, 0, false)
+}
+
+/// Like [`match_head`], for patterns that go on from the line `start`.
+pub(super) fn match_from(
+    patterns: &[Pattern],
+    lines: &Lines,
+    start: usize,
+    follows_gap: bool,
+) -> Option<usize> {
     let mut runs = patterns.split(Pattern::is_gap);
-    let first = runs.next().filter(|run| all_match(run, lines, 0))?;
-    let mut end = first.len();
+    let mut end = start;
+    if !follows_gap {
+        end += runs
+            .next()
+            .filter(|run| all_match(run, lines, start))?
+            .len();
+    }
     for run in runs {
         end = (find_run(run, lines, end)? + run.len()).min(lines.len());
     }

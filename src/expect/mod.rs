@@ -20,6 +20,7 @@ mod matcher;
 mod meaning;
 mod pattern;
 mod regexes;
+mod remarks;
 mod replace;
 mod rewrite;
 mod rules;

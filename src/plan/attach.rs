@@ -14,6 +14,7 @@ use super::{Answer, Notes, Options, PlanError, Regions, Selector, page_files, re
 use crate::document::{
     Block, Body, CramBlock, Directive, Heading, Include, Item, Region, Stray, Verb,
 };
+use crate::settings::cue::{self, Cued};
 
 /// How `--output-language` names a fence without a language.
 pub(crate) const NO_LANGUAGE: &str = "none";
@@ -245,6 +246,15 @@ impl Attacher<'_> {
         if !marks.names_block() {
             let is_selected = !matches!(content, Content::Unselected);
             let is_named_output = self.is_only_for_output(&block);
+            // A session is a check, whatever the words before it say.
+            let is_session = is_selected && select::is_session(&block, &options.rules.prompts);
+            match cue::read(&self.context.settings.page.cues, &block.lead) {
+                Some(Cued::File(path)) if !is_session && !is_named_output => {
+                    return self.page_file(path, block);
+                }
+                Some(Cued::Output) if !is_session => return self.cued_output(block, is_adjacent),
+                _ => {}
+            }
             if follows_commands && self.is_output_fence(&block, is_selected) {
                 return self.output_fence(block);
             }
@@ -259,16 +269,7 @@ impl Attacher<'_> {
                 }
             }
             if let Some(path) = page_files::shown_in(&block, is_selected, &self.context.settings) {
-                let data = DataBlock {
-                    verb: Verb::File,
-                    line: block.line,
-                    path,
-                    block,
-                };
-                return match data.block.unknown.clone() {
-                    Some(cause) => self.invalid(data.block, cause),
-                    None => self.entries.push(Entry::PageFile(data)),
-                };
+                return self.page_file(path, block);
             }
             if is_named_output {
                 let follows_idle = matches!(self.entries.last(), Some(Entry::Block(last)) if matches!(last.content, Content::Unprompted));
@@ -301,6 +302,44 @@ impl Attacher<'_> {
             answers: marks.answers,
             output: None,
         })));
+    }
+
+    fn page_file(&mut self, path: PathBuf, block: Block) {
+        match block.unknown.clone() {
+            Some(cause) => self.invalid(block, cause),
+            None => self.entries.push(Entry::PageFile(DataBlock {
+                verb: Verb::File,
+                line: block.line,
+                path,
+                block,
+            })),
+        }
+    }
+
+    /// Compares a block that a cue calls output, or else says why not.
+    fn cued_output(&mut self, block: Block, is_adjacent: bool) {
+        let is_near = !self.is_past_program;
+        let before = self.last_commands();
+        let has_room = before
+            .as_ref()
+            .is_some_and(|code| code.has_room_for_output());
+        let line = block.line;
+        match before.map(|code| &code.content) {
+            Some(Content::Skipped(_) | Content::Invalid(..)) if is_near => {}
+            Some(Content::Unprompted) if is_near => {
+                self.notes.unchecked(line, &Unchecked::AfterScript);
+            }
+            Some(content) if content.runs() && is_near && has_room => {
+                return self.output_fence(block);
+            }
+            Some(content) if content.runs() && is_adjacent => {
+                self.notes.unchecked(line, &Unchecked::SecondCuedOutput);
+            }
+            Some(content) if content.runs() => self.notes.warn(line, PlanWarning::DistantOutput),
+            _ => self.notes.warn(line, PlanWarning::CuedOutputOfNothing),
+        }
+        let what = Selector::of(&block);
+        (self.notes).list_idle(line, what.label(), "output that is not compared");
     }
 
     /// For a block that is no commands, but that a check or a file needs.

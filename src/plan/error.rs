@@ -62,7 +62,7 @@ pub(crate) enum PlanError {
     #[error("the region is never closed; add `</{0}>`")]
     UnclosedRegion(String),
     #[error(
-        "--page-files would write into a directory that stays; add --workdir temp or --workdir copy"
+        "--page-files or --cue would write into a directory that stays; add --workdir temp or --workdir copy"
     )]
     PageFilesInPlace,
 }
@@ -81,6 +81,11 @@ pub(crate) enum Unchecked {
     )]
     AfterScript,
     #[error(
+        "a cue says that this is output, but the block before it has its output already\n\
+         join the two, or put a `skip` directive before this one"
+    )]
+    SecondCuedOutput,
+    #[error(
         "this mock is never called: its section checks nothing, and only the sections that enclose \
          a case are shared"
     )]
@@ -92,6 +97,8 @@ pub(crate) enum Unchecked {
 pub(crate) enum PlanWarning {
     #[error("this output is not compared: other code stands between it and the block that runs")]
     DistantOutput,
+    #[error("a cue says that this is output, but it is not compared: no block before it runs")]
+    CuedOutputOfNothing,
     #[error(
         "this never runs: its section checks nothing, and only the sections that enclose a case \
          are shared"

@@ -233,8 +233,7 @@ fn choose_workdir(case: &GatheredCase, settings: &mut Arc<Settings>) -> Option<u
     if settings.sandbox.workdir.is_none() && wants_temp {
         Arc::make_mut(settings).sandbox.workdir = Some(Workdir::Temp);
     }
-    let is_exposed =
-        !settings.page.page_files.is_empty() && !settings.sandbox.has_throwaway_directory();
+    let is_exposed = settings.page.writes_files() && !settings.sandbox.has_throwaway_directory();
     let first = case.steps.iter().find(|step| step.kind.is_check());
     first.filter(|_| is_exposed).map(|step| step.line)
 }

@@ -107,7 +107,7 @@ impl<'a> Target<'a> {
         let sandbox = executor.sandbox();
         let is_inside = |directory: &Path| text_file::stays_inside(&self.real, directory);
         let is_private =
-            is_inside(sandbox.directory()) || sandbox.home().is_some_and(|home| is_inside(&home));
+            is_inside(sandbox.top()) || sandbox.home().is_some_and(|home| is_inside(&home));
         if !is_private && !self.is_in_own_home {
             return Err(FileError::Outside(self.written.to_owned()));
         }

@@ -162,6 +162,11 @@ impl Sandbox {
         &self.workspace.directory
     }
 
+    /// The copy that the working directory is in, or else that directory.
+    pub(crate) fn top(&self) -> &Path {
+        &self.workspace.top
+    }
+
     /// The home directory of `--clean-env`.
     pub(crate) fn home(&self) -> Option<PathBuf> {
         self.workspace.home()

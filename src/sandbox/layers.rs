@@ -2,7 +2,7 @@
 
 use super::guard::{self, Obstacle, Wait};
 use super::{Profile, SandboxConfig, SandboxError, isolation};
-use crate::settings::values::{GuardMode, Workdir};
+use crate::settings::values::GuardMode;
 
 /// The layers that are in force.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -78,10 +78,9 @@ impl Layers {
     fn add_writes(&mut self, config: &SandboxConfig) -> Result<(), SandboxError> {
         let asked = config.settings.isolation;
         // The suite of `exec` is the user's own, and writes where it is used to.
-        let is_implied =
-            (self.stubs || asked.had_copy || config.settings.workdir == Some(Workdir::Copy))
-                && config.profile != Profile::Exec
-                && !asked.cancels_default;
+        let is_implied = (self.stubs || asked.had_copy || config.settings.has_copy())
+            && config.profile != Profile::Exec
+            && !asked.cancels_default;
         let is_usual = is_implied || asked.auto;
         let is_required = asked.requires_confined_writes();
         if !is_usual && !is_required {

@@ -40,7 +40,7 @@ impl SearchPath {
         let installed = absolute(original.iter().cloned());
         let is_absolute = settings.has_stubs();
         let behind = if is_absolute { &installed } else { &original };
-        let mut own_trees = vec![real(&workspace.directory)];
+        let mut own_trees = vec![real(&workspace.top)];
         own_trees.extend(workspace.home());
         let entries = [&named_bin_dirs[..], behind].concat();
         Self {
@@ -176,8 +176,8 @@ fn bin_dirs(settings: &SandboxSettings, project: &Path, workspace: &Workspace) -
         if workspace.throwaway.is_some() && bin_dir.written.is_relative() {
             let from_project = bin_dir.resolved.strip_prefix(project).ok();
             for relative in from_project.into_iter().chain([bin_dir.written.as_path()]) {
-                let directory = normalized(&workspace.directory.join(relative));
-                if directory.starts_with(&workspace.directory) {
+                let directory = normalized(&workspace.top.join(relative));
+                if directory.starts_with(&workspace.top) {
                     directories.push(directory);
                 }
             }

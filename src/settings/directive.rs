@@ -5,7 +5,6 @@ use std::path::Path;
 use super::Settings;
 use super::assignment::{self, Assignment, Origin, SettingError};
 use super::table::{SETTINGS, Scope, Takes};
-use super::values::Workdir;
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Directive;
 use crate::syntax::words::{self, Word};
@@ -98,7 +97,7 @@ pub(crate) fn apply(
 ) -> Vec<(Origin, SettingError)> {
     let sandbox = &settings.sandbox;
     let (allowed, denied) = (sandbox.allow.len(), sandbox.deny.len());
-    let had_copy = sandbox.workdir == Some(Workdir::Copy);
+    let had_copy = sandbox.has_copy();
     let errors = assignment::apply_all(&Vec::from_iter(assignments), settings, directory);
     let sandbox = &mut settings.sandbox;
     sandbox

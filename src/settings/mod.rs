@@ -4,6 +4,7 @@
 //! `directive` bring them in from each source. The result is plain data, in `parts`.
 
 mod assignment;
+pub(crate) mod cue;
 pub(crate) mod directive;
 mod isolation;
 mod parts;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Isolation;
+use super::cue::Cue;
 use super::values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
     ShellKind, SiteName, Stream, System, Tolerated, Workdir,
@@ -38,6 +39,7 @@ pub(crate) struct PageSettings {
     /// The level of the headings that start cases.
     pub cases: Option<u8>,
     pub page_files: Vec<PageFiles>,
+    pub cues: Vec<Cue>,
     pub strict: bool,
     pub setup: Vec<PathBuf>,
     pub teardown: Vec<PathBuf>,
@@ -113,6 +115,11 @@ impl PageSettings {
     pub(crate) fn has_selection(&self) -> bool {
         !self.languages.is_empty() || self.run_code_fences || self.run_code_blocks
     }
+
+    /// Whether files that the page shows are written without a directive.
+    pub(crate) fn writes_files(&self) -> bool {
+        !self.page_files.is_empty() || self.cues.iter().any(Cue::names_file)
+    }
 }
 
 impl SandboxSettings {
@@ -128,7 +135,11 @@ impl SandboxSettings {
     }
 
     pub(crate) fn has_throwaway_directory(&self) -> bool {
-        matches!(self.workdir, Some(Workdir::Temp | Workdir::Copy))
+        self.workdir == Some(Workdir::Temp) || self.has_copy()
+    }
+
+    pub(crate) fn has_copy(&self) -> bool {
+        matches!(self.workdir, Some(Workdir::Copy | Workdir::CopyDocument))
     }
 
     pub(crate) fn has_stubs(&self) -> bool {

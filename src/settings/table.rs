@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use super::cue::Cue;
 use super::setting::Subcommand::{Exec, Links, List};
 pub(crate) use super::setting::{
     Commas, Given, KEY_PREFIX, Repeat, Scope, Setting, Subcommand, Takes, key_of,
@@ -177,6 +178,15 @@ pub(crate) static SETTINGS: &[Setting] = &[
         ..BLOCKS
     },
     Setting {
+        name: "cue",
+        help: "A block after these words is a page file or output, as in 'file=save this as \
+               {path}' and 'output=you should see'",
+        takes: Takes::Text("KIND=WORDS"),
+        repeat: Repeat::AddsUp,
+        apply: |all, new| add(&mut all.page.cues, new, Cue::parse),
+        ..BLOCKS
+    },
+    Setting {
         name: "strict",
         help: "Fail on every warning, unselected session and invalid block",
         used_by: &[Links],
@@ -194,7 +204,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "comment",
-        help: "Lines that start so, such as //, are commentary wherever # lines are",
+        help: "Lines that start so, such as //, are remarks anywhere in a session",
         takes: Takes::Text("TEXT"),
         repeat: Repeat::ReplacesOutsideDocuments,
         apply: |all, new| add(&mut all.block.comments, new, values::mark),
@@ -331,7 +341,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     Setting {
         name: "workdir",
         help: "Where commands run: here (the default, or temp for a document with regions or \
-               cases), doc, temp, copy or a path",
+               cases), doc, temp, copy, copy-doc or a path",
         takes: Takes::Path("WHERE"),
         is_essential: true,
         apply: |all, new| {

@@ -129,6 +129,8 @@ pub(crate) enum Workdir {
     Document,
     Temp,
     Copy,
+    /// The document's directory, in a copy.
+    CopyDocument,
     Path(PathBuf),
 }
 
@@ -352,6 +354,7 @@ pub(crate) fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
         "doc" => Workdir::Document,
         "temp" => Workdir::Temp,
         "copy" => Workdir::Copy,
+        "copy-doc" => Workdir::CopyDocument,
         _ => Workdir::Path(path(text, base)?),
     })
 }

@@ -12,6 +12,7 @@ const PROMPT_SIGNS: &str = "$%>#❯➜";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Prompts {
     prompts: Vec<String>,
+    /// The shell's own comes first.
     comment_marks: Vec<String>,
     is_literal: bool,
 }
@@ -59,6 +60,12 @@ impl Prompts {
             .iter()
             .find(|mark| line.starts_with(mark.as_bytes()))
             .map(String::as_str)
+    }
+
+    /// Whether `line` starts with a mark that was asked for. Such a line may stand anywhere.
+    pub(crate) fn is_remark(&self, line: &str) -> bool {
+        let mut asked_for = self.comment_marks.iter().skip(1);
+        asked_for.any(|mark| line.starts_with(mark))
     }
 
     /// Whether `line` is blank, or a comment after any indentation.

@@ -50,15 +50,14 @@ impl Transcript {
         }
     }
 
-    /// Like [`Self::new`], where the last comments may be about the next command.
-    fn before_prompt(lines: &[&str], start: usize, prompts: &Prompts) -> Self {
-        let is_comment = |line: &&str| prompts.comment_mark(line.as_bytes()).is_some();
+    /// Like [`Self::new`], where the last comments may be no output.
+    fn commented(lines: &[&str], start: usize, is_comment: impl Fn(&str) -> bool) -> Self {
         let last_output = lines
             .iter()
             .rposition(|line| !line.trim().is_empty() && !is_comment(line));
         let (output, rest) = lines.split_at(last_output.map_or(0, |last| last + 1));
         let mut transcript = Self::new(output, start);
-        if transcript.status.is_none() && rest.iter().any(is_comment) {
+        if transcript.status.is_none() && rest.iter().any(|line| is_comment(line)) {
             transcript.commentary = joined(rest);
         }
         transcript
@@ -170,11 +169,12 @@ pub(crate) fn parse(text: &str, prompts: &Prompts) -> Result<Vec<Exchange>, Loca
         };
         let (command, start) = script::take_command(typed, &lines, line, Context::Session)?;
         let end = next_prompt(&lines, start, prompts);
-        let mut transcript = if end < lines.len() {
-            Transcript::before_prompt(&lines[start..end], start, prompts)
-        } else {
-            Transcript::new(&lines[start..], start)
+        // A `#` line can only be about a command that follows.
+        let is_comment = |text: &str| {
+            prompts.is_remark(text)
+                || end < lines.len() && prompts.comment_mark(text.as_bytes()).is_some()
         };
+        let mut transcript = Transcript::commented(&lines[start..end], start, is_comment);
         transcript.indent = indents.remove(&line).unwrap_or_default();
         exchanges.push(Exchange {
             line,
@@ -225,8 +225,7 @@ mod tests {
     fn another_comment_mark_works_wherever_the_hash_does() {
         let read = |mark: &str| {
             let prompts = Prompts::default().with_comment_marks(&["//".to_owned()]);
-            let text =
-                format!("{mark} it's\n$ a\nx\n\n{mark} next\n$ {mark} it's\n$ b\n{mark} z\n");
+            let text = format!("{mark} it's\n$ a\nx\n\n{mark} next\n$ {mark} it's\n$ b\nz\n");
             let parts = parse(&text, &prompts).unwrap().into_iter();
             parts
                 .map(|part| (part.command.shape, part.transcript.lines))

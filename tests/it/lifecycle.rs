@@ -2,6 +2,7 @@
 
 mod chain;
 mod cram;
+mod cues;
 mod fences;
 mod named_cases;
 mod page_files;

@@ -3,6 +3,7 @@
 pub(crate) mod asciidoc;
 pub(crate) mod cram;
 mod head;
+mod lead;
 mod line_counter;
 pub(crate) mod markdown;
 mod near_miss;

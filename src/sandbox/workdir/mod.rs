@@ -37,6 +37,12 @@ pub(crate) enum WorkspaceError {
     Copy { path: PathBuf, cause: io::Error },
     #[error("cannot use {} as the working directory: {cause}", path.display())]
     Directory { path: PathBuf, cause: io::Error },
+    #[error(
+        "cannot use --workdir copy-doc in {}: only the current directory is copied; run from one \
+         that holds the document",
+        .0.display()
+    )]
+    OutsideCopy(PathBuf),
 }
 
 fn temporary_cause(error: &io::Error) -> String {
@@ -50,6 +56,8 @@ fn temporary_cause(error: &io::Error) -> String {
 /// The fields are dropped in order, so a copy is back in its pool before `throwaway` goes.
 pub(crate) struct Workspace {
     pub directory: PathBuf,
+    /// The copy that the working directory is in, or else that directory.
+    pub top: PathBuf,
     _copy: Option<Loan>,
     /// The runner's own files: shims, the log and FIFOs.
     pub private: Scratch,
@@ -71,7 +79,7 @@ pub(crate) fn lasting_directory(
         Workdir::Here => Some(here.to_owned()),
         Workdir::Document => document.parent().map(Path::to_owned),
         Workdir::Path(path) => Some(path.clone()),
-        Workdir::Temp | Workdir::Copy => None,
+        Workdir::Temp | Workdir::Copy | Workdir::CopyDocument => None,
     }
 }
 
@@ -86,6 +94,15 @@ pub(crate) fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
     }
 }
 
+/// The document's directory, from the project's.
+fn way_to_document(config: &SandboxConfig) -> Result<PathBuf, WorkspaceError> {
+    let directory = real(config.test_file.parent().unwrap_or(&config.project));
+    match directory.strip_prefix(real(&config.project)) {
+        Ok(way) => Ok(way.to_owned()),
+        Err(_) => Err(WorkspaceError::OutsideCopy(directory)),
+    }
+}
+
 impl Workspace {
     /// `writable_outside` is nothing if writes are not confined.
     pub(super) fn open(
@@ -97,6 +114,7 @@ impl Workspace {
         let settings = &config.settings;
         let mut workspace = Self {
             directory: PathBuf::new(),
+            top: PathBuf::new(),
             _copy: None,
             private: Scratch::new(PRIVATE_PREFIX)?,
             throwaway: None,
@@ -109,6 +127,7 @@ impl Workspace {
         }
         if let Some(directory) = lasting_directory(settings, &config.project, &config.test_file) {
             check_directory(&directory)?;
+            workspace.top.clone_from(&directory);
             workspace.directory = directory;
             return Ok(workspace);
         }
@@ -120,7 +139,7 @@ impl Workspace {
             workspace.directory.push(name);
             fs::create_dir(workspace.tmp.insert(throwaway.join("tmp")))?;
             fs::create_dir_all(&workspace.directory)?;
-        } else if settings.workdir == Some(Workdir::Copy) {
+        } else if settings.has_copy() {
             // Tools name things after their directory.
             let name = config.project.file_name().unwrap_or("copy".as_ref());
             workspace.directory.push(name);
@@ -130,6 +149,12 @@ impl Workspace {
                 permitted: &settings.isolate_write,
             };
             workspace._copy = Some(copies.lend(&config.project, &workspace.directory, access)?);
+        }
+        workspace.top.clone_from(&workspace.directory);
+        if config.layout.is_none() && settings.workdir == Some(Workdir::CopyDocument) {
+            workspace.directory.extend(&way_to_document(config)?);
+            // An ignore file may have kept it out of the copy.
+            fs::create_dir_all(&workspace.directory)?;
         }
         Ok(workspace)
     }

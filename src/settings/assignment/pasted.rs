@@ -7,8 +7,8 @@ use crate::syntax::invisible::as_seen;
 
 const CURLY_QUOTES: [char; 8] = ['“', '”', '„', '‟', '‘', '’', '‚', '‛'];
 /// Any character can be meant in these.
-const TEXTS: [&str; 7] = [
-    "prompt", "comment", "ellipsis", "env", "replace", "secret", "filter",
+const TEXTS: [&str; 8] = [
+    "prompt", "comment", "ellipsis", "env", "replace", "secret", "filter", "cue",
 ];
 /// These hold a glob for a command, which may have a semicolon.
 const COMMAND_GLOBS: [&str; 2] = ["skip-command", "tolerate"];

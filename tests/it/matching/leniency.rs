@@ -65,3 +65,33 @@ fn lacks_searches_all_of_the_output() {
     run(r"key=\d+ (re)").fails_with("a key=42 b");
     run("key=( (re)").refuses("not a valid pattern");
 }
+
+#[test]
+fn a_remark_may_stand_anywhere_and_hides_no_difference() {
+    let run = |printed: &str, shown: &str, flags: &str| {
+        Project::session(&format!("$ printf '{printed}'\n{shown}"))
+            .run(&format!("--comment // --match shown {flags}"))
+    };
+    let shown = "\n// first\na\n\n// second\n\nb\n\n// last";
+    for flags in ["", "--unordered", "--tolerate space"] {
+        run(r"a\nb\n", shown, flags).passes();
+        run(r"a\n// second\nb\n", shown, flags).passes();
+        for wrong in [r"a\nc\n", r"a\n// other\nb\n", r"a\nb\nc\n", ""] {
+            run(wrong, shown, flags).fails_with(MISMATCH);
+        }
+    }
+    run(r"a\n\nb\n", shown, "").passes();
+    run(r"a\nb\nc\n", "...\n// gap\nb\n// more\nc", "").passes();
+    run("a'; false '", "a\n[1]\n\n// it fails", "").passes();
+}
+
+#[test]
+fn an_update_keeps_remarks() {
+    let session = |lines: [&str; 2]| {
+        let [one, two] = lines;
+        format!("$ seq 3\n\n// first\n{one}\n\n// second\n{two}\n\n// last")
+    };
+    let project = Project::session(&session(["0", "2"]));
+    project.run("--comment // --match shown --update").passes();
+    assert_eq!(project.read("doc.md"), console(&session(["1", "2\n3"])));
+}

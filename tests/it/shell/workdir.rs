@@ -50,3 +50,21 @@ fn a_copy_has_the_ignored_files_that_git_tracks() {
         project.run("--workdir copy").passes();
     }
 }
+
+#[test]
+fn copy_doc_starts_beside_the_document_in_a_copy_of_all() {
+    let page = "```text title=../made\nnew\n```\n\n```console\n\
+                $ cat data ../made; echo changed >data; echo 'echo copied' >../bin/tool; tool\n\
+                kept\nnew\ncopied\n```\n";
+    let project = Project::new()
+        .file("docs/page.md", page)
+        .file("docs/data", "kept\n")
+        .script("bin/tool", "echo real");
+    project
+        .run("--workdir copy-doc --page-files title --bin-dir bin")
+        .passes();
+    assert_eq!(project.read("docs/data"), "kept\n");
+    project
+        .bash("cd bin; $BINARY --workdir copy-doc ../docs/page.md")
+        .says("only the current directory is copied");
+}

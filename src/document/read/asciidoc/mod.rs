@@ -17,6 +17,7 @@ mod tests;
 
 use std::mem;
 
+use super::lead::Lead;
 use super::near_miss::DealtWith;
 use crate::diagnostic::limits::NESTING;
 use crate::document::asciidoc::line::{
@@ -55,6 +56,7 @@ struct AsciiDocReader<'a> {
     scope: Scope,
     /// The scopes to go on with, the innermost last.
     outer: Vec<Scope>,
+    lead: Lead,
     attributes: &'a mut Attributes,
     dealt_with: &'a mut DealtWith,
     document: &'a mut Document,
@@ -90,6 +92,7 @@ fn read_lines(
             ..scope
         },
         outer: Vec::new(),
+        lead: Lead::default(),
         attributes,
         dealt_with,
         document,
@@ -192,7 +195,10 @@ impl<'a> AsciiDocReader<'a> {
         } else if self.scope.position != Position::InText {
             self.block_start(text);
         } else if let Some(item) = ListItem::parse(text).filter(|_| !self.scope.lists.is_empty()) {
+            self.lead.start(text);
             self.scope.start_item(item);
+        } else {
+            self.lead.go_on(text);
         }
     }
 
@@ -215,7 +221,7 @@ impl<'a> AsciiDocReader<'a> {
         }
         let metadata = mem::take(&mut self.scope.metadata);
         if self.heading(text, &metadata) {
-            return;
+            return self.lead.forget();
         }
         if metadata.has_code_style() {
             self.paragraph_of_code(Form::StyledParagraph, metadata);
@@ -227,6 +233,7 @@ impl<'a> AsciiDocReader<'a> {
         } else if prose::is_break_or_macro(text) {
             self.scope.position = Position::Start;
         } else if let Some(item) = item {
+            self.lead.start(text);
             self.scope.start_item(item);
         } else if is_indented
             && position != Position::AfterTerm
@@ -236,6 +243,7 @@ impl<'a> AsciiDocReader<'a> {
         } else if position == Position::InHeader {
             self.scope.position = position;
         } else {
+            self.lead.start(text);
             self.scope.position = Position::InText;
         }
     }
@@ -417,6 +425,7 @@ impl<'a> AsciiDocReader<'a> {
             self.deal_with(lines);
         }
         let mut block = code.into_block(self.attributes);
+        self.lead.give(&mut block);
         if let Some(doubt) = &self.scope.doubt {
             doubt.mark(&mut block);
         }
@@ -430,6 +439,7 @@ impl<'a> AsciiDocReader<'a> {
     }
 
     fn table(&mut self, separator: char, metadata: &Metadata, scope: &Scope) {
+        self.lead.forget();
         let has_column = metadata.has_asciidoc_column();
         for cell in table::cells(self.lines, separator, has_column, scope, self.attributes) {
             let found_before = self.document.items.len();

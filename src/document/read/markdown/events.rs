@@ -18,7 +18,7 @@ use crate::document::directive::Verb;
 use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::model::{Block, Item, Link};
-use crate::document::node::{Edge, Node};
+use crate::document::node::{Edge, Node, last_paragraph};
 use crate::document::read::near_miss;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
@@ -295,6 +295,7 @@ impl Walker<'_> {
         let mut is_shown =
             !(kind.is_indented() && line == last_line && self.is_fence_at(range.end));
         let is_named = self.follows_naming_directive();
+        let lead = last_paragraph(&self.builder.nodes);
         self.builder.tag(Edge::Open, "pre", line);
         self.builder.text(&raw.text, line);
         let mut block = match &kind {
@@ -305,6 +306,7 @@ impl Walker<'_> {
             }
             CodeBlockKind::Fenced(info) => self.fenced(info, raw.text, range.start, last_line),
         };
+        block.lead = lead;
         let mut hidden = Vec::new();
         if self.source.dialect != Dialect::Literal {
             block.unknown = unread::include_in(&block.body.text);

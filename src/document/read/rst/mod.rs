@@ -14,6 +14,7 @@ mod tests;
 use unicode_width::UnicodeWidthStr;
 
 use super::head::{Head, KEYWORD};
+use super::lead::Lead;
 use super::near_miss::{self, DealtWith};
 use super::sphinx::{self, DirectiveContent};
 use crate::diagnostic::limits::NESTING;
@@ -57,6 +58,7 @@ struct RstReader<'a> {
     language: Option<&'a str>,
     /// In the order in which they first came, which gives the levels.
     title_styles: Vec<TitleStyle>,
+    lead: Lead,
     dealt_with: DealtWith,
     document: Document,
 }
@@ -68,6 +70,7 @@ pub(crate) fn read(text: &str) -> Document {
         columns: Vec::new(),
         language: None,
         title_styles: Vec::new(),
+        lead: Lead::default(),
         dealt_with: DealtWith::default(),
         document: Document::default(),
     };
@@ -108,6 +111,7 @@ impl<'a> RstReader<'a> {
         if let Some(explicit) = marks::explicit(line.text) {
             return self.explicit(line, explicit);
         }
+        self.lead.forget();
         if marks::starts_doctest(line.text) {
             let doctest = self.take(lines::adjacent(self.rest, line.number, |next| {
                 next.indent >= line.indent
@@ -194,7 +198,6 @@ impl<'a> RstReader<'a> {
             argument,
             lines: lines::indented(self.rest, line.indent),
         };
-        let items = &mut self.document.items;
         match DirectiveContent::of(name) {
             DirectiveContent::Markup if ADMONITIONS.contains(&name.to_lowercase().as_str()) => {
                 return self.hanging(line, argument);
@@ -207,12 +210,10 @@ impl<'a> RstReader<'a> {
                 }
                 return None;
             }
-            DirectiveContent::Code => items.push(Item::Block(call.code(self.language))),
-            DirectiveContent::ParsedLiteral => items.push(Item::Block(call.parsed_literal())),
-            DirectiveContent::LiteralInclude => {
-                items.push(Item::Block(call.literal_include(self.language)))
-            }
-            DirectiveContent::Include => items.push(Item::Include(Include {
+            DirectiveContent::Code => self.block(call.code(self.language)),
+            DirectiveContent::ParsedLiteral => self.block(call.parsed_literal()),
+            DirectiveContent::LiteralInclude => self.block(call.literal_include(self.language)),
+            DirectiveContent::Include => self.document.items.push(Item::Include(Include {
                 line: line.number,
                 reason: sphinx::not_followed(name, argument),
             })),
@@ -313,6 +314,8 @@ impl<'a> RstReader<'a> {
         let more = self.take(lines::adjacent(self.rest, first.number, |next| {
             next.indent == column && code::language_of(next.text).is_none()
         }));
+        self.lead.start(first.text);
+        more.iter().for_each(|line| self.lead.go_on(line.text));
         let last = more.last().unwrap_or(first);
         let Some(next) = self.rest.first() else {
             return;
@@ -360,6 +363,11 @@ impl<'a> RstReader<'a> {
         let body = lines::body(lines, 0, lines::least_indent(lines).unwrap_or(0), kind);
         let mut block = Block::new(body.first_line, self.language, body);
         block.unknown = unknown;
+        self.block(block);
+    }
+
+    fn block(&mut self, mut block: Block) {
+        self.lead.give(&mut block);
         self.document.items.push(Item::Block(block));
     }
 }
