@@ -176,6 +176,7 @@ fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
         is_strict: settings.page.strict,
         records: !settings.sandbox.record.is_empty(),
         has_baseline: settings.baseline.is_some(),
+        stops_at_failure: batch.plans().any(|plan| !plan.settings.page.keep_going),
         filter: batch.filter.clone(),
         unmatched: batch.unmatched.clone(),
         hidden: batch.hidden.clone(),

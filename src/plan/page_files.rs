@@ -21,6 +21,15 @@ const EDITOR_VARIABLES: [&str; 4] = ["$EDITOR", "${EDITOR}", "\"$EDITOR\"", "\"$
 const EDITOR_FLAGS: [&str; 5] = ["-w", "-nw", "--wait", "-r", "-n"];
 /// With one of these unquoted, only the shell knows which file is meant.
 const SHELL_SYNTAX: &[u8] = b"|;&<>()*?[{";
+/// The spellings of the home, each with what means the same.
+const HOMES: [(&str, &str); 6] = [
+    ("$HOME/", "~/"),
+    ("${HOME}/", "~/"),
+    ("\"$HOME\"/", "~/"),
+    ("\"${HOME}\"/", "~/"),
+    ("\"$HOME/", "~/\""),
+    ("\"${HOME}/", "~/\""),
+];
 const NO_TEXT: &str = "it opens an editor, and the page does not show the file";
 
 /// The file that a fence shows, by its language or title.
@@ -226,10 +235,16 @@ fn shown_text(run: &Run) -> Option<String> {
 
 /// The words after a command's first, if none needs the shell.
 fn plain_arguments(text: &str) -> Option<Vec<String>> {
+    let mut text = text.to_owned();
+    for (home, tilde) in HOMES {
+        if let Some(rest) = text.trim_start().strip_prefix(home) {
+            text = format!("{tilde}{rest}");
+        }
+    }
     if text.contains(['$', '`']) {
         return None;
     }
-    let words = words::split(text, SHELL_SYNTAX).ok()?;
+    let words = words::split(&text, SHELL_SYNTAX).ok()?;
     let is_literal = words.iter().all(|word| word.literal().is_some());
     is_literal.then(|| words.iter().map(Word::text).collect())
 }

@@ -5,8 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
+
 use super::failure;
-use crate::expect::{Tolerance, Tolerances};
+use super::style::headline;
+use crate::expect::{Tolerance, Tolerances, reads_as_error};
 use crate::plan::Kind;
 use crate::run::{Failure, StepResult};
 use crate::sandbox::calls::{CallFinding, Reason, Violation};
@@ -24,6 +27,8 @@ pub(super) enum Cause {
     BrokenLink {
         title: String,
     },
+    /// The line with which a command that failed says why.
+    ErrorLine(String),
     /// A step that several cases share, and that fails in each.
     SharedStep {
         place: String,
@@ -53,6 +58,9 @@ impl Cause {
         if let Some(flag) = tolerance_for(step) {
             return Some(Self::Tolerable(flag));
         }
+        if let Some(line) = error_line(step) {
+            return Some(Self::ErrorLine(line));
+        }
         step.case.is_some().then(|| Self::SharedStep {
             place: failure::place(step),
             title: failure::title(first),
@@ -64,17 +72,39 @@ impl Cause {
             Self::Refused { title, .. }
             | Self::BrokenLink { title }
             | Self::SharedStep { title, .. } => title.clone(),
+            Self::ErrorLine(line) => format!("the command failed with: {line}"),
             Self::Tolerable(flag) => format!("a difference that {flag} would accept"),
         }
     }
 
-    fn cure(self) -> Option<String> {
+    pub(super) fn cure(self) -> Option<String> {
         match self {
             Self::Refused { cure, .. } => cure,
             Self::Tolerable(flag) => Some(flag),
-            Self::BrokenLink { .. } | Self::SharedStep { .. } => None,
+            Self::BrokenLink { .. } | Self::ErrorLine(_) | Self::SharedStep { .. } => None,
         }
     }
+}
+
+/// The last line that reads as an error, or else the last of all.
+fn error_line(step: &StepResult) -> Option<String> {
+    let is_error = |failure: &Failure| matches!(failure, Failure::Status { actual: 1.., .. });
+    if !step.failures().iter().any(is_error) {
+        return None;
+    }
+    let output = bstr::concat([&step.output, &step.other_output]);
+    let output = output.to_str_lossy();
+    let lines = || {
+        output
+            .lines()
+            .rev()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+    };
+    let line = lines()
+        .find(|line| reads_as_error(line))
+        .or_else(|| lines().next())?;
+    Some(headline(line))
 }
 
 /// The `--tolerate` that would cure all of the step's failures, and those of no other program.

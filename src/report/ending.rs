@@ -142,6 +142,13 @@ fn file_notes(summary: &Summary) -> Vec<String> {
         let path = style::path(from_here(&baseline.path));
         let entries = counted(baseline.entries, "known failure");
         lines.push(format!("note: wrote {path}, with {entries}"));
+        let proved = summary.counts.proved;
+        if summary.was_meant_to_run && proved.compared + proved.others == 0 {
+            lines.push(format!(
+                "{} no output is compared and passes, so a green run with this baseline says nothing of it",
+                paint(WARNING, "warning:")
+            ));
+        }
     }
     lines
 }
@@ -214,6 +221,12 @@ fn advice(summary: &Summary) -> Vec<String> {
         let commands = counted(summary.unwritten_statuses, "command");
         lines.push(format!(
             "help: {commands} not updated, because the exit status differs; --update-status writes that too"
+        ));
+    }
+    if summary.stopped > 0 && (summary.counts.failed > 0 || summary.written_baseline.is_some()) {
+        let steps = counted(summary.stopped, "step");
+        lines.push(format!(
+            "help: a failure left {steps} not run; --keep-going goes on after one"
         ));
     }
     if summary.cases.failed > 0 && summary.cases.passed > 0 {

@@ -10,6 +10,7 @@ pub(crate) mod ending;
 pub(crate) mod exec;
 pub(crate) mod failure;
 mod github;
+pub(crate) mod grouping;
 mod json;
 mod junit;
 pub(crate) mod listing;

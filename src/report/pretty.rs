@@ -1,19 +1,17 @@
 //! The reports for people: `pretty` and `dot`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use super::causes::Cause;
 use super::document::{Test, Verdict};
 use super::failure::{self, place};
+use super::grouping::Failures;
 use super::style::{self, FAILURE, FAINT, SUCCESS, WARNING, headline, paint};
 use super::{Counts, DocumentReport, Reporter, Summary, ending};
-use crate::diagnostic::wording::{counted, duration};
+use crate::diagnostic::wording::duration;
 use crate::plan::Kind;
 use crate::run::{Status, StepResult};
 
 const INDENT: &str = "     ";
-/// How many failures of one cause a document lists.
-const MOST_REPEATS: usize = 10;
 /// More steps than this that a document skips for one reason share a line.
 const MOST_SKIPS: usize = 3;
 
@@ -33,55 +31,6 @@ pub(crate) fn warnings(document: &DocumentReport) -> String {
         );
     }
     text
-}
-
-/// Words failures, and explains each cause only once in a run.
-pub(crate) struct Failures {
-    explains_all: bool,
-    /// Where each cause was explained.
-    explained: BTreeMap<Cause, String>,
-}
-
-impl Failures {
-    pub(crate) fn new(explains_all: bool) -> Self {
-        Self {
-            explains_all,
-            explained: BTreeMap::new(),
-        }
-    }
-
-    pub(crate) fn render(&mut self, document: &DocumentReport) -> String {
-        let mut text = String::new();
-        let mut repeats: BTreeMap<Cause, Vec<&StepResult>> = BTreeMap::new();
-        for step in document.failed_steps() {
-            if let Some(cause) = Cause::of(step).filter(|_| !self.explains_all) {
-                if self.explained.contains_key(&cause) {
-                    repeats.entry(cause).or_default().push(step);
-                    continue;
-                }
-                self.explained.insert(cause, place(step));
-            }
-            text += &format!("\n{}", document.explain(step));
-        }
-        for (cause, steps) in &repeats {
-            text += &self.repeats(cause, steps);
-        }
-        text
-    }
-
-    fn repeats(&self, cause: &Cause, steps: &[&StepResult]) -> String {
-        let label = paint(FAILURE, "error:");
-        let first = &self.explained[cause];
-        let mut text = format!("\n{label} {} (as at {first})\n", cause.description());
-        for step in steps.iter().take(MOST_REPEATS) {
-            text += &failure::brief(step);
-        }
-        if steps.len() > MOST_REPEATS {
-            let more = counted(steps.len() - MOST_REPEATS, "more failure");
-            text += &format!("      … {more}; -v shows each\n");
-        }
-        text
-    }
 }
 
 pub(super) struct Pretty {
@@ -245,7 +194,7 @@ impl Reporter for Pretty {
         } else {
             "\n"
         };
-        format!("{gap}{}", ending::render(summary))
+        format!("{}{gap}{}", self.failures.finish(), ending::render(summary))
     }
 }
 
@@ -283,6 +232,7 @@ impl Reporter for Dot {
     }
 
     fn finish(&mut self, summary: &Summary) -> String {
-        format!("\n{}\n{}", self.held_back, ending::render(summary))
+        let failures = self.held_back.clone() + &self.failures.finish();
+        format!("\n{failures}\n{}", ending::render(summary))
     }
 }

@@ -105,6 +105,8 @@ pub(crate) struct Request {
     pub(crate) is_strict: bool,
     pub(crate) records: bool,
     pub(crate) has_baseline: bool,
+    /// Whether some document stops at a failed command.
+    pub(crate) stops_at_failure: bool,
     /// The flags that picked a part of the documents, such as `--failed`.
     pub(crate) filter: Option<String>,
     /// The arguments that stand for no document or case.
@@ -141,6 +143,8 @@ pub(crate) struct Summary {
     pub(crate) revisable: usize,
     /// Failures that `--update` left alone, because their exit status differs.
     pub(crate) unwritten_statuses: usize,
+    /// Steps that a failure left not run, and that `--keep-going` would have run.
+    pub(crate) stopped: usize,
     pub(crate) cures: Cures,
     /// Those that concern no document of the run.
     pub(crate) warnings: Vec<Diagnostic>,
@@ -192,6 +196,7 @@ impl Summary {
     fn add_step(&mut self, step: &StepResult) {
         self.counts.add(step);
         self.cures.add(step);
+        self.stopped += usize::from(step.stopped_by.is_some() && self.request.stops_at_failure);
         let runs_something = step.kind.runs_something();
         self.ran += usize::from(runs_something && (was_checked(step) || step.is_known));
         self.was_meant_to_run |= runs_something || step.kind == Kind::Block;

@@ -11,14 +11,13 @@ use super::event::{Revision, Status, StepResult};
 use super::executor::{Executor, retried};
 use super::failure::Failure;
 use super::files::{self, PageFiles};
-use super::hint::Hint;
+use super::hint::{self, Hint};
 use super::history::History;
 use super::outcome::StepOutcome;
 use super::place::Whereabouts;
 use super::region::{RegionRunner, Turn};
 use crate::expect::{self, Expected};
 use crate::plan::{Case, Kind, Part, Run, Step, Task};
-use crate::sandbox;
 use crate::settings::Settings;
 
 /// Reports show only the two ends of an output that is longer.
@@ -93,17 +92,7 @@ impl<'a> StepRunner<'a> {
             return Vec::new();
         }
         let mut hints = Vec::from_iter(was_interrupted.then_some(Hint::GuardRace));
-        let shown = step.run().and_then(|run| run.expectation.as_ref());
-        let shown = shown.map_or("", |shown| &shown.output);
-        let is_explained = |failure: &Failure| matches!(failure, Failure::Call(_));
-        if sandbox.layers().confined_writes
-            && !outcome.failures.iter().any(is_explained)
-            && [&outcome.output, &outcome.other_output]
-                .iter()
-                .any(|output| sandbox::may_have_refused(output, shown))
-        {
-            hints.push(Hint::Confinement);
-        }
+        hints.extend(hint::of(step, outcome, sandbox, &self.settings.sandbox));
         hints
     }
 

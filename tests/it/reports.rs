@@ -3,6 +3,7 @@
 mod baseline;
 mod cases;
 mod github;
+mod hints;
 mod refusals;
 mod snapshots;
 mod strict;

@@ -9,6 +9,7 @@ use crate::document::Markup;
 use crate::driver::{Discovery, Driver, FrontEnd, Project, Target, remove_stale_reports};
 use crate::expect::Mode;
 use crate::plan::{Blocks, Conventions, Dialect, Regions};
+use crate::report::grouping::Failures;
 use crate::report::{DocumentReport, Reporter, Summary, console, ending, pretty};
 use crate::settings::Assignment;
 
@@ -104,7 +105,7 @@ fn go_boolean(flag: &Flag) -> Result<bool, Diagnostic> {
 }
 
 /// On standard error, and silent on success.
-struct Report(pretty::Failures);
+struct Report(Failures);
 
 impl Reporter for Report {
     fn document(&mut self, document: &DocumentReport) -> String {
@@ -166,7 +167,7 @@ fn run(arguments: &Arguments, words: &[String]) -> Result<Exit, Vec<Diagnostic>>
         console::errors(&cli::report_to_files(words, errors));
         return Ok(Exit::Failed);
     }
-    let reporter = Box::new(Report(pretty::Failures::new(true)));
+    let reporter = Box::new(Report(Failures::new(true)));
     let summary = driver.prepare(&batch)?.execute(reporter)?;
     Ok(summary.outcome().into())
 }

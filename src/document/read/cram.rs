@@ -62,7 +62,7 @@ pub(crate) fn read(text: &str, indent: usize) -> Document {
                 }));
             }
             Role::Continuation | Role::Output => {
-                document.items.push(Item::Stray(stray(&line)));
+                document.items.push(Item::Stray(stray(&line, indent)));
                 let is_more =
                     |next: &CramLine| matches!(next.role, Role::Continuation | Role::Output);
                 while lines.next_if(is_more).is_some() {}
@@ -99,7 +99,18 @@ fn command<'a>(
     }
 }
 
-fn stray(line: &CramLine) -> Stray {
+fn stray(line: &CramLine, indent: usize) -> Stray {
+    let unindented = line.text.trim_start_matches(' ');
+    if line.role == Role::Output && unindented.starts_with("$ ") {
+        let own = indent + line.text.len() - unindented.len();
+        return Stray {
+            line: line.number,
+            text: line.text.to_owned(),
+            reason: format!(
+                "this command is indented by {own} spaces, not {indent}; --cram-indent {own} reads such a test"
+            ),
+        };
+    }
     let (mark, reason) = if line.role == Role::Continuation {
         (
             "> ",

@@ -1,6 +1,7 @@
 //! A difference between the page and the output, with the part of a line that differs marked.
 
 use anstyle::Style;
+use unicode_normalization::UnicodeNormalization;
 
 use super::sheet::Sheet;
 use crate::diagnostic::wording::counted;
@@ -28,6 +29,9 @@ pub(super) fn write(sheet: &mut Sheet, diff: &Diff) {
         "note",
         &format!("{minus} is in the document, {plus} is what came"),
     );
+    if let Some(note) = lookalikes(&diff.lines) {
+        sheet.note("note", &note);
+    }
     for defect in &diff.defects {
         sheet.note("note", &headline(defect));
     }
@@ -67,6 +71,31 @@ pub(super) fn write_missing_end(sheet: &mut Sheet, diff: &Diff, output: &[u8]) {
     for text in end {
         sheet.row(&visible(text));
     }
+}
+
+/// Spells out the first two lines that differ only in characters that a reader takes for the same.
+fn lookalikes(lines: &[DiffLine]) -> Option<String> {
+    let on = |side| (0..lines.len()).filter_map(move |index| text_on(lines, Some(index), side));
+    let texts = |side| on(side).map(visible).map(|text| (as_read(&text), text));
+    let printed = Vec::from_iter(texts(Side::Actual));
+    texts(Side::Expected).find_map(|(reading, page)| {
+        let is_twin = |(other, text): &&(String, String)| *other == reading && *text != page;
+        let (_, real) = printed.iter().find(is_twin)?;
+        let [_, in_page, _] = split_at_difference(&page, real);
+        let [_, in_output, _] = split_at_difference(real, &page);
+        Some(format!(
+            "characters that look alike differ: the document has `{}`, and `{}` came",
+            headline(&in_page.escape_default().to_string()),
+            headline(&in_output.escape_default().to_string())
+        ))
+    })
+}
+
+/// The same for texts that look the same, whatever their accents, quotes and alphabets are made of.
+fn as_read(text: &str) -> String {
+    let is_variation_selector = |sign: &char| matches!(sign, '\u{fe00}'..='\u{fe0f}');
+    let plain = String::from_iter(text.nfkd().filter(|sign| !is_variation_selector(sign)));
+    unicode_security::skeleton(&plain).collect()
 }
 
 fn mark(side: Side) -> char {

@@ -115,7 +115,7 @@ pub(crate) fn render(step: &StepResult, markup: Markup) -> String {
         ));
     }
     for hint in &step.hints {
-        sheet.help(&hint.to_string());
+        sheet.help(&visible(hint.to_string()));
     }
     sheet.into_text()
 }
