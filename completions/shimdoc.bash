@@ -44,7 +44,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec init completions man"
+            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -93,6 +93,13 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --tag)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --shard)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -122,6 +129,20 @@ _shimdoc() {
                     return 0
                     ;;
                 --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --tags)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --skip)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -442,7 +463,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -487,6 +508,13 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --tag)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --shard)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -516,6 +544,20 @@ _shimdoc() {
                     return 0
                     ;;
                 --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --tags)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --skip)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -744,7 +786,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -789,6 +831,13 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --tag)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --shard)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -818,6 +867,20 @@ _shimdoc() {
                     return 0
                     ;;
                 --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --tags)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --skip)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -1060,7 +1123,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1105,6 +1168,13 @@ _shimdoc() {
                     fi
                     return 0
                     ;;
+                --tag)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --shard)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1134,6 +1204,20 @@ _shimdoc() {
                     return 0
                     ;;
                 --cases)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --tags)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --skip)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace

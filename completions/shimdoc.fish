@@ -9,9 +9,12 @@ rst\t''
 asciidoc\t''"
 complete -c shimdoc -l cram-indent -d 'How many spaces start a line of a cram test (default: 2)' -r -f
 complete -c shimdoc -s k -l filter -d 'Run only the cases, or else the documents, whose name or path has this text' -r -f
+complete -c shimdoc -l tag -d 'Run only the cases and documents that have one of these tags, and none that is given as !NAME' -r -f
 complete -c shimdoc -l shard -d 'Run only share I of N of the documents' -r -f
 complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the fences of this language, such as console; none is a fence without one' -r -f
 complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
+complete -c shimdoc -l tags -d 'Give a case or document these tags, for --tag to pick' -r -f
+complete -c shimdoc -l skip -d 'Skip a whole case or document, for this reason' -r -f
 complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
 complete -c shimdoc -l cue -d 'A block after these words is a page file or output, as in \'file=save this as {path}\' and \'output=you should see\'' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f

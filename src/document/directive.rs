@@ -4,7 +4,7 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::frame::Body;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Directive {
     pub line: usize,
     pub verb: Verb,
@@ -17,6 +17,7 @@ pub(crate) struct Directive {
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub(crate) enum Verb {
     Set,
+    Each,
     Run,
     Skip,
     SkipLinks,

@@ -14,6 +14,7 @@ mod node;
 mod read;
 mod region;
 pub(crate) mod slug;
+mod table;
 
 pub(crate) use directive::{Directive, Verb};
 pub(crate) use edit::{Edit, EditError, EditLine, Slot, apply};
@@ -24,3 +25,4 @@ pub(crate) use model::{Block, CramBlock, Document, Heading, Include, Item, Link,
 pub(crate) use node::{Edge, Node};
 pub(crate) use read::markdown::content_start;
 pub(crate) use region::{PartError, Region, action_name};
+pub(crate) use table::Table;

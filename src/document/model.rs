@@ -1,5 +1,6 @@
 //! A document as every reader gives it, whatever its markup. Lines are the source's, from 1.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::directive::Directive;
@@ -7,11 +8,14 @@ use super::error::DocumentError;
 use super::frame::Body;
 use super::node::Node;
 use super::region::Region;
+use super::table::Table;
 use crate::syntax::invisible;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
     pub items: Vec<Item>,
+    /// The table after each `each` directive that has one, by the line of that.
+    pub tables: BTreeMap<usize, Table>,
     pub links: Vec<Link>,
     /// Everything that a `#fragment` can name.
     pub anchors: Vec<String>,
@@ -24,7 +28,7 @@ pub(crate) struct Document {
     pub errors: Vec<(usize, DocumentError)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Item {
     Heading(Heading),
     Block(Block),
@@ -43,7 +47,7 @@ pub(crate) struct Heading {
     pub text: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Block {
     pub line: usize,
     /// The info string of a fence, which starts with the language. An indented block has none.
@@ -111,13 +115,13 @@ pub(crate) struct Include {
 }
 
 /// The commands between two pieces of prose in a cram test.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct CramBlock {
     pub line: usize,
     pub commands: Vec<CramCommand>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct CramCommand {
     pub line: usize,
     /// The command and its continuation lines, joined by newlines.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::plan::{Case, Conventions, Kind, Part, Plan};
+use crate::plan::{Case, Conventions, Kind, Part, Plan, Row};
 use crate::settings::values::Workdir;
 use crate::settings::{Isolation, Settings};
 
@@ -49,6 +49,7 @@ pub(super) fn join(
     Ok(Case {
         name: None,
         lines: 1..usize::MAX,
+        row: Row::default(),
         settings: Arc::new(shared),
         conventions: Arc::new(conventions.clone()),
         parts,

@@ -65,6 +65,7 @@ fn join(planned: &Planned, results: Results) -> Gathered {
             let first_step = whole.steps.len();
             cases.push(CaseReport {
                 name: Arc::clone(name),
+                line: case.line(),
                 lines: case.lines.clone(),
                 steps: (first_step..first_step + part.steps.len()).collect(),
                 duration: part.duration,

@@ -179,7 +179,7 @@ impl Driver {
             });
             batch.pages.push(page);
         }
-        selection::drop_unselected(&mut batch, &self.settings);
+        selection::drop_unselected(&mut batch, &self.settings, errors);
         batch
     }
 

@@ -1,4 +1,4 @@
-//! Which documents and cases run this once: `--shard`, `--filter`, `PATH:LINE` and `--failed`.
+//! Which documents and cases run this once: `--shard`, `--filter`, `--tag`, `PATH:LINE` and `--failed`.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -7,9 +7,14 @@ use super::discover::GITHUB;
 use super::last_failed::{self, Failure};
 use super::{Batch, Discovery, Driver, Finder, Target, chain};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::suggestion::nearest;
 use crate::plan::{Case, Plan};
 use crate::settings::Settings;
+use crate::settings::values::TagFilter;
 use crate::syntax::words::quote;
+
+const NEEDED: &str = "--tag leaves this chapter out, but a later one of its chain needs it; give \
+    the later ones the tag too, or skip this one with `set skip=REASON`";
 
 /// The share of one document that runs.
 pub(super) struct Selection {
@@ -49,19 +54,27 @@ impl Selection {
                 filters.iter().any(|text| is_in_name(case, text))
             });
         }
+        let tags = &settings.selection.tags;
+        if !tags.is_empty() {
+            let has_rest = selection.has_rest && has_tags(&plan.settings, tags);
+            selection.keep(plan, |case| has_tags(&case.settings, tags));
+            selection.has_rest = has_rest;
+        }
         let has_named_cases = plan.cases.iter().any(|case| case.name.is_some());
         let mut lines = target.lines.clone();
         lines.retain(|line| {
             let is_on_page = (1..=plan.source.content().lines().count()).contains(line);
             let has_match = is_on_page
-                && (!has_named_cases || plan.cases.iter().any(|case| is_at(case, *line)));
+                && (!has_named_cases || plan.cases.iter().any(|case| is_at(plan, case, *line)));
             if !has_match {
                 unmatched.push(format!("{}:{line}", target.path.display()));
             }
             has_match
         });
         if !target.lines.is_empty() && (has_named_cases || lines.is_empty()) {
-            selection.keep(plan, |case| lines.iter().any(|line| is_at(case, *line)));
+            selection.keep(plan, |case| {
+                lines.iter().any(|line| is_at(plan, case, *line))
+            });
         }
         if settings.selection.failed {
             selection.keep_failed(plan, &last_failed::of(&plan.absolute_path));
@@ -97,14 +110,32 @@ impl Selection {
         if self.has_rest && self.has_all_cases(plan) {
             return true;
         }
-        match plan
-            .cases
-            .iter()
-            .position(|case| case.lines.contains(&line))
-        {
-            Some(index) => self.cases.binary_search(&index).is_ok(),
+        let mut owners = self.owners(plan, line).peekable();
+        match owners.peek() {
+            Some(_) => owners.any(|is_picked| is_picked),
             None => self.has_rest,
         }
+    }
+
+    /// Whether each case runs that has a step at `line`, of its own or shared.
+    pub(super) fn runs_all_with(&self, plan: &Plan, line: usize) -> bool {
+        let runs = |(index, case): (usize, &Case)| {
+            self.cases.binary_search(&index).is_ok() && case.settings.page.skip.is_none()
+        };
+        // The line may be that of a rule, below its directive.
+        let steps = plan.cases.iter().flat_map(Case::steps);
+        let own = steps.filter(|step| !step.from_settings && step.line <= line);
+        let start = own.map(|step| step.line).max().unwrap_or(line);
+        let mut users = plan.cases.iter().enumerate();
+        users.all(|user| !has_step_at(user.1, start) || runs(user))
+    }
+
+    /// For each case whose section has `line`, whether it is picked.
+    fn owners(&self, plan: &Plan, line: usize) -> impl Iterator<Item = bool> {
+        let cases = plan.cases.iter().enumerate();
+        cases
+            .filter(move |(_, case)| case.lines.contains(&line))
+            .map(|(index, _)| self.cases.binary_search(&index).is_ok())
     }
 
     fn is_empty(&self) -> bool {
@@ -120,16 +151,38 @@ fn is_in_name(case: &Case, text: &str) -> bool {
     case.name.as_ref().is_some_and(|name| name.contains(text))
 }
 
-/// The line of a step that cases share, as a failure gives it, stands for all of them.
-fn is_at(case: &Case, line: usize) -> bool {
-    case.lines.contains(&line)
-        || case
-            .steps()
-            .any(|step| step.line == line && !step.from_settings)
+fn has_tags(own: &Settings, filters: &[TagFilter]) -> bool {
+    let has = |filter: &TagFilter| own.page.tags.contains(&filter.name);
+    let mut wanted = filters.iter().filter(|one| one.is_wanted).peekable();
+    !is_excluded(own, filters) && (wanted.peek().is_none() || wanted.any(has))
+}
+
+fn is_excluded(own: &Settings, filters: &[TagFilter]) -> bool {
+    let mut unwanted = filters.iter().filter(|one| !one.is_wanted);
+    unwanted.any(|filter| own.page.tags.contains(&filter.name))
+}
+
+/// The line of a step that cases share, as a failure gives it, stands for all of them. That of a
+/// table's row stands for that row alone.
+fn is_at(plan: &Plan, case: &Case, line: usize) -> bool {
+    let is_row = |case: &Case| case.row.lines.contains(&line);
+    if !case.row.is_none() && plan.cases.iter().any(is_row) {
+        return is_row(case);
+    }
+    case.lines.contains(&line) || has_step_at(case, line)
+}
+
+fn has_step_at(case: &Case, line: usize) -> bool {
+    case.steps()
+        .any(|step| step.line == line && !step.from_settings)
 }
 
 /// Leaves out the documents of which nothing runs.
-pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
+pub(super) fn drop_unselected(
+    batch: &mut Batch,
+    settings: &Settings,
+    errors: &mut Vec<Diagnostic>,
+) {
     // What a filter means may be in another shard, or may not have failed.
     let sees_all = settings.selection.shard.is_none() && !settings.selection.failed;
     for text in settings.selection.filters.iter().filter(|_| sees_all) {
@@ -142,6 +195,16 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
                 .push(format!("--filter {}", quote(text.as_bytes())));
         }
     }
+    let tags = &settings.selection.tags;
+    for TagFilter { name, .. } in tags.iter().filter(|_| sees_all) {
+        let cases = batch.plans().flat_map(|plan| &plan.cases);
+        let known = BTreeSet::from_iter(cases.flat_map(|case| &case.settings.page.tags));
+        if !known.contains(name) {
+            let hint = nearest(name, known).map(|near| format!(" (did you mean `{near}`?)"));
+            let hint = hint.unwrap_or_default();
+            batch.unmatched.push(format!("--tag {name}{hint}"));
+        }
+    }
     // A chapter needs those before it.
     let mut needed_chains = HashSet::new();
     for document in batch.documents.iter_mut().rev() {
@@ -151,6 +214,9 @@ pub(super) fn drop_unselected(batch: &mut Batch, settings: &Settings) {
             continue;
         };
         if !document.selection.is_empty() || needed_chains.contains(&chain) {
+            if is_excluded(&document.plan.settings, tags) {
+                errors.push(Diagnostic::at(&document.plan.source.path, 1, NEEDED));
+            }
             needed_chains.insert(chain);
             document.selection = Selection::whole(&document.plan);
         }
@@ -235,6 +301,13 @@ pub(super) fn description(settings: &Settings, targets: &[Target]) -> Option<Str
     let mut words = Vec::new();
     for text in &settings.selection.filters {
         words.push(format!("--filter {}", quote(text.as_bytes())));
+    }
+    for TagFilter { name, is_wanted } in &settings.selection.tags {
+        let mark = if *is_wanted { "" } else { "!" };
+        words.push(format!(
+            "--tag {}",
+            quote(format!("{mark}{name}").as_bytes())
+        ));
     }
     if settings.selection.failed {
         words.push("--failed".to_owned());

@@ -34,19 +34,13 @@ pub(super) fn fail_unchecked(
     let unused = document.result.usage.unused().into_iter();
     for (place, text) in unused.filter(|_| has_all_chapters) {
         let message = format!("{text}\nremove it, or see why its call never came");
-        // A mock that cases share may serve one that a filter has left out.
-        let is_covered = planned.selection.has_all_cases(plan)
-            || planned
-                .selection
-                .cases
-                .iter()
-                .any(|index| plan.cases[*index].lines.contains(&place.line));
         if place.file != plan.source.path {
             fail(document, usize::MAX, "mock", message);
             if let Some(step) = document.result.steps.last_mut() {
                 (step.file, step.line) = (place.file, place.line);
             }
-        } else if is_covered {
+        } else if planned.selection.runs_all_with(plan, place.line) {
+            // Or else it may serve a case that was left out or skipped.
             fail(document, place.line, text_at(place.line), message);
         }
     }

@@ -136,10 +136,15 @@ pub(super) fn match_from(
     let mut runs = patterns.split(Pattern::is_gap);
     let mut end = start;
     if !follows_gap {
-        end += runs
-            .next()
-            .filter(|run| all_match(run, lines, start))?
-            .len();
+        let mut first = runs.next()?;
+        // An empty value is an empty line, and the output has lost those at its end.
+        while let [rest @ .., last] = first
+            && start + first.len() > lines.len()
+            && last.is_empty_value()
+        {
+            first = rest;
+        }
+        end += all_match(first, lines, start).then_some(first.len())?;
     }
     for run in runs {
         end = (find_run(run, lines, end)? + run.len()).min(lines.len());

@@ -94,6 +94,11 @@ impl<'a> Pattern<'a> {
         self.written.trim().is_empty()
     }
 
+    /// Whether it is a placeholder that stands for nothing.
+    pub(crate) fn is_empty_value(&self) -> bool {
+        self.text.is_empty() && !self.is_blank() && !self.rules.raw
+    }
+
     pub(crate) fn comment_mark(&self) -> Option<&'a str> {
         self.rules.comment_mark(self.written.as_bytes())
     }

@@ -168,8 +168,11 @@ fn unselected(block: &Block, options: &Options, notes: &mut Notes) {
     }
     let reason = format!("not selected; {} would run this session", selector.flag());
     notes.list_idle(block.line, selector.label(), &reason);
+    // The rows of a table share the block.
+    if !notes.passed_over.iter().any(|one| one.line == block.line) {
+        *notes.unselected.entry(selector).or_default() += 1;
+    }
     pass_over(block, reason, options, notes);
-    *notes.unselected.entry(selector).or_default() += 1;
 }
 
 fn pass_over(block: &Block, reason: String, options: &Options, notes: &mut Notes) {

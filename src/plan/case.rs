@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Source;
 use super::step::Step;
+use super::{Row, Source};
 
 use crate::sandbox::Layout;
 use crate::settings::Settings;
@@ -20,6 +20,8 @@ pub(crate) struct Case {
     pub name: Option<Arc<str>>,
     /// The lines of its section.
     pub lines: Range<usize>,
+    /// The cases of one table have the same lines, and differ in this.
+    pub row: Row,
     pub settings: Arc<Settings>,
     pub conventions: Arc<Conventions>,
     pub parts: Vec<Part>,
@@ -68,11 +70,22 @@ impl Case {
         Self {
             name: None,
             lines: 1..usize::MAX,
+            row: Row::default(),
             settings: Arc::clone(&part.settings),
             conventions: Arc::default(),
             parts: vec![part],
             teardown: Vec::new(),
         }
+    }
+
+    /// Where a report places it.
+    pub(crate) fn line(&self) -> usize {
+        let row = self
+            .row
+            .lines
+            .last()
+            .filter(|line| self.lines.contains(line));
+        *row.unwrap_or(&self.lines.start)
     }
 
     /// The steps of all parts, without teardown.

@@ -18,8 +18,9 @@ pub(crate) fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) 
         Verb::Mock | Verb::Override | Verb::Unmock | Verb::Absent | Verb::Spy | Verb::Calls => {
             mocks::plan(directive, scope, notes)
         }
-        // These are no steps, and `attach` has dealt with them.
+        // These are no steps, and the earlier passes have dealt with them.
         Verb::Set
+        | Verb::Each
         | Verb::Run
         | Verb::Skip
         | Verb::SkipLinks

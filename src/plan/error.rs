@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::diagnostic::limits::TABLE_SECTIONS;
 use crate::document::DocumentError;
 use crate::mock::MockError;
 use crate::settings::SettingError;
@@ -17,6 +18,8 @@ pub(crate) enum PlanError {
     Mock(#[from] MockError),
     #[error(transparent)]
     Setting(#[from] SettingError),
+    #[error(transparent)]
+    Table(#[from] TableError),
     #[error("{cause} (`{skip}` before the block, or --skip-invalid, leaves it out)")]
     InvalidBlock { cause: String, skip: String },
     #[error("`stream=` cannot be used on a terminal, which has only one stream")]
@@ -67,6 +70,24 @@ pub(crate) enum PlanError {
     PageFilesInPlace,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TableError {
+    #[error("`each` needs a Markdown table, right after it or as its whole body")]
+    Missing,
+    #[error("the table of `each` has no rows, so nothing would run")]
+    NoRows,
+    #[error("a column of the table has no name")]
+    Unnamed,
+    #[error("two columns are called {0}")]
+    ColumnTwice(String),
+    #[error("this row and the table's head differ in their number of cells")]
+    Ragged,
+    #[error("a cell has `<{0}>`, which is markup and no text; put the cell in backticks")]
+    Tag(String),
+    #[error("the tables would make more than {TABLE_SECTIONS} cases, which is the limit")]
+    TooMany,
+}
+
 /// What the page offers as a check, and nothing can check.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unchecked {
@@ -104,4 +125,6 @@ pub(crate) enum PlanWarning {
          are shared"
     )]
     OutsideCases,
+    #[error("nothing uses {0}, so that column of the table is not checked")]
+    UnusedColumn(String),
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::error::{PlanWarning, Unchecked};
-use super::{Kind, Notes, Step};
+use super::{Kind, Notes, Row, Step};
 
 /// A section, with its own steps.
 pub(crate) struct PlannedSection {
@@ -20,6 +20,7 @@ pub(crate) struct GatheredCase {
     /// The index of its own section.
     pub section: usize,
     pub name: Option<String>,
+    pub row: Row,
     pub lines: Range<usize>,
     pub steps: Vec<Step>,
     pub teardown: Vec<Step>,
@@ -30,6 +31,7 @@ pub(crate) fn whole(sections: Vec<PlannedSection>) -> Vec<GatheredCase> {
     let case_of = |section: PlannedSection| GatheredCase {
         section: 0,
         name: None,
+        row: Row::default(),
         lines: section.lines,
         steps: section.steps,
         teardown: section.teardown,

@@ -4,6 +4,7 @@
 //! takes a document through four passes:
 //!
 //! 1. `split` cuts it into sections by its headings, and settles the settings of each.
+//!    `expand` then repeats a section for each of the `rows` of its table.
 //! 2. `attach` gives each block its directives, and any output that is shown after it.
 //! 3. `section` makes steps of each section, with `blocks`, `directives`, `mocks`, `regions`,
 //!    `page_files` and `cram`.
@@ -17,6 +18,7 @@ mod cram;
 mod dialect;
 mod directives;
 mod error;
+mod expand;
 mod gather;
 mod marks;
 mod mocks;
@@ -25,10 +27,12 @@ mod options;
 pub(crate) mod page_files;
 mod planner;
 mod regions;
+mod rows;
 mod scope;
 mod section;
 pub(crate) mod select;
 mod shared;
+mod skip;
 mod source;
 mod split;
 mod step;
@@ -44,6 +48,7 @@ pub(crate) use mocks::{MockTask, Mocked};
 pub(crate) use notes::{Invalid, Notes, Selector};
 pub(crate) use options::Options;
 pub(crate) use planner::{Plan, PlanInput, plan};
+pub(crate) use rows::Row;
 pub(crate) use shared::Shared;
 pub(crate) use source::{SharedFiles, SharedMock, Source};
 pub(crate) use step::*;

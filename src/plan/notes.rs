@@ -1,6 +1,6 @@
 //! What planning has to say about a document, besides its steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -108,10 +108,30 @@ impl Notes {
             .push((block_line, LineError { line, error }));
     }
 
+    /// Takes back what was said of the blocks at the lines that have a reason to be skipped.
+    pub(super) fn excuse<'a>(&mut self, reason: impl Fn(usize) -> Option<&'a str>) {
+        self.unchecked.retain(|(line, _)| reason(*line).is_none());
+        self.warnings.retain(|(line, _)| reason(*line).is_none());
+        self.passed_over.retain(|one| reason(one.line).is_none());
+        self.invalid_blocks
+            .retain(|(line, _)| reason(*line).is_none());
+        for listed in self.listing.iter_mut().filter(|listed| listed.runs) {
+            if let Some(reason) = reason(listed.line) {
+                listed.runs = false;
+                listed.detail = format!("skipped: {reason}");
+            }
+        }
+    }
+
     /// Puts all in the order of the document. Returns whether that is invalid as a whole.
     pub(super) fn finish(&mut self, path: &Path) -> bool {
         let placed = |one: &LineError| Diagnostic::at(path, one.line, &one.error);
-        self.listing.sort_by_key(|listed| listed.line);
+        // Each row of a table has said the same.
+        without_repeats(&mut self.listing, |one| (one.line, one.detail.clone()));
+        without_repeats(&mut self.unchecked, Clone::clone);
+        without_repeats(&mut self.passed_over, |one| (one.line, ()));
+        without_repeats(&mut self.invalid_blocks, |one| (one.0, ()));
+        without_repeats(&mut self.errors, |one| (one.line, one.error.to_string()));
         self.warnings.sort();
         let blocks = self.invalid_blocks.drain(..);
         if self.errors.is_empty() {
@@ -159,4 +179,11 @@ impl Notes {
             detail,
         });
     }
+}
+
+/// Sorts by line, which is the first part of the key, and leaves one of each key.
+fn without_repeats<T, K: Ord>(all: &mut Vec<T>, key: impl Fn(&T) -> (usize, K)) {
+    let mut seen = BTreeSet::new();
+    all.retain(|one| seen.insert(key(one)));
+    all.sort_by_cached_key(|one| key(one).0);
 }

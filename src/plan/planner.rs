@@ -10,7 +10,7 @@ use super::scope::{Context, Scope};
 use super::split::{self, Section};
 use super::{
     ActionCatalog, Case, Dialect, Kind, Notes, Options, Part, PlanError, Shared, Source, Step,
-    Task, attach, cram, page_files, section,
+    Task, attach, cram, expand, page_files, rows, section, skip,
 };
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Markup};
@@ -58,11 +58,7 @@ impl Plan {
 
     /// Those of the case at `line`, or else the document's.
     pub(crate) fn settings_at(&self, line: usize) -> &Settings {
-        let after = self.cases.partition_point(|case| case.lines.end <= line);
-        let case = self
-            .cases
-            .get(after)
-            .filter(|case| case.lines.contains(&line));
+        let case = self.cases.iter().find(|case| case.lines.contains(&line));
         case.map_or(&self.settings, |case| &case.settings)
     }
 
@@ -119,8 +115,10 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         dialect: input.dialect,
         actions: input.actions,
     };
-    let sections = split::split(&document.items, &base, &mut notes);
-    let entries = attach::attach(document.items, &sections, &mut notes);
+    let tables = rows::read(&document.items, &document.tables, &mut notes);
+    let sections = split::split(&document.items, &tables, &base, &mut notes);
+    let (items, sections) = expand::expand(document.items, &sections, &tables, &mut notes);
+    let entries = attach::attach(items, &sections, &mut notes);
     let settings = Arc::clone(&sections[0].1.settings);
 
     let replayed = Replayed::read(input.recording.as_ref(), &settings.sandbox.record, errors);
@@ -132,7 +130,7 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         .collect();
     let (mut planned, mocked) =
         plan_sections(&sections, entries, &mocked, input.shared, &mut notes);
-    let mut gathered = if settings.page.cases.is_some() {
+    let mut gathered = if settings.page.cases.is_some() || planned.len() > 1 {
         gather::named(
             &planned,
             &input.source.path.display().to_string(),
@@ -143,13 +141,17 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
     };
     let mut own_settings = Vec::new();
     for case in &mut gathered {
-        let context = &sections[case.section].1;
+        let (section, context) = &sections[case.section];
+        case.row = section.row.clone();
         let shared = (input.shared)(&context.settings);
         let mut opening = replayed.steps(&shared.mocks, case.name.as_deref(), context);
         opening.extend_from_slice(&shared.setup);
         case.steps.splice(..0, opening);
         case.teardown.extend_from_slice(&shared.teardown);
         page_files::plan_cats(&mut case.steps, &context.settings);
+        if let Some(reason) = &context.settings.page.skip {
+            skip::case(case, reason);
+        }
         let mut settings = Arc::clone(&context.settings);
         if let Some(line) = choose_workdir(case, &mut settings) {
             errors.push(Diagnostic::at(
@@ -161,6 +163,9 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         own_settings.push(settings);
     }
 
+    if (sections.iter()).any(|(_, context)| context.settings.page.skip.is_some()) {
+        notes.excuse(|line| reason_to_skip(&sections, line));
+    }
     let is_invalid = notes.finish(&input.source.path);
     let mut plan = Plan {
         turns_sandbox_on: !input.settings.sandbox.is_on
@@ -184,6 +189,17 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         plan.leave_only_stand_in();
     }
     plan
+}
+
+/// Why nothing runs at `line`, for any row, if `set skip=` says so.
+fn reason_to_skip<'a>(sections: &'a [(Section, Context)], line: usize) -> Option<&'a str> {
+    let mut reason = None;
+    for (section, context) in sections {
+        if section.length > 0 && section.lines.contains(&line) {
+            reason = Some(context.settings.page.skip.as_deref()?);
+        }
+    }
+    reason
 }
 
 /// Also returns what is mocked at the end of the last section.
@@ -235,7 +251,9 @@ fn choose_workdir(case: &GatheredCase, settings: &mut Arc<Settings>) -> Option<u
     }
     let is_exposed = settings.page.writes_files() && !settings.sandbox.has_throwaway_directory();
     let first = case.steps.iter().find(|step| step.kind.is_check());
-    first.filter(|_| is_exposed).map(|step| step.line)
+    first
+        .filter(|_| is_exposed && settings.page.skip.is_none())
+        .map(|step| step.line)
 }
 
 fn case_of(
@@ -252,5 +270,6 @@ fn case_of(
     let mut case = Case::new(part);
     case.name = gathered.name.map(Arc::from);
     case.lines = gathered.lines;
+    case.row = gathered.row;
     case
 }

@@ -4,7 +4,7 @@ use super::Mocked;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ActionCatalog, Dialect, Kind, Notes, Options, Step, Task};
+use super::{ActionCatalog, Dialect, Kind, Notes, Options, Row, Step, Task};
 use crate::document::Markup;
 use crate::settings::{Assignment, Origin, Settings, directive};
 
@@ -39,7 +39,21 @@ impl Context<'_> {
         if assignments.is_empty() {
             return self.clone();
         }
-        let settings = self.settings_with(assignments, notes);
+        self.under(self.settings_with(assignments, notes), line)
+    }
+
+    /// The row's cells are placeholders, as if `--replace` had named them.
+    pub(crate) fn with_row(self, row: &Row) -> Self {
+        if row.is_none() {
+            return self;
+        }
+        let mut settings = Settings::clone(&self.settings);
+        let replacements = &mut settings.block.replacements;
+        replacements.extend(row.cells.iter().cloned());
+        self.under(settings, self.options.line)
+    }
+
+    fn under(&self, settings: Settings, line: usize) -> Self {
         let options = Options::new(settings.block.clone(), line);
         Self {
             hidden_options: Arc::new(options.for_scaffolding()),

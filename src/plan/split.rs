@@ -2,9 +2,11 @@
 //!
 //! Without `--cases`, a document is one section.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Notes;
+use super::rows::{Row, Rows};
 use super::scope::Context;
 use crate::document::{Item, Verb};
 use crate::settings::table::Scope;
@@ -12,24 +14,31 @@ use crate::settings::{Assignment, directive};
 
 /// These say how to read the document, so they hold for all of it wherever they stand.
 const FOR_READING: [&str; 3] = ["cases", "syntax", "cram-indent"];
+/// These hold for the section that has them and its subsections, and never for its neighbours.
+const INHERITED: [&str; 2] = ["tags", "skip"];
 
 /// A heading, and what stands under it before its first subsection.
+#[derive(Clone)]
 pub(crate) struct Section {
     /// The index of the enclosing section. The first, which has no heading, encloses all others.
     pub parent: Option<usize>,
     pub title: Option<String>,
     /// Up to the next section, whether that is inside this one or not.
     pub lines: Range<usize>,
-    level: u8,
+    pub(super) level: u8,
     /// Whether it has code and no subsection, so that a `set` in it is its own.
-    is_case: bool,
+    pub(super) is_case: bool,
     /// How many of the document's items it has.
     pub length: usize,
+    /// What it sets for its subsections too, or with a row's values. `expand` applies that.
+    pub inherited: Vec<Assignment>,
+    pub row: Row,
 }
 
 /// The sections in the order of the document, each with what holds in it.
-pub(crate) fn split<'a>(
+pub(super) fn split<'a>(
     items: &[Item],
+    tables: &BTreeMap<usize, Rows>,
     base: &Context<'a>,
     notes: &mut Notes,
 ) -> Vec<(Section, Context<'a>)> {
@@ -48,11 +57,18 @@ pub(crate) fn split<'a>(
         |(_, one): &mut (usize, Assignment)| FOR_READING.contains(&one.setting.name);
     let for_reading = Vec::from_iter(sets.extract_if(.., is_for_reading).map(|(_, one)| one));
     let base = base.with(&for_reading, 0, notes);
-    let sections = sections(items, base.settings.page.cases);
+    let mut sections = sections(items, base.settings.page.cases);
     let mut own = vec![Vec::new(); sections.len()];
     for (line, assignment) in sets {
         let index = sections.partition_point(|section| section.lines.start <= line) - 1;
-        own[if sections[index].is_case { index } else { 0 }].push(assignment);
+        let mut columns = tables.values().flat_map(|table| &table.columns);
+        if INHERITED.contains(&assignment.setting.name)
+            || columns.any(|column| assignment.value.contains(column))
+        {
+            sections[index].inherited.push(assignment);
+        } else {
+            own[if sections[index].is_case { index } else { 0 }].push(assignment);
+        }
     }
     let whole = base.with(&std::mem::take(&mut own[0]), 0, notes);
     let with_context = |(section, own): (Section, Vec<_>)| {
@@ -71,6 +87,8 @@ fn sections(items: &[Item], case_level: Option<u8>) -> Vec<Section> {
         level,
         is_case: false,
         length: 0,
+        inherited: Vec::new(),
+        row: Row::default(),
     };
     let mut sections = vec![section(None, None, 1, 0)];
     for item in items {

@@ -33,6 +33,8 @@ pub(crate) struct DocumentReport {
 
 pub(crate) struct CaseReport {
     pub(crate) name: Arc<str>,
+    /// That of its heading, or of its row in a table.
+    pub(crate) line: usize,
     /// The lines of its section.
     pub(crate) lines: Range<usize>,
     /// Indices into the document's steps.
@@ -121,7 +123,7 @@ impl DocumentReport {
                 .collect();
             Test {
                 file: self.path(),
-                line: case.lines.start,
+                line: case.line,
                 heading: None,
                 label: &case.name,
                 duration: case.duration,

@@ -8,7 +8,7 @@ pub(crate) fn render(plan: &Plan) -> String {
     let mut rows = Vec::new();
     for case in &plan.cases {
         if let Some(name) = &case.name {
-            rows.push((case.lines.start, format!("[case] {}", headline(name))));
+            rows.push((case.line(), format!("[case] {}", headline(name))));
         }
     }
     for listed in &plan.notes.listing {

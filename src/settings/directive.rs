@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Settings;
 use super::assignment::{self, Assignment, Origin, SettingError};
-use super::table::{SETTINGS, Scope, Takes};
+use super::table::{SETTINGS, Scope, Setting, Takes};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Directive;
 use crate::syntax::words::{self, Word};
@@ -73,20 +73,35 @@ fn option(word: &str, scope: Scope, line: usize) -> Result<Assignment, SettingEr
     let value = match (negated, value, setting.takes) {
         (Some(_), ..) => "false",
         (None, None, Takes::Nothing) => "true",
+        (None, None, _) if setting.name == "skip" => "`set skip`",
         (None, value, _) => value.unwrap_or_default(),
     };
     match setting.scope {
         Scope::Run => Err(SettingError::OfWholeRun(setting.name)),
         own if own > scope => Err(SettingError::OfWholeDocument(setting.name)),
-        _ if setting.items(value, true).into_iter().any(setting.loosens) => {
-            Err(SettingError::Loosens(word.to_owned()))
-        }
+        _ if loosens(setting, value) => Err(SettingError::Loosens(word.to_owned())),
         _ => Ok(Assignment {
             setting,
             value: value.to_owned(),
             origin: Origin::Directive { line },
         }),
     }
+}
+
+fn loosens(setting: &Setting, value: &str) -> bool {
+    setting.items(value, true).into_iter().any(setting.loosens)
+}
+
+/// The same option with another value, such as a table gives it.
+pub(crate) fn with_value(option: &Assignment, value: &str) -> Result<Assignment, SettingError> {
+    if loosens(option.setting, value) {
+        let name = option.setting.name;
+        return Err(SettingError::Loosens(format!("{name}={value}")));
+    }
+    Ok(Assignment {
+        value: value.to_owned(),
+        ..option.clone()
+    })
 }
 
 /// Relative paths start at `directory`, which is the document's.

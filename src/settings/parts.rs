@@ -8,7 +8,7 @@ use super::Isolation;
 use super::cue::Cue;
 use super::values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
-    ShellKind, SiteName, Stream, System, Tolerated, Workdir,
+    ShellKind, SiteName, Stream, System, TagFilter, Tolerated, Workdir,
 };
 use crate::document::Markup;
 use crate::expect::{Mode, Notation, Replacement};
@@ -20,6 +20,7 @@ pub(crate) struct SelectionSettings {
     pub includes: Vec<Exclude>,
     pub excludes: Vec<Exclude>,
     pub filters: Vec<String>,
+    pub tags: Vec<TagFilter>,
     pub failed: bool,
     pub shard: Option<Shard>,
     pub allow_empty: bool,
@@ -40,6 +41,9 @@ pub(crate) struct PageSettings {
     pub cases: Option<u8>,
     pub page_files: Vec<PageFiles>,
     pub cues: Vec<Cue>,
+    pub tags: Vec<String>,
+    /// Why the case or document is skipped.
+    pub skip: Option<String>,
     pub strict: bool,
     pub setup: Vec<PathBuf>,
     pub teardown: Vec<PathBuf>,

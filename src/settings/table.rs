@@ -101,6 +101,17 @@ pub(crate) static SETTINGS: &[Setting] = &[
         ..DOCUMENTS
     },
     Setting {
+        name: "tag",
+        help: "Run only the cases and documents that have one of these tags, and none that is \
+               given as !NAME",
+        takes: Takes::Text("NAME"),
+        repeat: Repeat::Replaces,
+        commas: Commas::Always,
+        used_by: &[List],
+        apply: |all, new| add(&mut all.selection.tags, new, values::tag_filter),
+        ..DOCUMENTS
+    },
+    Setting {
         name: "failed",
         help: "Run only what failed last time in this project",
         command_line_only: true,
@@ -166,6 +177,25 @@ pub(crate) static SETTINGS: &[Setting] = &[
                 values::heading_level(new.text).map(Some),
             )
         },
+        ..BLOCKS
+    },
+    Setting {
+        name: "tags",
+        help: "Give a case or document these tags, for --tag to pick",
+        takes: Takes::Text("NAME"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        apply: |all, new| match new.text {
+            "" => Ok(()),
+            _ => add(&mut all.page.tags, new, values::tag),
+        },
+        ..BLOCKS
+    },
+    Setting {
+        name: "skip",
+        help: "Skip a whole case or document, for this reason",
+        takes: Takes::Text("REASON"),
+        apply: |all, new| set(&mut all.page.skip, values::reason(new.text)),
         ..BLOCKS
     },
     Setting {

@@ -183,6 +183,38 @@ pub(crate) fn page_files(text: &str) -> Result<PageFiles, ValueError> {
     }
 }
 
+/// One `--tag`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct TagFilter {
+    pub name: String,
+    pub is_wanted: bool,
+}
+
+pub(crate) fn tag(text: &str) -> Result<String, ValueError> {
+    let is_part = |character: char| character.is_alphanumeric() || "-_.:/+".contains(character);
+    if !text.is_empty() && text.chars().all(is_part) {
+        Ok(text.to_owned())
+    } else {
+        Err(expected("a tag, which has letters, digits and -_.:/+"))
+    }
+}
+
+pub(crate) fn tag_filter(text: &str) -> Result<TagFilter, ValueError> {
+    let unwanted = text.strip_prefix('!');
+    Ok(TagFilter {
+        name: tag(unwanted.unwrap_or(text))?,
+        is_wanted: unwanted.is_none(),
+    })
+}
+
+/// An empty one, as from a cell of a table, skips nothing.
+pub(crate) fn reason(text: &str) -> Result<Option<String>, ValueError> {
+    match boolean(text) {
+        Ok(false) => Err(expected("a reason; to skip nothing, leave the option out")),
+        _ => Ok(Some(text.trim().to_owned()).filter(|reason| !reason.is_empty())),
+    }
+}
+
 pub(crate) fn replacement(text: &str) -> Result<Replacement, ValueError> {
     text.parse()
         .map_err(|_| expected("TEXT=VALUE on one line, such as '<name>=Sam'"))

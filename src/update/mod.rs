@@ -7,6 +7,7 @@
 mod change;
 mod outline;
 mod remarks;
+mod rows;
 mod sift;
 
 use std::collections::{BTreeMap, HashSet};
@@ -41,6 +42,14 @@ pub(crate) enum UpdateError {
          write `...` for what differs"
     )]
     CasesDiffer,
+    #[error(
+        "not updated: {0} comes from the table; if the new output is right, edit this row there"
+    )]
+    Cell(String),
+    #[error(
+        "not updated: the other rows of the table share these lines, and did not all fail here"
+    )]
+    OtherRows,
     #[error("not updated: it would remove line {0}\n{1}\n{DOUBT_CURE}")]
     WouldLose(usize, LostLine),
     #[error("not updated: a part of the command was not found, or failed\n{DOUBT_CURE}")]
@@ -62,8 +71,6 @@ pub(crate) type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
 
 /// The change to one step.
 struct Proposal {
-    /// The step's index in the document's [`Outline`].
-    step: usize,
     /// The indexes of its results. A step that cases share has one for each.
     results: Vec<usize>,
     change: Change,
@@ -146,14 +153,18 @@ fn propose(
     let mut derailed_cases = HashSet::new();
     for (line, results) in failed {
         let first = &document.steps[results[0]];
-        let Some(step) = outline.index_at(line) else {
+        let Some(step) = outline.index_of(first) else {
             continue;
         };
-        let change = if passed.contains(&line) {
-            Some(Err(UpdateError::CasesDiffer))
-        } else {
-            change_for(outline.step(step), first)
-        };
+        let change = change_for(outline.step(step), first).map(|change| {
+            if let Ok(change) = &change {
+                rows::check(plan, first, line, results.len(), &change.edit)?;
+            }
+            if passed.contains(&line) {
+                return Err(UpdateError::CasesDiffer);
+            }
+            change
+        });
         let earlier = derailed_cases
             .contains(&first.case)
             .then_some(UpdateError::AfterDoubt);
@@ -166,11 +177,7 @@ fn propose(
             _ => Ok(change),
         };
         match change.map(|change| change.and_then(doubted)) {
-            Some(Ok(change)) if accepts(first) => proposals.push(Proposal {
-                step,
-                results,
-                change,
-            }),
+            Some(Ok(change)) if accepts(first) => proposals.push(Proposal { results, change }),
             Some(Err(error)) => refuse(document, &results, &Failure::update(error)),
             _ => {}
         }
@@ -261,9 +268,13 @@ fn try_out(
         return Trial::Garbled;
     }
     let still_fails = |index: &usize| {
-        let Proposal { step, results, .. } = &proposals[*index];
-        let mut results = results.iter().map(|&result| &document.steps[result]);
-        !results.all(|result| would_pass(new.step(*step), result))
+        let results = proposals[*index].results.iter();
+        !results
+            .map(|&result| &document.steps[result])
+            .all(|result| {
+                let step = old.index_of(result);
+                step.is_some_and(|step| would_pass(new.step(step), result))
+            })
     };
     let failing: Vec<_> = chosen.iter().copied().filter(still_fails).collect();
     if failing.is_empty() {

@@ -1,28 +1,32 @@
 //! What an update must leave as it is: a document's steps, blocks and headings.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::plan::{Plan, Step};
+use crate::run::StepResult;
 
 pub(crate) struct Outline<'a> {
     plan: &'a Plan,
     /// Of all cases, so one that they share comes several times. An edit moves the lines of steps,
     /// but not their places here.
     steps: Vec<&'a Step>,
-    /// For each line with a step that has expected output, that step.
-    by_line: HashMap<usize, usize>,
+    /// For each case and line with a step that has expected output, that step.
+    by_line: HashMap<(Option<Arc<str>>, usize), usize>,
 }
 
 impl<'a> Outline<'a> {
     pub(crate) fn of(plan: &'a Plan) -> Self {
         let mut steps = Vec::new();
-        for part in plan.cases.iter().flat_map(|case| &case.parts) {
-            steps.extend(part.steps.iter().chain(&part.teardown));
-        }
         let mut by_line = HashMap::new();
-        for (index, step) in steps.iter().enumerate() {
-            if step.expectation().is_some() {
-                by_line.entry(step.line).or_insert(index);
+        for case in &plan.cases {
+            let parts = case.parts.iter();
+            for step in parts.flat_map(|part| part.steps.iter().chain(&part.teardown)) {
+                if step.expectation().is_some() {
+                    let key = (case.name.clone(), step.line);
+                    by_line.entry(key).or_insert(steps.len());
+                }
+                steps.push(step);
             }
         }
         Self {
@@ -32,8 +36,10 @@ impl<'a> Outline<'a> {
         }
     }
 
-    pub(crate) fn index_at(&self, line: usize) -> Option<usize> {
-        self.by_line.get(&line).copied()
+    /// The step that a result would revise, as its own case has it.
+    pub(crate) fn index_of(&self, result: &StepResult) -> Option<usize> {
+        let line = result.revision.as_ref()?.line;
+        self.by_line.get(&(result.case.clone(), line)).copied()
     }
 
     pub(crate) fn step(&self, index: usize) -> &'a Step {

@@ -34,6 +34,7 @@ mod selection;
 mod sessions;
 mod settings;
 mod shell;
+mod suites;
 mod terminal;
 mod text_runner;
 mod unread;

@@ -125,7 +125,7 @@ fn planned(plan: &Plan) -> Vec<Planned<'_>> {
     all
 }
 
-fn pin_of(text: &str) -> String {
+pub(super) fn pin_of(text: &str) -> String {
     // The last digits are those that every byte reaches.
     let digest = digest(text.replace("\r\n", "\n").as_bytes());
     digest[digest.len() - PIN_DIGITS..].to_owned()

@@ -266,13 +266,17 @@ fn invalid_keys(plan: &Plan) -> Vec<(usize, StepKey)> {
 
 fn entry_for(step: &StepResult, plan: &Plan) -> Entry {
     let mut entry = Entry::default();
-    let is_own = |case: &Case| case.name == step.case && case.lines.contains(&step.line);
-    if let Some(name) = step
-        .case
-        .as_ref()
-        .filter(|_| step.has_failed() && !plan.cases.iter().any(is_own))
-    {
-        entry.details.insert(format!("(in {name})"));
+    if let Some(name) = step.case.as_ref().filter(|_| step.has_failed()) {
+        match plan.cases.iter().find(|case| case.name == step.case) {
+            // A row's cells are a part of the step's text.
+            Some(Case { row, .. }) if !row.is_none() => {
+                let cells = Vec::from_iter(row.cells.iter().map(|cell| &*cell.value));
+                let pin = keys::pin_of(&cells.join("\n"));
+                entry.details.insert(format!("(in {name}, {pin})"));
+            }
+            Some(case) if case.lines.contains(&step.line) => {}
+            _ => drop(entry.details.insert(format!("(in {name})"))),
+        }
     }
     entry
         .failures

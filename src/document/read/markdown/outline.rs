@@ -12,6 +12,7 @@ use crate::document::model::{Document, Heading, Item};
 use crate::document::node::{Edge, Node, heading_text};
 use crate::document::region::Region;
 use crate::document::slug::Slugger;
+use crate::document::{Table, Verb};
 
 /// Tags on which HTML gives `type` a meaning of its own.
 const OWN_TYPE: [&str; 14] = [
@@ -59,6 +60,12 @@ pub(crate) fn build(mut builder: NodeBuilder, dialect: Dialect, region_marker: &
     for (index, node) in nodes.iter().enumerate() {
         outline.region_ends.retain(|end| *end >= index);
         while let Some(placed) = items.next_if(|placed| placed.before <= index) {
+            if let Item::Directive(each) = &placed.item
+                && each.verb == Verb::Each
+                && let Some(table) = Table::at(&nodes[index..])
+            {
+                outline.document.tables.insert(each.line, table);
+            }
             outline.item(placed.item);
         }
         if node.edge == Edge::Close || node.is_text() {

@@ -1,0 +1,4 @@
+//! What a suite for scripts needs.
+
+mod tables;
+mod tags;
