@@ -1,5 +1,6 @@
 //! Paths: their plain spelling, and whether two name one file.
 
+use std::fs::ReadDir;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -53,4 +54,17 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
         (Ok(one), Ok(other)) => one.dev() == other.dev() && one.ino() == other.ino(),
         _ => false,
     }
+}
+
+/// Whether the directory has the file under this very name. Where letter case is ignored, `head`
+/// also leads to a `HEAD`.
+pub(crate) fn is_spelled_so(path: &Path) -> bool {
+    let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else {
+        return true;
+    };
+    let mut others = [name.to_ascii_uppercase(), name.to_ascii_lowercase()].into_iter();
+    let ignores_case =
+        others.any(|other| other != name && is_same_file(path, &directory.join(other)));
+    let is_listed = |entries: ReadDir| entries.flatten().any(|entry| entry.file_name() == name);
+    !ignores_case || directory.read_dir().map_or(true, is_listed)
 }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::thread::{self, JoinHandle};
@@ -15,6 +15,8 @@ use super::{executable, processes, watchdog};
 
 /// The waiting thread makes one system call.
 const WAITER_STACK: usize = 64 << 10;
+/// The descriptor after the standard ones.
+const FIRST_OTHER: RawFd = 3;
 
 pub(crate) struct Session {
     pid: Pid,
@@ -28,9 +30,12 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn start(mut command: Command, on_terminal: bool) -> io::Result<Self> {
         processes::adopt_orphans()?;
-        // SAFETY: `prepare_child` only makes system calls.
-        unsafe { command.pre_exec(prepare_child) };
-        let mut session = executable::starting(|| Self::spawn(command, on_terminal))?;
+        let mut session = executable::starting(|| {
+            let open = descriptors_to_mark();
+            // SAFETY: `prepare_child` only makes system calls.
+            unsafe { command.pre_exec(move || prepare_child(&open)) };
+            Self::spawn(command, on_terminal)
+        })?;
         session.exit_watch = Some(ExitWatch::new(session.pid)?);
         Ok(session)
     }
@@ -117,20 +122,42 @@ impl Drop for Session {
 }
 
 /// Runs in the child, between fork and exec.
-fn prepare_child() -> io::Result<()> {
+fn prepare_child(open: &[RawFd]) -> io::Result<()> {
     for needed in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGVTALRM] {
         // SAFETY: no handler is installed. A shell cannot trap a signal that it inherits as
         // ignored.
         unsafe { signal(needed, SigHandler::SigDfl) }?;
     }
-    #[cfg(target_os = "linux")]
-    // SAFETY: the call takes only numbers, and closes nothing before exec. Old kernels refuse it,
-    // which is harmless.
-    unsafe {
-        let flags = libc::CLOSE_RANGE_CLOEXEC;
-        libc::syscall(libc::SYS_close_range, 3, u32::MAX, flags);
+    close_at_exec_from(FIRST_OTHER);
+    for descriptor in open {
+        // SAFETY: the call takes only numbers. It fails for one that has been closed since.
+        unsafe { libc::fcntl(*descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
     }
     processes::adopt_orphans()
+}
+
+/// Returns whether the system can do that. Linux can from 5.11.
+#[cfg(target_os = "linux")]
+fn close_at_exec_from(first: RawFd) -> bool {
+    let flags = libc::CLOSE_RANGE_CLOEXEC;
+    // SAFETY: the call takes only numbers, and closes nothing before exec.
+    unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, flags) == 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn close_at_exec_from(_: RawFd) -> bool {
+    false
+}
+
+/// Those that a child must be kept from one by one. It cannot list them itself, because it may not
+/// allocate.
+fn descriptors_to_mark() -> Vec<RawFd> {
+    if close_at_exec_from(RawFd::MAX) {
+        return Vec::new();
+    }
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    numbers.filter(|number| *number >= FIRST_OTHER).collect()
 }
 
 /// A descriptor that becomes readable when a child ends.

@@ -32,9 +32,6 @@ const GIT_REPOSITORY_VARIABLES: [&str; 18] = [
     "GIT_WORK_TREE",
 ];
 
-const CLEAN_VARIABLES: [(&str, &str); 3] =
-    [("TZ", "UTC"), ("LANG", "C.UTF-8"), ("LC_ALL", "C.UTF-8")];
-
 /// A version manager, whose programs fail under a fresh home unless a variable leads them to the
 /// real one.
 struct Toolchain {
@@ -96,7 +93,8 @@ impl Environment {
         let (kept, others): (Vec<_>, Vec<_>) = inherited.partition(|(name, _)| is_kept(name));
         let mut environment = Self::default();
         if settings.clean_env {
-            environment.set_all(CLEAN_VARIABLES);
+            environment.set_all([("TZ", "UTC")]);
+            environment.set_all(super::locale::variables());
             environment.set_all(workspace.home().map(|home| ("HOME", home)));
             let is_named = |toolchain: &&Toolchain| is_kept(toolchain.variable.as_ref());
             for toolchain in TOOLCHAINS.iter().filter(is_named) {

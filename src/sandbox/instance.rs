@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::calls::{CallFinding, CallHistory, CallReport, Mocks};
 use super::environment::{Environment, test_variables};
-use super::guard::{self, GuardConfig, ProgramRules};
+use super::guard::{self, GuardConfig, ProgramRules, stand_in};
 use super::search_path::{self, SearchPath};
 use super::shim::{self, Mirrors, StubCache, prelude};
 use super::shims::Shims;
@@ -269,6 +269,29 @@ impl Sandbox {
             followed_trees,
             allows_fakes: self.config.profile == Profile::Exec,
         })
+    }
+
+    /// Without the guard, `command` with a shim before each program that it names by an absolute
+    /// path and that may not simply run. `value_of` gives a variable of the shell.
+    pub(crate) fn with_paths_shimmed(
+        &self,
+        command: &script::Command,
+        value_of: impl FnMut(&str) -> OsString,
+    ) -> Result<Option<script::Command>, SandboxError> {
+        let is_unguarded = self.layers.stubs && !self.layers.guard;
+        let Some(shims) = self.shims.as_ref().filter(|_| is_unguarded) else {
+            return Ok(None);
+        };
+        let programs = stand_in::absolute_programs(&command.text, value_of);
+        if programs.is_empty() {
+            return Ok(None);
+        }
+        let shell = self.config.shell()?;
+        let rules = self.program_rules(shims, &shell);
+        let text = rules.and_then(|rules| stand_in::shimmed(&command.text, &programs, &rules));
+        Ok(Some(script::Command::new(
+            text.map_err(SandboxError::Shims)?,
+        )))
     }
 
     /// The configured shell, with the variables that name the test.

@@ -20,6 +20,7 @@ mod guard;
 mod instance;
 mod isolation;
 mod layers;
+mod locale;
 pub(crate) mod manifest;
 pub(crate) mod path_changes;
 mod policy;

@@ -6,6 +6,7 @@ pub(crate) mod invisible;
 pub(crate) mod marks;
 pub(crate) mod one_line;
 pub(crate) mod places;
+pub(crate) mod programs;
 pub(crate) mod prompt;
 pub(crate) mod scanner;
 pub(crate) mod script;

@@ -7,6 +7,8 @@ mod derailing;
 mod directives;
 mod docshtest;
 mod exec;
+#[cfg(target_os = "linux")]
+mod fallbacks;
 mod faults;
 mod formats;
 mod generated;

@@ -1,5 +1,6 @@
 //! The stubs, which must hold without the guard.
 
+mod by_path;
 mod path;
 
 use std::os::unix::fs::PermissionsExt;
@@ -302,4 +303,18 @@ fn a_script_that_is_sourced_from_path_is_refused_as_one_that_is_run() {
         .violates("tool");
     let outcome = Project::session("$ dash -c '. tool'; true").run("--sandbox");
     outcome.fails_with("is not allowed in the sandbox");
+}
+
+/// Where letter case is ignored, the shell finds the stub `HEAD` under the name `head`.
+#[test]
+fn a_stub_that_is_reached_under_an_allowed_name_gives_way() {
+    let session = r#"$ stub=$(command -v HEAD); seq 3 | sh -c "$(cat "$stub")" "${stub%/*}/head" -n 1
+1"#;
+    let project = Project::session(session).fake("HEAD", "");
+    project.run(&format!("{STUBS} --match exact")).passes();
+    assert!(!project.ran("HEAD"));
+    Project::session("$ HEAD")
+        .fake("HEAD", "")
+        .run(STUBS)
+        .violates("HEAD");
 }

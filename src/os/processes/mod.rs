@@ -261,7 +261,7 @@ mod tests {
     use crate::os::session::Session;
 
     #[test]
-    fn both_sources_tell_a_commands_jobs_and_daemons_from_older_ones() {
+    fn all_sources_tell_a_commands_jobs_and_daemons_from_older_ones() {
         let (script, mut typed) = io::pipe().unwrap();
         let (printed, output) = io::pipe().unwrap();
         let mut command = Command::new("sh");
@@ -284,7 +284,7 @@ mod tests {
         let second = first.next(shell);
         let newer: HashSet<_> = start_two();
         let pids = |found: Vec<Process>| found.iter().map(|process| process.pid).collect();
-        for table in [Table::read(), Table::from_ps()] {
+        for table in Table::all() {
             assert_eq!(older, pids(stamped(&table, shell, &(first..second))));
             assert_eq!(newer, pids(stamped(&table, shell, &(second..))));
         }

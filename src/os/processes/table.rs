@@ -1,4 +1,4 @@
-//! The system's processes, from `/proc` where that lists children, and otherwise from `ps`.
+//! The system's processes, from `/proc` where there is one, and otherwise from `ps`.
 
 use std::fs;
 use std::path::Path;
@@ -66,16 +66,43 @@ fn parse_pid(text: &str) -> Option<Pid> {
     text.parse().ok().map(Pid::from_raw)
 }
 
+fn pids_in_proc() -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| parse_pid(entry.file_name().to_str()?))
+}
+
 impl Table {
     pub(crate) fn read() -> Self {
         if Path::new("/proc/thread-self/children").exists() {
             Self::Proc
+        } else if Path::new("/proc/self/stat").exists() {
+            Self::from_stats()
         } else {
             Self::from_ps()
         }
     }
 
-    pub(super) fn from_ps() -> Self {
+    /// For a kernel that lists no children, in a container that may have no `ps`.
+    fn from_stats() -> Self {
+        let row = |pid: Pid| {
+            let Stat { parent, state, .. } = Stat::read(pid.as_raw())?;
+            Some(Row {
+                parent: Pid::from_raw(parent),
+                process: Process { pid, state },
+            })
+        };
+        Self::Listed(pids_in_proc().filter_map(row).collect())
+    }
+
+    /// Each source that this system has.
+    #[cfg(test)]
+    pub(super) fn all() -> Vec<Self> {
+        let mut tables = vec![Self::read(), Self::from_ps()];
+        tables.extend(cfg!(target_os = "linux").then(Self::from_stats));
+        tables
+    }
+
+    fn from_ps() -> Self {
         let columns = ["-A", "-o", "ppid=", "-o", "pid=", "-o", "stat="];
         let output = Command::new("/bin/ps").args(columns).output();
         let listing = output.map(|output| output.stdout).unwrap_or_default();
@@ -110,11 +137,7 @@ impl Table {
     pub(crate) fn session(&self, leader: Pid) -> Vec<Pid> {
         let mut members: Vec<_> = match self {
             Self::Listed(rows) => rows.iter().map(|row| row.process.pid).collect(),
-            Self::Proc => {
-                let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-                let names = entries.map(|entry| entry.file_name());
-                names.filter_map(|name| parse_pid(name.to_str()?)).collect()
-            }
+            Self::Proc => pids_in_proc().collect(),
         };
         members.retain(|pid| getsid(Some(*pid)) == Ok(leader));
         members
@@ -151,11 +174,11 @@ mod tests {
     use crate::os::session::Session;
 
     #[test]
-    fn both_sources_find_a_child_and_its_session() {
+    fn all_sources_find_a_child_and_its_session() {
         let mut command = Command::new("sleep");
         command.arg("600");
         let child = Session::start(command, false).unwrap();
-        for table in [Table::read(), Table::from_ps()] {
+        for table in Table::all() {
             assert!(table.children(Pid::this()).contains(&child.pid()));
             assert_eq!(table.session(child.pid()), [child.pid()]);
             assert_eq!(table.trees(vec![child.pid()]).len(), 1);

@@ -144,6 +144,15 @@ impl Executor {
             && self
                 .shell
                 .watch_path(sources || command.runs("eval") || path_changes::changes_path(command));
+        let value_of = |name: &str| self.shell.variable(name).ok().flatten().unwrap_or_default();
+        let shimmed = match self.sandbox.with_paths_shimmed(command, value_of) {
+            Ok(shimmed) => shimmed,
+            Err(error) => return StepOutcome::failed(error),
+        };
+        let request = CommandRequest {
+            command: shimmed.as_ref().unwrap_or(command),
+            ..request
+        };
         let is_traced = self.secret_watch.start(command, &mut self.shell);
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
@@ -159,7 +168,7 @@ impl Executor {
             Ok(ran) => ran,
             Err(error) => return StepOutcome::failed(error),
         };
-        let end = match self.follow_path(request.command) {
+        let end = match self.follow_path(command) {
             Err(end) if matches!(ran.end, End::Status(_)) => end,
             _ => ran.end,
         };

@@ -9,6 +9,9 @@ use nix::errno::Errno;
 
 use super::bpf::Watch;
 use super::caller::Caller;
+use super::filter::Starter;
+use super::origin::ProcessOrigin;
+use crate::os::path::is_same_file;
 use crate::sandbox::script;
 
 pub(super) const WATCHES: [Watch; 2] = [
@@ -106,9 +109,18 @@ impl<'a> Exec<'a> {
         let file = script::among(arguments.iter().map(Vec::as_slice))?;
         Some(self.caller.link_of(libc::AT_FDCWD).join(file))
     }
+}
 
-    /// The directories of the PATH that the program is to get.
-    pub(super) fn search_path(&self) -> Vec<PathBuf> {
+impl Starter for Exec<'_> {
+    fn has_helpers(&self) -> bool {
+        ProcessOrigin::of(self.caller.pid()).has_helpers()
+    }
+
+    fn is_running(&self, program: &Path) -> bool {
+        is_same_file(program, &self.caller.process().join("exe"))
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
         let variables = self.caller.list(self.environment).unwrap_or_default();
         let value = variables
             .iter()

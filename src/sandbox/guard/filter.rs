@@ -1,5 +1,6 @@
 //! Whether a program may run, by its name and place. Never by its inode: bash is rbash, and busybox
 //! is everything.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -7,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::ProgramRules;
-use super::exec::Exec;
-use super::origin::{ProcessOrigin, Role};
+use super::origin::Role;
+#[cfg(target_os = "linux")]
+use super::{exec::Exec, origin::ProcessOrigin};
 use crate::os::executable::is_executable;
-use crate::os::path::{MOST_HOPS, is_same_file, real};
+use crate::os::path::{MOST_HOPS, real};
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::policy::Policy;
 use crate::sandbox::search_path::is_inside;
@@ -39,6 +41,14 @@ pub(super) enum Verdict {
     Absent,
     Audit(String),
     Refuse(String),
+}
+
+/// The process that starts a program.
+pub(super) trait Starter {
+    /// The directories of the PATH that the program is to get.
+    fn search_path(&self) -> Vec<PathBuf>;
+    fn has_helpers(&self) -> bool;
+    fn is_running(&self, program: &Path) -> bool;
 }
 
 /// The policy at one moment, with what is worked out from it.
@@ -93,7 +103,7 @@ impl<'a> ExecFilter<'a> {
         &self.policy
     }
 
-    pub(super) fn verdict(&self, program: &Path, exec: &Exec) -> Verdict {
+    pub(super) fn verdict(&self, program: &Path, exec: &impl Starter) -> Verdict {
         if self.is_plainly_allowed(program) || !is_executable(program) {
             return Verdict::Run;
         }
@@ -129,7 +139,7 @@ impl<'a> ExecFilter<'a> {
     }
 
     /// Nothing, if this hop does not decide.
-    fn decide(&self, hop: &Path, exec: &Exec) -> Option<Verdict> {
+    fn decide(&self, hop: &Path, exec: &impl Starter) -> Option<Verdict> {
         let name = name_of(hop);
         let written = directory_of(hop);
         if shim::is_on_path(&self.config.root, written) {
@@ -171,15 +181,12 @@ impl<'a> ExecFilter<'a> {
     }
 
     /// For a program that is neither installed nor in a bin directory.
-    fn decide_elsewhere(&self, program: &Path, exec: &Exec) -> Verdict {
+    fn decide_elsewhere(&self, program: &Path, exec: &impl Starter) -> Verdict {
         // An anonymous file has no place to be judged by.
         let Ok(file) = program.canonicalize() else {
             return Verdict::Run;
         };
-        if self.is_in_own_tree(&file)
-            || self.only_passes_on(program)
-            || ProcessOrigin::of(exec.caller.pid()).has_helpers()
-        {
+        if self.is_in_own_tree(&file) || self.only_passes_on(program) || exec.has_helpers() {
             return Verdict::Run;
         }
         // A link of the page's own making can have any name.
@@ -190,7 +197,7 @@ impl<'a> ExecFilter<'a> {
             let bare = script::without_version(&name);
             let mut allowed = self.policy.allowed.iter();
             allowed.any(|allowed| script::without_version(allowed) == bare)
-                || is_same_file(program, &exec.caller.process().join("exe"))
+                || exec.is_running(program)
         };
         if self.is_allowed(&name) || Role::named(&name) == Some(Role::Runner) && is_known_runner() {
             return Verdict::Run;
@@ -203,6 +210,7 @@ impl<'a> ExecFilter<'a> {
     }
 
     /// The origin that a process gets by starting `program`, if another than it has.
+    #[cfg(target_os = "linux")]
     pub(super) fn new_origin(&self, program: &Path, exec: &Exec) -> Option<ProcessOrigin> {
         let old = ProcessOrigin::of(exec.caller.pid());
         let mut role = self.role(program)?;

@@ -9,8 +9,13 @@
 //! | An `exec` | The `filter`, by the caller's `origin`. A refusal goes to the call log |
 //! | A change of a mode, an owner or a time | `attributes`, after a `lookup` of the file |
 //! | A new handler for SIGCHLD | `restart` |
+//!
+//! Where there is no guard, its `stand_in` asks the `filter` about a page's own commands.
 
+mod filter;
 mod obstacle;
+mod origin;
+pub(super) mod stand_in;
 
 #[cfg(target_os = "linux")]
 mod attributes;
@@ -21,11 +26,7 @@ mod caller;
 #[cfg(target_os = "linux")]
 mod exec;
 #[cfg(target_os = "linux")]
-mod filter;
-#[cfg(target_os = "linux")]
 mod lookup;
-#[cfg(target_os = "linux")]
-mod origin;
 #[cfg(target_os = "linux")]
 mod probe;
 #[cfg(target_os = "linux")]
@@ -78,7 +79,6 @@ pub(crate) struct GuardConfig {
 }
 
 /// All that the guard judges calls by.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct ProgramRules {
     /// The project, the working and temporary directories and the private home, without symlinks.
     pub(super) own_trees: Vec<PathBuf>,

@@ -2,7 +2,9 @@
 //!
 //! The process tree cannot say. An `exec` leaves no parent behind, and an orphan gets another. So
 //! each process carries its origin as a mark that it inherits.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
+#[cfg(target_os = "linux")]
 use crate::os::resources;
 use crate::sandbox::script::{SHELLS, without_version};
 
@@ -27,6 +29,7 @@ pub(super) enum ProcessOrigin {
     Command = 2,
 }
 
+#[cfg(target_os = "linux")]
 impl ProcessOrigin {
     /// Where the limit cannot be read or set, it is the strictest.
     pub(super) fn of(pid: i32) -> Self {

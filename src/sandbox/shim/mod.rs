@@ -64,14 +64,12 @@ fn is_private(directory: &Path, names: &[&str]) -> bool {
     names.iter().any(|name| directory.ends_with(name)) && is_in_private(directory)
 }
 
-#[cfg(target_os = "linux")]
 pub(super) fn is_mirror(directory: &Path) -> bool {
     let name = directory.file_name().unwrap_or_default();
     name.as_bytes().starts_with(MIRROR_PREFIX.as_bytes()) && is_in_private(directory)
 }
 
 /// Whether `directory` holds shims, of this run or of one that it started.
-#[cfg(target_os = "linux")]
 pub(super) fn is_shim_directory(directory: &Path) -> bool {
     is_private(directory, &[MOCKS, STUBS, TOOLS])
 }

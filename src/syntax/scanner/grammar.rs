@@ -171,7 +171,9 @@ impl Scanner {
         if let Some(commands) = &mut self.simple_commands
             && !self.words.is_empty()
         {
-            commands.push((std::mem::take(&mut self.words), self.flow.is_own()));
+            let (words, places) = self.words.drain(..).unzip();
+            commands.push((words, self.flow.is_own()));
+            self.places.commands.push(places);
         }
     }
 
@@ -206,7 +208,8 @@ impl Scanner {
     fn plain_word(&mut self, word: &[u8]) {
         self.position = Position::Argument;
         if self.simple_commands.is_some() {
-            self.words.push(String::from_utf8_lossy(word).into_owned());
+            let text = String::from_utf8_lossy(word).into_owned();
+            self.words.push((text, self.word_start..self.offset));
         }
     }
 

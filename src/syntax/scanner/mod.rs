@@ -9,6 +9,7 @@ mod here_document;
 mod open;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 pub(crate) use flow::Effects;
 use flow::Flow;
@@ -47,8 +48,18 @@ pub(crate) enum Quoting {
 #[derive(Debug)]
 struct Suspended {
     word: Vec<u8>,
-    words: Vec<String>,
+    word_start: usize,
+    words: Vec<(String, Range<usize>)>,
     position: Position,
+}
+
+/// Ranges of bytes in a text.
+#[derive(Debug, Default)]
+pub(crate) struct Places {
+    /// The words of each simple command outside backticks.
+    pub commands: Vec<Vec<Range<usize>>>,
+    /// What stands between backticks.
+    pub backticked: Vec<Range<usize>>,
 }
 
 #[derive(Debug, Default)]
@@ -57,13 +68,19 @@ pub(crate) struct Scanner {
     position: Position,
     /// The word being read.
     word: Vec<u8>,
+    /// Where that word starts, and where the scanner is, in all the lines that it was fed at once.
+    word_start: usize,
+    offset: usize,
     /// The words of the simple command being read, if `simple_commands` are wanted.
-    words: Vec<String>,
+    words: Vec<(String, Range<usize>)>,
+    /// Filled along with `simple_commands`.
+    places: Places,
     /// Each with whether the shell itself runs it.
     simple_commands: Option<Vec<(Vec<String>, bool)>>,
     suspended: Vec<Suspended>,
     /// The text since an opening backtick.
     backticked: Vec<u8>,
+    backticked_start: usize,
     announced: VecDeque<HereDocument>,
     flow: Flow,
     /// Whether it reads backticks or a here-document for another scanner. Those inside are skipped.
@@ -102,13 +119,22 @@ impl Scanner {
         own.map(|(words, _)| words).collect()
     }
 
+    pub(crate) fn places(text: &str) -> Places {
+        Self::noting_commands(text).places
+    }
+
     fn all_commands(text: &str) -> Vec<(Vec<String>, bool)> {
+        let scanner = Self::noting_commands(text);
+        scanner.simple_commands.unwrap_or_default()
+    }
+
+    fn noting_commands(text: &str) -> Self {
         let mut scanner = Self {
             simple_commands: Some(Vec::new()),
             ..Self::default()
         };
         scanner.feed_lines(text.as_bytes());
-        scanner.simple_commands.unwrap_or_default()
+        scanner
     }
 
     /// The quoting in force after `start`, which is the first part of a command.
@@ -193,7 +219,9 @@ impl Scanner {
 
     fn feed_lines(&mut self, text: &[u8]) {
         for line in text.split(|byte| *byte == b'\n') {
+            let next = self.offset + line.len() + 1;
             self.feed(line);
+            self.offset = next;
         }
     }
 
@@ -220,8 +248,12 @@ impl Scanner {
 
     fn read(&mut self, mut rest: &[u8]) {
         while !rest.is_empty() && !self.too_deep {
-            let used = self.step(rest);
-            rest = &rest[used.min(rest.len())..];
+            if self.word.is_empty() {
+                self.word_start = self.offset;
+            }
+            let used = self.step(rest).min(rest.len());
+            self.offset += used;
+            rest = &rest[used..];
         }
     }
 
@@ -299,7 +331,10 @@ impl Scanner {
             }
             (Some(Open::EscapedQuote), _) => {}
             (_, [b'$', after @ ..]) => return self.dollar(after),
-            (_, [b'`', ..]) => self.open_in_word(Open::Backtick),
+            (_, [b'`', ..]) => {
+                self.backticked_start = self.offset + 1;
+                self.open_in_word(Open::Backtick);
+            }
             (Some(Open::DoubleQuote | Open::HereText), _) => {}
             (_, [b'\'', ..]) => self.open_in_word(Open::SingleQuote),
             (_, [b'"', ..]) => self.open_in_word(Open::DoubleQuote),
@@ -344,6 +379,10 @@ impl Scanner {
     }
 
     fn close_backtick(&mut self) {
+        if self.simple_commands.is_some() {
+            let inside = self.backticked_start..self.offset;
+            self.places.backticked.push(inside);
+        }
         let text = std::mem::take(&mut self.backticked);
         if let Some(mut inner) = self.nested() {
             inner.feed_lines(&text);
@@ -357,6 +396,7 @@ impl Scanner {
     fn suspend(&mut self, open: Open) {
         self.suspended.push(Suspended {
             word: std::mem::take(&mut self.word),
+            word_start: self.word_start,
             words: std::mem::take(&mut self.words),
             position: std::mem::take(&mut self.position),
         });
@@ -375,6 +415,7 @@ impl Scanner {
         self.pop();
         if let Some(suspended) = self.suspended.pop() {
             self.word = suspended.word;
+            self.word_start = suspended.word_start;
             self.words = suspended.words;
             self.position = suspended.position;
         }

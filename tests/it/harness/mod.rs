@@ -1,5 +1,7 @@
 //! Runs the real binary in a scratch project, with fake tools in front of PATH.
 
+#[cfg(target_os = "linux")]
+pub mod kernel;
 mod outcome;
 pub mod server;
 pub mod terminal;

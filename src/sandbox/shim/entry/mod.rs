@@ -4,6 +4,7 @@
 //! answers it or hands it to a program.
 
 mod answer;
+pub(crate) mod by_path;
 mod descriptors;
 mod drain;
 mod files;
@@ -28,6 +29,7 @@ pub(crate) use scripts::{Site, rule_script_name, stub_script};
 use super::log::{self, Call, CallOutcome, Fault};
 use super::{PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
+use crate::os::path::is_spelled_so;
 use crate::sandbox::{Enforcement, Policy};
 use crate::secret::is_secret_name;
 
@@ -46,6 +48,7 @@ pub(crate) enum Role {
     Program,
     Spy,
     Record,
+    Path,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -114,6 +117,7 @@ impl Shim<'_> {
                 self.stub()
             }
             Role::Record => record::record(self),
+            Role::Path => by_path::call(self, &handler.data),
             Role::Missing => self.missing(),
             Role::Stub => self.stub(),
         }
@@ -199,7 +203,7 @@ impl Shim<'_> {
         directories
             .into_iter()
             .map(|directory| directory.join(&self.call.name))
-            .find(|path| is_executable(path))
+            .find(|path| is_executable(path) && is_spelled_so(path))
     }
 
     /// The command that the call would have reached without this sandbox's shims.

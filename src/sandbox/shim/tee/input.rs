@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::process::Command;
 
-#[cfg(target_os = "linux")]
-use super::relay::Relay;
+use super::relay::{self, Relay};
+use super::shared::{self, SharedPipe};
 use super::standard_input;
 use crate::mock::effects::Input;
 
@@ -20,8 +20,8 @@ pub(crate) enum InputWatch {
         limit: usize,
         openings: Openings,
     },
-    #[cfg(target_os = "linux")]
     Pipe(Relay),
+    SharedPipe(SharedPipe),
 }
 
 impl InputWatch {
@@ -39,12 +39,17 @@ impl InputWatch {
                 openings,
             });
         }
-        #[cfg(target_os = "linux")]
-        if std::os::unix::fs::FileTypeExt::is_fifo(&kind) {
-            return Relay::start(file, command, limit).map(Self::Pipe);
+        if !kind.is_fifo() {
+            return Ok(Self::Blind);
         }
-        let _ = command;
-        Ok(Self::Blind)
+        #[cfg(target_os = "linux")]
+        if super::peek::is_possible() {
+            return Relay::start(file, command, limit, super::peek::fill).map(Self::Pipe);
+        }
+        if shared::is_shared() {
+            return SharedPipe::watch(file).map(Self::SharedPipe);
+        }
+        Relay::start(file, command, limit, relay::copy).map(Self::Pipe)
     }
 
     /// Whether the input is a file that only its owner can read. A here-document has no name.
@@ -77,8 +82,8 @@ impl InputWatch {
                 let is_whole = end == length && (end > start || length == 0);
                 (bytes, is_whole)
             }
-            #[cfg(target_os = "linux")]
             Self::Pipe(relay) => relay.finish()?,
+            Self::SharedPipe(pipe) => return pipe.check_unread().map(|()| None),
         };
         Ok((is_whole || !text.is_empty()).then_some(Input { text, is_whole }))
     }

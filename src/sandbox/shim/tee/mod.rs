@@ -6,7 +6,9 @@
 mod input;
 mod order;
 #[cfg(target_os = "linux")]
+mod peek;
 mod relay;
+mod shared;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
