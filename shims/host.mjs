@@ -185,7 +185,7 @@ function codeOf(action) {
   return code
 }
 
-/** @type {Action} */
+/** @type {(action: any) => Promise<void>} */
 async function namesOwnAction(action) {
   const name = actionName(codeOf(action).split("/").at(-1) ?? "")
   pick(await packageActions(action.configuration.sourceDir.value), name, name)

@@ -1,6 +1,6 @@
 //! Actions that run in Node.
 
-use crate::harness::{Project, fence, needs};
+use crate::harness::{Project, fence, has, needs, output};
 use crate::regions::{command, region};
 
 fn with_action(file: &str, code: &str) -> Project {
@@ -33,20 +33,24 @@ fn every_style_of_action_passes_and_can_fail() {
     }
 }
 
+fn strips_types() -> bool {
+    let code = "process.exit(process.features.typescript ? 0 : 1)";
+    output(Project::new().program("node").args(["-e", code])).status == 0
+}
+
 #[test]
 fn typescript_runs_where_node_can_strip_it() {
     needs!("node");
-    let project = with_action(
-        "check-it.ts",
-        "export default (action: any): void => action.log('typed')",
-    );
-    match Project::session("$ node -e 'process.exit(process.features.typescript ? 0 : 1)'")
+    if !has("Node 22.18 or later", strips_types()) {
+        return;
+    }
+    let code = "export default (action: any): void => action.log('typed')";
+    let project = with_action("check-it.ts", code);
+    project.run("").passes().says("typed");
+    project
+        .env("NODE_OPTIONS", "--no-experimental-strip-types")
         .run("")
-        .status
-    {
-        0 => project.run("").passes().says("typed"),
-        _ => project.run("").fails_with("use Node 22.18 or later"),
-    };
+        .fails_with("use Node 22.18 or later");
 }
 
 #[test]
