@@ -12,7 +12,7 @@ fn record_without_tee(project: &Project) -> Outcome {
 fn piped_input_is_recorded_and_checked() {
     for (producer, reader, recorded) in [
         ("echo one", "cat >/dev/null", "@ input\n"),
-        ("seq 40000", "cat >/dev/null", "\n40000\n"),
+        ("seq 40000", "cat >/dev/null", "\n| 40000\n"),
         ("true", "cat >/dev/null", "@ input\n"),
         ("yes", "read -r line", "@ input-start\n"),
     ] {
@@ -26,7 +26,7 @@ fn piped_input_is_recorded_and_checked() {
         project
             .file("producer", "echo other")
             .run("--sandbox")
-            .fails_with("other");
+            .fails_with("differs from the recording");
     }
 }
 

@@ -22,9 +22,9 @@ const BEFORE_5_19: Fault = Fault {
 };
 const BEFORE_5_5: Fault = unknown_ioctl(libc::SECCOMP_IOCTL_NOTIF_SEND as u32);
 
-/// Runs a document that calls a tool by its path.
+/// Runs a document whose child calls a tool by its path, which only the guard sees.
 fn run_with(faults: &[Fault], flags: &str) -> Outcome {
-    let project = Project::session("$ $FAKE/tool || true");
+    let project = Project::session("$ sh -c $FAKE/tool || true");
     run_with_faults(&project, project.command(flags), faults)
 }
 
