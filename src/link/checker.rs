@@ -7,14 +7,14 @@ use std::time::Duration;
 use globset::Glob;
 
 use super::choice::SiteChoice;
-use super::files::Files;
+use super::files::{Files, is_markdown};
 use super::native::NativeJudge;
 use super::online;
 use super::page::Page;
 use super::site::Sites;
 use super::text_runner::{TextRunnerJudge, TextRunnerRules};
 use super::verdict::{Cause, LinkVerdict, LinkWarning, Ruling, SiteError, SkipReason};
-use crate::document::Link;
+use crate::document::{Link, Markup};
 
 pub(crate) struct LinkOptions {
     /// Where a leading slash starts on GitHub, and where the search for a site's config ends.
@@ -67,7 +67,10 @@ pub(crate) fn site_errors(pages: &[Page], options: &LinkOptions) -> Vec<SiteErro
 pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     let root = &options.root;
     let mut files = Files::new(root);
-    for page in pages {
+    let is_native = matches!(options.rules, LinkRules::Native { .. });
+    // The readers of the other markups find no anchors.
+    let is_other = |path| Markup::of(path).is_some() && !is_markdown(path);
+    for page in pages.iter().filter(|page| !is_native || !is_other(&page.path)) {
         files.add_document(&page.path, &page.anchors);
     }
     let mut results = Results::default();
@@ -77,11 +80,11 @@ pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
             for page in pages {
                 let page = judge.as_built(page);
                 let mut report = results.report(&page, |link| judge.judge(link, &page.path));
-                for include in judge.missing_includes(&page) {
+                for fault in judge.include_faults(&page) {
                     report.links.push(CheckedLink {
-                        line: include.line,
-                        destination: include.written,
-                        verdict: LinkVerdict::new(Err(include.miss), "include"),
+                        line: fault.line,
+                        destination: fault.written,
+                        verdict: LinkVerdict::new(Err(fault.miss), fault.kind),
                     });
                 }
                 report.warnings = judge.warnings(&page);
@@ -108,7 +111,7 @@ pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
         }
     }
     if let Some(timeout) = options.online {
-        results.fetch(timeout, matches!(options.rules, LinkRules::TextRunner(_)));
+        results.fetch(timeout, !is_native);
     }
     results.reports
 }

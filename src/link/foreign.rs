@@ -10,9 +10,9 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::{Files, is_markdown, read_text};
-use super::github::locate;
+use super::github::{is_readme, locate};
 use super::target::LocalTarget;
-use super::verdict::{Cause, SkipReason};
+use super::verdict::{Cause, Miss, SkipReason};
 use crate::os::project::walker;
 
 /// A generator, its config's name, and a word in that file if other programs use the name too. A
@@ -68,10 +68,19 @@ pub(super) struct ForeignSite {
 }
 
 /// Each folder is searched at most once.
-#[derive(Default)]
-pub(super) struct ForeignSites(HashMap<PathBuf, Option<Rc<ForeignSite>>>);
+pub(super) struct ForeignSites {
+    are_sought: bool,
+    by_folder: HashMap<PathBuf, Option<Rc<ForeignSite>>>,
+}
 
 impl ForeignSites {
+    pub(super) fn new(are_sought: bool) -> Self {
+        Self {
+            are_sought,
+            by_folder: HashMap::new(),
+        }
+    }
+
     /// The site of the nearest config above `document`, or beside a folder of content above it.
     pub(super) fn find(
         &mut self,
@@ -79,6 +88,9 @@ impl ForeignSites {
         project: &Path,
         files: &mut Files,
     ) -> Option<Rc<ForeignSite>> {
+        if !self.are_sought {
+            return None;
+        }
         let folders = files.folders_above(document, project);
         for (index, folder) in folders.iter().enumerate() {
             if folder.ends_with(".github") {
@@ -104,7 +116,7 @@ impl ForeignSites {
     }
 
     fn in_folder(&mut self, folder: &Path, files: &mut Files) -> Option<Rc<ForeignSite>> {
-        let site = self.0.entry(folder.to_owned()).or_insert_with(|| {
+        let site = self.by_folder.entry(folder.to_owned()).or_insert_with(|| {
             let names = files.listing(folder);
             let (generator, ..) = GENERATORS.iter().find(|(_, name, word)| {
                 let is_there = names.contains(name)
@@ -129,8 +141,36 @@ impl ForeignSite {
         ["Jekyll", "Pelican", "Zensical", "Quarto", "Middleman"].contains(&self.generator)
     }
 
+    /// Why the site may differ from GitHub, whose answer is `on_github`.
+    pub(super) fn doubt(
+        &self,
+        on_github: &Result<(), Miss>,
+        target: &LocalTarget,
+        document: &Path,
+        files: &mut Files,
+    ) -> Option<SkipReason> {
+        match on_github {
+            Ok(()) if self.is_folder_by_chance(target, document) => {
+                Some(SkipReason::Route(self.generator))
+            }
+            Err(Miss::Dead(cause)) => self.excuse(cause, target, document, files),
+            _ => None,
+        }
+    }
+
+    /// A folder on the disk does not show that a route has a page. The files beside the config,
+    /// and a README, are mostly read on GitHub.
+    fn is_folder_by_chance(&self, target: &LocalTarget, document: &Path) -> bool {
+        if !reads_as_route(&target.path) || is_readme(document) {
+            return false;
+        }
+        target.path.has_root()
+            || document.parent() != Some(&self.folder)
+                && locate(&target.path, document, &self.folder).is_dir()
+    }
+
     /// Why a link that is dead on GitHub for `cause` may work on the site.
-    pub(super) fn excuse(
+    fn excuse(
         &self,
         cause: &Cause,
         target: &LocalTarget,
@@ -142,7 +182,7 @@ impl ForeignSite {
             Cause::NoAnchor { path, anchor, .. } => {
                 self.may_have_anchor(path, anchor, target, files)
             }
-            Cause::NoReadme(_) | Cause::EmptyFolder(_) => true,
+            Cause::NoReadme(_) | Cause::EmptyFolder(_) | Cause::Behind { .. } => true,
             Cause::NoFile { .. } | Cause::LetterCase { .. } | Cause::LeavesRepository => {
                 let beside = locate(&target.path, document, &self.folder);
                 if !reads_as_route(&target.path) && files.may_be_written(&[beside], document) {
@@ -184,7 +224,10 @@ impl ForeignSite {
         );
         let tail = PathBuf::from_iter(&names[usize::from(is_rooted && names.len() > 1)..]);
         let namesakes = written.file_name().and_then(|name| by_name.get(name));
-        namesakes.is_some_and(|paths| paths.iter().any(|path| path.ends_with(&tail)))
+        // The names above the site's folder are those of this disk alone.
+        let above = self.folder.parent().unwrap_or(&self.folder);
+        let mut namesakes = namesakes.into_iter().flatten();
+        namesakes.any(|path| path.strip_prefix(above).is_ok_and(|path| path.ends_with(&tail)))
     }
 
     fn may_have_anchor(

@@ -58,14 +58,59 @@ pub(super) fn check_for_reader(
     let path = locate(&target.path, document, root);
     if path != document && files.has(&path, document) {
         files.check_published(&path, document)?;
+        if top.is_some() {
+            check_way(&path, document, files)?;
+        }
     }
-    let name = path.file_stem().unwrap_or_default();
     let is_box = |anchor: &str| anchor == "readme" || anchor.ends_with("-ov-file");
     // These name the boxes around a README on its folder's page.
-    if name.eq_ignore_ascii_case("README") && target.anchor.as_deref().is_some_and(is_box) {
+    if is_readme(&path) && target.anchor.as_deref().is_some_and(is_box) {
         return Ok(files.find(&path, document)?);
     }
-    Ok(check_link(link, target, document, root, files)?)
+    check_link(link, target, document, root, files)?;
+    Ok(require_read(&path, target.anchor.as_deref(), files)?)
+}
+
+/// This disk leads through a symlink and into a submodule. GitHub does neither.
+fn check_way(path: &Path, document: &Path, files: &mut Files) -> Result<(), Miss> {
+    let is_written = |part: &&Path| !document.starts_with(part);
+    for folder in path.ancestors().skip(1).take_while(is_written) {
+        let what = if folder.is_symlink() {
+            "a symlink"
+        } else if files.listing(folder).contains(".git") {
+            "a submodule"
+        } else {
+            continue;
+        };
+        let folder = folder.to_owned();
+        return Err(Cause::Behind { folder, what }.into());
+    }
+    if is_written(&path) && path.is_dir() {
+        // One that was not fetched is an empty folder.
+        let names = files.listing(path);
+        if names.contains(".git") || names.iter().next().is_none() {
+            return Err(SkipReason::Submodule.into());
+        }
+    }
+    Ok(())
+}
+
+/// Skips an anchor that `check` had no means to look for. `#page=2` is an order to a viewer.
+pub(super) fn require_read(
+    path: &Path,
+    anchor: Option<&str>,
+    files: &Files,
+) -> Result<(), SkipReason> {
+    let is_name = anchor.is_some_and(|anchor| !anchor.contains('=') && last_line(anchor).is_none());
+    if is_name && !files.has_anchors(path) && !path.is_dir() {
+        return Err(SkipReason::UnreadAnchor);
+    }
+    Ok(())
+}
+
+pub(super) fn is_readme(path: &Path) -> bool {
+    path.file_stem()
+        .is_some_and(|name| name.eq_ignore_ascii_case("README"))
 }
 
 /// A file's address is `/OWNER/REPOSITORY/blob/BRANCH/PATH`, so `path` starts two folders up.

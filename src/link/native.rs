@@ -11,7 +11,8 @@ use super::files::Files;
 use super::foreign::ForeignSites;
 use super::github;
 use super::page::Page;
-use super::site::{MissingInclude, Sites};
+use super::repository::Repositories;
+use super::site::{IncludeFault, Sites};
 use super::target::{self, LocalTarget, Target};
 use super::verdict::{Cause, LinkWarning, Miss, Ruling, SkipReason, WarningKind};
 use crate::document::Link;
@@ -32,28 +33,41 @@ impl<'a> NativeJudge<'a> {
             choice,
             ignored: ignored.iter().map(Glob::compile_matcher).collect(),
             sites: Sites::new(root, choice),
-            foreign: ForeignSites::default(),
+            foreign: ForeignSites::new(choice == SiteChoice::Auto),
             files,
         }
     }
 
     /// The page with the links that its site's generator sees in it.
     pub(super) fn as_built<'p>(&mut self, page: &'p Page) -> Cow<'p, Page> {
-        if let Some(site) = self.sites.find(&page.path, &mut self.files)
-            && let Some(reread) = site.reread(page)
+        let built = match self.sites.find(&page.path, &mut self.files) {
+            Some(site) => site.reread(page),
+            None => self.behind_symlink(page),
+        };
+        built.map_or(Cow::Borrowed(page), Cow::Owned)
+    }
+
+    /// GitHub shows the text of a symlink only if it is a README, so others are read where they lead.
+    fn behind_symlink(&mut self, page: &Page) -> Option<Page> {
+        let (path, files) = (&page.path, &mut self.files);
+        if github::is_readme(path)
+            || !path.is_symlink()
+            || self.foreign.find(path, self.root, files).is_some()
         {
-            return Cow::Owned(reread);
+            return None;
         }
-        Cow::Borrowed(page)
+        Some(Page {
+            path: Repositories::resolved(path, &files.repository_of(path)?)?,
+            ..page.clone()
+        })
     }
 
     pub(super) fn judge(&mut self, link: &Link, document: &Path) -> Ruling {
         let is_template = target::is_template(&link.destination);
-        let is_ignored = |glob: &GlobMatcher| glob.is_match(&link.destination);
         match Target::parse(&link.destination, link.is_image) {
             Target::OtherScheme if !target::is_on_disk(&link.destination) => Ruling::Unlisted,
             _ if link.is_excused => Ruling::skipped(SkipReason::Excused),
-            _ if self.ignored.iter().any(is_ignored) => Ruling::skipped(SkipReason::Ignored),
+            _ if self.ignores(&link.destination) => Ruling::skipped(SkipReason::Ignored),
             _ if link.has_bare_space && !is_template && !self.takes_spaces(document) => {
                 Ruling::Judged(Err(Cause::BareSpace.into()))
             }
@@ -97,14 +111,9 @@ impl<'a> NativeJudge<'a> {
         let files = &mut self.files;
         let Some(site) = self.sites.find(document, files) else {
             let result = github::check_for_reader(link, target, document, self.root, files);
-            if let Err(Miss::Dead(cause)) = &result
-                && self.choice == SiteChoice::Auto
-                && let Some(site) = self.foreign.find(document, self.root, files)
-                && let Some(reason) = site.excuse(cause, target, document, files)
-            {
-                return Err(reason.into());
-            }
-            return result;
+            let site = self.foreign.find(document, self.root, files);
+            let doubt = site.and_then(|site| site.doubt(&result, target, document, files));
+            return doubt.map_or(result, |reason| Err(reason.into()));
         };
         let Err(miss) = site.check(link, target, document, files) else {
             return Ok(());
@@ -130,7 +139,6 @@ impl<'a> NativeJudge<'a> {
     fn takes_spaces(&mut self, document: &Path) -> bool {
         match self.sites.find(document, &mut self.files) {
             Some(site) => site.takes_spaces(),
-            None if self.choice != SiteChoice::Auto => false,
             None => {
                 let site = self.foreign.find(document, self.root, &mut self.files);
                 site.is_some_and(|site| site.takes_spaces())
@@ -138,23 +146,22 @@ impl<'a> NativeJudge<'a> {
         }
     }
 
-    pub(super) fn missing_includes(&mut self, page: &Page) -> Vec<MissingInclude> {
+    fn ignores(&self, target: &str) -> bool {
+        self.ignored.iter().any(|glob| glob.is_match(target))
+    }
+
+    pub(super) fn include_faults(&mut self, page: &Page) -> Vec<IncludeFault> {
         let Some(site) = self.sites.find(&page.path, &mut self.files) else {
             return Vec::new();
         };
-        let mut missing = site.missing_includes(page, &mut self.files);
-        missing.retain(|include| page.checks(include.line));
-        for include in &mut missing {
-            if page.ignores(include.line, &include.written)
-                || self
-                    .ignored
-                    .iter()
-                    .any(|glob| glob.is_match(&include.written))
-            {
-                include.miss = SkipReason::Ignored.into();
+        let mut faults = site.include_faults(page, &mut self.files);
+        faults.retain(|fault| page.checks(fault.line));
+        for fault in &mut faults {
+            if page.ignores(fault.line, &fault.written) || self.ignores(&fault.written) {
+                fault.miss = SkipReason::Ignored.into();
             }
         }
-        missing
+        faults
     }
 
     /// Call this after the page's links have been judged, which is when configs are read.

@@ -34,6 +34,9 @@ pub(crate) enum SkipReason {
     OutsideSite,
     GeneratedPage,
     GeneratedAnchor,
+    UnreadAnchor,
+    Submodule,
+    Version,
     GitIgnored,
     UnreadInclude,
     Fragment,
@@ -65,6 +68,9 @@ impl SkipReason {
             Self::OutsideSite => "outside the site",
             Self::GeneratedPage => "to a generated page",
             Self::GeneratedAnchor => "to a generated anchor",
+            Self::UnreadAnchor => "to an anchor in another format",
+            Self::Submodule => "to a submodule",
+            Self::Version => "left to the generator's version",
             Self::GitIgnored => "to a file that git ignores",
             Self::UnreadInclude => "to a page with an unread include",
             Self::Fragment => "in a fragment of a page",
@@ -102,6 +108,9 @@ impl fmt::Display for SkipReason {
             Self::OutsideSite => "it leads outside what the site builds from its documents",
             Self::GeneratedPage => "the site may generate that page when it is built",
             Self::GeneratedAnchor => "the site may generate that anchor when it is built",
+            Self::UnreadAnchor => "the file exists, but its anchors are not read in this format",
+            Self::Submodule => "it leads to a submodule, for which GitHub may have no page",
+            Self::Version => "it works in some versions of the site's generator only",
             Self::GitIgnored => ".gitignore names the target, so a build step must write it",
             Self::UnreadInclude => "the anchor may be in an include that cannot be read",
             Self::Fragment => "the anchor may be in the page that includes this file",
@@ -151,6 +160,8 @@ pub(crate) enum Cause {
     Ignored(PathBuf),
     #[error("{} holds no file that git would keep, so a reader does not have it", shown(.0))]
     EmptyFolder(PathBuf),
+    #[error("{} is {what}, and GitHub shows no files below one", shown(folder))]
+    Behind { folder: PathBuf, what: &'static str },
     #[error("it names no anchor")]
     EmptyAnchor,
     #[error("{} does not exist{}", shown(path), hint(similar.as_deref().map(shown)))]
@@ -197,6 +208,8 @@ pub(crate) enum Cause {
         shown(page)
     )]
     InIncluder { page: PathBuf, cause: Box<Cause> },
+    #[error("{cause} (the link is in {}, which this page includes)", shown(file))]
+    InIncluded { file: PathBuf, cause: Box<Cause> },
     #[error("VitePress puts `base` before a link by itself; write `{0}`")]
     BaseTwice(String),
     #[error("the Hugo site has no content file `{path}`{}", hint(similar.clone()))]

@@ -53,7 +53,7 @@ impl Client {
                 .user_agent(concat!("shimdoc/", env!("CARGO_PKG_VERSION")))
                 .build()
         };
-        let proxies = Proxies::read(|name| std::env::var(name).ok());
+        let proxies = Proxies::read(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()));
         let forwarding = |proxy: Proxy| {
             let forwarder = Forwarder {
                 proxy: proxy.uri().clone(),
@@ -147,7 +147,8 @@ fn usable(variable: &ProxyVariable) -> Option<Proxy> {
         "http://"
     };
     let value = format!("{scheme}{}", variable.value);
-    Proxy::new(&value).ok().filter(|_| url::is_web(&value))
+    let is_usable = |proxy: &Proxy| url::is_web(&value) && !has_bad_port(proxy.uri());
+    Proxy::new(&value).ok().filter(is_usable)
 }
 
 fn authorization(proxy: &Proxy) -> Option<String> {

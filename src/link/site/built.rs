@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::include::SiteInclude;
 use super::model::Site;
 use super::outline;
-use crate::document::content_start;
+use crate::document::{Link, content_start};
 use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::names::Names;
 use crate::link::page::Page;
@@ -30,12 +30,7 @@ impl BuiltPage {
     pub(super) fn read(site: &dyn Site, path: &Path, files: &mut Files) -> Result<Self, Cause> {
         let source = read_text(path)?;
         let text = format!("\n{}{}", &source[content_start(&source)..], site.appendix());
-        let mut expander = Expander {
-            site,
-            files,
-            includes_left: INCLUDES,
-            is_complete: true,
-        };
+        let mut expander = Expander::new(site, files);
         let text = expander.expand(path, &text, 0);
         let document = site.parse(&text);
         let mut anchors = site.anchors(&document, &text);
@@ -52,8 +47,10 @@ impl BuiltPage {
         let has_respelt = |respell: fn(&str) -> String| self.names.contains(&respell(anchor));
         let has_ending = |ending: &String| outline::letters(anchor).ends_with(ending);
         let mut generated = self.anchors.generated.iter();
-        if self.names.contains(anchor) || self.anchors.respell.is_some_and(has_respelt) {
+        if self.names.contains(anchor) {
             Ok(())
+        } else if self.anchors.respell.is_some_and(has_respelt) {
+            Err(SkipReason::Version.into())
         } else if generated.any(|prefix| anchor.starts_with(prefix))
             || self.anchors.endings.iter().any(has_ending)
         {
@@ -85,8 +82,10 @@ pub(super) fn outside_code(
     find(&outline::prose(text, &site.parse(text)))
 }
 
-pub(in crate::link) struct MissingInclude {
+/// What an include lacks, or a dead link that it brings.
+pub(in crate::link) struct IncludeFault {
     pub(in crate::link) line: usize,
+    pub(in crate::link) kind: &'static str,
     pub(in crate::link) written: String,
     pub(in crate::link) miss: Miss,
 }
@@ -96,24 +95,22 @@ pub(super) fn missing_includes(
     site: &dyn Site,
     page: &Page,
     files: &mut Files,
-) -> Vec<MissingInclude> {
+) -> Vec<IncludeFault> {
     let required = |file: &Path, text: &str| match site.includes_in_code() {
         true => site.required(file, text),
         false => outside_code(site, text, |text| site.required(file, text)),
     };
     let mut missing = Vec::new();
     let mut seen: HashSet<PathBuf> = HashSet::from([page.path.clone()]);
-    let (mut line, mut counted) = (1, 0);
-    for own in required(&page.path, &page.text) {
-        line += page.text[counted..own.range.start].matches('\n').count();
-        counted = own.range.start;
+    for (line, own) in with_lines(&page.text, required(&page.path, &page.text)) {
         let written = own.written.clone();
         let mut waiting = vec![own];
         while let Some(include) = waiting.pop() {
             let Some(file) = include.file else { continue };
             if let Err(miss) = files.check_source(&file, &page.path) {
-                missing.push(MissingInclude {
+                missing.push(IncludeFault {
                     line,
+                    kind: "include",
                     written,
                     miss,
                 });
@@ -128,6 +125,40 @@ pub(super) fn missing_includes(
     missing
 }
 
+/// The links that `page` gets from files for which `is_wanted` holds, each with the include's line
+/// and file.
+pub(super) fn included_links(
+    site: &dyn Site,
+    page: &Page,
+    is_wanted: impl Fn(&Path) -> bool,
+    files: &mut Files,
+) -> Vec<(usize, PathBuf, Link)> {
+    let includes = outside_code(site, &page.text, |text| site.includes(&page.path, text));
+    let mut expander = Expander::new(site, files);
+    let mut links = Vec::new();
+    for (line, include) in with_lines(&page.text, includes) {
+        if let Some(file) = include.file.as_ref().filter(|file| is_wanted(file))
+            && let Some(text) = expander.read(&include, &page.path, 0)
+        {
+            let found = site.parse(&text).links.into_iter();
+            links.extend(found.map(|link| (line, file.clone(), link)));
+        }
+    }
+    links
+}
+
+fn with_lines(
+    text: &str,
+    includes: Vec<SiteInclude>,
+) -> impl Iterator<Item = (usize, SiteInclude)> {
+    let (mut line, mut counted) = (1, 0);
+    includes.into_iter().map(move |include| {
+        line += text[counted..include.range.start].matches('\n').count();
+        counted = include.range.start;
+        (line, include)
+    })
+}
+
 struct Expander<'a> {
     site: &'a dyn Site,
     files: &'a mut Files,
@@ -135,7 +166,16 @@ struct Expander<'a> {
     is_complete: bool,
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    fn new(site: &'a dyn Site, files: &'a mut Files) -> Self {
+        Self {
+            site,
+            files,
+            includes_left: INCLUDES,
+            is_complete: true,
+        }
+    }
+
     fn expand(&mut self, file: &Path, text: &str, depth: usize) -> String {
         let text = self.site.to_plain_markdown(text);
         let mut result = String::new();

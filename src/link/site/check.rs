@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::built::{self, BuiltPage, MissingInclude};
+use super::built::{self, BuiltPage, IncludeFault};
 use super::exclusion::Omission;
 use super::include::Excerpt;
 use super::model::{LinksStart, Lookup, NotFound, Site, SiteLink};
@@ -14,7 +14,7 @@ use crate::document::Link;
 use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::github::{self, Capitals};
 use crate::link::page::Page;
-use crate::link::target::LocalTarget;
+use crate::link::target::{LocalTarget, Target, is_template};
 use crate::link::verdict::{Cause, Miss, SkipReason};
 
 /// From how many of the pages that include a file its links are tried.
@@ -143,14 +143,33 @@ impl SiteChecker {
         }
     }
 
-    pub(in crate::link) fn missing_includes(
-        &self,
-        page: &Page,
-        files: &mut Files,
-    ) -> Vec<MissingInclude> {
-        let mut missing = built::missing_includes(&*self.site, page, files);
-        missing.retain(|_| !self.is_read_on_github(&page.path));
-        missing
+    pub(in crate::link) fn include_faults(&self, page: &Page, files: &mut Files) -> Vec<IncludeFault> {
+        if self.is_read_on_github(&page.path) {
+            return Vec::new();
+        }
+        let mut faults = built::missing_includes(&*self.site, page, files);
+        if self.site.included_links_start() != LinksStart::AtIncluder {
+            return faults;
+        }
+        // A file below a root answers for its own links. Others are judged only as on GitHub.
+        let is_outside = |file: &Path| is_markdown(file) && self.root_of(file).is_none();
+        for (line, file, link) in built::included_links(&*self.site, page, is_outside, files) {
+            let is_plain = !link.is_excused && !link.has_bare_space && !link.destination.is_empty();
+            if is_plain
+                && !is_template(&link.destination)
+                && let Target::Local(target) = Target::parse(&link.destination, link.is_image)
+                && let Err(Miss::Dead(cause)) = self.check(&link, &target, &page.path, files)
+            {
+                let cause = Box::new(cause);
+                faults.push(IncludeFault {
+                    line,
+                    kind: if link.is_image { "image" } else { "link" },
+                    written: link.destination,
+                    miss: Cause::InIncluded { file, cause }.into(),
+                });
+            }
+        }
+        faults
     }
 
     /// Whether the site shows nothing of `document`, now or later.
@@ -238,7 +257,10 @@ impl SiteChecker {
         match (&resource, anchor) {
             (_, None) => {}
             (Resource::Page(_), Some(anchor)) => self.check_anchor(file, anchor, files)?,
-            _ => github::check(file, anchor, document, Capitals::Kept, files)?,
+            _ => {
+                github::check(file, anchor, document, Capitals::Kept, files)?;
+                github::require_read(file, anchor, files)?;
+            }
         }
         match omission {
             Some(Omission::Unknown(key)) => Err(SkipReason::Setting(key).into()),

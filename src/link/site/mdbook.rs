@@ -18,7 +18,7 @@ use crate::document::slug::Slugger;
 use crate::document::{Document, Markup, ReadOptions};
 use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown, read_text};
-use crate::link::target::Target;
+use crate::link::target::{LocalTarget, Target};
 use crate::link::url::join_path;
 use crate::link::verdict::{Cause, SkipReason};
 
@@ -244,13 +244,32 @@ impl MdBook {
         for own_page in ["/print.html", "/toc.html", "/404.html"] {
             routes.add(own_page, Resource::Generated);
         }
-        for (old, new) in self.redirects.entries() {
-            let old = join_path("/", old).path;
-            // The anchor of a link is taken along to the new page.
-            let page = routes.get(&join_path(&old, new.text().unwrap_or_default()).path);
-            routes.add(&old, page.unwrap_or(Resource::Generated));
+        let olds = self.redirects.entries().iter();
+        let olds = Vec::from_iter(olds.map(|(old, _)| join_path("/", old).path));
+        for (old, (_, new)) in olds.iter().zip(self.redirects.entries()) {
+            let found = match Target::parse(new.text().unwrap_or_default(), false) {
+                Target::Local(new) => self.redirected(old, &new, &olds, &routes),
+                _ => None,
+            };
+            routes.add(old, found.unwrap_or(Resource::Generated));
         }
         routes
+    }
+
+    /// What a link to `old` reaches, with its anchor. Nothing, if that is not known.
+    fn redirected(
+        &self,
+        old: &str,
+        new: &LocalTarget,
+        olds: &[String],
+        routes: &Routes,
+    ) -> Option<Resource> {
+        let joined = join_path(old, &new.path.to_string_lossy());
+        if let Some(found) = routes.get(&joined.path) {
+            return Some(found).filter(|_| new.anchor.is_none());
+        }
+        let is_own = new.path.is_relative() && !joined.climbs_out && !olds.contains(&joined.path);
+        is_own.then(|| Resource::File(routes::path_in(&self.root, &joined.path)))
     }
 }
 

@@ -20,5 +20,5 @@ mod pattern;
 mod routes;
 mod vitepress;
 
-pub(super) use built::MissingInclude;
+pub(super) use built::IncludeFault;
 pub(super) use discover::Sites;

@@ -23,7 +23,7 @@ pub(super) struct Anchors {
     pub(super) generated: Vec<&'static str>,
     /// The `letters` with which those end that a function of the config makes.
     pub(super) endings: Vec<String>,
-    /// What the generator makes of a link's anchor.
+    /// What some versions of the generator make of a link's anchor.
     pub(super) respell: Option<fn(&str) -> String>,
 }
 

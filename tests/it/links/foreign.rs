@@ -68,3 +68,12 @@ fn an_anchor_fails_only_if_the_page_has_nothing_like_it() {
         .skips("Jekyll", &["b.md#q-a", "b.md#own"])
         .fails(&["b.md#faq", "#lost"]);
 }
+
+#[test]
+fn this_disk_vouches_for_no_route() {
+    let project = repository(&[("_config.yml", ""), ("how/b.md", ""), ("img/a.png", "")]);
+    Page::new(&project, "how/a.md").skips("Jekyll", &["/img/", "../img/"]);
+    Page::new(&project, "README.md").passes(&["img/"]);
+    let on_disk = project.bash("pwd").stdout.trim().to_owned() + "/img/a.png";
+    Page::new(&project, "how/a.md").fails(&[&on_disk]);
+}

@@ -164,3 +164,26 @@ fn the_pages_of_dot_github_are_checked_and_never_run() {
     }
     assert!(!project.exists("ran"));
 }
+
+#[test]
+fn github_leads_neither_through_a_symlink_nor_into_a_submodule() {
+    let project = repository(&[("real/a.md", ""), ("lib/.git", ""), ("lib/src/a.md", "")]);
+    project.bash("ln -s real alias").passes();
+    Page::new(&project, "doc.md")
+        .passes(&["real/a.md", "alias"])
+        .fails_with("alias is a symlink", "alias/a.md")
+        .fails_with("lib is a submodule", "lib/src/a.md")
+        .skips("submodule", &["lib/"]);
+    Page::new(&project, "lib/doc.md").passes(&["src/a.md", "./"]);
+}
+
+#[test]
+fn an_anchor_that_is_not_looked_for_does_not_pass() {
+    let project = repository(&[("a.rst", "A\n=\n"), ("a.pdf", ""), ("a.rs", "\n")]);
+    Page::new(&project, "doc.md")
+        .passes(&["a.pdf#page=2", "a.rs#L1"])
+        .skips("not read", &["a.rst#lost", "a.pdf#b", "a.rs#main"])
+        .fails(&["b.rst#a"]);
+    project.write("doc.md", "[a](a.rst#a) [b](a.rst)\n");
+    project.run("links doc.md a.rst").passes().says("1 skipped");
+}

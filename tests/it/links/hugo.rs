@@ -270,3 +270,18 @@ fn a_documents_own_settings_reach_its_references() {
         .starting_with("<!-- shimdoc set ignore-link=*lost* -->\n")
         .skips("--ignore-link", &[r#"{{< ref "lost" >}}"#]);
 }
+
+#[test]
+fn a_leaf_bundles_reference_starts_above_it_unless_it_climbs_to_a_file() {
+    let project = site("").file("content/how/b c.md", "");
+    Page::new(&project, "content/how/leaf/index.md")
+        .passes(&[r#"{{< ref "./b%20c" >}}"#, r#"{{< ref "../b c.md" >}}"#])
+        .fails(&[r#"{{< ref "../b c" >}}"#]);
+    Page::new(&project, "content/leaf/index.md").fails(&[r#"{{< ref "../how/b c" >}}"#]);
+}
+
+#[test]
+fn a_page_without_html_is_left_to_its_outputs() {
+    let project = site("").file("content/feed.md", "---\noutputs: [rss]\n---\n");
+    page(&project).skips("`outputs`", &["/feed/"]);
+}

@@ -148,3 +148,17 @@ fn a_file_that_is_no_part_of_the_book_is_read_on_github() {
         .fails(&["lost.md"]);
     Page::new(&project, "src/404.md").fails(&["unlisted.md"]);
 }
+
+#[test]
+fn a_redirect_to_a_missing_page_is_dead() {
+    let config = r#"
+        [output.html.redirect]
+        "/old.html" = "lost.html"
+        "/older.html" = "via.html"
+        "/via.html" = "b.html#b"
+        "/away.html" = "../other/b.html"
+    "#;
+    first_chapter(&book(config, "# B\n"))
+        .passes(&["older.html", "via.html", "away.html"])
+        .fails_with("lost.html does not exist", "old.html");
+}

@@ -213,3 +213,12 @@ fn a_missing_snippet_fails_unless_its_place_is_unknown() {
     let computed = "markdown_extensions:\n- pymdownx.snippets:\n    base_path: !relative";
     site(computed, text).run("links --allow-empty").passes();
 }
+
+#[test]
+fn a_redirect_to_a_missing_page_is_dead() {
+    let redirects = "plugins:\n- redirects:\n    redirect_maps: \
+        {a.md: lost.md, b.md: 'how/b.md#b', c.md: 'https://a.invalid/c.md'}";
+    page(&site(redirects, "# B\n"))
+        .passes(&["/b/", "/c/"])
+        .fails_with("lost.md does not exist", "/a/");
+}

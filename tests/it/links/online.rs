@@ -314,7 +314,7 @@ fn a_proxy_that_cannot_be_used_is_named_and_not_passed_by() {
     for value in values
         .iter()
         .map(String::as_str)
-        .chain(["not a url", "http://", "/", "é"])
+        .chain(["not a url", "http://", "/", "é", "http://[", "@"])
     {
         linking_to(&server, &["/a"])
             .env("all_proxy", value)

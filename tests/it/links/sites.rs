@@ -195,3 +195,20 @@ fn the_summary_counts_skipped_links_by_reason() {
         .says("2 outside the site")
         .says("1 with a template expression");
 }
+
+#[test]
+fn a_file_included_from_outside_brings_its_links_to_the_site() {
+    let readme = "# A & B\n\n[a](docs/faq.md) [b](#a--b) [c](https://a.invalid/)\n";
+    let project = site("markdown_extensions: [pymdownx.snippets]\n")
+        .file("README.md", readme)
+        .file("docs/shown.md", "```\n--8<-- \"README.md\"\n```\n")
+        .file("docs/index.md", "[a](faq.md)\n\n--8<-- \"README.md\"\n");
+    project
+        .run("links")
+        .fails_with("(the link is in README.md, which this page includes)")
+        .says("docs/index.md:3")
+        .says("3 passed, 2 failed");
+    project
+        .run("links --ignore-link 'docs/*,#a--b'")
+        .passes();
+}

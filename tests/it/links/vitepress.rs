@@ -70,8 +70,8 @@ fn anchors_come_from_headings_and_includes() {
     let text = "# A_b :tada:\n# A b\n# Own {#Mine}\n<!--@include: @/part.md#kept-->\n\n<!-- @include: ../part.md{5,} -->\n";
     let part = "# Cut\n<!-- #region kept -->\n# Kept\n<!-- #endregion kept -->\n# Last\n";
     page(&site("", text).file("site/part.md", part))
-        .passes(&["b#a-b", "b#a-b-1", "b#A_b", "b#Mine", "b#kept", "b#last"])
-        .fails(&["b#a-b-2", "b#own", "b#cut"]);
+        .passes(&["b#a-b", "b#a-b-1", "b#Mine", "b#kept", "b#last"])
+        .fails(&["b#a-b-2", "b#A_b", "b#own", "b#cut"]);
     page(&site("", "<script setup>\n</script>\n")).skips("generate that anchor", &["b#a"]);
     page(&site(
         "markdown: { anchor: { slugify(a) { return a } } }",
@@ -101,4 +101,24 @@ fn a_missing_include_or_snippet_fails() {
         .run("links")
         .fails_with("site/lost.js does not exist")
         .says("0 passed, 2 failed");
+}
+
+#[test]
+fn only_version_2_mends_an_anchor() {
+    let with = |version: &str| {
+        let manifest = format!(r#"{{"devDependencies": {{"vitepress": "{version}"}}}}"#);
+        site("", "## 2 ways\n").file("package.json", manifest)
+    };
+    page(&with("^1.6.4")).fails(&["b#2-ways"]);
+    page(&with("next"))
+        .passes(&["b#_2-ways"])
+        .skips("some versions", &["b#2-ways"])
+        .fails(&["b#3-ways"]);
+}
+
+#[test]
+fn dots_alone_need_clean_urls() {
+    let with = |settings| site(settings, "").file("site/index.md", "");
+    page(&with("")).passes(&["../"]).fails(&[".."]);
+    page(&with("cleanUrls: true")).passes(&[".."]);
 }

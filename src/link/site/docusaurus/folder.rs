@@ -27,7 +27,7 @@ pub(super) struct DocsFolder {
     pub(super) is_latest: bool,
     /// What may follow the prefix to choose a version.
     version_names: Vec<String>,
-    trailing_slash: Value,
+    pub(super) trailing_slash: Value,
     cuts_numbers: bool,
     /// The key of a function that may give any page another route.
     pub(super) own_routes: Option<&'static str>,

@@ -209,7 +209,7 @@ impl Docusaurus {
     }
 
     fn follow(&self, request: &SiteLink, docs: &DocsFolder, files: &mut Files) -> Lookup {
-        let route = if request.is_rooted() {
+        let mut route = if request.is_rooted() {
             let without_base = routes::below(request.path, self.base.prefix());
             self.base
                 .follow_from_top(without_base.unwrap_or(request.path))?
@@ -222,6 +222,10 @@ impl Docusaurus {
             }
             self.base.follow(from, request.path)?
         };
+        // It adds the slash even to the name of a file.
+        if docs.trailing_slash.is_true() && !request.link.is_html && route.ends_with(".html") {
+            route.push('/');
+        }
         if let Some(key) = docs.own_routes
             && !routes::is_asset(&route)
         {

@@ -82,6 +82,19 @@ impl TreePlace {
         self.stem == "index" || self.stem == "_index"
     }
 
+    /// The folder at which the reference `written` starts. A leaf bundle counts as a page of the
+    /// folder above it, unless `../` leads to a file's name.
+    fn start_of(&self, written: &str) -> Option<&str> {
+        let climbs = written.trim_start_matches("./").starts_with("../");
+        let names_file = written.starts_with("../") && Path::new(written).extension().is_some();
+        match self.folder.rsplit_once('/') {
+            Some((above, _)) if self.stem == "index" && !names_file => {
+                Some(above).filter(|above| !(above.is_empty() && climbs))
+            }
+            _ => Some(&self.folder),
+        }
+    }
+
     /// The path of the page, which for an index is its folder's.
     fn path(&self) -> String {
         if self.is_index() {
@@ -384,7 +397,7 @@ impl ContentTree {
                 None => path,
             }
         };
-        let mut paths = vec![from(&place.folder)];
+        let mut paths = Vec::from_iter(place.start_of(written).map(from));
         if !written.starts_with("../") && !written.starts_with("./") {
             paths.push(from(""));
         }
@@ -445,6 +458,10 @@ fn page_route(
     settings: &HugoSettings,
 ) -> Result<String, &'static str> {
     let prefix = settings.language_prefix(&place.language);
+    let outputs = front_matter.get("outputs").texts();
+    if !outputs.is_empty() && !outputs.iter().any(|name| name.eq_ignore_ascii_case("html")) {
+        return Err("outputs");
+    }
     if let Some(url) = front_matter.get("url").text().filter(|url| !url.is_empty()) {
         let route = if url.starts_with('/') {
             url.to_owned()

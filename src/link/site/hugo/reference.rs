@@ -48,7 +48,7 @@ impl Reference {
         let target = target?;
         let (path, anchor) = target.split_once('#').unwrap_or((&target, ""));
         let anchor = after.split_once('#').map_or(anchor, |(_, outer)| outer);
-        reference.path = path.to_owned();
+        reference.path = decoded(path);
         reference.anchor = (!anchor.is_empty()).then(|| decoded(anchor));
         Some(reference)
     }

@@ -22,6 +22,7 @@ use crate::document::Document;
 use crate::link::choice::Generator;
 use crate::link::files::{Files, is_markdown};
 use crate::link::page::Page;
+use crate::link::url;
 use crate::link::verdict::SkipReason;
 use crate::os::path::normalized;
 use left_out::LeftOut;
@@ -305,9 +306,15 @@ impl MkDocs {
         }
         let redirects = plugin(&self.config, "redirects").map(|plugin| plugin.get("redirect_maps"));
         for (old, new) in redirects.map(Value::entries).unwrap_or_default() {
-            // The anchor of a link is taken along to the new page.
-            let new = self.root.join(new.text().unwrap_or_default());
-            let page = if new.is_file() {
+            // The anchor of a link is taken along to the new page, unless that has its own.
+            let written = new.text().unwrap_or_default();
+            let new = self.root.join(written.split('#').next().unwrap_or_default());
+            let is_lost = is_markdown(&new)
+                && !new.is_file()
+                && !url::is_web(written)
+                && self.skip_if_generated(&self.route_of(&new)).is_ok()
+                && self.first_plugin(&PAGE_MOVERS).is_none();
+            let page = if is_lost || new.is_file() && !written.contains('#') {
                 Resource::Page(new)
             } else {
                 Resource::Generated

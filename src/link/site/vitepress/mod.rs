@@ -19,7 +19,7 @@ use super::routes::{self, Base, Resource, Routes, SourceFile};
 use crate::document::Document;
 use crate::document::slug::Slugger;
 use crate::link::choice::Generator;
-use crate::link::files::{Files, is_markdown};
+use crate::link::files::{Files, is_markdown, read_text};
 use crate::link::verdict::{Cause, SkipReason};
 use crate::os::path::normalized;
 use rewrites::Rewrites;
@@ -54,6 +54,7 @@ static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
 /// The path of a file of code.
 static SNIPPET: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)^[ \t]*<<< *([@.][^#{\r\n]*?) *(?:[#{].*| \[.*\])?$"));
+static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r#""vitepress" *: *"([^"]*)""#));
 static DYNAMIC_PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\]/]+\]"));
 
 struct VitePress {
@@ -66,6 +67,9 @@ struct VitePress {
     has_moved_pages: bool,
     excluded: Option<Globs>,
     has_own_slugs: bool,
+    /// Version 2 mends the anchor of a link, and the links of an included file.
+    may_be_version_2: bool,
+    may_have_clean_urls: bool,
     pages: OnceCell<Pages>,
 }
 
@@ -101,8 +105,19 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
         excluded: Globs::at(&config, "srcExclude"),
         rewrites,
         has_own_slugs: anchor_options.has("slugify"),
+        may_be_version_2: may_be_version_2(folder),
+        may_have_clean_urls: config.get("cleanUrls").is_set() && !config.get("cleanUrls").is_false(),
         pages: OnceCell::new(),
     })))
+}
+
+/// By the nearest `package.json` that names it. A plain install gives version 1.
+fn may_be_version_2(folder: &Path) -> bool {
+    let version = folder.ancestors().find_map(|folder| {
+        let text = read_text(&folder.join("package.json")).ok()?;
+        Some(VERSION.captures(&text)?[1].to_owned())
+    });
+    version.is_some_and(|version| !version.trim_start_matches(['^', '~']).starts_with('1'))
 }
 
 impl Site for VitePress {
@@ -113,11 +128,15 @@ impl Site for VitePress {
         }
         // A raw `<a>` is the one kind of link that VitePress leaves as it is.
         let is_raw = request.link.is_html && !request.link.is_image;
+        let mut path = request.path.to_owned();
+        // It adds the ending even to `..`.
+        if !is_raw && !self.may_have_clean_urls && path.ends_with('.') {
+            path.push_str(".html");
+        }
         let route = if request.is_rooted() && !is_raw {
-            self.base.follow_from_top(request.path)?
+            self.base.follow_from_top(&path)?
         } else {
-            self.base
-                .follow(&self.route_of(request.document), request.path)?
+            self.base.follow(&self.route_of(request.document), &path)?
         };
         let pages = self.pages.get_or_init(|| self.find_pages());
         let page_route = if is_raw && route.ends_with(".md") {
@@ -195,7 +214,10 @@ impl Site for VitePress {
     }
 
     fn included_links_start(&self) -> LinksStart {
-        LinksStart::AtEither
+        match self.may_be_version_2 {
+            true => LinksStart::AtEither,
+            false => LinksStart::AtIncluder,
+        }
     }
 
     fn omission(&self, file: &Path) -> Option<Omission> {
@@ -230,8 +252,9 @@ impl Site for VitePress {
                 .push(slugger.unique(id.unwrap_or_else(|| slug(heading.title()))));
         }
         anchors.names.extend(outline::attribute_list_ids(document));
-        // Version 2 slugs a link's fragment as it does a heading.
-        anchors.respell = Some(slug);
+        if self.may_be_version_2 {
+            anchors.respell = Some(slug);
+        }
         let is_setup_script = |line: &str| line.starts_with("<script") && line.contains(" setup");
         if self.has_own_slugs {
             anchors.doubt = Some(SkipReason::Setting("markdown.anchor.slugify"));
