@@ -70,7 +70,10 @@ pub(crate) fn check(pages: &[Page], options: &LinkOptions) -> Vec<PageReport> {
     let is_native = matches!(options.rules, LinkRules::Native { .. });
     // The readers of the other markups find no anchors.
     let is_other = |path| Markup::of(path).is_some() && !is_markdown(path);
-    for page in pages.iter().filter(|page| !is_native || !is_other(&page.path)) {
+    for page in pages
+        .iter()
+        .filter(|page| !is_native || !is_other(&page.path))
+    {
         files.add_document(&page.path, &page.anchors);
     }
     let mut results = Results::default();

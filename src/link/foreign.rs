@@ -227,7 +227,10 @@ impl ForeignSite {
         // The names above the site's folder are those of this disk alone.
         let above = self.folder.parent().unwrap_or(&self.folder);
         let mut namesakes = namesakes.into_iter().flatten();
-        namesakes.any(|path| path.strip_prefix(above).is_ok_and(|path| path.ends_with(&tail)))
+        namesakes.any(|path| {
+            path.strip_prefix(above)
+                .is_ok_and(|path| path.ends_with(&tail))
+        })
     }
 
     fn may_have_anchor(

@@ -53,7 +53,8 @@ impl Client {
                 .user_agent(concat!("shimdoc/", env!("CARGO_PKG_VERSION")))
                 .build()
         };
-        let proxies = Proxies::read(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()));
+        let proxies =
+            Proxies::read(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned()));
         let forwarding = |proxy: Proxy| {
             let forwarder = Forwarder {
                 proxy: proxy.uri().clone(),

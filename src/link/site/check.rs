@@ -143,7 +143,11 @@ impl SiteChecker {
         }
     }
 
-    pub(in crate::link) fn include_faults(&self, page: &Page, files: &mut Files) -> Vec<IncludeFault> {
+    pub(in crate::link) fn include_faults(
+        &self,
+        page: &Page,
+        files: &mut Files,
+    ) -> Vec<IncludeFault> {
         if self.is_read_on_github(&page.path) {
             return Vec::new();
         }

@@ -78,7 +78,7 @@ fn settings_move_the_routes() {
         "/pot/guide/how/b/",
         "![a](/pot/files/a.pdf)",
     ])
-    .fails(&["b", "/pot/guide/c"]);
+    .fails(&["b", "/pot/guide/c", "../index.html"]);
     page(&site("", "routeBasePath: '/'"))
         .passes(&["/how/b", "/team"])
         .fails(&["/pricing"])

@@ -311,10 +311,11 @@ fn a_proxy_that_cannot_be_used_is_named_and_not_passed_by() {
     let address = format!("127.0.0.1:{}", server.port);
     let schemes = ["socks", "socks4", "SOCKS5", "socks5h", "ftp", ""];
     let values = schemes.map(|scheme| format!("{scheme}://{address}"));
-    for value in values
-        .iter()
-        .map(String::as_str)
-        .chain(["not a url", "http://", "/", "é", "http://[", "@"])
+    for value in
+        values
+            .iter()
+            .map(String::as_str)
+            .chain(["not a url", "http://", "/", "é", "http://[", "@"])
     {
         linking_to(&server, &["/a"])
             .env("all_proxy", value)

@@ -208,7 +208,5 @@ fn a_file_included_from_outside_brings_its_links_to_the_site() {
         .fails_with("(the link is in README.md, which this page includes)")
         .says("docs/index.md:3")
         .says("3 passed, 2 failed");
-    project
-        .run("links --ignore-link 'docs/*,#a--b'")
-        .passes();
+    project.run("links --ignore-link 'docs/*,#a--b'").passes();
 }

@@ -308,7 +308,9 @@ impl MkDocs {
         for (old, new) in redirects.map(Value::entries).unwrap_or_default() {
             // The anchor of a link is taken along to the new page, unless that has its own.
             let written = new.text().unwrap_or_default();
-            let new = self.root.join(written.split('#').next().unwrap_or_default());
+            let new = self
+                .root
+                .join(written.split('#').next().unwrap_or_default());
             let is_lost = is_markdown(&new)
                 && !new.is_file()
                 && !url::is_web(written)

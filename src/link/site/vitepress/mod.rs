@@ -106,7 +106,8 @@ pub(super) fn load(folder: &Path, files: &mut Files) -> Loaded {
         rewrites,
         has_own_slugs: anchor_options.has("slugify"),
         may_be_version_2: may_be_version_2(folder),
-        may_have_clean_urls: config.get("cleanUrls").is_set() && !config.get("cleanUrls").is_false(),
+        may_have_clean_urls: config.get("cleanUrls").is_set()
+            && !config.get("cleanUrls").is_false(),
         pages: OnceCell::new(),
     })))
 }
