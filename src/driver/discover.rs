@@ -85,6 +85,9 @@ pub(crate) struct Finder {
     directory: PathBuf,
     includes: Vec<Gitignore>,
     excludes: Vec<Gitignore>,
+    /// Whether a document that a symlink shows in a second directory is found there too, for its
+    /// links alone. They may be dead in just one of the places.
+    pub(super) finds_twins: bool,
 }
 
 type Test<'a> = &'a dyn Fn(&Path) -> bool;
@@ -105,6 +108,7 @@ impl Finder {
                 .iter()
                 .filter_map(matcher)
                 .collect(),
+            finds_twins: false,
         }
     }
 
@@ -174,7 +178,7 @@ impl Finder {
         found
             .targets
             .retain(|target| !self.is_excluded(&target.path));
-        let targets = each_file_once(found.targets);
+        let targets = each_file_once(found.targets, self.finds_twins);
         let mut hidden: BTreeSet<_> = found.hidden.into_iter().map(without_dot).collect();
         hidden.retain(|hidden| !targets.iter().any(|target| target.path.starts_with(hidden)));
         let hidden = hidden.into_iter().collect();
@@ -337,9 +341,10 @@ fn without_dot(path: PathBuf) -> PathBuf {
 
 /// A file that is named twice, perhaps through a link, keeps its first name and gets the lines of
 /// both.
-fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
+fn each_file_once(targets: Vec<Target>, keeps_twins: bool) -> Vec<Target> {
     let mut unique: Vec<Target> = Vec::new();
     let mut positions = HashMap::new();
+    let mut twins: Vec<Target> = Vec::new();
     for Target { path, lines, .. } in targets {
         let position = match path.metadata() {
             Ok(file) => *positions
@@ -347,6 +352,17 @@ fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
                 .or_insert(unique.len()),
             Err(_) => unique.len(),
         };
+        if let Some(first) = unique
+            .get(position)
+            .filter(|_| keeps_twins && lines.is_empty())
+            && (path.is_symlink() || first.path.is_symlink())
+            && real(&path.with_file_name(".")) != real(&first.path.with_file_name("."))
+        {
+            twins.push(Target {
+                is_only_for_links: true,
+                ..Target::whole(without_dot(path.clone()))
+            });
+        }
         match unique.get_mut(position) {
             Some(earlier) if earlier.lines.is_empty() || lines.is_empty() => earlier.lines.clear(),
             Some(earlier) => earlier.lines.extend(lines),
@@ -356,6 +372,9 @@ fn each_file_once(targets: Vec<Target>) -> Vec<Target> {
             }),
         }
     }
+    twins.sort_by(|left, right| left.path.cmp(&right.path));
+    twins.dedup_by(|left, right| left.path == right.path);
+    unique.extend(twins);
     unique
 }
 

@@ -241,7 +241,8 @@ pub(super) fn documents(
     errors: &mut Vec<Diagnostic>,
 ) -> Discovery {
     let (settings, directory) = (&driver.settings, &driver.project.directory);
-    let finder = Finder::new(settings, directory);
+    let mut finder = Finder::new(settings, directory);
+    finder.finds_twins = settings.links.is_on;
     let remembers = settings.selection.failed && arguments.is_empty();
     let mut found = Discovery::default();
     // A chapter needs those before it, and a share must not depend on what others have mended.
@@ -271,7 +272,7 @@ pub(super) fn documents(
     for path in missed {
         // A broken link there does not say that the document was ever named.
         let is_link = |failure: &Failure| failure.is_link;
-        let is_only_for_links = path.iter().any(|name| name == GITHUB)
+        let is_only_for_links = (path.is_symlink() || path.iter().any(|name| name == GITHUB))
             && last_failed::of(&driver.project.absolute(&path))
                 .iter()
                 .all(is_link);

@@ -70,7 +70,10 @@ pub(super) struct ForeignSite {
 /// Each folder is searched at most once.
 pub(super) struct ForeignSites {
     are_sought: bool,
+    /// By the folder of the config.
     by_folder: HashMap<PathBuf, Option<Rc<ForeignSite>>>,
+    /// By the folder of the document.
+    holders: HashMap<PathBuf, Option<Rc<ForeignSite>>>,
 }
 
 impl ForeignSites {
@@ -78,6 +81,7 @@ impl ForeignSites {
         Self {
             are_sought,
             by_folder: HashMap::new(),
+            holders: HashMap::new(),
         }
     }
 
@@ -88,10 +92,16 @@ impl ForeignSites {
         project: &Path,
         files: &mut Files,
     ) -> Option<Rc<ForeignSite>> {
-        if !self.are_sought {
-            return None;
+        let own_folder = document.parent().filter(|_| self.are_sought)?;
+        if let Some(found) = self.holders.get(own_folder) {
+            return found.clone();
         }
-        let folders = files.folders_above(document, project);
+        let found = self.search(&files.folders_above(document, project), files);
+        self.holders.insert(own_folder.to_owned(), found.clone());
+        found
+    }
+
+    fn search(&mut self, folders: &[&Path], files: &mut Files) -> Option<Rc<ForeignSite>> {
         for (index, folder) in folders.iter().enumerate() {
             if folder.ends_with(".github") {
                 return None;

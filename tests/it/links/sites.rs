@@ -1,7 +1,7 @@
 //! What holds for the sites of every generator.
 
 use super::{Page, repository};
-use crate::harness::Project;
+use crate::harness::{Project, console};
 
 fn site(more_config: &str) -> Project {
     repository(&[
@@ -209,4 +209,22 @@ fn a_file_included_from_outside_brings_its_links_to_the_site() {
         .says("docs/index.md:3")
         .says("3 passed, 2 failed");
     project.run("links --ignore-link 'docs/*,#a--b'").passes();
+}
+
+#[test]
+fn a_symlinked_page_is_judged_where_readers_meet_it_and_runs_once() {
+    let readme = format!("[a](docs/faq.md)\n\n{}", console("$ echo ran >>log"));
+    let project = site("").file("README.md", readme);
+    project
+        .bash("mkdir notes; ln -s ../README.md notes/copy.md")
+        .passes();
+    project.run("links").passes();
+    project.bash("ln -s ../README.md docs/index.md").passes();
+    for command in ["-l console", "-l console --failed"] {
+        project
+            .run(command)
+            .fails_with("docs/index.md:1")
+            .says(" 1 failed");
+    }
+    assert_eq!(project.read("log"), "ran\n");
 }
