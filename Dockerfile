@@ -1,7 +1,7 @@
 FROM rust:1-slim-trixie AS build
 WORKDIR /source
 COPY . .
-RUN cargo install --locked --path . --root /usr/local
+RUN cargo install --locked --profile dist --path . --root /usr/local
 
 FROM debian:trixie-slim
 COPY --from=build /usr/local/bin/shimdoc /usr/local/bin/shimdoc

@@ -1,6 +1,7 @@
 //! Tests over the real binary, a file for each area.
 #![allow(clippy::unwrap_used)]
 
+mod action;
 #[cfg(target_os = "linux")]
 mod confinement;
 mod derailing;
