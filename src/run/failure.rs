@@ -80,6 +80,16 @@ pub(crate) enum Failure {
          `wait` for that call, or `kill` it"
     )]
     UnfinishedRule(String),
+    #[error(
+        "the calls of `{0}` are not known, because a shell function of that name was not replaced\n\
+         define it in an earlier command than the one that calls it, and not readonly; dash cannot spy on one"
+    )]
+    UnloggedFunction(String),
+    #[error(
+        "the function `{0}` cannot be brought back, because this shell cannot show a function\n\
+         test the real one in a case of its own, or use bash"
+    )]
+    LostFunction(String),
     #[error("it did not run, because the shims are beyond repair")]
     Unsafe,
 
@@ -186,6 +196,7 @@ impl Failure {
             | Self::NoCommand(_)
             | Self::LateOutput(_)
             | Self::Planned(_)
+            | Self::UnloggedFunction(_)
             | Self::Link(_) => false,
             Self::Action(error) => !error.is_finding(),
             Self::File(error) => !error.is_finding(),
@@ -198,7 +209,10 @@ impl Failure {
     pub(crate) fn derails(&self) -> bool {
         matches!(
             self,
-            Self::PathRefused | Self::Misplaced(_) | Self::Unassigned { .. }
+            Self::PathRefused
+                | Self::Misplaced(_)
+                | Self::Unassigned { .. }
+                | Self::LostFunction(_)
         )
     }
 

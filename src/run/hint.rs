@@ -35,6 +35,10 @@ pub(crate) enum Hint {
     GuardRace,
     Terminal,
     MissingBinDir(PathBuf),
+    /// A sourced file has, or may have, turned `set -e` on.
+    Errexit {
+        is_sure: bool,
+    },
 }
 
 impl fmt::Display for Hint {
@@ -46,6 +50,15 @@ impl fmt::Display for Hint {
                  --isolate-write DIR, or --isolate none",
             ),
             Self::GuardRace => formatter.write_str(RACE_NOTE),
+            Self::Errexit { is_sure: true } => formatter.write_str(
+                "a sourced file has turned `set -e` on, so any failure ends the shell; put `set +e` \
+                 after the line that sources it, and call the function as `(set -e; NAME ARGUMENTS)`",
+            ),
+            Self::Errexit { is_sure: false } => formatter.write_str(
+                "if the sourced file turns `set -e` on, any failure ends the shell; source it in a \
+                 `setup` directive, put `set +e` after that, and call the function as \
+                 `(set -e; NAME ARGUMENTS)`",
+            ),
             Self::Terminal => formatter
                 .write_str("if the page shows what this prints on a terminal, --tty gives it one"),
             Self::MissingBinDir(path) => write!(

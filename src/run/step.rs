@@ -92,6 +92,7 @@ impl<'a> StepRunner<'a> {
             return Vec::new();
         }
         let mut hints = Vec::from_iter(was_interrupted.then_some(Hint::GuardRace));
+        hints.extend(self.executor.exit_hint(&outcome.failures));
         hints.extend(hint::of(step, outcome, sandbox, &self.settings.sandbox));
         hints
     }

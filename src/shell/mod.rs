@@ -10,12 +10,14 @@ mod debug;
 mod dialect;
 mod echo;
 mod execution;
+mod functions;
 mod io;
 mod messages;
 mod pipes;
 mod poller;
 mod query;
 mod request;
+mod rider;
 mod start;
 mod state;
 #[cfg(test)]
@@ -36,11 +38,13 @@ pub(crate) use answers::PromptAnswer;
 use connection::Connection;
 use dialect::Dialect;
 use execution::Execution;
+pub(crate) use functions::Function;
 pub(crate) use pipes::Capture;
 pub(crate) use request::{
     CaptureId, CommandRequest, End, Family, Input, InterruptTest, Output, Redirect, ShellConfig,
     ShellError, after_earlier,
 };
+pub(crate) use rider::Rider;
 use state::StateNotes;
 
 use crate::os::interrupt::Interrupt;
@@ -52,6 +56,8 @@ pub(crate) struct Shell {
     answers: Answers,
     /// There if another shell may have to take over.
     notes: Option<StateNotes>,
+    /// The code of the next command's rider.
+    rider: String,
 }
 
 impl Shell {
@@ -72,6 +78,7 @@ impl Shell {
             connection,
             answers: Answers::default(),
             notes: None,
+            rider: String::new(),
         }
     }
 

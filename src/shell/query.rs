@@ -77,7 +77,13 @@ impl Shell {
         Ok(os_string(&self.connection.query(code)?).into())
     }
 
-    fn printed_by(&mut self, code: &str) -> Result<BString, End> {
+    /// Whether a command that fails would end the shell.
+    pub(crate) fn has_errexit(&mut self) -> bool {
+        let options = self.connection.query("__shimdoc_answer \"$-\"");
+        options.is_ok_and(|options| options.contains(&b'e'))
+    }
+
+    pub(super) fn printed_by(&mut self, code: &str) -> Result<BString, End> {
         let code = self.connection.dialect.replying(code);
         self.connection.query(code)
     }

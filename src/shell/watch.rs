@@ -18,7 +18,7 @@ use crate::syntax::words::{self, Word};
 const HAS_CANDIDATE: &str = "[[ $(builtin declare -f) == *[!A-Z_]PATH[+=]* ]]";
 const PATH_NOTES: &str = "path";
 /// A sure assignment ends the shell, before the wrong program can run.
-const START: &str = r#"[[ $- != *x* && ! $(builtin trap -p DEBUG) ]] && __shimdoc_flags=$- && builtin set -T && builtin trap 'case $BASH_COMMAND in *PATH[+=]*) builtin printf "%s;" "$BASH_COMMAND" >>"$__shimdoc_notes";; esac; case $BASH_COMMAND in PATH[+=]* | "export PATH"[+=]*) builtin exit 1;; esac' DEBUG || builtin true"#;
+const START: &str = r#"[[ $- != *x* && ! $(builtin trap -p DEBUG) ]] && __shimdoc_flags=$- && builtin set -T && builtin trap '@RIDER@case $BASH_COMMAND in *PATH[+=]*) builtin printf "%s;" "$BASH_COMMAND" >>"$__shimdoc_notes";; esac; case $BASH_COMMAND in PATH[+=]* | "export PATH"[+=]*) builtin exit 1;; esac' DEBUG || builtin true"#;
 const STOP: &str = r#"if [[ ${__shimdoc_flags-} ]]; then [[ $(builtin trap -p DEBUG) != *__shimdoc_notes* ]] || builtin trap - DEBUG; [[ $__shimdoc_flags == *T* ]] || builtin set +T; fi; builtin unset __shimdoc_flags __shimdoc_notes"#;
 
 const TRACE: &str = "trace";
@@ -72,7 +72,8 @@ impl SecretWatch {
             .filter(|line| !line.trim().starts_with('#'));
         let code = Vec::from_iter(code)
             .join("\n")
-            .replace("@VALUES@", &String::from_iter(values));
+            .replace("@VALUES@", &String::from_iter(values))
+            .replace("@RIDER@", &shell.rider);
         let file = quoted_path(&shell.connection.private.join(TRACE));
         shell
             .connection
@@ -103,7 +104,7 @@ impl Shell {
     /// `reads_code` says that the next command runs code which no function holds yet. Returns
     /// whether [`Self::path_commands`] is due after it.
     pub(crate) fn watch_path(&mut self, reads_code: bool) -> bool {
-        let is_bash = matches!(self.connection.dialect, Dialect::Bash | Dialect::OldBash);
+        let is_bash = self.is_bash();
         if is_bash {
             let condition = if reads_code {
                 "builtin true"
@@ -111,7 +112,7 @@ impl Shell {
                 HAS_CANDIDATE
             };
             let notes = quoted_path(&self.connection.private.join(PATH_NOTES));
-            let start = format!("; {condition} && {START}");
+            let start = format!("; {condition} && {START}").replace("@RIDER@", &self.rider);
             self.connection.run_hidden_at_top(bstr::concat([
                 b"__shimdoc_notes=",
                 &notes[..],

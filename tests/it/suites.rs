@@ -1,4 +1,5 @@
 //! What a suite for scripts needs.
 
+mod functions;
 mod tables;
 mod tags;

@@ -3,6 +3,8 @@
 //! Every command goes through [`Executor::run`], which checks the sandbox afterwards. That is what
 //! keeps a swallowed call from passing.
 
+mod errexit;
+mod functions;
 mod launch;
 mod script;
 
@@ -22,6 +24,7 @@ pub(super) use script::{Script, ScriptOutcome, retried, run_script};
 use super::RunContext;
 use super::event::RunFacts;
 use super::failure::{Failure, Subject};
+use super::hint::Hint;
 use super::outcome::StepOutcome;
 use crate::expect::{Expected, Hashes, Places, Replacements, Rules, Verdict};
 use crate::mock::MockChange;
@@ -31,9 +34,11 @@ use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, path_changes, test_variables};
 use crate::secret::{Masker, mentions_secret_name};
 use crate::shell::watch::SecretWatch;
-use crate::shell::{CommandRequest, End, InterruptTest, Shell};
+use crate::shell::{CommandRequest, End, InterruptTest, Rider, Shell};
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
+use errexit::Errexit;
+use functions::FunctionDoubles;
 use launch::Launcher;
 
 /// How long the script of a mock's rule may go on after the last step.
@@ -54,6 +59,8 @@ pub(super) struct Executor {
     /// Whether the shell may have variables that the masker has not seen.
     has_run_since_asked: bool,
     secret_watch: SecretWatch,
+    functions: FunctionDoubles,
+    errexit: Errexit,
 }
 
 /// What showed only as the shell ended.
@@ -82,6 +89,7 @@ impl Executor {
         let all = case
             .steps()
             .flat_map(|step| step.options.rules.replacements.iter());
+        let all = case.row.cells.iter().chain(all);
         let replacements = Replacements::from_iter(Vec::from_iter(all.cloned()).into_iter().rev());
         let mut executor = Self {
             shell,
@@ -92,6 +100,8 @@ impl Executor {
             exit_status: None,
             has_run_since_asked: false,
             secret_watch: SecretWatch::default(),
+            functions: FunctionDoubles::new(case),
+            errexit: Errexit::default(),
             shadowed: Vec::new(),
         };
         if case.settings.sandbox.clean_env {
@@ -126,6 +136,13 @@ impl Executor {
         self.exit_status
     }
 
+    /// What may have ended the shell that the page does not show.
+    pub(super) fn exit_hint(&self, failures: &[Failure]) -> Option<Hint> {
+        let has_ended = |failure: &Failure| matches!(failure, Failure::ShellExited(1..));
+        let hint = self.errexit.hint();
+        hint.filter(|_| failures.iter().any(has_ended))
+    }
+
     /// Says which step runs next, for refusals and warnings to name.
     pub(super) fn set_place(&mut self, file: &Path, line: usize) {
         self.sandbox.set_place(file, line);
@@ -139,6 +156,14 @@ impl Executor {
     ) -> StepOutcome {
         let command = request.command;
         let sources = command.runs(".") || command.runs("source");
+        self.functions.install(&mut self.shell, &self.sandbox);
+        self.errexit.before(command, &mut self.shell);
+        let rider = Rider {
+            code: self.functions.rider(command, &mut self.shell),
+            ..Rider::default()
+        };
+        let may_call_new_function = !rider.code.is_empty();
+        self.shell.board(rider);
         let is_watched = self.sandbox.is_path_readonly()
             && (path_changes::hides_errors(command) || path_changes::may_go_on_wrongly(command))
             && self
@@ -154,6 +179,7 @@ impl Executor {
             ..request
         };
         let is_traced = self.secret_watch.start(command, &mut self.shell);
+        self.shell.start_rider();
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
             None => self.shell.run(request),
@@ -175,6 +201,11 @@ impl Executor {
         let failed_stage = self.shell.failed_stage();
         let was_seen_assigning =
             is_watched && path_changes::assigns_path(&self.shell.path_commands());
+        self.shell.stop_rider();
+        if may_call_new_function {
+            self.functions.note_calls(&mut self.shell);
+        }
+        self.errexit.after(command, &mut self.shell);
         // Later on such a variable may be gone, or the shell itself.
         let may_set_secret = !is_known && (mentions_secret_name(&command.text) || sources);
         self.has_run_since_asked = !may_set_secret
@@ -271,6 +302,7 @@ impl Executor {
         };
         self.shell.let_jobs_settle();
         let mut outcome = StepOutcome::of(self.check());
+        outcome.failures.extend(self.functions.doubts(&check.names));
         let calls = self.sandbox.calls_mut().calls_of(&check.names);
         let rules = self.rules(options);
         let lines = check.lines(&calls).into_bytes();
@@ -294,6 +326,9 @@ impl Executor {
         let mut failures = self.check();
         if let Err(error) = self.sandbox.change_mocks(change) {
             failures.push(error.into());
+        }
+        if self.shell.is_alive() {
+            failures.extend(self.functions.change(change, &mut self.shell));
         }
         self.shell.forget_command_paths();
         failures
@@ -429,6 +464,7 @@ impl Executor {
         if !self.shell.is_alive() {
             let fresh = self.launcher.start(&self.sandbox, Interrupt::Abort)?;
             let ended = std::mem::replace(&mut self.shell, fresh);
+            self.errexit = Errexit::default();
             return self.shell.take_over(&ended).map_err(Failure::of_query);
         }
         self.shell.yield_to(Interrupt::Abort);

@@ -27,6 +27,7 @@ pub(super) use mirrors::Mirrors;
 pub(super) use stubs::Stubs;
 
 use crate::os::temp::PRIVATE_PREFIX;
+use crate::syntax::words::single_quoted;
 use inventory::Inventory;
 use store::Store;
 
@@ -34,6 +35,8 @@ pub(super) const MOCKS: &str = "mocks";
 pub(super) const STUBS: &str = "stubs";
 pub(super) const BINARY: &str = "shimdoc";
 pub(super) const PLACE: &str = "place";
+/// Names the command whose call has been logged already, by a function of the same name.
+pub(crate) const NOTED_VARIABLE: &str = "__SHIMDOC_NOTED";
 const TOOLS: &str = "tools";
 const MIRROR_PREFIX: &str = "path-";
 
@@ -86,6 +89,25 @@ pub(super) fn is_stub_directory(directory: &Path) -> bool {
 /// `root`.
 pub(super) fn is_on_path(root: &Path, directory: &Path) -> bool {
     directory.parent() == Some(root) && is_private(directory, &[MOCKS, STUBS])
+}
+
+/// Shell words that call the mock of `name`, whatever PATH is.
+pub(crate) fn mock_command(root: &Path, name: &str) -> Vec<u8> {
+    single_quoted(root.join(MOCKS).join(name).as_os_str().as_bytes())
+}
+
+/// Shell words that only log a call of `name`, with the arguments that follow them.
+pub(crate) fn noting_command(root: &Path, name: &str) -> Vec<u8> {
+    let binary = root.join(BINARY);
+    let words = [
+        binary.as_os_str().as_bytes(),
+        entry::FLAG.as_bytes(),
+        entry::Role::Note.as_ref().as_bytes(),
+        root.as_os_str().as_bytes(),
+        name.as_bytes(),
+        b"",
+    ];
+    bstr::join(" ", words.map(single_quoted))
 }
 
 /// A free path for a program named `name`, which the guard lets through.

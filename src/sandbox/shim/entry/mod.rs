@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use scripts::{Site, rule_script_name, stub_script};
 
 use super::log::{self, Call, CallOutcome, Fault};
-use super::{PLACE, caller, is_on_path};
+use super::{NOTED_VARIABLE, PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
 use crate::os::path::is_spelled_so;
 use crate::sandbox::{Enforcement, Policy};
@@ -49,6 +49,8 @@ pub(crate) enum Role {
     Spy,
     Record,
     Path,
+    /// Logs the call of a shell function, which goes on by itself.
+    Note,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -112,8 +114,11 @@ impl Shim<'_> {
                 drain::start(self.root);
                 Ok(self.become_program(Some(handler.data.clone().into())))
             }
+            Role::Note => self.log(&CallOutcome::Seen).map(|()| 0),
             Role::Spy => {
-                self.log(&CallOutcome::Seen)?;
+                if std::env::var(NOTED_VARIABLE).as_ref() != Ok(&self.call.name) {
+                    self.log(&CallOutcome::Seen)?;
+                }
                 self.stub()
             }
             Role::Record => record::record(self),
