@@ -10,14 +10,14 @@ mod debug;
 mod dialect;
 mod echo;
 mod execution;
-mod functions;
+pub(crate) mod functions;
 mod io;
 mod messages;
 mod pipes;
 mod poller;
 mod query;
 mod request;
-mod rider;
+pub(crate) mod rider;
 mod start;
 mod state;
 #[cfg(test)]
@@ -38,13 +38,11 @@ pub(crate) use answers::PromptAnswer;
 use connection::Connection;
 use dialect::Dialect;
 use execution::Execution;
-pub(crate) use functions::Function;
 pub(crate) use pipes::Capture;
 pub(crate) use request::{
     CaptureId, CommandRequest, End, Family, Input, InterruptTest, Output, Redirect, ShellConfig,
     ShellError, after_earlier,
 };
-pub(crate) use rider::Rider;
 use state::StateNotes;
 
 use crate::os::interrupt::Interrupt;

@@ -9,7 +9,8 @@ use crate::mock::{MockBody, MockChange};
 use crate::plan::{Case, MockTask, Task};
 use crate::run::failure::Failure;
 use crate::sandbox::{Sandbox, shim};
-use crate::shell::{Function, Shell};
+use crate::shell::Shell;
+use crate::shell::functions::Function;
 use crate::syntax::script::Command;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
