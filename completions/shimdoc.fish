@@ -15,7 +15,7 @@ complete -c shimdoc -s l -l language -l run-highlighted-code-fences -d 'Run the 
 complete -c shimdoc -l cases -d 'Run each section with a heading of this level as an independent case' -r -f
 complete -c shimdoc -l tags -d 'Give a case or document these tags, for --tag to pick' -r -f
 complete -c shimdoc -l skip -d 'Skip a whole case or document, for this reason' -r -f
-complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, or LANG=PATH' -r -f
+complete -c shimdoc -l page-files -d 'Write the files that a page shows: title, cat, editor, include=PATH or LANG=PATH' -r -f
 complete -c shimdoc -l cue -d 'A block after these words is a page file or output, as in \'file=save this as {path}\' and \'output=you should see\'' -r -f
 complete -c shimdoc -l prompt -d 'What starts a command, instead of $; three dots stand for any text' -r -f
 complete -c shimdoc -l comment -d 'Lines that start so, such as //, are remarks anywhere in a session' -r -f

@@ -1,7 +1,7 @@
 //! The native commands that read settings: `run`, `links`, `list` and `exec`.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::{Invocation, Job};
 use super::watch::{Inputs, Watch};
@@ -62,9 +62,11 @@ pub(super) fn check(invocation: &Invocation, directory: &Path) -> Exit {
     // If this fails, the run says so.
     let _ = interrupt::listen();
     loop {
+        let settings = settings_of(invocation, directory, &mut Vec::new());
         let inputs = Inputs {
             arguments: &invocation.paths,
-            settings: &settings_of(invocation, directory, &mut Vec::new()),
+            settings: &settings,
+            included: included_files(invocation, &settings, directory),
             directory,
         };
         let before = inputs.snapshot();
@@ -79,6 +81,18 @@ pub(super) fn check(invocation: &Invocation, directory: &Path) -> Exit {
             return exit;
         }
     }
+}
+
+/// Where the documents look for what they include.
+fn included_files(invocation: &Invocation, settings: &Settings, directory: &Path) -> Vec<PathBuf> {
+    // The run itself reports what is wrong.
+    let errors = &mut Vec::new();
+    let driver = driver(invocation, settings, directory, errors);
+    let batch = driver.plan(driver.discover(&invocation.paths, errors), errors);
+    batch
+        .plans()
+        .flat_map(|plan| plan.included.sought.clone())
+        .collect()
 }
 
 /// Puts what keeps a run from starting into every report that was asked for.

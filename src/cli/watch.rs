@@ -37,6 +37,8 @@ pub(super) struct Inputs<'a> {
     pub(super) settings: &'a Settings,
     /// The current one.
     pub(super) directory: &'a Path,
+    /// What the documents include.
+    pub(super) included: Vec<PathBuf>,
 }
 
 /// What the runs so far have shown of the files.
@@ -123,6 +125,7 @@ impl Inputs<'_> {
         for target in found.targets {
             files.extend([target.path.with_added_extension("mocks"), target.path]);
         }
+        files.extend_from_slice(&self.included);
         files.extend(settings::find_rc(self.directory));
         let hooks = settings.page.setup.iter().chain(&settings.page.teardown);
         files.extend(hooks.chain(&settings.baseline).cloned());

@@ -7,14 +7,18 @@ use std::sync::Arc;
 
 use super::asciidoc::line::Delimiter;
 use super::asciidoc::spelling::Callouts;
+use super::include::IncludedFile;
+use super::origin::{Origin, Origins};
 
-/// The lines of a block or directive. Each stands on a line of its own in the source.
+/// The lines of a block or directive.
 #[derive(Debug, Clone)]
 pub(crate) struct Body {
     /// Every line ends in LF.
     pub text: String,
     pub first_line: usize,
     pub frame: Arc<Frame>,
+    /// Nothing, if the lines stand one under the other in the document, from `first_line` on.
+    pub(super) origins: Option<Arc<Origins>>,
 }
 
 impl Body {
@@ -27,7 +31,26 @@ impl Body {
                 first_line,
                 kind,
             }),
+            origins: None,
         }
+    }
+
+    /// For text that cannot be edited, because it has no lines of its own. `lines` are those that
+    /// its lines come from.
+    pub(super) fn fixed(
+        text: String,
+        first_line: usize,
+        lines: impl Iterator<Item = usize>,
+    ) -> Self {
+        let mut body = Self::new(text, first_line, String::new(), FrameKind::Fixed);
+        let lines = lines.take(body.text.lines().count());
+        body.origins = Some(Arc::new(Origins {
+            lines: lines
+                .map(|line| Origin::on_page(&body.frame, line))
+                .collect(),
+            empty: Vec::new(),
+        }));
+        body
     }
 }
 
@@ -64,6 +87,41 @@ pub(crate) enum FrameKind {
     RstQuoted(char),
     RstComment,
     AsciiDoc(Box<AsciiDocFrame>),
+    /// An HTML `<pre>` element.
+    Pre(Box<PreFrame>),
+    /// Another file, whose lines the page shows with `indent` before them.
+    Included {
+        file: Arc<IncludedFile>,
+        indent: String,
+    },
+    /// Lines that do not stand in one place as they are shown.
+    Fixed,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct PreFrame {
+    /// Where the text starts, if that is on the line of the opening tags.
+    pub start: Option<Cut>,
+    /// Where it ends, if that is on the line of the closing tags.
+    pub end: Option<Cut>,
+    /// By the number of their line.
+    pub tags: BTreeMap<usize, LineTags>,
+}
+
+/// A place in a line, counted from its end, because the reader does not see how it starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Cut {
+    pub line: usize,
+    pub bytes_after: usize,
+}
+
+/// The tags among the text of one line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct LineTags {
+    /// Those before and after the text, if there are no others.
+    pub around: Option<(String, String)>,
+    /// Whether the line closes all that it opens, and nothing else.
+    pub is_balanced: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -106,6 +164,14 @@ impl Frame {
             FrameKind::Comment { .. } | FrameKind::RstComment => true,
             FrameKind::AsciiDoc(frame) => frame.is_comment,
             _ => false,
+        }
+    }
+
+    /// The file that the lines are in, if that is not the document.
+    pub(crate) fn file(&self) -> Option<&Arc<IncludedFile>> {
+        match &self.kind {
+            FrameKind::Included { file, .. } => Some(file),
+            _ => None,
         }
     }
 

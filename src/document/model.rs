@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::directive::Directive;
 use super::error::DocumentError;
 use super::frame::Body;
+use super::include::{Included, IncludedFile, Instruction};
 use super::node::Node;
 use super::region::Region;
 use super::table::Table;
@@ -26,6 +27,8 @@ pub(crate) struct Document {
     /// The line and name of each closing tag that stands alone, and that nothing opened.
     pub stray_closers: Vec<(usize, String)>,
     pub errors: Vec<(usize, DocumentError)>,
+    /// What its blocks include, once that has been followed.
+    pub included: Included,
 }
 
 #[derive(Debug, Clone)]
@@ -59,6 +62,12 @@ pub(crate) struct Block {
     pub unknown: Option<String>,
     /// Why the page itself does not show the block. Then it is not `unknown`, and not to be used.
     pub left_out: Option<String>,
+    /// The lines of the body that are no text, by their index, until they have been followed.
+    pub(super) instructions: Vec<(usize, Instruction)>,
+    /// Whether any of its text is, or should be, from another file.
+    pub is_included: bool,
+    /// The file of which it shows a part, if the page offers the rest too.
+    pub whole_file: Option<Arc<IncludedFile>>,
 }
 
 impl Block {
@@ -70,7 +79,19 @@ impl Block {
             lead: String::new(),
             unknown: None,
             left_out: None,
+            instructions: Vec::new(),
+            is_included: false,
+            whole_file: None,
         }
+    }
+
+    /// Notes the body's includes, or why they cannot be followed.
+    pub(super) fn note_includes(&mut self, found: Result<Vec<(usize, Instruction)>, String>) {
+        match found {
+            Ok(instructions) => self.instructions = instructions,
+            Err(reason) => self.unknown = Some(reason),
+        }
+        self.is_included = self.unknown.is_some() || !self.instructions.is_empty();
     }
 
     /// The block, as one whose text cannot be known.

@@ -15,7 +15,7 @@ use crate::report::{DocumentReport, Reporter, Request, Summary, console};
 use crate::run::Failure;
 use crate::sandbox::brought_by;
 use crate::settings::Settings;
-use crate::update;
+use crate::update::{self, IncludedEdits};
 
 /// All that takes in the results of a run.
 pub(super) struct Recipients<'a> {
@@ -24,6 +24,7 @@ pub(super) struct Recipients<'a> {
     files: Vec<ReportFile>,
     baseline: Option<Baseline>,
     reviewer: Reviewer,
+    included: IncludedEdits,
     summary: Summary,
 }
 
@@ -41,6 +42,7 @@ impl<'a> Recipients<'a> {
             files,
             baseline,
             reviewer: Reviewer::default(),
+            included: IncludedEdits::new(batch.plans()),
             summary: initial_summary(driver, batch),
         }
     }
@@ -94,7 +96,8 @@ impl<'a> Recipients<'a> {
         update::update(
             &planned.plan,
             &mut document.result,
-            &|source, _| driver.replan(planned, source),
+            &mut self.included,
+            &|source, texts| driver.replan(planned, source, texts),
             |step| !settings.review || reviewer.accepts(step, planned.plan.markup),
         );
         for step in &mut document.result.steps {

@@ -123,7 +123,7 @@ pub(super) fn note(
         case: step.case.as_deref().map(str::to_owned),
         is_link: step.kind == Kind::Link,
         check: (step.label.lines().next().map(hash))
-            .zip(lines.get(step.line.wrapping_sub(1)).copied())
+            .zip(lines.get(step.page_line().wrapping_sub(1)).copied())
             .filter(|_| step.kind.is_check()),
     };
     // Each holds a step under its case, and under none for the whole document.

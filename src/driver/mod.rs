@@ -12,6 +12,7 @@ mod discover;
 mod execute;
 mod gather;
 pub(crate) mod glob;
+mod includes;
 mod last_failed;
 mod links;
 mod project;
@@ -41,6 +42,7 @@ use crate::document::{Document, DocumentError, Item, Markup, ReadOptions, Verb};
 use crate::link::{LinkRules, Page};
 use crate::plan::{self, ActionCatalog, Conventions, Dialect, Mocked, Plan, PlanInput, Source};
 use crate::settings::Settings;
+use crate::update::IncludedTexts;
 
 /// Changes a document before it is planned, and returns what is wrong with it.
 type Adjust = fn(&mut Document, &Path) -> Vec<Diagnostic>;
@@ -223,6 +225,7 @@ impl Driver {
         let (mut plan, mut page) = self.plan_source(
             source,
             recording,
+            &IncludedTexts::new(),
             target.is_only_for_links,
             mocked_earlier,
             errors,
@@ -247,11 +250,17 @@ impl Driver {
 
     /// Plans a document again from the text that `--update` proposes. Nothing, if that text has
     /// errors.
-    fn replan(&self, old: &Planned, source: Source) -> Option<Plan> {
+    fn replan(&self, old: &Planned, source: Source, texts: &IncludedTexts) -> Option<Plan> {
         let mut errors = Vec::new();
         let recording = old.plan.recording.clone();
-        let (plan, _) =
-            self.plan_source(source, recording, false, &old.mocked_earlier, &mut errors);
+        let (plan, _) = self.plan_source(
+            source,
+            recording,
+            texts,
+            false,
+            &old.mocked_earlier,
+            &mut errors,
+        );
         let is_as_valid = plan.notes.invalid.len() <= old.plan.notes.invalid.len();
         (errors.is_empty() && is_as_valid).then_some(plan)
     }
@@ -259,6 +268,17 @@ impl Driver {
     pub(crate) fn read(
         &self,
         source: &Source,
+        settings: &Settings,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Document {
+        self.read_with(source, &IncludedTexts::new(), settings, errors)
+    }
+
+    /// `texts` stand in for what some included files hold.
+    fn read_with(
+        &self,
+        source: &Source,
+        texts: &IncludedTexts,
         settings: &Settings,
         errors: &mut Vec<Diagnostic>,
     ) -> Document {
@@ -279,6 +299,7 @@ impl Driver {
         if self.front_end.checks_only_links {
             keep_only_links(&mut document);
         }
+        includes::follow(&mut document, &source.path, &self.project, texts);
         document
     }
 
@@ -296,6 +317,7 @@ impl Driver {
         &self,
         source: Source,
         recording: Option<Source>,
+        texts: &IncludedTexts,
         is_only_for_links: bool,
         mocked_earlier: &Mocked,
         errors: &mut Vec<Diagnostic>,
@@ -305,7 +327,7 @@ impl Driver {
         let no_actions = ActionCatalog::default();
         let found = RefCell::new(Vec::new());
         let attempt = |reading: &Settings, errors: &mut Vec<Diagnostic>| {
-            let mut document = self.read(&source, reading, errors);
+            let mut document = self.read_with(&source, texts, reading, errors);
             if is_only_for_links {
                 keep_only_links(&mut document);
             }

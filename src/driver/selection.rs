@@ -124,8 +124,8 @@ impl Selection {
         };
         // The line may be that of a rule, below its directive.
         let steps = plan.cases.iter().flat_map(Case::steps);
-        let own = steps.filter(|step| !step.from_settings && step.line <= line);
-        let start = own.map(|step| step.line).max().unwrap_or(line);
+        let own = steps.filter(|step| !step.from_settings && step.page_line() <= line);
+        let start = own.map(|step| step.page_line()).max().unwrap_or(line);
         let mut users = plan.cases.iter().enumerate();
         users.all(|user| !has_step_at(user.1, start) || runs(user))
     }
@@ -174,7 +174,7 @@ fn is_at(plan: &Plan, case: &Case, line: usize) -> bool {
 
 fn has_step_at(case: &Case, line: usize) -> bool {
     case.steps()
-        .any(|step| step.line == line && !step.from_settings)
+        .any(|step| step.page_line() == line && !step.from_settings)
 }
 
 /// Leaves out the documents of which nothing runs.

@@ -100,7 +100,7 @@ fn check_places(document: &Document, text: &str) {
         .into_iter()
         .filter(|body| !body.text.is_empty())
     {
-        lines.push(body.first_line + body.text.lines().count() - 1);
+        lines.push(body.origin(body.text.lines().count() - 1).page_line);
     }
     lines.extend(document.links.iter().map(|link| link.line));
     lines.extend(document.errors.iter().map(|(line, _)| line));

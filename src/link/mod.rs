@@ -23,6 +23,7 @@ mod verdict;
 pub(crate) use checker::{LinkOptions, LinkRules, PageReport, check, site_errors};
 pub(crate) use choice::{Generator, SiteChoice};
 pub(crate) use page::{Page, Passage};
+pub(crate) use site::configured_file;
 pub(crate) use text_runner::{
     Publication, TextRunnerRules, add_anchors as add_text_runner_anchors,
 };

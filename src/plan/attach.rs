@@ -250,7 +250,12 @@ impl Attacher<'_> {
             let is_session = is_selected && select::is_session(&block, &options.rules.prompts);
             match cue::read(&self.context.settings.page.cues, &block.lead) {
                 Some(Cued::File(path)) if !is_session && !is_named_output => {
-                    return self.page_file(path, block);
+                    let is_check = content.runs()
+                        || follows_commands && self.is_output_fence(&block, is_selected);
+                    // In "as follows", the last word must not turn a check into a file.
+                    if !is_check || page_files::looks_like_file_name(&path) {
+                        return self.page_file(path, block);
+                    }
                 }
                 Some(Cued::Output) if !is_session => return self.cued_output(block, is_adjacent),
                 _ => {}

@@ -113,10 +113,15 @@ fn invalid(
     scope: &mut Scope,
     notes: &mut Notes,
 ) {
+    let origin = block.body.origin(index);
     let line = if block.body.text.is_empty() {
         block.line
     } else {
-        block.body.first_line + index
+        origin.page_line
+    };
+    let cause = match origin.file() {
+        Some(file) => format!("{}:{}: {cause}", file.display(), origin.line),
+        None => cause,
     };
     let reason = format!("line {line} is invalid: {cause}");
     if scope.context.settings.page.skip_invalid {
@@ -184,22 +189,23 @@ fn pass_over(block: &Block, reason: String, options: &Options, notes: &mut Notes
 }
 
 fn command(exchange: Exchange, block: &Block, options: &Arc<Options>, scope: &mut Scope) {
-    let line = block.body.first_line + exchange.line;
+    let origin = block.body.origin(exchange.line);
     let label = exchange
         .written
         .unwrap_or_else(|| exchange.command.text.clone());
     if let Some(reason) = options.reason_to_skip(&label) {
-        return scope.push(line, Kind::Command, &label, options, Task::Skip(reason));
+        return scope.push_at(&origin, Kind::Command, &label, options, Task::Skip(reason));
     }
     let shows_status =
         exchange.command.effects.reads_previous_status && !exchange.transcript.output.is_empty();
     if shows_status && let Some(previous) = scope.steps.last_mut() {
         excuse_status(previous, options);
     }
-    let mut run = Run::command(line, exchange.command, options.exit);
+    let mut run =
+        Run::command(exchange.line, exchange.command, options.exit).placed_in(&block.body);
     run.expectation = Some(Expectation::new(exchange.transcript, &block.body));
     run.ends_block = false;
-    scope.push(line, Kind::Command, &label, options, Task::Run(run));
+    scope.push_at(&origin, Kind::Command, &label, options, Task::Run(run));
 }
 
 /// The next command shows this one's status, so that is where it is checked, unless that command
@@ -218,7 +224,7 @@ fn excuse_status(step: &mut Step, reader: &Options) {
 }
 
 fn script(all: Vec<(usize, Command)>, block: &Block, options: &Arc<Options>, scope: &mut Scope) {
-    let first_line = block.body.first_line;
+    let body = &block.body;
     let mut commands = Vec::new();
     for (index, command) in all {
         let reason = options
@@ -227,8 +233,8 @@ fn script(all: Vec<(usize, Command)>, block: &Block, options: &Arc<Options>, sco
         match reason {
             Some(reason) => {
                 let task = Task::Skip(reason);
-                scope.push(
-                    first_line + index,
+                scope.push_at(
+                    &body.origin(index),
                     Kind::Command,
                     &command.text,
                     options,
@@ -243,8 +249,14 @@ fn script(all: Vec<(usize, Command)>, block: &Block, options: &Arc<Options>, sco
     };
     let texts: Vec<_> = commands.iter().map(|(_, command)| &*command.text).collect();
     let label = texts.join("\n");
-    let task = Task::Run(Run::script(commands, first_line, options.exit));
-    scope.push(first_line + index, Kind::Script, &label, options, task);
+    let origin = body.origin(index);
+    let is_in_one_file = (commands.iter()).all(|(at, _)| body.origin(*at).file() == origin.file());
+    let task = Task::Run(Run::script(commands, 0, options.exit).placed_in(body));
+    if is_in_one_file {
+        scope.push_at(&origin, Kind::Script, &label, options, task);
+    } else {
+        scope.push(origin.page_line, Kind::Script, &label, options, task);
+    }
 }
 
 /// Makes `output` the expected output of the block whose steps start at the index `first`.

@@ -136,7 +136,7 @@ impl Part {
         let last = self
             .steps
             .iter()
-            .rfind(|step| step.file == self.source.path);
-        last.map_or(1, |step| step.line)
+            .rfind(|step| step.file == self.source.path || step.included_at.is_some());
+        last.map_or(1, Step::page_line)
     }
 }

@@ -32,7 +32,7 @@ const HOMES: [(&str, &str); 6] = [
 ];
 const NO_TEXT: &str = "it opens an editor, and the page does not show the file";
 
-/// The file that a fence shows, by its language or title.
+/// The file that a fence shows, by its language, its title or its include.
 pub(crate) fn shown_in(block: &Block, is_selected: bool, settings: &Settings) -> Option<PathBuf> {
     for source in &settings.page.page_files {
         if let PageFiles::Language { language, path } = source
@@ -43,10 +43,14 @@ pub(crate) fn shown_in(block: &Block, is_selected: bool, settings: &Settings) ->
             return titled.filter(|_| follows_titles).or(Some(path.clone()));
         }
     }
-    if is_selected || !settings.page.page_files.contains(&PageFiles::Title) {
-        return None;
-    }
-    titled_path(block)
+    let mut sources = settings.page.page_files.iter().filter(|_| !is_selected);
+    let has_titles = sources.clone().any(|source| *source == PageFiles::Title);
+    titled_path(block).filter(|_| has_titles).or_else(|| {
+        sources.find_map(|source| match source {
+            PageFiles::Included(path) if block.is_included => Some(path.clone()),
+            _ => None,
+        })
+    })
 }
 
 /// A fence's title, if that is a relative path without blanks.
@@ -63,6 +67,15 @@ pub(crate) fn looks_like_path(path: &Path) -> bool {
     path.to_string_lossy().contains(['.', '/'])
 }
 
+/// Whether a word is no mere word of a sentence. `Makefile` is none.
+pub(crate) fn looks_like_file_name(word: &Path) -> bool {
+    let text = word.to_string_lossy();
+    looks_like_path(word)
+        || text
+            .strip_suffix("file")
+            .is_some_and(|stem| !stem.is_empty())
+}
+
 pub(crate) fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) {
     let path = data.path;
     let what = Selector::of(&data.block);
@@ -72,7 +85,13 @@ pub(crate) fn plan_fence(data: DataBlock, scope: &mut Scope, notes: &mut Notes) 
         format!("the file {}", path.display()),
     );
     let label = format!("file {}", path.display());
-    let content = data.block.body.text;
+    let content = match data.block.whole_file {
+        Some(file) => file
+            .text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n"),
+        None => data.block.body.text,
+    };
     let options = &scope.context.options;
     scope.push(
         data.line,

@@ -13,6 +13,7 @@ use super::{
     Task, attach, cram, expand, page_files, rows, section, skip,
 };
 use crate::diagnostic::Diagnostic;
+use crate::document::include::Included;
 use crate::document::{Document, Markup};
 use crate::settings::Settings;
 use crate::settings::values::Workdir;
@@ -45,6 +46,7 @@ pub(crate) struct Plan {
     /// At least one, and each has one part.
     pub cases: Vec<Case>,
     pub recording: Option<Source>,
+    pub included: Included,
     pub notes: Notes,
     pub turns_sandbox_on: bool,
     /// The commands that are mocked or spied on at its end.
@@ -175,6 +177,7 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         markup: input.markup,
         cases: Vec::new(),
         recording: input.recording,
+        included: document.included,
         notes,
         settings,
         mocked,
@@ -253,7 +256,7 @@ fn choose_workdir(case: &GatheredCase, settings: &mut Arc<Settings>) -> Option<u
     let first = case.steps.iter().find(|step| step.kind.is_check());
     first
         .filter(|_| is_exposed && settings.page.skip.is_none())
-        .map(|step| step.line)
+        .map(Step::page_line)
 }
 
 fn case_of(

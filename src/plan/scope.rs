@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{ActionCatalog, Dialect, Kind, Notes, Options, Row, Step, Task};
-use crate::document::Markup;
+use crate::document::{Markup, Origin as LineOrigin};
 use crate::settings::{Assignment, Origin, Settings, directive};
 
 /// What holds in one section, once the `set` directives are applied.
@@ -107,6 +107,20 @@ impl<'a> Scope<'a> {
         task: Task,
     ) {
         self.steps.push(self.step(line, kind, label, options, task));
+    }
+
+    /// Adds a step for a line of a block, which may stand in an included file.
+    pub(crate) fn push_at(
+        &mut self,
+        origin: &LineOrigin,
+        kind: Kind,
+        label: &str,
+        options: &Arc<Options>,
+        task: Task,
+    ) {
+        let mut step = self.step(origin.page_line, kind, label, options, task);
+        step.move_to(origin);
+        self.steps.push(step);
     }
 
     /// Adds a step that the options for sessions do not apply to.

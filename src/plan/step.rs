@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{MockTask, Options};
-use crate::document::{Body, Region, Slot};
+use crate::document::{Body, Origin, Region, Slot};
 use crate::expect::{Claim, Rules};
 use crate::settings::values::ExitPolicy;
 use crate::syntax::directory::{self, Move};
@@ -16,9 +16,11 @@ use crate::syntax::session::Transcript;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
-    /// The document, or the file of a `--setup` or `--teardown` script.
+    /// The document, a file that it includes, or that of a `--setup` or `--teardown` script.
     pub file: Arc<Path>,
     pub line: usize,
+    /// The document's line that includes `file`.
+    pub included_at: Option<usize>,
     pub heading: Option<Arc<str>>,
     pub kind: Kind,
     /// The action of a region, even of one that is skipped.
@@ -110,6 +112,8 @@ pub(crate) struct Run {
 #[derive(Debug, Clone)]
 pub(crate) struct NumberedCommand {
     pub line: usize,
+    /// The included file that it stands in, and the document's line that includes it.
+    pub included: Option<(Arc<Path>, usize)>,
     pub command: Command,
 }
 
@@ -231,12 +235,26 @@ impl Step {
             block_text: None,
             file: Arc::clone(file),
             line,
+            included_at: None,
             heading: None,
             kind,
             label: label.into(),
             options: Arc::clone(options),
             task,
             from_settings: false,
+        }
+    }
+
+    /// Its line, or the one that includes it.
+    pub(crate) fn page_line(&self) -> usize {
+        self.included_at.unwrap_or(self.line)
+    }
+
+    pub(super) fn move_to(&mut self, origin: &Origin) {
+        self.line = origin.line;
+        if let Some(file) = origin.file() {
+            self.file = Arc::clone(file);
+            self.included_at = Some(origin.page_line);
         }
     }
 
@@ -374,6 +392,7 @@ impl Run {
     ) -> Self {
         let numbered = |(index, command)| NumberedCommand {
             line: first_line + index,
+            included: None,
             command,
         };
         Self {
@@ -387,6 +406,18 @@ impl Run {
             ends_block: true,
             manner: RunManner::default(),
         }
+    }
+
+    /// Gives each command its place. They must be numbered by their index in `body`.
+    pub(super) fn placed_in(mut self, body: &Body) -> Self {
+        for command in &mut self.commands {
+            let origin = body.origin(command.line);
+            command.line = origin.line;
+            command.included = origin
+                .file()
+                .map(|file| (Arc::clone(file), origin.page_line));
+        }
+        self
     }
 
     /// The status that is wanted where none is written.
@@ -423,16 +454,11 @@ impl RegionManner {
 
 impl Expectation {
     pub(crate) fn new(transcript: Transcript, body: &Body) -> Self {
-        let start = body.first_line + transcript.lines.start;
-        let end = body.first_line + transcript.lines.end;
         Self {
+            slot: body.slot(transcript.lines, transcript.commentary.lines().count()),
             output: transcript.output,
             commentary: transcript.commentary,
             status: transcript.status,
-            slot: Slot {
-                lines: start..end,
-                frame: Arc::clone(&body.frame),
-            },
             indent: transcript.indent,
         }
     }

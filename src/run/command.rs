@@ -125,6 +125,7 @@ impl JoinedBlock {
             if printer.share.kinds.contains(Tolerance::Status) {
                 let place = Place {
                     line: step.line,
+                    included: step.included_at.map(|at| (step.file.clone(), at)),
                     label: step.label.clone(),
                 };
                 self.excused.push(Excused {
@@ -200,6 +201,7 @@ impl Attempt<'_> {
         {
             outcome.place = Some(Place {
                 line: numbered.line,
+                included: numbered.included.clone(),
                 label: numbered.command.text.as_str().into(),
             });
         }

@@ -77,6 +77,7 @@ impl Ending {
                 let status = Status::Skipped(reason.clone());
                 *step = StepResult {
                     heading: step.heading.take(),
+                    included_at: step.included_at,
                     ..StepResult::new(&step.file, step.line, step.kind, step.label.clone(), status)
                 };
             }
@@ -106,7 +107,7 @@ impl Ending {
                 counted(commands, "command")
             );
             result.warnings.push(Warning {
-                line: last.line,
+                line: last.page_line(),
                 message,
             });
         }

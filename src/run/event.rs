@@ -69,6 +69,10 @@ pub(crate) struct Warning {
 pub(crate) struct StepResult {
     pub file: Arc<Path>,
     pub line: usize,
+    /// The document's line that includes `file`.
+    pub included_at: Option<usize>,
+    /// Where its expected lines are, if they are included from another file than its own.
+    pub expected_at: Option<StepPlace>,
     pub heading: Option<Arc<str>>,
     /// The name of its case.
     pub case: Option<Arc<str>>,
@@ -161,6 +165,8 @@ impl StepResult {
         Self {
             file: Arc::clone(file),
             line,
+            included_at: None,
+            expected_at: None,
             heading: None,
             case: None,
             kind,
@@ -188,7 +194,24 @@ impl StepResult {
             status,
         );
         result.heading = step.heading.clone();
+        result.included_at = step.included_at;
+        result.expected_at = step.expectation().and_then(|shown| {
+            let file = shown
+                .slot
+                .frame
+                .file()
+                .filter(|file| file.path != step.file)?;
+            Some(StepPlace {
+                file: Arc::clone(&file.path),
+                line: shown.slot.lines.start,
+            })
+        });
         result
+    }
+
+    /// Its line, or the one that includes it.
+    pub(crate) fn page_line(&self) -> usize {
+        self.included_at.unwrap_or(self.line)
     }
 
     pub(crate) fn place(&self) -> StepPlace {

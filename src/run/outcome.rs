@@ -1,5 +1,6 @@
 //! What carrying out a step came to, before it is cut down to a [`StepResult`](super::StepResult).
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::failure::{Failure, Subject};
@@ -43,6 +44,8 @@ pub(super) struct StepOutcome {
 #[derive(Clone)]
 pub(super) struct Place {
     pub(super) line: usize,
+    /// The included file that the line is in, and the document's line that includes it.
+    pub(super) included: Option<(Arc<Path>, usize)>,
     pub(super) label: Arc<str>,
 }
 

@@ -60,7 +60,9 @@ impl<'a> StepRunner<'a> {
     /// `index` is the step's place in the part, for `--update`.
     pub(super) fn run(&mut self, step: &Step, index: usize, part: &Part) -> StepResult {
         let started = Instant::now();
-        self.executor.set_place(&step.file, step.line);
+        // The sandbox's warnings are the document's.
+        let file = step.included_at.map_or(&step.file, |_| &part.source.path);
+        self.executor.set_place(file, step.page_line());
         if step.shows_command() {
             self.history.forget_output();
         }
@@ -246,6 +248,9 @@ impl<'a> StepRunner<'a> {
         if let Some(place) = outcome.place {
             result.line = place.line;
             result.label = place.label;
+            if let Some((file, at)) = place.included {
+                (result.file, result.included_at) = (file, Some(at));
+            }
         }
         let has_output = !outcome.output.is_empty() || !outcome.other_output.is_empty();
         if result.has_failed() || has_output && (self.settings.output.verbose || outcome.is_log) {

@@ -200,7 +200,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "page-files",
-        help: "Write the files that a page shows: title, cat, editor, or LANG=PATH",
+        help: "Write the files that a page shows: title, cat, editor, include=PATH or LANG=PATH",
         takes: Takes::Text("SOURCE"),
         repeat: Repeat::ReplacesOutsideDocuments,
         commas: Commas::Always,

@@ -160,6 +160,8 @@ pub(crate) enum PageFiles {
     Title,
     /// In every fence of a language.
     Language { language: String, path: PathBuf },
+    /// In every block that is included from another file, and not selected.
+    Included(PathBuf),
     /// As the output of `cat FILE`.
     Cat,
     /// After `nano FILE`, or another editor.
@@ -168,9 +170,10 @@ pub(crate) enum PageFiles {
 
 pub(crate) fn page_files(text: &str) -> Result<PageFiles, ValueError> {
     if let Some((name, path)) = text.split_once('=') {
-        return Ok(PageFiles::Language {
-            language: language(name.trim())?,
-            path: self::text(path.trim())?.into(),
+        let (language, path) = (language(name.trim())?, self::text(path.trim())?.into());
+        return Ok(match &*language {
+            "include" => PageFiles::Included(path),
+            _ => PageFiles::Language { language, path },
         });
     }
     match text.to_ascii_lowercase().as_str() {
@@ -178,7 +181,7 @@ pub(crate) fn page_files(text: &str) -> Result<PageFiles, ValueError> {
         "cat" => Ok(PageFiles::Cat),
         "editor" => Ok(PageFiles::Editor),
         _ => Err(expected(
-            "title, cat, editor, or LANG=PATH such as just=justfile",
+            "title, cat, editor, include=PATH, or LANG=PATH such as just=justfile",
         )),
     }
 }

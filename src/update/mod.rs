@@ -1,27 +1,29 @@
-//! `--update`: writes what failing commands printed into their document.
+//! `--update`: writes what failing commands printed into their document, or the file that it includes.
 //!
 //! `change` makes one step's edit, and `document::apply` writes it in the markup. Nothing is saved
 //! until the new text has been planned again, and has the same steps, of which the changed ones
 //! pass.
 
 mod change;
+mod included;
 mod outline;
 mod remarks;
 mod rows;
 mod sift;
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use change::Change;
-use outline::Outline;
+pub(crate) use included::{IncludedEdits, IncludedTexts};
+use outline::{Outline, Place, place_of};
 use remarks::LostLine;
 use sift::Trial;
 
 use crate::diagnostic::limits::DOCUMENT_BYTES;
-use crate::document::{self, EditError};
+use crate::document::{self, Edit, EditError};
 use crate::expect::{Actual, TooManyLines};
 use crate::os::text_file::{self, FileError};
 use crate::plan::{Plan, Source, Step};
@@ -50,6 +52,24 @@ pub(crate) enum UpdateError {
         "not updated: the other rows of the table share these lines, and did not all fail here"
     )]
     OtherRows,
+    #[error(
+        "not updated: another step passes with these lines of {}; write `...` for what differs, or \
+         give each its own file",
+        .0.display()
+    )]
+    IncludesDiffer(PathBuf),
+    #[error(
+        "this passed with lines of {} that have been updated for another document; write `...` for \
+         what differs, or give each its own file",
+        .0.display()
+    )]
+    Overtaken(PathBuf),
+    #[error(
+        "not updated: it would move lines of {} that an include names by number; edit both by hand, \
+         or include a named part",
+        .0.display()
+    )]
+    ShiftsRange(PathBuf),
     #[error("not updated: it would remove line {0}\n{1}\n{DOUBT_CURE}")]
     WouldLose(usize, LostLine),
     #[error("not updated: a part of the command was not found, or failed\n{DOUBT_CURE}")]
@@ -66,8 +86,8 @@ pub(crate) enum UpdateError {
     Save(#[from] FileError),
 }
 
-/// Plans a document again from a new text, if that has no errors.
-pub(crate) type Replan<'a> = &'a dyn Fn(Source, &Plan) -> Option<Plan>;
+/// Plans a document again from new texts, if those have no errors.
+pub(crate) type Replan<'a> = &'a dyn Fn(Source, &IncludedTexts) -> Option<Plan>;
 
 /// The change to one step.
 struct Proposal {
@@ -81,32 +101,46 @@ struct Proposal {
 pub(crate) fn update(
     plan: &Plan,
     document: &mut DocumentResult,
+    included: &mut IncludedEdits,
     replan: Replan,
     accepts: impl FnMut(&StepResult) -> bool,
 ) {
-    if document.steps.iter().all(|step| step.revision.is_none()) {
+    if document.steps.iter().all(|step| step.revision.is_none()) && plan.included.files.is_empty() {
         return;
     }
     // The plan that ran may have had cases filtered out, and a new one has not.
-    let Some(whole) = replan(plan.source.clone(), plan) else {
+    let texts = included::texts_of(plan);
+    let Some(whole) = replan(plan.source.clone(), &texts) else {
         return;
     };
     let outline = Outline::of(&whole);
-    let proposals = propose(&outline, plan, document, accepts);
-    let sifted = sift::sift(proposals.len(), plan.source.text.len(), |chosen| {
-        let edits: Vec<_> = chosen
-            .iter()
-            .map(|&at| &proposals[at].change.edit)
-            .collect();
-        let text = document::apply(&plan.source.text, &edits);
-        match read_back(text, plan, replan) {
+    confirm_passes(&outline, document, included);
+    let proposals = propose(&outline, plan, document, included, accepts);
+    let edits =
+        |chosen: &[usize]| Vec::from_iter(chosen.iter().map(|&at| &proposals[at].change.edit));
+    let bytes = plan.source.text.len() + texts.values().map(|text| text.len()).sum::<usize>();
+    let sifted = sift::sift(proposals.len(), bytes, |chosen| {
+        match read_back(plan, &edits(chosen), included, replan) {
             Some(new) => try_out(&outline, &new, &proposals, chosen, document),
             None => Trial::Garbled,
         }
     });
-    let saved = match sifted.result {
-        Some(text) => save(&plan.source, &text).map_err(Failure::update),
-        None => Ok(()),
+    let good = edits(&sifted.good);
+    // Each file is saved once, when its first change comes.
+    let mut saves = HashMap::new();
+    let mut saved = |edit: &Edit| {
+        let file = edit.slot.frame.file();
+        let result = saves
+            .entry(file.map(|file| file.real.clone()))
+            .or_insert_with(|| {
+                match (file, &sifted.result) {
+                    (Some(file), _) => included.save(file, &good),
+                    (None, Some(text)) => save(&plan.source.path, &plan.source.text, text),
+                    (None, None) => Ok(()),
+                }
+                .map_err(Failure::update)
+            });
+        result.clone()
     };
     for (index, proposal) in proposals.iter().enumerate() {
         if sifted.good.binary_search(&index).is_err() {
@@ -115,8 +149,8 @@ pub(crate) fn update(
                 _ => UpdateError::CasesDiffer,
             };
             refuse(document, &proposal.results, &Failure::update(error));
-        } else if let Err(failure) = &saved {
-            refuse(document, &proposal.results, failure);
+        } else if let Err(failure) = saved(&proposal.change.edit) {
+            refuse(document, &proposal.results, &failure);
         } else {
             for &result in &proposal.results {
                 document.steps[result].revision = None;
@@ -126,41 +160,58 @@ pub(crate) fn update(
     }
 }
 
+/// A step that has passed with lines of an included file needs them to stay as they are.
+fn confirm_passes(outline: &Outline, document: &mut DocumentResult, included: &mut IncludedEdits) {
+    for result in &mut document.steps {
+        if result.status == Status::Passed
+            && let Some(step) = outline.index_of(result)
+            && let Some(shown) = outline.step(step).expectation()
+            && let Err(error) = included.confirm(&shown.slot)
+        {
+            result.fail(Failure::update(error));
+        }
+    }
+}
+
 fn propose(
     outline: &Outline,
     plan: &Plan,
     document: &mut DocumentResult,
+    included: &IncludedEdits,
     mut accepts: impl FnMut(&StepResult) -> bool,
 ) -> Vec<Proposal> {
     let is_permitted = |failure: &Failure| {
         plan.settings.update_status || !matches!(failure, Failure::Status { .. })
     };
-    let mut failed: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let mut failed: BTreeMap<Place, Vec<usize>> = BTreeMap::new();
     let mut passed = HashSet::new();
     for (index, result) in document.steps.iter().enumerate() {
-        if result.file != plan.source.path {
+        if result.file != plan.source.path && result.included_at.is_none() {
             continue;
         }
         if let Some(revision) = &result.revision
             && result.failures().iter().all(is_permitted)
         {
-            failed.entry(revision.line).or_default().push(index);
+            failed
+                .entry(place_of(result, revision.line))
+                .or_default()
+                .push(index);
         } else if result.status == Status::Passed && result.kind.is_check() {
-            passed.insert(result.line);
+            passed.insert(place_of(result, result.line));
         }
     }
     let mut proposals = Vec::new();
     let mut derailed_cases = HashSet::new();
-    for (line, results) in failed {
+    for (place, results) in failed {
         let first = &document.steps[results[0]];
         let Some(step) = outline.index_of(first) else {
             continue;
         };
         let change = change_for(outline.step(step), first).map(|change| {
             if let Ok(change) = &change {
-                rows::check(plan, first, line, results.len(), &change.edit)?;
+                rows::check(plan, first, place.0, results.len(), &change.edit)?;
             }
-            if passed.contains(&line) {
+            if passed.contains(&place) {
                 return Err(UpdateError::CasesDiffer);
             }
             change
@@ -174,7 +225,7 @@ fn propose(
         }
         let doubted = |change: Change| match change.doubt().or(doubt) {
             Some(error) if !plan.settings.review => Err(error),
-            _ => Ok(change),
+            _ => included.check(&change.edit).map(|()| change),
         };
         match change.map(|change| change.and_then(doubted)) {
             Some(Ok(change)) if accepts(first) => proposals.push(Proposal { results, change }),
@@ -244,15 +295,27 @@ fn would_pass(step: &Step, result: &StepResult) -> bool {
     claim.is_some_and(|claim| claim.judge(&actual(revision)).passes())
 }
 
-fn read_back(text: String, plan: &Plan, replan: Replan) -> Option<Plan> {
-    if text.len() as u64 > DOCUMENT_BYTES {
+fn read_back(
+    plan: &Plan,
+    edits: &[&Edit],
+    included: &IncludedEdits,
+    replan: Replan,
+) -> Option<Plan> {
+    let own = edits
+        .iter()
+        .copied()
+        .filter(|edit| edit.slot.frame.file().is_none());
+    let text = document::apply(&plan.source.text, &Vec::from_iter(own));
+    let texts = included.texts_with(plan, edits);
+    let mut lengths = texts.values().map(|text| text.len()).chain([text.len()]);
+    if lengths.any(|length| length as u64 > DOCUMENT_BYTES) {
         return None;
     }
     let source = Source {
         path: Arc::clone(&plan.source.path),
         text: Arc::new(text),
     };
-    replan(source, plan)
+    replan(source, &texts)
 }
 
 /// Judges the plan of a text that has the `chosen` changes. A good trial gives that text.
@@ -284,10 +347,11 @@ fn try_out(
     }
 }
 
-fn save(old: &Source, text: &str) -> Result<(), UpdateError> {
-    match text_file::read(&old.path) {
-        Ok(current) if current == *old.text => Ok(text_file::save(&old.path, text)?),
-        _ => Err(UpdateError::Changed(old.path.to_path_buf())),
+fn save(path: &Path, old: &str, text: &str) -> Result<(), UpdateError> {
+    match text_file::require_regular(path).map(|()| text_file::read(path)) {
+        Ok(Ok(current)) if current == old && old == text => Ok(()),
+        Ok(Ok(current)) if current == old => Ok(text_file::save(path, text)?),
+        _ => Err(UpdateError::Changed(path.to_owned())),
     }
 }
 

@@ -1,30 +1,44 @@
 //! What an update must leave as it is: a document's steps, blocks and headings.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::plan::{Plan, Step};
 use crate::run::StepResult;
+
+/// A step's line in the document, and then its own file and line.
+pub(super) type Place = (usize, Arc<Path>, usize);
+
+/// `line` is that of the step, which a script's result need not have.
+pub(super) fn place_of(result: &StepResult, line: usize) -> Place {
+    (
+        result.included_at.unwrap_or(line),
+        Arc::clone(&result.file),
+        line,
+    )
+}
 
 pub(crate) struct Outline<'a> {
     plan: &'a Plan,
     /// Of all cases, so one that they share comes several times. An edit moves the lines of steps,
     /// but not their places here.
     steps: Vec<&'a Step>,
-    /// For each case and line with a step that has expected output, that step.
-    by_line: HashMap<(Option<Arc<str>>, usize), usize>,
+    /// For each case and place with a step that has expected output, that step.
+    by_place: HashMap<(Option<Arc<str>>, Place), usize>,
 }
 
 impl<'a> Outline<'a> {
     pub(crate) fn of(plan: &'a Plan) -> Self {
         let mut steps = Vec::new();
-        let mut by_line = HashMap::new();
+        let mut by_place = HashMap::new();
         for case in &plan.cases {
             let parts = case.parts.iter();
             for step in parts.flat_map(|part| part.steps.iter().chain(&part.teardown)) {
                 if step.expectation().is_some() {
-                    let key = (case.name.clone(), step.line);
-                    by_line.entry(key).or_insert(steps.len());
+                    let place = (step.page_line(), Arc::clone(&step.file), step.line);
+                    let key = (case.name.clone(), place);
+                    by_place.entry(key).or_insert(steps.len());
                 }
                 steps.push(step);
             }
@@ -32,14 +46,19 @@ impl<'a> Outline<'a> {
         Self {
             plan,
             steps,
-            by_line,
+            by_place,
         }
     }
 
-    /// The step that a result would revise, as its own case has it.
+    /// The step that a result is of, as its own case has it.
     pub(crate) fn index_of(&self, result: &StepResult) -> Option<usize> {
-        let line = result.revision.as_ref()?.line;
-        self.by_line.get(&(result.case.clone(), line)).copied()
+        let line = result
+            .revision
+            .as_ref()
+            .map_or(result.line, |revision| revision.line);
+        self.by_place
+            .get(&(result.case.clone(), place_of(result, line)))
+            .copied()
     }
 
     pub(crate) fn step(&self, index: usize) -> &'a Step {

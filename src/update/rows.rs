@@ -17,7 +17,8 @@ pub(super) fn check(
     let Some(Case { row, .. }) = own.filter(|case| !case.row.is_none()) else {
         return Ok(());
     };
-    let source = Vec::from_iter(plan.source.content().lines());
+    let included = edit.slot.frame.file().map(|file| file.text.as_str());
+    let source = Vec::from_iter(included.unwrap_or(plan.source.content()).lines());
     let written = |number: usize| source.get(number - 1).copied().unwrap_or_default();
     let old = Vec::from_iter(edit.slot.lines.clone().map(written));
     let new = Vec::from_iter(edit.lines.iter().map(|line| match line {
@@ -31,7 +32,7 @@ pub(super) fn check(
         }
     }
     let has_step = |case: &&Case| {
-        case.settings.page.skip.is_none() && case.steps().any(|step| step.line == line)
+        case.settings.page.skip.is_none() && case.steps().any(|step| step.page_line() == line)
     };
     if plan.cases.iter().filter(has_step).count() > failed {
         return Err(UpdateError::OtherRows);

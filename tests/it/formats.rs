@@ -2,6 +2,8 @@
 
 mod asciidoc;
 mod cram;
+mod includes;
+mod pre;
 mod rst;
 mod update;
 

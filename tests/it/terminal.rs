@@ -101,6 +101,17 @@ fn watch_runs_again_after_each_edit_during_a_run() {
 }
 
 #[test]
+fn watch_sees_an_included_file_that_is_hidden_or_missing() {
+    let project = Project::session("{{#include .hidden/session}}");
+    let mut terminal = Terminal::start(project.command("--watch --color never doc.md"));
+    terminal.expect("there is no file").expect(WATCHING);
+    project.write(".hidden/session", "$ true\n");
+    terminal.expect("PASS").expect(WATCHING);
+    project.write(".hidden/session", "$ false\n");
+    terminal.expect("FAIL").send(CONTROL_C).exits(130);
+}
+
+#[test]
 fn watch_goes_on_beside_a_directory_that_it_cannot_read() {
     let project = Project::session("$ true").file("volume/a", "");
     let project = project.mode("volume", 0).unprivileged();

@@ -2,12 +2,13 @@
 
 mod asciidoc;
 mod fences;
+mod pre;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::frame::{Frame, FrameKind};
+use super::include::spelling::is_instruction;
 use crate::syntax::invisible::is_blank;
 
 const FENCE_MARKS: [&str; 3] = ["```", "~~~", ":::"];
@@ -29,10 +30,12 @@ impl Slot {
         let frame = &self.frame;
         let starts_body = is_first && self.lines.start == frame.first_line;
         match &frame.kind {
-            FrameKind::Fence { .. } | FrameKind::Cram => true,
-            FrameKind::InnerFence => !FENCE_MARKS
-                .iter()
-                .any(|marks| line.trim_start_matches(is_blank).starts_with(marks)),
+            FrameKind::Cram | FrameKind::Fixed => true,
+            FrameKind::Fence { .. } | FrameKind::Pre(_) => !is_instruction(line),
+            FrameKind::InnerFence | FrameKind::Included { .. } => {
+                let text = line.trim_start_matches(is_blank);
+                !FENCE_MARKS.iter().any(|marks| text.starts_with(marks)) && !is_instruction(line)
+            }
             FrameKind::Indented => !(starts_body && line.trim().is_empty()),
             FrameKind::Comment { .. } => !COMMENT_MARKS.iter().any(|mark| line.contains(mark)),
             FrameKind::Rst | FrameKind::RstComment => {
@@ -75,6 +78,12 @@ pub(crate) enum EditError {
     SharedLine,
     #[error("the block is not indented, so it can hold only lines that start with `{0}`")]
     NotQuoted(char),
+    #[error("a line would go whose HTML tag reaches over other lines")]
+    LosesTag,
+    #[error("the lines do not stand in one place as they are shown")]
+    Scattered,
+    #[error("the include indents its lines, so it can hold only lines that are indented")]
+    NotIndented,
 }
 
 impl Edit {
@@ -82,6 +91,15 @@ impl Edit {
     pub(crate) fn check(&self) -> Result<(), EditError> {
         match &self.slot.frame.kind {
             FrameKind::AsciiDoc(frame) => asciidoc::check(self, frame),
+            FrameKind::Pre(frame) => pre::check(self, frame),
+            FrameKind::Fixed => Err(EditError::Scattered),
+            FrameKind::Included { indent, .. } => {
+                let is_flush = |line: &EditLine| matches!(line, EditLine::New { text, .. } if !text.trim().is_empty() && !text.starts_with(indent));
+                match self.lines.iter().any(is_flush) {
+                    true => Err(EditError::NotIndented),
+                    false => Ok(()),
+                }
+            }
             FrameKind::RstQuoted(mark) => {
                 let is_unquoted = |line: &EditLine| match line {
                     EditLine::New { text, .. } => !text.starts_with(*mark),
@@ -93,6 +111,14 @@ impl Edit {
                 Ok(())
             }
             _ => Ok(()),
+        }
+    }
+
+    /// The lines of the source to replace, and what with.
+    fn replacement(&self, source: &SourceLines) -> (Range<usize>, Vec<String>) {
+        match &self.slot.frame.kind {
+            FrameKind::Pre(frame) => pre::replacement(self, frame, source),
+            _ => (self.slot.lines.clone(), self.written_lines(source)),
         }
     }
 
@@ -108,6 +134,9 @@ impl Edit {
                         &asciidoc::spelled(asciidoc, &frame.prefix, text, *replaces),
                         frame,
                     ),
+                    FrameKind::Included { indent, .. } => {
+                        with_prefix(text.strip_prefix(indent).unwrap_or_default(), frame)
+                    }
                     _ => with_prefix(text, frame),
                 },
             });
@@ -169,28 +198,36 @@ impl<'a> SourceLines<'a> {
 
 /// The source with all edits made. Their slots must not overlap.
 pub(crate) fn apply(source: &str, edits: &[&Edit]) -> String {
-    let old = SourceLines(source.split_inclusive('\n').collect());
+    let content = source.trim_start_matches('\u{feff}');
+    let mark = &source[..source.len() - content.len()];
+    let old = SourceLines(content.split_inclusive('\n').collect());
     let fence_lengths = fences::lengths(&old, edits);
-    let edits: BTreeMap<_, _> = edits
-        .iter()
-        .map(|edit| (edit.slot.lines.start, *edit))
-        .collect();
+    let mut edits = Vec::from_iter(edits.iter().map(|edit| (edit.replacement(&old), *edit)));
+    edits.sort_by_key(|((range, _), _)| (range.start, range.end));
+    let mut edits = edits.into_iter().peekable();
     let mut text = String::with_capacity(source.len());
-    let mut ending = "\n";
+    let is_crlf = old.get(1).is_some_and(|first| first.ends_with("\r\n"));
+    let mut ending = if is_crlf { "\r\n" } else { "\n" };
     let mut replaced_until = 0;
     for number in 1..=old.0.len() + 1 {
-        if let Some(edit) = edits.get(&number) {
-            for line in edit.written_lines(&old) {
+        while let Some(((range, lines), edit)) =
+            edits.next_if(|((range, _), _)| range.start <= number)
+        {
+            for line in lines {
                 if !text.is_empty() && !text.ends_with('\n') {
                     text.push_str(ending);
                 }
                 text.push_str(&line);
                 text.push_str(ending);
             }
-            replaced_until = edit.slot.lines.end;
+            replaced_until = range.end;
             // cram ends every line that it writes.
             let is_cram = edit.slot.frame.kind == FrameKind::Cram;
-            if replaced_until > old.0.len() && !source.ends_with('\n') && !is_cram {
+            if replaced_until > old.0.len()
+                && !content.is_empty()
+                && !content.ends_with('\n')
+                && !is_cram
+            {
                 text.truncate(text.strip_suffix(ending).unwrap_or(&text).len());
             }
         }
@@ -205,7 +242,7 @@ pub(crate) fn apply(source: &str, edits: &[&Edit]) -> String {
             ending = if line.ends_with("\r\n") { "\r\n" } else { "\n" };
         }
     }
-    text
+    format!("{mark}{text}")
 }
 
 #[cfg(test)]

@@ -82,6 +82,7 @@ fn command<'a>(
         text: String::new(),
         first_line: first.number + 1,
         frame: Arc::clone(frame),
+        origins: None,
     };
     while let Some(line) = lines.next_if(|line| line.role == Role::Continuation) {
         text.push('\n');

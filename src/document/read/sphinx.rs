@@ -1,5 +1,9 @@
 //! What the directives of docutils and Sphinx hold. reStructuredText and MyST share them.
 
+use crate::document::frame::Body;
+use crate::document::include::{Instruction, spelling};
+use crate::document::model::Block;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum DirectiveContent {
     Code,
@@ -33,6 +37,24 @@ impl DirectiveContent {
             _ => Self::Markup,
         }
     }
+}
+
+/// The block of a `literalinclude` at `line`. `option` gives the value of each of its options.
+pub(crate) fn literal_include<'a>(
+    line: usize,
+    language: &str,
+    path: &str,
+    option: impl Fn(&str) -> Option<&'a str>,
+) -> Block {
+    let (before, after) = (option("prepend"), option("append"));
+    let lines = before.into_iter().chain([path]).chain(after);
+    let text = lines.flat_map(|text| [text, "\n"]).collect();
+    let body = Body::fixed(text, line, std::iter::repeat(line));
+    let mut block = Block::new(line, Some(language), body);
+    let index = usize::from(before.is_some());
+    let inclusion = spelling::sphinx(path, option);
+    block.note_includes(inclusion.map(|one| vec![(index, Instruction::Include(one))]));
+    block
 }
 
 pub(crate) fn not_followed(directive: &str, path: &str) -> String {

@@ -4,7 +4,7 @@ use crate::document::{Item, Markup, ReadOptions};
 
 /// One string for each item, link and error, which starts with its line.
 ///
-/// A block is `[label]@first line:text`, `[label]?reason` if it is unknown, or `[label]~reason` if
+/// A block is `[label]@first line:text`, `[label]?reason` if it is unknown or has includes, or `[label]~reason` if
 /// it is left out.
 pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
     let document = markup.read(source, &ReadOptions::default());
@@ -18,7 +18,10 @@ pub(crate) fn summary(markup: Markup, source: &str) -> Vec<String> {
                     "indented"
                 };
                 let label = block.language().unwrap_or(unnamed.to_owned());
-                match (block.unknown, block.left_out) {
+                let includes = block
+                    .is_included
+                    .then(|| format!("it includes {}", block.body.text));
+                match (block.unknown.or(includes), block.left_out) {
                     (Some(reason), _) => format!("{}[{label}]?{reason}", block.line),
                     (_, Some(reason)) => format!("{}[{label}]~{reason}", block.line),
                     _ => format!(

@@ -18,6 +18,13 @@ pub(super) struct Keys {
 /// The kind and label of a step, and the digest of its text where that counts.
 type Group<'a> = (&'static str, &'a str, Option<&'a str>);
 
+/// A step's line in the document, and then in the file that this line includes.
+type Order = (usize, usize);
+
+fn order_of(step: &StepResult) -> Order {
+    (step.page_line(), step.line)
+}
+
 /// The keys of each of `steps`, which are results of `plan`.
 ///
 /// Occurrences are counted in the plan, so a key is the same whichever cases ran, and a step that
@@ -31,16 +38,21 @@ pub(super) fn of(plan: &Plan, steps: &[StepResult]) -> Vec<Keys> {
     let no_text = pin_of("");
     let pin_for = |step: &StepResult| {
         *pins
-            .get(&(&*step.file, step.line, step.kind.name()))
+            .get(&(&*step.file, order_of(step), step.kind.name()))
             .unwrap_or(&&*no_text)
     };
     let all = planned
         .iter()
         .map(|one| (one.kind, one.label, &*one.pin, one.line));
-    let results = steps
-        .iter()
-        .map(|step| (step.kind.name(), &*step.label, pin_for(step), step.line));
-    let mut lines: HashMap<Group, Vec<usize>> = HashMap::new();
+    let results = steps.iter().map(|step| {
+        (
+            step.kind.name(),
+            &*step.label,
+            pin_for(step),
+            order_of(step),
+        )
+    });
+    let mut lines: HashMap<Group, Vec<Order>> = HashMap::new();
     // Format 1 counts the commands of a hook only where they fail.
     let is_hook = |kind| kind == Kind::Setup.name() || kind == Kind::Teardown.name();
     let all = all.map(|place| (place, !is_hook(place.0)));
@@ -72,7 +84,7 @@ pub(super) fn of(plan: &Plan, steps: &[StepResult]) -> Vec<Keys> {
                 kind: step.kind.name().to_owned(),
                 label: step.label.to_string(),
                 occurrence: link_count
-                    .unwrap_or_else(|| lines.partition_point(|line| *line <= step.line)),
+                    .unwrap_or_else(|| lines.partition_point(|line| *line <= order_of(step))),
                 pin: pin.map(str::to_owned),
             }
         };
@@ -87,7 +99,7 @@ pub(super) fn of(plan: &Plan, steps: &[StepResult]) -> Vec<Keys> {
 /// A place at which a step can be reported.
 struct Planned<'a> {
     file: &'a Path,
-    line: usize,
+    line: Order,
     kind: &'static str,
     label: &'a str,
     pin: String,
@@ -102,8 +114,8 @@ fn planned(plan: &Plan) -> Vec<Planned<'_>> {
     for group in lists.flat_map(|steps| steps.chunk_by(joins)) {
         let pin = pin_of(&group.iter().map(Step::page_text).collect::<String>());
         for step in group {
-            let place = |line, label| Planned {
-                file: &step.file,
+            let place = |file, line, label| Planned {
+                file,
                 line,
                 kind: step.kind.name(),
                 label,
@@ -112,13 +124,16 @@ fn planned(plan: &Plan) -> Vec<Planned<'_>> {
             match step.run() {
                 // A script that fails is reported at the command that failed.
                 Some(run) if step.kind != Kind::Command => {
-                    all.extend(
-                        run.commands
-                            .iter()
-                            .map(|one| place(one.line, &one.command.text)),
-                    );
+                    all.extend(run.commands.iter().map(|one| match one.included.as_ref() {
+                        Some((file, at)) => place(&**file, (*at, one.line), &one.command.text),
+                        None => place(&step.file, (one.line, one.line), &one.command.text),
+                    }));
                 }
-                _ => all.push(place(step.line, &step.label)),
+                _ => all.push(place(
+                    &step.file,
+                    (step.page_line(), step.line),
+                    &step.label,
+                )),
             }
         }
     }

@@ -274,7 +274,7 @@ fn entry_for(step: &StepResult, plan: &Plan) -> Entry {
                 let pin = keys::pin_of(&cells.join("\n"));
                 entry.details.insert(format!("(in {name}, {pin})"));
             }
-            Some(case) if case.lines.contains(&step.line) => {}
+            Some(case) if case.lines.contains(&step.page_line()) => {}
             _ => drop(entry.details.insert(format!("(in {name})"))),
         }
     }
@@ -361,7 +361,7 @@ fn outdated(
         if is_outdated {
             let line = found
                 .and_then(|results| results.first())
-                .map(|step| step.line);
+                .map(|step| step.page_line());
             outdated.push(Outdated {
                 key: key.clone(),
                 line,

@@ -22,3 +22,4 @@ mod vitepress;
 
 pub(super) use built::IncludeFault;
 pub(super) use discover::Sites;
+pub(crate) use include::configured_file;

@@ -96,6 +96,13 @@ pub(crate) fn render(step: &StepResult, markup: Markup) -> String {
         (None, None) => String::new(),
     };
     sheet.arrow(&format!("{}{section}", place(step)));
+    if let Some(shown) = &step.expected_at {
+        sheet.arrow(&format!(
+            "{}:{} has the expected lines",
+            style::path(&shown.file),
+            shown.line
+        ));
+    }
     sheet.row("");
     sheet.source(step);
     write_output(&mut sheet, step);

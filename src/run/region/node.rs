@@ -166,6 +166,7 @@ impl Node {
         };
         outcome.place = reply.name.map(|name| Place {
             line: turn.step.line,
+            included: None,
             label: name.into(),
         });
         if reply.skipped {

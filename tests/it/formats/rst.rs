@@ -26,9 +26,7 @@ fn a_block_that_cannot_be_known_is_no_data() {
     let project = Project::new()
         .file("doc.rst", [text, PASSING].concat())
         .file("a.txt", "mine");
-    project
-        .run("doc.rst")
-        .refuses("`literalinclude` of `real.txt` is not followed");
+    project.run("doc.rst").refuses("cannot include `real.txt`");
     project.run("--skip-invalid doc.rst").passes();
     assert_eq!(project.read("a.txt"), "mine");
 }

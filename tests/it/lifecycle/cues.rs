@@ -43,6 +43,17 @@ fn a_session_stays_a_check_after_any_cue() {
 }
 
 #[test]
+fn a_mere_word_turns_no_check_into_a_file() {
+    let lead = "\nWe save this as follows:\n\n";
+    Project::document(&[&console("$ echo a"), lead, &fence("text", "b")])
+        .run(&format!("{FLAGS} --output-language text"))
+        .fails_with(MISMATCH);
+    Project::document(&[&console("$ true"), lead, &fence("bash", "false")])
+        .run(FLAGS)
+        .fails_with("status 1");
+}
+
+#[test]
 fn cued_output_that_cannot_be_compared_is_reported() {
     let run = |before: &[&str], flags: &str| {
         let (first, output) = (console("$ true"), fence("text", "b"));

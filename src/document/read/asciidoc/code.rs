@@ -9,6 +9,7 @@ use crate::document::asciidoc::line::{
 };
 use crate::document::asciidoc::spelling::{Callouts, cut_callouts};
 use crate::document::frame::{AsciiDocFrame, Body, FrameKind, Marks};
+use crate::document::include::{Instruction, spelling};
 use crate::document::model::Block;
 
 /// How the code is set apart from the text around it.
@@ -50,6 +51,7 @@ impl Code<'_> {
             Ok(text) => (text, None),
             Err(reason) => (written_text(self.lines, prefix.len()), Some(reason)),
         };
+        let includes = self.includes(attributes);
         let first_line = self
             .lines
             .first()
@@ -58,7 +60,8 @@ impl Code<'_> {
         let kind = FrameKind::AsciiDoc(Box::new(self.frame));
         let body = Body::new(text, first_line, prefix, kind);
         let mut block = Block::new(self.line, info.as_deref(), body);
-        block.unknown = unknown;
+        block.note_includes(includes);
+        block.unknown = block.unknown.or(unknown);
         block
     }
 
@@ -88,13 +91,28 @@ impl Code<'_> {
             .or(attributes.get("source-language"))
     }
 
+    fn includes(&self, attributes: &mut Attributes) -> Result<Vec<(usize, Instruction)>, String> {
+        let mut found = Vec::new();
+        for (index, line) in self.lines.iter().enumerate() {
+            if let Some(Preprocessor::Include(_)) = Preprocessor::parse(&line.text) {
+                let written = attributes.expand(&line.text)?.text;
+                let unread = || Err(format!("it holds `{written}`"));
+                let inclusion = spelling::asciidoc(&written).unwrap_or_else(unread)?;
+                found.push((index, Instruction::Include(inclusion)));
+            }
+        }
+        Ok(found)
+    }
+
     /// Fails with the reason why it cannot be known.
     fn shown_text(&mut self, indent: usize, attributes: &mut Attributes) -> Result<String, String> {
-        if let Some(line) = self
-            .lines
-            .iter()
-            .find(|line| Preprocessor::parse(&line.text).is_some())
-        {
+        let is_condition = |line: &&AsciiDocLine| {
+            !matches!(
+                Preprocessor::parse(&line.text),
+                None | Some(Preprocessor::Include(_))
+            )
+        };
+        if let Some(line) = self.lines.iter().find(is_condition) {
             return Err(format!("it holds `{}`", line.text));
         }
         let Substitutions {

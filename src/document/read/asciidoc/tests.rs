@@ -234,7 +234,7 @@ fn conditionals_are_judged_by_the_files_own_entries() {
             ),
             (
                 "====\ninclude::a[]\n====\n[source,sh]\ninclude::b[]",
-                &["2?`include` of `a`", "5[sh]?it holds `include::b[]`"],
+                &["2?`include` of `a`", "5[sh]?it includes include::b[]"],
             ),
         ],
     );

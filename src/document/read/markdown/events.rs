@@ -17,7 +17,8 @@ use crate::diagnostic::limits::NESTING;
 use crate::document::directive::Verb;
 use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
-use crate::document::model::{Block, Item, Link};
+use crate::document::include::{Form, Instruction, spelling};
+use crate::document::model::{Block, Include, Item, Link};
 use crate::document::node::{Edge, Node, last_paragraph};
 use crate::document::read::near_miss;
 
@@ -173,7 +174,44 @@ impl Walker<'_> {
         }
     }
 
+    /// Reads an include that has the line from `start` on to itself.
+    fn include(&mut self, start: usize) {
+        let rest = self.source.text().get(start..).unwrap_or_default();
+        let starts_line =
+            |last: &Node| last.opens("p") || last.opens("li") || last.tag == "softbreak";
+        if !rest.starts_with(['{', '<']) || !self.builder.nodes.last().is_some_and(starts_line) {
+            return;
+        }
+        let written = rest.lines().next().unwrap_or_default().trim_end();
+        let Some((language, inclusion)) = spelling::in_paragraph(written) else {
+            return;
+        };
+        let line = self.source.line(start);
+        if let Ok(inclusion) = &inclusion
+            && inclusion.form == Form::Bang
+            && matches!(&*language, "md" | "markdown")
+        {
+            let reason = format!("`{written}` takes in Markdown, and is not followed");
+            return self.builder.place(Item::Include(Include { line, reason }));
+        }
+        let body = Body::fixed(format!("{written}\n"), line, std::iter::once(line));
+        let mut block = Block::new(line, Some(&language), body);
+        if !self
+            .builder
+            .nodes
+            .last()
+            .is_some_and(|last| last.tag == "softbreak")
+        {
+            block.lead = last_paragraph(&self.builder.nodes);
+        }
+        block.note_includes(inclusion.map(|one| vec![(0, Instruction::Include(one))]));
+        self.builder.place(Item::Block(block));
+    }
+
     fn prose(&mut self, text: &str, range: Range<usize>) {
+        if self.source.dialect != Dialect::Literal {
+            self.include(range.start);
+        }
         self.builder.text(text, self.source.line(range.start));
         // A link may reach over several pieces of prose.
         let taken = self.prose_links.last().map_or(0, |(_, span, _)| span.end);
@@ -309,7 +347,7 @@ impl Walker<'_> {
         block.lead = lead;
         let mut hidden = Vec::new();
         if self.source.dialect != Dialect::Literal {
-            block.unknown = unread::include_in(&block.body.text);
+            block.note_includes(spelling::in_markdown(block.body.text.lines()));
             if kind.is_indented() && !is_named {
                 hidden = unread::too_deep(&block.body.text, line);
             } else if kind.is_fenced()

@@ -1,4 +1,4 @@
-//! Raw HTML to nodes and directives.
+//! Raw HTML to nodes, directives and blocks.
 
 use std::ops::Range;
 
@@ -7,6 +7,8 @@ use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use super::comment::Comment;
 use super::dialect::Dialect;
 use super::nodes::NodeBuilder;
+use super::pre::Pre;
+use crate::document::model::Item;
 use crate::document::node::{Edge, Node, TagOrigin, is_void_tag};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::line_counter::LineCounter;
@@ -30,6 +32,7 @@ impl Html<'_> {
         emitter.naively_switch_states(true);
         let mut lines = LineCounter::new(self.text, self.line);
         let mut is_literal = false;
+        let mut pre: Option<Pre> = None;
         for token in Tokenizer::new_with_emitter(self.text, emitter).flatten() {
             match token {
                 Token::StartTag(tag) => {
@@ -38,11 +41,19 @@ impl Html<'_> {
                     if !is_literal && node.tag.starts_with(KEYWORD) {
                         self.search(tag.span.start..tag.span.end, node.line, builder);
                     }
+                    if node.opens("pre") && pre.is_none() && self.dialect != Dialect::Literal {
+                        let span = tag.span.start..tag.span.end;
+                        pre = Some(Pre::open(self, &builder.nodes, node.line, span));
+                    }
                     builder.nodes.push(node);
                 }
                 Token::EndTag(tag) => {
                     let name = string(&tag.name);
                     is_literal &= !LITERAL_TAGS.contains(&name.as_str());
+                    if let Some(pre) = pre.take_if(|_| name == "pre") {
+                        let block = pre.close(self, &builder.nodes, tag.span.start);
+                        builder.place(Item::Block(block));
+                    }
                     let written = self.text.get(tag.span.start..tag.span.end);
                     self.closing(
                         name,
@@ -73,6 +84,9 @@ impl Html<'_> {
                 }
                 _ => {}
             }
+        }
+        if let Some(block) = pre.and_then(|pre| pre.cut_short(self, &builder.nodes)) {
+            builder.place(Item::Block(block));
         }
     }
 

@@ -19,6 +19,7 @@ mod mkdocs;
 mod myst;
 mod nodes;
 mod outline;
+mod pre;
 mod prose_links;
 mod source;
 #[cfg(test)]

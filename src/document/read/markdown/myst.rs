@@ -2,6 +2,7 @@
 
 use crate::document::error::DocumentError;
 use crate::document::frame::Body;
+use crate::document::include::spelling;
 use crate::document::model::{Block, Include, Item};
 use crate::document::read::head::KEYWORD;
 use crate::document::read::rst;
@@ -42,18 +43,29 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
         DirectiveContent::Code => {
             take_options(&mut block);
             block.info = Some(call.argument.to_owned());
+            if !block.instructions.is_empty() {
+                block.note_includes(spelling::in_markdown(block.body.text.lines()));
+            }
         }
         DirectiveContent::LiteralInclude => {
             let options = take_options(&mut block);
-            let language = options
-                .lines()
-                .find_map(|line| line.trim_start_matches(':').strip_prefix("language:"));
-            block.info = Some(language.unwrap_or_default().trim().to_owned());
-            block.unknown = Some(sphinx::not_followed(call.name, call.argument));
+            let option = |name: &str| {
+                let mut lines = options
+                    .lines()
+                    .map(|line| line.trim_start().trim_start_matches(':'));
+                let value = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+                Some(unquoted(value.trim()))
+            };
+            let language = option("language").unwrap_or_default();
+            block = Block {
+                lead: block.lead,
+                ..sphinx::literal_include(block.line, language, call.argument, option)
+            };
         }
         DirectiveContent::ParsedLiteral => {
             take_options(&mut block);
             block.info = None;
+            block.instructions.clear();
             block.unknown = block.unknown.or(sphinx::markup_in(&block.body.text));
         }
         DirectiveContent::Include => {
@@ -66,6 +78,11 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
         DirectiveContent::Highlight | DirectiveContent::Opaque | DirectiveContent::Markup => {}
     }
     vec![Item::Block(block)]
+}
+
+fn unquoted(value: &str) -> &str {
+    let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or(inside('\'')).unwrap_or(value)
 }
 
 /// The blocks and includes of a piece of reStructuredText, none of which can be used.
@@ -84,6 +101,7 @@ fn unread_rst(body: &Body, errors: &mut Vec<(usize, DocumentError)>) -> Vec<Item
             Item::Block(mut block) => {
                 block.line += shift;
                 block.body.first_line += shift;
+                block.body.origins = None;
                 block.unknown =
                     Some("it is inside `eval-rst`; write it as a MyST directive".to_owned());
                 items.push(Item::Block(block));

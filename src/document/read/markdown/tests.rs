@@ -331,10 +331,7 @@ fn myst_directives_are_code_or_hold_markdown() {
             ),
             (
                 "```{include} a.md\n```\n```{literalinclude} b\n:language: sh\n```",
-                &[
-                    "1:`include` of `a.md` is not followed",
-                    "3:sh:`literalinclude` of `b` is not followed",
-                ],
+                &["1:`include` of `a.md` is not followed", "3:sh:b\n"],
             ),
         ],
     );
@@ -376,7 +373,10 @@ fn a_misplaced_fence_is_read() {
             "```text\n\u{200b}```sh\n\u{200b}```\n```",
             &["1[text]@2:\u{200b}```sh\n\u{200b}```\n"],
         ),
-        ("<pre>\n```sh\n</pre>\n<!--\n```sh\n-->", &[]),
+        (
+            "<pre>\n```sh\n</pre>\n<!--\n```sh\n-->",
+            &["1[fence]@2:```sh\n"],
+        ),
     ];
     for markup in [Markup::Markdown, Markup::Mdx, Markup::Myst] {
         summary::check(markup, cases);
@@ -384,7 +384,10 @@ fn a_misplaced_fence_is_read() {
     summary::check(
         Markup::Markdown,
         &[
-            ("<td><pre>\n```sh\n```\n</pre><!--\n```sh\n```\n-->", &[]),
+            (
+                "<td><pre>\n```sh\n```\n</pre><!--\n```sh\n```\n-->",
+                &["1[fence]@2:```sh\n```\n"],
+            ),
             ("a\n    ```\n\nb", &[]),
             ("<div>\n~~~~~~\n\na\n    ~~~^^^", &[]),
         ],
@@ -442,7 +445,7 @@ fn what_an_open_fence_swallows_is_unknown() {
 }
 
 #[test]
-fn an_include_among_the_lines_makes_a_block_unknown() {
+fn an_include_has_its_line_to_itself() {
     for (line, is_include) in [
         ("{{#include a.txt:2}}", true),
         ("  {{ #rustdoc_include a }}", true),
@@ -455,7 +458,7 @@ fn an_include_among_the_lines_makes_a_block_unknown() {
         ("$ echo '{{#include a}}'", false),
     ] {
         let found = summary::summary(Markup::Markdown, &format!("```sh\n$ b\n{line}\n```"));
-        assert_eq!(found[0].contains("?it holds"), is_include, "{line}");
+        assert_eq!(found[0].contains("]?"), is_include, "{line}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Fences that the parser takes for the text of something else, and includes among a block's lines.
+//! Fences that the parser takes for the text of something else.
 //!
 //! Each gives a block that is `unknown`, so that it is an error only where it is selected.
 
@@ -88,23 +88,4 @@ pub(crate) fn swallowed(outer: &Block, opener: Fence, after: Option<&str>) -> Op
 
 fn is_empty(line: &str) -> bool {
     line.chars().all(|one| is_blank(one) || one == '>')
-}
-
-/// Why `text` is not known, if a line of it is one of mdBook's or MkDocs's includes.
-pub(crate) fn include_in(text: &str) -> Option<String> {
-    let is_include = |line: &&str| {
-        if let Some(rest) = line.strip_prefix("{{") {
-            let names = ["#include ", "#rustdoc_include ", "#playground "];
-            names.iter().any(|name| rest.trim_start().starts_with(name))
-        } else if let Some(rest) = line.strip_prefix('-') {
-            let path = rest.trim_start_matches('-').strip_prefix("8<-");
-            let path = path.map(|path| path.trim_start_matches(['-', ' ', '\t']));
-            *line == "--8<--" || path.is_some_and(|path| path.starts_with(['"', '\'']))
-        } else {
-            line.starts_with("{!") && line.ends_with("!}")
-        }
-    };
-    let mut lines = text.lines().map(|line| line.trim_matches(is_blank));
-    let line = lines.find(is_include)?;
-    Some(format!("it holds `{line}`, which is not followed"))
 }

@@ -77,9 +77,9 @@ impl<'a> Call<'a> {
 
     pub(crate) fn literal_include(&self, default_language: Option<&str>) -> Block {
         let language = self.option("language").or(default_language);
-        let mut block = self.unknown(language, sphinx::not_followed(self.name, self.argument));
-        block.body.text.clear();
-        block
+        sphinx::literal_include(self.line, info(language), self.argument, |name| {
+            self.option(name)
+        })
     }
 
     pub(crate) fn parsed_literal(&self) -> Block {

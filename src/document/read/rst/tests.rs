@@ -167,7 +167,7 @@ fn what_cannot_be_known_has_a_reason() {
             ("+-----+\n| $ 5 |\n+-----+", &[]),
             (
                 ".. literalinclude:: a\n  :language: sh",
-                &["1[sh]?`literalinclude` of `a`"],
+                &["1[sh]?it includes a"],
             ),
             (
                 "+--------------+\n| .. code:: sh |\n|              |\n|    $ a       |\n+--------------+",

@@ -6,18 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::settings::extension;
+use crate::document::include::spelling::snippet_argument;
 use crate::link::site::config::Value;
-use crate::link::site::include::{Excerpt, Markers, SiteInclude};
+use crate::link::site::include::SiteInclude;
 use crate::link::site::pattern::pattern;
 use crate::link::target::is_template;
 use crate::link::url;
 use crate::os::path::normalized;
-
-const SECTION: Markers = Markers {
-    start: "[start:",
-    end: "[end:",
-    has_other_names: false,
-};
 
 /// `--8<-- "path"`, or the bare mark that opens or closes a list of paths.
 static SNIPPET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^-+8<-+(?:[ \t]+["'](.+)["'])?$"#));
@@ -58,14 +53,14 @@ pub(super) fn includes(config: &Value, folder: &Path, text: &str) -> Vec<SiteInc
         };
         // A semicolon turns an entry off.
         if !argument.starts_with(';') {
-            let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
+            let (path, part) = snippet_argument(argument);
             let is_known = !url::is_web(argument) && !is_template(argument);
             let file = snippet_file(folder, path, snippets).filter(|_| is_known);
             includes.push(SiteInclude {
                 range,
                 written: path.to_owned(),
                 file,
-                part: snippet_part(part),
+                part,
             });
         }
     }
@@ -93,9 +88,4 @@ fn snippet_file(folder: &Path, path: &str, snippets: &Value) -> Option<PathBuf> 
         .any(|value| value.is_computed());
     let found = candidates.iter().find(|file| file.is_file());
     found.or(candidates.first().filter(|_| is_literal)).cloned()
-}
-
-fn snippet_part(text: &str) -> Excerpt {
-    let (first, last) = text.split_once(':').unwrap_or((text, ""));
-    Excerpt::lines(first, last).unwrap_or_else(|| Excerpt::region(text, SECTION))
 }
