@@ -2,6 +2,7 @@
 //!
 //! Any module that is not pure may use it, and it knows nothing of documents.
 
+pub(crate) mod birth;
 pub(crate) mod executable;
 pub(crate) mod forward;
 pub(crate) mod git_index;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use super::Shim;
 use super::files::{Observer, Reach};
 use crate::mock::{Stream, Transcript};
+use crate::os::birth::birth;
 use crate::sandbox::Policy;
 use crate::sandbox::shim::log::{self, CallOutcome, Fault};
 use crate::sandbox::shim::tee::{self, InputWatch, Purpose};
@@ -37,8 +38,9 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     let mut command = shim.command(&program);
     command.env(RECORDING_MARK, shim.root);
     let reach = Reach::of(&policy.scene, &shim.call.arguments);
-    let started = shim.root.join(log::FILE_NAME).metadata()?.created();
-    let since = started.as_ref().map_or(SystemTime::now(), |time| *time);
+    let log = shim.root.join(log::FILE_NAME);
+    let started = birth(&log, &log.metadata()?);
+    let since = started.unwrap_or_else(SystemTime::now);
     let mut transcript = Transcript {
         variables: super::secret_variables().collect(),
         directory: reach.directory.clone().into(),

@@ -241,8 +241,9 @@ impl<'a> Observer<'a> {
     ) -> io::Result<Option<Action<OsString, Vec<u8>>>> {
         let mode = file.mode() & MODE_BITS;
         let old = old.filter(|old| old.file.is_symlink() == file.is_symlink());
+        let is_in_place = old.is_some_and(|old| old.identity == identity(path, file));
         let is_untouched = old.is_some_and(|old| {
-            identity(&old.file) == identity(file)
+            is_in_place
                 && old.file.len() == file.len()
                 && old.file.modified().ok() == file.modified().ok()
         });
@@ -270,7 +271,6 @@ impl<'a> Observer<'a> {
         }
         // As with a download over an older one, the call may have made the same text anew. Only
         // in the same file does what it has not read stay.
-        let is_in_place = old.is_some_and(|old| identity(&old.file) == identity(file));
         let is_unread = self.reads.get(origin) == Some(&false);
         let kept = old_content.filter(|kept| !kept.is_empty() && (is_in_place || !is_unread));
         if let Some(added) = kept

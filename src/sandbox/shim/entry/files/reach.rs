@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use bstr::ByteSlice;
 
 use crate::mock::Scene;
+use crate::os::birth::birth;
 use crate::os::path::{destination, real};
 
 /// What the kernel shows there is no file of anybody's.
@@ -127,9 +128,9 @@ impl<'a> Reach<'a> {
             .map(|(_, real)| real)
             .chain([&self.directory]);
         let is_random = |path: &&Path| {
-            let is_fresh = path.metadata().is_ok_and(|file| {
-                file.mode() & 0o077 == 0 && file.created().is_ok_and(|birth| birth >= since)
-            });
+            let is_fresh = path
+                .metadata()
+                .is_ok_and(|file| file.mode() & 0o077 == 0 && birth(path, &file) >= Some(since));
             is_fresh && !self.scene.throwaway.iter().any(|own| path == own) && looks_random(path)
         };
         let random = paths.flat_map(|path| path.ancestors()).filter(is_random);

@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::changes::Observer;
-use super::snapshot::{Identity, Node, Tree, identity};
+use super::snapshot::{Identity, Node, Tree};
 use crate::mock::effects::{Action, MODE_BITS};
 
 impl Observer<'_> {
@@ -16,7 +16,7 @@ impl Observer<'_> {
         let stays = |path: &Path, node: &Node, other: &Tree| {
             other
                 .get(path)
-                .is_some_and(|found| identity(&found.file) == identity(&node.file))
+                .is_some_and(|found| found.identity == node.identity)
         };
         let gone = self
             .snapshot
@@ -24,24 +24,24 @@ impl Observer<'_> {
             .iter()
             .filter(|(path, node)| !stays(path, node, after));
         let mut sources: HashMap<_, _> = gone
-            .map(|(path, node)| (identity(&node.file), path.clone()))
+            .map(|(path, node)| (node.identity, path.clone()))
             .collect();
         let mut waiting = Vec::from_iter(
             after
                 .iter()
-                .filter(|(_, node)| sources.contains_key(&identity(&node.file))),
+                .filter(|(_, node)| sources.contains_key(&node.identity)),
         );
         // A rename may have to wait for the one that frees its name, as when logs are rotated.
         loop {
             let count = waiting.len();
             waiting.retain(|(path, node)| {
-                let Some(from) = sources.get(&identity(&node.file)).cloned() else {
+                let Some(from) = sources.get(&node.identity).cloned() else {
                     return false;
                 };
                 if from != **path && !self.can_rename(&from, path, &sources, after) {
                     return true;
                 }
-                sources.remove(&identity(&node.file));
+                sources.remove(&node.identity);
                 let is_file = |node: &Node| node.file.is_file();
                 if from != **path && is_file(node) && after.get(&from).is_some_and(is_file) {
                     self.keep_backup(&from, path);
@@ -68,20 +68,16 @@ impl Observer<'_> {
             return false;
         };
         let is_free = tree.get(to).is_none_or(|old| {
-            let is_wanted = || {
-                after
-                    .values()
-                    .any(|node| identity(&node.file) == identity(&old.file))
-            };
-            let is_yet_to_move = sources.contains_key(&identity(&old.file)) && is_wanted();
+            let is_wanted = || after.values().any(|node| node.identity == old.identity);
+            let is_yet_to_move = sources.contains_key(&old.identity) && is_wanted();
             !old.file.is_dir() && !moved.file.is_dir() && !is_yet_to_move
         });
         let has_way =
             to.ancestors()
                 .skip(1)
                 .all(|parent| match (tree.get(parent), after.get(parent)) {
-                    (Some(old), Some(new)) => identity(&old.file) == identity(&new.file),
-                    (None, Some(new)) => !sources.contains_key(&identity(&new.file)),
+                    (Some(old), Some(new)) => old.identity == new.identity,
+                    (None, Some(new)) => !sources.contains_key(&new.identity),
                     (_, None) => true,
                 });
         is_free && has_way && !to.starts_with(from)
@@ -124,7 +120,7 @@ impl Observer<'_> {
             };
             let new: PathBuf = to.join(rest).components().collect();
             sources
-                .entry(identity(&node.file))
+                .entry(node.identity)
                 .and_modify(|path| path.clone_from(&new));
             let origin = self.origins.remove(&old).unwrap_or(old.clone());
             self.origins.insert(new.clone(), origin);

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::reach::{Reach, Root};
+use crate::os::birth::birth;
 use crate::os::stamp::Stamp;
 use crate::os::temp::is_scratch;
 use crate::sandbox::shim::entry::record::MOST_BYTES;
@@ -21,6 +22,7 @@ const MOST_NAMED_ENTRIES: usize = 20_000;
 #[derive(Clone)]
 pub(super) struct Node {
     pub file: Metadata,
+    pub identity: Identity,
     /// Of a file or a link, if it was read.
     pub content: Option<Vec<u8>>,
 }
@@ -66,7 +68,15 @@ impl Snapshot {
             let fits = !file.is_dir() && file.len() <= room.min(MOST_BYTES as u64);
             let content = fits.then(|| read(&path, &file).ok()).flatten();
             room -= if fits { file.len() } else { 0 };
-            tree.insert(path, Node { file, content });
+            let identity = identity(&path, &file);
+            tree.insert(
+                path,
+                Node {
+                    file,
+                    identity,
+                    content,
+                },
+            );
         }
         Self { tree, roots }
     }
@@ -79,13 +89,12 @@ impl Snapshot {
             .flat_map(|root| list(root, reach, Some(&self.tree), usize::MAX));
         found
             .map(|(path, file)| {
-                (
-                    path,
-                    Node {
-                        file,
-                        content: None,
-                    },
-                )
+                let node = Node {
+                    identity: identity(&path, &file),
+                    file,
+                    content: None,
+                };
+                (path, node)
             })
             .collect()
     }
@@ -103,13 +112,8 @@ pub(super) fn read(path: &Path, file: &Metadata) -> io::Result<Vec<u8>> {
 /// A number of an inode alone is soon used again.
 pub(super) type Identity = (u64, u64, Option<SystemTime>, u32);
 
-pub(super) fn identity(file: &Metadata) -> Identity {
-    (
-        file.dev(),
-        file.ino(),
-        file.created().ok(),
-        file.mode() >> 12,
-    )
+pub(super) fn identity(path: &Path, file: &Metadata) -> Identity {
+    (file.dev(), file.ino(), birth(path, file), file.mode() >> 12)
 }
 
 pub(super) fn is_git_directory(path: &Path) -> bool {
