@@ -47,7 +47,7 @@ complete -c shimdoc -l shell -d 'The shell that runs each document, instead of b
 sh\t''
 dash\t''
 zsh\t''"
-complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy, copy-doc or a path' -r -F
+complete -c shimdoc -l workdir -d 'Where commands run: here (the default, or temp for a document with regions or cases), doc, temp, copy, copy-doc, copy:DIR or a path' -r -F
 complete -c shimdoc -l env -d 'Set a variable for the commands' -r -f
 complete -c shimdoc -l keep-env -d 'Let this variable survive --clean-env, or keep one of git\'s such as GIT_DIR' -r -f
 complete -c shimdoc -l bin-dir -d 'Put the programs under test on PATH: those in a directory, or those that an npm or Python manifest names' -r -F
@@ -140,6 +140,7 @@ complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "run" -d 'Run documents
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "list" -d 'Print each block and whether it would run'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "links" -d 'Check only links, images and anchors'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "exec" -d 'Run any command, such as a test suite, in the sandbox'
-complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "init" -d 'Write a .shimdocrc that makes a first run safe'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "adopt" -d 'Try settings on the pages as they are, and write a .shimdocrc and a baseline for CI'
+complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "init" -d 'Guess a safe .shimdocrc, without running anything'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "completions" -d 'Print the completions for a shell'
 complete -c shimdoc -n "__fish_shimdoc_needs_command" -a "man" -d 'Print the manual page'

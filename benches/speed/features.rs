@@ -1,7 +1,7 @@
 //! What cases, copies, `exec` and tolerances cost, each against the same work without them.
 
 use crate::Row;
-use crate::measure::{Project, SHIMDOC, race};
+use crate::measure::{Project, SHIMDOC, race, seconds};
 use crate::work::{MOCK, Work, console, numbered};
 
 pub const COLUMNS: [&str; 4] = ["Work", "Plain", "shimdoc", "bats"];
@@ -21,6 +21,7 @@ pub fn rows() -> Vec<Row> {
             cases(100, "tool {n}", &above, Peer::Bats)
         }),
         Row::new("20 documents, `--workdir copy` of 5,000 files", copies),
+        Row::new("`adopt` of 1,000 commands, against one run", adopt),
         Row::new("`exec` of an empty script", || exec(0)),
         Row::new("`exec` of a script that starts 2,000 programs", || {
             exec(2000)
@@ -82,6 +83,30 @@ fn copies() -> Vec<String> {
     race(
         project.command("bash", "copied.sh"),
         vec![Some(shimdoc), None],
+    )
+}
+
+/// The plain side runs the gate that `adopt` writes. The pages need cues, their own directory and a
+/// terminal, and each has a mistake.
+fn adopt() -> Vec<String> {
+    let project = Project::new();
+    let example = "Given a `{n}.txt` file of:\n\n```text\n{n}\n```\n\n```bash\ncat {n}.txt data.txt\n```\n\n\
+                   it prints\n\n```text\n{n}\ndata\n```\n\n";
+    let last = console("$ tool\nwrong\n$ [ -t 1 ] && echo terminal\nterminal\n");
+    project.write("docs/data.txt", "data\n");
+    for page in 0..20 {
+        project.write(&format!("docs/{page}.md"), &(numbered(48, example) + &last));
+    }
+    project.write(
+        "again.sh",
+        &format!("rm -f .shimdocrc .shimdoc-baseline && exec '{SHIMDOC}' adopt\n"),
+    );
+    seconds(&mut project.command("sh", "again.sh"), 0);
+    let gate = project.command(SHIMDOC, "").output().unwrap().stdout;
+    assert!(String::from_utf8_lossy(&gate).contains("980 commands compared"));
+    race(
+        project.command(SHIMDOC, ""),
+        vec![Some(project.command("sh", "again.sh")), None],
     )
 }
 

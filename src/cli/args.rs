@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
-use super::{compat, completions};
+use super::{adopt, compat, completions};
 use crate::settings::table::{Repeat, SETTINGS, Setting, Subcommand, Takes};
 use crate::settings::{Assignment, Origin};
 
@@ -25,6 +25,7 @@ pub(super) enum Job {
     /// With the command and its arguments.
     Exec(Vec<OsString>),
     Init,
+    Adopt,
     /// With the name of a shell.
     Completions(String),
     Man,
@@ -96,11 +97,14 @@ fn for_documents(command: Command) -> Command {
 
 /// The other flags are hidden, and accepted unless they act, so that one line of flags serves all.
 fn for_subcommand(command: Command, subcommand: Subcommand) -> Command {
+    showing_only(command, |setting| setting.used_by.contains(&subcommand))
+}
+
+fn showing_only(command: Command, is_own: impl Fn(&Setting) -> bool) -> Command {
     for_documents(command).mut_args(|arg| {
         let name = arg.get_id().as_str();
         let name = name.strip_prefix("no-").unwrap_or(name);
-        let is_foreign =
-            |setting: &Setting| setting.name == name && !setting.used_by.contains(&subcommand);
+        let is_foreign = |setting: &Setting| setting.name == name && !is_own(setting);
         let is_hidden = arg.is_hide_set() || SETTINGS.iter().any(is_foreign);
         arg.hide(is_hidden)
     })
@@ -125,7 +129,7 @@ fn for_exec(command: Command) -> Command {
 }
 
 /// Deferred, since at most one of them is used.
-fn subcommands() -> [Command; 7] {
+fn subcommands() -> [Command; 8] {
     let shell = Arg::new("shell")
         .value_name("SHELL")
         .required(true)
@@ -143,7 +147,10 @@ fn subcommands() -> [Command; 7] {
         Command::new("exec")
             .about("Run any command, such as a test suite, in the sandbox")
             .defer(for_exec),
-        Command::new("init").about("Write a .shimdocrc that makes a first run safe"),
+        Command::new("adopt")
+            .about("Try settings on the pages as they are, and write a .shimdocrc and a baseline for CI")
+            .defer(|command| showing_only(command, adopt::takes)),
+        Command::new("init").about("Guess a safe .shimdocrc, without running anything"),
         Command::new("completions")
             .about("Print the completions for a shell")
             .arg(shell),
@@ -217,7 +224,7 @@ fn command_for_beginners() -> Command {
             return command;
         }
         let after_help = format!(
-            "{FIRST_STEP}\n`shimdoc init` finds the settings for your documents, and `--help` lists all flags."
+            "{FIRST_STEP}\n`shimdoc adopt` finds the settings for your documents, and `--help` lists all flags."
         );
         command.after_help(after_help).mut_args(|arg| {
             if setting_of(&arg).is_some_and(|setting| setting.is_essential) {
@@ -287,6 +294,7 @@ fn job(name: &str, matches: &ArgMatches) -> Job {
         "links" => Job::Links,
         "exec" => Job::Exec(values(matches, "command")),
         "init" => Job::Init,
+        "adopt" => Job::Adopt,
         "man" => Job::Man,
         "completions" => Job::Completions(values::<String>(matches, "shell").concat()),
         _ => Job::Run,
@@ -304,6 +312,7 @@ fn check_flags(name: &str, invocation: &Invocation) -> Result<(), clap::Error> {
             Job::Exec(_) => is_unused(Subcommand::Exec),
             Job::List => setting.acts && is_unused(Subcommand::List),
             Job::Links => setting.acts && is_unused(Subcommand::Links),
+            Job::Adopt => !adopt::takes(setting),
             Job::Init | Job::Completions(_) | Job::Man => setting.acts,
         };
         if is_refused {

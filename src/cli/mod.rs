@@ -1,6 +1,7 @@
 //! The command line: from the arguments to a call of the driver, and from its result to an exit
 //! status.
 
+mod adopt;
 mod args;
 mod compat;
 mod completions;
@@ -25,7 +26,7 @@ use crate::settings::values::Format;
 use crate::settings::{self, Assignment, Settings};
 
 /// The commands that leave the reports alone.
-const WITHOUT_REPORTS: [&str; 5] = ["list", "exec", "init", "completions", "man"];
+const WITHOUT_REPORTS: [&str; 6] = ["list", "exec", "init", "adopt", "completions", "man"];
 
 /// Runs the program, and returns its exit status. The first argument is the program's name.
 pub fn main(arguments: &[OsString]) -> u8 {
@@ -70,6 +71,9 @@ fn native(arguments: &[OsString]) -> Exit {
         Job::Completions(shell) => Ok(print(&completions::script(shell))),
         Job::Man => Ok(print(&completions::manual_page())),
         Job::Init => write_rc_file(),
+        Job::Adopt => current_directory()
+            .map_err(Vec::from)
+            .and_then(|directory| adopt::run(&invocation, &directory)),
         Job::List => run::list(&invocation),
         Job::Run | Job::Links => match current_directory() {
             Ok(directory) => Ok(run::check(&invocation, &directory)),

@@ -73,13 +73,15 @@ impl<'a> Recipients<'a> {
             recordings::save(&planned.plan, gathered.recordings, &mut document);
         }
 
-        last_failed::note(
-            &planned.plan,
-            &document,
-            &self.driver.project.directory,
-            coverage.all_cases && planned.selection.has_rest,
-            coverage.links,
-        );
+        if !self.driver.front_end.is_trial {
+            last_failed::note(
+                &planned.plan,
+                &document,
+                &self.driver.project.directory,
+                coverage.all_cases && planned.selection.has_rest,
+                coverage.links,
+            );
+        }
         self.summary.add(&document);
         let text = self.reporter.document(&document);
         self.reporter.print(&text);

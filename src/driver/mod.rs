@@ -61,6 +61,9 @@ pub(crate) struct FrontEnd {
     /// In place of those that the settings give.
     pub(crate) link_rules: Option<LinkRules>,
     pub(crate) checks_only_links: bool,
+    /// Whether the run only measures: what is invalid does not refuse it, `--failed` learns nothing
+    /// from it, and a baseline keeps what passes this time.
+    pub(crate) is_trial: bool,
 }
 
 pub(crate) struct Driver {
@@ -115,7 +118,7 @@ impl Driver {
         let shared = SharedCache::default();
         shared.get(&project, &settings, errors);
         Self {
-            baseline: Baseline::open(&settings),
+            baseline: Baseline::open(&settings, front_end.is_trial),
             settings,
             project,
             front_end,
@@ -241,6 +244,7 @@ impl Driver {
         let mut unknown = Vec::from_iter(&plan.notes.invalid);
         match &self.baseline {
             _ if unknown.is_empty() => {}
+            _ if self.front_end.is_trial => return,
             Ok(Some(baseline)) => baseline.drop_known(plan, &mut unknown),
             Err(error) if !errors.contains(error) => errors.push(error.clone()),
             _ => {}

@@ -3,6 +3,7 @@
 //! The driver hands each finished document to a `Reporter`, and at the end the `Summary`. A format
 //! is one module that implements the trait, and one arm of `reporter`.
 
+pub(crate) mod adoption;
 mod causes;
 pub(crate) mod console;
 mod document;

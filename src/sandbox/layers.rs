@@ -99,6 +99,12 @@ impl Layers {
     }
 }
 
+/// Fails unless the machine can give `--isolate net,fs`.
+pub(crate) fn require_isolation() -> Result<(), SandboxError> {
+    isolation::probe_network().map_err(SandboxError::NoNetwork)?;
+    isolation::probe_writes(true).map_err(SandboxError::NoLandlock)
+}
+
 /// An interruptible wait is none: few programs take signals while they change modes.
 fn modes_obstacle(mode: GuardMode) -> Option<String> {
     // A process can have one listener, and `off` leaves that to the document.

@@ -39,7 +39,7 @@ pub(crate) use environment::{test_variables, toolchain_variables};
 pub(crate) use error::SandboxError;
 pub(crate) use guard::RACE_NOTE;
 pub(crate) use instance::{Finding, Sandbox, SandboxCache, SandboxReport};
-pub(crate) use layers::Layers;
+pub(crate) use layers::{Layers, require_isolation};
 pub(crate) use policy::{Enforcement, Policy, brought_by, is_baseline, is_denied};
 pub(crate) use preflight::preflight;
 pub(crate) use script::interpreter_on_path;

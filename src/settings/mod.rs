@@ -16,7 +16,7 @@ pub(crate) mod values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use assignment::{Assignment, Origin, SettingError, read_environment};
+pub(crate) use assignment::{Assignment, Origin, SettingError, by_name, read_environment};
 pub(crate) use isolation::Isolation;
 pub(crate) use parts::*;
 pub(crate) use rc::{

@@ -143,7 +143,10 @@ impl SandboxSettings {
     }
 
     pub(crate) fn has_copy(&self) -> bool {
-        matches!(self.workdir, Some(Workdir::Copy | Workdir::CopyDocument))
+        matches!(
+            self.workdir,
+            Some(Workdir::Copy | Workdir::CopyDocument | Workdir::CopyOf(_))
+        )
     }
 
     pub(crate) fn has_stubs(&self) -> bool {

@@ -371,7 +371,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     Setting {
         name: "workdir",
         help: "Where commands run: here (the default, or temp for a document with regions or \
-               cases), doc, temp, copy, copy-doc or a path",
+               cases), doc, temp, copy, copy-doc, copy:DIR or a path",
         takes: Takes::Path("WHERE"),
         is_essential: true,
         apply: |all, new| {

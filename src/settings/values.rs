@@ -131,6 +131,8 @@ pub(crate) enum Workdir {
     Copy,
     /// The document's directory, in a copy.
     CopyDocument,
+    /// This directory of the project, in a copy.
+    CopyOf(PathBuf),
     Path(PathBuf),
 }
 
@@ -390,7 +392,10 @@ pub(crate) fn workdir(text: &str, base: &Path) -> Result<Workdir, ValueError> {
         "temp" => Workdir::Temp,
         "copy" => Workdir::Copy,
         "copy-doc" => Workdir::CopyDocument,
-        _ => Workdir::Path(path(text, base)?),
+        _ => match text.strip_prefix("copy:") {
+            Some(directory) => Workdir::CopyOf(path(directory, base)?),
+            None => Workdir::Path(path(text, base)?),
+        },
     })
 }
 

@@ -3,6 +3,8 @@
 
 mod action;
 #[cfg(target_os = "linux")]
+mod adopt;
+#[cfg(target_os = "linux")]
 mod confinement;
 mod derailing;
 mod directives;

@@ -37,6 +37,8 @@ fn commands_passed(report: &Value, path: &str) -> usize {
 #[test]
 fn every_document_of_the_project_passes() {
     needs!("python3", "curl", "node");
+    #[cfg(target_os = "linux")]
+    crate::harness::needs_layer!("--isolate net,fs");
     let report = run_in(".");
     assert_eq!(report["sandbox"]["stubs"], true);
     assert_eq!(report["unselected_sessions"], 0);

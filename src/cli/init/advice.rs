@@ -197,12 +197,17 @@ pub(crate) struct Refused {
     pub unallowed: BTreeSet<String>,
 }
 
-pub(crate) fn sandbox(survey: &Survey, programs: &Programs, rc: &mut RcFile) -> Refused {
+pub(crate) fn sandbox(
+    survey: &Survey,
+    programs: &Programs,
+    called: BTreeSet<String>,
+    rc: &mut RcFile,
+) -> Refused {
     rc.set("sandbox", "true", "Only mocked and allowed commands run.");
     let mut bin_dirs = BTreeSet::new();
     let mut own = BTreeSet::new();
     let mut refused = Refused::default();
-    for name in called_programs(survey) {
+    for name in called {
         own.extend(programs.allowance(&name));
         if let Some(bin_dir) = programs.bin_dir(&name) {
             bin_dirs.insert(bin_dir);
@@ -243,17 +248,6 @@ fn changes_path(exchange: &Exchange) -> bool {
     let is_sourced = exchange.command.runs(".") || exchange.command.runs("source");
     sandbox::path_changes::changes_path(&exchange.command)
         || is_sourced && words.iter().any(|word| word.ends_with("bin/activate"))
-}
-
-fn called_programs(survey: &Survey) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    for exchange in survey.exchanges() {
-        for words in exchange.command.simple_commands() {
-            names.extend(words.into_iter().find(|word| !word.contains('=')));
-        }
-    }
-    names.retain(|name| crate::mock::is_command_name(name) && !name.contains(['\'', '@']));
-    names
 }
 
 pub(crate) fn surroundings(survey: &Survey, rc: &mut RcFile) {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::rc_file::RcFile;
 use super::survey::Survey;
 use super::trial;
-use crate::document::{Document, Markup, ReadOptions};
+use crate::diagnostic::Diagnostic;
+use crate::document::{Document, Markup};
 use crate::driver::read_source;
 
 const OTHER_FORMATS: &str = "*.t,*.[rR][sS][tT],*.[aA][dD][oO][cC],*.asciidoc,*.asc";
@@ -14,30 +15,36 @@ const OTHER_FORMATS: &str = "*.t,*.[rR][sS][tT],*.[aA][dD][oO][cC],*.asciidoc,*.
 const MYST_FENCES: [&str; 3] = ["{code}", "{code-block}", "{sourcecode}"];
 
 pub(crate) struct Found {
-    path: PathBuf,
+    pub path: PathBuf,
     markup: Markup,
     pub document: Document,
 }
 
 /// Files that cannot be read are for `trial` to report.
-pub(crate) fn find(directory: &Path) -> Vec<Found> {
-    let mut everything = RcFile::default();
+pub(crate) fn find(
+    directory: &Path,
+    rc: &RcFile,
+    paths: &[PathBuf],
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Found> {
+    let mut everything = rc.clone();
     everything.set("include", OTHER_FORMATS, "");
-    let targets = trial::driver(directory, &everything)
-        .discover(&[], &mut Vec::new())
-        .targets;
+    let driver = trial::driver(directory, &everything);
+    let mut settings = everything.settings(directory, &mut Vec::new());
+    let given = settings.page.syntax;
     let mut found = Vec::new();
-    for target in targets {
+    for target in driver.discover(paths, errors).targets {
         let Ok(source) = read_source(&target.path) else {
             continue;
         };
         let markup = match Markup::of(&target.path) {
             Some(Markup::Markdown) if is_myst(source.content()) => Markup::Myst,
             Some(markup) => markup,
-            None => continue,
+            None => Markup::Markdown,
         };
+        settings.page.syntax = given.or(Some(markup));
         found.push(Found {
-            document: markup.read(source.content(), &ReadOptions::default()),
+            document: driver.read(&source, &settings, &mut Vec::new()),
             path: target.path,
             markup,
         });
@@ -53,13 +60,18 @@ fn is_myst(text: &str) -> bool {
     })
 }
 
-/// An extension is included only if such a file has sessions: `.t` is Perl's too, and `.asc` PGP's.
-pub(crate) fn advise(found: &[Found], survey: &Survey, rc: &mut RcFile) {
+/// An extension is included only if such a file has commands: `.t` is Perl's too, and `.asc` PGP's.
+pub(crate) fn advise(
+    found: &[Found],
+    survey: &Survey,
+    called: &[BTreeSet<String>],
+    rc: &mut RcFile,
+) {
     let mut globs = BTreeSet::new();
     let mut has_myst = false;
-    for (file, page) in found.iter().zip(&survey.pages) {
+    for ((file, page), called) in found.iter().zip(&survey.pages).zip(called) {
         match file.markup {
-            _ if page.session_count() == 0 => {}
+            _ if page.session_count() == 0 && called.is_empty() => {}
             Markup::Markdown | Markup::Mdx => {}
             Markup::Myst => has_myst = true,
             Markup::Cram | Markup::Rst | Markup::AsciiDoc => {

@@ -8,7 +8,7 @@ mod formats;
 mod project;
 mod prompts;
 mod rc_file;
-mod survey;
+pub(super) mod survey;
 mod tolerances;
 mod trial;
 
@@ -18,10 +18,13 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use advice::Refused;
-use project::Programs;
-use rc_file::RcFile;
-use survey::Survey;
-use trial::{BASELINE, Faults};
+pub(super) use formats::{Found, find};
+pub(super) use project::Programs;
+pub(super) use rc_file::RcFile;
+pub(super) use survey::Survey;
+pub(super) use tolerances::exactly;
+use trial::Faults;
+pub(super) use trial::{BASELINE, driver};
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::counted;
@@ -43,41 +46,57 @@ pub(crate) fn run(directory: &Path) -> Result<(), Diagnostic> {
     if fs::symlink_metadata(RC_FILE_NAME).is_ok() {
         return Err(Diagnostic::new(InitError::Exists));
     }
-    let mut rc = RcFile::default();
-    let found = formats::find(directory);
+    let found = find(directory, &RcFile::default(), &[], &mut Vec::new());
     let documents: Vec<_> = found.iter().map(|found| &found.document).collect();
     let programs = Programs::of(directory);
     let survey = Survey::of(&documents, &programs);
-
-    advice::selection(&survey, &mut rc);
-    formats::advise(&found, &survey, &mut rc);
-    advice::comparison(&survey, &mut rc);
-    tolerances::advise(&survey, &programs, &mut rc);
-    advice::page_files(&survey, &programs, &mut rc);
-    let refused = advice::sandbox(&survey, &programs, &mut rc);
-    advice::surroundings(&survey, &mut rc);
+    let called = Vec::from_iter(survey.pages.iter().map(survey::Page::programs));
+    let (mut rc, refused) = advise(&found, &survey, &programs, &called);
     let faults = trial::list_invalid(directory, &mut rc)?;
 
-    create(&rc.text()).map_err(Diagnostic::new)?;
+    create(&rc.text())?;
     let sessions = survey.pages.iter().map(survey::Page::session_count).sum();
     console::out(&summary(&rc, sessions, &faults));
     console::out(&next_steps(sessions, &refused));
     Ok(())
 }
 
-fn create(text: &str) -> Result<(), InitError> {
+/// `called` has, for each page, the programs that its commands start.
+pub(super) fn advise(
+    found: &[Found],
+    survey: &Survey,
+    programs: &Programs,
+    called: &[BTreeSet<String>],
+) -> (RcFile, Refused) {
+    let mut rc = RcFile::default();
+    advice::selection(survey, &mut rc);
+    formats::advise(found, survey, called, &mut rc);
+    advice::comparison(survey, &mut rc);
+    tolerances::advise(survey, programs, &mut rc);
+    advice::page_files(survey, programs, &mut rc);
+    let refused = advice::sandbox(
+        survey,
+        programs,
+        called.iter().flatten().cloned().collect(),
+        &mut rc,
+    );
+    advice::surroundings(survey, &mut rc);
+    (rc, refused)
+}
+
+pub(super) fn create(text: &str) -> Result<(), Diagnostic> {
     let opened = OpenOptions::new()
         .write(true)
         .create_new(true)
         .open(RC_FILE_NAME);
     let mut file = opened.map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => InitError::Exists,
-        _ => InitError::Write(cause),
+        ErrorKind::AlreadyExists => Diagnostic::new(InitError::Exists),
+        _ => Diagnostic::new(InitError::Write(cause)),
     })?;
     file.write_all(text.as_bytes()).map_err(|cause| {
         // Half a file could select blocks without turning the sandbox on.
         let _ = fs::remove_file(RC_FILE_NAME);
-        InitError::Write(cause)
+        Diagnostic::new(InitError::Write(cause))
     })
 }
 

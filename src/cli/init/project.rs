@@ -7,7 +7,7 @@ use crate::os::executable::is_executable;
 use crate::sandbox::manifest::{self, MANIFESTS, Program};
 
 /// Where projects keep or build their programs.
-const BIN_DIRS: [&str; 8] = [
+const BIN_DIRS: [&str; 10] = [
     "bin",
     "scripts",
     "exe",
@@ -16,6 +16,8 @@ const BIN_DIRS: [&str; 8] = [
     "node_modules/.bin",
     ".venv/bin",
     ".",
+    "src",
+    "tools",
 ];
 const CARGO_BIN_DIR: &str = "target/debug";
 /// Commands that are no files, or that a page may use where they are not installed.

@@ -8,6 +8,7 @@ use crate::document::{Block, Document, Item};
 use crate::plan::select::{first_line, is_session, is_shell_language};
 use crate::plan::{NO_LANGUAGE, OUTPUT_LANGUAGE, Selector, page_files};
 use crate::syntax::prompt::Prompts;
+use crate::syntax::script::Command;
 use crate::syntax::session::{self, Exchange};
 
 /// These show output, markup or another shell's commands, even where a line starts with `$`.
@@ -27,7 +28,8 @@ const NEVER_RUN: [&str; 12] = [
 ];
 /// These say nothing about what a fence holds.
 const PLAIN_LANGUAGES: [&str; 5] = [NO_LANGUAGE, "text", "txt", "plain", "plaintext"];
-const OUTPUT_LANGUAGES: [&str; 4] = [OUTPUT_LANGUAGE, "error", "stdout", "console-output"];
+pub(crate) const OUTPUT_LANGUAGES: [&str; 4] =
+    [OUTPUT_LANGUAGE, "error", "stdout", "console-output"];
 pub(crate) const OTHER_COMMENT: &str = "//";
 
 pub(crate) struct Survey<'a> {
@@ -54,9 +56,9 @@ pub(crate) struct Session<'a> {
 }
 
 /// A block with its neighbours.
-struct Placed<'a> {
-    block: &'a Block,
-    before: Option<&'a Block>,
+pub(crate) struct Placed<'a> {
+    pub block: &'a Block,
+    pub before: Option<&'a Block>,
     after: Option<&'a Block>,
 }
 
@@ -180,6 +182,13 @@ impl<'a> Survey<'a> {
 }
 
 impl Page<'_> {
+    pub(crate) fn programs(&self) -> BTreeSet<String> {
+        let exchanges = self.sessions.iter().flat_map(|session| &session.exchanges);
+        exchanges
+            .flat_map(|exchange| programs_of(&exchange.command))
+            .collect()
+    }
+
     /// With the blocks of a cram test, which need no settings.
     pub(crate) fn session_count(&self) -> usize {
         let is_cram = |item: &&Item| matches!(item, Item::Cram(_));
@@ -194,7 +203,7 @@ impl Session<'_> {
     }
 }
 
-fn blocks_of(document: &Document) -> Vec<Placed<'_>> {
+pub(crate) fn blocks_of(document: &Document) -> Vec<Placed<'_>> {
     let mut blocks: Vec<Placed> = Vec::new();
     let mut before = None;
     for item in &document.items {
@@ -221,16 +230,30 @@ pub(crate) fn language_of(block: &Block) -> String {
     block.language().unwrap_or_else(|| NO_LANGUAGE.to_owned())
 }
 
+/// The names with which its simple commands start.
+pub(crate) fn programs_of(command: &Command) -> impl Iterator<Item = String> + use<> {
+    let commands = command.simple_commands().into_iter();
+    let names = commands.filter_map(|words| words.into_iter().find(|word| !word.contains('=')));
+    names.filter(|name| crate::mock::is_command_name(name) && !name.contains(['\'', '@']))
+}
+
 /// A language with other characters could not be written in a list.
-fn may_run(block: &Block) -> bool {
-    let language = language_of(block);
+pub(crate) fn is_listable(language: &str) -> bool {
     let is_plain = |character: char| character.is_alphanumeric() || "-_+.".contains(character);
-    !NEVER_RUN.contains(&&*language) && language.chars().all(is_plain)
+    language.chars().all(is_plain)
+}
+
+pub(crate) fn may_run(block: &Block) -> bool {
+    let language = language_of(block);
+    !NEVER_RUN.contains(&&*language) && is_listable(&language)
+}
+
+pub(crate) fn is_plain(block: &Block) -> bool {
+    PLAIN_LANGUAGES.contains(&&*language_of(block))
 }
 
 fn is_shell_like(block: &Block) -> bool {
-    let language = language_of(block);
-    is_shell_language(&language) || PLAIN_LANGUAGES.contains(&&*language)
+    is_shell_language(&language_of(block)) || is_plain(block)
 }
 
 /// Whether such a line stands where only commentary can: first, or between a blank and a prompt.

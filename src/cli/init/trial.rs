@@ -5,7 +5,6 @@ use std::path::Path;
 use super::rc_file::RcFile;
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Driver, FrontEnd, Project};
-use crate::settings::{self, RC_FILE_NAME, Settings};
 
 pub(crate) const BASELINE: &str = ".shimdoc-baseline";
 
@@ -16,19 +15,10 @@ pub(crate) struct Faults {
     pub others: Vec<Diagnostic>,
 }
 
-/// The settings of a run that has only this rc file.
-fn settings(directory: &Path, rc: &RcFile) -> Settings {
-    let mut ignored = Vec::new();
-    let assignments = settings::parse_rc(&rc.text(), Path::new(RC_FILE_NAME), &mut ignored);
-    let mut settings = Settings::defaults();
-    settings.assign(&assignments, directory, &mut ignored);
-    settings
-}
-
 pub(crate) fn driver(directory: &Path, rc: &RcFile) -> Driver {
     let project = Project::around(directory);
     Driver::new(
-        settings(directory, rc),
+        rc.settings(directory, &mut Vec::new()),
         project,
         FrontEnd::default(),
         &mut Vec::new(),
@@ -36,7 +26,7 @@ pub(crate) fn driver(directory: &Path, rc: &RcFile) -> Driver {
 }
 
 pub(crate) fn list_invalid(directory: &Path, rc: &mut RcFile) -> Result<Faults, Diagnostic> {
-    let mut settings = settings(directory, rc);
+    let mut settings = rc.settings(directory, &mut Vec::new());
     settings.baseline = Some(directory.join(BASELINE));
     settings.write_baseline = true;
     let mut others = Vec::new();

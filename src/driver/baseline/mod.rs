@@ -51,13 +51,15 @@ pub(super) struct Baseline {
     entries: Entries,
     /// Whether every failure becomes an entry.
     is_writing: bool,
+    /// Whether that leaves the old entries as they are.
+    only_adds: bool,
     /// The known failures so far, each with its case. In a chain, one can stop later documents.
     /// Each says whether its entry is of format 1, which covers all that it leaves not run.
     known: HashMap<(Option<Arc<str>>, StepPlace), bool>,
 }
 
 impl Baseline {
-    pub(super) fn open(settings: &Settings) -> Result<Option<Self>, Diagnostic> {
+    pub(super) fn open(settings: &Settings, only_adds: bool) -> Result<Option<Self>, Diagnostic> {
         let is_writing = settings.write_baseline;
         let Some(path) = &settings.baseline else {
             return if is_writing {
@@ -71,6 +73,7 @@ impl Baseline {
             directory: real(path.parent().unwrap_or(path)),
             entries: read(from_here(path), is_writing)?,
             is_writing,
+            only_adds,
             known: HashMap::new(),
         }))
     }
@@ -110,7 +113,8 @@ impl Baseline {
         let document = self.name_of(&plan.absolute_path);
         let keys = keys::of(plan, &result.steps);
         let mut entries = self.entries.remove(&document).unwrap_or_default();
-        let outdated = outdated(&entries, &result.steps, &keys, coverage);
+        let mut outdated = outdated(&entries, &result.steps, &keys, coverage);
+        outdated.retain(|_| !self.only_adds);
         let mut warnings = Vec::new();
         for Outdated { key, line } in outdated {
             if self.is_writing {
@@ -120,7 +124,12 @@ impl Baseline {
             }
         }
         if self.is_writing {
-            add_failures(&mut entries, plan, &result.steps, &keys);
+            let fresh = if self.only_adds {
+                entries.clone()
+            } else {
+                DocumentEntries::new()
+            };
+            add_failures(&mut entries, fresh, plan, &result.steps, &keys);
         }
         for (step, keys) in result.steps.iter_mut().zip(&keys) {
             self.judge(
@@ -310,9 +319,15 @@ fn mark_known(step: &mut StepResult, reason: String) {
     step.revision = None;
 }
 
-/// Gives each step that failed or was left not run an entry that says how it is now.
-fn add_failures(entries: &mut DocumentEntries, plan: &Plan, steps: &[StepResult], keys: &[Keys]) {
-    let mut fresh = DocumentEntries::new();
+/// Gives each step that failed or was left not run an entry that says how it is now, besides what
+/// `fresh` says of it.
+fn add_failures(
+    entries: &mut DocumentEntries,
+    mut fresh: DocumentEntries,
+    plan: &Plan,
+    steps: &[StepResult],
+    keys: &[Keys],
+) {
     for (step, keys) in steps.iter().zip(keys) {
         let now = entry_for(step, plan);
         if !now.failures.is_empty() && !step.failures().contains(&Failure::Interrupted) {

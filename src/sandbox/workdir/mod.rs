@@ -38,8 +38,8 @@ pub(crate) enum WorkspaceError {
     #[error("cannot use {} as the working directory: {cause}", path.display())]
     Directory { path: PathBuf, cause: io::Error },
     #[error(
-        "cannot use --workdir copy-doc in {}: only the current directory is copied; run from one \
-         that holds the document",
+        "cannot start in a copy of {}: only the current directory is copied; run from one that \
+         holds it",
         .0.display()
     )]
     OutsideCopy(PathBuf),
@@ -79,7 +79,7 @@ pub(crate) fn lasting_directory(
         Workdir::Here => Some(here.to_owned()),
         Workdir::Document => document.parent().map(Path::to_owned),
         Workdir::Path(path) => Some(path.clone()),
-        Workdir::Temp | Workdir::Copy | Workdir::CopyDocument => None,
+        Workdir::Temp | Workdir::Copy | Workdir::CopyDocument | Workdir::CopyOf(_) => None,
     }
 }
 
@@ -94,9 +94,15 @@ pub(crate) fn check_directory(path: &Path) -> Result<(), WorkspaceError> {
     }
 }
 
-/// The document's directory, from the project's.
-fn way_to_document(config: &SandboxConfig) -> Result<PathBuf, WorkspaceError> {
-    let directory = real(config.test_file.parent().unwrap_or(&config.project));
+/// From the top of a copy to where its commands start.
+fn way_into_copy(config: &SandboxConfig) -> Result<PathBuf, WorkspaceError> {
+    let directory = match &config.settings.workdir {
+        Some(Workdir::CopyDocument) => config.test_file.parent().unwrap_or(&config.project),
+        Some(Workdir::CopyOf(directory)) => directory,
+        _ => return Ok(PathBuf::new()),
+    };
+    check_directory(directory)?;
+    let directory = real(directory);
     match directory.strip_prefix(real(&config.project)) {
         Ok(way) => Ok(way.to_owned()),
         Err(_) => Err(WorkspaceError::OutsideCopy(directory)),
@@ -151,8 +157,8 @@ impl Workspace {
             workspace._copy = Some(copies.lend(&config.project, &workspace.directory, access)?);
         }
         workspace.top.clone_from(&workspace.directory);
-        if config.layout.is_none() && settings.workdir == Some(Workdir::CopyDocument) {
-            workspace.directory.extend(&way_to_document(config)?);
+        if config.layout.is_none() && settings.has_copy() {
+            workspace.directory.extend(&way_into_copy(config)?);
             // An ignore file may have kept it out of the copy.
             fs::create_dir_all(&workspace.directory)?;
         }

@@ -186,7 +186,7 @@ pub(super) fn apply_all(
     errors
 }
 
-pub(super) fn by_name(name: &str) -> Option<&'static Setting> {
+pub(crate) fn by_name(name: &str) -> Option<&'static Setting> {
     SETTINGS.iter().find(|setting| setting.name == name)
 }
 

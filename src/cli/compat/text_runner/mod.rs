@@ -113,6 +113,7 @@ impl<'a> Job<'a> {
 
     fn driver(&self, settings: Settings, errors: &mut Errors) -> Driver {
         let front_end = FrontEnd {
+            is_trial: false,
             dialect: Dialect {
                 regions: Regions::Lenient,
                 ..Dialect::default()

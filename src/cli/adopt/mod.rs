@@ -1,0 +1,133 @@
+//! `shimdoc adopt`: measures which settings make the pages pass, and writes them with a baseline.
+//!
+//! `start` has the settings that every trial shares. `outline` and `suggest` say which changes a
+//! page calls for, `climber` orders them, `search` tries them through `trial`, and `layout` words them as an rc file.
+
+mod allowed;
+mod change;
+mod climber;
+mod directories;
+mod flags;
+mod layout;
+mod outline;
+mod search;
+mod start;
+mod suggest;
+mod surroundings;
+mod trial;
+mod variation;
+
+use std::fs;
+use std::path::Path;
+
+pub(super) use flags::takes;
+use search::Search;
+use start::Start;
+
+use super::Exit;
+use super::args::Invocation;
+use super::init::{self, RcFile};
+use crate::diagnostic::Diagnostic;
+use crate::report::adoption::{self, Adoption};
+use crate::report::{Counts, console};
+use crate::run::StepResult;
+use crate::sandbox;
+use crate::settings::RC_FILE_NAME;
+
+#[derive(Debug, thiserror::Error)]
+enum AdoptError {
+    #[error("{0} exists already; edit it, or remove it first")]
+    Exists(String),
+    #[error(
+        "`adopt` runs pages that nobody has vetted, so it needs confined writes and a private network: {0}\n`shimdoc init` runs nothing, and works here"
+    )]
+    Layers(sandbox::SandboxError),
+}
+
+/// Why `adopt` ends early.
+enum Stop {
+    Interrupted,
+    Refused(Vec<Diagnostic>),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Refused(vec![error])
+    }
+}
+
+pub(super) fn run(invocation: &Invocation, directory: &Path) -> Result<Exit, Vec<Diagnostic>> {
+    let given = flags::read(&invocation.assignments, directory)?;
+    for file in [RC_FILE_NAME, &given.baseline] {
+        if fs::symlink_metadata(file).is_ok() {
+            return Err(Diagnostic::new(AdoptError::Exists(file.to_owned())).into());
+        }
+    }
+    sandbox::require_isolation().map_err(|cause| Diagnostic::new(AdoptError::Layers(cause)))?;
+    let start = Start::of(&given, &invocation.paths, directory)?;
+    match adopt(&start) {
+        Ok(exit) => Ok(exit),
+        // The caller gives the signal's status.
+        Err(Stop::Interrupted) => Ok(Exit::Failed),
+        Err(Stop::Refused(errors)) => Err(console::masked(errors, &given.settings)),
+    }
+}
+
+fn adopt(start: &Start) -> Result<Exit, Stop> {
+    let mut search = Search::begin(start)?;
+    let units = search.units();
+    climber::climb(&mut search, units)?;
+    let chains = directories::chain(&mut search)?;
+    climber::climb(&mut search, chains)?;
+    directories::spread(&mut search)?;
+    variation::tolerate(&mut search)?;
+
+    let mut ending = Adoption {
+        written: None,
+        gate_paths: &start.gate_paths,
+        counts: Counts::default(),
+        steps: search
+            .pages
+            .iter()
+            .flat_map(|page| page.outcome.steps.clone())
+            .collect(),
+        installed: search
+            .allowed
+            .intersection(&start.allowable.own)
+            .cloned()
+            .collect(),
+        is_verbose: start.given.settings.output.verbose,
+    };
+    if search.matches().next().is_some() {
+        let (counts, known) = write_gate(start, &search.rc_file())?;
+        ending.counts = counts;
+        ending.steps.extend(known);
+        ending.written = (counts.proved.compared > 0).then_some(start.given.baseline.as_str());
+    }
+    console::out(&adoption::ending(&ending));
+    Ok(match ending.written {
+        Some(_) => Exit::Success,
+        None => Exit::NothingRan,
+    })
+}
+
+/// Leaves both files or neither. Returns the gate's counts, and its known links and invalid blocks.
+fn write_gate(start: &Start, rc: &RcFile) -> Result<(Counts, Vec<StepResult>), Stop> {
+    let mut has_rc_file = false;
+    let gate = trial::run_gate(start, rc).and_then(|_| {
+        init::create(&rc.text())?;
+        has_rc_file = true;
+        // Pages now see both files, and a command that fails only at times has a second chance to.
+        trial::run_gate(start, rc)
+    });
+    if !gate
+        .as_ref()
+        .is_ok_and(|(counts, _)| counts.proved.compared > 0)
+    {
+        let _ = fs::remove_file(&start.given.baseline);
+        if has_rc_file {
+            let _ = fs::remove_file(RC_FILE_NAME);
+        }
+    }
+    gate
+}
