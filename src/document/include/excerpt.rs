@@ -36,10 +36,10 @@ pub(crate) enum Excerpt {
 /// What stands before a region's name, on the lines that open and close it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Markers {
-    pub start: &'static str,
-    pub end: &'static str,
+    start: &'static str,
+    end: &'static str,
     /// Whether a name that no line has may still stand for a part, such as a heading's section.
-    pub has_other_names: bool,
+    has_other_names: bool,
 }
 
 impl Markers {

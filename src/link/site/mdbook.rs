@@ -9,11 +9,12 @@ use regex::Regex;
 
 use super::config::{self, Value, first_present, folder_setting};
 use super::exclusion::Omission;
-use super::include::{Excerpt, Markers, SiteInclude};
+use super::include::SiteInclude;
 use super::model::{Loaded, Lookup, NotFound, Site, SiteLink, beside, first_file};
 use super::outline::{self, AltText, Anchors};
 use super::pattern::pattern;
 use super::routes::{self, Base, Resource, Routes, SourceFile};
+use crate::document::include::spelling::mdbook_argument;
 use crate::document::slug::Slugger;
 use crate::document::{Document, Markup, ReadOptions};
 use crate::link::choice::Generator;
@@ -24,11 +25,6 @@ use crate::link::verdict::{Cause, SkipReason};
 
 const SUMMARY: &str = "SUMMARY.md";
 const UNLISTED: &str = "it is not in SUMMARY.md";
-const REGION: Markers = Markers {
-    start: "ANCHOR:",
-    end: "ANCHOR_END:",
-    has_other_names: false,
-};
 
 /// `{{#name arguments}}`, with the backslash that may escape it.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\\?)\{\{ *#([^ }\n]+)([^}\n]*)\}\}"));
@@ -197,14 +193,12 @@ impl MdBook {
                 continue;
             }
             let argument = command[3].split_whitespace().next().unwrap_or_default();
-            let (path, part) = argument.split_once(':').unwrap_or((argument, ""));
-            // A single number means that line alone.
-            let (first, last) = part.split_once(':').unwrap_or((part, part));
+            let (path, part) = mdbook_argument(argument);
             includes.push(SiteInclude {
                 range: command.get_match().range(),
                 written: path.to_owned(),
                 file: Some(beside(file, path)),
-                part: Excerpt::lines(first, last).unwrap_or_else(|| Excerpt::region(part, REGION)),
+                part,
             });
         }
         includes

@@ -41,11 +41,6 @@ const CONFIG_KEYS: [&str; 15] = [
     "extends",
     "srcExclude",
 ];
-const REGION: Markers = Markers {
-    start: "#region",
-    end: "#endregion",
-    has_other_names: true,
-};
 
 /// The path, a region's name, and the first and last line.
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
@@ -185,7 +180,7 @@ impl Site for VitePress {
         }
         let include = |found: Captures| {
             let part = match (found.get(2), found.get(3).zip(found.get(4))) {
-                (Some(name), _) => Some(Excerpt::region(name.as_str(), REGION)),
+                (Some(name), _) => Some(Excerpt::region(name.as_str(), Markers::VITEPRESS)),
                 (None, Some((first, last))) => Excerpt::lines(first.as_str(), last.as_str()),
                 (None, None) => None,
             };
