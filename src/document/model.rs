@@ -85,6 +85,15 @@ impl Block {
         }
     }
 
+    /// One that only marks the place of code.
+    pub(crate) fn empty(line: usize) -> Self {
+        Self::new(
+            line,
+            None,
+            Body::fixed(String::new(), line, std::iter::empty()),
+        )
+    }
+
     /// Notes the body's includes, or why they cannot be followed.
     pub(super) fn note_includes(&mut self, found: Result<Vec<(usize, Instruction)>, String>) {
         match found {

@@ -6,6 +6,7 @@ use globset::Glob;
 
 use super::{Batch, Driver};
 use crate::diagnostic::Diagnostic;
+use crate::document::{Block, Document, DocumentError, Item, Verb};
 use crate::link::{
     self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, Passage, SiteChoice,
 };
@@ -34,8 +35,8 @@ pub(super) fn require_site(driver: &Driver, batch: &Batch) -> Result<(), Vec<Dia
 /// Nothing, if no links are checked.
 fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
     let settings = &driver.settings;
-    let mut cases = batch.plans().flat_map(|plan| &plan.cases);
-    if !settings.links.is_on && !cases.any(|case| case.settings.links.is_on) {
+    let mut sections = batch.plans().flat_map(|plan| &plan.sections);
+    if !settings.links.is_on && !sections.any(|(_, own)| own.links.is_on) {
         return None;
     }
     let native = || LinkRules::Native {
@@ -49,21 +50,42 @@ fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
     })
 }
 
+/// Leaves nothing that runs. Headings and emptied blocks stay, since they bound a case's `set`.
+pub(super) fn keep_only_links(document: &mut Document) {
+    let sets = |item: &Item, word: &str| match item {
+        Item::Directive(set) if set.verb == Verb::Set => {
+            set.words.contains(word) || set.body.text.contains(word)
+        }
+        _ => false,
+    };
+    let items = std::mem::take(&mut document.items);
+    if items.iter().any(|item| sets(item, "link")) {
+        let kept = items.into_iter().filter_map(|item| match item {
+            Item::Block(block) => Some(Item::Block(Block::empty(block.line))),
+            Item::Region(region) => Some(Item::Block(Block::empty(region.tag().line))),
+            Item::Heading(_) => Some(item),
+            _ => (sets(&item, "link") || sets(&item, "cases")).then_some(item),
+        });
+        document.items.extend(kept);
+    }
+    document
+        .errors
+        .retain(|(_, error)| *error == DocumentError::TooDeep);
+}
+
 /// Takes in what a document or a case sets for its own links.
 pub(super) fn apply_own_settings(page: &mut Page, plan: &Plan, run: &Settings) {
-    let cases = plan
-        .cases
-        .iter()
-        .map(|case| (case.lines.clone(), &case.settings));
-    for (lines, own) in [(0..usize::MAX, &plan.settings)].into_iter().chain(cases) {
+    for (lines, own) in &plan.sections {
         let ignored = own.links.ignored_links.iter();
         let ignored = ignored.filter(|glob| !run.links.ignored_links.contains(glob));
         page.passages.push(Passage {
-            lines,
+            lines: lines.clone(),
             is_on: own.links.is_on,
             ignored: ignored.map(Glob::compile_matcher).collect(),
         });
     }
+    // The rows of a table repeat their sections.
+    page.passages.sort_by_key(|passage| passage.lines.start);
 }
 
 fn site_choice(name: SiteName) -> SiteChoice {

@@ -38,7 +38,7 @@ use project::SharedCache;
 use selection::Selection;
 
 use crate::diagnostic::Diagnostic;
-use crate::document::{Document, DocumentError, Item, Markup, ReadOptions, Verb};
+use crate::document::{Document, Item, Markup, ReadOptions};
 use crate::link::{LinkRules, Page};
 use crate::plan::{self, ActionCatalog, Conventions, Dialect, Mocked, Plan, PlanInput, Source};
 use crate::settings::Settings;
@@ -301,7 +301,7 @@ impl Driver {
             errors.extend(adjust(&mut document, &source.path));
         }
         if self.front_end.checks_only_links {
-            keep_only_links(&mut document);
+            links::keep_only_links(&mut document);
         }
         includes::follow(&mut document, &source.path, &self.project, texts);
         document
@@ -333,7 +333,7 @@ impl Driver {
         let attempt = |reading: &Settings, errors: &mut Vec<Diagnostic>| {
             let mut document = self.read_with(&source, texts, reading, errors);
             if is_only_for_links {
-                keep_only_links(&mut document);
+                links::keep_only_links(&mut document);
             }
             let page = Page::new(absolute_path.clone(), Arc::clone(&source.text), &document);
             let has_regions = document
@@ -372,13 +372,4 @@ impl Driver {
         errors.extend(found.take());
         planned
     }
-}
-
-fn keep_only_links(document: &mut Document) {
-    document.items.retain(|item| {
-        matches!(item, Item::Directive(set) if set.verb == Verb::Set && (set.words.contains("link") || set.body.text.contains("link")))
-    });
-    document
-        .errors
-        .retain(|(_, error)| *error == DocumentError::TooDeep);
 }

@@ -17,7 +17,7 @@ pub(crate) struct Page {
     pub(super) anchors: Vec<String>,
     /// The line and label of each `[text][label]` that has no definition.
     pub(super) undefined_references: Vec<(usize, String)>,
-    /// The document's own, and then those of its cases in order. The last that has a line counts.
+    /// One for each section, in order. The first has the document's own settings.
     pub passages: Vec<Passage>,
 }
 

@@ -1,5 +1,6 @@
 //! Takes one document through the passes.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -43,6 +44,8 @@ pub(crate) struct Plan {
     pub markup: Markup,
     /// The run's settings with the document's own.
     pub settings: Arc<Settings>,
+    /// Those of each section, with its lines, whether or not it has steps.
+    pub sections: Vec<(Range<usize>, Arc<Settings>)>,
     /// At least one, and each has one part.
     pub cases: Vec<Case>,
     pub recording: Option<Source>,
@@ -169,12 +172,18 @@ pub(crate) fn plan(input: PlanInput, errors: &mut Vec<Diagnostic>) -> Plan {
         notes.excuse(|line| reason_to_skip(&sections, line));
     }
     let is_invalid = notes.finish(&input.source.path);
+    let sections = Vec::from_iter(
+        sections
+            .into_iter()
+            .map(|(section, context)| (section.lines, context.settings)),
+    );
     let mut plan = Plan {
         turns_sandbox_on: !input.settings.sandbox.is_on
             && own_settings.iter().any(|own| own.sandbox.is_on),
         source: input.source,
         absolute_path: input.absolute_path,
         markup: input.markup,
+        sections,
         cases: Vec::new(),
         recording: input.recording,
         included: document.included,

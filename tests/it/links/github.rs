@@ -187,3 +187,23 @@ fn an_anchor_that_is_not_looked_for_does_not_pass() {
     project.write("doc.md", "[a](a.rst#a) [b](a.rst)\n");
     project.run("links doc.md a.rst").passes().says("1 skipped");
 }
+
+#[test]
+fn a_cases_link_settings_reach_no_other_case() {
+    let session = console("$ touch ran");
+    for setting in ["links=false", "ignore-link=*.md"] {
+        let project = Project::document(&[
+            "<!-- shimdoc set cases=2 workdir=. -->\n\n## One\n\n",
+            &format!("<!-- shimdoc set {setting} -->\n\n[a](one.md)\n\n{session}"),
+            &format!("\n## Two\n\n[a](two.md)\n\n{session}"),
+        ]);
+        for command in ["links --strict -l none,console", "-l console"] {
+            assert!(!project.exists("ran"));
+            project
+                .run(command)
+                .fails_with("two.md does not exist")
+                .says(" 1 failed")
+                .omits("one.md does not");
+        }
+    }
+}
