@@ -47,7 +47,7 @@ _shimdoc() {
 
     case "${cmd}" in
         shimdoc)
-            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec adopt init completions man"
+            opts="-k -l -j -v -h -V --compat --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --user --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help --version run list links exec adopt init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -314,11 +314,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)
@@ -374,7 +378,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__adopt)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --user --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -637,11 +641,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)
@@ -711,7 +719,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__exec)
-            opts="-h --keep-env --bin-dir --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --mocks --record --secret --color --help"
+            opts="-h --keep-env --bin-dir --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --isolate --isolate-write --user --mocks --record --secret --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -741,11 +749,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)
@@ -789,7 +801,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__links)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --user --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1052,11 +1064,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)
@@ -1112,7 +1128,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__list)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --user --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1375,11 +1391,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)
@@ -1449,7 +1469,7 @@ _shimdoc() {
             return 0
             ;;
         shimdoc__subcmd__run)
-            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
+            opts="-k -l -j -v -h --include --exclude --syntax --cram-indent --filter --tag --failed --shard --allow-empty --no-allow-empty --run-highlighted-code-fences --language --run-code-fences --no-run-code-fences --run-code-blocks --no-run-code-blocks --scripts --no-scripts --skip-invalid --no-skip-invalid --cases --tags --skip --page-files --cue --strict --no-strict --prompt --comment --output-language --skip-command --match --unordered --no-unordered --raw --no-raw --stream --tolerate --replace --ellipsis --exit --tty --no-tty --timeout --retry --requires --os --shell --workdir --chain --no-chain --env --clean-env --no-clean-env --keep-env --bin-dir --setup --teardown --keep-going --no-keep-going --fail-fast --no-fail-fast --jobs --parallel --no-parallel --sandbox --no-sandbox --sandbox-allow --sandbox-deny --sandbox-guard --sandbox-audit --path-changes --isolate --isolate-write --user --mocks --record --links --no-links --online --no-online --site --ignore-link --update --update-status --review --baseline --write-baseline --watch --no-watch --debug-shell --no-debug-shell --format --report --secret --color --verbose --no-verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1712,11 +1732,15 @@ _shimdoc() {
                     return 0
                     ;;
                 --isolate)
-                    COMPREPLY=($(compgen -W "auto net fs none" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "auto net fs machine none" -- "${cur}"))
                     return 0
                     ;;
                 --isolate-write)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -W "me root" -- "${cur}"))
                     return 0
                     ;;
                 --mocks)

@@ -61,11 +61,14 @@ on\t''
 off\t''"
 complete -c shimdoc -l path-changes -d 'Whether a document may change PATH under the sandbox, as a virtual environment does: refuse, follow (default: refuse)' -r -f -a "refuse\t''
 follow\t''"
-complete -c shimdoc -l isolate -d 'On Linux, give each document a private network (net) or confine its writes (fs); auto takes what the machine has, and none lifts what --sandbox and a copy imply: auto, net, fs, none' -r -f -a "auto\t''
+complete -c shimdoc -l isolate -d 'On Linux, give each document a private network (net), confined writes (fs) or a throwaway machine; auto takes the first two where it can, and none lifts what --sandbox and a copy imply: auto, net, fs, machine, none' -r -f -a "auto\t''
 net\t''
 fs\t''
+machine\t''
 none\t''"
 complete -c shimdoc -l isolate-write -d 'Confine writes, but keep this directory writable' -r -F
+complete -c shimdoc -l user -d 'Who commands are in a machine; me, the default, needs sudo for the system\'s files: me, root' -r -f -a "me\t''
+root\t''"
 complete -c shimdoc -l mocks -d 'Share the executables and .mocks files of this directory among all documents' -r -F
 complete -c shimdoc -l record -d 'Run these commands for real, and save their calls as mocks beside each document' -r -f -a "(__fish_complete_command)"
 complete -c shimdoc -l site -d 'Whose rules links must work by; auto takes those of GitHub and of any site generator that it finds: auto, github, mdbook, mkdocs, docusaurus, vitepress, hugo (default: auto)' -r -f -a "auto\t''

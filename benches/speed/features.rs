@@ -22,6 +22,13 @@ pub fn rows() -> Vec<Row> {
         }),
         Row::new("20 documents, `--workdir copy` of 5,000 files", copies),
         Row::new("`adopt` of 1,000 commands, against one run", adopt),
+        Row::new("100 cases of one `echo`, each in a machine", || {
+            machines(100, 0)
+        }),
+        Row::new("The same in a machine over 5,000 files", || {
+            machines(100, 5000)
+        }),
+        Row::new("One case in a machine", || machines(1, 0)),
         Row::new("`exec` of an empty script", || exec(0)),
         Row::new("`exec` of a script that starts 2,000 programs", || {
             exec(2000)
@@ -107,6 +114,29 @@ fn adopt() -> Vec<String> {
     race(
         project.command(SHIMDOC, ""),
         vec![Some(project.command("sh", "again.sh")), None],
+    )
+}
+
+/// The plain side is shimdoc in `temp` directories. Both run one case after another.
+fn machines(count: usize, files: usize) -> Vec<String> {
+    if !cfg!(target_os = "linux") {
+        return vec!["-".to_owned(); 3];
+    }
+    let project = Project::new();
+    let section = format!("## Case {{n}}\n{}", console("$ echo answer\nanswer\n"));
+    project.write("cases.md", &numbered(count, &section));
+    for number in 0..files {
+        project.write(&format!("src/{}/{number}.c", number % 100), "x");
+    }
+    let run = |flags| {
+        project.command(
+            SHIMDOC,
+            &format!("-l console --cases 2 -j 1 {flags} cases.md"),
+        )
+    };
+    race(
+        run("--workdir temp"),
+        vec![Some(run("--workdir here --isolate machine")), None],
     )
 }
 

@@ -21,6 +21,7 @@ use exit::Exit;
 use crate::diagnostic::Diagnostic;
 use crate::os::interrupt;
 use crate::report::{console, style};
+use crate::sandbox::machine;
 use crate::sandbox::shim::entry;
 use crate::settings::values::Format;
 use crate::settings::{self, Assignment, Settings};
@@ -32,6 +33,9 @@ const WITHOUT_REPORTS: [&str; 6] = ["list", "exec", "init", "adopt", "completion
 pub fn main(arguments: &[OsString]) -> u8 {
     if arguments.get(1).is_some_and(|first| first == entry::FLAG) {
         return entry::main(&arguments[2..]);
+    }
+    if arguments.get(1).is_some_and(|first| first == machine::FLAG) {
+        return machine::main(&arguments[2..]);
     }
     let mut exit = compat::main(arguments).unwrap_or_else(|| native(arguments));
     if let Some(error) = console::failed_write() {

@@ -33,6 +33,7 @@ pub(crate) enum Verb {
     Absent,
     Spy,
     Calls,
+    Changes,
     Input,
 }
 

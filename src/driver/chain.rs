@@ -118,6 +118,7 @@ fn difference(shared: &Settings, own: &Settings) -> Option<&'static str> {
         ("keep-env", one.keep_env != all.keep_env),
         ("isolate", layers(one.isolation) != layers(all.isolation)),
         ("isolate-write", one.isolate_write != all.isolate_write),
+        ("user", one.user != all.user),
         ("mocks", one.mocks != all.mocks),
         ("setup", own.page.setup != shared.page.setup),
         ("teardown", own.page.teardown != shared.page.teardown),

@@ -94,10 +94,15 @@ extern "C" fn hand_on(signal: i32, info: *mut libc::siginfo_t, _: *mut libc::c_v
     let sender = unsafe { (*info).si_pid() };
     // A key on the terminal signals the whole group, so the command has that signal already.
     let is_from_keyboard = sender == 0 && matches!(signal, libc::SIGINT | libc::SIGQUIT);
-    if !is_from_keyboard {
-        let errno = Errno::last();
-        // SAFETY: the call takes only numbers.
-        unsafe { libc::kill(child, signal) };
-        errno.set();
+    let errno = Errno::last();
+    // SAFETY: the calls take only numbers.
+    unsafe {
+        if !is_from_keyboard {
+            libc::kill(child, signal);
+        } else if libc::getsid(child) == child {
+            // But not one that has left the terminal.
+            libc::kill(-child, signal);
+        }
     }
+    errno.set();
 }

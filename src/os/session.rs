@@ -11,7 +11,7 @@ use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::{Pid, setsid};
 
 use super::terminal::Terminal;
-use super::{executable, processes, watchdog};
+use super::{executable, handover, processes, watchdog};
 
 /// The waiting thread makes one system call.
 const WAITER_STACK: usize = 64 << 10;
@@ -43,12 +43,12 @@ impl Session {
     fn spawn(mut command: Command, on_terminal: bool) -> io::Result<Self> {
         let mut leaders = processes::session_leaders();
         let (pid, terminal) = if on_terminal {
-            let (pid, terminal) = Terminal::spawn(command)?;
+            let (pid, terminal) = handover::follow(Terminal::spawn(command))?;
             (pid, Some(terminal))
         } else {
             // SAFETY: setsid is one system call.
             unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-            (Pid::from_raw(command.spawn()?.id().cast_signed()), None)
+            (handover::spawn(&mut command)?, None)
         };
         leaders.push(pid);
         watchdog::watch(pid);

@@ -9,7 +9,7 @@ use nix::errno::Errno;
 use nix::sys::wait::waitpid;
 use nix::unistd::{Pid, getpid};
 
-use super::{executable, forward, processes, watchdog};
+use super::{executable, forward, handover, processes, watchdog};
 
 pub(crate) struct Supervised {
     pid: Pid,
@@ -23,7 +23,7 @@ impl Supervised {
         forward::start()?;
         let mut bystanders = processes::children(getpid());
         let pid = executable::starting(|| {
-            let pid = Pid::from_raw(command.spawn()?.id().cast_signed());
+            let pid = handover::spawn(&mut command)?;
             watchdog::watch(pid);
             io::Result::Ok(pid)
         })?;

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nix::errno::Errno;
@@ -15,6 +15,9 @@ use nix::pty::{PtyMaster, ptsname};
 use nix::sys::termios::{self, FlushArg, LocalFlags, SetArg, Termios};
 use nix::unistd::{Pid, getpid, write};
 use rexpect::process::PtyProcess;
+
+use super::handover;
+use super::path::is_same_file;
 
 const SIZE: libc::winsize = libc::winsize {
     ws_row: 24,
@@ -46,7 +49,7 @@ impl Drop for RawMode {
 pub(crate) struct Terminal {
     /// It never blocks.
     pub master: File,
-    pub path: PathBuf,
+    path: PathBuf,
     /// Held open, because the master reports a hang-up whenever no command has the terminal.
     slave: File,
     _process: PtyProcess,
@@ -68,7 +71,7 @@ impl Terminal {
         unsafe { command.pre_exec(send_id) };
         let parent = getpid();
         let process = PtyProcess::new(command);
-        if getpid() != parent {
+        if getpid() != parent || handover::is_successor() {
             let _ = write(&writer, &(-Errno::last_raw().max(1)).to_ne_bytes());
             // SAFETY: this forked copy must end without running any destructor of the parent's.
             unsafe { libc::_exit(127) };
@@ -110,6 +113,15 @@ impl Terminal {
             slave,
             _process: process,
         })
+    }
+
+    /// The name by which the child can open it. One with a `/dev/pts` of its own has only one.
+    pub(crate) fn path_for(&self, child: Pid) -> &Path {
+        let root = PathBuf::from(format!("/proc/{child}/root"));
+        if root.exists() && !is_same_file(&root.join("dev/pts"), Path::new("/dev/pts")) {
+            return Path::new("/dev/tty");
+        }
+        &self.path
     }
 
     /// Drops what has been typed and not read.

@@ -149,13 +149,6 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(path, bytes)
 }
 
-pub(crate) fn write_with_parents(path: &Path, text: &str) -> io::Result<()> {
-    if let Some(parent) = path.parent() {
-        fs::create_dir_all(parent)?;
-    }
-    write(path, text.as_bytes())
-}
-
 /// Whether writing `path`, which need not exist, changes only what is under `directory`.
 pub(crate) fn stays_inside(path: &Path, directory: &Path) -> bool {
     let Some(existing) = path

@@ -209,7 +209,7 @@ impl Attacher<'_> {
                 is_for_all_commands: false,
                 is_unknown: false,
             }),
-            Verb::Lacks => self.lacks(directive),
+            Verb::Lacks | Verb::Changes => self.check_of_block(directive),
             Verb::Run | Verb::Skip | Verb::Input | Verb::Output | Verb::File | Verb::CheckFile => {
                 self.marks.add(&directive, self.notes)
             }
@@ -405,14 +405,15 @@ impl Attacher<'_> {
         Ok(())
     }
 
-    /// After a block that does not run, `lacks` would judge an older command's output.
-    fn lacks(&mut self, directive: Directive) -> Result<(), PlanError> {
+    /// After a block that does not run, `lacks` or `changes` would judge an older one.
+    fn check_of_block(&mut self, directive: Directive) -> Result<(), PlanError> {
+        let verb = directive.verb.name();
         let has_region_commands = self.has_region_commands;
         match self.last_commands().map(|block| &block.content) {
-            None if !has_region_commands => return Err(PlanError::NoCommand("lacks")),
+            None if !has_region_commands => return Err(PlanError::NoCommand(verb)),
             Some(Content::Unselected | Content::Unprompted) => {
                 self.notes
-                    .unchecked(directive.line, &Unchecked::AfterIdleBlock("lacks"));
+                    .unchecked(directive.line, &Unchecked::AfterIdleBlock(verb));
             }
             _ => self.entries.push(Entry::Directive(directive)),
         }

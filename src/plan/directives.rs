@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::scope::Scope;
-use super::{Kind, Notes, Options, PlanError, Run, Task, mocks};
+use super::{Kind, Notes, Options, PlanError, Run, Task, changes, mocks};
 use crate::document::{Directive, Verb};
 use crate::expect::Expected;
 use crate::settings::values::ExitPolicy;
@@ -15,6 +15,7 @@ pub(crate) fn plan(directive: &Directive, scope: &mut Scope, notes: &mut Notes) 
         Verb::Setup => hook(directive, Kind::Setup, scope, notes),
         Verb::Teardown => hook(directive, Kind::Teardown, scope, notes),
         Verb::Lacks => lacks(directive, scope),
+        Verb::Changes => changes::changes(directive, scope),
         Verb::Mock | Verb::Override | Verb::Unmock | Verb::Absent | Verb::Spy | Verb::Calls => {
             mocks::plan(directive, scope, notes)
         }

@@ -58,6 +58,8 @@ pub(crate) enum PlanError {
     NotMocked { name: String, hint: String },
     #[error("`{0}` is absent here, so its calls are not logged")]
     CallsOfAbsent(String),
+    #[error("only a machine can hide {0}; add --isolate machine")]
+    NeedsMachine(String),
     #[error("unknown action `{name}`{hint}")]
     UnknownAction { name: String, hint: String },
     #[error("the action {} is not executable; run `chmod +x` on it", .0.display())]

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{MockTask, Options};
+use super::{ChangesCheck, MockTask, Options};
 use crate::document::{Body, Origin, Region, Slot};
 use crate::expect::{Claim, Rules};
 use crate::settings::values::ExitPolicy;
@@ -52,6 +52,7 @@ pub(crate) enum Kind {
     Region,
     CheckFile,
     Calls,
+    Changes,
     Lacks,
     Link,
     File,
@@ -84,6 +85,9 @@ pub(crate) enum Task {
     },
     /// Lines that the last command must not have printed.
     Lacks(String),
+    /// The `absent` directive with a path.
+    Hide(PathBuf),
+    Changes(Box<ChangesCheck>),
     Mock(MockTask),
     Region(Box<RegionTask>),
 }
@@ -270,6 +274,7 @@ impl Step {
         match &self.task {
             Task::Run(run) => run.expectation.as_ref(),
             Task::CheckFile { expected, .. } => Some(expected),
+            Task::Changes(check) => Some(&check.written),
             Task::Mock(MockTask::Calls(check)) => Some(&check.written),
             _ => None,
         }
@@ -355,6 +360,7 @@ impl Kind {
             Self::Region => "region",
             Self::CheckFile => "check-file",
             Self::Calls => "calls",
+            Self::Changes => "changes",
             Self::Lacks => "lacks",
             Self::Link => "link",
             Self::File => "file",

@@ -89,7 +89,9 @@ pub(super) fn layers(layers: &Layers) -> String {
     if layers.guard {
         names.push("guard");
     }
-    if layers.private_network {
+    if layers.machine {
+        names.push("throwaway machine");
+    } else if layers.private_network {
         names.push("private network");
     }
     if layers.confined_writes {
@@ -113,6 +115,9 @@ pub(super) fn layers(layers: &Layers) -> String {
         Some(_) if layers.stubs => text += "; modes and times were not confined",
         Some(why) => text += &format!("; modes and times were not confined ({why})"),
         None => {}
+    }
+    if let Some(why) = &layers.owners_obstacle {
+        text += &format!("; `me` could change what root had made ({why})");
     }
     if let Some(why) = &layers.writes_obstacle {
         text += &format!("; writes were not confined ({why})");

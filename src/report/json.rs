@@ -42,6 +42,7 @@ struct LayersJson {
     audit: bool,
     isolate_net: bool,
     isolate_fs: bool,
+    isolate_machine: bool,
 }
 
 #[derive(Serialize)]
@@ -145,6 +146,7 @@ fn common_layers(sets: &[&Layers]) -> LayersJson {
         audit: everywhere(|set| set.audit),
         isolate_net: everywhere(|set| set.private_network),
         isolate_fs: everywhere(|set| set.confined_writes),
+        isolate_machine: everywhere(|set| set.machine),
     }
 }
 

@@ -28,9 +28,14 @@ impl Conditions {
     }
 }
 
+pub(super) fn is_for_another_system(options: &Options) -> bool {
+    let mut names = options.systems.iter().map(|system| system.name());
+    !options.systems.is_empty() && !names.any(|name| name == std::env::consts::OS)
+}
+
 fn unmet(options: &Options, executor: &mut Executor) -> Option<String> {
-    let systems: Vec<_> = options.systems.iter().map(|system| system.name()).collect();
-    if !systems.is_empty() && !systems.contains(&std::env::consts::OS) {
+    if is_for_another_system(options) {
+        let systems: Vec<_> = options.systems.iter().map(|system| system.name()).collect();
         return Some(format!("only for {}", systems.join(" and ")));
     }
     let missing = options

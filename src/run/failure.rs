@@ -121,6 +121,7 @@ pub(crate) enum Subject {
     Output,
     File,
     Calls,
+    Changes,
 }
 
 /// An error that can be cloned and compared, though it may hold an `io::Error`.
@@ -258,6 +259,7 @@ impl fmt::Display for Subject {
             Self::Output => "the output",
             Self::File => "the file",
             Self::Calls => "the list of calls",
+            Self::Changes => "the list of changes",
         })
     }
 }

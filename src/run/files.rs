@@ -1,4 +1,4 @@
-//! The steps that write or check a file: `file`, `check-file`, and the files that a page shows.
+//! The steps that write, hide or check a file: `file`, `absent`, `check-file`, and the files that a page shows.
 
 use std::collections::HashMap;
 use std::io;
@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use super::executor::Executor;
 use super::failure::{Failure, Subject};
 use super::outcome::StepOutcome;
-use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::expect::{Expected, Rules, Verdict};
 use crate::os::path::real;
-use crate::os::{executable, text_file};
+use crate::sandbox::{FileEdit, Files};
 
 const OWN_HOME: &str = "--clean-env gives the document a home of its own";
 
@@ -29,6 +28,10 @@ pub(crate) enum FileError {
     Isolated(PathBuf),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error("cannot hide {}: {cause}", path.display())]
+    Hide { path: PathBuf, cause: io::Error },
+    #[error("the changes are not known: {0}")]
+    Changes(io::Error),
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
 }
@@ -86,7 +89,8 @@ impl<'a> Target<'a> {
         Ok(Self {
             written,
             real: base.join(rest),
-            is_in_own_home: std::env::home_dir().as_ref().is_some_and(is_home),
+            is_in_own_home: !sandbox.files().are_in_machine()
+                && std::env::home_dir().as_ref().is_some_and(is_home),
         })
     }
 
@@ -98,14 +102,16 @@ impl<'a> Target<'a> {
         if !executor.sandbox().may_write(&self.real) {
             return Err(FileError::Isolated(path));
         }
-        executable::writing(|| text_file::write_with_parents(&self.real, content))
+        let files = executor.sandbox().files();
+        files
+            .edit(&self.real, FileEdit::Write(content.into()))
             .map_err(|cause| FileError::Write { path, cause })
     }
 
     /// Nobody asked for this file in a directive, so it goes only where it can do no harm.
     fn write_from_page(&self, content: &str, executor: &Executor) -> Result<(), FileError> {
         let sandbox = executor.sandbox();
-        let is_inside = |directory: &Path| text_file::stays_inside(&self.real, directory);
+        let is_inside = |directory: &Path| sandbox.files().stays_inside(&self.real, directory);
         let is_private =
             is_inside(sandbox.top()) || sandbox.home().is_some_and(|home| is_inside(&home));
         if !is_private && !self.is_in_own_home {
@@ -114,8 +120,8 @@ impl<'a> Target<'a> {
         self.write(content, executor)
     }
 
-    fn read(&self) -> Result<Vec<u8>, FileError> {
-        text_file::read_regular(&self.real, DOCUMENT_BYTES).map_err(|cause| FileError::Read {
+    fn read(&self, files: Files) -> Result<Vec<u8>, FileError> {
+        files.read(&self.real).map_err(|cause| FileError::Read {
             path: self.written.to_owned(),
             cause,
         })
@@ -126,13 +132,21 @@ pub(super) fn write(path: &Path, content: &str, executor: &mut Executor) -> Resu
     Ok(Target::resolve(path, executor)?.write(content, executor)?)
 }
 
+pub(super) fn hide(path: &Path, executor: &mut Executor) -> Result<(), Failure> {
+    let target = Target::resolve(path, executor)?;
+    executor.shell().forget_command_paths();
+    let path = path.to_owned();
+    let hidden = executor.sandbox().hide(&target.real);
+    Ok(hidden.map_err(|cause| FileError::Hide { path, cause })?)
+}
+
 pub(super) fn check(
     path: &Path,
     expected: &str,
     rules: &Rules,
     executor: &mut Executor,
 ) -> Result<StepOutcome, Failure> {
-    let bytes = Target::resolve(path, executor)?.read()?;
+    let bytes = Target::resolve(path, executor)?.read(executor.sandbox().files())?;
     let mut outcome = StepOutcome::default();
     if Expected::new(expected, rules).check(&bytes) == Verdict::Mismatch {
         let rules = executor.masking(rules, &bytes);
@@ -157,7 +171,8 @@ impl PageFiles {
     ) -> Result<(), Failure> {
         let target = Target::resolve(path, executor)?;
         target.write_from_page(content, executor)?;
-        self.written_by_cat.remove(&real(&target.real));
+        let view = executor.sandbox().files().view();
+        self.written_by_cat.remove(&view.real(&target.real));
         Ok(())
     }
 
@@ -170,23 +185,26 @@ impl PageFiles {
         executor: &mut Executor,
     ) -> Result<bool, Failure> {
         let target = Target::resolve(path, executor)?;
-        let is_missing = target
-            .real
-            .symlink_metadata()
+        let files = executor.sandbox().files();
+        let is_missing = files
+            .view()
+            .symlink_metadata(&target.real)
             .is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
-        if !is_missing && !self.is_as_cat_wrote(&target) {
+        if !is_missing && !self.is_as_cat_wrote(&target, files) {
             return Ok(false);
         }
         target.write_from_page(content, executor)?;
         self.written_by_cat
-            .insert(real(&target.real), content.to_owned());
+            .insert(files.view().real(&target.real), content.to_owned());
         Ok(true)
     }
 
-    fn is_as_cat_wrote(&self, target: &Target) -> bool {
-        let Some(written) = self.written_by_cat.get(&real(&target.real)) else {
+    fn is_as_cat_wrote(&self, target: &Target, files: Files) -> bool {
+        let Some(written) = self.written_by_cat.get(&files.view().real(&target.real)) else {
             return false;
         };
-        target.read().is_ok_and(|bytes| bytes == written.as_bytes())
+        target
+            .read(files)
+            .is_ok_and(|bytes| bytes == written.as_bytes())
     }
 }

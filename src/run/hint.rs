@@ -10,6 +10,7 @@ use super::outcome::StepOutcome;
 use crate::diagnostic::wording::from_here;
 use crate::plan::Step;
 use crate::sandbox::calls::{CallFinding, Reason};
+use crate::sandbox::machine::MachineNote;
 use crate::sandbox::{self, RACE_NOTE, Sandbox};
 use crate::settings::SandboxSettings;
 
@@ -33,6 +34,7 @@ const BARS: [&str; 4] = ["[#", "[==", "|#", "|=="];
 pub(crate) enum Hint {
     Confinement,
     GuardRace,
+    Machine(MachineNote),
     Terminal,
     MissingBinDir(PathBuf),
     /// A sourced file has, or may have, turned `set -e` on.
@@ -49,6 +51,7 @@ impl fmt::Display for Hint {
                  privilege; if that caused this, use --clean-env for a private home, \
                  --isolate-write DIR, or --isolate none",
             ),
+            Self::Machine(note) => write!(formatter, "{note}"),
             Self::GuardRace => formatter.write_str(RACE_NOTE),
             Self::Errexit { is_sure: true } => formatter.write_str(
                 "a sourced file has turned `set -e` on, so any failure ends the shell; put `set +e` \
@@ -86,6 +89,10 @@ pub(super) fn of(
         let was_refused = |output: &&Vec<u8>| sandbox::may_have_refused(output, shown);
         if sandbox.layers().confined_writes && outputs.iter().any(was_refused) {
             hints.push(Hint::Confinement);
+        }
+        if sandbox.layers().machine {
+            let notes = MachineNote::for_output(&outputs.map(Vec::as_slice).concat(), shown);
+            hints.extend(notes.into_iter().map(Hint::Machine));
         }
         if step.run().is_some()
             && !step.options.tty

@@ -5,6 +5,7 @@
 //! `Executor`, which owns the shell and its sandbox, and checks the sandbox after every command.
 
 mod case;
+mod changes;
 mod command;
 mod conditions;
 mod debug;

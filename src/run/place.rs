@@ -48,7 +48,10 @@ impl Whereabouts {
                 });
             }
         }
-        let is_placeless = matches!(step.task, Task::Skip(_) | Task::Mock(_) | Task::Lacks(_));
+        let is_placeless = matches!(
+            step.task,
+            Task::Skip(_) | Task::Mock(_) | Task::Lacks(_) | Task::Changes(_)
+        );
         if self.missed.is_at_start() || is_placeless {
             return Ok(());
         }

@@ -19,10 +19,23 @@ pub(crate) fn preflight(cases: &[&Case], context: &RunContext) -> Vec<Diagnostic
         let config = sandbox_config(case, first, context.directory);
         errors.extend(sandbox::preflight(&config).into_iter().map(Diagnostic::new));
         errors.extend(case.parts.iter().filter_map(missing_node));
+        errors.extend(unseen_changes(case));
     }
     let mut seen = HashSet::new();
     errors.retain(|error| seen.insert((error.place.clone(), error.message.clone())));
     errors
+}
+
+/// Other programs write to a directory that stays, and a block can write anywhere from there.
+fn unseen_changes(case: &Case) -> Option<Diagnostic> {
+    let settings = &case.settings.sandbox;
+    let step = case
+        .steps()
+        .find(|step| matches!(step.task, Task::Changes(_)))?;
+    let message = "`changes` needs files that nothing else changes; \
+        add --workdir temp, --workdir copy or --isolate machine";
+    let is_seen = settings.isolation.machine || settings.has_throwaway_directory();
+    (!is_seen).then(|| Diagnostic::at(&step.file, step.line, message))
 }
 
 fn missing_node(part: &Part) -> Option<Diagnostic> {

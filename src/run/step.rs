@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::RunContext;
+use super::changes::ChangeWatch;
 use super::command::CommandRunner;
 use super::conditions::Conditions;
 use super::event::{Revision, Status, StepResult};
@@ -34,6 +35,7 @@ pub(super) struct StepRunner<'a> {
     conditions: Conditions,
     history: History,
     page_files: PageFiles,
+    changes: ChangeWatch,
     pub(super) whereabouts: Whereabouts,
 }
 
@@ -47,6 +49,7 @@ impl<'a> StepRunner<'a> {
             conditions: Conditions::default(),
             history: History::new(case),
             page_files: PageFiles::default(),
+            changes: ChangeWatch::new(case),
             whereabouts: Whereabouts::default(),
         }
     }
@@ -114,6 +117,7 @@ impl<'a> StepRunner<'a> {
             }
             verdict => verdict?,
         }
+        self.changes.before(step, executor);
         match &step.task {
             Task::Run(run) => return self.run_commands(step, run),
             Task::Region(task) => {
@@ -126,6 +130,15 @@ impl<'a> StepRunner<'a> {
                 return Ok(executor.mock(task, &step.options, self.history.hashes()));
             }
             Task::Lacks(lines) => return Ok(self.check_lacks(lines, step)),
+            Task::Changes(check) => {
+                return self
+                    .changes
+                    .check(check, step, self.history.hashes(), executor);
+            }
+            Task::Hide(path) => {
+                let (path, _) = self.real_file(path, "", step);
+                files::hide(&path, &mut self.executor)?;
+            }
             Task::Skip(reason) => return Ok(StepOutcome::skipped(reason)),
             Task::Fail(message) => return Err(Failure::Planned(message.clone())),
             Task::WriteFile { path, content } => {

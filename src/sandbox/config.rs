@@ -18,6 +18,10 @@ pub(crate) struct SandboxConfig {
     pub has_mocks: bool,
     /// Every command that may be made absent later. PATH must be prepared for them from the start.
     pub absent_names: Vec<String>,
+    /// The absolute paths that directives will write, and those that they will hide. A machine must
+    /// be prepared for them.
+    pub written_paths: Vec<PathBuf>,
+    pub hidden_paths: Vec<PathBuf>,
     pub profile: Profile,
     pub layout: Option<Layout>,
     /// The texts of the documents. What they spell is no secret.
@@ -56,6 +60,8 @@ impl SandboxConfig {
             test_file: test_file.to_owned(),
             has_mocks: false,
             absent_names: Vec::new(),
+            written_paths: Vec::new(),
+            hidden_paths: Vec::new(),
             profile: Profile::Document,
             layout: None,
             pages: Vec::new(),

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::SandboxConfig;
 use super::workdir::Workspace;
+use crate::settings::values::Choice;
 
 /// Git sets these for its hooks. They would lead the commands of a page to the real repository,
 /// from any directory.
@@ -92,7 +93,7 @@ impl Environment {
             |name: &OsStr| name == "PATH" || settings.keep_env.iter().any(|kept| name == &**kept);
         let (kept, others): (Vec<_>, Vec<_>) = inherited.partition(|(name, _)| is_kept(name));
         let mut environment = Self::default();
-        if settings.clean_env {
+        if settings.has_clean_env() {
             environment.set_all([("TZ", "UTC")]);
             environment.set_all(super::locale::variables());
             environment.set_all(workspace.home().map(|home| ("HOME", home)));
@@ -123,6 +124,10 @@ impl Environment {
                     .replace("{shell}", shell.as_bytes());
                 environment.set_all([(name, OsString::from_vec(value))]);
             }
+        }
+        if settings.isolation.machine {
+            let user = settings.user.unwrap_or_default().name();
+            environment.set_all([("USER", user), ("LOGNAME", user)]);
         }
         if settings.has_stubs() {
             environment.set_all([("PAGER", "cat"), ("GIT_PAGER", "cat")]);

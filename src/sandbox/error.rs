@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::calls::CallDamage;
 use super::guard::Obstacle;
+use super::machine::MachineObstacle;
 use super::workdir::WorkspaceError;
 
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +35,10 @@ pub(crate) enum SandboxError {
     NoNetwork(NetworkObstacle),
     #[error("cannot use --isolate fs: {0}, or use --isolate auto")]
     NoLandlock(LandlockObstacle),
+    #[error("cannot use --isolate machine: {0}")]
+    NoMachine(#[from] MachineObstacle),
+    #[error("--user says who a case is in a machine; add --isolate machine")]
+    UserWithoutMachine,
     #[error("cannot keep {} writable: {cause}; create it before the run", path.display())]
     Writable { path: PathBuf, cause: io::Error },
 }

@@ -1,8 +1,8 @@
 //! Which layers of the sandbox the settings ask for, and which of them this machine has.
 
 use super::guard::{self, Obstacle, Wait};
-use super::{Profile, SandboxConfig, SandboxError, isolation};
-use crate::settings::values::GuardMode;
+use super::{Profile, SandboxConfig, SandboxError, isolation, machine};
+use crate::settings::values::{GuardMode, User};
 
 /// The layers that are in force.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -24,6 +24,9 @@ pub(crate) struct Layers {
     pub writes_obstacle: Option<String>,
     /// Why confined writes do not cover modes, owners and times, which takes the guard's listener.
     pub modes_obstacle: Option<String>,
+    pub machine: bool,
+    /// Why only modes keep a machine's `me` out of root's files, and not the guard's listener.
+    pub owners_obstacle: Option<String>,
 }
 
 impl Layers {
@@ -34,6 +37,13 @@ impl Layers {
             ..Self::default()
         };
         layers.add_guard(config.settings.guard)?;
+        if config.settings.isolation.machine {
+            layers.add_machine(config)?;
+            return Ok(layers);
+        }
+        if config.settings.user.is_some() {
+            return Err(SandboxError::UserWithoutMachine);
+        }
         layers.add_network(config)?;
         layers.add_writes(config)?;
         Ok(layers)
@@ -58,6 +68,24 @@ impl Layers {
             }
             Err(obstacle) if is_demanded => return Err(SandboxError::NoGuard(obstacle)),
             Err(obstacle) => self.guard_obstacle = Some(obstacle.to_string()),
+        }
+        Ok(())
+    }
+
+    /// It has all that the other kinds of isolation give.
+    fn add_machine(&mut self, config: &SandboxConfig) -> Result<(), SandboxError> {
+        machine::probe()?;
+        self.machine = true;
+        self.private_network = true;
+        if config.settings.user != Some(User::Root) {
+            // Any write could be interrupted.
+            let old = || {
+                guard::probe()
+                    .ok()
+                    .filter(|wait| *wait == Wait::Interruptible)
+            };
+            self.owners_obstacle = modes_obstacle(config.settings.guard)
+                .or_else(|| old().map(|_| Obstacle::InterruptibleWait.to_string()));
         }
         Ok(())
     }

@@ -9,8 +9,10 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::machine::Provenance;
 use crate::mock::Scene;
 use crate::os::executable::is_executable;
+use crate::os::view::View;
 use crate::settings::SandboxSettings;
 use crate::settings::values::NETWORK_GROUP;
 
@@ -83,18 +85,23 @@ pub(crate) struct Policy {
     #[serde(with = "any_paths")]
     pub installed: Vec<PathBuf>,
     pub scene: Scene,
+    pub is_in_machine: bool,
 }
 
 impl Policy {
     /// The names. The caller fills in the directories.
     pub(super) fn new(settings: &SandboxSettings) -> Self {
+        let is_in_machine = settings.isolation.machine;
         let (enforcement, named) = if settings.audit {
             // An audit must find what the settings allow too.
             (Enforcement::Audit, &settings.allowed_by_document)
         } else if settings.is_on {
             (Enforcement::Refuse, &settings.allow)
         } else {
-            return Self::default();
+            return Self {
+                is_in_machine,
+                ..Self::default()
+            };
         };
         let denied = expand_groups(&settings.deny);
         let mut allowed: BTreeSet<_> = BASELINE.split(' ').map(str::to_owned).collect();
@@ -102,6 +109,7 @@ impl Policy {
             allowed.insert(name.clone());
             allowed.extend(brought_by(name).map(str::to_owned));
         }
+        allowed.extend(is_in_machine.then(|| "sudo".to_owned()));
         allowed.retain(|name| !denied.contains(name));
         let mut protected: BTreeSet<_> = NETWORK.split(' ').map(str::to_owned).collect();
         protected.retain(|name| !allowed.contains(name));
@@ -111,6 +119,7 @@ impl Policy {
             allowed,
             denied,
             protected,
+            is_in_machine,
             ..Self::default()
         }
     }
@@ -126,6 +135,22 @@ impl Policy {
         }
         let mut places = self.bin_dirs.iter().map(|directory| directory.join(name));
         places.find(|path| is_executable(path))
+    }
+
+    /// Whether its stub gives way to `program`, because the case has installed that in its machine,
+    /// or a link there to the project's.
+    pub(super) fn gives_way_to(
+        &self,
+        program: &Path,
+        view: &View,
+        provenance: impl Fn(&Path) -> Provenance,
+    ) -> bool {
+        let file = view.real(program);
+        let own_trees = [&self.scene.project, &self.scene.workdir];
+        let is_projects = own_trees.iter().any(|tree| file.starts_with(tree));
+        !self.denied.iter().any(|name| program.ends_with(name))
+            && (provenance(&file) == Provenance::Installed
+                || is_projects && provenance(program) == Provenance::Linked)
     }
 
     /// Whether the stub of `name` refuses the call.

@@ -8,6 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::machine::SYSTEM_PATH;
 use super::workdir::Workspace;
 use super::{SandboxError, shim};
 use crate::os::path::normalized;
@@ -36,7 +37,10 @@ pub(super) struct SearchPath {
 impl SearchPath {
     pub(super) fn new(settings: &SandboxSettings, project: &Path, workspace: &Workspace) -> Self {
         let named_bin_dirs = bin_dirs(settings, project, workspace);
-        let original: Vec<_> = std::env::split_paths(&original_value(settings)).collect();
+        let mut original: Vec<_> = std::env::split_paths(&original_value(settings)).collect();
+        if settings.isolation.machine {
+            add_system_directories(&mut original);
+        }
         let installed = absolute(original.iter().cloned());
         let is_absolute = settings.has_stubs();
         let behind = if is_absolute { &installed } else { &original };
@@ -117,7 +121,7 @@ impl SearchPath {
 }
 
 /// A symlink to `/usr/bin` is not inside the tree that holds the link.
-pub(super) fn is_inside(directory: &Path, trees: &[PathBuf]) -> bool {
+fn is_inside(directory: &Path, trees: &[PathBuf]) -> bool {
     let directory = real(directory);
     trees.iter().any(|tree| directory.starts_with(tree))
 }
@@ -133,6 +137,21 @@ fn original_value(settings: &SandboxSettings) -> OsString {
     match settings.env.iter().rfind(|(name, _)| name == "PATH") {
         Some((_, value)) => value.into(),
         None => std::env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into()),
+    }
+}
+
+/// Each goes before those that it usually comes before, so what is installed there is found.
+fn add_system_directories(entries: &mut Vec<PathBuf>) {
+    for (index, directory) in SYSTEM_PATH.iter().enumerate().rev() {
+        if !entries.iter().any(|entry| entry == Path::new(directory)) {
+            let is_later = |entry: &PathBuf| {
+                SYSTEM_PATH[index..]
+                    .iter()
+                    .any(|later| entry == Path::new(later))
+            };
+            let place = entries.iter().position(is_later);
+            entries.insert(place.unwrap_or(entries.len()), directory.into());
+        }
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) struct Isolation {
     pub fs: bool,
     /// Both, where the machine has them.
     pub auto: bool,
+    /// A throwaway machine, or else no run.
+    pub machine: bool,
     /// Whether `--isolate-write` was given since the last `none`.
     pub names_writable: bool,
     /// Whether a document has chosen another directory than the run's copy.
@@ -24,6 +26,7 @@ impl Isolation {
             Layer::Auto => self.auto = true,
             Layer::Net => self.net = true,
             Layer::Fs => self.fs = true,
+            Layer::Machine => self.machine = true,
             Layer::None => {
                 *self = Self {
                     cancels_default: true,

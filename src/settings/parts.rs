@@ -8,7 +8,7 @@ use super::Isolation;
 use super::cue::Cue;
 use super::values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
-    ShellKind, SiteName, Stream, System, TagFilter, Tolerated, Workdir,
+    ShellKind, SiteName, Stream, System, TagFilter, Tolerated, User, Workdir,
 };
 use crate::document::Markup;
 use crate::expect::{Mode, Notation, Replacement};
@@ -93,6 +93,7 @@ pub(crate) struct SandboxSettings {
     pub path_changes: PathChanges,
     pub isolation: Isolation,
     pub isolate_write: Vec<PathBuf>,
+    pub user: Option<User>,
     pub mocks: Vec<PathBuf>,
     pub record: Vec<String>,
     pub secrets: Vec<regex::bytes::Regex>,
@@ -147,6 +148,10 @@ impl SandboxSettings {
             self.workdir,
             Some(Workdir::Copy | Workdir::CopyDocument | Workdir::CopyOf(_))
         )
+    }
+
+    pub(crate) fn has_clean_env(&self) -> bool {
+        self.clean_env || self.isolation.machine
     }
 
     pub(crate) fn has_stubs(&self) -> bool {

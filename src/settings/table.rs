@@ -534,8 +534,8 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "isolate",
-        help: "On Linux, give each document a private network (net) or confine its writes (fs); \
-               auto takes what the machine has, and none lifts what --sandbox and a copy imply",
+        help: "On Linux, give each document a private network (net), confined writes (fs) or a \
+               throwaway machine; auto takes the first two where it can, and none lifts what --sandbox and a copy imply",
         takes: Takes::OneOf("LAYER", Layer::names),
         repeat: Repeat::AddsUp,
         commas: Commas::Always,
@@ -553,6 +553,18 @@ pub(crate) static SETTINGS: &[Setting] = &[
         apply: |all, new| {
             all.sandbox.isolation.names_writable = true;
             add_path(&mut all.sandbox.isolate_write, new, values::path)
+        },
+        ..SANDBOX
+    },
+    Setting {
+        name: "user",
+        help: "Who commands are in a machine; me, the default, needs sudo for the system's files",
+        takes: Takes::OneOf("USER", values::User::names),
+        apply: |all, new| {
+            set(
+                &mut all.sandbox.user,
+                values::User::parse(new.text).map(Some),
+            )
         },
         ..SANDBOX
     },

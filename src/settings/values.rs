@@ -64,7 +64,8 @@ macro_rules! choice {
 
 choice!(ShellKind { Bash = "bash", Sh = "sh", Dash = "dash", Zsh = "zsh" });
 choice!(GuardMode { Auto = "auto", On = "on", Off = "off" });
-choice!(Layer { Auto = "auto", Net = "net", Fs = "fs", None = "none" });
+choice!(Layer { Auto = "auto", Net = "net", Fs = "fs", Machine = "machine", None = "none" });
+choice!(User { Me = "me", Root = "root" });
 choice!(Color { Auto = "auto", Always = "always", Never = "never" });
 choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github" });
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });

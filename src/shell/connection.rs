@@ -239,7 +239,8 @@ impl Connection {
                 let terminal =
                     terminal.ok_or_else(|| io::Error::other("the shell has no terminal"))?;
                 words.push_str("0<>");
-                words.push_str(quoted_path(&terminal.path));
+                let path = terminal.path_for(self.io.session.pid());
+                words.push_str(quoted_path(path));
                 words.push_str(" >&0 2>&0");
                 self.io.keyboard = WriteEnd::new(terminal.master.try_clone()?);
                 return Ok(words);

@@ -205,7 +205,10 @@ impl<'a> Execution<'a> {
             while let Some(message) = io.inbox.pop() {
                 match message {
                     Message::Statuses(statuses) => return Some(Some(statuses)),
-                    Message::Job(job) => processes::await_own_signals(job),
+                    Message::Job(job) => {
+                        let job = processes::translate(io.session.pid(), job);
+                        job.into_iter().for_each(processes::await_own_signals);
+                    }
                     Message::Reply(_) => {}
                 }
             }

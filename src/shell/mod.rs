@@ -245,7 +245,8 @@ impl Shell {
     /// Stops all that runs below the shell, but for the process `spared`.
     pub(crate) fn stop_background(&mut self, spared: Option<i32>) {
         let shell = self.connection.io.session.pid();
-        processes::stop_descendants(shell, spared.map(Pid::from_raw));
+        let spared = spared.and_then(|id| processes::translate(shell, Pid::from_raw(id)));
+        processes::stop_descendants(shell, spared);
     }
 
     /// Lets the shell exit, so that its EXIT traps run.

@@ -5,10 +5,12 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use bstr::{BString, ByteSlice, ByteVec};
+use nix::unistd::Pid;
 
 use super::connection::reply_deadline;
 use super::{End, Shell};
 use crate::os::path::is_same_file;
+use crate::os::processes;
 use crate::syntax::words::single_quoted;
 
 fn os_string(bytes: &[u8]) -> OsString {
@@ -23,9 +25,14 @@ impl Shell {
         let reply = self.printed_by(&code)?;
         let (pid, printed) = reply.split_once_str(" ").unwrap_or_default();
         // A shell does not notice when its directory is renamed. Linux knows.
-        let link = PathBuf::from(format!("/proc/{}/cwd", pid.as_bstr()));
-        if let Ok(path) = link.read_link() {
-            return Ok(is_same_file(&path, &link).then_some(path));
+        let pid = pid.to_str_lossy().parse().map(Pid::from_raw).ok();
+        let pid = pid.and_then(|pid| processes::translate(self.connection.io.session.pid(), pid));
+        let process = PathBuf::from(format!("/proc/{}", pid.map_or(0, Pid::as_raw)));
+        if let Ok(path) = process.join("cwd").read_link() {
+            let by_name = process
+                .join("root")
+                .join(path.strip_prefix("/").unwrap_or(&path));
+            return Ok(is_same_file(&by_name, &process.join("cwd")).then_some(path));
         }
         let path = PathBuf::from(os_string(printed.strip_suffix(b"\n").unwrap_or_default()));
         Ok((path.is_absolute() && path.is_dir()).then_some(path))

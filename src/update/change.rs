@@ -29,7 +29,7 @@ impl Change {
             temporary_paths: &facts.temporary_paths,
             masker: Some(&facts.masker),
             can_hold: Some(&|line, is_first| slot.can_hold(line, is_first)),
-            needs_a_line: kind != Kind::Calls && !frame.can_be_empty(),
+            needs_a_line: !matches!(kind, Kind::Calls | Kind::Changes) && !frame.can_be_empty(),
         };
         let new = claim.rewrite(actual, &destination)?;
         let old: Vec<_> = claim.text.lines().chain(claim.commentary.lines()).collect();

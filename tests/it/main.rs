@@ -4,6 +4,7 @@
 mod action;
 #[cfg(target_os = "linux")]
 mod adopt;
+mod changes;
 #[cfg(target_os = "linux")]
 mod confinement;
 mod derailing;
@@ -25,6 +26,8 @@ mod javascript;
 mod layers;
 mod lifecycle;
 mod links;
+#[cfg(target_os = "linux")]
+mod machine;
 mod manual;
 mod matching;
 mod mocks;

@@ -118,6 +118,19 @@ impl Edit {
     fn replacement(&self, source: &SourceLines) -> (Range<usize>, Vec<String>) {
         match &self.slot.frame.kind {
             FrameKind::Pre(frame) => pre::replacement(self, frame, source),
+            // A comment of one line opens up.
+            &FrameKind::Comment {
+                closing_line,
+                closing_length: 1..,
+            } if closing_line < self.slot.frame.first_line => {
+                let frame = &self.slot.frame;
+                let head = without_closer(source, closing_line, frame);
+                let closer = source.text(closing_line)[head.len()..].trim_start();
+                let mut lines = vec![head.to_owned()];
+                lines.extend(self.written_lines(source));
+                lines.push(with_prefix(closer, frame));
+                (closing_line..closing_line + 1, lines)
+            }
             _ => (self.slot.lines.clone(), self.written_lines(source)),
         }
     }

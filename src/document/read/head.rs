@@ -10,7 +10,7 @@ use crate::syntax::invisible::words_as_seen;
 pub(super) const KEYWORD: &str = "shimdoc";
 
 pub(crate) struct Head {
-    verb: Verb,
+    pub verb: Verb,
     words: String,
 }
 

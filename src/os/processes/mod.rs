@@ -59,7 +59,7 @@ pub(super) fn status_of(end: WaitStatus) -> u8 {
     }
 }
 
-pub(super) fn wait_for_child(pid: Pid) -> u8 {
+pub(crate) fn wait_for_child(pid: Pid) -> u8 {
     loop {
         match waitpid(pid, None) {
             Err(Errno::EINTR) => {}
@@ -75,6 +75,31 @@ pub(crate) fn children(parent: Pid) -> Vec<Pid> {
 fn descendants(parent: Pid) -> Vec<Process> {
     let table = Table::read();
     table.trees(table.children(parent))
+}
+
+/// Our id of the process that `shell` knows as `id`, which differs if that has its own namespace.
+pub(crate) fn translate(shell: Pid, id: Pid) -> Option<Pid> {
+    let namespace = |name: &str| std::fs::read_link(format!("/proc/{name}/ns/pid")).ok();
+    if namespace(&shell.to_string()).is_none_or(|its| Some(its) == namespace("self")) {
+        return Some(id);
+    }
+    let ids = |process: Pid| {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        let ids = status
+            .lines()
+            .find_map(|line| line.strip_prefix("NSpid:"))?;
+        Some(Vec::from_iter(ids.split_whitespace().map(str::to_owned)))
+    };
+    let depth = ids(shell)?.len().checked_sub(1)?;
+    let is_it =
+        |process: &Pid| ids(*process).is_some_and(|ids| ids.get(depth) == Some(&id.to_string()));
+    let below = || {
+        descendants(shell)
+            .into_iter()
+            .map(|process| process.pid)
+            .find(is_it)
+    };
+    Some(shell).filter(is_it).or_else(below)
 }
 
 /// Looks again and again, because no portable call waits for processes that are not our children.

@@ -12,7 +12,7 @@ pub(crate) use sources::{Replayed, shared};
 
 use super::directives::{dedented, has_body, names};
 use super::scope::Scope;
-use super::{Expectation, Kind, Notes, Options, PlanError, Task};
+use super::{Expectation, Kind, Notes, Options, PlanError, Task, changes};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::{Directive, Verb};
 use crate::mock::parse::{self, PlacedRule};
@@ -196,10 +196,16 @@ fn each_name(
 ) -> Result<(), PlanError> {
     let mut mocks = Vec::new();
     for name in only_names(directive, usage)? {
+        if matches!(body, MockBody::Absent) && changes::is_path(&name) {
+            changes::hide(&name, directive.line, scope)?;
+            continue;
+        }
         check_name(&name)?;
         mocks.push(Arc::new(Mock::new(&name, body.clone())));
     }
-    install(scope, directive.line, mocks);
+    if !mocks.is_empty() {
+        install(scope, directive.line, mocks);
+    }
     Ok(())
 }
 

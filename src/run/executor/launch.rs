@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::expect::Replacement;
 use crate::os::interrupt::Interrupt;
 use crate::plan::{Case, Part, Task};
+use crate::run::conditions::is_for_another_system;
 use crate::run::failure::Failure;
 use crate::sandbox::{Sandbox, SandboxConfig};
 use crate::settings::values::{Choice, ShellKind};
@@ -34,10 +35,27 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
                 config.placeholders.push((text.clone(), value.clone()));
             }
         }
+        if let Task::WriteFile { path, .. } | Task::PageFile { path, .. } = &step.task {
+            config
+                .written_paths
+                .extend(path.is_absolute().then(|| path.clone()));
+        }
+        if let Task::Hide(path) = &step.task {
+            config
+                .hidden_paths
+                .extend(path.is_absolute().then(|| path.clone()));
+        }
         if let Task::Mock(task) = &step.task {
             config.has_mocks = true;
             config.absent_names.extend(task.absent_names());
         }
+    }
+    // Nothing of such a case runs here, so it needs no machine.
+    let teardown = case.parts.iter().flat_map(|part| &part.teardown);
+    let mut all_steps = case.steps().chain(teardown).chain(&case.teardown);
+    if all_steps.all(|step| is_for_another_system(&step.options)) {
+        config.settings.isolation.machine = false;
+        config.settings.user = None;
     }
     config.layout = case.conventions.layout;
     config

@@ -105,7 +105,7 @@ impl Executor {
             errexit: Errexit::default(),
             shadowed: Vec::new(),
         };
-        if case.settings.sandbox.clean_env {
+        if case.settings.sandbox.has_clean_env() {
             let given = case.settings.sandbox.env.iter().map(|(name, _)| name);
             let names = Vec::from_iter(
                 given
@@ -127,6 +127,10 @@ impl Executor {
 
     pub(super) fn sandbox(&self) -> &Sandbox {
         &self.sandbox
+    }
+
+    pub(super) fn sandbox_mut(&mut self) -> &mut Sandbox {
+        &mut self.sandbox
     }
 
     pub(super) fn can_go_on(&self) -> bool {
@@ -537,6 +541,7 @@ impl Executor {
             }
         }
         self.shell.stop();
+        self.sandbox.stop_orphans();
         if progress.has_failed && self.sandbox.is_safe() {
             outcome.failures.extend(self.check());
         }

@@ -27,6 +27,7 @@ use super::history::History;
 use super::outcome::StepOutcome;
 use crate::expect::{Expected, Mode, Rules};
 use crate::plan::{Action, Case, Part, PathBase, RegionTask, Scope, Step};
+use crate::sandbox::Sandbox;
 use crate::syntax::script::Command;
 use builtin::{Effect, Places, Script};
 use node::Node;
@@ -78,7 +79,7 @@ impl<'a> RegionRunner<'a> {
     ) -> StepOutcome {
         let effect = match &turn.task.action {
             Action::Builtin(name) => {
-                let places = self.places(turn, executor.sandbox().directory());
+                let places = self.places(turn, executor.sandbox());
                 builtin::perform(name, &turn.task.region, &places)
             }
             Action::JavaScript => Ok(Effect::JavaScript),
@@ -114,10 +115,12 @@ impl<'a> RegionRunner<'a> {
         self.node.late_exception(executor)
     }
 
-    fn places<'p>(&'p self, turn: Turn<'p>, top: &'p Path) -> Places<'p> {
+    fn places<'p>(&'p self, turn: Turn<'p>, sandbox: &'p Sandbox) -> Places<'p> {
+        let top = sandbox.directory();
         let starts_at_top = turn.task.manner.path_base == PathBase::Top;
         let boundary = self.case.conventions.workspace_boundary.as_deref();
         Places {
+            files: sandbox.files(),
             workspace: if starts_at_top { top } else { &self.directory },
             boundary: boundary.unwrap_or(top),
             slash_is_workspace: starts_at_top,

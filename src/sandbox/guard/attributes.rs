@@ -9,6 +9,7 @@ use nix::errno::Errno;
 use super::bpf::Watch;
 use super::caller::Caller;
 use super::lookup;
+use crate::os::view::View;
 use crate::sandbox::isolation::DEVICES;
 
 /// The libc crate lacks these for some targets. Each has one number on every architecture.
@@ -66,6 +67,7 @@ const TIMES: &[(libc::c_long, Form)] = &[
 const FLAGS: Watch = Watch {
     number: libc::SYS_ioctl,
     only_if: &[(1, libc::FS_IOC_SETFLAGS as u32)],
+    any_of: None,
 };
 
 pub(super) fn watches() -> impl Iterator<Item = Watch> {
@@ -75,8 +77,8 @@ pub(super) fn watches() -> impl Iterator<Item = Watch> {
         .chain([FLAGS])
 }
 
-/// The error is what the call fails with. One that cannot be read fails too.
-pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
+/// The file that the call changes, and whether it changes only times.
+pub(super) fn target(caller: Caller, view: &View) -> nix::Result<Option<(PathBuf, bool)>> {
     let form_among = |calls: &[(libc::c_long, Form)]| {
         let call = calls.iter().find(|call| call.0 == caller.request.number);
         call.map(|call| call.1)
@@ -84,18 +86,24 @@ pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
     let time_form = form_among(TIMES);
     let form = time_form.or_else(|| form_among(MODES_AND_MORE));
     // A caller that is gone gets no answer, so it does no harm to have read another in its place.
-    let Some(file) = file_of(caller, form.unwrap_or(Form::Descriptor))? else {
+    let file = file_of(caller, view, form.unwrap_or(Form::Descriptor))?;
+    Ok(file.map(|file| (file, time_form.is_some())))
+}
+
+/// The error is what the call fails with. One that cannot be read fails too.
+pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
+    let Some((file, is_time)) = target(caller, &View::default())? else {
         return Ok(());
     };
     let is_free = writable.iter().any(|tree| file.starts_with(tree))
         || is_terminal(&file)
-        || time_form.is_some() && DEVICES.iter().any(|device| file == Path::new(device))
+        || is_time && DEVICES.iter().any(|device| file == Path::new(device))
         // The kernel reports a missing file itself. A pipe or a deleted file has no path.
         || file.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
     is_free.then_some(()).ok_or(Errno::EPERM)
 }
 
-fn file_of(caller: Caller, form: Form) -> nix::Result<Option<PathBuf>> {
+fn file_of(caller: Caller, view: &View, form: Form) -> nix::Result<Option<PathBuf>> {
     let (start, address, flags) = match form {
         Form::Path => (libc::AT_FDCWD, caller.argument(0), 0),
         Form::Link => (
@@ -118,7 +126,13 @@ fn file_of(caller: Caller, form: Form) -> nix::Result<Option<PathBuf>> {
             return Ok(None);
         }
     }
-    lookup::find(caller, start, &path, flags & libc::AT_SYMLINK_NOFOLLOW == 0)
+    lookup::find(
+        caller,
+        view,
+        start,
+        &path,
+        flags & libc::AT_SYMLINK_NOFOLLOW == 0,
+    )
 }
 
 fn is_terminal(file: &Path) -> bool {

@@ -13,17 +13,20 @@ pub(super) const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") {
 
 /// A system call that waits for the guard.
 #[derive(Clone, Copy)]
-pub(super) struct Watch {
+pub(crate) struct Watch {
     pub number: libc::c_long,
     /// The places of arguments, each with the value that its lower half must have.
     pub only_if: &'static [(usize, u32)],
+    /// The place of an argument, and the bits of which it must have one.
+    pub any_of: Option<(usize, u32)>,
 }
 
 impl Watch {
-    pub(super) const fn always(number: libc::c_long) -> Self {
+    pub(crate) const fn always(number: libc::c_long) -> Self {
         Self {
             number,
             only_if: &[],
+            any_of: None,
         }
     }
 }
@@ -50,19 +53,32 @@ impl Backwards {
     }
 
     fn compare(&mut self, value: u32, if_equal: usize, otherwise: usize) -> usize {
-        let skips = [if_equal, otherwise].map(|target| (self.0.len() - 1 - target) as u8);
-        self.add(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, value, skips)
+        self.jump(libc::BPF_JEQ, value, [if_equal, otherwise])
+    }
+
+    fn jump(&mut self, test: u32, value: u32, targets: [usize; 2]) -> usize {
+        let skips = targets.map(|target| (self.0.len() - 1 - target) as u8);
+        self.add(libc::BPF_JMP | test | libc::BPF_K, value, skips)
     }
 }
 
 pub(super) fn compile(watches: &[Watch]) -> Vec<libc::sock_filter> {
+    answering(watches, libc::SECCOMP_RET_USER_NOTIF)
+}
+
+/// The same, with another `verdict` on those calls than to ask the guard.
+pub(crate) fn answering(watches: &[Watch], verdict: u32) -> Vec<libc::sock_filter> {
     let mut program = Backwards(Vec::new());
-    program.add(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, [0, 0]);
+    program.add(libc::BPF_RET, verdict, [0, 0]);
     let mut next_watch = program.add(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, [0, 0]);
     for watch in watches {
         let mut next_test = NOTIFY;
         for &(place, value) in watch.only_if {
             program.compare(value, next_test, ALLOW);
+            next_test = program.load(offset_of!(libc::seccomp_data, args) + place * 8);
+        }
+        if let Some((place, bits)) = watch.any_of {
+            program.jump(libc::BPF_JSET, bits, [next_test, ALLOW]);
             next_test = program.load(offset_of!(libc::seccomp_data, args) + place * 8);
         }
         next_watch = program.compare(watch.number as u32, next_test, next_watch);

@@ -11,11 +11,11 @@ use super::ProgramRules;
 use super::origin::Role;
 #[cfg(target_os = "linux")]
 use super::{exec::Exec, origin::ProcessOrigin};
-use crate::os::executable::is_executable;
 use crate::os::path::{MOST_HOPS, real};
+use crate::os::view::View;
 use crate::sandbox::calls::MockKind;
+use crate::sandbox::machine::Provenance;
 use crate::sandbox::policy::Policy;
-use crate::sandbox::search_path::is_inside;
 use crate::sandbox::{script, shim};
 
 const SYSTEM_DIRECTORIES: [&str; 8] = [
@@ -55,6 +55,8 @@ pub(super) trait Starter {
 pub(super) struct ExecFilter<'a> {
     config: &'a ProgramRules,
     policy: Arc<Policy>,
+    /// The files as the callers see them.
+    view: View,
     /// Those of PATH and of the system, as written and with their symlinks resolved.
     command_directories: OnceCell<HashSet<PathBuf>>,
     /// The names on the symlink chains of the allowed commands, such as `gcc-12` for `cc`.
@@ -62,8 +64,8 @@ pub(super) struct ExecFilter<'a> {
 }
 
 /// `path`, then each target of its symlinks.
-fn hops(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+fn hops(view: &View, path: &Path) -> impl Iterator<Item = PathBuf> {
+    let target = |link: &PathBuf| Some(link.parent()?.join(view.read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), target).take(MOST_HOPS)
 }
 
@@ -76,17 +78,16 @@ fn directory_of(program: &Path) -> &Path {
     program.parent().unwrap_or(program)
 }
 
-fn is_among(real_directory: &Path, directories: &[PathBuf]) -> bool {
-    directories
-        .iter()
-        .any(|known| real(known) == real_directory)
-}
-
 impl<'a> ExecFilter<'a> {
     pub(super) fn new(config: &'a ProgramRules) -> Self {
         Self {
             config,
             policy: config.policy.get(),
+            view: config
+                .keeper
+                .as_ref()
+                .map(|keeper| keeper.view())
+                .unwrap_or_default(),
             command_directories: OnceCell::new(),
             aliases: OnceCell::new(),
         }
@@ -104,20 +105,29 @@ impl<'a> ExecFilter<'a> {
     }
 
     pub(super) fn verdict(&self, program: &Path, exec: &impl Starter) -> Verdict {
-        if self.is_plainly_allowed(program) || !is_executable(program) {
+        if self.is_plainly_allowed(program) || !self.view.is_executable(program) {
             return Verdict::Run;
         }
         let mut spied = None;
         let mut verdict = None;
-        for hop in hops(program) {
+        for hop in hops(&self.view, program) {
             let name = name_of(&hop);
+            let provenance = self.provenance(&hop);
+            if provenance == Provenance::Forwarder {
+                return Verdict::Run;
+            }
             if matches!(
                 self.config.mocks.kind(&name),
                 Some(MockKind::Spy | MockKind::Record)
             ) {
                 spied = Some(name);
             }
-            verdict = self.decide(&hop, exec);
+            verdict = match provenance {
+                Provenance::SetAside(place) => self.decide(Path::new(&place), exec),
+                Provenance::Installed => self.objection_to_name(&hop).or(Some(Verdict::Run)),
+                Provenance::Linked => self.objection_to_name(&hop),
+                Provenance::Real | Provenance::Forwarder => self.decide(&hop, exec),
+            };
             if verdict.is_some() {
                 break;
             }
@@ -138,6 +148,36 @@ impl<'a> ExecFilter<'a> {
             && self.config.mocks.kind(&name).is_none()
     }
 
+    /// Whether the stub of `name` will refuse this call.
+    pub(super) fn stub_refuses(&self, name: &str, exec: &impl Starter) -> bool {
+        let gives_way = || {
+            let mut directories = exec.search_path();
+            directories.retain(|directory| !shim::is_on_path(&self.config.root, directory));
+            let mut programs = directories.iter().map(|directory| directory.join(name));
+            let ask = |program: &Path| self.provenance(program);
+            let found = programs.find(|program| self.view.is_executable(program));
+            found.is_some_and(|program| self.policy.gives_way_to(&program, &self.view, ask))
+        };
+        self.policy.refuses(name) && !(self.policy.is_in_machine && gives_way())
+    }
+
+    fn provenance(&self, program: &Path) -> Provenance {
+        match &self.config.keeper {
+            Some(keeper) if !program.starts_with(&self.config.root) => {
+                let directory = self.view.real(directory_of(program));
+                keeper.provenance(&directory.join(program.file_name().unwrap_or_default()))
+            }
+            _ => Provenance::Real,
+        }
+    }
+
+    /// What the case has installed may have any name that is neither denied nor mocked.
+    fn objection_to_name(&self, program: &Path) -> Option<Verdict> {
+        let name = name_of(program);
+        let is_mocked = self.config.mocks.kind(&name) == Some(MockKind::Replaced);
+        (is_mocked || self.policy.denied.contains(&name)).then(|| self.objection(name))
+    }
+
     /// Nothing, if this hop does not decide.
     fn decide(&self, hop: &Path, exec: &impl Starter) -> Option<Verdict> {
         let name = name_of(hop);
@@ -149,7 +189,7 @@ impl<'a> ExecFilter<'a> {
         {
             return Some(Verdict::Run);
         }
-        let directory = real(written);
+        let directory = self.view.real(written);
         if self.is_own(&name, &directory) {
             return Some(Verdict::Run);
         }
@@ -164,14 +204,14 @@ impl<'a> ExecFilter<'a> {
             _ if self.policy.protected.contains(&name) => return Some(self.objection(name)),
             _ => {}
         }
-        if is_among(&directory, &self.policy.bin_dirs) {
+        if self.is_among(&directory, &self.policy.bin_dirs) {
             return Some(Verdict::Run);
         }
         if !is_installed {
             // The command that puts a directory on PATH may go on to use it, as in
             // `. activate && python`.
-            let is_new_bin_dir = is_inside(&directory, &self.config.followed_trees)
-                && is_among(&directory, &exec.search_path());
+            let is_new_bin_dir = self.is_inside(&directory, &self.config.followed_trees)
+                && self.is_among(&directory, &exec.search_path());
             return is_new_bin_dir.then_some(Verdict::Run);
         }
         if self.is_allowed(&name) {
@@ -183,7 +223,7 @@ impl<'a> ExecFilter<'a> {
     /// For a program that is neither installed nor in a bin directory.
     fn decide_elsewhere(&self, program: &Path, exec: &impl Starter) -> Verdict {
         // An anonymous file has no place to be judged by.
-        let Ok(file) = program.canonicalize() else {
+        let Ok(file) = self.view.canonicalize(program) else {
             return Verdict::Run;
         };
         if self.is_in_own_tree(&file) || self.only_passes_on(program) || exec.has_helpers() {
@@ -191,13 +231,13 @@ impl<'a> ExecFilter<'a> {
         }
         // A link of the page's own making can have any name.
         let is_outside = |hop: &PathBuf| !hop.starts_with("/proc") && !self.is_in_own_tree(hop);
-        let name = name_of(&hops(program).find(is_outside).unwrap_or(file));
+        let name = name_of(&hops(&self.view, program).find(is_outside).unwrap_or(file));
         // Virtual environments and interpreters themselves name an interpreter by its version.
         let is_known_runner = || {
             let bare = script::without_version(&name);
             let mut allowed = self.policy.allowed.iter();
             allowed.any(|allowed| script::without_version(allowed) == bare)
-                || exec.is_running(program)
+                || exec.is_running(&self.view.reach(program))
         };
         if self.is_allowed(&name) || Role::named(&name) == Some(Role::Runner) && is_known_runner() {
             return Verdict::Run;
@@ -216,7 +256,8 @@ impl<'a> ExecFilter<'a> {
         let mut role = self.role(program)?;
         if old.has_helpers()
             && matches!(role, Role::Shell | Role::Runner)
-            && (exec.script()).is_some_and(|file| file.is_file() && self.is_projects(&file))
+            && (exec.script())
+                .is_some_and(|file| self.view.reach(&file).is_file() && self.is_projects(&file))
         {
             role = Role::ProjectsCode;
         }
@@ -225,15 +266,15 @@ impl<'a> ExecFilter<'a> {
 
     /// Nothing, if the exec will fail, or only passes the call on.
     fn role(&self, program: &Path) -> Option<Role> {
-        if !is_executable(program) || self.only_passes_on(program) {
+        if !self.view.is_executable(program) || self.only_passes_on(program) {
             return None;
         }
         if self.is_projects(program) {
             return Some(Role::ProjectsCode);
         }
         Some(
-            match hops(program).find_map(|hop| Role::named(&name_of(&hop))) {
-                Some(Role::Runner) if script::is_for_shell(program) => Role::Wrapper,
+            match hops(&self.view, program).find_map(|hop| Role::named(&name_of(&hop))) {
+                Some(Role::Runner) if self.is_for_shell(program) => Role::Wrapper,
                 role => role.unwrap_or(Role::Command),
             },
         )
@@ -244,27 +285,33 @@ impl<'a> ExecFilter<'a> {
         let directory = directory_of(program);
         shim::is_stub_directory(directory)
             || program == self.config.root.join(shim::BINARY)
-            || shim::is_mirror(directory) && script::is_for_shell(program)
+            || shim::is_mirror(directory) && self.is_for_shell(program)
+            || self.provenance(program) == Provenance::Forwarder
     }
 
     /// Whether this file is the project's or the page's code, and not an installed command.
     fn is_projects(&self, file: &Path) -> bool {
+        if self.config.keeper.is_some()
+            && self.provenance(&self.view.real(file)) == Provenance::Installed
+        {
+            return true;
+        }
         if self.command_directories().contains(directory_of(file)) {
             return false;
         }
         let mocks = &self.config.shared_mocks;
-        is_among(&real(directory_of(file)), mocks)
-            || is_inside(file, &self.config.own_trees) && !self.is_installed(file)
+        self.is_among(&self.view.real(directory_of(file)), mocks)
+            || self.is_inside(file, &self.config.own_trees) && !self.is_installed(file)
     }
 
     /// Where the file itself is, even if it is a symlink.
     fn is_in_own_tree(&self, file: &Path) -> bool {
-        is_inside(directory_of(file), &self.config.own_trees)
+        self.is_inside(directory_of(file), &self.config.own_trees)
     }
 
     fn is_installed(&self, program: &Path) -> bool {
         let commands = self.command_directories();
-        hops(program).any(|hop| commands.contains(&real(directory_of(&hop))))
+        hops(&self.view, program).any(|hop| commands.contains(&self.view.real(directory_of(&hop))))
     }
 
     fn objection(&self, name: String) -> Verdict {
@@ -278,9 +325,10 @@ impl<'a> ExecFilter<'a> {
     /// Whether this is a shared mock or a program that the runner starts, by another spelling of
     /// its path.
     fn is_own(&self, name: &str, real_directory: &Path) -> bool {
-        let is_same =
-            |own: &PathBuf| own.ends_with(name) && real(directory_of(own)) == real_directory;
-        is_among(real_directory, &self.config.shared_mocks)
+        let is_same = |own: &PathBuf| {
+            own.ends_with(name) && self.view.real(directory_of(own)) == real_directory
+        };
+        self.is_among(real_directory, &self.config.shared_mocks)
             || self.config.own_programs.iter().any(is_same)
     }
 
@@ -289,8 +337,23 @@ impl<'a> ExecFilter<'a> {
     fn is_fake(&self, program: &Path) -> bool {
         self.config.allows_fakes
             && self.is_projects(program)
-            && !hops(program).any(|hop| self.policy.denied.contains(&name_of(&hop)))
-            && script::is_for_shell(program)
+            && !hops(&self.view, program).any(|hop| self.policy.denied.contains(&name_of(&hop)))
+            && self.is_for_shell(program)
+    }
+
+    fn is_among(&self, real_directory: &Path, directories: &[PathBuf]) -> bool {
+        let mut known = directories.iter().map(|known| self.view.real(known));
+        known.any(|known| known == real_directory)
+    }
+
+    /// A symlink to `/usr/bin` is not inside the tree that holds the link.
+    fn is_inside(&self, path: &Path, trees: &[PathBuf]) -> bool {
+        let path = self.view.real(path);
+        trees.iter().any(|tree| path.starts_with(tree))
+    }
+
+    fn is_for_shell(&self, program: &Path) -> bool {
+        script::is_for_shell(&self.view.reach(program))
     }
 
     fn search_path(&self) -> impl Iterator<Item = &Path> {
@@ -310,7 +373,7 @@ impl<'a> ExecFilter<'a> {
             let mut aliases = HashSet::new();
             for directory in self.search_path() {
                 for name in &self.policy.allowed {
-                    for target in hops(&directory.join(name)).skip(1) {
+                    for target in hops(&View::default(), &directory.join(name)).skip(1) {
                         aliases.insert(name_of(&target));
                     }
                 }

@@ -12,16 +12,18 @@ use nix::errno::Errno;
 
 use super::caller::Caller;
 use crate::os::path::MOST_HOPS;
+use crate::os::view::View;
 
 /// The path without symlinks, or nothing if it leads nowhere. A relative `path` begins at the
 /// descriptor `start`.
 pub(super) fn find(
     caller: Caller,
+    view: &View,
     start: i32,
     path: &Path,
     follows_last: bool,
 ) -> nix::Result<Option<PathBuf>> {
-    let outcome = walk(caller, start, path, follows_last);
+    let outcome = walk(caller, view, start, path, follows_last);
     match outcome.map_err(|error| Errno::try_from(error).unwrap_or(Errno::EPERM)) {
         Ok(file) => Ok(Some(file)),
         // Where `/proc` hides the caller, every file would seem to be missing.
@@ -31,7 +33,13 @@ pub(super) fn find(
     }
 }
 
-fn walk(caller: Caller, start: i32, path: &Path, follows_last: bool) -> io::Result<PathBuf> {
+fn walk(
+    caller: Caller,
+    view: &View,
+    start: i32,
+    path: &Path,
+    follows_last: bool,
+) -> io::Result<PathBuf> {
     let root = || caller.process().join("root").read_link();
     let mut place = if path.is_absolute() {
         root()?
@@ -57,7 +65,7 @@ fn walk(caller: Caller, start: i32, path: &Path, follows_last: bool) -> io::Resu
         if names.is_empty() && !follows_last {
             break;
         }
-        let target = match place.read_link() {
+        let target = match view.outer(&place).read_link() {
             Err(error) if error.raw_os_error() == Some(libc::EINVAL) => continue,
             target => target?,
         };

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | An `exec` | The `filter`, by the caller's `origin`. A refusal goes to the call log |
 //! | A change of a mode, an owner or a time | `attributes`, after a `lookup` of the file |
+//! | In a machine, any write | `ownership` |
 //! | A new handler for SIGCHLD | `restart` |
 //!
 //! Where there is no guard, its `stand_in` asks the `filter` about a page's own commands.
@@ -20,13 +21,15 @@ pub(super) mod stand_in;
 #[cfg(target_os = "linux")]
 mod attributes;
 #[cfg(target_os = "linux")]
-mod bpf;
+pub(super) mod bpf;
 #[cfg(target_os = "linux")]
 mod caller;
 #[cfg(target_os = "linux")]
 mod exec;
 #[cfg(target_os = "linux")]
 mod lookup;
+#[cfg(target_os = "linux")]
+mod ownership;
 #[cfg(target_os = "linux")]
 mod probe;
 #[cfg(target_os = "linux")]
@@ -38,16 +41,19 @@ mod spied;
 #[cfg(target_os = "linux")]
 mod supervisor;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 pub(crate) use obstacle::Obstacle;
 #[cfg(target_os = "linux")]
 pub(super) use {probe::probe, supervisor::attach};
 
 use super::calls::MockTable;
+use super::machine::Keeper;
 use super::policy::SharedPolicy;
+use crate::os::view::View;
 
 /// For a failure that the guard's race may have caused.
 pub(crate) const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
@@ -68,14 +74,25 @@ pub(crate) enum Wait {
     Interruptible,
 }
 
-/// What the guard watches. With neither, there is no guard.
+/// What the guard watches. With none of the three, there is no guard.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct GuardConfig {
     pub(super) programs: Option<ProgramRules>,
     /// Where writes are confined: the only directories whose files may get another mode or time.
     pub(super) writable: Option<Vec<PathBuf>>,
+    pub(super) owners: Option<Arc<Owners>>,
     /// Set by the guard when a signal has interrupted a call that waited for it.
     pub(super) interrupted: Arc<AtomicBool>,
+}
+
+/// Which of a machine's files belong to its user `me`.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) struct Owners {
+    pub(super) view: View,
+    /// All below these, from the start.
+    pub(super) places: Vec<PathBuf>,
+    /// All below these, since root has given them away.
+    pub(super) given: Mutex<BTreeSet<PathBuf>>,
 }
 
 /// All that the guard judges calls by.
@@ -94,6 +111,8 @@ pub(crate) struct ProgramRules {
     pub(super) followed_trees: Vec<PathBuf>,
     /// Whether a shell script in `own_trees` may have any name that is not denied.
     pub(super) allows_fakes: bool,
+    /// That of the machine that the callers are in.
+    pub(super) keeper: Option<Arc<Keeper>>,
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -17,6 +17,7 @@ use crate::sandbox::script;
 pub(super) const WATCH: Watch = Watch {
     number: libc::SYS_rt_sigaction,
     only_if: &[(0, libc::SIGCHLD as u32), (2, 0)],
+    any_of: None,
 };
 
 /// The kernel's `sigaction` starts with two words: the handler and the flags.

@@ -19,6 +19,9 @@ const SYNC_WAKE_UP: libc::c_ulong = 1;
 /// The number that `SECCOMP_IOCTL_NOTIF_ID_VALID` had before Linux 5.9, which every kernel takes.
 const ID_VALID: u32 = 0x8008_2102;
 
+/// As a verdict, it makes a call succeed without running. Its number is 0.
+pub(super) const FEIGNED: Errno = Errno::UnknownErrno;
+
 pub(crate) struct Listener(OwnedFd);
 
 /// A system call that waits for an answer.

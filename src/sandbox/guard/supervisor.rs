@@ -15,7 +15,7 @@ use super::exec::{self, Exec, Unread};
 use super::filter::{ExecFilter, Verdict};
 use super::seccomp::{self, Listener, Notice};
 use super::spied::SpiedProcesses;
-use super::{GuardConfig, ProgramRules, attributes, bpf, restart};
+use super::{GuardConfig, ProgramRules, attributes, bpf, ownership, restart};
 use crate::os::resources;
 use crate::sandbox::calls::MockKind;
 use crate::sandbox::shim::caller;
@@ -29,6 +29,11 @@ pub(crate) fn attach(command: &mut Command, config: GuardConfig) -> io::Result<(
     let mut watches = Vec::new();
     if config.programs.is_some() {
         watches.extend(exec::WATCHES);
+    }
+    if config.owners.is_some() {
+        watches.extend(ownership::watches());
+    }
+    if !watches.is_empty() {
         watches.push(restart::WATCH);
     }
     if config.writable.is_some() {
@@ -69,6 +74,8 @@ fn serve(listener: &Listener, config: &GuardConfig) {
             // Without the flag the shell still works, only with the race.
             let _ = restart::add_flag(caller);
             Ok(())
+        } else if let Some(owners) = &config.owners {
+            ownership::judge(caller, owners)
         } else {
             attributes::judge(caller, writable)
         };
@@ -149,7 +156,7 @@ impl<'a> ExecJudge<'a> {
                 return is_unmatched.then_some(CallOutcome::Unmatched);
             }
             Some(MockKind::Record) => self.filter.policy().denied.contains(name),
-            Some(MockKind::Spy | MockKind::Absent) | None => self.filter.policy().refuses(name),
+            Some(MockKind::Spy | MockKind::Absent) | None => self.filter.stub_refuses(name, exec),
         };
         let is_answered = is_refused
             && kind.is_some()

@@ -9,7 +9,7 @@ mod writes;
 
 #[cfg(target_os = "linux")]
 pub(super) use {
-    network::{confine_network, probe_network},
+    network::{confine_network, namespace_obstacle, probe_network, raise_loopback, write_file},
     writes::{DEVICES, confine_writes, probe_writes},
 };
 

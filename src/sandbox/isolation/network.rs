@@ -46,12 +46,12 @@ pub(crate) fn probe_network() -> Result<(), NetworkObstacle> {
         let mut command = Command::new("/bin/sh");
         confine_network(command.args(["-c", ":"]).env_clear());
         let status = executable::starting(|| command.status());
-        status.map(drop).map_err(obstacle)
+        status.map(drop).map_err(namespace_obstacle)
     });
     OUTCOME.clone()
 }
 
-fn obstacle(error: io::Error) -> NetworkObstacle {
+pub(crate) fn namespace_obstacle(error: io::Error) -> NetworkObstacle {
     match error.raw_os_error() {
         Some(libc::ENOSPC | libc::EUSERS) => NetworkObstacle::Limit,
         Some(libc::EPERM | libc::EACCES | libc::ENOSYS) => {
@@ -68,13 +68,13 @@ fn obstacle(error: io::Error) -> NetworkObstacle {
 }
 
 /// Allocates nothing, unlike `fs::write`.
-fn write_file(path: &CStr, text: &str) -> nix::Result<()> {
+pub(crate) fn write_file(path: &CStr, text: &str) -> nix::Result<()> {
     let file = open(path, OFlag::O_WRONLY | OFlag::O_CLOEXEC, Mode::empty())?;
     nix::unistd::write(file, text.as_bytes())?;
     Ok(())
 }
 
-fn raise_loopback() -> nix::Result<()> {
+pub(crate) fn raise_loopback() -> nix::Result<()> {
     let socket = socket(
         AddressFamily::Inet,
         SockType::Datagram,

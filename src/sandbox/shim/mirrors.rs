@@ -26,15 +26,18 @@ pub(crate) struct Mirrors {
     root: PathBuf,
     /// The commands that may become absent.
     names: Vec<String>,
+    /// The directories that need none, because a machine takes the files themselves away.
+    in_machine: Vec<PathBuf>,
     /// By the directory that each stands for.
     mirrors: BTreeMap<PathBuf, Mirror>,
 }
 
 impl Mirrors {
-    pub(crate) fn new(root: &Path, names: &[String]) -> Self {
+    pub(crate) fn new(root: &Path, names: &[String], in_machine: &[PathBuf]) -> Self {
         Self {
             root: root.to_owned(),
             names: names.to_vec(),
+            in_machine: in_machine.to_vec(),
             mirrors: BTreeMap::new(),
         }
     }
@@ -46,7 +49,7 @@ impl Mirrors {
     /// Plans a mirror for each of `entries` that needs one. PATH must be set anew afterwards.
     pub(crate) fn cover(&mut self, entries: &[PathBuf]) {
         for entry in entries.iter().filter(|entry| entry.is_absolute()) {
-            let needs_mirror = self.names.iter().any(|name| entry.join(name).exists());
+            let needs_mirror = self.names.iter().any(|name| self.shows(entry, name));
             if needs_mirror && !self.mirrors.contains_key(entry) {
                 let name = format!("{MIRROR_PREFIX}{}", self.mirrors.len());
                 let link = self.root.join(name);
@@ -54,6 +57,11 @@ impl Mirrors {
                     .insert(entry.clone(), Mirror { link, key: None });
             }
         }
+    }
+
+    /// Whether `entry` would show `name` once it is absent, but for a mirror.
+    fn shows(&self, entry: &PathBuf, name: &str) -> bool {
+        !self.in_machine.contains(entry) && entry.join(name).exists()
     }
 
     /// What stands on PATH for `directory`.
@@ -70,8 +78,7 @@ impl Mirrors {
 
     /// Whether no directory among `entries` shows `name` once it is absent.
     pub(crate) fn can_hide(&self, name: &str, entries: &[PathBuf]) -> bool {
-        let hides =
-            |entry: &PathBuf| self.mirrors.contains_key(entry) || !entry.join(name).exists();
+        let hides = |entry: &PathBuf| self.mirrors.contains_key(entry) || !self.shows(entry, name);
         entries.iter().all(hides)
     }
 

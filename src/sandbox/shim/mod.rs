@@ -48,6 +48,11 @@ pub(crate) struct StubCache {
 }
 
 impl StubCache {
+    /// Wherever the shims may come to lie.
+    pub(super) fn directories(&self) -> io::Result<Vec<PathBuf>> {
+        self.store.directories()
+    }
+
     /// Drops what is known about the directories below `top`, which no later sandbox will ask for.
     pub(super) fn forget_below(&self, top: &Path) {
         self.inventory.forget_below(top);

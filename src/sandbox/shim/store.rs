@@ -73,11 +73,22 @@ impl Store {
         {
             return Ok(bin);
         }
-        let spare = match &mut *spare {
-            Some(directory) => directory,
-            none => none.insert(Scratch::new(PRIVATE_PREFIX)?),
-        };
-        obtain_in(spare.path(), recipe)
+        obtain_in(made(&mut spare)?, recipe)
+    }
+
+    /// Wherever it may build, the most lasting first.
+    pub(super) fn directories(&self) -> io::Result<Vec<PathBuf>> {
+        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut directories = Vec::from_iter(self.cache.get_or_init(cache_directory).clone());
+        directories.push(made(&mut spare)?.to_owned());
+        Ok(directories)
+    }
+}
+
+fn made(spare: &mut Option<Scratch>) -> io::Result<&Path> {
+    match spare {
+        Some(directory) => Ok(directory.path()),
+        none => Ok(none.insert(Scratch::new(PRIVATE_PREFIX)?).path()),
     }
 }
 

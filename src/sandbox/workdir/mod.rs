@@ -18,7 +18,7 @@ pub(crate) use pool::CopyPool;
 use pool::Loan;
 
 use super::search_path::real;
-use super::{Layers, SandboxConfig};
+use super::{Layers, SandboxConfig, machine};
 use crate::mock::Scene;
 pub(crate) use crate::os::temp::Scratch;
 use crate::os::temp::{PRIVATE_PREFIX, WORK_PREFIX};
@@ -128,7 +128,9 @@ impl Workspace {
             home: None,
             tmp: None,
         };
-        if settings.clean_env || writable_outside.is_some() {
+        if layers.machine {
+            workspace.home = Some(machine::HOME.into());
+        } else if settings.clean_env || writable_outside.is_some() {
             workspace.add_fresh(settings.clean_env)?;
         }
         if let Some(directory) = lasting_directory(settings, &config.project, &config.test_file) {
@@ -191,7 +193,8 @@ impl Workspace {
 
     /// The paths that will be different next time, each before any that it starts with.
     pub(crate) fn temporary_paths(&self) -> Vec<PathBuf> {
-        let mut paths = Vec::from_iter(self.home());
+        // A machine's is the same each time.
+        let mut paths = Vec::from_iter(self.fresh.as_ref().and(self.home()));
         paths.extend(self.tmp());
         paths.extend(self.scratches());
         paths
@@ -209,7 +212,9 @@ impl Workspace {
             workdir: directory.into(),
             home: self.home().map(Into::into),
             tmp: self.tmp().map(Into::into),
-            throwaway: self.temporary_paths().into_iter().map(Into::into).collect(),
+            throwaway: (self.home().into_iter().chain(self.temporary_paths()))
+                .map(Into::into)
+                .collect(),
             shared_tmp: shared_tmp.map(Into::into).collect(),
             project: project.into(),
             users_home: std::env::home_dir().map(Into::into),

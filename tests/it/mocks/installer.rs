@@ -7,6 +7,7 @@ const PAGE: &str = include_str!("../../../examples/installer/README.md");
 
 fn installer(script: &str) -> Project {
     Project::document(&[PAGE])
+        .file("system.md", "")
         .file("install.sh", script)
         .mode("install.sh", 0o755)
 }

@@ -1,7 +1,7 @@
 //! The directive in an HTML or MDX comment: `<!-- shimdoc VERB WORDS`, a body, and `-->`.
 
 use super::nodes::NodeBuilder;
-use crate::document::directive::Directive;
+use crate::document::directive::{Directive, Verb};
 use crate::document::error::DocumentError;
 use crate::document::frame::{Body, FrameKind};
 use crate::document::markup::{CommentMarks, Markup};
@@ -79,10 +79,10 @@ impl Comment<'_> {
             lines.pop();
         }
         // Many comments of one line may share it, so only a body pays for looking at all of the
-        // line.
+        // line, and what an update may give one.
         let mut prefix = String::new();
         let mut closing_length = 0;
-        if !lines.is_empty() {
+        if !lines.is_empty() || head.verb == Verb::Changes {
             prefix = [self.outer_prefix, self.margin].concat();
             closing_length = self.closer.len() + self.after.lines().next().map_or(0, str::len);
         }

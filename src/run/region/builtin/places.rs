@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::{ActionError, Effect, Outcome};
-use crate::diagnostic::limits::DOCUMENT_BYTES;
 use crate::os::path::normalized;
-use crate::os::{executable, text_file};
+use crate::os::text_file;
+use crate::sandbox::{FileEdit, Files};
 
 pub(in crate::run::region) struct Places<'a> {
+    pub files: Files<'a>,
     /// Where the paths of workspace actions start.
     pub workspace: &'a Path,
     /// What those paths must stay inside.
@@ -63,7 +64,9 @@ impl Places<'_> {
     }
 
     pub(super) fn metadata(&self, path: &Path) -> Result<Metadata, ActionError> {
-        path.metadata()
+        self.files
+            .view()
+            .metadata(path)
             .map_err(|cause| self.unreadable(path, cause))
     }
 
@@ -79,7 +82,9 @@ impl Places<'_> {
     }
 
     pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>, ActionError> {
-        text_file::read_regular(path, DOCUMENT_BYTES).map_err(|cause| self.unreadable(path, cause))
+        self.files
+            .read(path)
+            .map_err(|cause| self.unreadable(path, cause))
     }
 
     pub(super) fn read_text(&self, path: &Path) -> Result<String, ActionError> {
@@ -87,27 +92,37 @@ impl Places<'_> {
         Ok(text_file::without_bom(&bytes.to_str_lossy()).replace("\r\n", "\n"))
     }
 
-    /// Changes `path`, unless a symlink leads it out of the boundary.
-    pub(super) fn change(
+    /// Fails if a symlink leads `path` out of the boundary, to a real file.
+    pub(super) fn admit(&self, path: &Path) -> Result<(), ActionError> {
+        if self.files.stays_inside(path, self.boundary) {
+            Ok(())
+        } else {
+            Err(ActionError::Outside(self.shown(path)))
+        }
+    }
+
+    pub(super) fn refused(
         &self,
         action: &'static str,
         path: &Path,
-        change: impl FnOnce() -> io::Result<()>,
-    ) -> Outcome {
-        if !text_file::stays_inside(path, self.boundary) {
-            return Err(ActionError::Outside(self.shown(path)));
+        cause: io::Error,
+    ) -> ActionError {
+        ActionError::Change {
+            action,
+            path: self.shown(path),
+            cause,
         }
-        match executable::writing(change) {
+    }
+
+    pub(super) fn change(&self, action: &'static str, path: &Path, edit: FileEdit) -> Outcome {
+        self.admit(path)?;
+        match self.files.edit(path, edit) {
             Ok(()) => Ok(Effect::Done),
-            Err(cause) => Err(ActionError::Change {
-                action,
-                path: self.shown(path),
-                cause,
-            }),
+            Err(cause) => Err(self.refused(action, path, cause)),
         }
     }
 
     pub(super) fn write(&self, path: &Path, text: &str) -> Outcome {
-        self.change("write", path, || text_file::write_with_parents(path, text))
+        self.change("write", path, FileEdit::Write(text.into()))
     }
 }

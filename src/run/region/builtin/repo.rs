@@ -3,7 +3,6 @@
 use super::places::under;
 use super::{Outcome, Places, non_empty, same};
 use crate::document::Region;
-use crate::os::executable::is_executable;
 
 pub(super) fn existing_file(region: &Region, places: &Places) -> Outcome {
     let path = under(places.root, &non_empty(region.text(), "file")?);
@@ -13,7 +12,8 @@ pub(super) fn existing_file(region: &Region, places: &Places) -> Outcome {
 pub(super) fn executable(region: &Region, places: &Places) -> Outcome {
     let path = under(places.beside, &non_empty(region.text(), "file")?);
     places.metadata(&path)?;
-    places.require(is_executable(&path), &path, "an executable file")
+    let is_executable = places.files.view().is_executable(&path);
+    places.require(is_executable, &path, "an executable file")
 }
 
 pub(super) fn existing_file_content(region: &Region, places: &Places) -> Outcome {

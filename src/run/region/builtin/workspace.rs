@@ -1,12 +1,11 @@
 //! `workspace/` and `extension/` actions, which stay inside the working directory.
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use super::{ActionError, Effect, Outcome, Places, dir, non_empty, optional, same};
 use crate::document::Region;
-use crate::os::text_file;
+use crate::sandbox::FileEdit;
 
 pub(super) fn new_file(region: &Region, places: &Places) -> Outcome {
     let name = match optional(region, "filename")? {
@@ -27,21 +26,19 @@ pub(super) fn empty_file(region: &Region, places: &Places) -> Outcome {
 pub(super) fn append_file(region: &Region, places: &Places) -> Outcome {
     optional(region, "dir")?;
     let ShownFile { path, text } = shown_file(region, places)?;
-    places.change("append to", &path, || {
-        text_file::require_regular(&path)?;
-        let mut file = OpenOptions::new().append(true).open(&path)?;
-        file.write_all(text.as_bytes())
-    })
+    places.change("append to", &path, FileEdit::Append(text.into()))
 }
 
 pub(super) fn new_directory(region: &Region, places: &Places) -> Outcome {
     let path = named(region, region.text(), places)?;
-    places.change("create", &path, || fs::create_dir_all(&path))
+    places.change("create", &path, FileEdit::MakeDirectory)
 }
 
 pub(super) fn existing_directory(region: &Region, places: &Places) -> Outcome {
     let path = named(region, region.text(), places)?;
-    let is_directory = places.metadata(&path)?.is_dir() && !path.is_symlink();
+    places.metadata(&path)?;
+    let file = places.files.view().symlink_metadata(&path);
+    let is_directory = file.is_ok_and(|file| file.is_dir());
     places.require(is_directory, &path, "a directory")
 }
 
@@ -66,12 +63,9 @@ pub(super) fn copy_file(region: &Region, places: &Places) -> Outcome {
     let from = in_attribute(region, "src", places)?;
     let to = in_attribute(region, "dst", places)?;
     // Read first, so that a file that is copied onto itself is not emptied.
-    let bytes = places.read(&from)?;
-    let mode = places.metadata(&from)?.permissions();
-    places.change("write", &to, || {
-        text_file::write(&to, &bytes)?;
-        fs::set_permissions(&to, mode)
-    })
+    let content = places.read(&from)?;
+    let mode = places.metadata(&from)?.mode();
+    places.change("write", &to, FileEdit::Copy { content, mode })
 }
 
 pub(super) fn compare_files(region: &Region, places: &Places) -> Outcome {
@@ -82,7 +76,9 @@ pub(super) fn compare_files(region: &Region, places: &Places) -> Outcome {
 
 pub(super) fn working_dir(region: &Region, places: &Places) -> Outcome {
     let path = places.locate("", &non_empty(region.text(), "directory")?)?;
-    places.change("enter", &path, || path.read_dir().map(drop))?;
+    places.admit(&path)?;
+    let entries = places.files.view().reach(&path).read_dir();
+    entries.map_err(|cause| places.refused("enter", &path, cause))?;
     Ok(Effect::Enter(path))
 }
 

@@ -29,7 +29,9 @@ pub(crate) use scripts::{Site, rule_script_name, stub_script};
 use super::log::{self, Call, CallOutcome, Fault};
 use super::{NOTED_VARIABLE, PLACE, caller, is_on_path};
 use crate::os::executable::is_executable;
-use crate::os::path::is_spelled_so;
+use crate::os::path::{is_spelled_so, real};
+use crate::os::view::View;
+use crate::sandbox::machine;
 use crate::sandbox::{Enforcement, Policy};
 use crate::secret::is_secret_name;
 
@@ -98,6 +100,21 @@ pub(crate) fn main(arguments: &[OsString]) -> u8 {
     })
 }
 
+/// Logs that a program of ours has not found `name` on PATH, as a shell's handler does.
+#[cfg(target_os = "linux")]
+pub(crate) fn note_missing<'a>(root: &Path, name: &OsStr, words: impl Iterator<Item = &'a OsStr>) {
+    if Policy::load(root).is_ok_and(|policy| policy.enforcement != Enforcement::Off) {
+        let fixed = [
+            Role::Missing.as_ref().as_ref(),
+            root.as_os_str(),
+            name,
+            "".as_ref(),
+        ];
+        let fixed = fixed.into_iter().map(OsStr::to_owned);
+        main(&Vec::from_iter(fixed.chain(words.map(OsStr::to_owned))));
+    }
+}
+
 fn secret_variables() -> impl Iterator<Item = (OsString, OsString)> {
     std::env::vars_os().filter(|(name, value)| {
         is_secret_name(&name.to_string_lossy()) || value.as_bytes().contains(&b'@')
@@ -136,6 +153,13 @@ impl Shim<'_> {
         }
         // The command that builds the program under test may go on to call it.
         if let Some(program) = policy.built_program(name) {
+            return Ok(self.become_program(Some(program)));
+        }
+        let (view, ask) = (View::default(), machine::provenance_from_inside);
+        if policy.is_in_machine
+            && let Some(program) = self.real()
+            && policy.gives_way_to(&program, &view, ask)
+        {
             return Ok(self.become_program(Some(program)));
         }
         if policy.lets_audit_run(name) {
@@ -222,7 +246,9 @@ impl Shim<'_> {
                 directories.push(directory);
             }
         }
-        self.find(directories)
+        let found = self.find(directories)?;
+        let aside = machine::aside(&found.parent().map(real)?.join(&self.call.name));
+        aside.filter(|aside| is_executable(aside)).or(Some(found))
     }
 
     fn command(&self, program: &Path) -> Command {

@@ -1,16 +1,20 @@
 //! [`Sandbox`]: one set of directories, variables and shims, and the checks on what ran in it.
 
+mod files;
+
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::calls::{CallFinding, CallHistory, CallReport, Mocks};
+use super::changes::Snapshot;
 use super::environment::{Environment, test_variables};
-use super::guard::{self, GuardConfig, ProgramRules, stand_in};
+use super::guard::{self, GuardConfig, Owners, ProgramRules, stand_in};
+use super::machine::{Machine, Recipe};
 use super::search_path::{self, SearchPath};
 use super::shim::{self, Mirrors, StubCache, prelude};
 use super::shims::Shims;
@@ -72,6 +76,12 @@ pub(crate) struct Sandbox {
     line: usize,
     is_safe: bool,
     interrupted: Arc<AtomicBool>,
+    /// The files before the block that a `changes` directive follows, if there is no machine.
+    snapshot: Snapshot,
+    /// There if the guard keeps the user of a machine out of root's files.
+    owners: Option<Arc<Owners>>,
+    /// It goes before the directories that it is made of.
+    machine: Option<Machine>,
     workspace: Workspace,
 }
 
@@ -93,6 +103,23 @@ impl Sandbox {
                 .map_err(SandboxError::Shims)?;
         }
         let path = SearchPath::new(&config.settings, &config.project, &workspace);
+        let (mut machine, mut owners) = (None, None);
+        if layers.machine {
+            let make = |stores: Vec<_>| Recipe::new(&config, &layers, &workspace, &path, &stores);
+            let recipe = cache.stubs.directories().and_then(make);
+            let recipe = recipe.map_err(SandboxError::Shims)?;
+            let is_guarded = !recipe.is_for_root && !recipe.is_closed;
+            let places = recipe.users_places();
+            let view = machine.insert(Machine::boot(recipe)?).keeper().view();
+            let given = Mutex::default();
+            owners = is_guarded.then(|| {
+                Arc::new(Owners {
+                    view,
+                    places,
+                    given,
+                })
+            });
+        }
         let redactor = redactor(&config, &workspace);
         let mut sandbox = Self {
             cache: Arc::clone(cache),
@@ -106,6 +133,9 @@ impl Sandbox {
             line: 1,
             is_safe: true,
             interrupted: Arc::default(),
+            snapshot: Snapshot::default(),
+            owners,
+            machine,
             workspace,
             config,
         };
@@ -137,7 +167,7 @@ impl Sandbox {
             ..Policy::new(self.settings())
         };
         let mocks = Mocks::create(root, self.directory(), redactor)?;
-        let mirrors = Mirrors::new(root, &self.config.absent_names);
+        let mirrors = Mirrors::new(root, &self.config.absent_names, self.machine_directories());
         let mut shims = Shims::create(root, mocks, policy, mirrors)?;
         self.path_value = shims.path_value(&self.path);
         shims.refresh(&self.cache.stubs, &self.path)?;
@@ -206,7 +236,12 @@ impl Sandbox {
     /// Whether there is a real `name`, given where a shell has `located` it, which may be a stub.
     pub(crate) fn is_installed(&self, name: &str, located: &Path) -> bool {
         if located.parent().is_some_and(shim::is_stub_directory) {
-            return self.path.find(name).is_some();
+            let view = self.files().view();
+            let has_it = |directory: &PathBuf| view.is_executable(&directory.join(name));
+            return match self.machine {
+                Some(_) => self.path.entries().iter().any(has_it),
+                None => self.path.find(name).is_some(),
+            };
         }
         located != Path::new("")
     }
@@ -217,10 +252,12 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.directory());
         command.env_clear().envs(self.environment.variables());
-        if self.shims.is_some() || !self.settings().bin_dirs.is_empty() {
+        if self.shims.is_some() || self.layers.machine || !self.settings().bin_dirs.is_empty() {
             command.env("PATH", &self.path_value);
         }
-        if self.layers.private_network {
+        if let Some(machine) = &self.machine {
+            machine.admit(&mut command, self.config.profile == Profile::Exec);
+        } else if self.layers.private_network {
             isolation::confine_network(&mut command);
         }
         if let Some(writable) = self.writable() {
@@ -233,6 +270,7 @@ impl Sandbox {
         let config = GuardConfig {
             programs: programs.transpose().map_err(SandboxError::StartGuard)?,
             writable: self.writable().filter(|_| self.layers.confines_modes()),
+            owners: self.owners.clone(),
             interrupted: Arc::clone(&self.interrupted),
         };
         guard::attach(&mut command, config).map_err(SandboxError::StartGuard)?;
@@ -268,6 +306,10 @@ impl Sandbox {
             own_programs,
             followed_trees,
             allows_fakes: self.config.profile == Profile::Exec,
+            keeper: self
+                .machine
+                .as_ref()
+                .map(|machine| Arc::clone(machine.keeper())),
         })
     }
 
@@ -343,10 +385,10 @@ impl Sandbox {
             shims.update_policy(&self.path)?;
             shims.refresh(&self.cache.stubs, &self.path)
         };
-        let result = apply();
+        let result = apply().and_then(|_| self.place_mocks(change));
         // A mock that is missing would let the real command run.
         self.is_safe &= result.is_ok();
-        result.map(drop).map_err(SandboxError::Shims)
+        result.map_err(SandboxError::Shims)
     }
 
     /// From now on allows what the `settings` of another document do. The calls so far must have
@@ -494,6 +536,7 @@ impl Sandbox {
 
     /// The last check, once every process is gone. It removes the directories.
     pub(crate) fn finish(mut self, ran_to_end: bool) -> SandboxReport {
+        self.stop_orphans();
         let mut findings = Vec::new();
         if self.is_safe {
             findings = self.check().findings;

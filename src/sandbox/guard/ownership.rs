@@ -1,0 +1,265 @@
+//! Keeps a machine's user `me` from writing what is root's.
+//!
+//! The kernel cannot: all files have the one real owner. So here a file is `me`'s by its place, or
+//! because root has given it away, and each call that writes is asked about.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{MutexGuard, PoisonError};
+
+use nix::errno::Errno;
+
+use super::bpf::Watch;
+use super::caller::Caller;
+use super::{Owners, attributes, lookup};
+use crate::sandbox::machine::ME;
+
+/// Where a call has a path: the places of a directory's descriptor, if any, and of the text.
+type PathArgument = (Option<usize>, usize);
+
+#[derive(Clone, Copy)]
+enum Act {
+    /// With the place of the flags. Without any it is `creat`.
+    Open(PathArgument, Option<usize>),
+    /// `openat2`, whose flags are in a structure.
+    OpenHow,
+    /// With the place of the mode.
+    Ask(PathArgument, usize),
+    Make(PathArgument),
+    Remove(PathArgument),
+    Rename(PathArgument, PathArgument),
+}
+
+const FIRST: PathArgument = (None, 0);
+const SECOND: PathArgument = (None, 1);
+const AT: PathArgument = (Some(0), 1);
+const SECOND_AT: PathArgument = (Some(2), 3);
+const WRITING: i32 = libc::O_WRONLY | libc::O_RDWR | libc::O_TRUNC;
+const SYS_RENAMEAT: libc::c_long = if cfg!(target_arch = "x86_64") {
+    264
+} else {
+    38
+};
+
+#[cfg(target_arch = "x86_64")]
+const OLD_CALLS: &[(libc::c_long, Act)] = &[
+    (libc::SYS_open, Act::Open(FIRST, Some(1))),
+    (libc::SYS_creat, Act::Open(FIRST, None)),
+    (libc::SYS_access, Act::Ask(FIRST, 1)),
+    (libc::SYS_mkdir, Act::Make(FIRST)),
+    (libc::SYS_mknod, Act::Make(FIRST)),
+    (libc::SYS_symlink, Act::Make(SECOND)),
+    (libc::SYS_link, Act::Make(SECOND)),
+    (libc::SYS_unlink, Act::Remove(FIRST)),
+    (libc::SYS_rmdir, Act::Remove(FIRST)),
+    (libc::SYS_rename, Act::Rename(FIRST, SECOND)),
+];
+#[cfg(not(target_arch = "x86_64"))]
+const OLD_CALLS: &[(libc::c_long, Act)] = &[];
+
+const CALLS: &[(libc::c_long, Act)] = &[
+    (libc::SYS_openat, Act::Open(AT, Some(2))),
+    (libc::SYS_openat2, Act::OpenHow),
+    (libc::SYS_faccessat, Act::Ask(AT, 2)),
+    (libc::SYS_faccessat2, Act::Ask(AT, 2)),
+    (libc::SYS_mkdirat, Act::Make(AT)),
+    (libc::SYS_mknodat, Act::Make(AT)),
+    (libc::SYS_symlinkat, Act::Make((Some(1), 2))),
+    (libc::SYS_linkat, Act::Make(SECOND_AT)),
+    (libc::SYS_unlinkat, Act::Remove(AT)),
+    (SYS_RENAMEAT, Act::Rename(AT, SECOND_AT)),
+    (libc::SYS_renameat2, Act::Rename(AT, SECOND_AT)),
+];
+
+/// Each with the place of the new user, which the group follows.
+const CHOWNS: &[(libc::c_long, usize)] = &[
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_chown, 1),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_lchown, 1),
+    (libc::SYS_fchown, 1),
+    (libc::SYS_fchownat, 2),
+];
+
+pub(super) fn watches() -> impl Iterator<Item = Watch> {
+    let watch = |&(number, act): &(libc::c_long, Act)| Watch {
+        any_of: match act {
+            Act::Open(_, Some(flags)) => Some((flags, (WRITING | libc::O_CREAT) as u32)),
+            Act::Ask(_, mode) => Some((mode, libc::W_OK as u32)),
+            _ => None,
+        },
+        ..Watch::always(number)
+    };
+    let own = CALLS.iter().chain(OLD_CALLS).map(watch);
+    own.chain(attributes::watches())
+}
+
+/// The error is what the call fails with. One that cannot be read is left to the kernel.
+pub(super) fn judge(caller: Caller, owners: &Owners) -> nix::Result<()> {
+    let judge = Judge { caller, owners };
+    let mut calls = CALLS.iter().chain(OLD_CALLS);
+    let Some(&(_, act)) = calls.find(|(number, _)| *number == caller.request.number) else {
+        return judge.change_attribute();
+    };
+    match act {
+        Act::Open(path, Some(flags)) => judge.open(path, caller.argument(flags) as i32),
+        Act::Open(path, None) => judge.open(path, libc::O_WRONLY | libc::O_CREAT),
+        Act::OpenHow => {
+            let mut flags = [0; size_of::<u64>()];
+            caller.read(caller.argument(2), &mut flags)?;
+            judge.open(AT, u64::from_ne_bytes(flags) as i32)
+        }
+        Act::Ask(path, _) => judge.open(path, libc::O_WRONLY),
+        Act::Make(path) => judge
+            .find(path, false)
+            .map_or(Ok(()), |path| judge.make(&path)),
+        Act::Remove(path) => judge
+            .find(path, false)
+            .map_or(Ok(()), |path| judge.remove(&path)),
+        Act::Rename(from, to) => match (judge.find(from, false), judge.find(to, false)) {
+            (Some(from), Some(to)) if judge.exists(&from) => judge.rename(&from, &to),
+            _ => Ok(()),
+        },
+    }
+}
+
+struct Judge<'a> {
+    caller: Caller<'a>,
+    owners: &'a Owners,
+}
+
+impl Judge<'_> {
+    fn given(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.owners
+            .given
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn find(&self, (directory, text): PathArgument, follows_last: bool) -> Option<PathBuf> {
+        let caller = self.caller;
+        let start = directory.map_or(libc::AT_FDCWD, |place| caller.argument(place) as i32);
+        // This drops a last slash.
+        let path: PathBuf = caller
+            .path(caller.argument(text))
+            .ok()?
+            .components()
+            .collect();
+        lookup::find(caller, &self.owners.view, start, &path, follows_last).ok()?
+    }
+
+    fn mode(&self, path: &Path) -> Option<u32> {
+        let file = self.owners.view.outer(path).symlink_metadata();
+        file.ok().map(|file| file.mode())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.mode(path).is_some()
+    }
+
+    fn is_me(&self) -> bool {
+        let map = std::fs::read_to_string(self.caller.process().join("uid_map"));
+        map.is_ok_and(|map| map.split_whitespace().next() == Some(&ME.to_string()))
+    }
+
+    fn is_mine(&self, path: &Path) -> bool {
+        let given = self.given();
+        self.owners
+            .places
+            .iter()
+            .any(|place| path.starts_with(place))
+            || path.ancestors().any(|above| given.contains(above))
+    }
+
+    fn require_writable(&self, path: &Path) -> nix::Result<()> {
+        let is_closed = |mode: u32| mode & libc::S_IWOTH == 0;
+        if !self.is_mine(path) && self.mode(path).is_some_and(is_closed) && self.is_me() {
+            return Err(Errno::EACCES);
+        }
+        Ok(())
+    }
+
+    fn open(&self, path: PathArgument, flags: i32) -> nix::Result<()> {
+        match self.find(path, true) {
+            Some(file) if flags & WRITING != 0 => self.require_writable(&file),
+            None if flags & libc::O_CREAT != 0 => self
+                .find(path, false)
+                .map_or(Ok(()), |file| self.make(&file)),
+            _ => Ok(()),
+        }
+    }
+
+    fn make(&self, path: &Path) -> nix::Result<()> {
+        if self.is_mine(path) || self.exists(path) {
+            return Ok(());
+        }
+        self.require_writable(path.parent().unwrap_or(path))?;
+        // What `mv` has to copy keeps its owner, and that is mostly `me`.
+        if self.is_me() || self.caller.name() == "mv" {
+            self.given().insert(path.to_owned());
+        }
+        Ok(())
+    }
+
+    fn remove(&self, path: &Path) -> nix::Result<()> {
+        if self.exists(path) {
+            self.require_writable(path.parent().unwrap_or(path))?;
+            self.given().remove(path);
+        }
+        Ok(())
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> nix::Result<()> {
+        let was_mine = self.is_mine(from);
+        for path in [from, to] {
+            self.require_writable(path.parent().unwrap_or(path))?;
+        }
+        if !was_mine {
+            self.given().remove(to);
+        } else if !self.is_mine(to) {
+            self.given().insert(to.to_owned());
+        }
+        Ok(())
+    }
+
+    fn change_attribute(&self) -> nix::Result<()> {
+        let Some((file, is_time)) = attributes::target(self.caller, &self.owners.view)? else {
+            return Ok(());
+        };
+        let mut chowns = CHOWNS.iter();
+        if let Some(&(_, place)) = chowns.find(|(number, _)| *number == self.caller.request.number)
+        {
+            let ids = [place, place + 1].map(|place| self.caller.argument(place) as u32);
+            return self.chown(&file, ids);
+        }
+        if is_time {
+            return self.require_writable(&file);
+        }
+        let is_refused = !self.is_mine(&file) && self.exists(&file) && self.is_me();
+        if is_refused {
+            Err(Errno::EPERM)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn chown(&self, file: &Path, [user, group]: [u32; 2]) -> nix::Result<()> {
+        const UNCHANGED: u32 = u32::MAX;
+        if self.is_me() {
+            let keeps_owner = [user, group].iter().all(|id| [ME, UNCHANGED].contains(id));
+            let is_permitted = keeps_owner && (self.is_mine(file) || !self.exists(file));
+            return if is_permitted {
+                Ok(())
+            } else {
+                Err(Errno::EPERM)
+            };
+        }
+        if user == ME || group == ME {
+            self.given().insert(file.to_owned());
+        } else if user != UNCHANGED {
+            self.given().remove(file);
+        }
+        Err(super::seccomp::FEIGNED)
+    }
+}

@@ -1,0 +1,123 @@
+//! A machine's files as its keeper knows them: what they were at first, and how root changes them.
+
+use std::collections::HashSet;
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::mounts::{self, Handle};
+use crate::sandbox::changes::{Tree, content_digest};
+use crate::sandbox::files::FileEdit;
+
+#[derive(Default)]
+pub(super) struct Disk {
+    /// Each after those that it lies in.
+    pub trees: Vec<Tree>,
+    /// The sandbox's directory.
+    pub private: PathBuf,
+    /// The real files and links that are in no overlay.
+    pub inherited: HashSet<PathBuf>,
+    /// The lower directories of the trees are reached through these.
+    pub handles: Vec<Handle>,
+}
+
+/// Where `path` is, if a last link is not followed.
+pub(super) fn own_place(path: &Path) -> io::Result<PathBuf> {
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => Ok(parent.canonicalize()?.join(name)),
+        _ => path.canonicalize(),
+    }
+}
+
+/// Also a file that is bound there. It need not exist.
+pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == ErrorKind::ResourceBusy => {
+            mounts::detach(path)?;
+            fs::remove_file(path)
+        }
+        result => result,
+    }
+}
+
+impl Disk {
+    pub(super) fn edit(&self, path: &Path, edit: &FileEdit) -> io::Result<()> {
+        match edit.apply(path) {
+            // A real file of another user's cannot be written here, but it can be replaced.
+            Err(error) if is_refusal(&error) && matches!(edit, FileEdit::Write(_)) => {
+                let replace = || {
+                    let path = path.canonicalize()?;
+                    let permissions = path.metadata()?.permissions();
+                    if path.starts_with("/proc") || path.starts_with("/sys") {
+                        return Err(ErrorKind::Unsupported.into());
+                    }
+                    remove_file(&path)?;
+                    edit.apply(&path)?;
+                    fs::set_permissions(&path, permissions)
+                };
+                replace().map_err(|_: io::Error| error)
+            }
+            result => result,
+        }
+    }
+
+    /// What is not there is hidden already.
+    pub(super) fn hide(&mut self, path: &Path) -> io::Result<()> {
+        let Ok(file) = path.symlink_metadata() else {
+            return Ok(());
+        };
+        let path = own_place(path)?;
+        if !file.is_dir() {
+            return remove_file(&path);
+        }
+        let mut below = mounts::mount_points()?;
+        below.retain(|mount| mount.starts_with(&path));
+        if below.iter().any(|mount| self.is_vital(mount)) {
+            return Err(io::Error::other("shimdoc needs what is in it"));
+        }
+        for mount in below.iter().rev() {
+            mounts::detach(mount)?;
+        }
+        self.trees.retain(|tree| !tree.top.starts_with(&path));
+        fs::remove_dir_all(&path)
+    }
+
+    fn is_vital(&self, mount: &Path) -> bool {
+        mount == Path::new("/") || mount.starts_with("/proc") || mount == self.private
+    }
+
+    /// The tree that `path` is in, and the rest of the path.
+    fn locate<'p>(&self, path: &'p Path) -> Option<(&Tree, &'p Path)> {
+        let mut trees = self.trees.iter().rev();
+        trees.find_map(|tree| Some((tree, path.strip_prefix(&tree.top).ok()?)))
+    }
+
+    /// Whether the file or link at `path`, which leads through no link, is not what was there at
+    /// first. A new time or mode is no difference.
+    pub(super) fn is_new(&self, path: &Path, file: &Metadata) -> bool {
+        let is_written =
+            |(tree, rest): (&Tree, &Path)| tree.upper.join(rest).symlink_metadata().is_ok();
+        self.locate(path).is_some_and(is_written) && self.differs(path, file, path)
+    }
+
+    /// Whether the `file` at `path` is not what was at `place` at first.
+    pub(super) fn differs(&self, path: &Path, file: &Metadata, place: &Path) -> bool {
+        let Some((tree, rest)) = self
+            .locate(place)
+            .filter(|_| !self.inherited.contains(place))
+        else {
+            return false;
+        };
+        let mut originals = tree.lowers.iter().map(|lower| lower.join(rest));
+        let original = originals.find_map(|path| Some((path.symlink_metadata().ok()?, path)));
+        original.is_none_or(|(old, lower)| {
+            old.len() != file.len() || content_digest(&lower, &old) != content_digest(path, file)
+        })
+    }
+}
+
+fn is_refusal(error: &io::Error) -> bool {
+    let refusals = [libc::EACCES, libc::EPERM, libc::EOVERFLOW, libc::EROFS];
+    refusals.map(Some).contains(&error.raw_os_error())
+}

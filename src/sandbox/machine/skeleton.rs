@@ -1,0 +1,321 @@
+//! The cached layers that make the system's directories writable.
+//!
+//! An overlay shows the owner of the uppermost layer, and in a user namespace nobody can write to
+//! what is the real root's. So a *skeleton* lies over each system directory: the user's own empty
+//! copy of its directories, and a copy of the files of `/etc`.
+//!
+//! A skeleton would hide what has changed below it. So each machine first compares all that it was
+//! made from with the real system.
+
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use nix::fcntl::AtFlags;
+use nix::sys::stat::fstatat;
+use serde::{Deserialize, Serialize};
+
+use super::obstacle::{Doing, FailedStep};
+use crate::os::stamp::Stamp;
+use crate::os::temp::Scratch;
+
+const SYSTEM_DIRECTORIES: [&str; 9] = [
+    "/etc", "/usr", "/var", "/opt", "/srv", "/bin", "/sbin", "/lib", "/lib64",
+];
+/// Its files and links are copied too, so its skeleton can stand alone.
+pub(super) const WHOLE: &str = "/etc";
+const OTHER_FILES: [&str; 1] = ["/usr/lib/os-release"];
+const LARGEST_FILE: u64 = 4 << 20;
+/// For each system directory, the nearest first. Each costs every machine a system call.
+const MOST_DIRECTORIES: usize = 2000;
+const PREFIX: &str = "machine-";
+const HOUR: Duration = Duration::from_secs(3600);
+const KEPT_HOURS: u32 = 7 * 24;
+
+/// Without the rights to write, unless everybody has them.
+pub(super) fn closed(mode: u32) -> u32 {
+    if mode & 0o002 == 0 {
+        mode & !0o222
+    } else {
+        mode
+    }
+}
+
+/// Each system directory that there is, with its skeleton in the first of `stores` that works.
+pub(super) fn obtain_all(
+    stores: &[&Path],
+    is_closed: bool,
+) -> Result<Vec<(OsString, OsString)>, FailedStep> {
+    let mut skeletons = Vec::new();
+    for top in SYSTEM_DIRECTORIES.map(Path::new) {
+        if !top.symlink_metadata().is_ok_and(|file| file.is_dir()) {
+            continue;
+        }
+        let mut outcome = Err(ErrorKind::NotFound.into());
+        for store in stores {
+            outcome = outcome.or_else(|_| obtain(top, store, stores, is_closed));
+        }
+        let skeleton = outcome.doing(format_args!("prepare a layer over {}", top.display()))?;
+        skeletons.push((top.into(), skeleton.into()));
+    }
+    Ok(skeletons)
+}
+
+fn obtain(top: &Path, store: &Path, stores: &[&Path], is_closed: bool) -> io::Result<PathBuf> {
+    let name = top.file_name().unwrap_or_default().display();
+    let record = store.join(format!("{PREFIX}{name}"));
+    let place = |shape: u64| {
+        let variant = if is_closed { "closed" } else { "open" };
+        store.join(format!("{PREFIX}{name}-{shape:016x}-{variant}"))
+    };
+    if let Some(known) = Record::load(&record).filter(|known| known.is_current(top))
+        && is_there(&place(known.shape))
+    {
+        return Ok(place(known.shape).join("top"));
+    }
+    let survey = Survey::take(top, stores)?;
+    let holder = place(survey.record.shape);
+    if !is_there(&holder) {
+        prune(store);
+        survey.build(top, &holder, is_closed)?;
+    }
+    if survey.is_settled {
+        survey.record.save(&record)?;
+    }
+    Ok(holder.join("top"))
+}
+
+fn time_unused(path: &Path) -> Option<Duration> {
+    let used = path.metadata().ok()?.modified().ok()?;
+    Some(used.elapsed().unwrap_or_default())
+}
+
+/// It also notes the use.
+fn is_there(holder: &Path) -> bool {
+    if time_unused(holder) > Some(HOUR) {
+        let _ = File::open(holder).and_then(|holder| holder.set_modified(SystemTime::now()));
+    }
+    holder.join("top").exists()
+}
+
+fn prune(store: &Path) {
+    for entry in store.read_dir().into_iter().flatten().flatten() {
+        let is_ours = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        if is_ours && entry.path().is_dir() && time_unused(&entry.path()) > Some(HOUR * KEPT_HOURS)
+        {
+            drop(Scratch(entry.path()));
+        }
+    }
+}
+
+/// What a skeleton was made from.
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// The directories and files, from the top. A link changes only with its directory.
+    paths: Vec<OsString>,
+    /// Changes whenever one of those does.
+    stamps: u64,
+    /// Changes only if the skeleton would.
+    shape: u64,
+}
+
+impl Record {
+    fn load(path: &Path) -> Option<Self> {
+        postcard::from_bytes(&fs::read(path).ok()?).ok()
+    }
+
+    fn save(&self, path: &Path) -> io::Result<()> {
+        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        fs::write(&draft, postcard::to_stdvec(self).map_err(io::Error::other)?)?;
+        draft.persist(path).map(drop).map_err(|error| error.error)
+    }
+
+    fn is_current(&self, top: &Path) -> bool {
+        let Ok(top) = File::open(top) else {
+            return false;
+        };
+        let mut stamps = DefaultHasher::new();
+        for path in &self.paths {
+            let Ok(file) = fstatat(&top, path.as_os_str(), AtFlags::AT_SYMLINK_NOFOLLOW) else {
+                return false;
+            };
+            let time = (file.st_ctime, file.st_ctime_nsec);
+            (file.st_ino, file.st_mode, file.st_size as u64, time).hash(&mut stamps);
+        }
+        stamps.finish() == self.stamps
+    }
+}
+
+#[derive(Hash)]
+enum Part {
+    Directory {
+        mode: u32,
+    },
+    /// With the digest of its stamp.
+    File {
+        mode: u32,
+        stamp: u64,
+    },
+    Link(PathBuf),
+}
+
+/// The real system, as far as a skeleton has it.
+struct Survey {
+    /// Each after its directory.
+    parts: Vec<(PathBuf, Part)>,
+    record: Record,
+    /// Whether any later change will show in the stamps.
+    is_settled: bool,
+}
+
+impl Survey {
+    fn take(top: &Path, stores: &[&Path]) -> io::Result<Self> {
+        let mut survey = Self {
+            parts: Vec::new(),
+            record: Record::default(),
+            is_settled: true,
+        };
+        let mut stamps = DefaultHasher::new();
+        let mut waiting = VecDeque::from([PathBuf::from(".")]);
+        let mut room = MOST_DIRECTORIES;
+        while let Some(relative) = waiting.pop_front() {
+            let path: PathBuf = top.join(&relative).components().collect();
+            let Ok(file) = path.symlink_metadata() else {
+                continue;
+            };
+            if file.is_symlink() {
+                let target = path
+                    .read_link()
+                    .map(|target| (relative, Part::Link(target)));
+                survey.parts.extend(target);
+                continue;
+            }
+            let time = (file.ctime(), file.ctime_nsec());
+            let stamp = (file.ino(), file.mode(), file.size(), time);
+            stamp.hash(&mut stamps);
+            survey.record.paths.push(relative.clone().into());
+            let doubt = Stamp::of(&file).time_in_doubt();
+            let mode = file.mode() & 0o1777;
+            // What not everybody may read is no business of a cache's.
+            if file.is_file() && mode & 0o004 != 0 && file.len() <= LARGEST_FILE {
+                // After this, the copy has all that the stamp stands for.
+                std::thread::sleep(doubt);
+                let stamp = digest(&stamp);
+                survey.parts.push((relative, Part::File { mode, stamp }));
+            } else if file.is_dir() && mode & 0o005 == 0o005 && !stores.contains(&&*path) {
+                survey.is_settled &= doubt.is_zero();
+                // What is in a directory for everybody comes and goes.
+                if mode & 0o002 == 0 {
+                    let names = wanted_in(&path, top, &mut room);
+                    waiting.extend(names.iter().map(|name| relative.join(name)));
+                }
+                survey.parts.push((relative, Part::Directory { mode }));
+            }
+        }
+        survey.record.stamps = stamps.finish();
+        survey.record.shape = digest(&survey.parts);
+        Ok(survey)
+    }
+
+    /// It is built aside, and renamed into place whole.
+    fn build(&self, top: &Path, holder: &Path, is_closed: bool) -> io::Result<()> {
+        let store = holder.parent().unwrap_or(holder);
+        let draft = tempfile::Builder::new().prefix(PREFIX).tempdir_in(store)?;
+        let draft = Scratch(draft.keep());
+        let place = |relative: &Path| -> PathBuf {
+            draft
+                .path()
+                .join("top")
+                .join(relative)
+                .components()
+                .collect()
+        };
+        fs::create_dir(place(Path::new(".")))?;
+        for (relative, part) in self.parts.iter().skip(1) {
+            match part {
+                Part::Directory { .. } => fs::create_dir(place(relative))?,
+                Part::File { .. } => copy(&top.join(relative), &place(relative))?,
+                Part::Link(target) => symlink(target, place(relative))?,
+            }
+        }
+        for (relative, part) in self.parts.iter().skip(1) {
+            if let Part::Directory { mode } | Part::File { mode, .. } = *part {
+                let mode = if is_closed { closed(mode) } else { mode };
+                fs::set_permissions(place(relative), Permissions::from_mode(mode))?;
+            }
+        }
+        match fs::rename(draft.path(), holder) {
+            // Another run was quicker.
+            Err(_) if is_there(holder) => Ok(()),
+            result => result,
+        }
+    }
+}
+
+/// The names in `directory` that a skeleton may have, as far as there is `room` for directories.
+fn wanted_in(directory: &Path, top: &Path, room: &mut usize) -> Vec<OsString> {
+    let is_whole = top == Path::new(WHOLE);
+    if *room == 0 && !is_whole {
+        return Vec::new();
+    }
+    let entries = directory.read_dir().into_iter().flatten().flatten();
+    let mut entries = Vec::from_iter(entries.map(|entry| {
+        let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        (entry.file_name(), is_directory)
+    }));
+    entries.sort();
+    let is_other = |name: &OsStr| OTHER_FILES.map(Path::new).contains(&&*directory.join(name));
+    entries.retain(|(name, is_directory)| {
+        let fits = *is_directory && *room > 0;
+        *room -= usize::from(fits);
+        fits || is_whole || is_other(name)
+    });
+    entries.into_iter().map(|(name, _)| name).collect()
+}
+
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let (mut from, mut to) = (File::open(from)?, File::create_new(to)?);
+    io::copy(&mut from, &mut to)?;
+    to.set_modified(from.metadata()?.modified()?)
+}
+
+fn digest(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_skeleton_is_used_again_only_while_the_system_has_its_shape() {
+        let (system, store) = (Scratch::new("a").unwrap(), Scratch::new("b").unwrap());
+        let top = system.path().join("top");
+        let make = |path: &str, mode: u32| {
+            fs::create_dir_all(top.join(path)).unwrap();
+            fs::set_permissions(top.join(path), Permissions::from_mode(mode)).unwrap();
+        };
+        let skeleton = || obtain(&top, store.path(), &[], true).unwrap();
+        for path in ["", "a", "a/b"] {
+            make(path, 0o755);
+        }
+        make("secret", 0o700);
+        let first = skeleton();
+        assert_eq!(first.join("a/b").metadata().unwrap().mode() & 0o777, 0o555);
+        assert!(!first.join("secret").exists());
+
+        fs::write(top.join("a/file"), "").unwrap();
+        assert_eq!(skeleton(), first);
+        make("secret", 0o755);
+        assert!(skeleton().join("secret").exists());
+        fs::remove_dir(top.join("a/b")).unwrap();
+        assert!(!skeleton().join("a/b").exists());
+    }
+}

@@ -1,0 +1,118 @@
+//! `me`, root and `sudo`.
+
+use super::{hosts, passes, session_passes};
+use crate::harness::{Project, console, directive, fence};
+
+/// With and without the guard, which keeps `me` out in two ways.
+const BOTH_WAYS: [&str; 2] = ["--sandbox", "--sandbox-guard off"];
+
+#[test]
+fn me_has_an_empty_home_a_clean_environment_and_needs_sudo() {
+    let session = "
+$ echo \"$(whoami) $(id -gn) $USER $HOME ${SECRET-unset}\"; ls -A ~
+me me me /home/me unset
+$ touch ~/mine /tmp/mine mine
+$ for path in / /etc /etc/hosts /usr/local/bin /opt /run /var/lib; do [ ! -w $path ] || echo $path; done
+$ touch /usr/local/bin/x
+touch: cannot touch '/usr/local/bin/x': Permission denied
+[1]
+$ { echo x >>/etc/hosts || mkdir -p /opt/x/ || ln -s x /etc/x || mv /etc/hosts /tmp; } 2>/dev/null
+[1]
+$ mkdir -p /usr/local/bin; sudo id -un; echo x | sudo tee -a /etc/hosts /usr/local/bin/x
+root
+x";
+    for flags in BOTH_WAYS {
+        for host in hosts(|| Project::session(session).env("SECRET", "set")) {
+            host.run(&format!("--match exact {flags}")).passes();
+        }
+    }
+}
+
+#[test]
+fn what_root_made_is_roots_until_it_is_given_away() {
+    let session = "
+$ sudo mkdir /opt/app; echo x | sudo tee /opt/app/conf >/dev/null; stat -c %a /opt/app /opt/app/conf /usr
+755
+644
+755
+$ { echo >>/opt/app/conf || touch /opt/app/new || chmod +x /opt/app/conf || rm /opt/app/conf; } 2>/dev/null
+[1]
+$ { echo >>/etc/faked || chown root ~; } 2>/dev/null
+[1]
+$ sudo chown -R \"$USER\" /opt/app; echo >>/opt/app/conf; mkdir /opt/app/new; rm -r /opt/app/*
+$ sudo mkdir -m 777 /srv/drop; touch /srv/drop/x; chmod 600 /srv/drop/x
+$ touch tool; sudo mv tool /usr/local/bin; chmod +x /usr/local/bin/tool";
+    passes(
+        "",
+        &[
+            &directive("file /etc/faked"),
+            &fence("text", "x"),
+            &console(session),
+        ],
+    );
+}
+
+#[test]
+fn root_can_change_owners_and_unpack_anybodys_archive() {
+    let session = "
+$ touch file; tar --owner 1234 --group 1234 -cf archive file
+$ sudo tar -xf archive -C /opt && sudo chown nobody /opt/file && sudo install -o 7 -m 750 file /usr/bin/x
+$ stat -c %a /usr/bin/x
+750";
+    for flags in ["", "--sandbox-guard off", "--user root"] {
+        session_passes(flags, session);
+    }
+}
+
+#[test]
+fn sudo_takes_the_usual_flags_and_drops_the_environment() {
+    let session = r#"
+$ export A=1 B=2; show='echo "${A-no} ${B-no} $HOME $SUDO_USER"'
+$ sudo sh -c "$show"; sudo -E sh -c "$show"; sudo -nH --preserve-env=A B=3 sh -c "$show"
+no no /root me
+1 2 /home/me me
+1 3 /root me
+$ sudo -v && sudo -k && sudo -l id && sudo -u nobody id -un && sudo sudo -u me id -u && sudo -s echo '$USER'
+.../id
+nobody
+1000
+root
+$ sudo sh -c 'exit 7'
+[7]
+$ sudo no-such-command; sudo -u no-such-user id
+sudo: no-such-command: command not found
+sudo: unknown user no-such-user
+[1]"#;
+    session_passes("", session);
+}
+
+#[test]
+fn what_sudo_starts_is_judged_and_a_denial_or_a_mock_wins() {
+    for (session, flags, name) in [
+        ("$ sudo tool || true", "", "tool"),
+        (
+            "$ sudo env -i \"$FAKE/tool\" || true",
+            "--keep-env FAKE",
+            "tool",
+        ),
+        ("$ sudo no-such-command || true", "", "no-such-command"),
+        ("$ sudo true || true", "--sandbox-deny sudo", "sudo"),
+        (
+            "$ sh -c '/usr/bin/sudo true' || true",
+            "--sandbox-deny sudo",
+            "sudo",
+        ),
+    ] {
+        for host in hosts(|| Project::session(session)) {
+            host.run(&format!("--sandbox {flags}"))
+                .fails_with(&format!("error: `{name}` is"));
+        }
+    }
+    let mock = directive("mock\n$ sudo id\nmocked");
+    let session = console("$ sudo id; /usr/bin/sudo id\nmocked\nmocked");
+    let after = console("$ sudo id -u\n0");
+    passes(
+        "--sandbox",
+        &[&mock, &session, &directive("unmock sudo"), &after],
+    );
+}
