@@ -86,7 +86,7 @@ impl Cause {
     }
 }
 
-/// The last line that reads as an error, or else the last of all.
+/// The last line that reads as an error or a usage, or else the last of all.
 fn error_line(step: &StepResult) -> Option<String> {
     let is_error = |failure: &Failure| matches!(failure, Failure::Status { actual: 1.., .. });
     if !step.failures().iter().any(is_error) {
@@ -102,7 +102,7 @@ fn error_line(step: &StepResult) -> Option<String> {
             .filter(|line| !line.is_empty())
     };
     let line = lines()
-        .find(|line| reads_as_error(line))
+        .find(|line| reads_as_error(line) || line.to_lowercase().starts_with("usage:"))
         .or_else(|| lines().next())?;
     Some(headline(line))
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Stop;
-use super::change::{Attempt, Changes};
-use super::search::{Page, Search};
+use super::change::{Attempt, Change, Changes};
+use super::search::{Page, Search, Verdict};
 use super::start::Start;
 use super::suggest;
 use super::trial::{Outcome, key};
@@ -21,6 +21,8 @@ struct Climber {
     drawn: Option<Vec<Outcome>>,
     /// The outcomes before the last reading. All aids have been tried on their failures.
     settled: Vec<Outcome>,
+    /// What has gained, and is not kept yet: a directory waits until the others have been tried.
+    best: Option<(Attempt, Verdict)>,
 }
 
 /// Tries what the pages of each unit suggest, until nothing is left or the budget is spent.
@@ -36,18 +38,17 @@ pub(super) fn climb(search: &mut Search, units: Vec<Vec<usize>>) -> Result<(), S
             next.map(|attempt| attempts.push(attempt)).is_some()
         });
         let verdicts = search.make(&attempts)?;
-        for ((climber, attempt), verdict) in climbers.iter_mut().zip(&attempts).zip(verdicts) {
-            match verdict {
-                Some(verdict) if verdict.gain > 0 => {
-                    (climber.reading, climber.drawn) = (None, None);
-                    search.keep(attempt, verdict);
-                }
-                Some(verdict) if climber.reading.is_some() => {
-                    climber.drawn.get_or_insert(verdict.outcomes);
-                }
-                _ => {}
+        for ((climber, attempt), verdict) in climbers.iter_mut().zip(attempts).zip(verdicts) {
+            if let Some(verdict) = verdict {
+                climber.learn(attempt, verdict);
+            }
+            if !climber.awaits_directory(search) {
+                climber.keep_best(search);
             }
         }
+    }
+    for climber in &mut climbers {
+        climber.keep_best(search);
     }
     Ok(())
 }
@@ -61,6 +62,33 @@ impl Climber {
             tried_aids: BTreeSet::new(),
             reading: None,
             drawn: None,
+            best: None,
+        }
+    }
+
+    fn learn(&mut self, attempt: Attempt, verdict: Verdict) {
+        if verdict.gain > self.best.as_ref().map_or(0, |(_, best)| best.gain) {
+            self.best = Some((attempt, verdict));
+        } else if self.reading.is_some() {
+            self.drawn.get_or_insert(verdict.outcomes);
+        }
+    }
+
+    fn awaits_directory(&self, search: &Search) -> bool {
+        let is_directory = |changes: &Changes| changes.iter().any(Change::is_workdir);
+        let mut aids = self.untried_aids(search.start, &search.pages);
+        self.best
+            .as_ref()
+            .is_some_and(|(attempt, _)| is_directory(&attempt.changes))
+            && aids
+                .next()
+                .is_some_and(|aid| aid.len() == 1 && is_directory(&aid))
+    }
+
+    fn keep_best(&mut self, search: &mut Search) {
+        if let Some((attempt, verdict)) = self.best.take() {
+            (self.reading, self.drawn) = (None, None);
+            search.keep(&attempt, verdict);
         }
     }
 
@@ -90,6 +118,13 @@ impl Climber {
 
     /// After a draw, this is the reading with an aid for the failures that it has added.
     fn next_aid(&mut self, start: &Start, all: &[Page]) -> Option<Changes> {
+        let mut aid = self.untried_aids(start, all).next()?;
+        self.tried_aids.insert(aid.clone());
+        aid.extend(self.reading.iter().flatten().cloned());
+        Some(aid)
+    }
+
+    fn untried_aids(&self, start: &Start, all: &[Page]) -> impl Iterator<Item = Changes> {
         let kept = self.kept(all);
         let mut aids = Vec::new();
         for (position, &index) in self.pages.iter().enumerate() {
@@ -118,11 +153,8 @@ impl Climber {
                 .cloned(),
         );
         aids.extend(Some(together).filter(|together| !together.is_empty()));
-        let mut aid = aids
-            .into_iter()
-            .find(|aid| self.tried_aids.insert(aid.clone()))?;
-        aid.extend(self.reading.iter().flatten().cloned());
-        Some(aid)
+        aids.into_iter()
+            .filter(|aid| !self.tried_aids.contains(aid))
     }
 
     /// What all its pages have.

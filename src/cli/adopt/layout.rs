@@ -130,6 +130,10 @@ pub(super) fn glob_for(paths: &BTreeSet<&Path>, all: &[&Path]) -> String {
     format!("/{}{list}", escaped(&parent.join("")))
 }
 
+pub(super) fn glob_for_one(path: &Path) -> String {
+    format!("/{}", escaped(path))
+}
+
 pub(super) fn common_directory<'a>(paths: impl Iterator<Item = &'a Path> + Clone) -> PathBuf {
     let first = paths.clone().next().unwrap_or(Path::new(""));
     let mut parents = first.ancestors().skip(1);

@@ -81,7 +81,10 @@ pub(super) fn of(
     phrases.retain(|phrase, count| *count > 1 || is_usual(phrase));
     let outline = |(found, page): (&Found, &Vec<Listing>)| {
         let commands = || page.iter().flat_map(|listing| &listing.commands);
-        let words = BTreeSet::from_iter(commands().flat_map(|command| names_in(&command.text)));
+        let mut words: BTreeMap<&str, usize> = BTreeMap::new();
+        for word in page.iter().flat_map(Listing::names) {
+            *words.entry(word).or_default() += 1;
+        }
         let (mut cued, unsafe_cues) = file_cues(page);
         cued.retain(|_, phrase| phrases.contains_key(phrase));
         Outline {
@@ -287,7 +290,7 @@ fn file_cues(page: &[Listing]) -> (BTreeMap<usize, Change>, Changes) {
             .rev()
             .take(MOST_WORDS_AFTER_PATH + 1);
         let found = last_words.find_map(|(index, word)| Some((index, path_in(word)?)));
-        if let Some((index, path)) = found.filter(|_| !listing.runs()) {
+        if let Some((index, path)) = found.filter(|_| !listing.runs() || listing.is_script) {
             let mut phrase = words[index.saturating_sub(CUE_WORDS)..].to_vec();
             phrase[index.min(CUE_WORDS)] = cue::PATH.to_owned();
             let text = phrase.join(" ").to_lowercase();
@@ -311,7 +314,8 @@ fn files(page: &[Listing], cued: BTreeMap<usize, Change>, tree: &Tree) -> Vec<Ch
     let mut made = BTreeSet::new();
     for listing in page {
         let block = listing.placed.block;
-        if !listing.runs() {
+        // A script may be shown as a file, for a later command to run.
+        if !listing.runs() || listing.is_script && block.is_included {
             if page_files::titled_path(block).is_some_and(|path| page_files::looks_like_path(&path))
             {
                 *sources.entry("title".to_owned()).or_default() += 1;

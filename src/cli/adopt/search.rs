@@ -4,6 +4,7 @@
 //! many runs as its neediest page has changes to try, however many pages there are.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use super::Stop;
 use super::change::{Attempt, Change, Changes};
@@ -19,7 +20,10 @@ use crate::syntax::script::Command;
 /// Guessing ends once it has run each command of the pages this often, on average.
 const RUNS_FOR_GUESSES: usize = 5;
 /// Pages with fewer commands are searched as if they had this many.
-const FEWEST_COMMANDS: usize = 500;
+const FEWEST_COMMANDS: usize = 200;
+/// How much longer a command may take on a terminal.
+const SLOWDOWN: u32 = 5;
+const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Page {
@@ -212,7 +216,11 @@ impl<'a> Search<'a> {
         let mut outcomes = HashMap::new();
         while !units.is_empty() {
             let pages = BTreeSet::from_iter(units.concat());
-            outcomes.extend(trial::run(self.start, &self.rc_with(changes), &pages)?);
+            let mut rc = self.rc_with(changes);
+            for &index in &pages {
+                self.limit_waits(&mut rc, index, &changes[index]);
+            }
+            outcomes.extend(trial::run(self.start, &rc, &pages)?);
             let commands = pages
                 .iter()
                 .flat_map(|index| &outcomes[index].blocks)
@@ -231,6 +239,18 @@ impl<'a> Search<'a> {
             });
         }
         Ok(outcomes)
+    }
+
+    /// On a terminal, each command that reads its input waits until it times out.
+    fn limit_waits(&self, rc: &mut RcFile, index: usize, changes: &Changes) {
+        let page = &self.pages[index];
+        if changes.difference(&page.changes).eq([&Change::Terminal]) {
+            let slowest = page.outcome.steps.iter().map(|step| step.duration).max();
+            let patience = (slowest.unwrap_or_default() * SLOWDOWN).max(LEAST_PATIENCE);
+            let timeout = patience.min(self.start.settings.block.timeout);
+            rc.start_section(&layout::glob_for_one(&self.start.paths[index]));
+            rc.set("timeout", &format!("{}ms", timeout.as_millis()), "");
+        }
     }
 
     fn weigh(&self, attempt: &Attempt, outcomes: &mut HashMap<usize, Outcome>) -> Option<Verdict> {

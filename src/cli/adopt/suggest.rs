@@ -1,5 +1,7 @@
 //! The changes that a page's failures and idle blocks call for.
 
+use bstr::ByteSlice;
+
 use super::change::{Change, Changes};
 use super::outline::Outline;
 use super::start::Start;
@@ -52,7 +54,18 @@ pub(super) fn aids(page: &Outline, failed: &[&StepResult]) -> Vec<Changes> {
     let mut aids = Vec::new();
     if ran().next().is_some() {
         aids.extend(page.workdirs.iter().cloned().map(Change::Workdir).map(one));
-        aids.extend(page.files.iter().cloned());
+        let is_wanted = |change: &Change| match change {
+            Change::PageFiles(source) => source.split_once('=').is_none_or(|(_, file)| {
+                ran().any(|step| step.label.contains(file) || step.output.contains_str(file))
+            }),
+            _ => true,
+        };
+        aids.extend(
+            page.files
+                .iter()
+                .filter(|files| files.iter().all(is_wanted))
+                .cloned(),
+        );
     }
     if ran().any(|step| page.opening_cats.contains(&*step.label) && misses_file(step)) {
         aids.push(one(Change::PageFiles("cat".to_owned())));

@@ -13,7 +13,7 @@ use crate::os::interrupt;
 use crate::plan::{Kind, Plan, page_files};
 use crate::report::adoption;
 use crate::report::{Counts, DocumentReport, Reporter, Summary, console};
-use crate::run::{Status, StepResult};
+use crate::run::{Failure, Status, StepResult};
 use crate::settings::Settings;
 use crate::syntax::script::Command;
 
@@ -40,6 +40,12 @@ pub(super) fn is_match(step: &StepResult) -> bool {
     is_command(step) && step.compared && step.status == Status::Passed
 }
 
+fn has_timed_out(step: &StepResult) -> bool {
+    step.failures()
+        .iter()
+        .any(|failure| matches!(failure, Failure::Timeout(_)))
+}
+
 impl Outcome {
     pub(super) fn failed(&self) -> impl Iterator<Item = &StepResult> {
         self.steps.iter().filter(|step| step.has_failed())
@@ -50,7 +56,8 @@ impl Outcome {
         violations.map(|violation| violation.name.clone())
     }
 
-    /// How many more commands match than `before`. Nothing, if a comparison was lost.
+    /// How many more commands match than `before`. Nothing, if a comparison was lost or a command
+    /// now hangs.
     pub(super) fn gain(
         &self,
         before: &Self,
@@ -61,6 +68,10 @@ impl Outcome {
         let mut matched = BTreeSet::new();
         for step in &before.steps {
             let new = now.get(&key(step)).copied();
+            // Each run of the gate would wait for it.
+            if new.is_some_and(has_timed_out) && !has_timed_out(step) {
+                return None;
+            }
             if is_match(step) {
                 matched.insert(key(step));
                 new.filter(|new| is_match(new))?;

@@ -85,7 +85,8 @@ impl RcFile {
     }
 
     pub(crate) fn can_hold(value: &str) -> bool {
-        !value.contains(['\n', '\r']) && !(value.contains('"') && value.contains('\''))
+        let has_both_quotes = value.contains('"') && value.contains('\'');
+        !has_both_quotes && !value.contains(['\n', '\r'])
     }
 
     pub(crate) fn start_section(&mut self, glob: &str) {

@@ -58,6 +58,15 @@ fn a_setting_that_loses_a_comparison_is_not_kept() {
 }
 
 #[test]
+fn a_terminal_on_which_a_command_waits_is_not_kept() {
+    needs_adopt!();
+    let project = project()
+        .script("bin/kettle", "[ -t 1 ] && echo bar")
+        .file("README.md", console("$ echo hi\nhi\n$ kettle\nbar\n$ cat"));
+    adopts(&project, 1);
+}
+
+#[test]
 fn scripts_are_paired_with_their_output_by_language() {
     needs_adopt!();
     let page = pair("echo one", "", "text", "one") + &pair("echo two", "", "", "two");
@@ -83,6 +92,19 @@ fn cues_name_the_file_and_the_output() {
     assert!(
         rc.contains("file=with {path} like so") && rc.contains("output=it's then"),
         "{rc}"
+    );
+}
+
+#[test]
+fn a_script_can_be_a_file() {
+    needs_adopt!();
+    let page = format!(
+        "Save this as `greet.sh`:\n\n{}",
+        fence("bash", "echo hello")
+    );
+    adopts(
+        &project().file("README.md", page + &console("$ sh greet.sh\nhello")),
+        1,
     );
 }
 
@@ -134,6 +156,18 @@ fn the_directory_with_the_files_is_found() {
     adopts(&project, 1);
     assert!(project.read(".shimdocrc").contains("WORKDIR=copy:samples"));
     assert!(project.exists("samples/fruit.txt"));
+}
+
+#[test]
+fn of_two_directories_with_the_files_the_better_is_kept() {
+    needs_adopt!();
+    let project = project()
+        .file("a/one.txt", "1\n")
+        .file("a/two.txt", "old\n")
+        .file("b/one.txt", "1\n")
+        .file("b/two.txt", "2\n")
+        .file("README.md", console("$ sort one.txt\n1\n$ sort two.txt\n2"));
+    adopts(&project, 2);
 }
 
 #[test]
