@@ -20,7 +20,7 @@ use crate::syntax::session;
 const OUTPUT_WORDS: &str = "output outputs print prints see show shows give gives get return returns result results \
     produce produces yield yields display displays";
 const FILE_WORDS: &str =
-    "save given create file following called named containing contents put add write";
+    "save given create file following called named containing contents put add write as in into";
 /// The words of a cue for output, and those of a cue for a file before its path.
 const CUE_WORDS: usize = 2;
 /// A path that is further than this from the end of a paragraph does not name the block.
