@@ -71,7 +71,7 @@ complete -c shimdoc -l user -d 'Who commands are in a machine; me, the default, 
 root\t''"
 complete -c shimdoc -l mocks -d 'Share the executables and .mocks files of this directory among all documents' -r -F
 complete -c shimdoc -l record -d 'Run these commands for real, and save their calls as mocks beside each document' -r -f -a "(__fish_complete_command)"
-complete -c shimdoc -l site -d 'Whose rules links must work by; auto takes those of GitHub and of any site generator that it finds: auto, github, mdbook, mkdocs, docusaurus, vitepress, hugo (default: auto)' -r -f -a "auto\t''
+complete -c shimdoc -l site -d 'Whose rules links must work by; auto takes those of a document\'s site, or else GitHub\'s: auto, github, mdbook, mkdocs, docusaurus, vitepress, hugo (default: auto)' -r -f -a "auto\t''
 github\t''
 mdbook\t''
 mkdocs\t''

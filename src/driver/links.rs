@@ -7,14 +7,11 @@ use globset::Glob;
 use super::{Batch, Driver};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Block, Document, DocumentError, Item, Verb};
-use crate::link::{
-    self, Generator, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, Passage, SiteChoice,
-};
+use crate::link::{self, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, Passage};
 use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
 use crate::run::{Failure, Status, StepResult, Warning};
 use crate::settings::Settings;
-use crate::settings::values::SiteName;
 
 /// A report for each of the batch's pages. This comes before any command, which may change the
 /// files that links point to.
@@ -40,7 +37,7 @@ fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
         return None;
     }
     let native = || LinkRules::Native {
-        site: site_choice(settings.links.site),
+        site: settings.links.site,
         ignored: settings.links.ignored_links.clone(),
     };
     Some(LinkOptions {
@@ -86,18 +83,6 @@ pub(super) fn apply_own_settings(page: &mut Page, plan: &Plan, run: &Settings) {
     }
     // The rows of a table repeat their sections.
     page.passages.sort_by_key(|passage| passage.lines.start);
-}
-
-fn site_choice(name: SiteName) -> SiteChoice {
-    match name {
-        SiteName::Auto => SiteChoice::Auto,
-        SiteName::GitHub => SiteChoice::GitHub,
-        SiteName::MdBook => SiteChoice::Only(Generator::MdBook),
-        SiteName::MkDocs => SiteChoice::Only(Generator::MkDocs),
-        SiteName::Docusaurus => SiteChoice::Only(Generator::Docusaurus),
-        SiteName::VitePress => SiteChoice::Only(Generator::VitePress),
-        SiteName::Hugo => SiteChoice::Only(Generator::Hugo),
-    }
 }
 
 pub(super) fn add(document: &mut DocumentReport, page: PageReport) {

@@ -21,7 +21,7 @@ mod url;
 mod verdict;
 
 pub(crate) use checker::{LinkOptions, LinkRules, PageReport, check, site_errors};
-pub(crate) use choice::{Generator, SiteChoice};
+pub(crate) use choice::SiteChoice;
 pub(crate) use page::{Page, Passage};
 pub(crate) use site::configured_file;
 pub(crate) use text_runner::{

@@ -8,10 +8,11 @@ use super::Isolation;
 use super::cue::Cue;
 use super::values::{
     BinDir, Color, Exclude, ExitPolicy, Format, GuardMode, PageFiles, PathChanges, Shard,
-    ShellKind, SiteName, Stream, System, TagFilter, Tolerated, User, Workdir,
+    ShellKind, Stream, System, TagFilter, Tolerated, User, Workdir,
 };
 use crate::document::Markup;
 use crate::expect::{Mode, Notation, Replacement};
+use crate::link::SiteChoice;
 use crate::secret::Masker;
 
 /// Which documents and cases a run takes.
@@ -103,7 +104,7 @@ pub(crate) struct SandboxSettings {
 pub(crate) struct LinkSettings {
     pub is_on: bool,
     pub online: bool,
-    pub site: SiteName,
+    pub site: SiteChoice,
     pub ignored_links: Vec<globset::Glob>,
 }
 

@@ -11,11 +11,12 @@ pub(crate) use super::setting::{
     Commas, Given, KEY_PREFIX, Repeat, Scope, Setting, Subcommand, Takes, key_of,
 };
 use super::values::{
-    self, Choice, Color, Format, GuardMode, Layer, PathChanges, ShellKind, SiteName, Stream,
-    System, ValueError, boolean,
+    self, Choice, Color, Format, GuardMode, Layer, PathChanges, ShellKind, Stream, System,
+    ValueError, boolean,
 };
 use crate::document::Markup;
 use crate::expect::{Mode, Tolerance};
+use crate::link::SiteChoice;
 
 const DOCUMENTS: Setting = Setting::of("Documents", Scope::Run, &[List, Links]);
 const BLOCKS: Setting = Setting::of("Blocks", Scope::Document, &[List]);
@@ -605,12 +606,12 @@ pub(crate) static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "site",
-        help: "Whose rules links must work by; auto takes those of GitHub and of any site \
-               generator that it finds",
-        takes: Takes::OneOf("SITE", SiteName::names),
+        help: "Whose rules links must work by; auto takes those of a document's site, or else \
+               GitHub's",
+        takes: Takes::OneOf("SITE", SiteChoice::names),
         default: Some("auto"),
         scope: Scope::Run,
-        apply: |all, new| set(&mut all.links.site, SiteName::parse(new.text)),
+        apply: |all, new| set(&mut all.links.site, SiteChoice::parse(new.text)),
         ..LINKS
     },
     Setting {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Markup;
 use crate::expect::{Mode, Replacement, Tolerance, Tolerances};
+use crate::link::SiteChoice;
 use crate::mock::is_command_name;
 use crate::os::path::normalized;
 
@@ -71,15 +72,10 @@ choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Jun
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
 choice!(System { Linux = "linux", Macos = "macos" });
 choice!(PathChanges { Refuse = "refuse", Follow = "follow" });
-choice!(SiteName {
-    Auto = "auto",
-    GitHub = "github",
-    MdBook = "mdbook",
-    MkDocs = "mkdocs",
-    Docusaurus = "docusaurus",
-    VitePress = "vitepress",
-    Hugo = "hugo"
-});
+
+impl Choice for SiteChoice {
+    const ALL: &[(&str, Self)] = Self::NAMED;
+}
 
 impl Choice for Markup {
     const ALL: &[(&str, Self)] = &[
