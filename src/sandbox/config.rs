@@ -26,6 +26,8 @@ pub(crate) struct SandboxConfig {
     pub layout: Option<Layout>,
     /// The texts of the documents. What they spell is no secret.
     pub pages: Vec<Arc<String>>,
+    /// The text of every command, by which a copy knows the ignored programs that it needs.
+    pub commands: Vec<String>,
     /// The text and the value of each `--replace` of any step.
     pub placeholders: Vec<(String, String)>,
 }
@@ -65,6 +67,7 @@ impl SandboxConfig {
             profile: Profile::Document,
             layout: None,
             pages: Vec::new(),
+            commands: Vec::new(),
             placeholders: Vec::new(),
         }
     }

@@ -57,6 +57,15 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
         config.settings.isolation.machine = false;
         config.settings.user = None;
     }
+    if config.settings.has_copy() {
+        let teardown = case.parts.iter().flat_map(|part| &part.teardown);
+        let steps = case.steps().chain(teardown).chain(&case.teardown);
+        for (step, run) in steps.filter_map(|step| Some((step, step.run()?))) {
+            let replacements = &step.options.rules.replacements;
+            let texts = run.commands.iter().map(|one| replacements.apply(&one.command.text));
+            config.commands.extend(texts.map(String::from));
+        }
+    }
     config.layout = case.conventions.layout;
     config
 }

@@ -3,7 +3,7 @@
 //! The kernel sets a file's change time at every write, and no program can set it back. So a file
 //! whose stamp is the same is as it was copied, whatever its size and modification time say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
@@ -14,6 +14,8 @@ use std::time::Duration;
 use super::WorkspaceError;
 use super::links::{Redirector, WriteAccess};
 use super::listing::Listing;
+use super::programs;
+use crate::os::path::real;
 use crate::os::stamp::Stamp;
 use crate::os::{executable, interrupt};
 
@@ -59,6 +61,8 @@ pub(crate) struct Copier<'a> {
     links: Vec<(PathBuf, PathBuf)>,
     /// The directories whose modes would keep their links from being redirected.
     closed: Vec<(PathBuf, Permissions)>,
+    /// The programs whose surroundings are too large to copy.
+    uprooted: Vec<PathBuf>,
     /// The latest change time in the copy.
     pub newest: Duration,
 }
@@ -72,13 +76,16 @@ impl<'a> Copier<'a> {
             discarded: 0,
             links: Vec::new(),
             closed: Vec::new(),
+            uprooted: Vec::new(),
             newest: Duration::ZERO,
         }
     }
 
-    pub(crate) fn run(&mut self, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
+    /// `programs` are copied even if they are ignored.
+    pub(crate) fn run(&mut self, programs: &BTreeSet<PathBuf>, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
         let failed = |cause| copy_error(self.project, cause);
-        let listing = Listing::of(self.project).map_err(failed)?;
+        let mut listing = Listing::of(self.project).map_err(failed)?;
+        self.uprooted = listing.add_programs(self.project, programs);
         let original = self.project.metadata().map_err(failed)?;
         self.directory(self.project, &original, &listing, self.copy, earlier)
     }
@@ -231,6 +238,11 @@ impl<'a> Copier<'a> {
             redirector
                 .redirect(original, link)
                 .map_err(|cause| copy_error(original, cause))?;
+        }
+        // A real program may write beside itself.
+        for program in self.uprooted.iter().filter(|_| access.shields(&real(self.project))) {
+            programs::launch_original(program, self.project, self.copy)
+                .map_err(|cause| copy_error(&self.project.join(program), cause))?;
         }
         for (directory, mode) in self.closed {
             fs::set_permissions(&directory, mode).map_err(|cause| copy_error(&directory, cause))?;

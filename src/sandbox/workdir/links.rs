@@ -29,15 +29,19 @@ pub(crate) struct WriteAccess<'a> {
 }
 
 impl WriteAccess<'_> {
-    fn leaves_unharmed(&self, end: &Path) -> bool {
+    /// Whether confinement keeps every write from `end`, and from all below it.
+    pub(super) fn shields(&self, end: &Path) -> bool {
         let overlaps = |open: &PathBuf| end.starts_with(open) || open.starts_with(end);
-        let is_shielded = self.writable.is_some_and(|open| !open.iter().any(overlaps));
+        self.writable.is_some_and(|open| !open.iter().any(overlaps))
+    }
+
+    fn leaves_unharmed(&self, end: &Path) -> bool {
         let is_beyond_user = |file: Metadata| {
             let is_special = !file.is_file() && !file.is_dir();
             let is_anothers = file.is_file() && file.uid() != geteuid().as_raw();
             is_special || is_anothers && access(end, AccessFlags::W_OK).is_err()
         };
-        is_shielded
+        self.shields(end)
             || self
                 .permitted
                 .iter()

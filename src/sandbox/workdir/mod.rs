@@ -1,12 +1,13 @@
 //! A document's working directory and temporary files, which are removed when it ends.
 //!
-//! `listing` says what a copy of the project holds, `copy` makes one, `links` keeps it from leading
-//! to real files, and `pool` hands it on from one document to the next.
+//! `listing` and `programs` say what a copy of the project holds, `copy` makes one, `links` keeps it
+//! from leading to real files, and `pool` hands it on from one document to the next.
 
 mod copy;
 mod links;
 mod listing;
 mod pool;
+mod programs;
 
 use std::fs;
 use std::io;
@@ -142,6 +143,7 @@ impl Workspace {
         let prefix = config.layout.map_or(WORK_PREFIX, |layout| layout.prefix);
         let throwaway = workspace.throwaway.insert(Scratch::new(prefix)?).path();
         workspace.directory = throwaway.to_owned();
+        let mut start = PathBuf::new();
         if config.layout.is_some() {
             let name = config.test_file.file_name().unwrap_or("test".as_ref());
             workspace.directory.push(name);
@@ -156,14 +158,14 @@ impl Workspace {
                 writable: writable_outside.filter(|_| layers.confines_modes()),
                 permitted: &settings.isolate_write,
             };
-            workspace._copy = Some(copies.lend(&config.project, &workspace.directory, access)?);
+            start = way_into_copy(config)?;
+            let programs = programs::named(&config.project, &start, &config.commands);
+            workspace._copy = Some(copies.lend(&config.project, &programs, &workspace.directory, access)?);
         }
         workspace.top.clone_from(&workspace.directory);
-        if config.layout.is_none() && settings.has_copy() {
-            workspace.directory.extend(&way_into_copy(config)?);
-            // An ignore file may have kept it out of the copy.
-            fs::create_dir_all(&workspace.directory)?;
-        }
+        workspace.directory.extend(&start);
+        // An ignore file may have kept it out of the copy.
+        fs::create_dir_all(&workspace.directory)?;
         Ok(workspace)
     }
 

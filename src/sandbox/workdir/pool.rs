@@ -1,5 +1,6 @@
 //! The copies of the project that documents have finished with, kept for the next ones.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -42,31 +43,32 @@ impl CopyPool {
     pub(super) fn lend(
         &self,
         project: &Path,
+        programs: &BTreeSet<PathBuf>,
         target: &Path,
         access: WriteAccess,
     ) -> Result<Loan, WorkspaceError> {
         let spare = self.0.lock().pop();
         if let Some(Spare { earlier, holder }) = spare {
-            if let Ok(loan) = self.fill(project, target, holder.path(), Some(earlier), access) {
+            let copier = Copier::new(project, target, holder.path());
+            if let Ok(loan) = self.fill(copier, programs, target, Some(earlier), access) {
                 return Ok(loan);
             }
             // A document may have locked a part of its copy.
             let _ = fs::rename(target, holder.path().join("failed"));
             let _ = fs::rename(links::holder_for(target), holder.path().join("outside"));
         }
-        self.fill(project, target, target, None, access)
+        self.fill(Copier::new(project, target, target), programs, target, None, access)
     }
 
     fn fill(
         &self,
-        project: &Path,
+        mut copier: Copier,
+        programs: &BTreeSet<PathBuf>,
         target: &Path,
-        trash: &Path,
         earlier: Option<Earlier>,
         access: WriteAccess,
     ) -> Result<Loan, WorkspaceError> {
-        let mut copier = Copier::new(project, target, trash);
-        let copied = copier.run(earlier)?;
+        let copied = copier.run(programs, earlier)?;
         let parent = target.parent().unwrap_or(target);
         let shows_writes = await_tick(parent, copier.newest).unwrap_or(false);
         copier.finish(access)?;
@@ -161,7 +163,7 @@ mod tests {
         let throwaway = Scratch::new("copy-").unwrap();
         let copy = throwaway.path().join("project");
         let _loan = pool
-            .lend(project.path(), &copy, WriteAccess::default())
+            .lend(project.path(), &BTreeSet::new(), &copy, WriteAccess::default())
             .unwrap();
         work(&copy)
     }

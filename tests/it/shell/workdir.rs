@@ -1,6 +1,6 @@
 //! What a throwaway copy of the project holds, and that it keeps to itself.
 
-use crate::harness::{Project, needs};
+use crate::harness::{Project, console, needs};
 
 #[test]
 fn no_link_in_a_copy_leads_back_into_the_project() {
@@ -67,4 +67,65 @@ fn copy_doc_starts_beside_the_document_in_a_copy_of_all() {
     project
         .bash("cd bin; $BINARY --workdir copy-doc ../docs/page.md")
         .says("only the current directory is copied");
+}
+
+/// With a `build` that is small, and a `target` that is not.
+fn built(session: &str) -> Project {
+    let project = Project::session(session)
+        .file(".gitignore", "build\ntarget\nsecret\n")
+        .file("secret", "")
+        .script("build/tool", "cat \"${0%/*}/data\"; echo new >\"${0%/*}/data\"")
+        .file("build/data", "old\n")
+        .script("target/debug/tool", "echo old")
+        .file("target/debug/script", "echo old")
+        .script("wrapper", "exec \"$(dirname \"$0\")/target/debug/tool\"");
+    let setup = "cd target/debug; seq 600 | xargs touch; ln -s target/debug ../../short";
+    project.bash(setup).passes();
+    project
+}
+
+#[test]
+fn a_copy_has_the_ignored_programs_that_the_page_names() {
+    for command in [
+        "./build/tool",
+        "cd build && ./tool",
+        "\"$PWD\"/target/debug/tool; echo >target/debug/tool",
+        "PATH=$PWD/target/debug:$PATH; tool",
+        "sh -e target/debug/script",
+        "./wrapper",
+        "short/tool",
+    ] {
+        let session = format!("$ {command}\nold\n$ test ! -e secret -a ! -e target/debug/1");
+        let project = built(&session);
+        project.run("--workdir copy --isolate none").passes();
+        assert_eq!(project.read("build/data"), "old\n", "{command}");
+        assert!(project.read("target/debug/tool").contains("old"));
+    }
+}
+
+#[test]
+fn a_page_that_builds_finds_nothing_in_its_way() {
+    built("$ mkdir build; cp wrapper build/tool; ls build\ntool\n$ ./wrapper; touch target/debug/2\nold")
+        .run("--workdir copy --match exact")
+        .passes();
+}
+
+#[test]
+fn a_program_of_one_page_is_not_in_the_copy_of_the_next() {
+    built("$ ./build/tool\nold")
+        .file("next.md", console("$ test ! -e build"))
+        .run("--workdir copy --jobs 1")
+        .passes();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_linked_program_in_a_large_tree_runs_where_it_is_and_writes_nothing_there() {
+    crate::harness::needs_layer!("--isolate fs");
+    let body = "cd \"$(dirname \"$(readlink -f \"$0\")\")\"; ls 1; echo >2 2>/dev/null || echo refused";
+    let project = built("$ target/.bin/linked 2>/dev/null\n1\nrefused").script("target/debug/real", body);
+    project.bash("mkdir target/.bin; ln -s ../debug/real target/.bin/linked").passes();
+    project.run("--workdir copy").passes();
+    project.run("--workdir copy --sandbox").passes();
+    assert_eq!(project.read("target/debug/2"), "");
 }
