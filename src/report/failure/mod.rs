@@ -95,8 +95,14 @@ pub(crate) fn render(step: &StepResult, markup: Markup) -> String {
         (None, Some(heading)) => format!(", under \"{}\"", headline(heading)),
         (None, None) => String::new(),
     };
-    let included = step.included_at.map(|line| format!(", included at line {line}"));
-    sheet.arrow(&format!("{}{}{section}", place(step), included.unwrap_or_default()));
+    let included = step
+        .included_at
+        .map(|line| format!(", included at line {line}"));
+    sheet.arrow(&format!(
+        "{}{}{section}",
+        place(step),
+        included.unwrap_or_default()
+    ));
     if let Some(shown) = &step.expected_at {
         sheet.arrow(&format!(
             "{}:{} has the expected lines",

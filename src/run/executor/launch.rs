@@ -62,7 +62,10 @@ pub(in crate::run) fn sandbox_config(case: &Case, first: &Part, project: &Path) 
         let steps = case.steps().chain(teardown).chain(&case.teardown);
         for (step, run) in steps.filter_map(|step| Some((step, step.run()?))) {
             let replacements = &step.options.rules.replacements;
-            let texts = run.commands.iter().map(|one| replacements.apply(&one.command.text));
+            let texts = run
+                .commands
+                .iter()
+                .map(|one| replacements.apply(&one.command.text));
             config.commands.extend(texts.map(String::from));
         }
     }

@@ -82,7 +82,11 @@ impl<'a> Copier<'a> {
     }
 
     /// `programs` are copied even if they are ignored.
-    pub(crate) fn run(&mut self, programs: &BTreeSet<PathBuf>, earlier: Option<Earlier>) -> Result<Copied, WorkspaceError> {
+    pub(crate) fn run(
+        &mut self,
+        programs: &BTreeSet<PathBuf>,
+        earlier: Option<Earlier>,
+    ) -> Result<Copied, WorkspaceError> {
         let failed = |cause| copy_error(self.project, cause);
         let mut listing = Listing::of(self.project).map_err(failed)?;
         self.uprooted = listing.add_programs(self.project, programs);
@@ -240,7 +244,11 @@ impl<'a> Copier<'a> {
                 .map_err(|cause| copy_error(original, cause))?;
         }
         // A real program may write beside itself.
-        for program in self.uprooted.iter().filter(|_| access.shields(&real(self.project))) {
+        for program in self
+            .uprooted
+            .iter()
+            .filter(|_| access.shields(&real(self.project)))
+        {
             programs::launch_original(program, self.project, self.copy)
                 .map_err(|cause| copy_error(&self.project.join(program), cause))?;
         }

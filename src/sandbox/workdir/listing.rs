@@ -59,7 +59,11 @@ impl Listing {
 
     /// Adds each program, the links on the way to it, and as much around it as is small. Returns
     /// those that may need more.
-    pub(super) fn add_programs(&mut self, project: &Path, programs: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    pub(super) fn add_programs(
+        &mut self,
+        project: &Path,
+        programs: &BTreeSet<PathBuf>,
+    ) -> Vec<PathBuf> {
         let mut entries = Vec::new();
         let mut uprooted = Vec::from_iter(programs.iter().cloned());
         uprooted.retain(|program| !self.gather(project, program, &mut entries));
@@ -79,8 +83,17 @@ impl Listing {
             is_whole &= self.gather_around(project, link, entries);
             let target = project.join(link).read_link().unwrap_or_default();
             let rest = path.strip_prefix(link).unwrap_or(&path);
-            let end = normalized(&real(project).join(link).with_file_name("").join(target).join(rest));
-            match end.strip_prefix(real(project)).or(end.strip_prefix(project)) {
+            let end = normalized(
+                &real(project)
+                    .join(link)
+                    .with_file_name("")
+                    .join(target)
+                    .join(rest),
+            );
+            match end
+                .strip_prefix(real(project))
+                .or(end.strip_prefix(project))
+            {
                 Ok(inside) => path = inside.to_owned(),
                 Err(_) => break,
             }

@@ -160,7 +160,8 @@ impl Workspace {
             };
             start = way_into_copy(config)?;
             let programs = programs::named(&config.project, &start, &config.commands);
-            workspace._copy = Some(copies.lend(&config.project, &programs, &workspace.directory, access)?);
+            workspace._copy =
+                Some(copies.lend(&config.project, &programs, &workspace.directory, access)?);
         }
         workspace.top.clone_from(&workspace.directory);
         workspace.directory.extend(&start);

@@ -57,7 +57,13 @@ impl CopyPool {
             let _ = fs::rename(target, holder.path().join("failed"));
             let _ = fs::rename(links::holder_for(target), holder.path().join("outside"));
         }
-        self.fill(Copier::new(project, target, target), programs, target, None, access)
+        self.fill(
+            Copier::new(project, target, target),
+            programs,
+            target,
+            None,
+            access,
+        )
     }
 
     fn fill(
@@ -163,7 +169,12 @@ mod tests {
         let throwaway = Scratch::new("copy-").unwrap();
         let copy = throwaway.path().join("project");
         let _loan = pool
-            .lend(project.path(), &BTreeSet::new(), &copy, WriteAccess::default())
+            .lend(
+                project.path(),
+                &BTreeSet::new(),
+                &copy,
+                WriteAccess::default(),
+            )
             .unwrap();
         work(&copy)
     }

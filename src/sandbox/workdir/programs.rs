@@ -18,8 +18,8 @@ use crate::syntax::words::single_quoted;
 
 /// These run a file that need not be executable.
 const INTERPRETERS: [&str; 14] = [
-    "bash", "bun", "dash", "deno", "dotnet", "java", "lua", "node", "perl", "php", "python", "ruby",
-    "sh", "zsh",
+    "bash", "bun", "dash", "deno", "dotnet", "java", "lua", "node", "perl", "php", "python",
+    "ruby", "sh", "zsh",
 ];
 /// After one of these words, a directory must not exist yet.
 const MAKERS: [&str; 5] = ["mkdir", "clone", "new", "venv", "virtualenv"];
@@ -48,7 +48,9 @@ pub(super) fn named(project: &Path, start: &Path, commands: &[String]) -> BTreeS
         if let Ok(bytes) = text_file::read_regular(&project.join(&program), SCRIPT_BYTES)
             && bytes.starts_with(b"#!")
         {
-            search.directories.extend(program.parent().map(Path::to_owned));
+            search
+                .directories
+                .extend(program.parent().map(Path::to_owned));
             search.text(&String::from_utf8_lossy(&bytes));
         }
     }
@@ -108,7 +110,10 @@ impl Search<'_> {
             true => word.split_once('/').map_or("", |(_, rest)| rest),
             false => word,
         };
-        let places = self.directories.iter().map(|start| normalized(&start.join(path)));
+        let places = self
+            .directories
+            .iter()
+            .map(|start| normalized(&start.join(path)));
         let is_inside = |place: &PathBuf| {
             place.is_relative() && !place.starts_with("..") && place.file_name().is_some()
         };
@@ -126,5 +131,8 @@ pub(super) fn launch_original(program: &Path, project: &Path, copy: &Path) -> io
     }
     let original = single_quoted(project.join(program).as_os_str().as_bytes());
     fs::remove_file(&place)?;
-    executable::create(&place, &[b"#!/bin/sh\nexec ", &original[..], b" \"$@\"\n"].concat())
+    executable::create(
+        &place,
+        &[b"#!/bin/sh\nexec ", &original[..], b" \"$@\"\n"].concat(),
+    )
 }

@@ -224,7 +224,9 @@ fn the_baseline_and_filters_tell_two_includes_of_a_file_apart() {
     };
     let project = Project::document(&[&page("b", "a")]).file("s", "$ echo $v\na\n");
     project.run("--cases 1 doc.md:13").passes();
-    project.run("--cases 1 doc.md:6").fails_with("s:1, included at line 6");
+    project
+        .run("--cases 1 doc.md:6")
+        .fails_with("s:1, included at line 6");
     project
         .run("--cases 1 --failed")
         .fails_with("s:1")

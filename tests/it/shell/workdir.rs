@@ -74,7 +74,10 @@ fn built(session: &str) -> Project {
     let project = Project::session(session)
         .file(".gitignore", "build\ntarget\nsecret\n")
         .file("secret", "")
-        .script("build/tool", "cat \"${0%/*}/data\"; echo new >\"${0%/*}/data\"")
+        .script(
+            "build/tool",
+            "cat \"${0%/*}/data\"; echo new >\"${0%/*}/data\"",
+        )
         .file("build/data", "old\n")
         .script("target/debug/tool", "echo old")
         .file("target/debug/script", "echo old")
@@ -122,9 +125,13 @@ fn a_program_of_one_page_is_not_in_the_copy_of_the_next() {
 #[cfg(target_os = "linux")]
 fn a_linked_program_in_a_large_tree_runs_where_it_is_and_writes_nothing_there() {
     crate::harness::needs_layer!("--isolate fs");
-    let body = "cd \"$(dirname \"$(readlink -f \"$0\")\")\"; ls 1; echo >2 2>/dev/null || echo refused";
-    let project = built("$ target/.bin/linked 2>/dev/null\n1\nrefused").script("target/debug/real", body);
-    project.bash("mkdir target/.bin; ln -s ../debug/real target/.bin/linked").passes();
+    let body =
+        "cd \"$(dirname \"$(readlink -f \"$0\")\")\"; ls 1; echo >2 2>/dev/null || echo refused";
+    let project =
+        built("$ target/.bin/linked 2>/dev/null\n1\nrefused").script("target/debug/real", body);
+    project
+        .bash("mkdir target/.bin; ln -s ../debug/real target/.bin/linked")
+        .passes();
     project.run("--workdir copy").passes();
     project.run("--workdir copy --sandbox").passes();
     assert_eq!(project.read("target/debug/2"), "");

@@ -196,12 +196,7 @@ impl Walker<'_> {
         }
         let body = Body::fixed(format!("{written}\n"), line, std::iter::once(line));
         let mut block = Block::new(line, Some(&language), body);
-        if !self
-            .builder
-            .nodes
-            .last()
-            .is_some_and(|last| last.tag == "softbreak")
-        {
+        if (self.builder.nodes.last()).is_some_and(|last| last.tag != "softbreak") {
             block.lead = last_paragraph(&self.builder.nodes);
         }
         block.note_includes(inclusion.map(|one| vec![(0, Instruction::Include(one))]));
