@@ -98,13 +98,13 @@ impl SiteChecker {
         let own = check_from(document);
         let start = self.site.included_links_start();
         let is_dead = |result: &Result<(), Miss>| matches!(result, Err(Miss::Dead(_)));
-        if start == LinksStart::AtFile || start == LinksStart::AtEither && !is_dead(&own) {
+        if start == LinksStart::File || start == LinksStart::Either && !is_dead(&own) {
             return own;
         }
         let mut result = own;
         for Includer { page, takes_all } in self.includers(document).iter().take(INCLUDERS_TRIED) {
             let is_binding =
-                start == LinksStart::AtIncluder && *takes_all && self.site.omission(page).is_none();
+                start == LinksStart::Includer && *takes_all && self.site.omission(page).is_none();
             match check_from(page) {
                 Err(Miss::Dead(cause)) if is_binding => {
                     let (page, cause) = (page.clone(), Box::new(cause));
@@ -152,7 +152,7 @@ impl SiteChecker {
             return Vec::new();
         }
         let mut faults = built::missing_includes(&*self.site, page, files);
-        if self.site.included_links_start() != LinksStart::AtIncluder {
+        if self.site.included_links_start() != LinksStart::Includer {
             return faults;
         }
         // A file below a root answers for its own links. Others are judged only as on GitHub.

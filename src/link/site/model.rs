@@ -52,7 +52,7 @@ pub(super) trait Site {
     }
 
     fn included_links_start(&self) -> LinksStart {
-        LinksStart::AtIncluder
+        LinksStart::Includer
     }
 
     /// Where a destination in the generator's own template syntax leads, and its anchor.
@@ -93,10 +93,10 @@ pub(super) trait Site {
 /// Where the relative links of an included file start.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LinksStart {
-    AtFile,
-    AtIncluder,
+    File,
+    Includer,
     /// It depends on a version or a template.
-    AtEither,
+    Either,
 }
 
 /// Nothing, if a folder has no config of the generator.

@@ -141,7 +141,7 @@ impl Site for Docusaurus {
     }
 
     fn included_links_start(&self) -> LinksStart {
-        LinksStart::AtFile
+        LinksStart::File
     }
 
     fn required(&self, file: &Path, text: &str) -> Vec<SiteInclude> {

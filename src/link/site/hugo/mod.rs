@@ -162,7 +162,7 @@ impl Site for Hugo {
     }
 
     fn included_links_start(&self) -> LinksStart {
-        LinksStart::AtEither
+        LinksStart::Either
     }
 
     fn resolve_template(&self, written: &str, from: &Path) -> Option<(Lookup, Option<String>)> {

@@ -211,8 +211,8 @@ impl Site for VitePress {
 
     fn included_links_start(&self) -> LinksStart {
         match self.may_be_version_2 {
-            true => LinksStart::AtEither,
-            false => LinksStart::AtIncluder,
+            true => LinksStart::Either,
+            false => LinksStart::Includer,
         }
     }
 
