@@ -7,8 +7,8 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
 use nix::errno::Errno;
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, kill, sigaction};
-use nix::unistd::Pid;
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, kill, killpg, sigaction};
+use nix::unistd::{Pid, getsid};
 
 use super::interrupt;
 
@@ -57,7 +57,11 @@ pub(crate) fn to(child: Pid) {
     CHILD.store(child.as_raw(), Ordering::SeqCst);
     if let Ok(signal) = Signal::try_from(PENDING.swap(0, Ordering::SeqCst)) {
         WAS_SIGNALLED.store(true, Ordering::SeqCst);
-        let _ = kill(child, signal);
+        let is_key = matches!(signal, Signal::SIGINT | Signal::SIGQUIT);
+        let _ = match is_key && getsid(Some(child)) == Ok(child) {
+            true => killpg(child, signal),
+            false => kill(child, signal),
+        };
     }
 }
 

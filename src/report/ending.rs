@@ -117,7 +117,7 @@ pub(super) fn layers(layers: &Layers) -> String {
         None => {}
     }
     if let Some(why) = &layers.owners_obstacle {
-        text += &format!("; `me` could change what root had made ({why})");
+        text += &format!("; the owners of files were not enforced ({why})");
     }
     if let Some(why) = &layers.writes_obstacle {
         text += &format!("; writes were not confined ({why})");

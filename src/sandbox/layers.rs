@@ -2,7 +2,7 @@
 
 use super::guard::{self, Obstacle, Wait};
 use super::{Profile, SandboxConfig, SandboxError, isolation, machine};
-use crate::settings::values::{GuardMode, User};
+use crate::settings::values::GuardMode;
 
 /// The layers that are in force.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub(crate) struct Layers {
     /// Why confined writes do not cover modes, owners and times, which takes the guard's listener.
     pub modes_obstacle: Option<String>,
     pub machine: bool,
-    /// Why only modes keep a machine's `me` out of root's files, and not the guard's listener.
+    /// Why only modes stand for the owners of a machine's files, and not the guard's listener.
     pub owners_obstacle: Option<String>,
 }
 
@@ -77,16 +77,14 @@ impl Layers {
         machine::probe()?;
         self.machine = true;
         self.private_network = true;
-        if config.settings.user != Some(User::Root) {
-            // Any write could be interrupted.
-            let old = || {
-                guard::probe()
-                    .ok()
-                    .filter(|wait| *wait == Wait::Interruptible)
-            };
-            self.owners_obstacle = modes_obstacle(config.settings.guard)
-                .or_else(|| old().map(|_| Obstacle::InterruptibleWait.to_string()));
-        }
+        // Any write could be interrupted.
+        let old = || {
+            guard::probe()
+                .ok()
+                .filter(|wait| *wait == Wait::Interruptible)
+        };
+        self.owners_obstacle = modes_obstacle(config.settings.guard)
+            .or_else(|| old().map(|_| Obstacle::InterruptibleWait.to_string()));
         Ok(())
     }
 

@@ -53,7 +53,6 @@ pub(super) use {probe::probe, supervisor::attach};
 use super::calls::MockTable;
 use super::machine::Keeper;
 use super::policy::SharedPolicy;
-use crate::os::view::View;
 
 /// For a failure that the guard's race may have caused.
 pub(crate) const RACE_NOTE: &str = "a signal came just as a program waited for the guard, which can \
@@ -88,7 +87,7 @@ pub(crate) struct GuardConfig {
 /// Which of a machine's files belong to its user `me`.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct Owners {
-    pub(super) view: View,
+    pub(super) keeper: Arc<Keeper>,
     /// All below these, from the start.
     pub(super) places: Vec<PathBuf>,
     /// All below these, since root has given them away.

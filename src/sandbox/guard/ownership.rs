@@ -1,7 +1,8 @@
-//! Keeps a machine's user `me` from writing what is root's.
+//! Does for a machine's files what their owners would: keeps `me` out of root's, and lets root in.
 //!
-//! The kernel cannot: all files have the one real owner. So here a file is `me`'s by its place, or
-//! because root has given it away, and each call that writes is asked about.
+//! The kernel cannot, because a machine has one real user. So here a file is `me`'s by its place,
+//! or because root has given it away. A real file of another user's is replaced by a copy just
+//! before it is written.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -9,10 +10,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{MutexGuard, PoisonError};
 
 use nix::errno::Errno;
+use nix::unistd::{getegid, geteuid};
 
 use super::bpf::Watch;
 use super::caller::Caller;
+use super::seccomp::FEIGNED;
 use super::{Owners, attributes, lookup};
+use crate::os::view::View;
+use crate::sandbox::isolation::DEVICES;
 use crate::sandbox::machine::ME;
 
 /// Where a call has a path: the places of a directory's descriptor, if any, and of the text.
@@ -27,6 +32,7 @@ enum Act {
     /// With the place of the mode.
     Ask(PathArgument, usize),
     Make(PathArgument),
+    Link(PathArgument, PathArgument),
     Remove(PathArgument),
     Rename(PathArgument, PathArgument),
 }
@@ -50,7 +56,7 @@ const OLD_CALLS: &[(libc::c_long, Act)] = &[
     (libc::SYS_mkdir, Act::Make(FIRST)),
     (libc::SYS_mknod, Act::Make(FIRST)),
     (libc::SYS_symlink, Act::Make(SECOND)),
-    (libc::SYS_link, Act::Make(SECOND)),
+    (libc::SYS_link, Act::Link(FIRST, SECOND)),
     (libc::SYS_unlink, Act::Remove(FIRST)),
     (libc::SYS_rmdir, Act::Remove(FIRST)),
     (libc::SYS_rename, Act::Rename(FIRST, SECOND)),
@@ -66,7 +72,7 @@ const CALLS: &[(libc::c_long, Act)] = &[
     (libc::SYS_mkdirat, Act::Make(AT)),
     (libc::SYS_mknodat, Act::Make(AT)),
     (libc::SYS_symlinkat, Act::Make((Some(1), 2))),
-    (libc::SYS_linkat, Act::Make(SECOND_AT)),
+    (libc::SYS_linkat, Act::Link(AT, SECOND_AT)),
     (libc::SYS_unlinkat, Act::Remove(AT)),
     (SYS_RENAMEAT, Act::Rename(AT, SECOND_AT)),
     (libc::SYS_renameat2, Act::Rename(AT, SECOND_AT)),
@@ -97,7 +103,11 @@ pub(super) fn watches() -> impl Iterator<Item = Watch> {
 
 /// The error is what the call fails with. One that cannot be read is left to the kernel.
 pub(super) fn judge(caller: Caller, owners: &Owners) -> nix::Result<()> {
-    let judge = Judge { caller, owners };
+    let judge = Judge {
+        caller,
+        owners,
+        view: owners.keeper.view(),
+    };
     let mut calls = CALLS.iter().chain(OLD_CALLS);
     let Some(&(_, act)) = calls.find(|(number, _)| *number == caller.request.number) else {
         return judge.change_attribute();
@@ -110,7 +120,8 @@ pub(super) fn judge(caller: Caller, owners: &Owners) -> nix::Result<()> {
             caller.read(caller.argument(2), &mut flags)?;
             judge.open(AT, u64::from_ne_bytes(flags) as i32)
         }
-        Act::Ask(path, _) => judge.open(path, libc::O_WRONLY),
+        Act::Ask(path, mode) => judge.ask(path, caller.argument(mode) as i32),
+        Act::Link(from, to) => judge.link(from, to),
         Act::Make(path) => judge
             .find(path, false)
             .map_or(Ok(()), |path| judge.make(&path)),
@@ -127,6 +138,7 @@ pub(super) fn judge(caller: Caller, owners: &Owners) -> nix::Result<()> {
 struct Judge<'a> {
     caller: Caller<'a>,
     owners: &'a Owners,
+    view: View,
 }
 
 impl Judge<'_> {
@@ -146,11 +158,11 @@ impl Judge<'_> {
             .ok()?
             .components()
             .collect();
-        lookup::find(caller, &self.owners.view, start, &path, follows_last).ok()?
+        lookup::find(caller, &self.view, start, &path, follows_last).ok()?
     }
 
     fn mode(&self, path: &Path) -> Option<u32> {
-        let file = self.owners.view.outer(path).symlink_metadata();
+        let file = self.view.outer(path).symlink_metadata();
         file.ok().map(|file| file.mode())
     }
 
@@ -180,9 +192,50 @@ impl Judge<'_> {
         Ok(())
     }
 
+    /// Whether this is a real file that the kernel lets nobody in the machine write.
+    fn is_foreign(&self, path: &Path) -> bool {
+        let is_kernels = ["/proc", "/sys"].iter().any(|top| path.starts_with(top));
+        let file = self.view.outer(path).symlink_metadata();
+        !is_kernels
+            && file.is_ok_and(|file| {
+                let own = (geteuid().as_raw(), getegid().as_raw());
+                (file.is_file() || file.is_symlink()) && (file.uid(), file.gid()) != own
+            })
+    }
+
+    /// If this fails, the kernel refuses the call.
+    fn adopt(&self, path: &Path, is_emptied: bool) {
+        if self.is_foreign(path) {
+            let _ = self.owners.keeper.adopt(path, is_emptied);
+        }
+    }
+
+    fn ask(&self, path: PathArgument, mode: i32) -> nix::Result<()> {
+        let Some(file) = self.find(path, true) else {
+            return Ok(());
+        };
+        self.require_writable(&file)?;
+        if mode == libc::W_OK && self.is_foreign(&file) {
+            return Err(FEIGNED);
+        }
+        Ok(())
+    }
+
+    fn link(&self, from: PathArgument, to: PathArgument) -> nix::Result<()> {
+        self.find(to, false).map_or(Ok(()), |to| self.make(&to))?;
+        if let Some(from) = self.find(from, false) {
+            self.adopt(&from, false);
+        }
+        Ok(())
+    }
+
     fn open(&self, path: PathArgument, flags: i32) -> nix::Result<()> {
         match self.find(path, true) {
-            Some(file) if flags & WRITING != 0 => self.require_writable(&file),
+            Some(file) if flags & WRITING != 0 => {
+                self.require_writable(&file)?;
+                self.adopt(&file, flags & libc::O_TRUNC != 0);
+                Ok(())
+            }
             None if flags & libc::O_CREAT != 0 => self
                 .find(path, false)
                 .map_or(Ok(()), |file| self.make(&file)),
@@ -215,6 +268,7 @@ impl Judge<'_> {
         for path in [from, to] {
             self.require_writable(path.parent().unwrap_or(path))?;
         }
+        self.adopt(from, false);
         if !was_mine {
             self.given().remove(to);
         } else if !self.is_mine(to) {
@@ -224,8 +278,11 @@ impl Judge<'_> {
     }
 
     fn change_attribute(&self) -> nix::Result<()> {
-        let Some((file, is_time)) = attributes::target(self.caller, &self.owners.view)? else {
-            return Ok(());
+        // Root may enter where the guard may not, and its `chown` must succeed there too.
+        let (file, is_time) = match attributes::target(self.caller, &self.view) {
+            Ok(Some(target)) => target,
+            Err(Errno::EACCES) => (PathBuf::new(), false),
+            _ => return Ok(()),
         };
         let mut chowns = CHOWNS.iter();
         if let Some(&(_, place)) = chowns.find(|(number, _)| *number == self.caller.request.number)
@@ -233,15 +290,16 @@ impl Judge<'_> {
             let ids = [place, place + 1].map(|place| self.caller.argument(place) as u32);
             return self.chown(&file, ids);
         }
-        if is_time {
-            return self.require_writable(&file);
+        // The devices are read-only, because they are the real ones.
+        if is_time && DEVICES.iter().any(|device| file == Path::new(device)) {
+            return Err(FEIGNED);
+        } else if is_time {
+            self.require_writable(&file)?;
+        } else if !self.is_mine(&file) && self.exists(&file) && self.is_me() {
+            return Err(Errno::EPERM);
         }
-        let is_refused = !self.is_mine(&file) && self.exists(&file) && self.is_me();
-        if is_refused {
-            Err(Errno::EPERM)
-        } else {
-            Ok(())
-        }
+        self.adopt(&file, false);
+        Ok(())
     }
 
     fn chown(&self, file: &Path, [user, group]: [u32; 2]) -> nix::Result<()> {
@@ -255,11 +313,11 @@ impl Judge<'_> {
                 Err(Errno::EPERM)
             };
         }
-        if user == ME || group == ME {
+        if (user == ME || group == ME) && file.is_absolute() {
             self.given().insert(file.to_owned());
         } else if user != UNCHANGED {
             self.given().remove(file);
         }
-        Err(super::seccomp::FEIGNED)
+        Err(FEIGNED)
     }
 }

@@ -74,9 +74,7 @@ impl Sandbox {
                 MockKind::Spy | MockKind::Record => StandIn::Spy,
             });
             // The shims themselves are scripts, and a shell has to run them.
-            let is_needed = ["sh", "bash"].contains(&name.as_str())
-                || stand_in != Some(StandIn::Nothing) && script::is_shell(Path::new(name));
-            if !is_needed {
+            if !script::is_shell(Path::new(name)) {
                 keeper.stand_in(name, stand_in)?;
             }
         }

@@ -78,7 +78,7 @@ pub(crate) struct Sandbox {
     interrupted: Arc<AtomicBool>,
     /// The files before the block that a `changes` directive follows, if there is no machine.
     snapshot: Snapshot,
-    /// There if the guard keeps the user of a machine out of root's files.
+    /// There if the guard looks after the owners of a machine's files.
     owners: Option<Arc<Owners>>,
     /// It goes before the directories that it is made of.
     machine: Option<Machine>,
@@ -108,13 +108,13 @@ impl Sandbox {
             let make = |stores: Vec<_>| Recipe::new(&config, &layers, &workspace, &path, &stores);
             let recipe = cache.stubs.directories().and_then(make);
             let recipe = recipe.map_err(SandboxError::Shims)?;
-            let is_guarded = !recipe.is_for_root && !recipe.is_closed;
             let places = recipe.users_places();
-            let view = machine.insert(Machine::boot(recipe)?).keeper().view();
+            let keeper = Arc::clone(machine.insert(Machine::boot(recipe)?).keeper());
             let given = Mutex::default();
+            let is_guarded = layers.owners_obstacle.is_none();
             owners = is_guarded.then(|| {
                 Arc::new(Owners {
-                    view,
+                    keeper,
                     places,
                     given,
                 })

@@ -35,12 +35,16 @@ pub(super) use boot::{Machine, probe};
 pub(crate) use notes::MachineNote;
 pub(crate) use obstacle::MachineObstacle;
 pub(super) use protocol::{Keeper, Provenance, StandIn, provenance_from_inside};
-pub(super) use recipe::{HOME, ME, Recipe, SYSTEM_PATH};
+#[cfg(target_os = "linux")]
+pub(super) use recipe::ME;
+pub(super) use recipe::{HOME, Recipe, SYSTEM_PATH};
 #[cfg(not(target_os = "linux"))]
 pub(super) use unsupported::{Machine, probe};
 
 /// The first argument of the binary's lives in a machine.
 pub(crate) const FLAG: &str = "--in-machine";
+/// Where `sudo` is, and a mock of what the real system lacks.
+pub(super) const USUAL_PLACE: &str = "/usr/bin";
 const KEEPER_ROLE: &str = "keeper";
 const SUDO_ROLE: &str = "sudo";
 

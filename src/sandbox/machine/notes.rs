@@ -17,9 +17,9 @@ pub(crate) enum MachineNote {
     )]
     Full,
     #[error(
-        "in a machine, `me` needs `sudo` for the system's files, and even root can only replace or \
-         remove most real files of another user or group; a `file` directive replaces one, and \
-         --workdir copy gives the project's"
+        "in a machine, `me` needs `sudo` for the system's files, and some real directories of other \
+         users are closed even to root; a `file` directive in one opens it, and --workdir copy \
+         opens the project's"
     )]
     Owner,
     #[error(

@@ -32,6 +32,7 @@ pub(super) enum Opening {
 pub(super) enum Request {
     Read(OsString),
     Edit(OsString, FileEdit),
+    Adopt(OsString, bool),
     Hide(OsString),
     StandIn(String, Option<StandIn>),
     Provenance(OsString),
@@ -123,6 +124,12 @@ impl Keeper {
 
     pub(crate) fn edit(&self, path: &Path, edit: FileEdit) -> io::Result<()> {
         self.ask(&Request::Edit(path.into(), edit))
+    }
+
+    /// Puts a copy that can be written in the place of a real file of another user or group. If it
+    /// `is_emptied` next, it need not be readable.
+    pub(crate) fn adopt(&self, path: &Path, is_emptied: bool) -> io::Result<()> {
+        self.ask(&Request::Adopt(path.into(), is_emptied))
     }
 
     pub(crate) fn hide(&self, path: &Path) -> io::Result<()> {

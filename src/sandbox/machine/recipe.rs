@@ -84,7 +84,7 @@ impl Recipe {
         let is_for_root = settings.user == Some(User::Root);
         Ok(Self {
             is_for_root,
-            is_closed: layers.owners_obstacle.is_some(),
+            is_closed: !is_for_root && layers.owners_obstacle.is_some(),
             private: private.into(),
             binary: match config.has_shims() {
                 true => private.join(shim::BINARY).into(),

@@ -8,16 +8,17 @@
 //! made from with the real system.
 
 use std::collections::VecDeque;
-use std::ffi::{OsStr, OsString};
+use std::ffi::{CStr, OsStr, OsString};
 use std::fs::{self, File, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use nix::fcntl::AtFlags;
-use nix::sys::stat::fstatat;
+use nix::sys::stat::{FileStat, fstatat, lstat};
 use serde::{Deserialize, Serialize};
 
 use super::obstacle::{Doing, FailedStep};
@@ -32,7 +33,12 @@ pub(super) const WHOLE: &str = "/etc";
 const OTHER_FILES: [&str; 1] = ["/usr/lib/os-release"];
 const LARGEST_FILE: u64 = 4 << 20;
 /// For each system directory, the nearest first. Each costs every machine a system call.
-const MOST_DIRECTORIES: usize = 2000;
+const MOST_DIRECTORIES: usize = 800;
+/// It is where things get installed, so it has as much room again.
+const LOCAL: &str = "/usr/local";
+/// Below the second level, one with more is a catalogue such as `/usr/share/doc`. A program adds
+/// a directory there, and leaves those of the others alone.
+const MOST_SUBDIRECTORIES: usize = 100;
 const PREFIX: &str = "machine-";
 const HOUR: Duration = Duration::from_secs(3600);
 const KEPT_HOURS: u32 = 7 * 24;
@@ -73,19 +79,20 @@ fn obtain(top: &Path, store: &Path, stores: &[&Path], is_closed: bool) -> io::Re
         let variant = if is_closed { "closed" } else { "open" };
         store.join(format!("{PREFIX}{name}-{shape:016x}-{variant}"))
     };
-    if let Some(known) = Record::load(&record).filter(|known| known.is_current(top))
+    let text = fs::read(&record).unwrap_or_default();
+    if let Some(known) = Record::parse(&text).filter(|known| known.is_current(top))
         && is_there(&place(known.shape))
     {
         return Ok(place(known.shape).join("top"));
     }
     let survey = Survey::take(top, stores)?;
-    let holder = place(survey.record.shape);
+    let holder = place(survey.shape());
     if !is_there(&holder) {
         prune(store);
         survey.build(top, &holder, is_closed)?;
     }
     if survey.is_settled {
-        survey.record.save(&record)?;
+        survey.save(&record)?;
     }
     Ok(holder.join("top"))
 }
@@ -114,40 +121,50 @@ fn prune(store: &Path) {
 }
 
 /// What a skeleton was made from.
-#[derive(Default, Serialize, Deserialize)]
-struct Record {
-    /// The directories and files, from the top. A link changes only with its directory.
-    paths: Vec<OsString>,
+#[derive(Serialize, Deserialize)]
+struct Record<'a> {
+    /// The directories and files from the top, each with a NUL. A link changes only with its
+    /// directory.
+    paths: &'a [u8],
     /// Changes whenever one of those does.
     stamps: u64,
     /// Changes only if the skeleton would.
     shape: u64,
 }
 
-impl Record {
-    fn load(path: &Path) -> Option<Self> {
-        postcard::from_bytes(&fs::read(path).ok()?).ok()
-    }
+/// Takes in what changes with a file. Every machine does this thousands of times.
+fn mixed(stamps: u64, file: &FileStat) -> u64 {
+    let mix = |all: u64, one: u64| {
+        (all ^ one)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .rotate_left(29)
+    };
+    let identity = mix(mix(stamps, file.st_ino), file.st_mode.into());
+    let time = mix(
+        mix(identity, file.st_ctime as u64),
+        file.st_ctime_nsec as u64,
+    );
+    mix(time, file.st_size as u64)
+}
 
-    fn save(&self, path: &Path) -> io::Result<()> {
-        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        fs::write(&draft, postcard::to_stdvec(self).map_err(io::Error::other)?)?;
-        draft.persist(path).map(drop).map_err(|error| error.error)
+impl<'a> Record<'a> {
+    fn parse(text: &'a [u8]) -> Option<Self> {
+        postcard::from_bytes(text).ok()
     }
 
     fn is_current(&self, top: &Path) -> bool {
         let Ok(top) = File::open(top) else {
             return false;
         };
-        let mut stamps = DefaultHasher::new();
-        for path in &self.paths {
-            let Ok(file) = fstatat(&top, path.as_os_str(), AtFlags::AT_SYMLINK_NOFOLLOW) else {
+        let (mut stamps, mut rest) = (0, self.paths);
+        while let Ok(path) = CStr::from_bytes_until_nul(rest) {
+            let Ok(file) = fstatat(&top, path, AtFlags::AT_SYMLINK_NOFOLLOW) else {
                 return false;
             };
-            let time = (file.st_ctime, file.st_ctime_nsec);
-            (file.st_ino, file.st_mode, file.st_size as u64, time).hash(&mut stamps);
+            stamps = mixed(stamps, &file);
+            rest = &rest[path.count_bytes() + 1..];
         }
-        stamps.finish() == self.stamps
+        stamps == self.stamps
     }
 }
 
@@ -165,10 +182,13 @@ enum Part {
 }
 
 /// The real system, as far as a skeleton has it.
+#[derive(Default)]
 struct Survey {
     /// Each after its directory.
     parts: Vec<(PathBuf, Part)>,
-    record: Record,
+    /// As in a [`Record`].
+    paths: Vec<u8>,
+    stamps: u64,
     /// Whether any later change will show in the stamps.
     is_settled: bool,
 }
@@ -176,16 +196,14 @@ struct Survey {
 impl Survey {
     fn take(top: &Path, stores: &[&Path]) -> io::Result<Self> {
         let mut survey = Self {
-            parts: Vec::new(),
-            record: Record::default(),
             is_settled: true,
+            ..Self::default()
         };
-        let mut stamps = DefaultHasher::new();
         let mut waiting = VecDeque::from([PathBuf::from(".")]);
-        let mut room = MOST_DIRECTORIES;
+        let mut rooms = [MOST_DIRECTORIES; 2];
         while let Some(relative) = waiting.pop_front() {
             let path: PathBuf = top.join(&relative).components().collect();
-            let Ok(file) = path.symlink_metadata() else {
+            let (Ok(status), Ok(file)) = (lstat(&path), path.symlink_metadata()) else {
                 continue;
             };
             if file.is_symlink() {
@@ -195,31 +213,50 @@ impl Survey {
                 survey.parts.extend(target);
                 continue;
             }
-            let time = (file.ctime(), file.ctime_nsec());
-            let stamp = (file.ino(), file.mode(), file.size(), time);
-            stamp.hash(&mut stamps);
-            survey.record.paths.push(relative.clone().into());
+            survey.stamps = mixed(survey.stamps, &status);
+            survey
+                .paths
+                .extend(relative.as_os_str().as_bytes().iter().chain(&[0]));
             let doubt = Stamp::of(&file).time_in_doubt();
             let mode = file.mode() & 0o1777;
             // What not everybody may read is no business of a cache's.
             if file.is_file() && mode & 0o004 != 0 && file.len() <= LARGEST_FILE {
                 // After this, the copy has all that the stamp stands for.
                 std::thread::sleep(doubt);
-                let stamp = digest(&stamp);
+                let stamp = mixed(0, &status);
                 survey.parts.push((relative, Part::File { mode, stamp }));
             } else if file.is_dir() && mode & 0o005 == 0o005 && !stores.contains(&&*path) {
                 survey.is_settled &= doubt.is_zero();
                 // What is in a directory for everybody comes and goes.
                 if mode & 0o002 == 0 {
-                    let names = wanted_in(&path, top, &mut room);
+                    let room = &mut rooms[usize::from(path.starts_with(LOCAL))];
+                    let names = wanted_in(&path, top, room);
                     waiting.extend(names.iter().map(|name| relative.join(name)));
                 }
                 survey.parts.push((relative, Part::Directory { mode }));
             }
         }
-        survey.record.stamps = stamps.finish();
-        survey.record.shape = digest(&survey.parts);
         Ok(survey)
+    }
+
+    fn shape(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.parts.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn save(&self, path: &Path) -> io::Result<()> {
+        let record = Record {
+            paths: &self.paths,
+            stamps: self.stamps,
+            shape: self.shape(),
+        };
+        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        fs::write(
+            &draft,
+            postcard::to_stdvec(&record).map_err(io::Error::other)?,
+        )?;
+        draft.persist(path).map(drop).map_err(|error| error.error)
     }
 
     /// It is built aside, and renamed into place whole.
@@ -269,9 +306,15 @@ fn wanted_in(directory: &Path, top: &Path, room: &mut usize) -> Vec<OsString> {
         (entry.file_name(), is_directory)
     }));
     entries.sort();
+    let count = entries
+        .iter()
+        .filter(|(_, is_directory)| *is_directory)
+        .count();
+    let is_deep = directory != top && directory.parent() != Some(top);
+    let is_catalogue = is_deep && count > MOST_SUBDIRECTORIES && !is_whole;
     let is_other = |name: &OsStr| OTHER_FILES.map(Path::new).contains(&&*directory.join(name));
     entries.retain(|(name, is_directory)| {
-        let fits = *is_directory && *room > 0;
+        let fits = *is_directory && *room > 0 && !is_catalogue;
         *room -= usize::from(fits);
         fits || is_whole || is_other(name)
     });
@@ -282,12 +325,6 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let (mut from, mut to) = (File::open(from)?, File::create_new(to)?);
     io::copy(&mut from, &mut to)?;
     to.set_modified(from.metadata()?.modified()?)
-}
-
-fn digest(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 #[cfg(test)]

@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 use super::inventory::{Listing, digest};
 use super::store::{Recipe, StoreEntry};
 use super::{MIRROR_PREFIX, StubCache, replace_link};
+use crate::sandbox::machine::USUAL_PLACE;
+use crate::sandbox::script;
 use crate::syntax::words::single_quoted;
 
 struct Mirror {
@@ -61,7 +63,8 @@ impl Mirrors {
 
     /// Whether `entry` would show `name` once it is absent, but for a mirror.
     fn shows(&self, entry: &PathBuf, name: &str) -> bool {
-        !self.in_machine.contains(entry) && entry.join(name).exists()
+        let is_taken_away = self.in_machine.contains(entry) && !script::is_shell(Path::new(name));
+        !is_taken_away && entry.join(name).exists()
     }
 
     /// What stands on PATH for `directory`.
@@ -101,7 +104,12 @@ impl Mirrors {
             let script = launcher(directory);
             let mut left_out: BTreeSet<_> = absent.iter().map(OsStr::new).collect();
             left_out.retain(|name| directory.join(name).exists());
-            let key = digest((&script, listing.digest, &left_out));
+            // The real directory may lack it.
+            let adds_sudo = self.in_machine.contains(directory)
+                && directory == Path::new(USUAL_PLACE)
+                && !absent.contains("sudo");
+            left_out.extend(adds_sudo.then_some(OsStr::new("sudo")));
+            let key = digest((&script, listing.digest, &left_out, adds_sudo));
             if mirror.key == Some(key) {
                 continue;
             }
@@ -109,7 +117,11 @@ impl Mirrors {
             let built = cache.store.obtain(&Recipe {
                 key,
                 script: &script,
-                entries: &|| entries(directory, &listing, &left_out),
+                entries: &|| {
+                    let mut entries = entries(directory, &listing, &left_out);
+                    entries.extend(adds_sudo.then(|| StoreEntry::Script("sudo".into())));
+                    entries
+                },
                 is_worth_keeping: !directory.starts_with(temporary),
             })?;
             replace_link(&mirror.link, &built)?;

@@ -98,7 +98,7 @@ fn the_debug_shell_is_in_the_machine_and_ctrl_c_reaches_a_command_of_exec() {
     for host in hosts(Project::new).iter().take(1) {
         Terminal::start(
             host.project
-                .command("exec --isolate machine -- sh -c 'echo ready; sleep 600'"),
+                .command("exec --isolate machine -- sh -c '(echo ready; exec sleep 600); true'"),
         )
         .expect("ready")
         .send("\x03")

@@ -145,3 +145,14 @@ fn a_page_for_another_system_needs_no_machine() {
     let outcome = Project::document(&[page, &console("$ true")]).run("-v");
     outcome.says("only for macos").omits("throwaway machine");
 }
+
+#[test]
+fn a_project_that_only_roots_privilege_opens_is_no_empty_directory() {
+    for host in hosts(|| Project::session("$ true"))
+        .iter()
+        .filter(|host| host.is_root)
+    {
+        host.bash("chown 7 . && chmod 700 . && \"$BINARY\" --isolate machine")
+            .fails_with("run as the user who owns it");
+    }
+}

@@ -106,3 +106,9 @@ fn a_recording_is_made_and_replayed_at_real_paths() {
             .says("replayed");
     }
 }
+
+#[test]
+fn a_shell_can_be_absent_though_the_shims_need_it() {
+    let session = console("$ command -v dash bash\n[1]\n$ sudo sh -c 'echo runs'\nruns");
+    passes("--sandbox", &[&directive("absent dash bash"), &session]);
+}

@@ -108,3 +108,16 @@ fn the_cache_hides_no_change_of_the_real_system() {
         .says("one old a\ntwo new b\ngone\n");
     }
 }
+
+#[test]
+fn nothing_in_a_machine_outlives_a_runner_that_is_killed() {
+    for host in hosts(Project::new) {
+        // The pipe ends once no process has it open.
+        host.bash(
+            r#"mkdir ../own; TMPDIR=$PWD/../own
+            { "$BINARY" exec --isolate machine -- sh -c 'setsid sleep 600 & echo up; wait' & echo $! >pid; } |
+              { read -r line; until [ -s pid ]; do sleep 0.01; done; kill -9 "$(cat pid)"; cat; echo "$line, and gone"; }"#,
+        )
+        .says("up, and gone");
+    }
+}

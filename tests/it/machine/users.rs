@@ -116,3 +116,29 @@ fn what_sudo_starts_is_judged_and_a_denial_or_a_mock_wins() {
         &[&mock, &session, &directive("unmock sudo"), &after],
     );
 }
+
+#[test]
+fn root_can_change_the_real_roots_files_outside_the_cache() {
+    let session = "
+$ sudo test -w /usr/bin/sync && echo new | sudo tee /usr/bin/sync && sudo chmod 700 /usr/bin/tac
+new
+$ sudo mv /usr/bin/nl /usr/bin/nl.old && sudo ln /usr/bin/od /usr/bin/od.2 && sudo touch /usr/bin/cut
+$ echo x | nl.old -w 1 -s :
+1:x";
+    let changes = "changes\n~ /usr/bin/sync\n~ /usr/bin/tac\n- /usr/bin/nl\n+ /usr/bin/nl.old\n+ /usr/bin/od.2";
+    for flags in ["", "--user root"] {
+        passes(flags, &[&console(session), &directive(changes)]);
+    }
+}
+
+#[test]
+fn root_can_add_a_user() {
+    if !crate::harness::has(
+        "useradd",
+        std::path::Path::new("/usr/sbin/useradd").exists(),
+    ) {
+        return;
+    }
+    let session = "$ sudo useradd -m -r kettle && sudo -u kettle id -un && touch /dev/null /run/lock/x\nkettle";
+    session_passes("", session);
+}

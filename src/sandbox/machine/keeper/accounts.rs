@@ -1,32 +1,42 @@
 //! Gives the user `me` a name, a group and a home, in place of whoever has its number.
+//!
+//! The real passwords cannot be read, and `useradd` wants their tables. So those are made anew.
 
 use std::io;
 use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::disk::Disk;
+use super::disk;
 use crate::sandbox::files::FileEdit;
 use crate::sandbox::machine::HOME;
 use crate::sandbox::machine::recipe::ME;
 
-pub(super) fn add_me(disk: &Disk) -> io::Result<()> {
+pub(super) fn add_me() -> io::Result<()> {
     let shell = if Path::new("/bin/bash").exists() {
         "bash"
     } else {
         "sh"
     };
-    for (file, line) in [
-        (
-            "/etc/passwd",
-            format!("me:x:{ME}:{ME}::{HOME}:/bin/{shell}"),
-        ),
-        ("/etc/group", format!("me:x:{ME}:")),
-    ] {
-        let old = std::fs::read(file).unwrap_or_default();
-        disk.edit(Path::new(file), &FileEdit::Write(with_me(&old, &line)))?;
+    let user = format!("me:x:{ME}:{ME}::{HOME}:/bin/{shell}");
+    add_row("/etc/passwd", &user, "/etc/shadow", ":*:1::::::\n")?;
+    add_row(
+        "/etc/group",
+        &format!("me:x:{ME}:"),
+        "/etc/gshadow",
+        ":*::\n",
+    )
+}
+
+/// In the table of `passwords`, each name is followed by `no_password`.
+fn add_row(table: &str, row: &str, passwords: &str, no_password: &str) -> io::Result<()> {
+    let rows = with_me(&std::fs::read(table).unwrap_or_default(), row);
+    if Path::new(passwords).exists() {
+        let names = rows.lines().filter_map(|row| row.split_str(":").next());
+        let locked = bstr::concat(names.flat_map(|name| [name, no_password.as_bytes()]));
+        disk::edit(Path::new(passwords), &FileEdit::Write(locked))?;
     }
-    Ok(())
+    disk::edit(Path::new(table), &FileEdit::Write(rows))
 }
 
 fn with_me(table: &[u8], line: &str) -> Vec<u8> {

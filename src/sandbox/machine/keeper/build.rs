@@ -10,7 +10,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use nix::sys::stat::{Mode, SFlag, mknod};
-use nix::unistd::{chdir, chroot, fchdir, pivot_root};
+use nix::unistd::{AccessFlags, access, chdir, chroot, fchdir, pivot_root};
 
 use super::disk::Disk;
 use super::layout::{Layout, Overlay, Piece};
@@ -65,6 +65,11 @@ fn set_stage(place: &Path) -> Result<(), FailedStep> {
 pub(super) fn build(recipe: &Recipe) -> Result<Disk, FailedStep> {
     let private = Path::new(&recipe.private);
     let place = private.join("machine");
+    // Root has lost its rights over the files of others.
+    for own in recipe.own.iter().map(Path::new) {
+        access(own, AccessFlags::R_OK | AccessFlags::X_OK)
+            .doing(format_args!("read {}", own.display()))?;
+    }
     let survey = || {
         fs::create_dir(&place)?;
         let layout = Layout::plan(recipe, mounts::mount_points()?)?;

@@ -1,11 +1,13 @@
 //! A machine's files as its keeper knows them: what they were at first, and how root changes them.
 
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use super::mounts::{self, Handle};
+use crate::os::text_file;
 use crate::sandbox::changes::{Tree, content_digest};
 use crate::sandbox::files::FileEdit;
 
@@ -41,27 +43,43 @@ pub(super) fn remove_file(path: &Path) -> io::Result<()> {
     }
 }
 
-impl Disk {
-    pub(super) fn edit(&self, path: &Path, edit: &FileEdit) -> io::Result<()> {
-        match edit.apply(path) {
-            // A real file of another user's cannot be written here, but it can be replaced.
-            Err(error) if is_refusal(&error) && matches!(edit, FileEdit::Write(_)) => {
-                let replace = || {
-                    let path = path.canonicalize()?;
-                    let permissions = path.metadata()?.permissions();
-                    if path.starts_with("/proc") || path.starts_with("/sys") {
-                        return Err(ErrorKind::Unsupported.into());
-                    }
-                    remove_file(&path)?;
-                    edit.apply(&path)?;
-                    fs::set_permissions(&path, permissions)
-                };
-                replace().map_err(|_: io::Error| error)
-            }
-            result => result,
-        }
+/// An overlay cannot copy up a file whose owner has no number here, but it can replace it.
+pub(super) fn adopt(path: &Path, is_emptied: bool) -> io::Result<()> {
+    let file = path.symlink_metadata()?;
+    let directory = path.parent().unwrap_or(path);
+    if file.is_symlink() {
+        let target = path.read_link()?;
+        remove_file(path)?;
+        return symlink(target, path);
     }
+    text_file::require_regular(path)?;
+    let mut copy = tempfile::NamedTempFile::new_in(directory)?;
+    match File::open(path) {
+        Err(_) if is_emptied || file.len() == 0 => {}
+        original => drop(io::copy(&mut original?, &mut copy)?),
+    }
+    copy.as_file().set_permissions(file.permissions())?;
+    copy.as_file().set_modified(file.modified()?)?;
+    // It may be bound there.
+    let _ = mounts::detach(path);
+    copy.persist(path).map(drop).map_err(|error| error.error)
+}
 
+pub(super) fn edit(path: &Path, edit: &FileEdit) -> io::Result<()> {
+    match edit.apply(path) {
+        Err(error) if is_refusal(&error) => {
+            let is_emptied = !matches!(edit, FileEdit::Append(_));
+            let adopted = path
+                .canonicalize()
+                .and_then(|path| adopt(&path, is_emptied));
+            adopted.map_err(|_| error)?;
+            edit.apply(path)
+        }
+        result => result,
+    }
+}
+
+impl Disk {
     /// What is not there is hidden already.
     pub(super) fn hide(&mut self, path: &Path) -> io::Result<()> {
         let Ok(file) = path.symlink_metadata() else {

@@ -16,10 +16,11 @@ use crate::sandbox::machine::skeleton::{WHOLE, closed};
 use crate::sandbox::machine::{HOME, Recipe};
 
 /// These show nothing of the real ones.
-pub(super) const FRESH: [(&str, u32); 4] = [
+const FRESH: [(&str, u32); 5] = [
     ("/tmp", 0o1777),
     ("/var/tmp", 0o1777),
     ("/run", 0o755),
+    ("/run/lock", 0o1777),
     (HOME, 0o755),
 ];
 const KERNELS: [&str; 2] = ["/proc", "/sys"];

@@ -70,7 +70,7 @@ fn start(recipe: &Recipe) -> Result<Arc<Mutex<Machine>>, FailedStep> {
     mounts::become_init().doing("adopt the machine's orphans")?;
     isolation::raise_loopback().doing("raise the loopback")?;
     let disk = build::build(recipe)?;
-    accounts::add_me(&disk).doing("add the user `me`")?;
+    accounts::add_me().doing("add the user `me`")?;
     let programs = Programs::install(recipe).doing("install `sudo`")?;
     let machine = Arc::new(Mutex::new(Machine {
         disk,
@@ -100,7 +100,10 @@ impl Machine {
         let Self { disk, programs, .. } = self;
         match request {
             Request::Read(path) => reply(socket, files::read_here(Path::new(&path))),
-            Request::Edit(path, edit) => reply(socket, disk.edit(Path::new(&path), &edit)),
+            Request::Edit(path, edit) => reply(socket, disk::edit(Path::new(&path), &edit)),
+            Request::Adopt(path, is_emptied) => {
+                reply(socket, disk::adopt(Path::new(&path), is_emptied))
+            }
             Request::Hide(path) => reply(socket, disk.hide(Path::new(&path))),
             Request::StandIn(name, stand_in) => reply(socket, programs.stand_in(&name, stand_in)),
             Request::Provenance(path) => {

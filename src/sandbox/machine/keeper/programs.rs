@@ -8,12 +8,10 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, own_place, remove_file};
-use crate::sandbox::machine::{FLAG, Provenance, Recipe, SUDO_ROLE, StandIn, aside};
+use crate::sandbox::machine::{FLAG, Provenance, Recipe, SUDO_ROLE, StandIn, USUAL_PLACE, aside};
 use crate::sandbox::shim::MOCKS;
 use crate::syntax::words::single_quoted;
 
-/// Where a program goes that the real system lacks.
-const USUAL_PLACE: &str = "/usr/bin";
 /// A script mock that calls its command by a path would call itself for ever.
 const DEPTH_CHECK: &str = r#"export __SHIMDOC_DEPTH=$((${__SHIMDOC_DEPTH:-0} + 1))
 if [ "$__SHIMDOC_DEPTH" -gt 20 ]; then
