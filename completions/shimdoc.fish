@@ -80,13 +80,15 @@ vitepress\t''
 hugo\t''"
 complete -c shimdoc -l ignore-link -d 'Skip the links whose target matches' -r -f
 complete -c shimdoc -l baseline -d 'Let the known failures that this file lists fail' -r -F
-complete -c shimdoc -l format -d 'The report on standard output: pretty, dot, json, tap, junit, github (default: pretty)' -r -f -a "pretty\t''
+complete -c shimdoc -l format -d 'The report on standard output: pretty, dot, json, tap, junit, github, lcov (default: pretty)' -r -f -a "pretty\t''
 dot\t''
 json\t''
 tap\t''
 junit\t''
-github\t''"
+github\t''
+lcov\t''"
 complete -c shimdoc -l report -d 'Write a report to a file as well' -r -f
+complete -c shimdoc -l coverage -d 'Count which lines run of the bash scripts that match, such as \'bin,*.sh\'' -r -f
 complete -c shimdoc -l secret -d 'Keep what this matches out of reports, recordings and updates' -r -f
 complete -c shimdoc -l color -d 'When to use colours: auto, always, never (default: auto)' -r -f -a "auto\t''
 always\t''

@@ -11,7 +11,7 @@ __shimdoc_log() {
   __shimdoc_outcome='{"Answered":{"mock":'$__shimdoc_mock',"index":'$1'}}'
   shift
   trap : PIPE XFSZ
-  command printf '%s\000' "$__shimdoc_outcome" "$__shimdoc_name" '' '' "$#" "$@" \
+  command printf '%s\000' "$__shimdoc_outcome" "$__shimdoc_name" '' '' '' "$#" "$@" \
     2>&- >>"$__shimdoc_root/shimdoc-calls" || __shimdoc_binary "$@"
 }
 

@@ -4,6 +4,7 @@
 #![deny(unreachable_pub)]
 
 mod cli;
+mod coverage;
 mod diagnostic;
 mod document;
 mod driver;

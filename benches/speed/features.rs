@@ -1,4 +1,4 @@
-//! What cases, copies, `exec` and tolerances cost, each against the same work without them.
+//! What cases, copies, `exec`, coverage and tolerances cost, each against the same work without them.
 
 use crate::Row;
 use crate::measure::{Project, SHIMDOC, race, seconds};
@@ -32,6 +32,11 @@ pub fn rows() -> Vec<Row> {
         Row::new("`exec` of an empty script", || exec(0)),
         Row::new("`exec` of a script that starts 2,000 programs", || {
             exec(2000)
+        }),
+        Row::new("`--coverage` of `tzselect`, 20 cases", covered_script),
+        Row::new("`--coverage` of a loop of 30,000 builtins", || {
+            let script = "for ((n = 0; n < 10000; n++)); do true; done\n";
+            coverage(script, &console("$ bash script\n"))
         }),
         Row::new("All tolerances, 100,000 lines that agree", || {
             tolerances("job {n} of f22b25e took 5 ms\n")
@@ -147,6 +152,34 @@ fn exec(programs: usize) -> Vec<String> {
     race(
         project.command("bash", "suite.sh"),
         vec![Some(shimdoc), None],
+    )
+}
+
+/// A real script with many branches, which comes with the C library.
+fn covered_script() -> Vec<String> {
+    let Ok(script) = std::fs::read_to_string("/usr/bin/tzselect") else {
+        return vec!["-".to_owned(); COLUMNS.len() - 1];
+    };
+    let command = "printf '%s\\n' 1 1 1 | bash $TESTDIR/script -c +4852+00220 2>/dev/null";
+    let case = format!(
+        "## Case {{n}}\n{}",
+        console(&format!("$ {command}\nEurope/Paris\n"))
+    );
+    coverage(
+        &script,
+        &format!("<!-- shimdoc set cases=2 -->\n{}", numbered(20, &case)),
+    )
+}
+
+/// The plain side is shimdoc without coverage.
+fn coverage(script: &str, page: &str) -> Vec<String> {
+    let project = Project::new();
+    project.write("script", script);
+    project.write("page.md", page);
+    let covered = project.command(SHIMDOC, "-l console --coverage script page.md");
+    race(
+        project.command(SHIMDOC, "-l console page.md"),
+        vec![Some(covered), None],
     )
 }
 

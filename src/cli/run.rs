@@ -12,9 +12,12 @@ use crate::os::interrupt;
 use crate::report::{self, Summary, console, ending, listing};
 use crate::settings::table::Subcommand;
 use crate::settings::values::Format;
-use crate::settings::{Assignment, Settings};
+use crate::settings::{Assignment, Origin, Settings};
 
 type Errors = Vec<Diagnostic>;
+
+/// From the rc file, these would take a suite's HOME away, and replace the documents' report.
+const FOR_DOCUMENTS: [&str; 3] = ["env", "clean-env", "report"];
 
 fn resolve(assignments: &[Assignment], directory: &Path, errors: &mut Errors) -> Settings {
     let mut settings = Settings::defaults();
@@ -168,11 +171,22 @@ pub(super) fn exec(invocation: &Invocation, command: &[OsString]) -> Result<Exit
     let directory = current_directory()?;
     let mut errors = Vec::new();
     let mut assignments = with_stored_settings(&invocation.assignments, &directory, &mut errors);
-    assignments.retain(|assignment| assignment.setting.used_by.contains(&Subcommand::Exec));
+    assignments.retain(
+        |Assignment {
+             setting, origin, ..
+         }| {
+            let is_for_documents =
+                matches!(origin, Origin::Rc { .. }) && FOR_DOCUMENTS.contains(&setting.name);
+            setting.used_by.contains(&Subcommand::Exec) && !is_for_documents
+        },
+    );
     let mut settings = resolve(&assignments, &directory, &mut errors);
     settings.sandbox.is_on = true;
-    if !errors.is_empty() {
-        return Err(console::masked(errors, &settings));
-    }
-    super::exec::run(command, settings, &directory)
+    remove_stale_reports(&settings);
+    let exit = if errors.is_empty() {
+        super::exec::run(command, &settings, &directory)
+    } else {
+        Err(errors)
+    };
+    exit.map_err(|errors| report_refusal(&settings, errors).errors)
 }

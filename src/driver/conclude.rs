@@ -7,6 +7,7 @@ use super::baseline::{Baseline, Coverage};
 use super::gather::Gathered;
 use super::report_files::{self, ReportFile};
 use super::{Batch, Driver, Planned, last_failed, links, recordings, strict};
+use crate::coverage::RunCoverage;
 use crate::diagnostic::Diagnostic;
 use crate::link::PageReport;
 use crate::os::interrupt;
@@ -141,11 +142,13 @@ impl<'a> Recipients<'a> {
     pub(super) fn finish(
         mut self,
         duration: Duration,
+        coverage: Option<RunCoverage>,
         error: Option<Diagnostic>,
     ) -> Result<Summary, Vec<Diagnostic>> {
         let mut summary = self.summary;
         summary.errors.extend(error);
         summary.duration = duration;
+        summary.coverage = coverage;
         summary.was_interrupted = interrupt::happened();
         if let Some(names) = &mut summary.audited {
             // Allowing a command allows those that it brings.

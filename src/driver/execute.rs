@@ -14,6 +14,7 @@ use super::gather::Gatherer;
 use super::report_files::ReportFile;
 use super::schedule::Schedule;
 use super::{Batch, Driver, links};
+use crate::coverage::Coverage;
 use crate::diagnostic::Diagnostic;
 use crate::document::Markup;
 use crate::link::PageReport;
@@ -56,6 +57,7 @@ struct Engine<'a> {
     batch: &'a Batch,
     schedule: Schedule<'a>,
     cache: Arc<SandboxCache>,
+    coverage: Option<Arc<Coverage>>,
     /// Set by `--fail-fast`.
     stop: AtomicBool,
 }
@@ -65,7 +67,13 @@ impl<'a> Prepared<'a> {
         let settings = &driver.settings;
         let schedule = Schedule::new(batch, settings, &driver.front_end.conventions)
             .map_err(Diagnostic::new)?;
+        // An rc file may ask for coverage, which a check of links has none of.
+        let coverage = match driver.front_end.checks_only_links {
+            true => None,
+            false => Coverage::open(settings).map_err(|error| vec![error])?,
+        };
         let engine = Engine {
+            coverage,
             driver,
             batch,
             schedule,
@@ -117,7 +125,11 @@ impl<'a> Prepared<'a> {
             Ok(())
         });
         let error = ran.err().map(cannot_start);
-        follower.recipients.finish(started.elapsed(), error)
+        let masker = || driver.settings.sandbox.masker(Vec::new());
+        let coverage = (engine.coverage.as_ref()).map(|all| all.result(&masker()));
+        follower
+            .recipients
+            .finish(started.elapsed(), coverage, error)
     }
 }
 
@@ -138,6 +150,7 @@ impl Engine<'_> {
                 actions: project.actions().javascript_files.clone(),
             },
             cache: &self.cache,
+            coverage: self.coverage.as_ref(),
             emit,
             wants_progress: settings.output.format == Format::Pretty && Progress::is_possible(),
             stop: &self.stop,

@@ -31,7 +31,9 @@ pub(crate) use actions::JAVASCRIPT_DIRECTORY;
 pub(crate) use discover::{Discovery, Finder, Target, tracked_files};
 pub(crate) use execute::Prepared;
 pub(crate) use project::{Project, read_source};
-pub(crate) use report_files::{is_own_stream, remove_stale_reports, save_refusal};
+pub(crate) use report_files::{
+    check_reports, is_own_stream, remove_stale_reports, save_refusal, save_reports,
+};
 
 use baseline::Baseline;
 use project::SharedCache;

@@ -14,6 +14,7 @@ use nix::unistd::{AccessFlags, access};
 use super::Batch;
 use crate::diagnostic::Diagnostic;
 use crate::document::Markup;
+use crate::report::coverage::LCOV_OPENING;
 use crate::report::{self, DocumentReport, Reporter, Summary, console, style};
 use crate::settings::Settings;
 
@@ -106,6 +107,28 @@ pub(super) fn finish(mut files: Vec<ReportFile>, screen: &mut dyn Reporter, summ
     summary.errors.truncate(of_files);
 }
 
+/// What is wrong with the report files of a run that has no documents.
+pub(crate) fn check_reports(settings: &Settings) -> Vec<Diagnostic> {
+    let files = ReportFile::all(settings).into_iter();
+    let errors = files.filter_map(|file| file.check(&Batch::default()).err());
+    errors.map(Diagnostic::new).collect()
+}
+
+/// Writes the report files of such a run. Returns what went wrong with that.
+pub(crate) fn save_reports(
+    settings: &Settings,
+    documents: &[DocumentReport],
+    mut summary: Summary,
+) -> Vec<Diagnostic> {
+    documents.iter().for_each(|document| summary.add(document));
+    let mut errors = Vec::new();
+    for mut file in ReportFile::all(settings) {
+        documents.iter().for_each(|document| file.add(document));
+        errors.extend(file.save(&summary).err().map(Diagnostic::new));
+    }
+    errors
+}
+
 /// `summary` is that of a run that did not start.
 pub(crate) fn save_refusal(settings: &Settings, summary: &Summary) {
     remove_stale_reports(settings);
@@ -168,5 +191,5 @@ fn is_report(path: &Path) -> io::Result<bool> {
     let is_text = verdicts.iter().any(|word| last_line.starts_with_str(word))
         && last_line.contains_str(" passed")
         && last_line.ends_with(b")");
-    Ok(is_json || is_junit || is_tap || is_text)
+    Ok(head.starts_with(LCOV_OPENING.as_bytes()) || is_json || is_junit || is_tap || is_text)
 }

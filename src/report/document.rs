@@ -89,6 +89,22 @@ impl<'a> Verdict<'a> {
 }
 
 impl DocumentReport {
+    /// For the results of `shimdoc exec`.
+    pub(super) fn of_suite(result: DocumentResult) -> Self {
+        Self {
+            result,
+            // It has no directives, so no hint proposes one.
+            markup: Markup::Cram,
+            cases: Vec::new(),
+            skipped_links: BTreeMap::new(),
+            is_strict: false,
+            allows: Vec::new(),
+            turned_sandbox_on: false,
+            replayed: None,
+            recorded: None,
+        }
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.result.path
     }

@@ -53,6 +53,7 @@ pub(crate) fn notes(summary: &Summary) -> Vec<String> {
         let hint = emptiness_hint(summary);
         lines.push(format!("error: {cause}; {hint}--allow-empty accepts that"));
     }
+    lines.extend(summary.coverage.iter().flat_map(super::coverage::notes));
     if summary.cases != Counts::default() {
         lines.push(format!("cases: {}", statuses(summary.cases)));
     }

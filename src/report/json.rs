@@ -33,6 +33,8 @@ struct RunJson<'a> {
     hidden: Vec<Cow<'a, str>>,
     warnings: Vec<WarningJson<'a>>,
     errors: Vec<WarningJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -285,6 +287,7 @@ impl Reporter for Json {
                 .collect(),
             warnings: summary.warnings.iter().map(placed).collect(),
             errors: errors.iter().map(placed).collect(),
+            coverage: summary.coverage.as_ref().map(super::coverage::json),
         });
         let lead = if self.has_documents {
             String::new()

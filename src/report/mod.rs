@@ -6,9 +6,11 @@
 pub(crate) mod adoption;
 mod causes;
 pub(crate) mod console;
+pub(crate) mod coverage;
 mod document;
 pub(crate) mod ending;
 pub(crate) mod exec;
+pub(crate) mod exec_tests;
 pub(crate) mod failure;
 mod github;
 pub(crate) mod grouping;
@@ -47,6 +49,7 @@ pub(crate) fn reporter(format: Format, is_verbose: bool) -> Box<dyn Reporter> {
         Format::Dot => Box::new(pretty::Dot::new(is_verbose)),
         Format::Github => Box::new(github::Github::new(is_verbose)),
         Format::Json => Box::<json::Json>::default(),
+        Format::Lcov => Box::new(coverage::Lcov),
         Format::Tap => Box::<tap::Tap>::default(),
         Format::Junit => Box::<junit::Junit>::default(),
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::DocumentReport;
 use super::causes::Cures;
 use super::document::Verdict;
+use crate::coverage::RunCoverage;
 use crate::diagnostic::Diagnostic;
 use crate::link::SkipReason;
 use crate::plan::{Kind, Selector};
@@ -156,6 +157,7 @@ pub(crate) struct Summary {
     pub(crate) recorded: BTreeMap<PathBuf, usize>,
     /// What `--sandbox-audit` found, if it was asked for.
     pub(crate) audited: Option<BTreeSet<String>>,
+    pub(crate) coverage: Option<RunCoverage>,
     pub(crate) written_baseline: Option<WrittenBaseline>,
     /// What kept the run from starting, or its results from being saved.
     pub(crate) errors: Vec<Diagnostic>,

@@ -40,6 +40,7 @@ pub(crate) use preflight::preflight;
 pub(crate) use region::{JavaScriptFiles, builtin_actions, list_javascript_actions};
 pub(crate) use schedule::schedule;
 
+use crate::coverage::Coverage;
 use crate::sandbox::SandboxCache;
 use crate::settings::Settings;
 
@@ -53,6 +54,7 @@ pub(crate) struct RunContext<'a> {
     /// Asked only when a region needs Node, because finding the files takes time.
     pub javascript: &'a (dyn Fn() -> JavaScriptFiles + Sync),
     pub cache: &'a Arc<SandboxCache>,
+    pub coverage: Option<&'a Arc<Coverage>>,
     pub emit: &'a (dyn Fn(Event) + Sync),
     /// Whether to emit [`Event::Running`].
     pub wants_progress: bool,

@@ -52,6 +52,7 @@ fn run(case: &Case, is_stopped: bool) -> Vec<StepResult> {
         root: Path::new("/"),
         javascript: &JavaScriptFiles::default,
         cache: &Arc::default(),
+        coverage: None,
         emit: &emit,
         wants_progress: false,
         stop: &AtomicBool::new(is_stopped),

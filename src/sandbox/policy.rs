@@ -10,6 +10,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::machine::Provenance;
+use super::runners::{Cleanup, Variables};
 use crate::mock::Scene;
 use crate::os::executable::is_executable;
 use crate::os::view::View;
@@ -85,6 +86,8 @@ pub(crate) struct Policy {
     #[serde(with = "any_paths")]
     pub installed: Vec<PathBuf>,
     pub scene: Scene,
+    /// Under `exec`, what a test runner may remove.
+    pub cleanup: Option<Cleanup>,
     pub is_in_machine: bool,
 }
 
@@ -160,6 +163,22 @@ impl Policy {
             && !self.allowed.contains(name)
             && !self.lets_audit_run(name)
             && self.built_program(name).is_none()
+    }
+
+    /// Whether the call is a test runner's `rm` of temporary files. `place` gives its
+    /// arguments, directory and variables.
+    pub(crate) fn lets_clean_up(
+        &self,
+        name: &str,
+        place: impl FnOnce() -> Option<(Vec<Vec<u8>>, PathBuf, Variables)>,
+    ) -> bool {
+        let cleanup = self.cleanup.as_ref();
+        let cleanup = cleanup.filter(|_| name == "rm" && !self.denied.contains(name));
+        cleanup.is_some_and(|cleanup| {
+            place().is_some_and(|(arguments, directory, variables)| {
+                cleanup.covers(&arguments, &directory, &variables)
+            })
+        })
     }
 
     /// Whether a real `name` is in a directory of PATH.

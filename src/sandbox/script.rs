@@ -46,7 +46,7 @@ impl Interpreter {
 }
 
 /// A program's name without the version at its end: `python` for `python3.12`.
-pub(super) fn without_version(name: &str) -> &str {
+pub(crate) fn without_version(name: &str) -> &str {
     name.trim_end_matches(|last: char| last.is_ascii_digit() || ".-".contains(last))
 }
 
@@ -56,12 +56,19 @@ pub(super) fn is_shell(program: &Path) -> bool {
     SHELLS.contains(&without_version(&name))
 }
 
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub(super) fn is_for_shell(program: &Path) -> bool {
+pub(crate) fn is_for_shell(program: &Path) -> bool {
     match Interpreter::of(program) {
         None => false,
         Some(Interpreter::Caller) => true,
         Some(Interpreter::Direct(name) | Interpreter::OnPath(name)) => SHELLS.contains(&&*name),
+    }
+}
+
+/// The program that the first line of `program` names, in either way.
+pub(crate) fn interpreter_name(program: &Path) -> Option<String> {
+    match Interpreter::of(program)? {
+        Interpreter::Direct(name) | Interpreter::OnPath(name) => Some(name),
+        Interpreter::Caller => None,
     }
 }
 

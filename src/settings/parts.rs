@@ -113,6 +113,8 @@ pub(crate) struct OutputSettings {
     pub verbose: bool,
     pub format: Format,
     pub reports: Vec<(Format, PathBuf)>,
+    /// The scripts whose lines are counted.
+    pub coverage: Vec<Exclude>,
     pub color: Color,
 }
 

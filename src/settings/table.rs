@@ -394,6 +394,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
         help: "Set a variable for the commands",
         takes: Takes::Text("NAME=VALUE"),
         repeat: Repeat::AddsUp,
+        used_by: &[Exec],
         apply: |all, new| add(&mut all.sandbox.env, new, values::variable),
         ..RUNNING
     },
@@ -401,6 +402,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
         name: "clean-env",
         help: "Keep only PATH, and give commands a fresh HOME and TMPDIR, UTC and C.UTF-8",
         loosens: is_off,
+        used_by: &[Exec],
         apply: |all, new| set(&mut all.sandbox.clean_env, boolean(new.text)),
         ..RUNNING
     },
@@ -700,7 +702,18 @@ pub(crate) static SETTINGS: &[Setting] = &[
         repeat: Repeat::AddsUp,
         commas: Commas::OutsideFlags,
         acts: true,
+        used_by: &[Links, Exec],
         apply: |all, new| add_path(&mut all.output.reports, new, values::report),
+        ..REPORTS
+    },
+    Setting {
+        name: "coverage",
+        help: "Count which lines run of the bash scripts that match, such as 'bin,*.sh'",
+        takes: Takes::Text("GLOB"),
+        repeat: Repeat::AddsUp,
+        commas: Commas::Always,
+        used_by: &[Exec],
+        apply: |all, new| add_path(&mut all.output.coverage, new, values::exclude),
         ..REPORTS
     },
     Setting {

@@ -68,7 +68,7 @@ choice!(GuardMode { Auto = "auto", On = "on", Off = "off" });
 choice!(Layer { Auto = "auto", Net = "net", Fs = "fs", Machine = "machine", None = "none" });
 choice!(User { Me = "me", Root = "root" });
 choice!(Color { Auto = "auto", Always = "always", Never = "never" });
-choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github" });
+choice!(Format { Pretty = "pretty", Dot = "dot", Json = "json", Tap = "tap", Junit = "junit", Github = "github", Lcov = "lcov" });
 choice!(Stream { Merged = "merged", Stdout = "stdout", Stderr = "stderr" });
 choice!(System { Linux = "linux", Macos = "macos" });
 choice!(PathChanges { Refuse = "refuse", Follow = "follow" });

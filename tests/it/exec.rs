@@ -33,7 +33,7 @@ fn the_command_keeps_its_streams_directory_and_status() {
 }
 
 #[test]
-fn each_hidden_call_is_listed_with_its_caller() {
+fn hidden_calls_are_listed_with_their_callers() {
     let project =
         suite("./deploy; seq 30 | xargs -n 1 aws; exit $1").script("deploy", "curl a || true");
     let outcome = project.run("exec -- sh suite.sh 0");
@@ -41,7 +41,9 @@ fn each_hidden_call_is_listed_with_its_caller() {
         .exits(1)
         .complains("curl a")
         .complains("called by `deploy`");
-    outcome.complains("aws 30, called by `xargs`");
+    outcome
+        .complains("aws 6, called by `xargs`")
+        .complains("24 more calls");
     assert_eq!(outcome.stdout, "");
     project
         .run("exec -- sh suite.sh 3")
@@ -250,5 +252,10 @@ fn a_pytest_run_passes_until_it_hides_a_call() {
         .says("1 passed")
         .complains("curl hidden")
         .complains("called by `pytest`");
+    let inheriting = test("curl hidden").replace("env={", "env={**os.environ, ");
+    project.write("test_call.py", inheriting);
+    project
+        .run("exec -- /usr/bin/pytest -q")
+        .complains("in \"test_call\" (test_call.py): curl hidden");
     assert!(!project.ran("curl"));
 }

@@ -1,5 +1,7 @@
 //! What a suite for scripts needs.
 
+mod coverage;
 mod functions;
+mod runners;
 mod tables;
 mod tags;

@@ -93,6 +93,7 @@ pub(super) fn write_unmatched(sheet: &mut Sheet, unmatched: &Unmatched) {
         nearest,
         rule,
         is_replay,
+        ..
     } = unmatched;
     write_call(sheet, call, caller.as_deref(), None);
     if let Some(nearest) = nearest {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::coverage::Probe;
 use crate::expect::Replacement;
 use crate::os::interrupt::Interrupt;
 use crate::plan::{Case, Part, Task};
@@ -78,11 +79,13 @@ pub(super) struct Launcher {
     has_terminal: bool,
     input: Input,
     shells_started: usize,
+    pub(super) probe: Option<Probe>,
 }
 
 impl Launcher {
-    pub(super) fn new(case: &Case) -> Self {
+    pub(super) fn new(case: &Case, probe: Option<Probe>) -> Self {
         Self {
+            probe,
             has_terminal: case.settings.debug_shell
                 || case.steps().any(|step| step.needs_terminal()),
             input: if case.conventions.has_piped_input {
@@ -113,14 +116,19 @@ impl Launcher {
             ShellKind::Sh | ShellKind::Dash => Family::Posix,
             ShellKind::Zsh => Family::Zsh,
         };
-        let config = ShellConfig {
+        let mut config = ShellConfig {
             has_terminal: self.has_terminal,
             input: self.input,
             prelude: sandbox.shell_prelude(),
             yields_to,
             ..ShellConfig::new(family, kind.name(), private)
         };
-        Shell::start(sandbox.shell_command()?, config).map_err(|error| {
+        let mut command = sandbox.shell_command()?;
+        if let Some(probe) = &self.probe {
+            probe.attach(&mut command).map_err(StartError)?;
+            config.prelude.extend(probe.prelude());
+        }
+        Shell::start(command, config).map_err(|error| {
             if let ShellError::Start { cause, .. } = &error
                 && let Some(explanation) = sandbox.explain_start(cause)
             {

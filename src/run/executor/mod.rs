@@ -26,6 +26,7 @@ use super::event::RunFacts;
 use super::failure::{Failure, Subject};
 use super::hint::Hint;
 use super::outcome::StepOutcome;
+use crate::coverage::Probe;
 use crate::expect::{Expected, Hashes, Places, Replacements, Rules, Verdict};
 use crate::mock::MockChange;
 use crate::os::interrupt::{self, Interrupt};
@@ -78,7 +79,8 @@ impl Executor {
             sandbox_config(case, first, context.directory),
             context.cache,
         )?;
-        let mut launcher = Launcher::new(case);
+        let probe = (context.coverage).map(|all| Probe::new(all, sandbox.private_directory()));
+        let mut launcher = Launcher::new(case, probe);
         let mut shell = launcher.start(&sandbox, Interrupt::Stop)?;
         if !case.conventions.prelude.is_empty() {
             shell.run_hidden(case.conventions.prelude.as_bytes());
@@ -163,11 +165,18 @@ impl Executor {
         let sources = command.runs(".") || command.runs("source");
         self.functions.install(&mut self.shell, &self.sandbox);
         self.errexit.before(command, &mut self.shell);
-        let rider = Rider {
+        let mut rider = Rider {
             code: self.functions.rider(command, &mut self.shell),
             ..Rider::default()
         };
         let may_call_new_function = !rider.code.is_empty();
+        if let Some(probe) = &self.launcher.probe {
+            probe
+                .coverage()
+                .note_command(&command.text, self.shell.is_bash());
+            rider.code.insert_str(0, Probe::HOOK);
+            rider.when_blind += Probe::WHEN_BLIND;
+        }
         self.shell.board(rider);
         let is_watched = self.sandbox.is_path_readonly()
             && (path_changes::hides_errors(command) || path_changes::may_go_on_wrongly(command))
@@ -546,6 +555,13 @@ impl Executor {
             outcome.failures.extend(self.check());
         }
         drop(self.shell);
+        if let Some(probe) = &self.launcher.probe {
+            probe.collect();
+            for name in &self.functions.redefined {
+                let text = format!("the function `{name}` was spied on, or unmocked");
+                probe.coverage().note_loss(text);
+            }
+        }
         let report = self.sandbox.finish(progress.ran_to_end);
         // After a failure, a call that was cut off is only its echo.
         if !progress.has_failed {

@@ -67,6 +67,7 @@ impl Explainer<'_> {
                 ("recorded", recorded),
                 ("help", help),
             ],
+            test: call.test.clone(),
         })
     }
 
@@ -117,6 +118,7 @@ impl Explainer<'_> {
             caller: call.caller.clone(),
             path: call.path.clone(),
             reason,
+            test: call.test.clone(),
             rule: self.rule_for(call),
             similar_mock: nearest(&call.name, others).cloned(),
             is_missing: !is_mocked && call.path.is_none() && !self.policy.is_installed(&call.name),
@@ -136,6 +138,7 @@ impl Explainer<'_> {
                 .min_by_key(|pattern| strsim::levenshtein(&start(pattern), &start(&shown))),
             rule: self.rule_for(call),
             call: shown,
+            test: call.test.clone(),
             caller: call.caller.clone(),
             is_replay: self
                 .history
@@ -184,6 +187,7 @@ impl Explainer<'_> {
         FailedCall {
             title: fault.to_string(),
             notes,
+            test: call.test.clone(),
         }
     }
 

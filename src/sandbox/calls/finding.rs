@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::sandbox::runners::TestName;
 use crate::secret::Masker;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
@@ -15,7 +16,28 @@ pub(crate) enum CallFinding {
 }
 
 impl CallFinding {
+    /// The test of another runner that made the call.
+    pub(crate) fn test(&self) -> Option<&TestName> {
+        match self {
+            Self::Violation(one) => one.test.as_ref(),
+            Self::Unmatched(one) => one.test.as_ref(),
+            Self::Failed(one) => one.test.as_ref(),
+        }
+    }
+
+    pub(crate) fn test_mut(&mut self) -> &mut Option<TestName> {
+        match self {
+            Self::Violation(one) => &mut one.test,
+            Self::Unmatched(one) => &mut one.test,
+            Self::Failed(one) => &mut one.test,
+        }
+    }
+
     pub(crate) fn mask(&mut self, masker: &Masker) {
+        if let Some(test) = self.test_mut() {
+            let texts = test.file.iter_mut().chain([&mut test.name]);
+            texts.for_each(|text| masker.mask_text(text));
+        }
         let texts: Vec<_> = match self {
             Self::Violation(one) => {
                 let always = [&mut one.name, &mut one.call, &mut one.rule];
@@ -48,6 +70,7 @@ pub(crate) struct FailedCall {
     pub title: String,
     /// Each with its label. The first is the call.
     pub notes: Vec<(&'static str, String)>,
+    pub test: Option<TestName>,
 }
 
 impl fmt::Display for FailedCall {
@@ -75,6 +98,7 @@ pub(crate) struct Violation {
     pub similar_mock: Option<String>,
     /// Whether the machine lacks the command, so that `absent` may be what the test needs.
     pub is_missing: bool,
+    pub test: Option<TestName>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -107,4 +131,5 @@ pub(crate) struct Unmatched {
     /// The pattern of a rule for this very call.
     pub rule: String,
     pub is_replay: bool,
+    pub test: Option<TestName>,
 }

@@ -12,6 +12,7 @@ use super::caller::Caller;
 use super::filter::Starter;
 use super::origin::ProcessOrigin;
 use crate::os::path::is_same_file;
+use crate::sandbox::runners::Variables;
 use crate::sandbox::script;
 
 pub(super) const WATCHES: [Watch; 2] = [
@@ -95,6 +96,11 @@ impl<'a> Exec<'a> {
 
     fn has_bad_descriptor(&self) -> bool {
         self.directory != libc::AT_FDCWD && self.caller.process().exists()
+    }
+
+    /// Those that the program is to get.
+    pub(super) fn variables(&self) -> Variables {
+        Variables::parse(self.caller.list(self.environment).unwrap_or_default())
     }
 
     /// Without the program's name.

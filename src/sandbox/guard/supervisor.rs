@@ -18,6 +18,7 @@ use super::spied::SpiedProcesses;
 use super::{GuardConfig, ProgramRules, attributes, bpf, ownership, restart};
 use crate::os::resources;
 use crate::sandbox::calls::MockKind;
+use crate::sandbox::runners::TestName;
 use crate::sandbox::shim::caller;
 use crate::sandbox::shim::log::{self, Call, CallOutcome, Fault};
 
@@ -128,6 +129,7 @@ impl<'a> ExecJudge<'a> {
                 }
             }
             Verdict::Absent => return Err(Errno::ENOENT),
+            Verdict::Audit(name) | Verdict::Refuse(name) if self.is_cleanup(&name, exec) => {}
             Verdict::Audit(name) => self.log(&CallOutcome::Audited, exec, &name, path),
             Verdict::Refuse(name) => {
                 self.log(&CallOutcome::Refused, exec, &name, path);
@@ -161,7 +163,16 @@ impl<'a> ExecJudge<'a> {
         let is_answered = is_refused
             && kind.is_some()
             && self.config.mocks.is_overridden(name, &exec.arguments()?);
-        (is_refused && !is_answered).then_some(CallOutcome::Refused)
+        (is_refused && !is_answered && !self.is_cleanup(name, exec)).then_some(CallOutcome::Refused)
+    }
+
+    fn is_cleanup(&self, name: &str, exec: &Exec) -> bool {
+        let place = || {
+            let directory = exec.caller.link_of(libc::AT_FDCWD).read_link().ok()?;
+            Some((exec.arguments()?, directory, exec.variables()))
+        };
+        self.config.mocks.kind(name) != Some(MockKind::Replaced)
+            && self.filter.policy().lets_clean_up(name, place)
     }
 
     fn is_mock_without_room(&self, name: &str, exec: &Exec) -> bool {
@@ -175,6 +186,7 @@ impl<'a> ExecJudge<'a> {
             name: name.to_owned(),
             arguments: exec.arguments().unwrap_or_default(),
             caller: caller::name(exec.caller.pid()),
+            test: TestName::of(exec.variables(), exec.caller.pid()),
             path: path.map(|path| path.display().to_string()),
         };
         // A call that cannot be logged leaves a mark, which fails the document.

@@ -15,6 +15,7 @@ use super::changes::Snapshot;
 use super::environment::{Environment, test_variables};
 use super::guard::{self, GuardConfig, Owners, ProgramRules, stand_in};
 use super::machine::{Machine, Recipe};
+use super::runners::Cleanup;
 use super::search_path::{self, SearchPath};
 use super::shim::{self, Mirrors, StubCache, prelude};
 use super::shims::Shims;
@@ -164,6 +165,7 @@ impl Sandbox {
             bin_dirs: self.path.bin_dirs(),
             installed: self.path.installed().to_vec(),
             scene: redactor.scene.clone(),
+            cleanup: Cleanup::of(&self.config, self.environment.variables(), root),
             ..Policy::new(self.settings())
         };
         let mocks = Mocks::create(root, self.directory(), redactor)?;

@@ -37,6 +37,8 @@ pub(super) const BINARY: &str = "shimdoc";
 pub(super) const PLACE: &str = "place";
 /// Names the command whose call has been logged already, by a function of the same name.
 pub(crate) const NOTED_VARIABLE: &str = "__SHIMDOC_NOTED";
+/// The file that BASH_ENV names under `--coverage`.
+pub(crate) const COVERAGE: &str = "shimdoc-coverage.bash";
 const TOOLS: &str = "tools";
 const MIRROR_PREFIX: &str = "path-";
 

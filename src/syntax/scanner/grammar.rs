@@ -2,6 +2,7 @@
 
 use super::here_document::HereDocument;
 use super::open::Open;
+use super::statements::{Form, Statements};
 use super::{Position, Scanner};
 
 impl Scanner {
@@ -11,6 +12,7 @@ impl Scanner {
             [b' ' | b'\t', ..] => self.end_word(),
             [b'#', ..] if self.word.is_empty() => {
                 self.ends_in_comment = true;
+                self.note(Statements::begin_comment);
                 return rest.len();
             }
             [b'<' | b'>', b'(', ..] => {
@@ -46,6 +48,7 @@ impl Scanner {
         if self.top() == Some(expected) {
             self.pop();
             self.flow.close_compound();
+            self.note(Statements::close_compound);
         } else {
             self.stray = true;
         }
@@ -86,10 +89,12 @@ impl Scanner {
         if after.starts_with(b"(") {
             self.needs_command = false;
             self.flow.begin_command();
+            self.note(|statements| statements.begin_at_operator(Form::Test));
             self.push(Open::ArithmeticCommand);
         } else if next.starts_with(b")") {
             self.needs_command = true;
             self.words.clear();
+            self.note(Statements::cancel);
             self.flow.define_function(self.open.len());
             return after.len() - next.len() + 1;
         } else {
@@ -127,6 +132,7 @@ impl Scanner {
     }
 
     fn redirection(&mut self, rest: &[u8]) -> usize {
+        self.note(|statements| statements.begin_at_operator(Form::Simple));
         self.position = Position::Argument;
         self.flow.close_compound();
         match rest {
@@ -168,6 +174,11 @@ impl Scanner {
     }
 
     pub(super) fn end_simple_command(&mut self) {
+        if self.ends_in_comment {
+            self.note(Statements::end_after_comment);
+        } else {
+            self.note(Statements::end);
+        }
         if let Some(commands) = &mut self.simple_commands
             && !self.words.is_empty()
         {
@@ -191,7 +202,10 @@ impl Scanner {
             }
             (Some(Open::Test | Open::Array | Open::CasePattern), _) => {}
             (Some(Open::CaseSubject), _) => self.replace(Open::CaseIn),
-            (Some(Open::CaseIn), _) => self.replace(Open::CasePatternStart),
+            (Some(Open::CaseIn), _) => {
+                self.note(Statements::end);
+                self.replace(Open::CasePatternStart);
+            }
             (Some(Open::CasePatternStart), _) => self.replace(Open::CasePattern),
             (_, word) => match self.position {
                 Position::Command => self.command_word(word),
@@ -215,6 +229,7 @@ impl Scanner {
 
     fn command_word(&mut self, word: &[u8]) {
         self.position = Position::Command;
+        self.note(|statements| statements.command_word(word));
         match word {
             b"if" => self.push(Open::If),
             b"then" | b"elif" | b"else" => {

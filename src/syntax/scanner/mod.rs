@@ -7,6 +7,7 @@ mod flow;
 mod grammar;
 mod here_document;
 mod open;
+pub(crate) mod statements;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -15,6 +16,7 @@ pub(crate) use flow::Effects;
 use flow::Flow;
 use here_document::HereDocument;
 use open::Open;
+use statements::Statements;
 
 use crate::diagnostic::limits::NESTING;
 
@@ -77,6 +79,7 @@ pub(crate) struct Scanner {
     places: Places,
     /// Each with whether the shell itself runs it.
     simple_commands: Option<Vec<(Vec<String>, bool)>>,
+    statements: Option<Box<Statements>>,
     suspended: Vec<Suspended>,
     /// The text since an opening backtick.
     backticked: Vec<u8>,

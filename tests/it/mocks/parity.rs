@@ -76,8 +76,8 @@ fn sorted_records(project: &Project, name: &str) -> Vec<Vec<Vec<u8>>> {
     let mut fields = log.split(|byte| *byte == 0).map(<[u8]>::to_vec);
     let mut records = Vec::new();
     loop {
-        let mut record: Vec<_> = fields.by_ref().take(5).collect();
-        let Some(count) = record.get(4) else {
+        let mut record: Vec<_> = fields.by_ref().take(6).collect();
+        let Some(count) = record.get(5) else {
             records.sort();
             return records;
         };

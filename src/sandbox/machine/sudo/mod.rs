@@ -14,7 +14,7 @@ use bstr::ByteSlice;
 use nix::sched::CloneFlags;
 
 use super::identity::{self, Identity};
-use crate::sandbox::shim::entry;
+use crate::sandbox::shim::{COVERAGE, entry};
 use arguments::{Arguments, UsageError};
 
 /// What a real `sudo` keeps, and what the sandbox needs. PATH has the shims in front.
@@ -145,6 +145,10 @@ fn set_environment(command: &mut Command, arguments: &Arguments, target: &Accoun
         .env("HOME", &target.home)
         .env("SHELL", &target.shell);
     command.envs(std::env::vars_os().filter(|(name, _)| is_kept(name)));
+    // --coverage follows a script through `sudo`.
+    let probe = std::env::var_os("BASH_ENV");
+    let probe = probe.filter(|file| Path::new(file).ends_with(COVERAGE));
+    command.envs(probe.map(|file| ("BASH_ENV", file)));
     if arguments.sets_home || arguments.is_login {
         command.env("HOME", &target.home);
     }

@@ -32,6 +32,7 @@ use crate::os::executable::is_executable;
 use crate::os::path::{is_spelled_so, real};
 use crate::os::view::View;
 use crate::sandbox::machine;
+use crate::sandbox::runners::{TestName, Variables};
 use crate::sandbox::{Enforcement, Policy};
 use crate::secret::is_secret_name;
 
@@ -87,6 +88,7 @@ pub(crate) fn main(arguments: &[OsString]) -> u8 {
             name: name.to_string_lossy().into_owned(),
             arguments: arguments.iter().cloned().map(OsString::into_vec).collect(),
             caller: None,
+            test: None,
             path: None,
         },
     };
@@ -148,7 +150,14 @@ impl Shim<'_> {
     fn stub(&self) -> io::Result<u8> {
         let policy = Policy::load(self.root)?;
         let name = &self.call.name;
-        if policy.enforcement == Enforcement::Off || policy.allowed.contains(name) {
+        let place = || {
+            let directory = std::env::current_dir().ok()?;
+            Some((self.call.arguments.clone(), directory, Variables::own()))
+        };
+        if policy.enforcement == Enforcement::Off
+            || policy.allowed.contains(name)
+            || policy.lets_clean_up(name, place)
+        {
             return Ok(self.become_program(self.real()));
         }
         // The command that builds the program under test may go on to call it.
@@ -206,6 +215,7 @@ impl Shim<'_> {
     fn refuse(&self, outcome: &CallOutcome, why: &str) -> io::Result<u8> {
         let call = Call {
             caller: caller::name(nix::unistd::getppid().as_raw()),
+            test: TestName::of(Variables::own(), nix::unistd::getppid().as_raw()),
             ..self.call.clone()
         };
         log::append(self.root, outcome, &call)?;

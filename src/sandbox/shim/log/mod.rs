@@ -1,7 +1,7 @@
 //! The call log, which shims and the guard append to and the runner reads.
 //!
 //! A record is a row of fields that each end in NUL, which no argument can hold: the outcome, the
-//! name, the caller, the path, the number of arguments, and the arguments. So `sh` writes one with
+//! name, the caller, the path, the test, the number of arguments, and the arguments. So `sh` writes one with
 //! `printf '%s\0'`. One write in append mode lands whole, and needs no lock.
 
 mod fault;
@@ -19,12 +19,13 @@ use serde::{Deserialize, Serialize};
 pub(crate) use fault::Fault;
 
 use crate::mock::Transcript;
+use crate::sandbox::runners::TestName;
 
 /// The shims' scripts know this name too.
 pub(crate) const FILE_NAME: &str = "shimdoc-calls";
 /// A directory that says that a call could not be logged. Making one needs no descriptor.
 pub(crate) const LOSS_MARK: &str = "call-lost";
-const FIXED_FIELDS: usize = 5;
+const FIXED_FIELDS: usize = 6;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Call {
@@ -34,6 +35,8 @@ pub(crate) struct Call {
     pub caller: Option<String>,
     /// Set if the call went around PATH.
     pub path: Option<String>,
+    /// Set if the call fails, and a test of another runner made it. In a record it is JSON.
+    pub test: Option<TestName>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,11 +87,14 @@ impl CallOutcome {
 fn encode(root: &Path, outcome: &CallOutcome, call: &Call) -> io::Result<Vec<u8>> {
     let outcome = outcome.encode(root)?;
     let count = call.arguments.len().to_string();
+    let test = call.test.as_ref().map(serde_json::to_vec).transpose()?;
+    let test = test.unwrap_or_default();
     let fixed: [&[u8]; FIXED_FIELDS] = [
         &outcome,
         call.name.as_bytes(),
         call.caller.as_deref().unwrap_or_default().as_bytes(),
         call.path.as_deref().unwrap_or_default().as_bytes(),
+        &test,
         count.as_bytes(),
     ];
     let mut record = Vec::new();
@@ -115,7 +121,7 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
         Some(fields)
     };
     let fixed = take_fields(FIXED_FIELDS);
-    let Some(&[outcome, name, caller, path, count]) = fixed.as_deref() else {
+    let Some(&[outcome, name, caller, path, test, count]) = fixed.as_deref() else {
         return Ok(None);
     };
     let count = count.to_str_lossy().parse().map_err(io::Error::other)?;
@@ -129,6 +135,7 @@ fn take_record(rest: &mut &[u8]) -> io::Result<Option<(CallOutcome, Call)>> {
         arguments: arguments.into_iter().map(<[u8]>::to_vec).collect(),
         caller: optional(caller),
         path: optional(path),
+        test: serde_json::from_slice(test).ok(),
     };
     *rest = unread;
     Ok(Some((outcome, call)))
@@ -219,6 +226,7 @@ mod tests {
             arguments: vec![Vec::new(), b"a\nb".to_vec(), b"\xff".to_vec()],
             caller: Some("make".into()),
             path: None,
+            test: None,
         }
     }
 
