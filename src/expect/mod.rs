@@ -45,7 +45,7 @@ pub(crate) use rules::{Mode, Notation, Rules};
 pub(crate) use shares::Share;
 pub(crate) use shown_failure::reads_as_error;
 pub(crate) use spelling::Destination;
-pub(crate) use tolerance::{Tolerance, Tolerances};
+pub(crate) use tolerance::{Tolerance, Tolerances, differ_in_each};
 
 #[cfg(test)]
 mod properties;

@@ -8,7 +8,7 @@ use super::change::{Change, Changes};
 use super::search::Search;
 use super::trial::{Outcome, is_match, key};
 use crate::cli::init::exactly;
-use crate::expect::{Tolerance, Tolerances};
+use crate::expect::{Tolerance, Tolerances, differ_in_each};
 use crate::os::interrupt;
 use crate::run::{Failure, StepResult};
 
@@ -53,7 +53,7 @@ fn tolerances(first: &Outcome, second: &Outcome) -> Changes {
             continue;
         };
         let (failed, kinds) = match (cure(step), cure(other)) {
-            (Some(kinds), Some(_)) if kinds.all_differ(&other.output, &step.output) => {
+            (Some(kinds), Some(_)) if differ_in_each(&other.output, &step.output, kinds) => {
                 (step, kinds)
             }
             // One run printed just what the page shows.

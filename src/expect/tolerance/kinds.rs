@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use bstr::ByteSlice;
 use strum::VariantArray;
 
 #[derive(
@@ -47,18 +46,6 @@ impl Tolerances {
             rest = rest.without(kind);
             Some(kind)
         })
-    }
-
-    /// Whether two outputs differ in each of these kinds, and in nothing that has no kind.
-    pub(crate) fn all_differ(self, first: &[u8], second: &[u8]) -> bool {
-        let agree = |kinds| {
-            let mut pairs = first.lines().zip(second.lines());
-            first.lines().count() == second.lines().count()
-                && pairs.all(|(one, other)| one == other || super::matches(&[one], other, kinds))
-        };
-        // Kinds overlap, so another must not stand in for one of these without need.
-        let enough = if agree(self) { self } else { Self::all() };
-        agree(enough) && self.iter().all(|kind| !agree(enough.without(kind)))
     }
 
     pub(crate) fn and(self, other: Self) -> Self {

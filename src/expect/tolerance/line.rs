@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::token::{self, Form, KINDS, Token};
 use super::{Tolerance, Tolerances};
 
@@ -31,6 +33,22 @@ impl HashPair {
 /// Whether `real` is the page's pieces, with any text between them, but for what is tolerated.
 pub(crate) fn matches<P: AsRef<[u8]>>(pieces: &[P], real: &[u8], kinds: Tolerances) -> bool {
     affects_lines(kinds) && Comparison::new(real, kinds, None).line(pieces).is_some()
+}
+
+/// Whether two outputs differ in each of `kinds`, and in nothing that has no kind.
+pub(crate) fn differ_in_each(first: &[u8], second: &[u8], kinds: Tolerances) -> bool {
+    let agree = |kinds| {
+        let mut pairs = first.lines().zip(second.lines());
+        first.lines().count() == second.lines().count()
+            && pairs.all(|(one, other)| one == other || matches(&[one], other, kinds))
+    };
+    // Kinds overlap, so another must not stand in for one of these without need.
+    let enough = if agree(kinds) {
+        kinds
+    } else {
+        Tolerances::all()
+    };
+    agree(enough) && kinds.iter().all(|kind| !agree(enough.without(kind)))
 }
 
 /// The hashes that stand for each other if the line [`matches`].

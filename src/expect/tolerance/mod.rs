@@ -11,7 +11,8 @@ mod token;
 
 pub(crate) use kinds::{Tolerance, Tolerances};
 pub(crate) use line::{
-    HashPair, carry_over, hash_pairs, hash_pairs_by_position, hashes_in, key, matches,
+    HashPair, carry_over, differ_in_each, hash_pairs, hash_pairs_by_position, hashes_in, key,
+    matches,
 };
 pub(crate) use token::SHORTEST_HASH;
 
