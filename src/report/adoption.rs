@@ -15,6 +15,8 @@ use crate::settings::RC_FILE_NAME;
 
 const MOST_PLACES: usize = 10;
 const MOST_CAUSES: usize = 5;
+/// What these print is more likely the author's machine than a mistake, so they are listed last.
+const ABOUT_MACHINE: &str = "ls pwd whoami id uname hostname which date du df env";
 const MISSING_FILE: [&str; 5] = [
     "no such file",
     "not exist",
@@ -76,7 +78,7 @@ pub(crate) fn ending(adoption: &Adoption) -> String {
     wrong.sort_by_key(|step| {
         (
             step.is_known,
-            is_after_break(step),
+            shows_machine(step) || is_after_break(step),
             differences(step).count(),
         )
     });
@@ -98,6 +100,11 @@ fn looks_wrong(step: &StepResult) -> bool {
     let is_mismatch = |failure: &Failure| failure.kind() == "mismatch";
     let has_error = reads_as_error(&String::from_utf8_lossy(&step.output));
     step.is_known || step.failures().iter().all(is_mismatch) && !has_error
+}
+
+fn shows_machine(step: &StepResult) -> bool {
+    let program = step.label.split_whitespace().next().unwrap_or_default();
+    ABOUT_MACHINE.split(' ').any(|name| name == program)
 }
 
 fn places(wrong: &[&StepResult], most: usize) -> String {
