@@ -272,3 +272,11 @@ fn only_a_change_of_path_itself_is_followed() {
 fn a_percent_prompt_needs_no_shell_fence() {
     assert_eq!(compared(&initialised(&["    % echo one\n    one\n"])), 1);
 }
+
+#[test]
+fn the_offer_for_blocks_without_a_prompt_makes_them_run() {
+    let project = initialised(&[&fence("bash", "echo one"), &fence("output", "one")]);
+    let rc = project.read(".shimdocrc");
+    let accepted = rc.replace("#SHIMDOC_SCRIPTS", "SHIMDOC_SCRIPTS");
+    assert_eq!(compared(&project.file(".shimdocrc", accepted)), 1);
+}

@@ -45,7 +45,15 @@ pub(crate) fn selection(survey: &Survey, rc: &mut RcFile) {
             languages.push(language.as_str());
         }
     }
-    if languages.is_empty() {
+    let mut for_scripts = Vec::from_iter(survey.script_languages.iter().map(String::as_str));
+    for_scripts.retain(|language| !languages.contains(language));
+    if survey.selectors.is_empty() && !for_scripts.is_empty() {
+        rc.set_list(
+            "language",
+            for_scripts.drain(..),
+            "Fences of these languages hold commands.",
+        );
+    } else if languages.is_empty() {
         rc.set("language", "console", "Fences of this language run.");
     } else {
         rc.set_list(
@@ -68,9 +76,16 @@ pub(crate) fn selection(survey: &Survey, rc: &mut RcFile) {
             "Some indented blocks hold sessions.",
         );
     }
-    if survey.scripts > 0 {
+    if !survey.script_languages.is_empty() {
         let reason = "Some shell blocks have no prompt. This would run those that are selected.";
         rc.offer("scripts", "true", reason);
+        if !for_scripts.is_empty() {
+            rc.offer(
+                "language",
+                &for_scripts.join(","),
+                "This would select the others.",
+            );
+        }
     }
     if survey.prompts.len() > 1 {
         for prompt in &survey.prompts {

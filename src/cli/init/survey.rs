@@ -38,8 +38,8 @@ pub(crate) struct Survey<'a> {
     pub selectors: BTreeSet<Selector>,
     pub output_languages: BTreeSet<String>,
     pub pages: Vec<Page<'a>>,
-    /// Shell blocks without a prompt.
-    pub scripts: usize,
+    /// Those of the shell blocks without a prompt.
+    pub script_languages: BTreeSet<String>,
 }
 
 pub(crate) struct Page<'a> {
@@ -88,7 +88,7 @@ impl<'a> Survey<'a> {
             selectors: selectors(&candidates, &prompts),
             output_languages: BTreeSet::new(),
             pages: Vec::new(),
-            scripts: 0,
+            script_languages: BTreeSet::new(),
         };
         for (document, blocks) in documents.iter().zip(placed) {
             survey.add_page(document, blocks, &prompts);
@@ -116,7 +116,7 @@ impl<'a> Survey<'a> {
                     });
                 }
             } else if is_shell_language(&language_of(block)) {
-                self.scripts += 1;
+                self.script_languages.insert(language_of(block));
                 let next = after.map(language_of);
                 self.output_languages
                     .extend(next.filter(|next| OUTPUT_LANGUAGES.contains(&&**next)));

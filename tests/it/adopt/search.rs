@@ -138,7 +138,7 @@ fn pairs_of_pre_blocks_run_in_the_directory_of_their_page() {
     adopts(&project, 2);
     let lines = [
         "[/docs/**]",
-        "SHIMDOC_LANGUAGE=console,in",
+        "SHIMDOC_LANGUAGE=bash,in",
         "SHIMDOC_SCRIPTS=true",
         "SHIMDOC_OUTPUT_LANGUAGE=out",
         "SHIMDOC_WORKDIR=copy-doc",
