@@ -103,7 +103,10 @@ fn loss(cause: &[u8], file: &Path, function: &str) -> String {
     };
     match cause {
         b"old" => "a bash is older than version 4".to_owned(),
-        b"page" => "a page's shell has a DEBUG or RETURN trap, or `set -v`".to_owned(),
+        b"page" => {
+            "a page's shell has a DEBUG or RETURN trap or `set -v`, or was stopped in a loop"
+                .to_owned()
+        }
         b"debug" => format!("{who} sets a DEBUG trap"),
         b"return" => format!("{who} sets a RETURN trap"),
         _ => format!("{who} uses `set -v`, `set -r`, `ulimit` or BASH_XTRACEFD"),

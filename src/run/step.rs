@@ -34,6 +34,8 @@ pub(super) struct StepRunner<'a> {
     commands: CommandRunner,
     conditions: Conditions,
     history: History,
+    /// Whether the user has skipped the last command, whose calls and files a check would mean.
+    follows_skip: bool,
     page_files: PageFiles,
     changes: ChangeWatch,
     pub(super) whereabouts: Whereabouts,
@@ -48,6 +50,7 @@ impl<'a> StepRunner<'a> {
             commands: CommandRunner::default(),
             conditions: Conditions::default(),
             history: History::new(case),
+            follows_skip: false,
             page_files: PageFiles::default(),
             changes: ChangeWatch::new(case),
             whereabouts: Whereabouts::default(),
@@ -57,6 +60,7 @@ impl<'a> StepRunner<'a> {
     /// Goes on to another document in the same shell.
     pub(super) fn enter(&mut self, part: &Part) {
         self.history.forget_output();
+        self.follows_skip = false;
         self.executor.enter(part);
     }
 
@@ -79,6 +83,9 @@ impl<'a> StepRunner<'a> {
             }
             self.history.note_skipped();
             self.regions.note_skipped(step);
+        }
+        if step.shows_command() || step.kind == Kind::Setup {
+            self.follows_skip = outcome.skipped.is_some() && !step.is_unasked_skip;
         }
         let hints = self.hints(step, &outcome);
         outcome.is_revisable &= !hints.contains(&Hint::GuardRace);
@@ -116,6 +123,9 @@ impl<'a> StepRunner<'a> {
                 return Ok(StepOutcome::skipped(""));
             }
             verdict => verdict?,
+        }
+        if self.follows_skip && matches!(step.kind, Kind::Calls | Kind::CheckFile) {
+            return Ok(StepOutcome::skipped("its command was skipped"));
         }
         self.changes.before(step, executor);
         match &step.task {

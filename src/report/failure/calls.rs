@@ -41,13 +41,17 @@ pub(super) fn write_violation(sheet: &mut Sheet, violation: &Violation, medium: 
     let name = quote(violation.name.as_bytes());
     if violation.reason == Reason::BypassedMock {
         return sheet.help(&format!(
-            "call `{name}` by its name; or remove the mock, and use --sandbox-allow {name}"
+            "a mock answers a bare `{name}` on the PATH that shimdoc has set, or with --isolate \
+             machine at the program's own path too; or remove the mock, and use --sandbox-allow {name}"
         ));
     }
     if violation.path.is_some() {
-        sheet.help("a mock answers only a call by name, through PATH");
+        sheet.help(&format!(
+            "a mock could answer if the call were a bare `{name}`, on the PATH that shimdoc has set"
+        ));
+    } else {
+        propose_mock(sheet, &name, &violation.rule, medium);
     }
-    propose_mock(sheet, &name, &violation.rule, medium);
     match violation.reason {
         Reason::Denied => sheet.help(&format!(
             "or take `{name}` out of --sandbox-deny, which wins over --sandbox-allow {name}"

@@ -25,6 +25,15 @@ impl CallFinding {
         }
     }
 
+    /// A shell that is refused one copy of a program tries the next on its PATH, in the same call.
+    pub(super) fn without_path(&self) -> Self {
+        let mut finding = self.clone();
+        if let Self::Violation(violation) = &mut finding {
+            violation.path = None;
+        }
+        finding
+    }
+
     pub(crate) fn test_mut(&mut self) -> &mut Option<TestName> {
         match self {
             Self::Violation(one) => &mut one.test,

@@ -287,7 +287,7 @@ impl CallHistory {
             let has_room = findings.len() < MOST_FINDINGS || !names.contains(&call.name);
             if (self.lists_every_finding || has_room)
                 && let Some(finding) = explainer.finding(&outcome, &call)
-                && known.insert(finding.clone())
+                && known.insert(finding.without_path())
             {
                 findings.push(finding);
                 names.insert(call.name.clone());

@@ -74,6 +74,10 @@ fn the_environment_follows_flags_and_not_the_rc_file_of_the_documents() {
 #[test]
 fn a_runner_removes_its_temporary_files_and_nothing_else() {
     with_runner("true").run("exec -- lib/run-tests").passes();
+    with_runner("rm=$(command -v rm); PATH=/nowhere \"$rm\" $d/out && echo removed")
+        .run("exec -- lib/run-tests")
+        .passes()
+        .says("removed");
     with_runner("true")
         .run("exec --sandbox-guard off -- sh lib/run-tests")
         .passes();
@@ -122,4 +126,15 @@ fn a_test_that_runs_shimdoc_is_not_blamed_for_the_command() {
         .run("exec -- sh -c 'curl; true'")
         .exits(1)
         .omits("test_outer");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_call_around_path_is_one_error_and_gets_no_mock_that_could_not_answer() {
+    crate::harness::needs_layer!("--sandbox --sandbox-guard on");
+    Project::new()
+        .run("exec -- sh -c 'PATH=$FAKE:$FAKE/.; curl; true'")
+        .exits(1)
+        .complains("failed: 1 error")
+        .omits("mock it");
 }

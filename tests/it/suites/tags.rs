@@ -117,3 +117,20 @@ fn a_chapter_does_not_run_where_a_skipped_one_has_not_led() {
     project.run("--chain").exits(1);
     assert!(!project.exists("made"));
 }
+
+#[test]
+fn checks_of_calls_and_files_are_skipped_with_their_block_and_no_further() {
+    let checks =
+        directive("calls tool\ntool go") + &directive("check-file out") + "```\nmade\n```\n";
+    let skipped = directive("mock\n$ tool ...")
+        + &console("$ true")
+        + &directive("skip")
+        + &console("$ tool go; echo made >out");
+    Project::document(&[&skipped, &checks])
+        .run("")
+        .passes()
+        .says("1 passed, 3 skipped");
+    Project::document(&[&skipped, &console("$ true"), &checks])
+        .run("")
+        .fails_with("2 failed");
+}

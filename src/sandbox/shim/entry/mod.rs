@@ -154,11 +154,13 @@ impl Shim<'_> {
             let directory = std::env::current_dir().ok()?;
             Some((self.call.arguments.clone(), directory, Variables::own()))
         };
-        if policy.enforcement == Enforcement::Off
-            || policy.allowed.contains(name)
-            || policy.lets_clean_up(name, place)
-        {
+        if policy.enforcement == Enforcement::Off || policy.allowed.contains(name) {
             return Ok(self.become_program(self.real()));
+        }
+        // A runner may have noted where the stub is, and then replaced PATH.
+        let installed = || self.find(policy.installed.clone());
+        if policy.lets_clean_up(name, place) {
+            return Ok(self.become_program(installed()));
         }
         // The command that builds the program under test may go on to call it.
         if let Some(program) = policy.built_program(name) {
@@ -173,7 +175,7 @@ impl Shim<'_> {
         }
         if policy.lets_audit_run(name) {
             self.log(&CallOutcome::Audited)?;
-            return Ok(self.become_program(self.real()));
+            return Ok(self.become_program(self.real().or_else(installed)));
         }
         self.refuse(&CallOutcome::Refused, NOT_ALLOWED)
     }
