@@ -1,7 +1,7 @@
 //! Does for a machine's files what their owners would: keeps `me` out of root's, and lets root in.
 //!
 //! The kernel cannot, because a machine has one real user. So here a file is `me`'s by its place,
-//! or because root has given it away. A real file of another user's is replaced by a copy just
+//! or because root has given it away. A real file of another user's is made writable just
 //! before it is written.
 
 use std::collections::BTreeSet;
@@ -37,7 +37,9 @@ enum Act {
     Rename(PathArgument, PathArgument),
 }
 
+#[cfg(target_arch = "x86_64")]
 const FIRST: PathArgument = (None, 0);
+#[cfg(target_arch = "x86_64")]
 const SECOND: PathArgument = (None, 1);
 const AT: PathArgument = (Some(0), 1);
 const SECOND_AT: PathArgument = (Some(2), 3);
@@ -199,7 +201,8 @@ impl Judge<'_> {
         !is_kernels
             && file.is_ok_and(|file| {
                 let own = (geteuid().as_raw(), getegid().as_raw());
-                (file.is_file() || file.is_symlink()) && (file.uid(), file.gid()) != own
+                (file.is_file() || file.is_symlink() || file.is_dir())
+                    && (file.uid(), file.gid()) != own
             })
     }
 
@@ -208,6 +211,19 @@ impl Judge<'_> {
         if self.is_foreign(path) {
             let _ = self.owners.keeper.adopt(path, is_emptied);
         }
+    }
+
+    /// For a change of the name `path`.
+    fn enter_parent(&self, path: &Path) -> nix::Result<()> {
+        let parent = path.parent().unwrap_or(path);
+        self.require_writable(parent)?;
+        self.adopt(parent, false);
+        Ok(())
+    }
+
+    fn is_directory(&self, path: &Path) -> bool {
+        self.mode(path)
+            .is_some_and(|mode| mode & libc::S_IFMT == libc::S_IFDIR)
     }
 
     fn ask(&self, path: PathArgument, mode: i32) -> nix::Result<()> {
@@ -244,10 +260,17 @@ impl Judge<'_> {
     }
 
     fn make(&self, path: &Path) -> nix::Result<()> {
-        if self.is_mine(path) || self.exists(path) {
+        if self.exists(path) {
+            // `mkdir -p` enters it next, and would not see an overlay that came later.
+            if self.is_directory(path) && self.require_writable(path).is_ok() {
+                self.adopt(path, false);
+            }
             return Ok(());
         }
-        self.require_writable(path.parent().unwrap_or(path))?;
+        self.enter_parent(path)?;
+        if self.is_mine(path) {
+            return Ok(());
+        }
         // What `mv` has to copy keeps its owner, and that is mostly `me`.
         if self.is_me() || self.caller.name() == "mv" {
             self.given().insert(path.to_owned());
@@ -257,7 +280,7 @@ impl Judge<'_> {
 
     fn remove(&self, path: &Path) -> nix::Result<()> {
         if self.exists(path) {
-            self.require_writable(path.parent().unwrap_or(path))?;
+            self.enter_parent(path)?;
             self.given().remove(path);
         }
         Ok(())
@@ -266,9 +289,11 @@ impl Judge<'_> {
     fn rename(&self, from: &Path, to: &Path) -> nix::Result<()> {
         let was_mine = self.is_mine(from);
         for path in [from, to] {
-            self.require_writable(path.parent().unwrap_or(path))?;
+            self.enter_parent(path)?;
         }
-        self.adopt(from, false);
+        if !self.is_directory(from) {
+            self.adopt(from, false);
+        }
         if !was_mine {
             self.given().remove(to);
         } else if !self.is_mine(to) {

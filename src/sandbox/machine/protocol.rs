@@ -126,7 +126,7 @@ impl Keeper {
         self.ask(&Request::Edit(path.into(), edit))
     }
 
-    /// Puts a copy that can be written in the place of a real file of another user or group. If it
+    /// Makes a real file or directory of another user or group writable. If the file
     /// `is_emptied` next, it need not be readable.
     pub(crate) fn adopt(&self, path: &Path, is_emptied: bool) -> io::Result<()> {
         self.ask(&Request::Adopt(path.into(), is_emptied))

@@ -142,3 +142,22 @@ fn root_can_add_a_user() {
     let session = "$ sudo useradd -m -r kettle && sudo -u kettle id -un && touch /dev/null /run/lock/x\nkettle";
     session_passes("", session);
 }
+
+#[test]
+fn directories_of_others_can_be_written_at_any_depth() {
+    let session = "
+$ touch deep/er/still/first; echo more >>deep/er/file; mkdir -p deep/other/a/b; touch deep/last; rm deep/gone
+$ cat deep/er/file; ls deep/er/still
+more
+first";
+    let changes = "changes\n+ deep/er/still/first\n~ deep/er/file\n+ deep/other/a/b/\n+ deep/last\n- deep/gone";
+    let project = || Project::document(&[&console(session), &directive(changes)]);
+    for host in hosts(project).iter().filter(|host| host.is_root) {
+        host.bash(
+            r#"mkdir /home/p; cp doc.md /home/p; cd /home/p
+            mkdir -p deep/er/still deep/other; touch deep/er/file deep/gone; chown -R 7:7 .
+            "$BINARY" --isolate machine --match exact"#,
+        )
+        .passes();
+    }
+}

@@ -152,6 +152,11 @@ impl Builder {
         }
         make_directory(&dev.join("shm"), 0o1777)?;
         fs::create_dir(dev.join("pts"))?;
+        // The stage will be no mount of the machine's, so a later overlay needs a place in that.
+        // The next mount hides this one.
+        let later = Handle::open(&dev.join("pts"))?;
+        self.disk.later = later.path();
+        self.disk.handles.push(later);
         mounts::new(
             "devpts",
             &dev.join("pts"),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use super::mounts::{self, Handle};
@@ -17,6 +17,8 @@ pub(super) struct Disk {
     pub trees: Vec<Tree>,
     /// The sandbox's directory.
     pub private: PathBuf,
+    /// For the uppers that are added while a case runs.
+    pub later: PathBuf,
     /// The real files and links that are in no overlay.
     pub inherited: HashSet<PathBuf>,
     /// The lower directories of the trees are reached through these.
@@ -44,7 +46,7 @@ pub(super) fn remove_file(path: &Path) -> io::Result<()> {
 }
 
 /// An overlay cannot copy up a file whose owner has no number here, but it can replace it.
-pub(super) fn adopt(path: &Path, is_emptied: bool) -> io::Result<()> {
+fn replace_by_copy(path: &Path, is_emptied: bool) -> io::Result<()> {
     let file = path.symlink_metadata()?;
     let directory = path.parent().unwrap_or(path);
     if file.is_symlink() {
@@ -71,7 +73,7 @@ pub(super) fn edit(path: &Path, edit: &FileEdit) -> io::Result<()> {
             let is_emptied = !matches!(edit, FileEdit::Append(_));
             let adopted = path
                 .canonicalize()
-                .and_then(|path| adopt(&path, is_emptied));
+                .and_then(|path| replace_by_copy(&path, is_emptied));
             adopted.map_err(|_| error)?;
             edit.apply(path)
         }
@@ -80,6 +82,50 @@ pub(super) fn edit(path: &Path, edit: &FileEdit) -> io::Result<()> {
 }
 
 impl Disk {
+    /// Lets root write to a real file or directory of another user or group.
+    pub(super) fn adopt(&mut self, path: &Path, is_emptied: bool) -> io::Result<()> {
+        if path.symlink_metadata()?.is_dir() {
+            return self.open(path);
+        }
+        self.open(path.parent().unwrap_or(path))?;
+        replace_by_copy(path, is_emptied)
+    }
+
+    /// Gives a directory that no skeleton has an overlay of its own, whose top is root's.
+    fn open(&mut self, directory: &Path) -> io::Result<()> {
+        let file = directory.symlink_metadata()?;
+        if (file.uid(), file.gid()) == (0, 0) {
+            return Ok(());
+        }
+        // Overlays stack only two deep. Nothing was written here, so the one below shows the same.
+        let lower = match self.locate(directory) {
+            Some((tree, rest)) if tree.upper.starts_with(&self.later) => tree.lowers[0].join(rest),
+            _ => directory.to_owned(),
+        };
+        let lower = Handle::open(&lower)?;
+        let mut inner = mounts::mount_points()?;
+        inner.retain(|mount| mount.starts_with(directory));
+        inner.sort();
+        inner.dedup_by(|later, earlier| later.starts_with(earlier));
+        let covered: io::Result<Vec<_>> = inner.iter().map(|mount| Handle::open(mount)).collect();
+        let covered = covered?;
+
+        let upper = self.later.join(format!("upper-{}", self.handles.len()));
+        let (top, lowers) = (directory.to_owned(), vec![lower.path()]);
+        self.handles.push(lower);
+        fs::create_dir_all(&upper)?;
+        fs::set_permissions(&upper, file.permissions())?;
+        mounts::overlay(&lowers, &upper, directory)?;
+        let place = self
+            .trees
+            .iter()
+            .position(|tree| tree.top.starts_with(directory));
+        let place = place.unwrap_or(self.trees.len());
+        self.trees.insert(place, Tree { top, upper, lowers });
+        let mut again = covered.iter().zip(&inner);
+        again.try_for_each(|(handle, mount)| mounts::bind(&handle.path(), mount))
+    }
+
     /// What is not there is hidden already.
     pub(super) fn hide(&mut self, path: &Path) -> io::Result<()> {
         let Ok(file) = path.symlink_metadata() else {
@@ -95,7 +141,8 @@ impl Disk {
             return Err(io::Error::other("shimdoc needs what is in it"));
         }
         for mount in below.iter().rev() {
-            mounts::detach(mount)?;
+            // One that another covers has gone with that.
+            let _ = mounts::detach(mount);
         }
         self.trees.retain(|tree| !tree.top.starts_with(&path));
         fs::remove_dir_all(&path)

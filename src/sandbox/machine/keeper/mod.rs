@@ -102,7 +102,7 @@ impl Machine {
             Request::Read(path) => reply(socket, files::read_here(Path::new(&path))),
             Request::Edit(path, edit) => reply(socket, disk::edit(Path::new(&path), &edit)),
             Request::Adopt(path, is_emptied) => {
-                reply(socket, disk::adopt(Path::new(&path), is_emptied))
+                reply(socket, disk.adopt(Path::new(&path), is_emptied))
             }
             Request::Hide(path) => reply(socket, disk.hide(Path::new(&path))),
             Request::StandIn(name, stand_in) => reply(socket, programs.stand_in(&name, stand_in)),
