@@ -1,11 +1,14 @@
 //! Joins documents into one case, so that they share a shell: `--chain`, and the drop-in modes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{Driver, read_source};
+use crate::document::{Item, Verb};
 use crate::plan::{Case, Conventions, Kind, Part, Plan, Row};
-use crate::settings::values::Workdir;
-use crate::settings::{Isolation, Settings};
+use crate::settings::table::Scope;
+use crate::settings::values::{Workdir, boolean};
+use crate::settings::{Isolation, Settings, directive};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -24,6 +27,27 @@ pub(super) struct ChainError {
 pub(super) fn of(plan: &Plan) -> Option<usize> {
     let fits = |case: &Case| case.name.is_none() && !case.conventions.stays_apart;
     (plan.settings.chain && plan.cases.iter().all(fits)).then_some(plan.settings.chain_line)
+}
+
+/// Whether the settings or its own `set` put the document in a chain, before it has a plan.
+pub(super) fn is_asked_for(driver: &Driver, path: &Path) -> bool {
+    let settings = driver.settings_for(path);
+    let mut is_asked = settings.chain;
+    // Planning reports what is wrong with the document.
+    if let Ok(source) = read_source(path)
+        && source.content().to_ascii_lowercase().contains("chain")
+    {
+        for item in driver.read(&source, &settings, &mut Vec::new()).items {
+            if let Item::Directive(set) = item
+                && set.verb == Verb::Set
+            {
+                let options = directive::read(&set, Scope::Document, &mut Vec::new());
+                let own = options.iter().rfind(|one| one.setting.name == "chain");
+                is_asked = own.map_or(is_asked, |own| boolean(&own.value) == Ok(true));
+            }
+        }
+    }
+    is_asked
 }
 
 /// `settings` are the run's, without any document's own.

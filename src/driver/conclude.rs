@@ -159,7 +159,7 @@ impl<'a> Recipients<'a> {
             }
         }
         if let Some(baseline) = &mut self.baseline {
-            summary.warnings = baseline.check_documents();
+            summary.warnings.extend(baseline.check_documents());
             if !summary.was_interrupted && summary.errors.is_empty() {
                 summary.written_baseline = baseline
                     .save()
@@ -194,7 +194,9 @@ fn initial_summary(driver: &Driver, batch: &Batch) -> Summary {
         *request.unselected.entry(selector.clone()).or_default() += count;
     }
     let has_selection = batch.plans().any(|plan| plan.settings.page.has_selection());
+    let documents = Vec::from_iter(batch.plans().map(|plan| plan.absolute_path.clone()));
     Summary {
+        warnings: settings.idle_sections(&documents, &driver.project.directory),
         was_meant_to_run: !request.unselected.is_empty()
             || (has_selection && !driver.front_end.checks_only_links),
         audited: settings.sandbox.audit.then(Default::default),

@@ -11,7 +11,10 @@ use crate::link::{self, LinkOptions, LinkRules, LinkVerdict, Page, PageReport, P
 use crate::plan::{Kind, Plan};
 use crate::report::DocumentReport;
 use crate::run::{Failure, Status, StepResult, Warning};
-use crate::settings::Settings;
+use crate::settings::{Settings, directive};
+
+/// The options of a document that bear on its links.
+const FOR_LINKS: [&str; 5] = ["links", "ignore-link", "strict", "syntax", "cases"];
 
 /// A report for each of the batch's pages. This comes before any command, which may change the
 /// files that links point to.
@@ -49,21 +52,19 @@ fn options(driver: &Driver, batch: &Batch) -> Option<LinkOptions> {
 
 /// Leaves nothing that runs. Headings and emptied blocks stay, since they bound a case's `set`.
 pub(super) fn keep_only_links(document: &mut Document) {
-    let sets = |item: &Item, word: &str| match item {
-        Item::Directive(set) if set.verb == Verb::Set => {
-            set.words.contains(word) || set.body.text.contains(word)
+    let keep = |item| match item {
+        Item::Block(block) => Some(Item::Block(Block::empty(block.line))),
+        Item::Region(region) => Some(Item::Block(Block::empty(region.tag().line))),
+        Item::Heading(_) => Some(item),
+        Item::Directive(mut set) if set.verb == Verb::Set => {
+            directive::narrow(&mut set, &FOR_LINKS).then_some(Item::Directive(set))
         }
-        _ => false,
+        _ => None,
     };
     let items = std::mem::take(&mut document.items);
-    if items.iter().any(|item| sets(item, "link")) {
-        let kept = items.into_iter().filter_map(|item| match item {
-            Item::Block(block) => Some(Item::Block(Block::empty(block.line))),
-            Item::Region(region) => Some(Item::Block(Block::empty(region.tag().line))),
-            Item::Heading(_) => Some(item),
-            _ => (sets(&item, "link") || sets(&item, "cases")).then_some(item),
-        });
-        document.items.extend(kept);
+    document.items.extend(items.into_iter().filter_map(keep));
+    if !(document.items.iter()).any(|item| matches!(item, Item::Directive(_))) {
+        document.items.clear();
     }
     document
         .errors

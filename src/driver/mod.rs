@@ -165,7 +165,8 @@ impl Driver {
         let mut mocked_in_chains: HashMap<usize, Mocked> = HashMap::new();
         for target in &found.targets {
             let own = self.settings_for(&target.path);
-            let mocked = mocked_in_chains.get(&own.chain_line).filter(|_| own.chain);
+            let mocked = mocked_in_chains.get(&own.chain_line);
+            let mocked = mocked.filter(|_| chain::is_asked_for(self, &target.path));
             let mocked_earlier = mocked.cloned().unwrap_or_default();
             let (plan, page) = self.load(target, &mocked_earlier, errors);
             if target.is_only_for_links && page.links.is_empty() {

@@ -246,7 +246,11 @@ pub(super) fn documents(
     let remembers = settings.selection.failed && arguments.is_empty();
     let mut found = Discovery::default();
     // A chapter needs those before it, and a share must not depend on what others have mended.
-    if !remembers || settings.may_chain() || settings.selection.shard.is_some() {
+    let has_chapter = || {
+        let failed = last_failed::documents(directory, &finder);
+        failed.iter().any(|path| chain::is_asked_for(driver, path))
+    };
+    if !remembers || settings.may_chain() || has_chapter() || settings.selection.shard.is_some() {
         found = finder.discover(arguments, unmatched, errors);
         if settings.links.is_on {
             found.targets.extend(finder.github_pages(&found.hidden));
@@ -289,7 +293,7 @@ fn keep_shard(targets: &mut Vec<Target>, driver: &Driver) {
     let Some(shard) = driver.settings.selection.shard else {
         return;
     };
-    let is_chapter = |target: &mut Target| driver.settings_for(&target.path).chain;
+    let is_chapter = |target: &mut Target| chain::is_asked_for(driver, &target.path);
     let mut chapters = Vec::from_iter(targets.extract_if(.., is_chapter));
     chapters.retain(|_| shard.index == 1);
     targets.sort_by(|left, right| left.path.cmp(&right.path));

@@ -61,10 +61,13 @@ impl Plan {
         self.cases.iter().any(Case::has_checks)
     }
 
-    /// Those of the case at `line`, or else the document's.
+    /// Those of the section at `line`, or else the document's.
     pub(crate) fn settings_at(&self, line: usize) -> &Settings {
-        let case = self.cases.iter().find(|case| case.lines.contains(&line));
-        case.map_or(&self.settings, |case| &case.settings)
+        let section = self
+            .sections
+            .iter()
+            .rfind(|(lines, _)| lines.contains(&line));
+        section.map_or(&self.settings, |(_, own)| own)
     }
 
     /// For a document whose text could not be read.

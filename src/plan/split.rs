@@ -10,12 +10,22 @@ use super::rows::{Row, Rows};
 use super::scope::Context;
 use crate::document::{Item, Verb};
 use crate::settings::table::Scope;
-use crate::settings::{Assignment, directive};
+use crate::settings::{Assignment, SettingError, directive};
 
 /// These say how to read the document, so they hold for all of it wherever they stand.
 const FOR_READING: [&str; 3] = ["cases", "syntax", "cram-indent"];
-/// These hold for the section that has them and its subsections, and never for its neighbours.
+/// These hold for the section that has them and its subsections, and never for what encloses it.
 const INHERITED: [&str; 2] = ["tags", "skip"];
+/// Outside a case these hold for the whole document, so that no case goes without them by a slip.
+const PROTECTING: [&str; 5] = [
+    "sandbox",
+    "sandbox-deny",
+    "sandbox-guard",
+    "isolate",
+    "clean-env",
+];
+/// These have a use where nothing runs.
+const FOR_PROSE: [&str; 3] = ["links", "ignore-link", "strict"];
 
 /// A heading, and what stands under it before its first subsection.
 #[derive(Clone)]
@@ -26,8 +36,10 @@ pub(crate) struct Section {
     /// Up to the next section, whether that is inside this one or not.
     pub lines: Range<usize>,
     pub(super) level: u8,
-    /// Whether it has code and no subsection, so that a `set` in it is its own.
+    /// Whether it has code and no subsection.
     pub(super) is_case: bool,
+    /// Whether it or a subsection has anything that may become a step.
+    pub(super) has_steps: bool,
     /// How many of the document's items it has.
     pub length: usize,
     /// What it sets for its subsections too, or with a row's values. `expand` applies that.
@@ -55,27 +67,46 @@ pub(super) fn split<'a>(
     }
     let is_for_reading =
         |(_, one): &mut (usize, Assignment)| FOR_READING.contains(&one.setting.name);
-    let for_reading = Vec::from_iter(sets.extract_if(.., is_for_reading).map(|(_, one)| one));
+    let (opening_lines, for_reading): (Vec<_>, Vec<_>) =
+        sets.extract_if(.., is_for_reading).unzip();
     let base = base.with(&for_reading, 0, notes);
     let mut sections = sections(items, base.settings.page.cases);
     let mut own = vec![Vec::new(); sections.len()];
+    let titles = title_count(&sections);
     for (line, assignment) in sets {
+        let name = assignment.setting.name;
         let index = sections.partition_point(|section| section.lines.start <= line) - 1;
         let mut columns = tables.values().flat_map(|table| &table.columns);
-        if INHERITED.contains(&assignment.setting.name)
-            || columns.any(|column| assignment.value.contains(column))
-        {
+        if INHERITED.contains(&name) || columns.any(|column| assignment.value.contains(column)) {
             sections[index].inherited.push(assignment);
+        } else if !sections[index].is_case
+            && (index <= titles || opening_lines.contains(&line) || PROTECTING.contains(&name))
+        {
+            own[0].push(assignment);
+        } else if sections[index].has_steps || FOR_PROSE.contains(&name) {
+            own[index].push(assignment);
         } else {
-            own[if sections[index].is_case { index } else { 0 }].push(assignment);
+            notes.error(line, SettingError::OutsideCases(name));
         }
     }
-    let whole = base.with(&std::mem::take(&mut own[0]), 0, notes);
-    let with_context = |(section, own): (Section, Vec<_>)| {
-        let context = whole.with(&own, section.lines.start, notes);
-        (section, context)
+    let mut contexts: Vec<Context> = Vec::new();
+    for (section, own) in sections.iter().zip(own) {
+        let context = match section.parent {
+            Some(parent) => contexts[parent].with(&own, section.lines.start, notes),
+            None => base.with(&own, 0, notes),
+        };
+        contexts.push(context);
+    }
+    sections.into_iter().zip(contexts).collect()
+}
+
+/// How many of the first headings each enclose all that follows them, as a title does.
+fn title_count(sections: &[Section]) -> usize {
+    let is_title = |index: &usize| {
+        let later = &sections[index + 1..];
+        later.iter().all(|one| one.level > sections[*index].level)
     };
-    sections.into_iter().zip(own).map(with_context).collect()
+    (1..sections.len()).take_while(is_title).count()
 }
 
 /// A case keeps the deeper headings that it has.
@@ -86,6 +117,7 @@ fn sections(items: &[Item], case_level: Option<u8>) -> Vec<Section> {
         lines: line..usize::MAX,
         level,
         is_case: false,
+        has_steps: false,
         length: 0,
         inherited: Vec::new(),
         row: Row::default(),
@@ -114,6 +146,16 @@ fn sections(items: &[Item], case_level: Option<u8>) -> Vec<Section> {
         }
         sections[current].length += 1;
         sections[current].is_case |= matches!(item, Item::Block(_) | Item::Region(_));
+        sections[current].has_steps |= match item {
+            Item::Heading(_) => false,
+            Item::Directive(one) => !matches!(one.verb, Verb::Set | Verb::SkipLinks),
+            _ => true,
+        };
+    }
+    for index in (0..sections.len()).rev() {
+        if let Some(parent) = sections[index].parent {
+            sections[parent].has_steps |= sections[index].has_steps;
+        }
     }
     sections
 }

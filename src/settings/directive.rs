@@ -1,10 +1,11 @@
 //! The options of `set` and `run`: the flags of their scope, without the dashes.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::Settings;
 use super::assignment::{self, Assignment, Origin, SettingError};
 use super::table::{SETTINGS, Scope, Setting, Takes};
+use super::{Settings, tighten};
 use crate::diagnostic::suggestion::did_you_mean;
 use crate::document::Directive;
 use crate::syntax::words::{self, Word};
@@ -40,6 +41,19 @@ pub(crate) fn read(
             .map(SettingError::Syntax),
     );
     assignments
+}
+
+/// Leaves a `set` with only the options that have these `names`, and says whether it has any.
+pub(crate) fn narrow(set: &mut Directive, names: &[&str]) -> bool {
+    let mut options = read(set, Scope::Document, &mut Vec::new());
+    options.retain(|one| names.contains(&one.setting.name));
+    let word = |one: &Assignment| {
+        let value = words::quote(one.value.as_bytes());
+        format!("{}={value} ", one.setting.name)
+    };
+    set.words = options.iter().map(word).collect();
+    set.body.text.clear();
+    !options.is_empty()
 }
 
 fn option(word: &str, scope: Scope, line: usize) -> Result<Assignment, SettingError> {
@@ -112,8 +126,14 @@ pub(crate) fn apply(
 ) -> Vec<(Origin, SettingError)> {
     let sandbox = &settings.sandbox;
     let (allowed, denied) = (sandbox.allow.len(), sandbox.deny.len());
+    let first = || Arc::new(sandbox.clone());
+    let run = Arc::clone(settings.sandbox_of_run.get_or_insert_with(first));
     let had_copy = sandbox.has_copy();
-    let errors = assignment::apply_all(&Vec::from_iter(assignments), settings, directory);
+    let mut errors = assignment::apply_all(&Vec::from_iter(assignments), settings, directory);
+    for option in assignments {
+        let refusal = tighten::check(option, &run, directory).err();
+        errors.extend(refusal.map(|error| (option.origin.clone(), error)));
+    }
     let sandbox = &mut settings.sandbox;
     sandbox
         .allowed_by_document
@@ -121,5 +141,6 @@ pub(crate) fn apply(
     // Without the sandbox, a denial would do nothing.
     sandbox.is_on |= sandbox.deny.len() > denied;
     sandbox.isolation.had_copy |= had_copy;
+    tighten::keep_confinement(sandbox, &run);
     errors
 }

@@ -9,10 +9,13 @@ pub(crate) mod directive;
 mod isolation;
 mod parts;
 mod rc;
+mod section;
 mod setting;
 pub(crate) mod table;
+mod tighten;
 pub(crate) mod values;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,6 +52,8 @@ pub(crate) struct Settings {
     pub debug_shell: bool,
     /// The sections of the rc file, and then what outranks them.
     for_documents: Arc<[Assignment]>,
+    /// The sandbox before a document's first option, once there was one.
+    sandbox_of_run: Option<Arc<SandboxSettings>>,
 }
 
 impl Settings {
@@ -115,13 +120,15 @@ impl Settings {
 
     /// With the sections of the rc file that match `document`, which is an absolute path.
     pub(crate) fn for_document(self: &Arc<Self>, document: &Path, directory: &Path) -> Arc<Self> {
+        let spellings = LazyCell::new(|| section::spellings(document));
         let mut chosen: Vec<&Assignment> = Vec::new();
         for one in self.for_documents.iter() {
             let is_chosen = match one.origin.section() {
-                Some(section) => section.matches(document, &one.origin.base(directory)),
-                None => chosen
-                    .iter()
-                    .any(|own| own.setting.name == one.setting.name),
+                Some(section) => {
+                    let base = one.origin.base(directory);
+                    spellings.iter().any(|path| section.matches(path, &base))
+                }
+                None => chosen.iter().any(|own| subject(own) == subject(one)),
             };
             chosen.extend(is_chosen.then_some(one));
         }
@@ -135,5 +142,72 @@ impl Settings {
             }
         }
         settings
+    }
+
+    /// A warning for each section of the rc file that matches no file. The run's `documents`, by
+    /// their absolute paths, spare most of them the search.
+    pub(crate) fn idle_sections(&self, documents: &[PathBuf], directory: &Path) -> Vec<Diagnostic> {
+        let mut origins = Vec::from_iter(self.for_documents.iter().map(|one| &one.origin));
+        origins.dedup_by_key(|origin| origin.section().cloned());
+        let mut warnings = Vec::new();
+        for origin in origins {
+            let base = origin.base(directory);
+            if let (Origin::Rc { file, .. }, Some(section)) = (origin, origin.section())
+                && !documents.iter().any(|path| section.matches(path, &base))
+                && section.matches_nothing(&base)
+            {
+                warnings.push(Diagnostic::at(
+                    file,
+                    section.line,
+                    SettingError::IdleSection,
+                ));
+            }
+        }
+        warnings
+    }
+}
+
+/// What an assignment competes for. `isolate=none` cancels an `isolate-write` too.
+fn subject(assignment: &Assignment) -> &'static str {
+    match assignment.setting.name {
+        "isolate-write" => "isolate",
+        name => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn isolation(section: &str, flag: (&str, &str), own: &[Assignment]) -> Isolation {
+        let (errors, here) = (&mut Vec::new(), Path::new("/"));
+        let mut all = parse_rc(&format!("[*]\n{section}"), Path::new(RC_FILE_NAME), errors);
+        all.extend(Assignment::flag(flag.0, flag.1));
+        let mut run = Settings::defaults();
+        run.assign(&all, here, errors);
+        assert!(errors.is_empty());
+        let mut settings = Settings::clone(&Arc::new(run).for_document(Path::new("/a.md"), here));
+        assert!(directive::apply(own, &mut settings, here).is_empty());
+        settings.sandbox.isolation
+    }
+
+    #[test]
+    fn a_flag_for_confinement_outranks_a_section() {
+        let kept = isolation("SHIMDOC_ISOLATE=none", ("isolate-write", "/"), &[]);
+        assert!(kept.requires_confined_writes());
+        let lifted = isolation("SHIMDOC_ISOLATE_WRITE=/", ("isolate", "none"), &[]);
+        assert!(!lifted.requires_confined_writes());
+    }
+
+    #[test]
+    fn a_document_neither_makes_confinement_optional_nor_opens_tmp() {
+        for (name, value) in [
+            ("isolate", "auto"),
+            ("sandbox", "true"),
+            ("workdir", "copy"),
+        ] {
+            let own = Vec::from_iter(Assignment::flag(name, value));
+            assert!(isolation("", ("isolate-write", "/"), &own).fs, "{name}");
+        }
     }
 }

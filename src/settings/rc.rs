@@ -2,12 +2,10 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::assignment::pasted::{self, Pasted};
 use super::assignment::{Assignment, Origin, SettingError, by_key};
+use super::section::Section;
 use super::table::{Scope, Setting};
 use crate::diagnostic::Diagnostic;
 use crate::os::project::repository_root;
@@ -16,49 +14,6 @@ use crate::syntax::invisible::words_as_seen;
 use crate::syntax::marks::is_conflict_mark;
 
 pub(crate) const FILE_NAME: &str = ".shimdocrc";
-
-/// The line `[GLOB]`. The glob is read as a line of `.gitignore` is.
-#[derive(Debug, Clone)]
-pub(crate) struct Section(Arc<Gitignore>);
-
-impl PartialEq for Section {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Section {
-    fn parse(line: &str) -> Result<Self, SettingError> {
-        let line = line
-            .split_once(" #")
-            .map_or(line, |(line, _)| line.trim_end());
-        let glob = line[1..]
-            .strip_suffix(']')
-            .map(str::trim)
-            .filter(|glob| !glob.is_empty());
-        let glob = glob.ok_or(SettingError::Section(
-            "it needs a glob and a last `]`".to_owned(),
-        ))?;
-        let glob = glob.trim_matches(['"', '\'']);
-        let glob = glob
-            .strip_prefix('.')
-            .filter(|rest| rest.starts_with('/'))
-            .unwrap_or(glob);
-        let mut builder = GitignoreBuilder::new("");
-        let built = builder
-            .add_line(None, glob)
-            .and_then(|builder| builder.build());
-        built
-            .map(|matcher| Self(Arc::new(matcher)))
-            .map_err(|error| SettingError::Section(error.to_string()))
-    }
-
-    /// `base` is the directory of the rc file.
-    pub(super) fn matches(&self, document: &Path, base: &Path) -> bool {
-        let relative = document.strip_prefix(base);
-        relative.is_ok_and(|path| self.0.matched_path_or_any_parents(path, false).is_ignore())
-    }
-}
 
 /// The nearest rc file, relative to `directory`.
 pub(crate) fn find(directory: &Path) -> Option<PathBuf> {
@@ -116,8 +71,10 @@ pub(crate) fn parse(text: &str, file: &Path, errors: &mut Vec<Diagnostic>) -> Ve
             section: section.clone(),
         };
         if line.starts_with('[') {
-            let read = Section::parse(line).map_err(|error| errors.push(origin.diagnostic(error)));
-            section = read.ok();
+            let read = Section::parse(line, index + 1);
+            section = read
+                .map_err(|error| errors.push(origin.diagnostic(error)))
+                .ok();
             continue;
         }
         match parse_line(line) {

@@ -322,3 +322,167 @@ fn a_subcommand_shows_its_own_flags_and_refuses_those_that_would_act() {
         project.run(line).refuses("does not take");
     }
 }
+
+#[test]
+fn a_set_reaches_no_neighbouring_section() {
+    let (lenient, failing) = (directive("set exit=any"), console("$ false"));
+    let project = Project::document(&[
+        "# Lenient\n",
+        &lenient,
+        "## a\n",
+        &failing,
+        "## b\n",
+        &directive("set exit=1"),
+        &console("$ true"),
+        "# Other\n## c\n",
+        &failing,
+    ]);
+    project.run("--cases 2 -k '> a'").passes();
+    project.run("--cases 2 -k '> b'").exits(1);
+    project.run("--cases 2 -k '> c'").exits(1);
+    Project::document(&["## Prose\n", &lenient, "## a\n", &failing])
+        .run("--cases 2")
+        .refuses("doc.md:2: `exit` would hold only for this section");
+    for option in ["links=false", "ignore-link=*.md"] {
+        let set = directive(&format!("set {option}"));
+        let page = [
+            "## Prose\n",
+            &set,
+            "[a](one.md)\n\n## b\n[b](two.md)\n\n",
+            &console("$ true"),
+        ];
+        for command in ["--cases 2", "links --cases 2"] {
+            let outcome = Project::document(&page).run(command);
+            outcome
+                .fails_with("two.md does not")
+                .omits("one.md does not");
+        }
+    }
+}
+
+#[test]
+fn what_protects_holds_for_every_case_unless_a_case_sets_it() {
+    for set in ["set sandbox", "set deny=tool", "set cases=2 env=A=1"] {
+        let session = console("$ [ -z \"$A\" ] && tool >/dev/null");
+        Project::document(&["## a\n", &session, "## Settings\n", &directive(set)])
+            .fake("tool", "true")
+            .run("--cases 2")
+            .exits(1);
+    }
+}
+
+#[test]
+fn the_lists_of_several_sets_add_up() {
+    let sets = directive("set language=sh") + &directive("set language=console");
+    Project::document(&[&sets, &fence("sh", "$ false"), &console("$ true")])
+        .run("")
+        .exits(1);
+}
+
+#[test]
+fn links_takes_the_options_that_bear_on_links_and_no_others() {
+    let run = |set: &str, text: &str| {
+        Project::document(&[&directive(set), text, " [top](doc.md)"]).run("links")
+    };
+    run("set strict", "[a][b]").fails_with("not defined");
+    run("set syntax=myst", "(label)=\n# Head\n[a](#label)").passes();
+    run("set IGNORE-LINK='a b*' setup=gone.sh", "[a](<a b.md>)").passes();
+}
+
+#[test]
+fn a_document_cannot_work_where_the_run_protects() {
+    let project = Project::new()
+        .file(".git/HEAD", "")
+        .file("sub/keep", "")
+        .file("../outside/keep", "");
+    let run = |option: &str, flags: &str| {
+        let set = directive(&format!("set {option}"));
+        project.write("doc.md", set + &console("$ touch made"));
+        project.run(flags)
+    };
+    for (option, flags) in [
+        ("workdir=../outside", "--sandbox"),
+        ("workdir=~", "--isolate auto"),
+        ("workdir=here", "--workdir copy"),
+        ("workdir=sub", "--workdir copy"),
+        ("workdir=doc", "--sandbox --workdir temp"),
+        ("keep-env=TOKEN", "--clean-env"),
+    ] {
+        run(option, flags).refuses("only tighten");
+    }
+    assert!(!project.exists("made") && !project.exists("../outside/made"));
+    for (option, flags) in [
+        ("workdir=sub", "--sandbox"),
+        ("workdir=temp", "--workdir copy"),
+        ("workdir=here", "--workdir temp"),
+        ("sandbox workdir=../outside", ""),
+        ("clean-env keep-env=TOKEN", ""),
+        ("keep-env=TOKEN", "--clean-env --keep-env TOKEN"),
+    ] {
+        run(option, flags).passes();
+    }
+}
+
+#[test]
+fn a_section_that_matches_nothing_is_named() {
+    let project = Project::session("$ true").file(".hidden/a.md", "");
+    let run = |glob: &str, flags: &str| {
+        project.write(
+            ".shimdocrc",
+            format!("\n[{glob}]\nSHIMDOC_EXIT=1\nSHIMDOC_RAW=true"),
+        );
+        project.run(flags)
+    };
+    for glob in [
+        "a.md, doc.md",
+        "a.md,doc.md",
+        "a.md doc.md",
+        "!a.md",
+        "../*.md",
+        "a\\*.md",
+        "[doc]",
+        "“doc.md”",
+    ] {
+        run(glob, "").refuses(".shimdocrc:2: expected a section");
+    }
+    for glob in [".", "./", "/", "{a.md,doc.md}", "[d]oc.m[d]"] {
+        run(glob, "").exits(1);
+    }
+    run("gide/*.md", "")
+        .passes()
+        .says(".shimdocrc:2: this section matches no file");
+    run("gide/*.md", "--strict").exits(1);
+    run(".hidden", "--strict").passes();
+}
+
+#[test]
+fn a_section_knows_its_documents_past_symlinks() {
+    let project = Project::new()
+        .file(".shimdocrc", "[guide/*.md]\nSHIMDOC_SANDBOX=true")
+        .file("guide/a.md", console("$ tool"))
+        .fake("tool", "true");
+    project
+        .bash("ln -s guide/a.md README.md; ln -s guide book; ln -s \"$PWD\" ../alias")
+        .passes();
+    for path in ["", "README.md", "book/a.md", "../alias/guide/a.md"] {
+        project.run(path).violates("tool");
+    }
+}
+
+#[test]
+fn a_chain_that_its_chapters_ask_for_stays_whole() {
+    let chain = directive("set chain");
+    let first = chain.clone() + "<!-- shimdoc mock\n$ tool\n-->\n" + &console("$ A=kept");
+    let second = |shown: &str| {
+        chain.clone()
+            + &console(&format!("$ tool; echo $A\n{shown}"))
+            + "<!-- shimdoc calls tool\ntool\n-->\n"
+    };
+    let project = Project::new()
+        .file("1.md", first)
+        .file("2.md", second("wrong"));
+    project.run("").fails_with("+ kept");
+    project.write("2.md", second("kept"));
+    project.run("--failed").passes().says("1.md");
+    project.run("--shard 1/2").passes().says("2.md");
+}

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use pasted::Pasted;
 
 use super::Settings;
-use super::rc::Section;
+use super::section::Section;
 use super::table::{Given, KEY_PREFIX, Repeat, SETTINGS, Setting, key_of};
 use super::values::ValueError;
 use crate::diagnostic::Diagnostic;
@@ -44,6 +44,12 @@ pub(crate) enum SettingError {
         "a document can only tighten the sandbox, so it cannot say `{0}`; put that in a section of .shimdocrc"
     )]
     Loosens(String),
+    #[error(
+        "`{0}` would hold only for this section, which has nothing to run; put it in a case, or above the first heading"
+    )]
+    OutsideCases(&'static str),
+    #[error("this section matches no file, so its settings hold for no document")]
+    IdleSection,
     #[error(transparent)]
     Syntax(SyntaxError),
     #[error("expected a section such as `[docs/*.md]`: {0}")]
@@ -105,6 +111,7 @@ impl Origin {
     fn is_same_source(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Rc { section, .. }, Self::Rc { section: other, .. }) => section == other,
+            (Self::Directive { .. }, Self::Directive { .. }) => true,
             _ => self == other,
         }
     }
