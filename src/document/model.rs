@@ -66,6 +66,8 @@ pub(crate) struct Block {
     pub(super) instructions: Vec<(usize, Instruction)>,
     /// Whether any of its text is, or should be, from another file.
     pub is_included: bool,
+    /// Whether CommonMark takes it for HTML or prose: a `<pre>`, or an include as a paragraph.
+    pub is_aside: bool,
     /// The file of which it shows a part, if the page offers the rest too.
     pub whole_file: Option<Arc<IncludedFile>>,
 }
@@ -81,6 +83,7 @@ impl Block {
             left_out: None,
             instructions: Vec::new(),
             is_included: false,
+            is_aside: false,
             whole_file: None,
         }
     }

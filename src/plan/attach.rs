@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::dialect::Blocks;
 use super::directives::{has_body, names};
 use super::error::{PlanWarning, Unchecked};
-use super::marks::Marks;
+use super::marks::{Mark, Marks};
 use super::scope::Context;
 use super::select::{self, Content};
 use super::split::Section;
 use super::{Answer, Notes, Options, PlanError, Regions, Selector, page_files, regions};
 use crate::document::{
-    Block, Body, CramBlock, Directive, Heading, Include, Item, Region, Stray, Verb,
+    Block, Body, CramBlock, Directive, Heading, Include, Item, Markup, Region, Stray, Verb,
 };
 use crate::settings::cue::{self, Cued};
 
@@ -165,6 +165,10 @@ impl Attacher<'_> {
                 self.push(Entry::Heading(heading));
                 self.is_below_commands = is_below;
             }
+            // There it is a paragraph, and prose parts no block from its output.
+            Item::Include(include) if matches!(self.context.markup, Markup::Markdown | Markup::Mdx) => {
+                self.entries.push(Entry::Include(include));
+            }
             Item::Include(include) => self.push(Entry::Include(include)),
             Item::Cram(block) => self.push(Entry::Cram(block)),
             Item::Stray(stray) => self.push(Entry::Stray(stray)),
@@ -224,6 +228,42 @@ impl Attacher<'_> {
     }
 
     fn block(&mut self, block: Block) {
+        if block.is_aside {
+            self.aside(block);
+        } else {
+            self.code(block);
+        }
+    }
+
+    /// One that is neither commands nor output is like prose: it parts no fence from its output,
+    /// and a `skip` above it is for the fence below.
+    fn aside(&mut self, block: Block) {
+        let options = &self.context.options;
+        let content = select::read(&block, &Marks::default(), options, self.context);
+        let is_idle = matches!(content, Content::Unselected | Content::Unprompted);
+        let is_prose = is_idle && !holds_commands(&block, &content, options);
+        let is_skip = |mark: &Mark| mark.verb == Verb::Skip;
+        let waiting = (is_prose && self.marks.directives.iter().all(is_skip))
+            .then(|| std::mem::take(&mut self.marks));
+        let is_between = is_idle && self.follows_commands && !self.marks.names_block();
+        let commands = self.last_commands;
+        self.code(block);
+        if let Some(marks) = waiting {
+            self.marks = marks;
+        }
+        if is_between
+            && let Some(Entry::Block(code)) = commands.and_then(|index| self.entries.get(index))
+            && !code.block.is_aside
+            && code.output.is_none()
+        {
+            self.is_past_program |= self.last_commands != commands;
+            self.last_commands = commands;
+            self.follows_commands = true;
+            self.is_below_commands = true;
+        }
+    }
+
+    fn code(&mut self, block: Block) {
         let marks = std::mem::take(&mut self.marks);
         // What the page leaves out is no file and no output, and parts no block from its output.
         if block.left_out.is_some() {

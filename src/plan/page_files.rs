@@ -172,7 +172,7 @@ pub(crate) fn plan_cats(steps: &mut [Step], settings: &Settings) {
 }
 
 /// What may be the last part of a path in `command`.
-fn names_in(command: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn names_in(command: &str) -> impl Iterator<Item = &str> {
     let ends_name = |sign: char| !sign.is_alphanumeric() && !"._-+~".contains(sign);
     command.split(ends_name).filter(|name| !name.is_empty())
 }

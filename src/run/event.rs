@@ -91,6 +91,8 @@ pub(crate) struct StepResult {
     pub compared: bool,
     /// Whether output was left that no expected line covers.
     pub left_output_unchecked: bool,
+    /// Whether a file that the page would supply was there without it, as a command's result is.
+    pub found_page_file: bool,
     /// Set if new expected lines would make the step pass.
     pub revision: Option<Revision>,
     /// The failed step of the same case that left this one not run.
@@ -179,6 +181,7 @@ impl StepResult {
             other_output: Vec::new(),
             compared: false,
             left_output_unchecked: false,
+            found_page_file: false,
             revision: None,
             stopped_by: None,
             is_known: false,

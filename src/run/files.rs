@@ -1,6 +1,6 @@
 //! The steps that write, hide or check a file: `file`, `absent`, `check-file`, and the files that a page shows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -160,6 +160,10 @@ pub(super) fn check(
 pub(super) struct PageFiles {
     /// What `cat` last wrote to each file, unless another source has written it since.
     written_by_cat: HashMap<PathBuf, String>,
+    /// The files that any source has written.
+    written: HashSet<PathBuf>,
+    /// Whether the last one was there already, and not from the page.
+    pub has_found: bool,
 }
 
 impl PageFiles {
@@ -170,10 +174,13 @@ impl PageFiles {
         executor: &mut Executor,
     ) -> Result<(), Failure> {
         let target = Target::resolve(path, executor)?;
-        target.write_from_page(content, executor)?;
-        let view = executor.sandbox().files().view();
-        self.written_by_cat.remove(&view.real(&target.real));
-        Ok(())
+        let files = executor.sandbox().files();
+        let real = files.view().real(&target.real);
+        self.written_by_cat.remove(&real);
+        // Other text is a draft, such as a template's, that the reader is told to replace.
+        let is_same = |bytes: Vec<u8>| bytes.trim_ascii_end() == content.trim_ascii_end().as_bytes();
+        self.has_found = self.written.insert(real) && target.read(files).is_ok_and(is_same);
+        Ok(target.write_from_page(content, executor)?)
     }
 
     /// Writes what a `cat` shows, and says whether it did. A file that anything else has made or
@@ -190,12 +197,17 @@ impl PageFiles {
             .view()
             .symlink_metadata(&target.real)
             .is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        let real = files.view().real(&target.real);
         if !is_missing && !self.is_as_cat_wrote(&target, files) {
+            let sandbox = executor.sandbox();
+            let is_of_project = (real.strip_prefix(sandbox.top()))
+                .is_ok_and(|inside| sandbox.project().join(inside).exists());
+            self.has_found = !self.written.contains(&real) && !is_of_project;
             return Ok(false);
         }
         target.write_from_page(content, executor)?;
-        self.written_by_cat
-            .insert(files.view().real(&target.real), content.to_owned());
+        self.written.insert(real.clone());
+        self.written_by_cat.insert(real, content.to_owned());
         Ok(true)
     }
 

@@ -93,6 +93,7 @@ impl<'a> StepRunner<'a> {
         let mut result = self.result(step, outcome);
         result.hints = hints;
         result.revision = revision;
+        result.found_page_file = std::mem::take(&mut self.page_files.has_found);
         result.duration = started.elapsed();
         result
     }

@@ -12,7 +12,7 @@ use super::{UpdateError, save};
 use crate::document::include::IncludedFile;
 use crate::document::{self, Edit, Slot};
 use crate::os::path::real;
-use crate::plan::Plan;
+use crate::plan::{Plan, Step, page_files};
 
 /// By the real path of their file.
 pub(crate) type IncludedTexts = HashMap<PathBuf, Arc<String>>;
@@ -36,6 +36,14 @@ pub(super) fn texts_of(plan: &Plan) -> IncludedTexts {
     files
         .map(|(file, _)| (file.real.clone(), Arc::clone(&file.text)))
         .collect()
+}
+
+/// A page that shows a file below a command on it has included a source, and no transcript.
+pub(super) fn own_input(step: &Step) -> Option<UpdateError> {
+    let path = &step.expectation()?.slot.frame.file()?.path;
+    let name = path.file_name()?.to_str()?;
+    let is_named = page_files::names_in(step.commands_text()).any(|word| word == name);
+    (is_named && *path != step.file).then(|| UpdateError::OwnInput(path.to_path_buf()))
 }
 
 fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {

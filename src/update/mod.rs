@@ -70,6 +70,8 @@ pub(crate) enum UpdateError {
         .0.display()
     )]
     ShiftsRange(PathBuf),
+    #[error("not updated: the command names {}, which may be its input\n{DOUBT_CURE}", .0.display())]
+    OwnInput(PathBuf),
     #[error("not updated: it would remove line {0}\n{1}\n{DOUBT_CURE}")]
     WouldLose(usize, LostLine),
     #[error("not updated: a part of the command was not found, or failed\n{DOUBT_CURE}")]
@@ -208,13 +210,12 @@ fn propose(
             continue;
         };
         let change = change_for(outline.step(step), first).map(|change| {
-            if let Ok(change) = &change {
-                rows::check(plan, first, place.0, results.len(), &change.edit)?;
-            }
+            let change = change?;
+            rows::check(plan, first, place.0, results.len(), &change.edit)?;
             if passed.contains(&place) {
                 return Err(UpdateError::CasesDiffer);
             }
-            change
+            Ok(change)
         });
         let earlier = derailed_cases
             .contains(&first.case)
@@ -223,6 +224,7 @@ fn propose(
         if doubt.is_some() {
             derailed_cases.insert(first.case.clone());
         }
+        let doubt = doubt.or_else(|| included::own_input(outline.step(step)));
         let doubted = |change: Change| match change.doubt().or(doubt) {
             Some(error) if !plan.settings.review => Err(error),
             _ => included.check(&change.edit).map(|()| change),

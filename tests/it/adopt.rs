@@ -1,5 +1,6 @@
 //! `shimdoc adopt`: what it finds, and what it must never do.
 
+mod blind_spots;
 mod safety;
 mod search;
 

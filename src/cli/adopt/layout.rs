@@ -26,7 +26,10 @@ pub(super) fn write(rc: &mut RcFile, pages: &[(&Path, &Changes)], gains: &BTreeM
             holders.entry(change).or_default().insert(path);
         }
     }
-    let reason = |change: &Change| worded(change, gains.get(change).copied().unwrap_or_default());
+    let reason = |change: &Change| match gains.get(change) {
+        Some(gain) => worded(change, *gain),
+        None => change.reason().to_owned(),
+    };
     for (change, _) in holders.extract_if(.., |_, paths| paths.len() == all.len()) {
         if repeat_of(change) == Repeat::No {
             rc.remove(change.name());

@@ -4,6 +4,7 @@
 //! page calls for, `climber` orders them, `search` tries them through `trial`, and `layout` words them as an rc file.
 
 mod allowed;
+mod blind_spots;
 mod change;
 mod climber;
 mod directories;
@@ -18,7 +19,7 @@ mod trial;
 mod variation;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) use flags::takes;
 use search::Search;
@@ -42,6 +43,11 @@ enum AdoptError {
         "`adopt` runs pages that nobody has vetted, so it needs confined writes and a private network: {0}\n`shimdoc init` runs nothing, and works here"
     )]
     Layers(sandbox::SandboxError),
+    #[error(
+        "{} {what}, which `adopt` does for no page; leave it out with --exclude, or use `shimdoc init`",
+        page.display()
+    )]
+    Unconfined { page: PathBuf, what: String },
 }
 
 /// Why `adopt` ends early.
@@ -81,6 +87,7 @@ fn adopt(start: &Start) -> Result<Exit, Stop> {
     climber::climb(&mut search, chains)?;
     directories::spread(&mut search)?;
     variation::tolerate(&mut search)?;
+    blind_spots::close(&mut search)?;
 
     let mut ending = Adoption {
         written: None,

@@ -64,6 +64,7 @@ pub(super) fn of(
     let is_command = |block: &Block, name: &str| {
         is_runnable(name)
             || is_baseline(name)
+            || name.contains('/') && programs.has(".", name)
             || is_shell_language(&language_of(block)) && programs.is_command(name)
     };
     let mut pages = Vec::from_iter(found.iter().map(|found| {
@@ -129,7 +130,8 @@ impl<'a> Listing<'a> {
             let first = commands
                 .iter()
                 .find_map(|(_, command)| survey::programs_of(command).next());
-            listing.is_script = first.is_some_and(|name| is_command(block, &name));
+            let mut names = first.into_iter().chain(opening_path(&commands));
+            listing.is_script = names.any(|name| is_command(block, &name));
             if listing.is_script {
                 listing
                     .commands
@@ -153,6 +155,13 @@ impl<'a> Listing<'a> {
         let texts = self.commands.iter().map(|command| command.text.clone());
         texts.take_while(|text| page_files::printed_file(text).is_some())
     }
+}
+
+/// The program that a script starts with, if a relative path names it.
+fn opening_path(commands: &[(usize, Command)]) -> Option<String> {
+    let words = commands.first()?.1.simple_commands().into_iter().next()?;
+    let program = words.into_iter().find(|word| !word.contains('='))?;
+    (program.contains('/') && !program.starts_with('/')).then_some(program)
 }
 
 /// What may be a path in a command.

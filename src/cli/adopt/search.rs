@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::Stop;
+use super::blind_spots;
 use super::change::{Attempt, Change, Changes};
 use super::layout::{self, Gain};
 use super::start::Start;
@@ -34,6 +35,8 @@ pub(super) struct Page {
 /// What an attempt came to. It has none if a comparison was lost.
 pub(super) struct Verdict {
     pub gain: usize,
+    /// Whether a step fails that passed without a comparison.
+    pub breaks: bool,
     pub outcomes: Vec<Outcome>,
 }
 
@@ -43,6 +46,8 @@ pub(super) struct Search<'a> {
     pub pages: Vec<Page>,
     pub gains: BTreeMap<Change, Gain>,
     pub allowed: BTreeSet<String>,
+    /// The settings of the start that do not suit all pages, and so count among their changes.
+    pub disinherited: BTreeSet<&'static str>,
     /// How many more commands may run for guesses.
     pub budget: usize,
 }
@@ -59,6 +64,7 @@ impl<'a> Search<'a> {
                 .filter(|name| start.allowable.contains(name))
                 .cloned()
                 .collect(),
+            disinherited: BTreeSet::new(),
             budget: RUNS_FOR_GUESSES * commands.max(FEWEST_COMMANDS),
         };
         search.run_again(search.units(), "Running the pages as `init` would")?;
@@ -147,7 +153,8 @@ impl<'a> Search<'a> {
         let verdicts = self.make(&attempts)?;
         let mut kept = Vec::new();
         for (attempt, verdict) in attempts.into_iter().zip(verdicts) {
-            if let Some(verdict) = verdict.filter(|verdict| verdict.gain >= least) {
+            let is_worth = |one: &Verdict| one.gain >= least.max(usize::from(one.breaks));
+            if let Some(verdict) = verdict.filter(is_worth) {
                 self.keep(&attempt, verdict);
                 kept.push(attempt.pages);
             }
@@ -179,6 +186,7 @@ impl<'a> Search<'a> {
 
     fn rc_with(&self, changes: &[Changes]) -> RcFile {
         let mut rc = self.start.rc.clone();
+        self.disinherited.iter().for_each(|name| rc.remove(name));
         let known = rc.values("sandbox-allow");
         let added = Vec::from_iter(self.allowed.iter().filter(|name| !known.contains(name)));
         let calls_one = |step: &&StepResult| {
@@ -257,15 +265,22 @@ impl<'a> Search<'a> {
         let supplies_files = attempt.changes.iter().any(Change::supplies_files);
         let mut verdict = Verdict {
             gain: 0,
+            breaks: false,
             outcomes: Vec::new(),
         };
         for &index in &attempt.pages {
             let outcome = outcomes.remove(&index)?;
-            verdict.gain += outcome.gain(
-                &self.pages[index].outcome,
-                &self.start.pages[index],
-                supplies_files,
-            )?;
+            let before = &self.pages[index].outcome;
+            // A file that was found before is another setting's doing.
+            let is_to_blame = |change: &Change| {
+                blind_spots::hides(change, &outcome)
+                    && !(change.supplies_files() && blind_spots::hides(change, before))
+            };
+            if attempt.changes.iter().any(is_to_blame) {
+                return None;
+            }
+            verdict.gain += outcome.gain(before, &self.start.pages[index], supplies_files)?;
+            verdict.breaks |= outcome.breaks(before);
             verdict.outcomes.push(outcome);
         }
         Some(verdict)

@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
-use super::Stop;
+use super::allowed::is_never_allowed;
+use super::{AdoptError, Stop};
 use super::outline::Outline;
 use super::start::Start;
 use crate::cli::init::RcFile;
+use crate::diagnostic::Diagnostic;
 use crate::driver::{Discovery, Driver, FrontEnd, Project, Target};
 use crate::os::interrupt;
 use crate::plan::{Kind, Plan, page_files};
@@ -54,6 +56,13 @@ impl Outcome {
     pub(super) fn refused_programs(&self) -> impl Iterator<Item = String> {
         let violations = self.failed().filter_map(adoption::violation);
         violations.map(|violation| violation.name.clone())
+    }
+
+    /// Whether a step fails that passed `before`.
+    pub(super) fn breaks(&self, before: &Self) -> bool {
+        let failed = BTreeSet::from_iter(self.failed().map(key));
+        let mut steps = before.steps.iter();
+        steps.any(|step| step.status == Status::Passed && failed.contains(&key(step)))
     }
 
     /// How many more commands match than `before`. Nothing, if a comparison was lost or a command
@@ -124,6 +133,8 @@ pub(super) fn run(
     let mut settings = settings_of(start, rc)?;
     settings.links.is_on = false;
     settings.baseline = None;
+    // So the steps that pass keep their output too.
+    settings.output.verbose = true;
     let (_, mut outcomes) = execute(start, settings, Some(found))?;
     Ok(pages
         .iter()
@@ -179,6 +190,8 @@ fn execute(
         Some(found) => driver.plan(found, &mut errors),
         None => driver.select(&start.gate_paths, &mut errors),
     };
+    let unconfined = batch.plans().filter_map(|plan| unconfined(plan, start));
+    errors.extend(unconfined.map(Diagnostic::new));
     if !errors.is_empty() {
         return Err(Stop::Refused(errors));
     }
@@ -200,6 +213,22 @@ fn execute(
         (path, outcome)
     };
     Ok((summary, batch.plans().map(outcome).collect()))
+}
+
+/// A page's own `set` outranks the rc file, and could take a trial past the layers.
+fn unconfined(plan: &Plan, start: &Start) -> Option<AdoptError> {
+    let is_forbidden =
+        |name: &&String| is_never_allowed(name) && !start.settings.sandbox.allow.contains(name);
+    let what = plan.cases.iter().find_map(|case| {
+        let sandbox = &case.settings.sandbox;
+        if !sandbox.has_throwaway_directory() {
+            return Some("runs in a directory that stays".to_owned());
+        }
+        let name = sandbox.allow.iter().find(is_forbidden)?;
+        Some(format!("allows `{name}`"))
+    })?;
+    let page = plan.source.path.to_path_buf();
+    Some(AdoptError::Unconfined { page, what })
 }
 
 fn blocks_of(plan: &Plan) -> Vec<Vec<(Arc<Path>, usize, Command)>> {

@@ -108,3 +108,21 @@ fn a_page_that_sees_the_new_files_is_still_green() {
     needs_adopt!();
     adopts(&with_page("$ ls -A\nREADME.md"), 1);
 }
+
+#[test]
+fn a_page_cannot_take_the_trials_out_of_the_copy_or_to_a_daemon() {
+    needs_adopt!();
+    for (option, cause) in [
+        ("workdir=.", "b.md runs in a directory that stays"),
+        ("allow=docker", "b.md allows `docker`"),
+    ] {
+        let session = console("$ touch made\n$ docker ps");
+        let project = with_page("")
+            .file("b.md", format!("<!-- shimdoc set {option} -->\n\n{session}"))
+            .fake("docker", "true");
+        project.run("adopt").exits(2).says(cause);
+        assert!(!project.exists(".shimdocrc"));
+        project.run("adopt --exclude b.md").passes();
+        assert!(!project.exists("made") && !project.ran("docker"));
+    }
+}

@@ -279,3 +279,26 @@ fn the_gate_has_only_the_pages_that_were_named() {
     project.run("adopt docs").passes();
     project.run("").passes().says("1 document");
 }
+
+#[test]
+fn a_script_may_start_with_the_path_of_a_program() {
+    needs_adopt!();
+    for program in ["./kettle", "tools/deep/kettle"] {
+        let project = project()
+            .script(program, "echo boiled")
+            .file("README.md", pair(program, "So:", "text", "boiled"));
+        adopts(&project, 1);
+    }
+}
+
+#[test]
+fn a_habit_does_not_spread_to_a_page_that_it_only_breaks() {
+    needs_adopt!();
+    let project = project()
+        .script("bin/kettle", "[ -t 1 ] && echo bar || echo plain")
+        .file("a.md", console("$ kettle\nbar"))
+        .file("b.md", console("$ kettle\nbar"))
+        .file("c.md", console("$ test ! -t 1"));
+    adopts(&project, 2);
+    assert_eq!(sections(&project), "[/{a.md,b.md}]\nSHIMDOC_TTY=true");
+}

@@ -106,3 +106,49 @@ fn a_pre_that_markdown_cuts_in_two_is_invalid() {
         .run("")
         .refuses("does not end");
 }
+
+const ASIDES: [&str; 6] = [
+    "<pre>note</pre>",
+    "<pre class=python>\nprint(1)\n</pre>",
+    "{* a.py *}",
+    "{! a.py !}",
+    "{! b.md !}",
+    "<<< ./a.py",
+];
+
+#[test]
+fn what_commonmark_takes_for_prose_parts_no_fence_from_its_output() {
+    for aside in ASIDES.into_iter().chain(["<pre class=sh>ls</pre>"]) {
+        for language in ["text", "output"] {
+            let page = format!("```bash\necho a\n```\n\n{aside}\n\n```{language}\nb\n```\n");
+            let project = Project::new().file("a.md", page).file("a.py", "x\n");
+            project
+                .run("-l bash --scripts --output-language text a.md")
+                .fails_with(MISMATCH);
+        }
+    }
+}
+
+#[test]
+fn a_skip_passes_over_such_prose_but_not_over_commands() {
+    let runs_fence = |aside: &str| {
+        let fence = console("$ touch ran");
+        let page = format!("{}\n<!-- shimdoc skip -->\n\n{aside}\n\n{fence}", console("$ true"));
+        let project = Project::new().file("a.md", page).file("a.py", "x\n");
+        project.run("a.md").passes();
+        project.exists("ran")
+    };
+    for aside in ASIDES {
+        assert!(!runs_fence(aside), "{aside}");
+    }
+    assert!(runs_fence("<pre class=console>$ false</pre>"));
+    assert!(runs_fence("<pre class=zsh>false</pre>"));
+}
+
+#[test]
+fn an_update_says_why_it_leaves_commands_that_share_a_line() {
+    let page = "<pre class=console>$ echo a<br>old<br>$ echo b<br>b</pre>\n";
+    let project = Project::new().file("a.md", page);
+    project.run("--update").fails_with("edit the document by hand");
+    assert_eq!(project.read("a.md"), page);
+}

@@ -196,6 +196,7 @@ impl Walker<'_> {
         }
         let body = Body::fixed(format!("{written}\n"), line, std::iter::once(line));
         let mut block = Block::new(line, Some(&language), body);
+        block.is_aside = true;
         if (self.builder.nodes.last()).is_some_and(|last| last.tag != "softbreak") {
             block.lead = last_paragraph(&self.builder.nodes);
         }

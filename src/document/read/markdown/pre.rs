@@ -65,6 +65,7 @@ impl Pre {
         let has_include = !spelling::in_markdown(body.text.lines()).is_ok_and(|all| all.is_empty());
         let mut block = Block::new(self.line, Some(language(&nodes[self.node..])), body);
         block.lead = self.lead;
+        block.is_aside = true;
         block.unknown = (is_jsx || has_include).then(|| HAS_CODE.to_owned());
         block
     }
