@@ -166,7 +166,9 @@ impl Attacher<'_> {
                 self.is_below_commands = is_below;
             }
             // There it is a paragraph, and prose parts no block from its output.
-            Item::Include(include) if matches!(self.context.markup, Markup::Markdown | Markup::Mdx) => {
+            Item::Include(include)
+                if matches!(self.context.markup, Markup::Markdown | Markup::Mdx) =>
+            {
                 self.entries.push(Entry::Include(include));
             }
             Item::Include(include) => self.push(Entry::Include(include)),

@@ -64,7 +64,9 @@ pub(crate) fn ending(adoption: &Adoption) -> String {
         .steps
         .iter()
         .filter(|step| step.has_failed() || step.is_known);
-    let (mut wrong, others): (Vec<_>, Vec<_>) = failed.partition(|step| looks_wrong(step));
+    let (mut wrong, mut others): (Vec<_>, Vec<_>) = failed.partition(|step| looks_wrong(step));
+    // Once there is a gate, it has each invalid block as known.
+    others.retain(|step| step.kind != Kind::Block || adoption.written.is_none());
     // After a command that broke, other output is no surprise.
     let mut first_breaks = BTreeMap::new();
     for step in &others {
@@ -197,6 +199,7 @@ fn cause_and_cure(step: &StepResult) -> (String, String) {
         (_, Some(Failure::Timeout(_))) => {
             "give it more with --timeout, or leave it out with --skip-command"
         }
+        _ if step.kind == Kind::Block => "mend the page there",
         _ if step.kind == Kind::Script => {
             "prepare for it in a script for --setup, or give its block a `skip` directive"
         }

@@ -178,7 +178,8 @@ impl PageFiles {
         let real = files.view().real(&target.real);
         self.written_by_cat.remove(&real);
         // Other text is a draft, such as a template's, that the reader is told to replace.
-        let is_same = |bytes: Vec<u8>| bytes.trim_ascii_end() == content.trim_ascii_end().as_bytes();
+        let is_same =
+            |bytes: Vec<u8>| bytes.trim_ascii_end() == content.trim_ascii_end().as_bytes();
         self.has_found = self.written.insert(real) && target.read(files).is_ok_and(is_same);
         Ok(target.write_from_page(content, executor)?)
     }

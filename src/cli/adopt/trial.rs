@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use super::allowed::is_never_allowed;
-use super::{AdoptError, Stop};
 use super::outline::Outline;
 use super::start::Start;
+use super::{AdoptError, Stop};
 use crate::cli::init::RcFile;
 use crate::diagnostic::Diagnostic;
 use crate::driver::{Discovery, Driver, FrontEnd, Project, Target};

@@ -118,9 +118,12 @@ fn a_page_cannot_take_the_trials_out_of_the_copy_or_to_a_daemon() {
     ] {
         let session = console("$ touch made\n$ docker ps");
         let project = with_page("")
-            .file("b.md", format!("<!-- shimdoc set {option} -->\n\n{session}"))
+            .file(
+                "b.md",
+                format!("<!-- shimdoc set {option} -->\n\n{session}"),
+            )
             .fake("docker", "true");
-        project.run("adopt").exits(2).says(cause);
+        project.run("adopt").exits(2).complains(cause);
         assert!(!project.exists(".shimdocrc"));
         project.run("adopt --exclude b.md").passes();
         assert!(!project.exists("made") && !project.ran("docker"));

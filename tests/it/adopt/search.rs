@@ -302,3 +302,15 @@ fn a_habit_does_not_spread_to_a_page_that_it_only_breaks() {
     adopts(&project, 2);
     assert_eq!(sections(&project), "[/{a.md,b.md}]\nSHIMDOC_TTY=true");
 }
+
+#[test]
+fn an_invalid_block_is_a_fault_of_the_page_and_no_other_cause() {
+    needs_adopt!();
+    let invalid = console("{{#include gone.txt}}");
+    let alone = project().file("a.md", &invalid);
+    alone.run("adopt").exits(4).says("cure: mend the page");
+    let page = console("$ echo a\na") + &invalid;
+    adopts(&project().file("a.md", page), 1)
+        .says("there is no file gone.txt")
+        .omits("cure:");
+}

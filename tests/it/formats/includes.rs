@@ -240,7 +240,9 @@ fn the_baseline_and_filters_tell_two_includes_of_a_file_apart() {
 #[test]
 fn an_update_writes_no_output_over_the_input_of_its_command() {
     let page = console("$ tr a-z A-Z <./greet.sh\n{{#include greet.sh}}");
-    let project = Project::new().file("a.md", page).file("greet.sh", "echo hi\n");
+    let project = Project::new()
+        .file("a.md", page)
+        .file("greet.sh", "echo hi\n");
     project.run("--update").fails_with("may be its input");
     assert_eq!(project.read("greet.sh"), "echo hi\n");
 }

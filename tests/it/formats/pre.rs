@@ -133,7 +133,10 @@ fn what_commonmark_takes_for_prose_parts_no_fence_from_its_output() {
 fn a_skip_passes_over_such_prose_but_not_over_commands() {
     let runs_fence = |aside: &str| {
         let fence = console("$ touch ran");
-        let page = format!("{}\n<!-- shimdoc skip -->\n\n{aside}\n\n{fence}", console("$ true"));
+        let page = format!(
+            "{}\n<!-- shimdoc skip -->\n\n{aside}\n\n{fence}",
+            console("$ true")
+        );
         let project = Project::new().file("a.md", page).file("a.py", "x\n");
         project.run("a.md").passes();
         project.exists("ran")
@@ -149,6 +152,8 @@ fn a_skip_passes_over_such_prose_but_not_over_commands() {
 fn an_update_says_why_it_leaves_commands_that_share_a_line() {
     let page = "<pre class=console>$ echo a<br>old<br>$ echo b<br>b</pre>\n";
     let project = Project::new().file("a.md", page);
-    project.run("--update").fails_with("edit the document by hand");
+    project
+        .run("--update")
+        .fails_with("edit the document by hand");
     assert_eq!(project.read("a.md"), page);
 }
