@@ -37,7 +37,8 @@ runs:
     - name: Run shimdoc
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      run: '"$GITHUB_ACTION_PATH/packaging/action/run"'
+      # With exec, a cancelled job's signals reach the script, which puts the restriction back.
+      run: exec "$GITHUB_ACTION_PATH/packaging/action/run"
       env:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_LIFT_RESTRICTION: ${{ inputs.lift-restriction }}
