@@ -6,6 +6,8 @@ use std::path::Path;
 use super::change::{Attempt, Change, Changes};
 use super::search::Search;
 use super::{Stop, layout, suggest};
+use crate::plan::{Kind, page_files};
+use crate::run::StepResult;
 
 /// Tries the pages of each directory as chapters. Returns those that are a chain now.
 pub(super) fn chain(search: &mut Search) -> Result<Vec<Vec<usize>>, Stop> {
@@ -29,8 +31,7 @@ fn as_chain(search: &Search, directory: &Path, pages: Vec<usize>) -> Option<Atte
         .iter()
         .filter(|index| start.pages[**index].commands > 0);
     let first = *chapters.next()?;
-    let mut later_failures = chapters.flat_map(|index| search.pages[*index].outcome.failed());
-    later_failures.find(|step| suggest::may_lack_preparation(step))?;
+    chapters.find(|index| needs_earlier_page(search, &pages, **index))?;
     let mut changes = Changes::from([Change::Chain(directory.to_owned())]);
     // A chapter that only prepares the others has had no reason to run.
     if search.pages[first].outcome.blocks.is_empty() {
@@ -41,6 +42,23 @@ fn as_chain(search: &Search, directory: &Path, pages: Vec<usize>) -> Option<Atte
     let mut kept = pages.iter().flat_map(|index| &search.pages[*index].changes);
     changes.extend(kept.find(|change| change.is_workdir()).cloned());
     Some(Attempt { pages, changes })
+}
+
+fn needs_earlier_page(search: &Search, pages: &[usize], index: usize) -> bool {
+    let outcome = &search.pages[index].outcome;
+    // Apart from that page, `cat` would supply the file, and check nothing.
+    let shows_result = |step: &StepResult| {
+        let mut earlier = pages.iter().filter(|other| **other < index);
+        let file = page_files::printed_file(&step.label).filter(|_| step.kind == Kind::File);
+        file.is_some_and(|file| {
+            earlier.any(|other| {
+                search.start.pages[*other]
+                    .named
+                    .contains(&*file.to_string_lossy())
+            })
+        })
+    };
+    outcome.failed().any(suggest::may_lack_preparation) || outcome.steps.iter().any(shows_result)
 }
 
 /// Gives a directory's other pages what most of them have, where that loses nothing. The rc file

@@ -30,7 +30,7 @@ pub(super) struct Outline {
     pub path: PathBuf,
     /// What would make its blocks of commands run.
     pub selection: Changes,
-    /// Each would make some blocks the output of the commands before them. The likeliest is first.
+    /// Each would run some blocks, and make those after them their output. The likeliest is first.
     pub outputs: Vec<Changes>,
     /// Each would write some of the files that it shows.
     pub files: Vec<Changes>,
@@ -40,6 +40,8 @@ pub(super) struct Outline {
     pub commands: usize,
     /// The names that its commands start with.
     pub programs: BTreeSet<String>,
+    /// What may be paths in its commands, but for those that it only prints.
+    pub named: BTreeSet<String>,
     /// The `cat` commands that come before any other of their block, and so check none.
     pub opening_cats: BTreeSet<String>,
 }
@@ -90,13 +92,17 @@ pub(super) fn of(
         cued.retain(|_, phrase| phrases.contains_key(phrase));
         Outline {
             path: found.path.clone(),
-            selection: selection(page),
+            selection: selection(page.iter()),
             outputs: outputs(page, &cued, &phrases),
             files: files(page, cued, tree),
             unsafe_cues,
             commands: commands().count(),
             workdirs: tree.workdirs(&found.path, &words),
             programs: commands().flat_map(survey::programs_of).collect(),
+            named: commands()
+                .filter(|command| page_files::printed_file(&command.text).is_none())
+                .flat_map(|command| names_in(&command.text).map(str::to_owned))
+                .collect(),
             opening_cats: page.iter().flat_map(Listing::opening_cats).collect(),
         }
     };
@@ -205,16 +211,19 @@ fn may_be_output(page: &[Listing], index: usize) -> bool {
     before.is_some_and(|before| page[before].runs() && !page[before].shows_output)
 }
 
+fn is_follower(page: &[Listing], index: usize) -> bool {
+    may_be_output(page, index) && !page[index].runs()
+}
+
 /// The blocks that stand where the output of some commands would.
 fn followers<'a>(page: &'a [Listing]) -> impl Iterator<Item = &'a Block> {
-    let indices =
-        (0..page.len()).filter(|index| may_be_output(page, *index) && !page[*index].runs());
+    let indices = (0..page.len()).filter(|index| is_follower(page, *index));
     indices.map(|index| page[index].placed.block)
 }
 
-fn selection(page: &[Listing]) -> Changes {
+fn selection<'a>(listings: impl Iterator<Item = &'a Listing<'a>>) -> Changes {
     let mut changes = Changes::new();
-    for listing in page.iter().filter(|listing| listing.is_script) {
+    for listing in listings.filter(|listing| listing.is_script) {
         changes.insert(Change::Scripts);
         changes.insert(match Selector::of(listing.placed.block) {
             Selector::IndentedBlocks => Change::IndentedBlocks,
@@ -249,7 +258,12 @@ fn outputs(
         .into_iter()
         .map(|(language, _)| [Change::OutputLanguage(language)].into());
     let cues = Some(cues).filter(|cues| !cues.is_empty());
-    cues.into_iter().chain(languages).collect()
+    let before_output = (1..page.len()).filter(|index| is_follower(page, *index));
+    let selection = selection(before_output.map(|index| &page[index - 1]));
+    cues.into_iter()
+        .chain(languages)
+        .map(|output| &output | &selection)
+        .collect()
 }
 
 fn output_cue(block: &Block) -> Option<Change> {

@@ -23,7 +23,7 @@ const NOTICE_TERMINAL: [&str; 9] = [
 pub(super) fn readings(pages: &[&Outline], outcomes: &[Outcome]) -> Vec<Changes> {
     let mut readings = Vec::new();
     for page in pages {
-        readings.extend(page.outputs.iter().map(|output| output | &page.selection));
+        readings.extend(page.outputs.iter().cloned());
     }
     // Commands that show no output may prepare those that do.
     if outcomes

@@ -17,6 +17,7 @@ use crate::report::adoption;
 use crate::report::{Counts, DocumentReport, Reporter, Summary, console};
 use crate::run::{Failure, Status, StepResult};
 use crate::settings::Settings;
+use crate::settings::values::BinDir;
 use crate::syntax::script::Command;
 
 /// The steps of one page in one trial.
@@ -223,6 +224,13 @@ fn unconfined(plan: &Plan, start: &Start) -> Option<AdoptError> {
         let sandbox = &case.settings.sandbox;
         if !sandbox.has_throwaway_directory() {
             return Some("runs in a directory that stays".to_owned());
+        }
+        let is_foreign = |one: &&BinDir| {
+            !one.resolved.starts_with(start.directory)
+                && !start.settings.sandbox.bin_dirs.contains(one)
+        };
+        if let Some(one) = sandbox.bin_dirs.iter().find(is_foreign) {
+            return Some(format!("runs the programs of {}", one.resolved.display()));
         }
         let name = sandbox.allow.iter().find(is_forbidden)?;
         Some(format!("allows `{name}`"))

@@ -4,7 +4,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::{adopts, needs_adopt, project};
-use crate::harness::{Project, console, spawn, wait_until};
+use crate::harness::{Project, console, directive, spawn, wait_until};
 
 fn with_page(session: &str) -> Project {
     project().file("README.md", console(&format!("$ echo hi\nhi\n{session}")))
@@ -128,4 +128,16 @@ fn a_page_cannot_take_the_trials_out_of_the_copy_or_to_a_daemon() {
         project.run("adopt --exclude b.md").passes();
         assert!(!project.exists("made") && !project.ran("docker"));
     }
+}
+
+#[test]
+fn a_page_cannot_bring_the_programs_of_another_directory() {
+    needs_adopt!();
+    let page = directive("set bin-dir=../fake") + &console("$ tool\nreal");
+    let project = project().file("README.md", page);
+    project
+        .run("adopt")
+        .exits(2)
+        .complains("runs the programs of");
+    assert!(!project.ran("tool"));
 }

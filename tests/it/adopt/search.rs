@@ -197,6 +197,20 @@ fn chapters_that_build_on_each_other_become_a_chain() {
 }
 
 #[test]
+fn a_file_that_an_earlier_page_makes_is_checked_and_not_supplied() {
+    needs_adopt!();
+    let project = project()
+        .script("bin/kettle", "echo hot >$1")
+        .file("1.md", console("$ kettle out.txt"))
+        .file(
+            "2.md",
+            console("$ cat out.txt\nhot\n$ grep -c hot out.txt\n1"),
+        );
+    adopts(&project, 2);
+    project.script("bin/kettle", "true").run("").exits(1);
+}
+
+#[test]
 fn only_what_was_seen_to_vary_is_tolerated() {
     needs_adopt!();
     let kettle = r#"case $1 in
