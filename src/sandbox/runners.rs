@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -182,9 +183,9 @@ fn nextest(variables: &Variables) -> Option<TestName> {
 pub(crate) struct Cleanup {
     /// If not, a call must show that it comes from below one.
     is_runner: bool,
-    /// The temporary directories, without symlinks.
+    /// The temporary directories, without symlinks. For bats, the project too.
     open: Vec<OsString>,
-    /// The project and the home, which may lie in those.
+    /// The project, the home and the sandbox's own directory, which may lie in those.
     closed: Vec<OsString>,
     since: SystemTime,
 }
@@ -203,11 +204,18 @@ impl Cleanup {
         let tmp = variables.get(OsStr::new("TMPDIR")).map(Path::new);
         let open = tmp.filter(|tmp| tmp.is_absolute()).into_iter();
         let home = std::env::home_dir();
-        let closed = home.iter().chain([&config.project]);
+        let mut open = Vec::from_iter(open.chain([Path::new("/tmp")]));
+        let mut closed = Vec::from_iter(home.as_deref().into_iter().chain([private]));
+        // bats keeps logs there, and its tests may clean up there too.
+        if config.test_file.ends_with("bats") {
+            open.push(&config.project);
+        } else {
+            closed.push(&config.project);
+        }
         Some(Self {
             is_runner: NAMES.iter().any(|name| config.test_file.ends_with(name)),
-            open: open.chain([Path::new("/tmp")]).map(resolved).collect(),
-            closed: closed.map(|path| resolved(path)).collect(),
+            open: open.into_iter().map(resolved).collect(),
+            closed: closed.into_iter().map(resolved).collect(),
             since: made(private, &private.metadata().ok()?)?,
         })
     }
@@ -224,13 +232,16 @@ impl Cleanup {
             .take_while(|word| is_option(word) && *word != b"--");
         let rest = &arguments[options.count()..];
         let operands = rest.strip_prefix(&[b"--".to_vec()]).unwrap_or(rest);
+        // `bats --tempdir` may name any place.
+        let chosen = own.get("BATS_RUN_TMPDIR").map(|path| real(&directory.join(path)));
+        let chosen = chosen.as_deref().filter(|path| self.is_new(path));
         operands
             .iter()
             .filter(|word| !word.is_empty())
-            .all(|word| self.is_temporary(&directory.join(OsStr::from_bytes(word))))
+            .all(|word| self.is_temporary(&directory.join(OsStr::from_bytes(word)), chosen))
     }
 
-    fn is_temporary(&self, path: &Path) -> bool {
+    fn is_temporary(&self, path: &Path, chosen: Option<&Path>) -> bool {
         // `rm` removes a link itself, unless a slash follows.
         let is_followed = [&b"/"[..], b"/."]
             .iter()
@@ -244,13 +255,37 @@ impl Cleanup {
             let above = directories.iter().filter(|one| place.starts_with(one));
             above.map(|one| one.len()).max()
         };
-        let is_new = match place.symlink_metadata() {
-            Ok(file) => made(&place, &file).is_some_and(|time| time >= self.since),
-            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
-        };
         let mut all = self.open.iter().chain(&self.closed);
         let holds_one = all.any(|directory| Path::new(directory).starts_with(&place));
-        depth(&self.open) > depth(&self.closed) && is_new && !holds_one
+        let is_open = depth(&self.open) > depth(&self.closed)
+            || chosen.is_some_and(|directory| place.starts_with(directory));
+        is_open && !holds_one && self.is_all_new(&place)
+    }
+
+    /// Whether it was made during this run, or does not exist.
+    fn is_new(&self, path: &Path) -> bool {
+        match path.symlink_metadata() {
+            Ok(file) => made(path, &file).is_some_and(|time| time >= self.since),
+            Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+        }
+    }
+
+    /// A test may have moved an old file into a new directory.
+    fn is_all_new(&self, top: &Path) -> bool {
+        let mut waiting = vec![top.to_owned()];
+        while let Some(path) = waiting.pop() {
+            // `git clone` links to the old files, which keep their other names.
+            let is_linked = |file: std::fs::Metadata| file.is_file() && file.nlink() > 1;
+            let stays = path != top && path.symlink_metadata().is_ok_and(is_linked);
+            if !stays && !self.is_new(&path) {
+                return false;
+            }
+            if !path.is_symlink() {
+                let entries = path.read_dir().into_iter().flatten().flatten();
+                waiting.extend(entries.map(|entry| entry.path()));
+            }
+        }
+        true
     }
 }
 

@@ -12,8 +12,7 @@ use crate::settings::Settings;
 const CANNOT_START: u8 = 126;
 const NOT_FOUND: u8 = 127;
 /// How the commands of test runners start, and what outside the baseline those call on every run.
-const RUNNER_NEEDS: [(&[&str], &str); 3] = [
-    (&["bats"], "rm"),
+const RUNNER_NEEDS: [(&[&str], &str); 2] = [
     (&["cargo", "nextest"], "cargo-nextest"),
     (&["cargo-nextest"], "cargo"),
 ];

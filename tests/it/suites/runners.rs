@@ -138,3 +138,26 @@ fn a_call_around_path_is_one_error_and_gets_no_mock_that_could_not_answer() {
         .complains("failed: 1 error")
         .omits("mock it");
 }
+
+#[test]
+fn a_bats_test_removes_what_it_has_made_and_nothing_older() {
+    needs!("bats");
+    let with_test = |body: &str| {
+        let suite = format!("@test it {{ {body}; }}\n");
+        Project::new().file("t.bats", suite).file("src/kept", "")
+    };
+    let project = with_test("mkdir new; touch new/x; ln src/kept new; rm -r new");
+    project.run("exec -- bats t.bats").passes();
+    project.run("exec -- bats --tempdir ../run t.bats").passes();
+    for (body, file) in [
+        ("rm -rf src", "src/kept"),
+        ("rm src/kept || true", "src/kept"),
+        ("mkdir new; mv src new; rm -rf new", "new/src/kept"),
+        ("BATS_RUN_TMPDIR=$PWD rm -r src", "src/kept"),
+    ] {
+        let project = with_test(body);
+        let outcome = project.run("exec -- bats t.bats");
+        outcome.exits(1).complains("`rm` is not allowed");
+        assert!(project.exists(file), "{body}");
+    }
+}
