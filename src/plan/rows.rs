@@ -8,7 +8,7 @@ use super::error::{PlanWarning, TableError};
 use super::{Notes, PlanError};
 use crate::document::{Directive, Item, Markup, ReadOptions, Table, Verb};
 use crate::expect::{Replacement, Replacements};
-use crate::syntax::invisible;
+use crate::syntax::{invisible, words};
 
 /// One row of each table that a case stands under. Most cases have none.
 #[derive(Debug, Clone, Default)]
@@ -151,7 +151,7 @@ impl Row {
         let text = &directive.body.text;
         directive.body.text = match directive.verb {
             Verb::Run | Verb::Skip | Verb::Input => self.cells.apply(text).into_owned(),
-            Verb::Mock | Verb::Override => self.with_names(&self.with_statuses(text)),
+            Verb::Mock | Verb::Override => self.with_rules(&self.with_statuses(text)),
             _ => self.with_statuses(text),
         };
         // A path is one word, whatever its value has.
@@ -173,14 +173,38 @@ impl Row {
             .collect()
     }
 
-    /// Fills in the command of each rule such as `$ <tool> --version`.
-    fn with_names(&self, text: &str) -> String {
+    /// Fills in the command of each rule such as `$ <tool> get <url>`, and makes words of the rest.
+    fn with_rules(&self, text: &str) -> String {
         let fill = |line: &str| {
             let name = line.trim().strip_prefix("$ ")?.split(' ').next()?;
-            Some(line.replacen(name, &self.cells.apply(name), 1))
+            Some(self.with_words(&line.replacen(name, &self.cells.apply(name), 1)))
         };
         text.split_inclusive('\n')
             .map(|line| fill(line).unwrap_or_else(|| line.to_owned()))
             .collect()
+    }
+
+    /// Outside quotes, a cell gives the words that it gives in a command. One that is a plain word,
+    /// or that no shell could split, is put in later as text.
+    fn with_words(&self, rule: &str) -> String {
+        let mut line = String::new();
+        let mut rest = rule;
+        while let Some(at) = rest.find('<') {
+            line += &rest[..at];
+            rest = &rest[at..];
+            let is_bare = matches!(words::split_command(&line), Ok((_, None)));
+            let cell = self.cells.iter().find(|cell| rest.starts_with(&cell.text));
+            let Some(Replacement { text, value }) = cell.filter(|_| is_bare) else {
+                line.push('<');
+                rest = &rest[1..];
+                continue;
+            };
+            match words::split_command(value) {
+                Ok((all, None)) if !matches!(&all[..], [one] if one.text() == *value) => line += value,
+                _ => line += &words::quote(text.as_bytes()),
+            }
+            rest = &rest[text.len()..];
+        }
+        line + rest
     }
 }

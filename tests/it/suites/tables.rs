@@ -167,3 +167,20 @@ fn each_row_has_its_own_recording() {
     project.run("").passes().says("cases: 2 passed");
     assert!(!project.ran("tool"));
 }
+
+#[test]
+fn a_cell_gives_a_rule_the_words_that_it_gives_a_command() {
+    let run = |cells: &str, command: &str| {
+        Project::document(&[
+            EACH,
+            &format!("| name | words |\n|-|-|\n{cells}\n"),
+            &directive("mock\n$ tool get <words> --as=<name> '<name>'\nfine"),
+            &console(&format!("$ tool get {command} --as=<name> <name>\nfine")),
+        ])
+        .run("--sandbox --strict")
+    };
+    let cells = "| a | one |\n| b | -x -y |\n| c | `'p q'` |\n| d | |\n| e | `{workdir}` |\n";
+    run(cells, "<words>").passes();
+    run("| a | `it's` |\n", "\"<words>\"").passes();
+    run("| a | `...` |\n", "other").exits(1);
+}
