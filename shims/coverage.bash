@@ -10,6 +10,7 @@
 if { [[ $- != *i* && -r $__shimdoc_earlier ]]; } 2>/dev/null; then . "$__shimdoc_earlier"; fi
 {
   __shimdoc_log=(@LOG@ @NAMES@)
+  __shimdoc_others=(@OTHERS@)
   __shimdoc_dirs=("${PWD-}")
 
   # Notes why some lines may go unseen from here on.
@@ -22,6 +23,13 @@ if { [[ $- != *i* && -r $__shimdoc_earlier ]]; } 2>/dev/null; then . "$__shimdoc
     [[ ! ${__shimdoc_ridden-} ]] || builtin trap - DEBUG
     [[ ${__shimdoc_ridden-T} == *T* ]] || builtin set +T
     builtin unset __shimdoc_ride __shimdoc_ridden
+  }
+
+  # Keeps these functions out of a list of the script's own. The trap defines them again.
+  __shimdoc_hide() {
+    builtin set -- __shimdoc_{lose,leave,hide,share_trap,notice,find,line}
+    __shimdoc_hidden=("$(builtin declare -f "$@"); builtin export -nf $1 $2 $3 $4 $5 $6 $7; __shimdoc_hidden=()")
+    builtin unset -f "$@"
   }
 
   # bats has a DEBUG trap in every test. Its next `trap` sets that behind ours.
@@ -37,6 +45,7 @@ if { [[ $- != *i* && -r $__shimdoc_earlier ]]; } 2>/dev/null; then . "$__shimdoc
     builtin local __shimdoc_command="$BASH_COMMAND" __shimdoc_options
     # In a document's shell, such commands are the runner's own.
     [[ $- == *i* ]] || __shimdoc_command=${__shimdoc_command#builtin }
+    [[ $__shimdoc_command != 'trap '*[\"\'] ]] || __shimdoc_command=${__shimdoc_command//[\"\']/}
     __shimdoc_options=${__shimdoc_command#set }
     __shimdoc_options=${__shimdoc_options%% *}
     case $__shimdoc_command in
@@ -77,6 +86,10 @@ if { [[ $- != *i* && -r $__shimdoc_earlier ]]; } 2>/dev/null; then . "$__shimdoc
         ;;
       esac
       ;;
+    'declare -'[fF] | 'typeset -'[fF] | 'compgen '*'A function'*)
+      [[ $- == *i* ]] || __shimdoc_hide
+      builtin return 1
+      ;;
     set | declare | 'declare -p')
       __shimdoc_seen=()
       builtin return 1
@@ -115,8 +128,15 @@ if { [[ $- != *i* && -r $__shimdoc_earlier ]]; } 2>/dev/null; then . "$__shimdoc
         "${__shimdoc_lead%%[![:alpha:]]*}" "$((${#__shimdoc_letters} << 12 | 63#0$__shimdoc_letters & 4095))" \
         >>"$__shimdoc_log" || builtin :
     fi
+    if [[ $__shimdoc_source == environment && $1 ]]; then
+      builtin printf '%s\0' lost '' "$1" 0 0 imported 0 >>"$__shimdoc_log" || builtin :
+    fi
+    for __shimdoc_lead in ${__shimdoc_others+"${__shimdoc_others[@]}"}; do
+      [[ " $BASH_COMMAND " != *[![:alnum:]._-]"$__shimdoc_lead"[![:alnum:]._-]* ]] ||
+        builtin printf '%s\0' lost "$__shimdoc_lead" '' 0 0 named 0 >>"$__shimdoc_log" || builtin :
+    done
     case $BASH_COMMAND in
-    '. '* | source* | trap* | set* | shopt* | declare* | ulimit* | builtin* | *XTRACEFD*) __shimdoc_notice || builtin return 0 ;;
+    '. '* | source* | trap* | set* | shopt* | declare* | typeset* | compgen* | ulimit* | builtin* | *XTRACEFD*) __shimdoc_notice || builtin return 0 ;;
     esac
     __shimdoc_source=$__shimdoc_source:$1:${__shimdoc_at[0]}:$BASH_COMMAND
     __shimdoc_seen[$__shimdoc_source]=y

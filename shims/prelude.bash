@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # What a document's bash reads first. The runner has set __shimdoc_pipe to the FIFO that it listens on.
 # The FIFO is opened anew each time, so no descriptor of it can reach a child or be closed by the document.
 : "${__shimdoc_pipe?}"
@@ -36,4 +36,13 @@ readonly -f __shimdoc __shimdoc_answer __shimdoc_aside __shimdoc_return
 trap : INT
 
 # On this error bash drops the whole command that it is in, loops and functions too, and reads the next.
-trap '__shimdoc_stopped=$?; builtin shift 1 2 2>/dev/null' VTALRM
+# If that happens in a trap within a DEBUG trap, it never runs a DEBUG trap again. So where one of the runner's is under way,
+# which a new one shows by not firing, the error is left to the next.
+trap '{ __shimdoc_stopped=$?
+  if [[ ${__shimdoc_ridden-}${__shimdoc_flags-}${__shimdoc_trace-} && $(builtin trap -p DEBUG) == *__shimdoc_* ]]; then
+    builtin trap "builtin trap - DEBUG" DEBUG
+    [[ $(builtin trap -p DEBUG) ]] || builtin shift 1 2
+    builtin trap "builtin trap - DEBUG; builtin shift 1 2 2>/dev/null # __shimdoc_stop" DEBUG
+  else
+    builtin shift 1 2
+  fi; } 2>/dev/null' VTALRM

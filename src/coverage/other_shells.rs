@@ -1,7 +1,7 @@
 //! Signs that a script ran where no probe could see it. Such a shell leaves no record, so the
 //! command that starts it is all there is to go by.
 
-use super::script::Script;
+use super::script::{Script, has_word};
 use crate::syntax::scanner::Scanner;
 
 pub(super) const SHELLS: [&str; 7] = ["sh", "dash", "zsh", "ash", "ksh", "mksh", "busybox"];
@@ -14,6 +14,8 @@ pub(super) enum Sighting {
     Within,
     /// It ran through `sudo`. Only that of a machine keeps our variables.
     Sudo,
+    /// Some command names it.
+    Named,
 }
 
 /// Each with the index of its script.
@@ -23,7 +25,7 @@ pub(super) fn sightings(
     is_in_bash: bool,
 ) -> Vec<(usize, Sighting)> {
     let named = scripts.iter().enumerate();
-    let named = Vec::from_iter(named.filter(|(_, script)| names(text, script)));
+    let named = Vec::from_iter(named.filter(|(_, script)| has_word(text, &script.name())));
     if named.is_empty() {
         return Vec::new();
     }
@@ -31,19 +33,8 @@ pub(super) fn sightings(
     let all = commands
         .iter()
         .filter_map(|words| sighting(words, is_in_bash));
-    let Some(sighting) = all.min() else {
-        return Vec::new();
-    };
+    let sighting = all.min().unwrap_or(Sighting::Named);
     named.iter().map(|(index, _)| (*index, sighting)).collect()
-}
-
-/// Whether `text` has the script's file name as a whole.
-pub(super) fn names(text: &str, script: &Script) -> bool {
-    let name = script.name();
-    let is_in_name = |character: char| character.is_alphanumeric() || "._-".contains(character);
-    text.match_indices(&name).any(|(at, _)| {
-        !text[..at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
-    })
 }
 
 fn sighting(words: &[String], is_in_bash: bool) -> Option<Sighting> {

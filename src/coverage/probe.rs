@@ -30,7 +30,9 @@ impl Probe {
     pub(crate) const HOOK: &str = concat!(
         "{ case ${__shimdoc_ride+${__shimdoc_is_ready+",
         "${__shimdoc_seen[${BASH_SOURCE-}:${FUNCNAME-}:$LINENO:$BASH_COMMAND]",
-        r#"-$((__shimdoc_at[0]=LINENO))}}} in "" | y) ;; *) __shimdoc_line "${FUNCNAME-}" "$_";; esac; }"#,
+        r#"-$((__shimdoc_at[0]=LINENO))}}} in "" | y) ;; *) [[ ! ${__shimdoc_hidden-} ]] || "#,
+        r#"{ __shimdoc_at[2]=$_; builtin eval "$__shimdoc_hidden"; builtin : "${__shimdoc_at[2]}"; }; "#,
+        r#"__shimdoc_line "${FUNCNAME-}" "$_";; esac; }"#,
         " 2>/dev/null;"
     );
     /// For a document's shell in which there is no room for that.
@@ -58,7 +60,14 @@ impl Probe {
             names.extend(script.path.file_name().unwrap_or_default().as_bytes());
             names.push(b'/');
         }
+        let others = self
+            .coverage
+            .scripts
+            .iter()
+            .filter(|one| one.is_for_other_shell());
+        let others = others.map(|script| single_quoted(script.name().as_bytes()));
         let values = [
+            ("OTHERS", bstr::join(" ", others)),
             ("HOOK", Self::HOOK.into()),
             ("EARLIER", expanding(earlier)),
             ("LOG", single_quoted(self.log.as_os_str().as_bytes())),
@@ -100,6 +109,17 @@ impl Probe {
                 Record::Hit(hit) => hit,
                 Record::Loss(text) => {
                     coverage.note_loss(text.clone());
+                    continue;
+                }
+                Record::Named(name) => {
+                    coverage.note_command(name, true);
+                    continue;
+                }
+                Record::Imported(function) => {
+                    if coverage.scripts.iter().any(|one| one.has_word(function)) {
+                        coverage
+                            .note_loss(format!("a child shell got `{function}` by `export -f`"));
+                    }
                     continue;
                 }
             };

@@ -51,6 +51,10 @@ pub(super) enum Record {
     Hit(Hit),
     /// In words for the report.
     Loss(String),
+    /// The name of a script for another shell, which a command had.
+    Named(String),
+    /// A function that came from the environment, and so has no file.
+    Imported(String),
 }
 
 /// Each record once, in the order of the log. Every subshell repeats what its parent has not seen.
@@ -79,7 +83,11 @@ fn parse(kind: &[u8], fields: [Vec<u8>; 6]) -> Option<Record> {
     let file = PathBuf::from(OsString::from_vec(file));
     let function = function.to_str_lossy().into_owned();
     if kind == b"lost" {
-        return Some(Record::Loss(loss(&lead, &file, &function)));
+        return Some(match &lead[..] {
+            b"named" => Record::Named(file.to_string_lossy().into_owned()),
+            b"imported" => Record::Imported(function),
+            cause => Record::Loss(loss(cause, &file, &function)),
+        });
     }
     Some(Record::Hit(Hit {
         file,
@@ -104,7 +112,7 @@ fn loss(cause: &[u8], file: &Path, function: &str) -> String {
     match cause {
         b"old" => "a bash is older than version 4".to_owned(),
         b"page" => {
-            "a page's shell has a DEBUG or RETURN trap or `set -v`, or was stopped in a loop"
+            "a page's shell has a DEBUG or RETURN trap or `set -v`, or a command was stopped"
                 .to_owned()
         }
         b"debug" => format!("{who} sets a DEBUG trap"),

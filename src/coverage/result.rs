@@ -1,12 +1,10 @@
 //! What the reports say of coverage.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use bstr::ByteSlice;
-
 use super::Seen;
-use super::other_shells::{self, Sighting};
+use super::other_shells::Sighting;
 use super::script::Script;
 
 #[derive(Debug, Default)]
@@ -39,6 +37,7 @@ pub(super) fn of(scripts: &[Script], seen: &Seen) -> RunCoverage {
         losses: Vec::from_iter(seen.losses.iter().cloned()),
         ..RunCoverage::default()
     };
+    let elsewhere = run_elsewhere(scripts, seen);
     for (index, script) in scripts.iter().enumerate() {
         let count = |line| seen.lines.get(&(index, line)).copied().unwrap_or(0);
         let lines = script.commands.iter().flatten();
@@ -54,9 +53,15 @@ pub(super) fn of(scripts: &[Script], seen: &Seen) -> RunCoverage {
                 }
                 Ok(measured)
             }
-            Some(shell) if shell != "bash" => Err(format!("it is a script for {shell}")),
+            Some(shell) if elsewhere.contains(&index) => Err(format!("it is a script for {shell}")),
+            Some(shell) if script.is_for_other_shell() => {
+                all.losses.push(format!(
+                    "no command named a script for {shell}, so it counts as never run"
+                ));
+                Ok(measured)
+            }
             _ if was_seen(Sighting::Run) || was_seen(Sighting::Sudo) => Err(OTHER_SHELL.to_owned()),
-            None if was_seen(Sighting::Within) || is_for_other_script(script, scripts) => {
+            None if was_seen(Sighting::Within) || elsewhere.contains(&index) => {
                 Err(OTHER_SHELL.to_owned())
             }
             _ => Ok(measured),
@@ -66,14 +71,25 @@ pub(super) fn of(scripts: &[Script], seen: &Seen) -> RunCoverage {
             measured,
         });
     }
+    let mut said = BTreeSet::new();
+    all.losses.retain(|text| said.insert(text.clone()));
     all
 }
 
 const OTHER_SHELL: &str = "it ran in another shell, or in a bash that reads no BASH_ENV";
 
-/// Whether a script for another shell names it, and so may have sourced it.
-fn is_for_other_script(script: &Script, all: &[Script]) -> bool {
-    let is_other = |one: &&Script| one.shell.as_ref().is_some_and(|shell| shell != "bash");
-    let mut others = all.iter().filter(is_other);
-    others.any(|other| other_shells::names(&other.text.to_str_lossy(), script))
+/// The scripts for other shells that a command has named, and all that those may run or source.
+fn run_elsewhere(scripts: &[Script], seen: &Seen) -> BTreeSet<usize> {
+    let named = seen.sightings.iter().map(|(index, _)| *index);
+    let mut found = BTreeSet::from_iter(named.filter(|index| scripts[*index].is_for_other_shell()));
+    let mut waiting = Vec::from_iter(found.iter().copied());
+    while let Some(caller) = waiting.pop() {
+        for (index, script) in scripts.iter().enumerate() {
+            let is_for_bash = script.shell.is_some() && !script.is_for_other_shell();
+            if !is_for_bash && scripts[caller].has_word(&script.name()) && found.insert(index) {
+                waiting.push(index);
+            }
+        }
+    }
+    found
 }

@@ -55,6 +55,14 @@ impl Script {
         name.to_string_lossy().into_owned()
     }
 
+    pub(super) fn is_for_other_shell(&self) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell != "bash")
+    }
+
+    pub(super) fn has_word(&self, word: &str) -> bool {
+        has_word(&self.text.to_str_lossy(), word)
+    }
+
     /// The commands that `line` is a part of.
     pub(super) fn commands_at(&self, line: usize) -> &[Command] {
         let all = self.commands.as_deref().unwrap_or_default();
@@ -90,4 +98,12 @@ impl Command {
         self.lead.as_ref().is_none_or(|lead| *lead == seen.lead)
             && (seen.letters == 0 || has_letters)
     }
+}
+
+/// Whether `text` has the name of a file or function as a whole.
+pub(super) fn has_word(text: &str, name: &str) -> bool {
+    let is_in_name = |character: char| character.is_alphanumeric() || "._-".contains(character);
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
+    })
 }

@@ -200,7 +200,9 @@ impl Row {
                 continue;
             };
             match words::split_command(value) {
-                Ok((all, None)) if !matches!(&all[..], [one] if one.text() == *value) => line += value,
+                Ok((all, None)) if !matches!(&all[..], [one] if one.text() == *value) => {
+                    line += value
+                }
                 _ => line += &words::quote(text.as_bytes()),
             }
             rest = &rest[text.len()..];

@@ -233,7 +233,9 @@ impl Cleanup {
         let rest = &arguments[options.count()..];
         let operands = rest.strip_prefix(&[b"--".to_vec()]).unwrap_or(rest);
         // `bats --tempdir` may name any place.
-        let chosen = own.get("BATS_RUN_TMPDIR").map(|path| real(&directory.join(path)));
+        let chosen = own
+            .get("BATS_RUN_TMPDIR")
+            .map(|path| real(&directory.join(path)));
         let chosen = chosen.as_deref().filter(|path| self.is_new(path));
         operands
             .iter()

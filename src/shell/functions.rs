@@ -11,6 +11,15 @@ use crate::syntax::words::single_quoted;
 /// Every function of the runner's making has this variable.
 const MARK: &str = "__shimdoc_double";
 const NOTES: &str = "functions";
+/// Follows every command. A rider that sees it run has lasted to the end.
+const REPORTER: &str = "__shimdoc";
+
+/// What a rider has seen.
+#[derive(Default)]
+pub(crate) struct Called {
+    pub names: Vec<String>,
+    pub is_whole: bool,
+}
 
 /// A function of the document's own.
 #[derive(Debug, Clone)]
@@ -31,7 +40,8 @@ impl Shell {
     /// The functions among `names`, but for those that the runner has made.
     pub(crate) fn own_functions(&mut self, names: &[&str]) -> Result<Vec<Function>, End> {
         let mut functions = Vec::new();
-        for (name, can_show) in self.function_names(names)? {
+        let all = self.function_names(names)?.into_iter();
+        for (name, can_show) in all.filter(|(name, _)| names.contains(&name.as_str())) {
             let mut body = None;
             if can_show {
                 let text = self.printed_by(&format!("builtin typeset -f -- {}", word(&name)))?;
@@ -47,7 +57,25 @@ impl Shell {
         Ok(functions)
     }
 
-    /// Each with whether it can be shown and replaced.
+    /// Whether one of `words` is the name of a function.
+    pub(crate) fn has_function(&mut self, words: &[&str]) -> Result<bool, End> {
+        let all = self.function_names(words)?;
+        Ok(all.iter().any(|(name, _)| words.contains(&name.as_str())))
+    }
+
+    /// Whether a function of the document's bash has a command that can define another.
+    pub(crate) fn has_defining_function(&mut self) -> Result<bool, End> {
+        let all = self.function_names(&[])?;
+        let own = all.iter().filter(|(name, _)| !name.starts_with(REPORTER));
+        let own = Vec::from_iter(own.map(|(name, _)| word(name))).join(" ");
+        let text = self.printed_by(&format!("builtin declare -f -- '' {own} ||:"))?;
+        let defines = |word: &[u8]| matches!(word, b"." | b"source" | b"eval" | b"function");
+        Ok(text
+            .fields_with(|one| one.is_whitespace() || "(`".contains(one))
+            .any(defines))
+    }
+
+    /// Those among `names` at least, each with whether it can be shown and replaced.
     fn function_names(&mut self, names: &[&str]) -> Result<Vec<(String, bool)>, End> {
         let dialect = self.connection.dialect;
         let listing = self.printed_by(&match dialect {
@@ -67,8 +95,7 @@ impl Shell {
             Dialect::Zsh => Some((line, true)),
             Dialect::Posix => Some((line.strip_suffix("function")?.split(' ').next()?, false)),
         });
-        let wanted = entries.filter(|(name, _)| names.contains(name));
-        Ok(wanted.map(|(name, can)| (name.to_owned(), can)).collect())
+        Ok(entries.map(|(name, can)| (name.to_owned(), can)).collect())
     }
 
     /// Makes calls of `function` run `command` with their arguments instead. A shell that cannot
@@ -143,10 +170,10 @@ impl Shell {
         }
         // Under `set -T`, a RETURN trap would fire for the functions below its own too.
         format!(
-            "{{ case ${{__shimdoc_ride+${{FUNCNAME-}}}} in {}) \
-             [[ $(builtin declare -f \"$FUNCNAME\") == *{MARK}* ]] || \
+            "{{ case ${{__shimdoc_ride+${{FUNCNAME-}}}} in {REPORTER}|{}) \
+             [[ $FUNCNAME != {REPORTER} && $(builtin declare -f \"$FUNCNAME\") == *{MARK}* ]] || \
              builtin printf \"%s\\n%.0s\" \"$FUNCNAME\" \"$_\" >>\"$__shimdoc_called\";; esac; \
-             case ${{__shimdoc_ridden+$BASH_COMMAND}} in trap\\ *\\ RETURN* | trap\\ *\\ DEBUG*) \
+             case ${{__shimdoc_ridden+$BASH_COMMAND}} in trap\\ *RETURN* | trap\\ *DEBUG* | trap\\ *\\ return) \
              [[ $__shimdoc_ridden == *T* ]] || {{ __shimdoc_ridden[1]=$_; builtin set +T; \
              builtin : \"${{__shimdoc_ridden[1]}}\"; }};; esac; }} 2>/dev/null;",
             names.join("|")
@@ -162,12 +189,16 @@ impl Shell {
         }
     }
 
-    /// The names that it has noted since this was last asked.
-    pub(crate) fn take_called_functions(&mut self) -> Vec<String> {
+    /// What it has noted since this was last asked.
+    pub(crate) fn take_called_functions(&mut self) -> Called {
         let file = self.connection.private.join(NOTES);
         let notes = fs::read_to_string(&file).unwrap_or_default();
         let _ = fs::remove_file(file);
-        notes.lines().map(str::to_owned).collect()
+        let names = notes.lines().filter(|name| *name != REPORTER);
+        Called {
+            names: names.map(str::to_owned).collect(),
+            is_whole: notes.lines().any(|name| name == REPORTER),
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use super::Shell;
 use super::dialect::Dialect;
 use crate::syntax::words::single_quoted;
 
-/// Once a command has been stopped inside a DEBUG trap, bash never runs one again.
-const ARM: &str = r#"case $-$(builtin trap -p DEBUG RETURN) in *__shimdoc_*) ;; *v* | *trap*) @BLIND@ ;; *) __shimdoc_ridden=("$-"); builtin trap '__shimdoc_ridden[3]=works' DEBUG; [[ ${__shimdoc_ridden[3]-} ]] || { @BLIND@; }; builtin set -T; builtin trap '@RIDER@' DEBUG ;; esac"#;
+/// Once a command has been stopped, bash may never again update BASH_COMMAND or run a DEBUG trap.
+const ARM: &str = r#"case $-$(builtin trap -p DEBUG RETURN) in *__shimdoc_*) ;; *v* | *trap*) @BLIND@ ;; *) __shimdoc_ridden=("$-"); builtin trap '__shimdoc_ridden[3]=$BASH_COMMAND' DEBUG; if [[ ${__shimdoc_ridden[3]-} == *__shimdoc_ridden* ]]; then builtin set -T; builtin trap '@RIDER@' DEBUG; else builtin trap - DEBUG; builtin unset __shimdoc_ride; @BLIND@; fi ;; esac"#;
 /// The trace of secrets would end at the sight of that code. It runs it when it ends.
 const START: &str = r#"[[ ${__shimdoc_trace-} ]] || builtin eval "$__shimdoc_ride""#;
 const STOP: &str = r#"builtin unset __shimdoc_ride; if [[ ${__shimdoc_ridden-} ]]; then [[ $(builtin trap -p DEBUG) != *__shimdoc_* ]] || builtin trap - DEBUG; [[ $__shimdoc_ridden == *T* ]] || builtin set +T; fi; builtin unset __shimdoc_ridden"#;

@@ -33,9 +33,33 @@ pub(crate) struct SecretWatch {
     functions: Vec<String>,
 }
 
+/// What the trace of a command has shown, also if that has ended the shell.
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// Each with its words expanded. The last one may be cut off.
+    pub commands: Vec<String>,
+    /// Whether it lasted to the command's end.
+    pub is_whole: bool,
+}
+
+impl Trace {
+    pub(crate) fn assignments(&self) -> Vec<(OsString, OsString)> {
+        let commands = self.commands.iter();
+        let words = commands.flat_map(|line| words::split(line, b"").unwrap_or_default());
+        let assignment = |word: Word| {
+            let text = word.text();
+            let (name, value) = text.split_once('=')?;
+            let is_name = name.chars().all(|one| one.is_alphanumeric() || one == '_');
+            (is_name && !matches!(name, "key" | "keys")).then(|| (name.into(), value.into()))
+        };
+        words.filter_map(assignment).collect()
+    }
+}
+
 impl SecretWatch {
-    /// Returns whether [`Shell::traced_variables`] is due after `command`.
-    pub(crate) fn start(&mut self, command: &Command, shell: &mut Shell) -> bool {
+    /// Returns whether [`Shell::take_trace`] is due after `command`. `is_wanted` asks for a trace
+    /// even if it has no secret.
+    pub(crate) fn start(&mut self, command: &Command, is_wanted: bool, shell: &mut Shell) -> bool {
         let text = &command.text;
         // A loop over keys is more common than one over secrets.
         let names = secret_names(text).filter(|name| !matches!(*name, "key" | "keys"));
@@ -54,7 +78,7 @@ impl SecretWatch {
                 });
         let mut words = text.split(|one: char| !one.is_alphanumeric() && !"_-".contains(one));
         let calls = words.any(|word| self.functions.iter().any(|name| name == word));
-        if !may_set && !calls || shell.connection.dialect != Dialect::Bash {
+        if !may_set && !calls && !is_wanted || shell.connection.dialect != Dialect::Bash {
             return false;
         }
         let words = Vec::from_iter(text.split_whitespace());
@@ -83,22 +107,21 @@ impl SecretWatch {
 }
 
 impl Shell {
-    /// Every assignment of the watched command, also if that has ended the shell, and whether the
-    /// trace lasted to its end.
-    pub(crate) fn traced_variables(&mut self) -> (Vec<(OsString, OsString)>, bool) {
+    pub(crate) fn take_trace(&mut self) -> Trace {
         let trace = self.take_notes(STOP_TRACE, TRACE);
-        // Each command by itself, since the last one may be cut off.
-        let commands = trace.split_str("\n+");
-        let words =
-            commands.flat_map(|line| words::split(&line.to_str_lossy(), b"").unwrap_or_default());
-        let assignment = |word: Word| {
-            let text = word.text();
-            let (name, value) = text.split_once('=')?;
-            let is_name = name.chars().all(|one| one.is_alphanumeric() || one == '_');
-            (is_name && !matches!(name, "key" | "keys")).then(|| (name.into(), value.into()))
-        };
-        let is_whole = trace.contains_str("\n+ __shimdoc ");
-        (words.filter_map(assignment).collect(), is_whole)
+        let command = |line: &[u8]| line.to_str_lossy().trim_start_matches('+').to_owned();
+        Trace {
+            commands: trace.split_str("\n+").map(command).collect(),
+            is_whole: trace.contains_str("\n+ __shimdoc "),
+        }
+    }
+
+    /// Whether bash no longer tells a trap which command runs, as after one was stopped. Then only
+    /// a trace shows them.
+    pub(crate) fn hides_commands(&mut self) -> bool {
+        let question = r#"builtin printf %s "$BASH_COMMAND""#;
+        self.is_bash()
+            && (self.printed_by(question)).is_ok_and(|text| !text.contains_str("BASH_COMMAND"))
     }
 
     /// `reads_code` says that the next command runs code which no function holds yet. Returns

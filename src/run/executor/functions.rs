@@ -47,9 +47,12 @@ impl FunctionDoubles {
 
     /// Gives back the functions whose doubles end. The next command gets the new ones.
     pub(super) fn change(&mut self, change: &MockChange, shell: &mut Shell) -> Vec<Failure> {
+        self.unlogged.extend(shell.take_called_functions().names);
         let mut changes = Vec::new();
         match change {
-            MockChange::Remove(names) => changes.extend(names.iter().map(|name| (name, None))),
+            MockChange::Remove(names) => {
+                changes.extend(names.iter().map(|name| (name, None, false)))
+            }
             MockChange::Install(mocks) => {
                 for mock in mocks {
                     let below = self.doubles.get(&mock.name).filter(|_| mock.overrides);
@@ -62,13 +65,15 @@ impl FunctionDoubles {
                         }
                         _ => Some(Double::Mock),
                     };
-                    changes.push((&mock.name, double));
+                    changes.push((&mock.name, double, mock.overrides));
                 }
             }
         }
         let mut failures = Vec::new();
-        for (name, double) in changes {
-            self.unlogged.remove(name);
+        for (name, double, keeps_log) in changes {
+            if !keeps_log {
+                self.unlogged.remove(name);
+            }
             let old = match double {
                 Some(double) => self.doubles.insert(name.clone(), double),
                 None => self.doubles.remove(name),
@@ -127,28 +132,60 @@ impl FunctionDoubles {
     /// A command may call a function that it has only just defined. The code of a rider that sees
     /// that, where it matters.
     pub(super) fn rider(&self, command: &Command, shell: &mut Shell) -> String {
-        let names = Vec::from_iter(self.names().filter(|name| self.checked.contains(*name)));
-        let may_define = || {
+        let names = self.checked_names();
+        let may_define = |shell: &mut Shell| {
             [".", "source", "eval"]
                 .iter()
                 .any(|word| command.runs(word))
                 || command.text.contains("()")
                 || command.text.contains("function ")
+                || may_call_function(command, shell) && shell.has_defining_function() == Ok(true)
         };
-        if names.is_empty() || !may_define() {
+        if names.is_empty() || !shell.is_bash() || !may_define(shell) {
             return String::new();
         }
         shell.prepare_function_rider();
         shell.function_rider(&names)
     }
 
-    pub(super) fn note_calls(&mut self, shell: &mut Shell) {
-        self.unlogged.extend(shell.take_called_functions());
+    fn checked_names(&self) -> Vec<&str> {
+        Vec::from_iter(self.names().filter(|name| self.checked.contains(*name)))
+    }
+
+    /// Where no rider has seen all of `command`, it may have called whatever it has defined.
+    pub(super) fn note_calls(&mut self, command: &Command, shell: &mut Shell) {
+        if self.checked_names().is_empty() {
+            return;
+        }
+        let called = shell.take_called_functions();
+        self.unlogged.extend(called.names);
+        if called.is_whole || !shell.is_alive() {
+            return;
+        }
+        let defined = shell
+            .own_functions(&self.checked_names())
+            .unwrap_or_default();
+        if !defined.is_empty() && may_call_function(command, shell) {
+            self.unlogged
+                .extend(defined.into_iter().map(|one| one.name));
+        }
     }
 
     /// Why the calls of these names cannot be known.
-    pub(super) fn doubts(&self, names: &[String]) -> Vec<Failure> {
+    pub(super) fn doubts(&mut self, names: &[String], shell: &mut Shell) -> Vec<Failure> {
+        // A job keeps its rider.
+        self.unlogged.extend(shell.take_called_functions().names);
         let unlogged = names.iter().filter(|name| self.unlogged.contains(*name));
         unlogged.cloned().map(Failure::UnloggedFunction).collect()
     }
+}
+
+/// Whether `command` names a function of the shell, or has the name of a command expanded.
+fn may_call_function(command: &Command, shell: &mut Shell) -> bool {
+    let commands = command.simple_commands();
+    let mut programs = commands.iter().filter_map(|words| words.first());
+    let words = Vec::from_iter(commands.iter().flatten().map(String::as_str));
+    programs.any(|word| word.contains(['$', '`']))
+        || command.runs("eval")
+        || !words.is_empty() && shell.has_function(&words) != Ok(false)
 }

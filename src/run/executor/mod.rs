@@ -35,7 +35,7 @@ use crate::sandbox::calls::CallReport;
 use crate::sandbox::{Sandbox, path_changes, test_variables};
 use crate::secret::{Masker, mentions_secret_name};
 use crate::shell::rider::Rider;
-use crate::shell::watch::SecretWatch;
+use crate::shell::watch::{SecretWatch, Trace};
 use crate::shell::{CommandRequest, End, InterruptTest, Shell};
 use crate::syntax::script::Command;
 use crate::syntax::words::single_quoted;
@@ -169,7 +169,6 @@ impl Executor {
             code: self.functions.rider(command, &mut self.shell),
             ..Rider::default()
         };
-        let may_call_new_function = !rider.code.is_empty();
         if let Some(probe) = &self.launcher.probe {
             probe
                 .coverage()
@@ -178,8 +177,11 @@ impl Executor {
             rider.when_blind += Probe::WHEN_BLIND;
         }
         self.shell.board(rider);
-        let is_watched = self.sandbox.is_path_readonly()
-            && (path_changes::hides_errors(command) || path_changes::may_go_on_wrongly(command))
+        let wants_watch = self.sandbox.is_path_readonly()
+            && (path_changes::hides_errors(command) || path_changes::may_go_on_wrongly(command));
+        let wants_trace = wants_watch && self.shell.hides_commands();
+        let is_watched = wants_watch
+            && !wants_trace
             && self
                 .shell
                 .watch_path(sources || command.runs("eval") || path_changes::changes_path(command));
@@ -192,18 +194,20 @@ impl Executor {
             command: shimmed.as_ref().unwrap_or(command),
             ..request
         };
-        let is_traced = self.secret_watch.start(command, &mut self.shell);
+        let is_traced = self
+            .secret_watch
+            .start(command, wants_trace, &mut self.shell);
         self.shell.start_rider();
         let ran = match interrupt {
             Some(is_due) => self.shell.run_interrupted(request, is_due),
             None => self.shell.run(request),
         };
-        let is_known = is_traced && {
-            let (variables, is_whole) = self.shell.traced_variables();
+        let mut trace = Trace::default();
+        if is_traced {
+            trace = self.shell.take_trace();
             let masker = self.sandbox.calls_mut().masker_mut();
-            masker.add_variables(variables);
-            is_whole
-        };
+            masker.add_variables(trace.assignments());
+        }
         let ran = match ran {
             Ok(ran) => ran,
             Err(error) => return StepOutcome::failed(error),
@@ -213,15 +217,18 @@ impl Executor {
             _ => ran.end,
         };
         let failed_stage = self.shell.failed_stage();
-        let was_seen_assigning =
-            is_watched && path_changes::assigns_path(&self.shell.path_commands());
+        let was_seen_assigning = is_watched
+            && path_changes::assigns_path(&self.shell.path_commands())
+            || wants_trace
+                && trace
+                    .commands
+                    .iter()
+                    .any(|one| path_changes::assigns_path(one));
         self.shell.stop_rider();
-        if may_call_new_function {
-            self.functions.note_calls(&mut self.shell);
-        }
+        self.functions.note_calls(command, &mut self.shell);
         self.errexit.after(command, &mut self.shell);
         // Later on such a variable may be gone, or the shell itself.
-        let may_set_secret = !is_known && (mentions_secret_name(&command.text) || sources);
+        let may_set_secret = !trace.is_whole && (mentions_secret_name(&command.text) || sources);
         self.has_run_since_asked = !may_set_secret
             && self.sandbox.settings().record.is_empty()
             && !self.sandbox.calls_mut().wants_variables();
@@ -316,7 +323,8 @@ impl Executor {
         };
         self.shell.let_jobs_settle();
         let mut outcome = StepOutcome::of(self.check());
-        outcome.failures.extend(self.functions.doubts(&check.names));
+        let doubts = self.functions.doubts(&check.names, &mut self.shell);
+        outcome.failures.extend(doubts);
         let calls = self.sandbox.calls_mut().calls_of(&check.names);
         let rules = self.rules(options);
         let lines = check.lines(&calls).into_bytes();

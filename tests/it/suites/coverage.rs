@@ -129,11 +129,14 @@ fn a_script_behaves_as_it_does_without_coverage() {
         "g() { :; }; f() { trap 'echo back' RETURN; g; echo body; }; f; g",
         "g() { echo g; }; trap 'echo step' DEBUG; g",
         "set -T; g() { :; }; f() { trap 'echo back' RETURN; g; }; f",
-        "set -a; f() { :; }; f; env | grep -c __shimdoc",
+        "set -a; f() { :; }; f; env >vars; grep -c __shimdoc vars",
         "readonly path=1 source=2 command=3 lead=4; set -e; echo fine",
         "ulimit -f 0; echo limited",
         "exec 7>&1; BASH_XTRACEFD=7; set -x; echo traced",
         "ls /dev/fd/",
+        "g() { :; }; f() { trap 'echo back' \"RETURN\"; g; echo body; }; f",
+        "task() { :; }; true a; declare -F; echo \"$_\"; compgen -A function; typeset -f",
+        "set -eua; f() { :; }; unset -f $(compgen -A function); declare -F; env >vars; grep -c __shimdoc vars",
     ] {
         let project = Project::new().file("run.sh", script);
         for shell in ["bash", "bash -x"] {
@@ -249,4 +252,67 @@ fn genhtml_accepts_the_report() {
     output(genhtml.args(["-o", "html", "../lcov"]))
         .passes()
         .says("(12 of 18 lines)");
+}
+
+#[test]
+fn a_script_is_still_measured_after_it_has_listed_its_functions() {
+    let script = "f() {\n  echo f #+\n}\ndeclare -F | cat #+\nf #+\n";
+    let project = Project::session("$ bash run.sh").file("run.sh", script);
+    project.run(FLAGS).passes().omits("may miss");
+    assert_as_marked(&project, "run.sh");
+}
+
+#[test]
+fn a_script_for_sh_is_missed_whole_unless_something_may_have_run_it() {
+    let project = Project::session("$ bash driver")
+        .file("driver", "script=./outer.sh\n$script\n")
+        .script("outer.sh", "./inner.sh")
+        .script("inner.sh", "true")
+        .script("idle.sh", ". ./lib.sh #-")
+        .file("lib.sh", "true #-\n");
+    project
+        .run(FLAGS)
+        .passes()
+        .says("outer.sh not measured")
+        .says("inner.sh not measured")
+        .says("idle.sh 0%");
+    assert_as_marked(&project, "idle.sh");
+    assert_as_marked(&project, "lib.sh");
+}
+
+#[test]
+fn a_function_that_a_child_got_by_export_is_named() {
+    Project::session("$ bash run.sh")
+        .file("run.sh", "f() {\n  true\n}\nexport -f f\nbash -c f\n")
+        .run(FLAGS)
+        .passes()
+        .says("may miss lines that ran: a child shell got `f` by `export -f`");
+}
+
+#[test]
+fn a_loop_that_was_stopped_leaves_the_shell_watched() {
+    let stop = "$ echo ready; while :; do :; done\nready\n^C\n".repeat(3)
+        + "$ mkfifo p; echo ready; read -r <>p\nready\n^C\n";
+    let leak = "$ echo zyxwvuts | tr a-z A-Z | { read API_TOKEN; echo $API_TOKEN; }\nother";
+    let project =
+        Project::session(&format!("{stop}$ bash lib.sh\n{leak}")).file("lib.sh", "true #+\n");
+    project
+        .run(FLAGS)
+        .fails_with("5 passed, 1 failed")
+        .omits("ZYXWVUTS")
+        .says("a command was stopped");
+    assert_as_marked(&project, "lib.sh");
+}
+
+#[test]
+fn path_is_still_guarded_after_a_command_was_stopped() {
+    for flags in ["", FLAGS] {
+        let run = |library: &str| {
+            let session = "$ echo ready; sleep 100\nready\n^C\n$ . ./lib.sh 2>/dev/null\n$ true";
+            let project = Project::session(session).file("lib.sh", library);
+            project.run(&format!("{flags} --sandbox"))
+        };
+        run("PATH=/nowhere\ntrue\n").fails_with("PATH is readonly");
+        run("OTHER_PATH=$PATH; echo PATH=x >/dev/null\n").passes();
+    }
 }

@@ -67,6 +67,14 @@ fn never_called_is_not_said_of_a_function_that_ran() {
         "$ . ./lib.sh; readonly -f fetch\n$ report tea",
         "$ API_TOKEN=$(echo x); . ./lib.sh; report tea",
         "$ . ./lib.sh 2>/dev/null; report tea",
+        "$ load() { . ./lib.sh; report tea; }\n$ load",
+        "$ load() (. ./lib.sh; report tea)\n$ how=load\n$ $how",
+        "$ outer() { fetch() { :; }; fetch; }\n$ outer",
+        "$ echo ready; while :; do :; done\nready\n^C\n$ . ./lib.sh; report tea",
+        "$ fetch ( ) { :; }; fetch",
+        "$ trap : RETURN\n$ . ./lib.sh; report tea",
+        "$ f() { trap : RETURN; }; f; . ./lib.sh; report tea",
+        "$ (until [ -e go ]; do :; done; . ./lib.sh; report tea) &\n$ touch go\n$ wait",
     ] {
         with_library(&[
             &directive("mock\n$ fetch ..."),
@@ -122,4 +130,33 @@ fn a_failure_under_a_librarys_errexit_says_so_and_its_cure_works() {
     ] {
         run(own).fails_with("shell itself exited").omits("sourced");
     }
+}
+
+#[test]
+fn a_call_that_went_unlogged_is_doubted_in_every_shell_and_after_an_override() {
+    needs!("zsh", "dash");
+    for shell in ["bash", "dash", "zsh"] {
+        let run = |session: &str| {
+            with_library(&[
+                &directive("mock\n$ fetch ..."),
+                &console(session),
+                &directive("override\n$ fetch ..."),
+                &directive("calls fetch"),
+            ])
+            .run(&format!("--shell {shell}"))
+        };
+        run("$ . ./lib.sh; report tea").fails_with("are not known");
+        run("$ cd .; . ./lib.sh\n$ true").passes();
+    }
+}
+
+#[test]
+fn a_function_that_only_loads_the_library_raises_no_doubt() {
+    with_library(&[
+        &directive(MOCK),
+        &console("$ load() { . ./lib.sh; }\n$ load\n$ report tea\ngot mocked"),
+        &directive("calls fetch\nfetch tea"),
+    ])
+    .run("")
+    .passes();
 }
