@@ -30,6 +30,8 @@ const SYSTEM_DIRECTORIES: [&str; 9] = [
 ];
 /// Its files and links are copied too, so its skeleton can stand alone.
 pub(super) const WHOLE: &str = "/etc";
+/// Beside a skeleton: the paths of what it lacks to stand alone, each with a NUL.
+const OMITTED: &str = "omitted";
 const OTHER_FILES: [&str; 1] = ["/usr/lib/os-release"];
 const LARGEST_FILE: u64 = 4 << 20;
 /// For each system directory, the nearest first. Each costs every machine a system call.
@@ -77,7 +79,7 @@ fn obtain(top: &Path, store: &Path, stores: &[&Path], is_closed: bool) -> io::Re
     let record = store.join(format!("{PREFIX}{name}"));
     let place = |shape: u64| {
         let variant = if is_closed { "closed" } else { "open" };
-        store.join(format!("{PREFIX}{name}-{shape:016x}-{variant}"))
+        store.join(format!("{PREFIX}{name}-{variant}-{shape:016x}"))
     };
     let text = fs::read(&record).unwrap_or_default();
     if let Some(known) = Record::parse(&text).filter(|known| known.is_current(top))
@@ -97,6 +99,18 @@ fn obtain(top: &Path, store: &Path, stores: &[&Path], is_closed: bool) -> io::Re
     Ok(holder.join("top"))
 }
 
+/// The real files and directories that the `skeleton` of `/etc` does not show by itself.
+pub(super) fn omitted(skeleton: &Path) -> io::Result<Vec<PathBuf>> {
+    let list = fs::read(skeleton.with_file_name(OMITTED))?;
+    let paths = list
+        .split(|&byte| byte == 0)
+        .filter(|path| !path.is_empty());
+    let place = |path| Path::new(WHOLE).join(OsStr::from_bytes(path));
+    Ok(paths
+        .map(|path| place(path).components().collect())
+        .collect())
+}
+
 fn time_unused(path: &Path) -> Option<Duration> {
     let used = path.metadata().ok()?.modified().ok()?;
     Some(used.elapsed().unwrap_or_default())
@@ -107,7 +121,7 @@ fn is_there(holder: &Path) -> bool {
     if time_unused(holder) > Some(HOUR) {
         let _ = File::open(holder).and_then(|holder| holder.set_modified(SystemTime::now()));
     }
-    holder.join("top").exists()
+    holder.join(OMITTED).exists()
 }
 
 fn prune(store: &Path) {
@@ -179,6 +193,8 @@ enum Part {
         stamp: u64,
     },
     Link(PathBuf),
+    /// A file of `/etc`, or what is in a directory there, of which no copy is kept.
+    Omitted,
 }
 
 /// The real system, as far as a skeleton has it.
@@ -233,7 +249,14 @@ impl Survey {
                     let names = wanted_in(&path, top, room);
                     waiting.extend(names.iter().map(|name| relative.join(name)));
                 }
-                survey.parts.push((relative, Part::Directory { mode }));
+                survey
+                    .parts
+                    .push((relative.clone(), Part::Directory { mode }));
+                if mode & 0o002 != 0 && top == Path::new(WHOLE) {
+                    survey.parts.push((relative, Part::Omitted));
+                }
+            } else if top == Path::new(WHOLE) && !stores.contains(&&*path) {
+                survey.parts.push((relative, Part::Omitted));
             }
         }
         Ok(survey)
@@ -273,13 +296,16 @@ impl Survey {
                 .collect()
         };
         fs::create_dir(place(Path::new(".")))?;
+        let mut omitted = Vec::new();
         for (relative, part) in self.parts.iter().skip(1) {
             match part {
                 Part::Directory { .. } => fs::create_dir(place(relative))?,
                 Part::File { .. } => copy(&top.join(relative), &place(relative))?,
                 Part::Link(target) => symlink(target, place(relative))?,
+                Part::Omitted => omitted.extend(relative.as_os_str().as_bytes().iter().chain(&[0])),
             }
         }
+        fs::write(draft.path().join(OMITTED), omitted)?;
         for (relative, part) in self.parts.iter().skip(1) {
             if let Part::Directory { mode } | Part::File { mode, .. } = *part {
                 let mode = if is_closed { closed(mode) } else { mode };

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access};
 
 use crate::os::path::destination;
-use crate::sandbox::machine::skeleton::{WHOLE, closed};
+use crate::sandbox::machine::skeleton::{WHOLE, closed, omitted};
 use crate::sandbox::machine::{HOME, Recipe};
 
 /// These show nothing of the real ones.
@@ -217,10 +217,13 @@ impl<'a> Layout<'a> {
         let skeleton = self.skeleton(path);
         let is_below = |inner: &PathBuf| inner != path && inner.starts_with(path);
         let mut lowers = Vec::from_iter(skeleton.clone());
+        let mut lacking = Vec::new();
         // No layer may lie inside another.
         if !self.mounts.iter().chain(&skeleton).any(is_below) {
             lowers.push(path.to_owned());
-        } else if skeleton.is_none() || path != Path::new(WHOLE) || is_needed {
+        } else if let Some(whole) = skeleton.filter(|_| path == Path::new(WHOLE) && !is_needed) {
+            lacking = omitted(&whole)?;
+        } else {
             self.pieces
                 .push((path.to_owned(), Piece::Directory { mode }));
             return self.add_entries(path);
@@ -232,6 +235,11 @@ impl<'a> Layout<'a> {
             ..Overlay::default()
         };
         self.pieces.push((path.to_owned(), Piece::Overlay(overlay)));
+        for path in lacking {
+            if let Ok(file) = path.symlink_metadata() {
+                self.add(&path, &file)?;
+            }
+        }
         Ok(())
     }
 
