@@ -47,6 +47,8 @@ pub(crate) struct Transcript {
     pub private_variables: Vec<(OsString, OsString)>,
     /// Whether it wrote more into the private home or temporary directory than is kept.
     pub has_unkept_files: bool,
+    /// Whether a connection failed that might have worked outside the private network.
+    pub may_lack_network: bool,
 }
 
 impl Transcript {

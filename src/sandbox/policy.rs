@@ -89,6 +89,7 @@ pub(crate) struct Policy {
     /// Under `exec`, what a test runner may remove.
     pub cleanup: Option<Cleanup>,
     pub is_in_machine: bool,
+    pub has_private_network: bool,
 }
 
 impl Policy {

@@ -318,6 +318,14 @@ impl CallHistory {
                     );
                     self.warn(line, text);
                 }
+                if transcript.may_lack_network {
+                    let text = format!(
+                        "`{}` could not connect while it was recorded; the case has a private network, \
+                         so if it needs a real server, record it with --isolate none, or mock it",
+                        call.name
+                    );
+                    self.warn(line, text);
+                }
                 self.recorded.push(RecordedCall {
                     name: call.name,
                     arguments: call.arguments,

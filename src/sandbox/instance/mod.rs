@@ -166,6 +166,7 @@ impl Sandbox {
             installed: self.path.installed().to_vec(),
             scene: redactor.scene.clone(),
             cleanup: Cleanup::of(&self.config, self.environment.variables(), root),
+            has_private_network: self.layers.private_network,
             ..Policy::new(self.settings())
         };
         let mocks = Mocks::create(root, self.directory(), redactor)?;

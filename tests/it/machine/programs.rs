@@ -112,3 +112,31 @@ fn a_shell_can_be_absent_though_the_shims_need_it() {
     let session = console("$ command -v dash bash\n[1]\n$ sudo sh -c 'echo runs'\nruns");
     passes("--sandbox", &[&directive("absent dash bash"), &session]);
 }
+
+#[test]
+fn a_recording_says_when_it_lacked_the_real_network() {
+    crate::harness::needs!("bash");
+    let stream = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let datagrams = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let places = [
+        ("tcp", stream.local_addr().unwrap().port()),
+        ("udp", datagrams.local_addr().unwrap().port()),
+    ];
+    let [refused, unanswered] = places.map(|(kind, port)| {
+        format!("bash -c 'exec 3<>/dev/{kind}/127.0.0.1/{port} && echo >&3 && read <&3'")
+    });
+    let project = |code: &str| Project::session("$ fetch || true").script("../fake/fetch", code);
+    for isolation in ["machine", "net"] {
+        let record = format!("\"$BINARY\" --isolate {isolation} --record fetch 2>&1");
+        for host in hosts(|| project(&unanswered)) {
+            host.bash(&record).fails_with("tried to reach the network");
+            assert!(!host.project.exists("doc.md.mocks"));
+        }
+        for host in hosts(|| project(&refused)) {
+            host.bash(&record).passes().says("could not connect");
+        }
+        for host in hosts(|| project("exit 1")) {
+            host.bash(&record).passes().omits("could not connect");
+        }
+    }
+}

@@ -8,6 +8,7 @@ pub(crate) mod by_path;
 mod descriptors;
 mod drain;
 mod files;
+mod offline;
 mod record;
 mod replay;
 mod scripts;

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use super::Shim;
 use super::files::{Observer, Reach};
+use super::offline::Misses;
 use crate::mock::{Stream, Transcript};
 use crate::os::birth::birth;
 use crate::sandbox::Policy;
@@ -52,6 +53,7 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
     };
     let observer = Observer::start(&reach, shim.root);
     let input = InputWatch::start(&mut command, MOST_BYTES)?;
+    let misses = policy.has_private_network.then(Misses::so_far);
     let record = || {
         let run = tee::run(command, Purpose::Recording)?;
         transcript.status = run.status;
@@ -60,6 +62,9 @@ pub(crate) fn record(shim: &Shim) -> io::Result<u8> {
         let observed = observe_input(input, &mut transcript)
             .and_then(|()| observer.finish(&mut transcript, since));
         let _ = tee::pass_on(Stream::Stdout, &run.held_back);
+        if let Some(misses) = misses.filter(|_| !transcript.waits) {
+            transcript.may_lack_network = misses.judge(Misses::so_far(), transcript.status)?;
+        }
         observed
     };
     if let Err(cause) = record() {
