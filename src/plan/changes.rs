@@ -70,6 +70,9 @@ pub(super) fn hide(path: &str, line: usize, scope: &mut Scope) -> Result<(), Pla
     if !scope.context.settings.sandbox.isolation.machine {
         return Err(PlanError::NeedsMachine(path.to_owned()));
     }
+    if path.contains(['*', '?', '{']) {
+        return Err(PlanError::AbsentPattern(path.to_owned()));
+    }
     let task = Task::Hide(PathBuf::from(path));
     scope.push_hidden(line, Kind::File, &format!("absent {path}"), task);
     Ok(())

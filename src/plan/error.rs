@@ -60,6 +60,8 @@ pub(crate) enum PlanError {
     CallsOfAbsent(String),
     #[error("only a machine can hide {0}; add --isolate machine")]
     NeedsMachine(String),
+    #[error("`absent` takes no pattern, so {0} would hide nothing; name each path")]
+    AbsentPattern(String),
     #[error("unknown action `{name}`{hint}")]
     UnknownAction { name: String, hint: String },
     #[error("the action {} is not executable; run `chmod +x` on it", .0.display())]

@@ -112,6 +112,16 @@ fn what_needs_a_machine_is_refused_without_one() {
 }
 
 #[test]
+fn a_pattern_that_would_hide_nothing_is_refused() {
+    Project::document(&[
+        "<!-- shimdoc absent /etc/*-release -->\n",
+        &console("$ true"),
+    ])
+    .run("--isolate machine")
+    .refuses("`absent` takes no pattern");
+}
+
+#[test]
 fn where_mounts_are_forbidden_nothing_runs_and_the_cure_is_named() {
     let inner = console("$ touch ran");
     let outer = "$ \"$BINARY\" --isolate machine inner.md\n[2]";
