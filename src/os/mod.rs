@@ -7,6 +7,8 @@ pub(crate) mod executable;
 pub(crate) mod forward;
 pub(crate) mod git_index;
 pub(crate) mod handover;
+#[cfg(target_os = "linux")]
+pub(crate) mod inherited;
 pub(crate) mod interrupt;
 pub(crate) mod path;
 pub(crate) mod processes;

@@ -25,6 +25,11 @@ impl View {
         }
     }
 
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    pub(crate) fn is_own(&self) -> bool {
+        self.root.is_none()
+    }
+
     /// shimdoc's way to an absolute path that has no links. `/proc` stays shimdoc's own, because
     /// the ids that it knows are those there.
     pub(crate) fn outer(&self, path: &Path) -> PathBuf {

@@ -8,7 +8,7 @@ use nix::errno::Errno;
 
 use super::bpf::Watch;
 use super::caller::Caller;
-use super::lookup;
+use super::lookup::{self, Found};
 use crate::os::view::View;
 use crate::sandbox::isolation::DEVICES;
 
@@ -78,7 +78,7 @@ pub(super) fn watches() -> impl Iterator<Item = Watch> {
 }
 
 /// The file that the call changes, and whether it changes only times.
-pub(super) fn target(caller: Caller, view: &View) -> nix::Result<Option<(PathBuf, bool)>> {
+pub(super) fn target(caller: Caller, view: &View) -> nix::Result<(Found, bool)> {
     let form_among = |calls: &[(libc::c_long, Form)]| {
         let call = calls.iter().find(|call| call.0 == caller.request.number);
         call.map(|call| call.1)
@@ -87,12 +87,12 @@ pub(super) fn target(caller: Caller, view: &View) -> nix::Result<Option<(PathBuf
     let form = time_form.or_else(|| form_among(MODES_AND_MORE));
     // A caller that is gone gets no answer, so it does no harm to have read another in its place.
     let file = file_of(caller, view, form.unwrap_or(Form::Descriptor))?;
-    Ok(file.map(|file| (file, time_form.is_some())))
+    Ok((file, time_form.is_some()))
 }
 
 /// The error is what the call fails with. One that cannot be read fails too.
 pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
-    let Some((file, is_time)) = target(caller, &View::default())? else {
+    let (Found::File(file), is_time) = target(caller, &View::default())? else {
         return Ok(());
     };
     let is_free = writable.iter().any(|tree| file.starts_with(tree))
@@ -103,7 +103,7 @@ pub(super) fn judge(caller: Caller, writable: &[PathBuf]) -> nix::Result<()> {
     is_free.then_some(()).ok_or(Errno::EPERM)
 }
 
-fn file_of(caller: Caller, view: &View, form: Form) -> nix::Result<Option<PathBuf>> {
+fn file_of(caller: Caller, view: &View, form: Form) -> nix::Result<Found> {
     let (start, address, flags) = match form {
         Form::Path => (libc::AT_FDCWD, caller.argument(0), 0),
         Form::Link => (
@@ -123,7 +123,7 @@ fn file_of(caller: Caller, view: &View, form: Form) -> nix::Result<Option<PathBu
     if address != 0 {
         path = caller.path(address)?;
         if path.as_os_str().is_empty() && flags & libc::AT_EMPTY_PATH == 0 {
-            return Ok(None);
+            return Ok(Found::Nothing);
         }
     }
     lookup::find(

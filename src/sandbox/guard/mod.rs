@@ -8,12 +8,13 @@
 //! |---|---|
 //! | An `exec` | The `filter`, by the caller's `origin`. A refusal goes to the call log |
 //! | A change of a mode, an owner or a time | `attributes`, after a `lookup` of the file |
-//! | In a machine, any write | `ownership` |
+//! | In a machine, any write | `ownership`, which keeps the `gifts` to `me` |
 //! | A new handler for SIGCHLD | `restart` |
 //!
 //! Where there is no guard, its `stand_in` asks the `filter` about a page's own commands.
 
 mod filter;
+mod gifts;
 mod obstacle;
 mod origin;
 pub(super) mod stand_in;
@@ -41,7 +42,6 @@ mod spied;
 #[cfg(target_os = "linux")]
 mod supervisor;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -90,8 +90,7 @@ pub(crate) struct Owners {
     pub(super) keeper: Arc<Keeper>,
     /// All below these, from the start.
     pub(super) places: Vec<PathBuf>,
-    /// All below these, since root has given them away.
-    pub(super) given: Mutex<BTreeSet<PathBuf>>,
+    pub(super) given: Mutex<gifts::Gifts>,
 }
 
 /// All that the guard judges calls by.

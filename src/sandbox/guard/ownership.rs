@@ -4,7 +4,8 @@
 //! or because root has given it away. A real file of another user's is made writable just
 //! before it is written.
 
-use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{MutexGuard, PoisonError};
@@ -14,6 +15,8 @@ use nix::unistd::{getegid, geteuid};
 
 use super::bpf::Watch;
 use super::caller::Caller;
+use super::gifts::{Gift, Gifts};
+use super::lookup::Found;
 use super::seccomp::FEIGNED;
 use super::{Owners, attributes, lookup};
 use crate::os::view::View;
@@ -32,6 +35,8 @@ enum Act {
     /// With the place of the mode.
     Ask(PathArgument, usize),
     Make(PathArgument),
+    /// It makes a file for a Unix socket.
+    Bind,
     Link(PathArgument, PathArgument),
     Remove(PathArgument),
     Rename(PathArgument, PathArgument),
@@ -74,6 +79,7 @@ const CALLS: &[(libc::c_long, Act)] = &[
     (libc::SYS_mkdirat, Act::Make(AT)),
     (libc::SYS_mknodat, Act::Make(AT)),
     (libc::SYS_symlinkat, Act::Make((Some(1), 2))),
+    (libc::SYS_bind, Act::Bind),
     (libc::SYS_linkat, Act::Link(AT, SECOND_AT)),
     (libc::SYS_unlinkat, Act::Remove(AT)),
     (SYS_RENAMEAT, Act::Rename(AT, SECOND_AT)),
@@ -127,6 +133,7 @@ pub(super) fn judge(caller: Caller, owners: &Owners) -> nix::Result<()> {
         Act::Make(path) => judge
             .find(path, false)
             .map_or(Ok(()), |path| judge.make(&path)),
+        Act::Bind => judge.socket().map_or(Ok(()), |path| judge.make(&path)),
         Act::Remove(path) => judge
             .find(path, false)
             .map_or(Ok(()), |path| judge.remove(&path)),
@@ -144,23 +151,39 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn given(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+    fn given(&self) -> MutexGuard<'_, Gifts> {
         self.owners
             .given
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn find(&self, (directory, text): PathArgument, follows_last: bool) -> Option<PathBuf> {
+    fn look_up(&self, (directory, text): PathArgument, follows_last: bool) -> Found {
         let caller = self.caller;
         let start = directory.map_or(libc::AT_FDCWD, |place| caller.argument(place) as i32);
-        // This drops a last slash.
-        let path: PathBuf = caller
-            .path(caller.argument(text))
-            .ok()?
-            .components()
-            .collect();
-        lookup::find(caller, &self.view, start, &path, follows_last).ok()?
+        let found = caller.path(caller.argument(text)).and_then(|path| {
+            // This drops a last slash.
+            let path: PathBuf = path.components().collect();
+            lookup::find(caller, &self.view, start, &path, follows_last)
+        });
+        found.unwrap_or(Found::Nothing)
+    }
+
+    fn find(&self, path: PathArgument, follows_last: bool) -> Option<PathBuf> {
+        self.look_up(path, follows_last).file()
+    }
+
+    /// The path in the address of a `bind`, if it has one.
+    fn socket(&self) -> Option<PathBuf> {
+        let caller = self.caller;
+        let mut address = [0; size_of::<libc::sockaddr_un>()];
+        let address = address.get_mut(..caller.argument(2) as u32 as usize)?;
+        caller.read(caller.argument(1), address).ok()?;
+        let path = address.strip_prefix(&(libc::AF_UNIX as libc::sa_family_t).to_ne_bytes())?;
+        let path = path.split(|&byte| byte == 0).next()?;
+        let path = Path::new(OsStr::from_bytes(path));
+        path.file_name()?;
+        (lookup::find(caller, &self.view, libc::AT_FDCWD, path, false).ok()?).file()
     }
 
     fn mode(&self, path: &Path) -> Option<u32> {
@@ -177,18 +200,26 @@ impl Judge<'_> {
         map.is_ok_and(|map| map.split_whitespace().next() == Some(&ME.to_string()))
     }
 
+    fn gift(&self, path: &Path) -> Option<Gift> {
+        let mut places = self.owners.places.iter();
+        match places.any(|place| path.starts_with(place)) {
+            true => Some(Gift::Tree),
+            false => self.given().of(path),
+        }
+    }
+
     fn is_mine(&self, path: &Path) -> bool {
-        let given = self.given();
-        self.owners
-            .places
-            .iter()
-            .any(|place| path.starts_with(place))
-            || path.ancestors().any(|above| given.contains(above))
+        matches!(self.gift(path), Some(Gift::Alone | Gift::Tree))
     }
 
     fn require_writable(&self, path: &Path) -> nix::Result<()> {
-        let is_closed = |mode: u32| mode & libc::S_IWOTH == 0;
-        if !self.is_mine(path) && self.mode(path).is_some_and(is_closed) && self.is_me() {
+        let open_bits = match self.gift(path) {
+            Some(Gift::Alone | Gift::Tree) => return Ok(()),
+            Some(Gift::Group) => libc::S_IWGRP,
+            None => libc::S_IWOTH,
+        };
+        let is_closed = |mode: u32| mode & open_bits == 0;
+        if self.mode(path).is_some_and(is_closed) && self.is_me() {
             return Err(Errno::EACCES);
         }
         Ok(())
@@ -246,15 +277,18 @@ impl Judge<'_> {
     }
 
     fn open(&self, path: PathArgument, flags: i32) -> nix::Result<()> {
-        match self.find(path, true) {
-            Some(file) if flags & WRITING != 0 => {
+        match self.look_up(path, flags & (libc::O_EXCL | libc::O_NOFOLLOW) == 0) {
+            Found::Inherited {
+                is_for_reading: true,
+            } if flags & WRITING != 0 => Err(Errno::EROFS),
+            Found::File(file) if flags & WRITING != 0 && self.exists(&file) => {
                 self.require_writable(&file)?;
                 self.adopt(&file, flags & libc::O_TRUNC != 0);
                 Ok(())
             }
-            None if flags & libc::O_CREAT != 0 => self
-                .find(path, false)
-                .map_or(Ok(()), |file| self.make(&file)),
+            Found::File(file) | Found::Vacant(file) if flags & libc::O_CREAT != 0 => {
+                self.make(&file)
+            }
             _ => Ok(()),
         }
     }
@@ -268,44 +302,57 @@ impl Judge<'_> {
             return Ok(());
         }
         self.enter_parent(path)?;
-        if self.is_mine(path) {
+        if self.gift(path.parent().unwrap_or(path)) == Some(Gift::Tree) {
             return Ok(());
         }
-        // What `mv` has to copy keeps its owner, and that is mostly `me`.
-        if self.is_me() || self.caller.name() == "mv" {
-            self.given().insert(path.to_owned());
+        if self.is_me() {
+            self.given().set(path, Some(Gift::Tree));
+        } else if self.caller.name() != "mv" {
+            // What `mv` has to copy keeps the owner that its failed rename has noted.
+            self.given().forget(path);
         }
         Ok(())
     }
 
     fn remove(&self, path: &Path) -> nix::Result<()> {
-        if self.exists(path) {
-            self.enter_parent(path)?;
-            self.given().remove(path);
+        match self.exists(path) {
+            true => self.enter_parent(path),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     fn rename(&self, from: &Path, to: &Path) -> nix::Result<()> {
-        let was_mine = self.is_mine(from);
+        // `mv FILE DIRECTORY` tries this first, to learn what its last argument is.
+        let is_picky = self.caller.request.number == libc::SYS_renameat2
+            && self.caller.argument(4) as u32 & libc::RENAME_NOREPLACE != 0;
+        if is_picky && self.exists(to) {
+            return Ok(());
+        }
         for path in [from, to] {
             self.enter_parent(path)?;
         }
         if !self.is_directory(from) {
             self.adopt(from, false);
         }
-        if !was_mine {
-            self.given().remove(to);
-        } else if !self.is_mine(to) {
-            self.given().insert(to.to_owned());
+        let has_entries = |mut entries: std::fs::ReadDir| entries.next().is_some();
+        let must_fail = self.is_directory(to)
+            && (!self.is_directory(from) || self.view.outer(to).read_dir().is_ok_and(has_entries));
+        if must_fail || self.gift(to.parent().unwrap_or(to)) == Some(Gift::Tree) {
+            return Ok(());
         }
+        let gift = self.gift(from);
+        let mut given = self.given();
+        given.carry(from, to);
+        given.set(to, gift);
         Ok(())
     }
 
     fn change_attribute(&self) -> nix::Result<()> {
         // Root may enter where the guard may not, and its `chown` must succeed there too.
         let (file, is_time) = match attributes::target(self.caller, &self.view) {
-            Ok(Some(target)) => target,
+            Ok((Found::File(file), is_time)) => (file, is_time),
+            // Entry points open their output to other users.
+            Ok((Found::Inherited { .. }, _)) => return Err(FEIGNED),
             Err(Errno::EACCES) => (PathBuf::new(), false),
             _ => return Ok(()),
         };
@@ -338,11 +385,19 @@ impl Judge<'_> {
                 Err(Errno::EPERM)
             };
         }
-        if (user == ME || group == ME) && file.is_absolute() {
-            self.given().insert(file.to_owned());
-        } else if user != UNCHANGED {
-            self.given().remove(file);
+        // It sees every file as root's, and would take from `me` what it has copied.
+        if self.caller.name() == "mv" {
+            return Err(FEIGNED);
         }
+        let old = self.gift(file);
+        let gift = match (user, group) {
+            (ME | UNCHANGED, _) if self.is_mine(file) => return Err(FEIGNED),
+            (ME, _) => Some(Gift::Alone),
+            (_, ME) => Some(Gift::Group),
+            (_, UNCHANGED) => old.filter(|old| *old == Gift::Group),
+            _ => None,
+        };
+        self.given().set(file, gift);
         Err(FEIGNED)
     }
 }

@@ -2,8 +2,9 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
+use std::fs::Metadata;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use nix::sys::stat::{Mode, fstat, makedev};
 use nix::unistd::{Pid, chdir, setpgid, setsid};
 
 use super::identity::{self, Identity};
-use crate::os::handover;
+use crate::os::{handover, inherited};
 
 /// Besides that of users.
 const NAMESPACES: CloneFlags = CloneFlags::CLONE_NEWNS
@@ -52,6 +53,7 @@ pub(super) fn join(
     identity: Identity,
     needs_session: bool,
 ) {
+    let inherited = inherited::files();
     let join = move || {
         let mut buffer = [0u8; libc::PATH_MAX as usize];
         // SAFETY: the call writes no more than the buffer's length.
@@ -65,6 +67,7 @@ pub(super) fn join(
             setsid()?;
         }
         reopen_null()?;
+        close_directories(inherited)?;
         Ok(identity.assume(CloneFlags::empty())?)
     };
     // SAFETY: `join` only makes system calls, with text that was formatted before the fork.
@@ -77,10 +80,28 @@ fn reopen_null() -> nix::Result<()> {
         // SAFETY: a Rust program has these three open.
         let file = fstat(unsafe { BorrowedFd::borrow_raw(stream) })?;
         if file.st_mode & libc::S_IFMT == libc::S_IFCHR && file.st_rdev == makedev(1, 3) {
-            let null = open(c"/dev/null", OFlag::O_RDWR, Mode::empty())?;
-            // SAFETY: the call takes only numbers, and nothing here owns the stream.
-            Errno::result(unsafe { libc::dup2(null.as_raw_fd(), stream) })?;
+            make_null(stream)?;
         }
     }
     Ok(())
+}
+
+/// Through the descriptor of a real directory, all of the real system could be written.
+fn close_directories(inherited: &[(RawFd, Metadata)]) -> nix::Result<()> {
+    for &(number, _) in inherited.iter().filter(|(_, file)| file.is_dir()) {
+        // SAFETY: an inherited descriptor stays open, though a stream may be another file by now.
+        let file = fstat(unsafe { BorrowedFd::borrow_raw(number) })?;
+        match (file.st_mode & libc::S_IFMT, number) {
+            (libc::S_IFDIR, 0..3) => make_null(number)?,
+            (libc::S_IFDIR, _) => nix::unistd::close(number)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn make_null(stream: RawFd) -> nix::Result<()> {
+    let null = open(c"/dev/null", OFlag::O_RDWR, Mode::empty())?;
+    // SAFETY: the call takes only numbers, and nothing here owns the stream.
+    Errno::result(unsafe { libc::dup2(null.as_raw_fd(), stream) }).map(drop)
 }

@@ -106,7 +106,7 @@ impl Recipe {
         let own = self.own.iter().chain([&self.private]);
         let own = own.map(|path| real(Path::new(path)));
         let own = own.filter(|path| path.parent().is_some());
-        let usual = [HOME, "/tmp", "/var/tmp", "/dev", "/proc"];
+        let usual = [HOME, "/tmp", "/var/tmp", "/dev/shm", "/dev/pts", "/proc"];
         own.chain(usual.map(|path| real(Path::new(path))))
             .chain(usual.map(PathBuf::from))
             .collect()

@@ -121,3 +121,34 @@ fn nothing_in_a_machine_outlives_a_runner_that_is_killed() {
         .says("up, and gone");
     }
 }
+
+#[test]
+fn the_descriptors_of_exec_give_no_more_than_they_were_opened_for() {
+    let project = || Project::new().file("in", "mine\n").file("dir/kept", "");
+    for host in hosts(project) {
+        host.bash(
+            r#"umask 77; chmod 600 in
+            "$BINARY" exec --isolate machine --user root -- sh -c '
+              chmod 666 /dev/stdin /dev/stdout && touch -d 2001-01-01 /dev/stdout && cat >>/dev/stdout
+              echo x >/dev/stdin; echo x >>/dev/fd/3; touch /dev/fd/4/made; echo own >/dev/fd/5
+            ' <in >>out 3<in 4<dir 5>more
+            echo $(cat in out more; stat -c %a in out; ls dir; find out -mtime +9) end"#,
+        )
+        .says("mine mine own 600 600 kept end");
+    }
+}
+
+#[test]
+fn a_mount_in_etc_hides_nothing_that_the_cache_leaves_out() {
+    for host in hosts(Project::new).iter().filter(|host| host.is_root) {
+        host.bash(
+            r#"set -e; mkdir -m 700 /etc/closed; mkdir /etc/mounted; mount -t tmpfs none /etc/mounted
+            echo a >/etc/closed/file; echo b >/etc/mounted/file; echo c >/etc/key; chmod 600 /etc/key
+            truncate -s 5M /etc/large
+            "$BINARY" exec --isolate machine --user root -- sh -c '
+              echo d >>/etc/key; echo $(cat /etc/closed/file /etc/mounted/file /etc/key; wc -c </etc/large)'
+            cat /etc/key"#,
+        )
+        .says("a b c d 5242880\nc\n");
+    }
+}

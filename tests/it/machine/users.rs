@@ -1,7 +1,7 @@
 //! `me`, root and `sudo`.
 
 use super::{hosts, passes, session_passes};
-use crate::harness::{Project, console, directive, fence};
+use crate::harness::{Project, console, directive, fence, needs};
 
 /// With and without the guard, which keeps `me` out in two ways.
 const BOTH_WAYS: [&str; 2] = ["--sandbox", "--sandbox-guard off"];
@@ -50,6 +50,33 @@ $ touch tool; sudo mv tool /usr/local/bin; chmod +x /usr/local/bin/tool";
             &console(session),
         ],
     );
+}
+
+#[test]
+fn a_gift_to_me_goes_no_further_than_the_real_one_would() {
+    let session = r#"
+$ refused() { for code; do if sh -c "$code" 2>/dev/null; then echo "$code"; fi; done; }
+$ mkdir dir; touch a b dir/c; sudo mv a /usr/local/bin; sudo mv b dir /etc/
+$ refused 'touch /usr/local/bin/x' 'echo >>/etc/passwd'; touch /usr/local/bin/a /etc/b /etc/dir/c
+$ sudo mkdir -p /opt/app/sub; sudo touch /opt/app/conf /opt/shared; sudo chown me /opt/app; sudo chown root:me /opt/shared
+$ refused 'touch /opt/app/sub/x' 'echo >/opt/app/conf' 'echo >/opt/shared' 'chmod g+w /opt/shared'
+$ touch /opt/app/new; sudo chmod g+w /opt/shared; echo >/opt/shared
+$ sudo mv /opt/app /opt/old; sudo mkdir /opt/app; refused 'touch /opt/app/x'; touch /opt/old/new /opt/old/x
+$ sudo mv /opt/old/conf /etc/conf; refused 'echo >/etc/conf'
+$ touch again; sudo mv again /etc/conf; echo >/etc/conf; sudo rm /etc/conf; sudo touch /etc/conf
+$ ln -s /etc/new link; refused 'echo >/etc/conf' 'echo >link' 'ln -s x /dev/log'; touch /dev/shm/x"#;
+    session_passes("", session);
+}
+
+#[test]
+fn me_needs_sudo_for_a_socket_in_a_system_directory() {
+    needs!("perl");
+    let session = "
+$ bind='IO::Socket::UNIX->new(Local => shift) or print qq($!\\n)'
+$ perl -MIO::Socket::UNIX -e \"$bind\" /run/s; perl -MIO::Socket::UNIX -e \"$bind\" ~/s
+Permission denied
+$ sudo perl -MIO::Socket::UNIX -e \"$bind\" /run/s";
+    session_passes("", session);
 }
 
 #[test]
