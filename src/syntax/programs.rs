@@ -4,8 +4,19 @@ use std::ops::Range;
 
 use super::scanner::Scanner;
 
-/// These run the word after them.
-const LEADERS: [&str; 4] = ["command", "env", "exec", "nohup"];
+/// These run a later word. Each comes with its options that take the next word.
+const LEADERS: [(&str, &[&str]); 10] = [
+    ("command", &[]),
+    ("env", &["-u", "-C", "--unset", "--chdir"]),
+    ("eval", &[]),
+    ("exec", &["-a"]),
+    ("nice", &["-n"]),
+    ("nohup", &[]),
+    ("setsid", &[]),
+    ("time", &["-f", "-o"]),
+    ("timeout", &["-k", "-s", "--kill-after", "--signal"]),
+    ("xargs", &["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"]),
+];
 
 #[derive(Debug, PartialEq, Eq)]
 enum Piece<'a> {
@@ -36,7 +47,7 @@ pub(crate) fn program_words(text: &str) -> Vec<ProgramWord<'_>> {
     let places = Scanner::places(text);
     let mut found = Vec::new();
     for words in places.commands {
-        found.extend(program_among(words, text).and_then(|word| {
+        found.extend(programs_among(words, text).into_iter().filter_map(|word| {
             let pieces = pieces(text.get(word.clone())?)?;
             let start = word.start;
             Some(ProgramWord { start, pieces })
@@ -53,8 +64,38 @@ pub(crate) fn program_words(text: &str) -> Vec<ProgramWord<'_>> {
     found
 }
 
-fn program_among(words: Vec<Range<usize>>, text: &str) -> Option<Range<usize>> {
-    words.into_iter().find(|place| {
+/// A leader counts only if it is named by a path, which may lead to any program.
+fn programs_among(words: Vec<Range<usize>>, text: &str) -> Vec<Range<usize>> {
+    let word_at = |place: &Range<usize>| text.get(place.clone()).unwrap_or_default();
+    let mut words = without_redirections(words, text).peekable();
+    let mut programs = Vec::new();
+    while let Some(place) = words.next() {
+        let word = word_at(&place);
+        let name = word.rsplit('/').next().unwrap_or(word);
+        let leader = LEADERS.iter().find(|(leader, _)| *leader == name);
+        programs.extend((leader.is_none() || name != word).then_some(place));
+        let Some((_, taking_value)) = leader else {
+            break;
+        };
+        while let Some(option) = words.next_if(|next| word_at(next).starts_with('-')) {
+            let option = word_at(&option);
+            // This only looks the name up.
+            if name == "command" && option.contains(['v', 'V']) {
+                return programs;
+            }
+            words.next_if(|_| taking_value.contains(&option));
+        }
+        words.next_if(|_| name == "timeout");
+    }
+    programs
+}
+
+/// Without assignments, too.
+fn without_redirections(
+    words: Vec<Range<usize>>,
+    text: &str,
+) -> impl Iterator<Item = Range<usize>> {
+    words.into_iter().filter(|place| {
         let (Some(before), Some(word), Some(after)) = (
             text.get(..place.start),
             text.get(place.clone()),
@@ -69,7 +110,7 @@ fn program_among(words: Vec<Range<usize>>, text: &str) -> Option<Range<usize>> {
         let (name, rest) = word.split_at(name_length(word));
         let mut signs = ["=", "+=", "["].into_iter();
         let is_assignment = !name.is_empty() && signs.any(|sign| rest.starts_with(sign));
-        !(is_target || is_descriptor || is_assignment || LEADERS.contains(&word))
+        !(is_target || is_descriptor || is_assignment)
     })
 }
 
@@ -135,7 +176,11 @@ mod tests {
             ("{ x; } >/a", "2:x"),
             ("g++ /a; [ /b ]", "0:g++ 8:["),
             ("if /a; then\n  exec /b\nfi", "3:/a 19:/b"),
-            ("env A=1 nohup /a; command -v /b", "14:/a 26:-v"),
+            ("env A=1 nohup /a; command -v /b", "14:/a"),
+            ("env -i -u /x A=1 /a /b", "17:/a"),
+            ("/bin/env -- /a; command -p /b", "0:/bin/env 12:/a 27:/b"),
+            ("timeout -s 9 5 nice -n 1 /a", "25:/a"),
+            ("xargs -I /x /a; exec -a /y /b", "12:/a 27:/b"),
             ("echo `/a b` \"`/c`\"", "0:echo 6:/a 14:/c"),
             ("for p in /a; do \\\n /b; done", "6:in 19:/b"),
             ("case /a in /b) /c ;; esac", "15:/c"),

@@ -73,29 +73,38 @@ pub(super) fn write_missing_end(sheet: &mut Sheet, diff: &Diff, output: &[u8]) {
     }
 }
 
-/// Spells out the first two lines that differ only in characters that a reader takes for the same.
+/// Spells out the first two lines that differ only in characters that a reader may take for the same.
 fn lookalikes(lines: &[DiffLine]) -> Option<String> {
     let on = |side| (0..lines.len()).filter_map(move |index| text_on(lines, Some(index), side));
-    let texts = |side| on(side).map(visible).map(|text| (as_read(&text), text));
-    let printed = Vec::from_iter(texts(Side::Actual));
-    texts(Side::Expected).find_map(|(reading, page)| {
-        let is_twin = |(other, text): &&(String, String)| *other == reading && *text != page;
-        let (_, real) = printed.iter().find(is_twin)?;
+    let printed = Vec::from_iter(on(Side::Actual).map(visible));
+    on(Side::Expected).map(visible).find_map(|page| {
+        let real = printed.iter().find(|real| look_alike(&page, real))?;
         let [_, in_page, _] = split_at_difference(&page, real);
         let [_, in_output, _] = split_at_difference(real, &page);
         Some(format!(
-            "characters that look alike differ: the document has `{}`, and `{}` came",
+            "characters that may look alike differ: the document has `{}`, and `{}` came",
             headline(&in_page.escape_default().to_string()),
             headline(&in_output.escape_default().to_string())
         ))
     })
 }
 
-/// The same for texts that look the same, whatever their accents, quotes and alphabets are made of.
-fn as_read(text: &str) -> String {
-    let is_variation_selector = |sign: &char| matches!(sign, '\u{fe00}'..='\u{fe0f}');
-    let plain = String::from_iter(text.nfkd().filter(|sign| !is_variation_selector(sign)));
-    unicode_security::skeleton(&plain).collect()
+/// Accents may be composed otherwise, and a letter, quote or dash of ASCII may have a twin outside it.
+fn look_alike(one: &str, other: &str) -> bool {
+    let signs = |text: &str| {
+        let is_variation_selector = |sign: &char| matches!(sign, '\u{fe00}'..='\u{fe0f}');
+        Vec::from_iter(text.nfkc().filter(|sign| !is_variation_selector(sign)))
+    };
+    let are_twins = |(left, right): (&char, &char)| {
+        left == right
+            || left.is_ascii() != right.is_ascii() && left.is_alphabetic() == right.is_alphabetic()
+    };
+    let (left, right) = (signs(one), signs(other));
+    let shares_some = left.len() == 1 || left.iter().zip(&right).any(|(left, right)| left == right);
+    one != other
+        && left.len() == right.len()
+        && shares_some
+        && left.iter().zip(&right).all(are_twins)
 }
 
 fn mark(side: Side) -> char {
