@@ -1,7 +1,8 @@
 //! `shimdoc adopt`: measures which settings make the pages pass, and writes them with a baseline.
 //!
 //! `start` has the settings that every trial shares. `outline` and `suggest` say which changes a
-//! page calls for, `climber` orders them, `search` tries them through `trial`, and `layout` words them as an rc file.
+//! page calls for, `climber` orders them, and `search` tries them through `trial`. `layout` words
+//! them as an rc file, and `gate` writes that with the baseline.
 
 mod allowed;
 mod blind_spots;
@@ -9,6 +10,7 @@ mod change;
 mod climber;
 mod directories;
 mod flags;
+mod gate;
 mod layout;
 mod outline;
 mod search;
@@ -27,11 +29,9 @@ use start::Start;
 
 use super::Exit;
 use super::args::Invocation;
-use super::init::{self, RcFile};
 use crate::diagnostic::Diagnostic;
 use crate::report::adoption::{self, Adoption};
 use crate::report::{Counts, console};
-use crate::run::StepResult;
 use crate::sandbox;
 use crate::settings::RC_FILE_NAME;
 
@@ -106,7 +106,7 @@ fn adopt(start: &Start) -> Result<Exit, Stop> {
         is_verbose: start.given.settings.output.verbose,
     };
     if search.matches().next().is_some() {
-        let (counts, known) = write_gate(start, &search.rc_file())?;
+        let (counts, known) = gate::write(&search)?;
         ending.counts = counts;
         ending.steps.extend(known);
         ending.written = (counts.proved.compared > 0).then_some(start.given.baseline.as_str());
@@ -116,25 +116,4 @@ fn adopt(start: &Start) -> Result<Exit, Stop> {
         Some(_) => Exit::Success,
         None => Exit::NothingRan,
     })
-}
-
-/// Leaves both files or neither. Returns the gate's counts, and its known links and invalid blocks.
-fn write_gate(start: &Start, rc: &RcFile) -> Result<(Counts, Vec<StepResult>), Stop> {
-    let mut has_rc_file = false;
-    let gate = trial::run_gate(start, rc).and_then(|_| {
-        init::create(&rc.text())?;
-        has_rc_file = true;
-        // Pages now see both files, and a command that fails only at times has a second chance to.
-        trial::run_gate(start, rc)
-    });
-    if !gate
-        .as_ref()
-        .is_ok_and(|(counts, _)| counts.proved.compared > 0)
-    {
-        let _ = fs::remove_file(&start.given.baseline);
-        if has_rc_file {
-            let _ = fs::remove_file(RC_FILE_NAME);
-        }
-    }
-    gate
 }

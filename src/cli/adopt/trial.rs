@@ -14,7 +14,7 @@ use crate::driver::{Discovery, Driver, FrontEnd, Project, Target};
 use crate::os::interrupt;
 use crate::plan::{Kind, Plan, page_files};
 use crate::report::adoption;
-use crate::report::{Counts, DocumentReport, Reporter, Summary, console};
+use crate::report::{DocumentReport, Reporter, Summary};
 use crate::run::{Failure, Status, StepResult};
 use crate::settings::Settings;
 use crate::settings::values::BinDir;
@@ -127,37 +127,35 @@ pub(super) fn run(
     pages: &BTreeSet<usize>,
 ) -> Result<HashMap<usize, Outcome>, Stop> {
     let path = |index: &usize| start.pages[*index].path.clone();
-    let found = Discovery {
-        targets: pages.iter().map(path).map(Target::whole).collect(),
-        ..Discovery::default()
-    };
     let mut settings = settings_of(start, rc)?;
     settings.links.is_on = false;
     settings.baseline = None;
     // So the steps that pass keep their output too.
     settings.output.verbose = true;
-    let (_, mut outcomes) = execute(start, settings, Some(found))?;
+    let (_, mut outcomes) = execute(start, settings, Some(discovery(start, pages)))?;
     Ok(pages
         .iter()
         .map(|index| (*index, outcomes.remove(&path(index)).unwrap_or_default()))
         .collect())
 }
 
-/// Runs as CI will, and adds what fails to the baseline. Returns the counts, and the known steps
-/// that trials do not fail.
-pub(super) fn run_gate(start: &Start, rc: &RcFile) -> Result<(Counts, Vec<StepResult>), Stop> {
-    console::out(&adoption::progress(
-        "Running the gate, for its baseline",
-        start.pages.len(),
-        None,
-    ));
+/// Runs `pages`, or else all, as CI will, and adds what fails to the baseline.
+pub(super) fn run_gate(
+    start: &Start,
+    rc: &RcFile,
+    pages: Option<&BTreeSet<usize>>,
+) -> Result<(Summary, HashMap<PathBuf, Outcome>), Stop> {
     let mut settings = settings_of(start, rc)?;
     settings.write_baseline = true;
-    let (summary, outcomes) = execute(start, settings, None)?;
-    let mut known = Vec::from_iter(outcomes.into_values().flat_map(|outcome| outcome.steps));
-    known.retain(|step| step.is_known && matches!(step.kind, Kind::Link | Kind::Block));
-    known.sort_by(|left, right| key(left).cmp(&key(right)));
-    Ok((summary.counts, known))
+    execute(start, settings, pages.map(|pages| discovery(start, pages)))
+}
+
+fn discovery(start: &Start, pages: &BTreeSet<usize>) -> Discovery {
+    let paths = pages.iter().map(|index| start.pages[*index].path.clone());
+    Discovery {
+        targets: paths.map(Target::whole).collect(),
+        ..Discovery::default()
+    }
 }
 
 fn settings_of(start: &Start, rc: &RcFile) -> Result<Settings, Stop> {

@@ -260,6 +260,16 @@ fn an_installed_program_that_a_manifest_names_is_allowed_with_its_helpers() {
 }
 
 #[test]
+fn only_a_page_that_may_match_by_chance_is_repeated() {
+    needs_adopt!();
+    let project = project()
+        .file("a.md", console("$ echo hi\nhi"))
+        .file("b.md", console("$ echo $((RANDOM % 1))\n0"));
+    let outcome = adopts(&project, 2);
+    assert_eq!(outcome.stdout.matches("by chance (1 page)").count(), 4);
+}
+
+#[test]
 fn invalid_blocks_and_broken_links_are_known() {
     needs_adopt!();
     let page = console("$ echo hi\nhi") + &console("$ echo 'open") + "\n[gone](gone.md)\n";
