@@ -20,12 +20,14 @@ fn not_followed(written: &str) -> String {
 }
 
 /// The lines of Markdown's code that are includes, by their index.
-pub(in crate::document) fn in_markdown<'a>(
-    lines: impl Iterator<Item = &'a str>,
-) -> Result<Vec<(usize, Instruction)>, String> {
+pub(in crate::document) fn in_markdown(text: &str) -> Result<Vec<(usize, Instruction)>, String> {
     let mut found = Vec::new();
+    // Most code has none of the marks, and a long output should not be read line by line for them.
+    if memchr::memchr2(b'{', b'<', text.as_bytes()).is_none() {
+        return Ok(found);
+    }
     let mut is_in_list = false;
-    for (index, line) in lines.enumerate() {
+    for (index, line) in text.lines().enumerate() {
         let written = line.trim_matches(is_blank);
         let inclusion = if let Some(argument) = after_scissors(written) {
             is_in_list ^= argument.is_empty();
@@ -270,7 +272,7 @@ pub(super) fn nested(form: Form, lines: &[&str]) -> Result<Vec<(usize, Instructi
     let numbered = lines.iter().enumerate();
     let mut found = match form {
         Form::Star | Form::VitePress | Form::Sphinx => Vec::new(),
-        Form::MdBook | Form::Snippet | Form::Bang => in_markdown(lines.iter().copied())?,
+        Form::MdBook | Form::Snippet | Form::Bang => in_markdown(&lines.join("\n"))?,
         Form::AsciiDoc => (numbered.clone())
             .filter_map(|(index, line)| Some((index, asciidoc(line)?)))
             .map(|(index, inclusion)| Ok((index, Instruction::Include(inclusion?))))

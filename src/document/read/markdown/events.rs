@@ -343,7 +343,7 @@ impl Walker<'_> {
         block.lead = lead;
         let mut hidden = Vec::new();
         if self.source.dialect != Dialect::Literal {
-            block.note_includes(spelling::in_markdown(block.body.text.lines()));
+            block.note_includes(spelling::in_markdown(&block.body.text));
             if kind.is_indented() && !is_named {
                 hidden = unread::too_deep(&block.body.text, line);
             } else if kind.is_fenced()

@@ -44,7 +44,7 @@ pub(crate) fn interpret(mut block: Block, errors: &mut Vec<(usize, DocumentError
             take_options(&mut block);
             block.info = Some(call.argument.to_owned());
             if !block.instructions.is_empty() {
-                block.note_includes(spelling::in_markdown(block.body.text.lines()));
+                block.note_includes(spelling::in_markdown(&block.body.text));
             }
         }
         DirectiveContent::LiteralInclude => {

@@ -62,7 +62,7 @@ impl Pre {
         let is_jsx = html.dialect == Dialect::Mdx
             && (html.text.get(content.clone())).is_some_and(|written| written.contains('{'));
         let body = body(html, content, line);
-        let has_include = !spelling::in_markdown(body.text.lines()).is_ok_and(|all| all.is_empty());
+        let has_include = !spelling::in_markdown(&body.text).is_ok_and(|all| all.is_empty());
         let mut block = Block::new(self.line, Some(language(&nodes[self.node..])), body);
         block.lead = self.lead;
         block.is_aside = true;

@@ -68,9 +68,11 @@ pub(crate) fn swallowed(outer: &Block, opener: Fence, after: Option<&str>) -> Op
         is_above_session = line.starts_with(' ') && looks_typed(line);
         fence
     });
-    let took_closer = inner
-        .find(|fence| fence.marks.starts_with(opener.marks))
-        .is_some_and(|fence| !fence.info.is_empty() && fence.is_plausible());
+    let has_marks = text.contains(&opener.marks[..1]);
+    let took_closer = has_marks
+        && inner
+            .find(|fence| fence.marks.starts_with(opener.marks))
+            .is_some_and(|fence| !fence.info.is_empty() && fence.is_plausible());
     // An opener without a language closes it too, and has its blank line above instead of below.
     let ends_in_blank = text.lines().next_back().is_some_and(is_empty);
     let next = after.filter(|next| ends_in_blank && !is_empty(next));
