@@ -3,15 +3,16 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nix::errno::Errno;
-use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
+use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl, open};
 use nix::pty::{PtyMaster, ptsname};
+use nix::sys::stat::Mode;
 use nix::sys::termios::{self, FlushArg, LocalFlags, SetArg, Termios};
 use nix::unistd::{Pid, getpid, write};
 use rexpect::process::PtyProcess;
@@ -55,6 +56,13 @@ pub(crate) struct Terminal {
     _process: PtyProcess,
 }
 
+/// People paste what their terminal showed, and that includes what they typed.
+fn turn_echo_on(terminal: impl AsFd) -> nix::Result<()> {
+    let mut modes = termios::tcgetattr(&terminal)?;
+    modes.local_flags |= LocalFlags::ECHO;
+    termios::tcsetattr(&terminal, SetArg::TCSANOW, &modes)
+}
+
 impl Terminal {
     /// Starts `command` in a session with a new terminal. Call it inside `executable::starting`.
     ///
@@ -65,9 +73,13 @@ impl Terminal {
         let id_writer = writer.try_clone()?;
         let send_id = move || {
             write(&id_writer, &getpid().as_raw().to_ne_bytes())?;
+            // A shell notes the modes as it starts, and goes back to them after a killed job. The
+            // parent, which does this too, may come too late for that.
+            let flags = OFlag::O_RDONLY | OFlag::O_CLOEXEC;
+            let _ = open(c"/dev/tty", flags, Mode::empty()).and_then(turn_echo_on);
             Ok(())
         };
-        // SAFETY: getpid and write are system calls, and nothing is allocated.
+        // SAFETY: these are system calls, and nothing is allocated.
         unsafe { command.pre_exec(send_id) };
         let parent = getpid();
         let process = PtyProcess::new(command);
@@ -103,10 +115,7 @@ impl Terminal {
             .open(&path)?;
         // SAFETY: TIOCSWINSZ reads one winsize, which is a constant.
         Errno::result(unsafe { libc::ioctl(slave.as_raw_fd(), libc::TIOCSWINSZ, &SIZE) })?;
-        // People paste what their terminal showed, and that includes what they typed.
-        let mut modes = termios::tcgetattr(&slave)?;
-        modes.local_flags |= LocalFlags::ECHO;
-        termios::tcsetattr(&slave, SetArg::TCSANOW, &modes)?;
+        turn_echo_on(&slave)?;
         Ok(Self {
             master,
             path,
