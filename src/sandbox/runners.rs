@@ -14,6 +14,7 @@ use super::{Profile, SandboxConfig};
 use crate::os::birth::birth;
 use crate::os::path::real;
 use crate::os::processes::Stat;
+use crate::os::stamp::await_tick;
 
 /// shellspec exports nothing about its example. A shell does export what it assigns to a variable
 /// that it has inherited, so these start out empty.
@@ -212,11 +213,14 @@ impl Cleanup {
         } else {
             closed.push(&config.project);
         }
+        // A file of the user's may be from the same tick, so all of the run's must be later.
+        let since = made(private, &private.metadata().ok()?)?;
+        await_tick(private, since.duration_since(SystemTime::UNIX_EPOCH).ok()?).ok()?;
         Some(Self {
             is_runner: NAMES.iter().any(|name| config.test_file.ends_with(name)),
             open: open.into_iter().map(resolved).collect(),
             closed: closed.into_iter().map(resolved).collect(),
-            since: made(private, &private.metadata().ok()?)?,
+            since,
         })
     }
 
@@ -267,7 +271,7 @@ impl Cleanup {
     /// Whether it was made during this run, or does not exist.
     fn is_new(&self, path: &Path) -> bool {
         match path.symlink_metadata() {
-            Ok(file) => made(path, &file).is_some_and(|time| time >= self.since),
+            Ok(file) => made(path, &file).is_some_and(|time| time > self.since),
             Err(error) => error.kind() == std::io::ErrorKind::NotFound,
         }
     }

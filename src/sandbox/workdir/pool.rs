@@ -1,21 +1,16 @@
 //! The copies of the project that documents have finished with, kept for the next ones.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
 
 use super::WorkspaceError;
 use super::copy::{Copied, Copier, Earlier};
 use super::links::{self, WriteAccess};
-use crate::os::stamp::Stamp;
+use crate::os::stamp::await_tick;
 use crate::os::temp::{PRIVATE_PREFIX, Scratch};
-
-/// The file system's clock moves in ticks. If one takes longer than this, a copy is used only once.
-const LONGEST_TICK: Duration = Duration::from_millis(20);
 
 /// Its copies are removed when it is dropped.
 #[derive(Default)]
@@ -86,21 +81,6 @@ impl CopyPool {
     }
 }
 
-/// Waits until a write would get a later change time than `newest`. Returns whether it would.
-fn await_tick(probe: &Path, newest: Duration) -> io::Result<bool> {
-    let started = Instant::now();
-    let probe = File::open(probe)?;
-    loop {
-        let is_last_try = started.elapsed() > LONGEST_TICK;
-        probe.set_modified(SystemTime::now())?;
-        let is_later = Stamp::of(&probe.metadata()?).changed > newest;
-        if is_later || is_last_try {
-            return Ok(is_later);
-        }
-        thread::sleep(Duration::from_micros(200));
-    }
-}
-
 impl Drop for Loan {
     fn drop(&mut self) {
         let Some(copied) = self.copied.take() else {
@@ -146,6 +126,7 @@ mod tests {
 
     use super::*;
     use crate::os::executable;
+    use crate::os::stamp::Stamp;
 
     /// Runs shell code in `directory`, and returns what it printed.
     fn shell(directory: &Path, code: &str) -> String {
