@@ -1,11 +1,12 @@
 //! [`Machine`]: starts a keeper, and ends it.
 
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use super::identity::Identity;
@@ -32,13 +33,33 @@ pub(crate) fn probe() -> Result<(), MachineObstacle> {
 }
 
 impl Machine {
+    /// Checking the skeletons takes as long as building with them. So a machine is built with
+    /// those of the last one meanwhile, and nothing runs in it unless they turn out to be current.
     pub(crate) fn boot(mut recipe: Recipe) -> Result<Self, MachineObstacle> {
-        // The keeper starts up while the skeletons are checked.
+        static LAST: Mutex<Vec<(OsString, OsString)>> = Mutex::new(Vec::new());
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        recipe.skeletons = last().clone();
         let mut machine = Self::start()?;
+        let building = |recipe: &Recipe| Opening::Build(Box::new(recipe.clone()));
+        let (guessed, current) = thread::scope(|scope| {
+            let check = thread::Builder::new().spawn_scoped(scope, || {
+                let stores = Vec::from_iter(recipe.stores.iter().map(Path::new));
+                skeleton::obtain_all(&stores, recipe.is_closed)
+            });
+            let guessed = (!recipe.skeletons.is_empty()).then(|| machine.open(&building(&recipe)));
+            let joined = check.and_then(|check| check.join().or(Err(io::ErrorKind::Other.into())));
+            (guessed, joined.doing("check the layers over the system"))
+        });
+        let current = current??;
+        if !matches!(guessed, Some(Ok(()))) || current != recipe.skeletons {
+            if guessed.is_some() {
+                machine = Self::start()?;
+            }
+            last().clone_from(&current);
+            recipe.skeletons = current;
+            machine.open(&building(&recipe))?;
+        }
         machine.is_for_root = recipe.is_for_root;
-        let stores = Vec::from_iter(recipe.stores.iter().map(Path::new));
-        recipe.skeletons = skeleton::obtain_all(&stores, recipe.is_closed)?;
-        machine.open(&Opening::Build(Box::new(recipe)))?;
         Ok(machine)
     }
 

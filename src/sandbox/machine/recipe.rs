@@ -25,7 +25,7 @@ pub(crate) const SYSTEM_PATH: [&str; 6] = [
     "/bin",
 ];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Recipe {
     pub is_for_root: bool,
     /// Whether modes must keep `me` out of the system's files, for want of the guard.
