@@ -143,7 +143,7 @@ pub(crate) fn if_mended(source: &str) -> Option<Flattened<'_>> {
         let has = |marks: &[&str]| marks.iter().any(|mark| passage.contains(mark));
         has(&["```", "~~~"]) && (!passage.is_ascii() || has(&["<", "\t", "    `", "    ~"]))
     };
-    let is_worth_a_pass = source.split("\n\n").any(may_hide_fence);
+    let is_worth_a_pass = may_hide_fence(source) && source.split("\n\n").any(may_hide_fence);
     let flattened = is_worth_a_pass.then(|| flatten(source, Dialect::CommonMark));
     flattened.filter(|flattened| flattened.has_mended_fence)
 }
