@@ -34,7 +34,15 @@ pub(crate) struct Adoption<'a> {
     pub(crate) steps: Vec<StepResult>,
     /// The project's programs for which an installed one stands in.
     pub(crate) installed: Vec<String>,
+    pub(crate) trades: Vec<Trade>,
     pub(crate) is_verbose: bool,
+}
+
+/// Settings under which more commands of a page pass, but not all that do now.
+pub(crate) struct Trade {
+    pub(crate) page: std::path::PathBuf,
+    pub(crate) settings: String,
+    pub(crate) gain: usize,
 }
 
 pub(crate) fn progress(what: &str, pages: usize, matched: Option<usize>) -> String {
@@ -225,6 +233,16 @@ fn conclusion(adoption: &Adoption) -> String {
         text += &format!(
             "note: the project's files have no built `{}`, so the installed one is tested\n",
             visible(name)
+        );
+    }
+    let mut trades = Vec::from_iter(&adoption.trades);
+    trades.sort_by_key(|trade| std::cmp::Reverse(trade.gain));
+    for trade in trades.into_iter().take(MOST_CAUSES) {
+        text += &format!(
+            "note: {} would pass {} with {}, which was not kept because it also loses a comparison\n",
+            super::style::path(&trade.page),
+            counted(trade.gain, "more command"),
+            visible(&trade.settings)
         );
     }
     let counts = adoption.counts;

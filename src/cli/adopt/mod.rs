@@ -103,6 +103,7 @@ fn adopt(start: &Start) -> Result<Exit, Stop> {
             .intersection(&start.allowable.own)
             .cloned()
             .collect(),
+        trades: search.trades(),
         is_verbose: start.given.settings.output.verbose,
     };
     if search.matches().next().is_some() {

@@ -4,6 +4,7 @@
 //! many runs as its neediest page has changes to try, however many pages there are.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Stop;
@@ -14,7 +15,8 @@ use super::start::Start;
 use super::trial::{self, Outcome};
 use crate::cli::init::{RcFile, survey};
 use crate::diagnostic::wording::counted;
-use crate::report::{adoption, console};
+use crate::report::adoption::{self, Trade};
+use crate::report::console;
 use crate::run::StepResult;
 use crate::syntax::script::Command;
 
@@ -30,6 +32,8 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 pub(super) struct Page {
     pub changes: Changes,
     pub outcome: Outcome,
+    /// Of the attempts that lost a comparison, the one with the most matches, after their number.
+    pub best_refused: (usize, Changes),
 }
 
 /// What an attempt came to. It has none if a comparison was lost.
@@ -176,8 +180,29 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn matches(&self) -> impl Iterator<Item = &StepResult> {
-        let steps = self.pages.iter().flat_map(|page| &page.outcome.steps);
-        steps.filter(|step| trial::is_match(step))
+        self.pages.iter().flat_map(|page| page.outcome.matches())
+    }
+
+    /// What would make more commands pass, at a price that is the user's to accept.
+    pub(super) fn trades(&self) -> Vec<Trade> {
+        let trade = |(page, path): (&Page, &PathBuf)| {
+            let (matches, changes) = &page.best_refused;
+            let lines = changes
+                .iter()
+                .map(|change| format!("{}={}", change.name(), change.value()));
+            Some(Trade {
+                gain: matches
+                    .checked_sub(page.outcome.matches().count())
+                    .filter(|gain| *gain > 0)?,
+                page: path.clone(),
+                settings: Vec::from_iter(lines).join(", "),
+            })
+        };
+        self.pages
+            .iter()
+            .zip(&self.start.paths)
+            .filter_map(trade)
+            .collect()
     }
 
     pub(super) fn rc_file(&self) -> RcFile {
@@ -261,7 +286,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn weigh(&self, attempt: &Attempt, outcomes: &mut HashMap<usize, Outcome>) -> Option<Verdict> {
+    fn weigh(
+        &mut self,
+        attempt: &Attempt,
+        outcomes: &mut HashMap<usize, Outcome>,
+    ) -> Option<Verdict> {
         let supplies_files = attempt.changes.iter().any(Change::supplies_files);
         let mut verdict = Verdict {
             gain: 0,
@@ -279,7 +308,14 @@ impl<'a> Search<'a> {
             if attempt.changes.iter().any(is_to_blame) {
                 return None;
             }
-            verdict.gain += outcome.gain(before, &self.start.pages[index], supplies_files)?;
+            let Some(gain) = outcome.gain(before, &self.start.pages[index], supplies_files) else {
+                let best = &mut self.pages[index].best_refused;
+                if attempt.pages.len() == 1 && outcome.matches().count() > best.0 {
+                    *best = (outcome.matches().count(), attempt.changes.clone());
+                }
+                return None;
+            };
+            verdict.gain += gain;
             verdict.breaks |= outcome.breaks(before);
             verdict.outcomes.push(outcome);
         }

@@ -50,6 +50,10 @@ fn has_timed_out(step: &StepResult) -> bool {
 }
 
 impl Outcome {
+    pub(super) fn matches(&self) -> impl Iterator<Item = &StepResult> {
+        self.steps.iter().filter(|step| is_match(step))
+    }
+
     pub(super) fn failed(&self) -> impl Iterator<Item = &StepResult> {
         self.steps.iter().filter(|step| step.has_failed())
     }

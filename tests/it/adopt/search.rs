@@ -54,7 +54,7 @@ fn a_setting_that_loses_a_comparison_is_not_kept() {
             "README.md",
             console("$ kettle\nbar\n$ kettle\nbar\n$ kettle\nplain"),
         );
-    adopts(&project, 1);
+    adopts(&project, 1).says("README.md would pass 1 more command with tty=true");
 }
 
 #[test]
