@@ -5,9 +5,15 @@ use std::path::Path;
 
 use super::change::{Attempt, Change, Changes};
 use super::search::Search;
+use super::trial::Outcome;
 use super::{Stop, layout, suggest};
 use crate::plan::{Kind, page_files};
 use crate::run::StepResult;
+
+/// A chain runs on one core, and so is the dearest trial. Many commands that nearly all pass are
+/// spared it.
+const MANY_MATCHES: usize = 200;
+const MATCHES_FOR_A_FAILURE: usize = 20;
 
 /// Tries the pages of each directory as chapters. Returns those that are a chain now.
 pub(super) fn chain(search: &mut Search) -> Result<Vec<Vec<usize>>, Stop> {
@@ -32,6 +38,14 @@ fn as_chain(search: &Search, directory: &Path, pages: Vec<usize>) -> Option<Atte
         .filter(|index| start.pages[**index].commands > 0);
     let first = *chapters.next()?;
     chapters.find(|index| needs_earlier_page(search, &pages, **index))?;
+    let outcomes = || pages.iter().map(|index| &search.pages[*index].outcome);
+    let matches = outcomes().flat_map(Outcome::matches).count();
+    let failures = outcomes().flat_map(Outcome::failed).count();
+    let has_little_to_gain =
+        matches >= MANY_MATCHES && (1..matches / MATCHES_FOR_A_FAILURE).contains(&failures);
+    if has_little_to_gain {
+        return None;
+    }
     let mut changes = Changes::from([Change::Chain(directory.to_owned())]);
     // A chapter that only prepares the others has had no reason to run.
     if search.pages[first].outcome.blocks.is_empty() {
