@@ -39,9 +39,16 @@ fn passing_rows() -> Vec<Row> {
                 format!("<!-- shimdoc mock\n{}-->\n{session}", numbered(size, &rule))
             },
         ),
-        page("Distinct mocks: 300", 300, PASSES, "", |size| {
-            numbered(size, "<!-- shimdoc mock\n$ tool{n}\nok\n-->\n") + &console("$ tool1\nok\n")
-        }),
+        page(
+            "Distinct mocks, each called: 100",
+            100,
+            PASSES,
+            "",
+            |size| {
+                numbered(size, "<!-- shimdoc mock\n$ tool{n}\nok\n-->\n")
+                    + &console(&numbered(size, "$ tool{n}\nok\n"))
+            },
+        ),
         page("Equal lines after `...`: 3,000", 3000, PASSES, "", |size| {
             let command = format!("yes a | head -n {}; echo b", 2 * size);
             console(&format!("$ {command}\n...\n{}b\n", "a\n".repeat(size)))
