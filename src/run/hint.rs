@@ -14,6 +14,8 @@ use crate::sandbox::machine::MachineNote;
 use crate::sandbox::{self, RACE_NOTE, Sandbox};
 use crate::settings::SandboxSettings;
 
+/// Signs of a terminal are looked for in this much of an output.
+const MOST_BYTES: usize = 64 << 10;
 const NOT_FOUND: u8 = 127;
 /// How programs say that they miss a terminal, in lower case.
 const COMPLAINTS: [&str; 7] = [
@@ -124,7 +126,8 @@ fn may_need_terminal(command: &str, shown: &str, output: &[u8]) -> bool {
     let is_drawing = |sign| matches!(sign, '\u{2500}'..='\u{25ff}' | '\u{2800}'..='\u{28ff}');
     let is_drawn =
         |text: &str| text.contains(is_drawing) || BARS.iter().any(|bar| text.contains(bar));
-    let output = output.to_str_lossy().to_lowercase();
+    let start = &output[..output.len().min(MOST_BYTES)];
+    let output = start.to_str_lossy().to_lowercase();
     // `ls` and its like make a grid only there.
     let is_grid = shown.lines().count() < output.lines().count()
         && sorted_words(&shown.to_lowercase()) == sorted_words(&output);
